@@ -1,0 +1,38 @@
+//! The one error type. Its text is what the agent reads: what happened, then what to do next.
+
+/// Why a call failed.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    /// The caller sent something unusable: an argument, URL, key, path or tab.
+    #[error("{0}")]
+    Input(String),
+    /// The page is in a state where the action would not do what was asked.
+    #[error("{0}")]
+    Refused(String),
+    /// The engine cannot do this at all.
+    #[error("{0}")]
+    Unsupported(String),
+    /// No browser could be started or reached.
+    #[error("{0}")]
+    Start(String),
+    /// A file could not be read or written.
+    #[error("{0}")]
+    File(String),
+    /// The time ran out.
+    #[error("{0}")]
+    Timeout(String),
+    /// The tab, its renderer or the whole browser is gone.
+    #[error("{0}")]
+    Lost(String),
+    #[error("Could not open {url}: {reason}. Check the address, and that its server is up.")]
+    Navigation { url: String, reason: String },
+    #[error("The script threw: {0}")]
+    Script(String),
+    /// The document or element that a call addressed was replaced while the call was under way.
+    #[error("The page changed during the call. Take a snapshot and try again.")]
+    Stale,
+    #[error("The browser refused {method}: {message}")]
+    Protocol { method: String, message: String },
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
