@@ -1,0 +1,252 @@
+//! Starts Chromium, Chrome or Edge.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, io};
+
+use super::process::{self, LaunchOptions, Process};
+use super::{address, find, platform};
+use crate::error::{Error, Result};
+use crate::wire::transport::{self, Transport};
+
+const PORT_WAIT: Duration = Duration::from_secs(30);
+/// Marks a profile that jmcp made.
+const OWN_PROFILE: &str = "jmcp-profile";
+
+const FLAGS: &[&str] = &[
+    // No traffic that a page did not ask for.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--metrics-recording-only",
+    "--no-pings",
+    // Nothing that waits for a person.
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    "--no-default-browser-check",
+    "--no-first-run",
+    "--no-service-autorun",
+    "--no-startup-window",
+    // Every tab runs at full speed, and takes input before its first paint.
+    "--allow-pre-commit-input",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-ipc-flooding-protection",
+    "--disable-renderer-backgrounding",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    // These call home.
+    "AutofillServerCommunication",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "Translate",
+];
+
+/// Bubbles that no flag turns off.
+const PREFERENCES: &str = r#"{
+  "autofill": { "credit_card_enabled": false, "profile_enabled": false },
+  "credentials_enable_service": false,
+  "profile": { "password_manager_leak_detection": false },
+  "translate": { "enabled": false }
+}"#;
+
+/// Starts the browser, with no tab open. If it then fails to answer, [`Process::last_words`] says why.
+pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
+    launch_over(options, platform::inherit_pipe).await
+}
+
+async fn launch_over(
+    options: &LaunchOptions,
+    inherit_pipe: fn(&mut Command) -> io::Result<Option<Transport>>,
+) -> Result<(Transport, Process)> {
+    let mut command = Command::new(find::chromium(options.browser_path.as_deref())?);
+    let scratch = process::scratch_folder()?;
+    let profile = options.profile.clone().unwrap_or_else(|| scratch.path().join("profile"));
+    let profile = profile.to_str().map_or_else(|| profile.clone(), platform::expand_home);
+    let profile = std::path::absolute(&profile).unwrap_or(profile);
+    prepare(&profile).map_err(|cause| {
+        Error::Start(format!(
+            "Could not use the profile {}: {cause}. Choose another --profile.",
+            profile.display()
+        ))
+    })?;
+    command.args(arguments(options, &profile)?);
+    command.env("MAC_CHROMIUM_TMPDIR", scratch.path()).env("BREAKPAD_DUMP_LOCATION", scratch.path());
+
+    let pipe = inherit_pipe(&mut command).map_err(|cause| {
+        Error::Start(format!("Could not make a pipe to the browser: {cause}. Raise the limit on open files."))
+    })?;
+    if let Some(pipe) = pipe {
+        command.arg("--remote-debugging-pipe");
+        return Ok((pipe, Process::spawn(command, scratch)?));
+    }
+    command.arg("--remote-debugging-port=0");
+    let stale = address::active_port(&profile).ok();
+    let process = Process::spawn(command, scratch)?;
+    let published = || address::active_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
+    process::wait_until(PORT_WAIT, || published().is_some() || process.has_ended()).await;
+    match published() {
+        Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
+        None => Err(Error::Start(process.last_words().await)),
+    }
+}
+
+/// Sets up a new profile. One that a browser has used keeps its settings.
+fn prepare(profile: &Path) -> io::Result<()> {
+    if !profile.exists() {
+        platform::private_folder(profile)?;
+    }
+    if fs::read_dir(profile)?.next().is_none() {
+        fs::create_dir(profile.join("Default"))?;
+        fs::write(profile.join("Default/Preferences"), PREFERENCES)?;
+        fs::write(profile.join(OWN_PROFILE), "")?;
+    }
+    Ok(())
+}
+
+fn arguments(options: &LaunchOptions, profile: &Path) -> Result<Vec<OsString>> {
+    let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.to_owned()).collect();
+    // Without its keychain, a profile from elsewhere could not decrypt its cookies and would drop them.
+    if profile.join(OWN_PROFILE).exists() {
+        flags.extend(["--password-store=basic", "--use-mock-keychain"].map(String::from));
+    }
+    if !options.headed {
+        flags.extend(["--headless", "--hide-scrollbars", "--mute-audio"].map(String::from));
+    }
+    if platform::is_root() {
+        flags.push("--no-sandbox".into());
+    }
+    if let (width @ 1.., height @ 1..) = options.viewport {
+        flags.push(format!("--window-size={width},{height}"));
+    }
+    if let Some(proxy) = &options.proxy {
+        if proxy.contains('@') {
+            return Err(Error::Start(
+                "Chromium takes no user name or password in --proxy. Give scheme://host:port of a proxy \
+                 that needs none, such as a local one that adds them."
+                    .into(),
+            ));
+        }
+        flags.push(format!("--proxy-server={}", proxy.trim_end_matches('/')));
+    }
+    // Chromium reads only the last of a repeated flag, so the user's features join ours.
+    let mut disabled = DISABLED_FEATURES.to_vec();
+    for argument in &options.args {
+        match argument.strip_prefix("--disable-features=") {
+            Some(features) => disabled.push(features),
+            None => flags.push(argument.clone()),
+        }
+    }
+    flags.push(format!("--disable-features={}", disabled.join(",")));
+    let mut user_data = OsString::from("--user-data-dir=");
+    user_data.push(profile);
+    Ok(std::iter::once(user_data).chain(flags.into_iter().map(OsString::from)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::StreamExt;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(60);
+
+    fn offline() -> LaunchOptions {
+        LaunchOptions {
+            args: vec!["--host-resolver-rules=MAP * ~NOTFOUND".into()],
+            ..LaunchOptions::default()
+        }
+    }
+
+    /// The result, or `None` if the connection ends first.
+    async fn call(transport: &mut Transport, method: &str, params: Value) -> Option<Value> {
+        transport.outgoing.send(json!({ "id": 1, "method": method, "params": params }).to_string()).ok()?;
+        loop {
+            let message: Value = serde_json::from_str(&transport.incoming.next().await?.ok()?).unwrap();
+            if message["id"] == 1 {
+                return Some(message["result"].clone());
+            }
+        }
+    }
+
+    async fn tabs(transport: &mut Transport) -> usize {
+        let found = call(transport, "Target.getTargets", json!({ "filter": [{ "type": "page" }] })).await;
+        found.unwrap()["targetInfos"].as_array().unwrap().len()
+    }
+
+    #[tokio::test]
+    async fn starts_empty_outlives_its_tabs_and_ends_with_the_pipe() {
+        let (mut transport, process) = launch(&offline()).await.unwrap();
+        assert_eq!(tabs(&mut transport).await, 0);
+        for _ in 0..2 {
+            let tab = call(&mut transport, "Target.createTarget", json!({ "url": "about:blank" })).await;
+            assert_eq!(tabs(&mut transport).await, 1);
+            call(&mut transport, "Target.closeTarget", tab.unwrap()).await.unwrap();
+            while tabs(&mut transport).await > 0 {}
+        }
+        assert!(process.memory_mb().unwrap() > 20);
+        drop(transport);
+        process::wait_until(PATIENCE, || process.has_ended()).await;
+        assert!(process.has_ended());
+    }
+
+    #[tokio::test]
+    async fn a_kept_profile_starts_again_by_port_but_not_twice_at_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let options = LaunchOptions { profile: Some(folder.path().join("kept ё")), ..offline() };
+        for _ in 0..2 {
+            let (mut transport, process) = launch_over(&options, |_| Ok(None)).await.unwrap();
+            assert_eq!(tabs(&mut transport).await, 0);
+
+            let (mut refused, second) = launch(&options).await.unwrap();
+            assert_eq!(call(&mut refused, "Browser.getVersion", json!({})).await, None);
+            let words = second.last_words().await;
+            assert!(words.contains("Another browser is using this profile"), "{words}");
+
+            call(&mut transport, "Browser.close", json!({})).await;
+            process.stop(PATIENCE).await;
+            assert!(folder.path().join("kept ё/Local State").exists());
+        }
+    }
+
+    #[test]
+    fn a_profile_from_elsewhere_keeps_its_settings_and_keychain() {
+        let profile = tempfile::tempdir().unwrap();
+        fs::write(profile.path().join("Local State"), "{}").unwrap();
+        prepare(profile.path()).unwrap();
+        assert_eq!(fs::read_dir(profile.path()).unwrap().count(), 1);
+        assert!(!arguments(&offline(), profile.path()).unwrap().contains(&"--use-mock-keychain".into()));
+    }
+
+    #[test]
+    fn options_become_flags() {
+        let mut options = LaunchOptions {
+            args: vec!["--disable-features=Mine".into()],
+            headed: true,
+            proxy: Some("socks5://127.0.0.1:1080/".into()),
+            viewport: (800, 600),
+            ..LaunchOptions::default()
+        };
+        let line = format!("{:?}", arguments(&options, Path::new("p")).unwrap());
+        for part in [",Mine\"", "--proxy-server=socks5://127.0.0.1:1080\"", "--window-size=800,600"] {
+            assert!(line.contains(part), "{line}");
+        }
+        assert!(!line.contains("--headless") && line.matches("--disable-features").count() == 1, "{line}");
+        options.proxy = Some("http://ann:hush@127.0.0.1:1".into());
+        assert!(!arguments(&options, Path::new("p")).unwrap_err().to_string().contains("hush"));
+    }
+}

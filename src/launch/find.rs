@@ -1,0 +1,132 @@
+//! Where browsers are installed.
+
+use std::env::consts::OS;
+use std::path::{Path, PathBuf};
+
+use super::platform;
+use crate::error::{Error, Result};
+
+const COMMANDS: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "msedge",
+];
+
+/// The program that `given` names, or else the first Chromium, Chrome or Edge that is installed.
+pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
+    if let Some(given) = given {
+        return named(given);
+    }
+    let candidates = COMMANDS.iter().map(PathBuf::from).chain(usual_places(OS));
+    // A snap has a temporary folder of its own, so a profile made there would be left behind.
+    let installed = candidates.filter_map(|candidate| which::which(candidate).ok());
+    installed.min_by_key(|program| is_snap(program)).ok_or_else(|| {
+        Error::Start(format!(
+            "No Chromium, Chrome or Edge was found. Install one with {}, name one with --browser-path, or \
+             attach to a running one with --cdp-url.",
+            install_command(OS)
+        ))
+    })
+}
+
+/// Takes a path, a command on PATH, or a macOS application bundle.
+fn named(given: &Path) -> Result<PathBuf> {
+    let mut path = given.to_str().map_or_else(|| given.to_owned(), platform::expand_home);
+    if let Some(name) = path.file_stem().filter(|_| path.is_dir()) {
+        path = path.join("Contents/MacOS").join(name);
+    }
+    which::which(&path).or_else(|_| which::which(Path::new(".").join(&path))).map_err(|_| {
+        let cause = if given.exists() { "is not a program that can be run" } else { "does not exist" };
+        Error::Start(format!(
+            "The browser {} {cause}. Correct --browser-path, or leave it out to use an installed browser.",
+            given.display()
+        ))
+    })
+}
+
+/// On Ubuntu, `chromium-browser` is a script that starts the snap.
+fn is_snap(program: &Path) -> bool {
+    program.starts_with("/snap")
+        || (program.ends_with("chromium-browser") && Path::new("/snap/chromium").exists())
+}
+
+/// MCP clients often start their servers with a bare PATH.
+fn usual_places(os: &str) -> Vec<PathBuf> {
+    let (roots, programs): (Vec<PathBuf>, &[&str]) = match os {
+        "macos" => (
+            vec!["/Applications".into(), platform::expand_home("~/Applications")],
+            &[
+                "Chromium.app/Contents/MacOS/Chromium",
+                "Google Chrome.app/Contents/MacOS/Google Chrome",
+                "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+            ],
+        ),
+        "windows" => (
+            ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"]
+                .into_iter()
+                .filter_map(std::env::var_os)
+                .map(PathBuf::from)
+                .chain([r"C:\Program Files".into(), r"C:\Program Files (x86)".into()])
+                .collect(),
+            &[
+                r"Chromium\Application\chrome.exe",
+                r"Google\Chrome\Application\chrome.exe",
+                r"Microsoft\Edge\Application\msedge.exe",
+            ],
+        ),
+        _ => (
+            vec!["/usr/bin".into(), "/usr/local/bin".into(), "/opt".into(), "/snap/bin".into()],
+            &["chromium", "chromium-browser", "google/chrome/chrome", "microsoft/msedge/msedge"],
+        ),
+    };
+    programs.iter().flat_map(|program| roots.iter().map(move |root| root.join(program))).collect()
+}
+
+fn install_command(os: &str) -> &'static str {
+    const LINUX: &[(&str, &str)] = &[
+        ("/usr/bin/apt-get", "`sudo apt-get install chromium`"),
+        ("/usr/bin/dnf", "`sudo dnf install chromium`"),
+        ("/usr/bin/pacman", "`sudo pacman -S chromium`"),
+        ("/usr/bin/zypper", "`sudo zypper install chromium`"),
+        ("/sbin/apk", "`apk add chromium`"),
+    ];
+    match os {
+        "macos" => "`brew install --cask google-chrome`",
+        "windows" => "`winget install Google.Chrome`",
+        _ => LINUX
+            .iter()
+            .find(|(manager, _)| Path::new(manager).exists())
+            .map_or("your package manager", |(_, command)| command),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_given_program_is_never_replaced_by_an_installed_one() {
+        let program = std::env::current_exe().unwrap();
+        assert_eq!(chromium(Some(&program)).unwrap(), program);
+        let folder = tempfile::tempdir().unwrap();
+        for (path, cause) in
+            [(&*folder.path().join("none"), "does not exist"), (folder.path(), "not a program")]
+        {
+            let text = chromium(Some(path)).unwrap_err().to_string();
+            assert!(text.contains(path.to_str().unwrap()) && text.contains(cause), "{text}");
+        }
+    }
+
+    #[test]
+    fn each_system_has_places_for_all_three_browsers() {
+        for os in ["linux", "macos", "windows"] {
+            let places = format!("{:?}", usual_places(os)).to_lowercase();
+            assert!(["chromium", "google", "edge"].iter().all(|name| places.contains(name)), "{places}");
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! A browser that jmcp started: its output, its end, and what it leaves behind.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use super::platform;
+use crate::error::{Error, Result};
+
+const POLL: Duration = Duration::from_millis(5);
+const EXIT_WAIT: Duration = Duration::from_secs(1);
+const OUTPUT_WAIT: Duration = Duration::from_millis(200);
+const TAIL_BYTES: usize = 16 << 10;
+const SHOWN_LINES: usize = 8;
+const SHOWN_LINE_CHARS: usize = 400;
+
+/// Lines that healthy browsers print too, and the stack dump that buries a fatal message.
+const NOISE: &[&str] = &["dbus", "cpufreq", "devtools listening", "[end of stack trace]"];
+
+/// Signs in the browser's output, in lower case, and what to do about them.
+const REMEDIES: &[(&[&str], &str)] = &[
+    (
+        &["error while loading shared libraries", "library not loaded"],
+        "A system library is missing: install it, or install the browser with the system's package manager.",
+    ),
+    (
+        &["missing x server", "cannot open display", "no display", "failed to connect to wayland"],
+        "There is no display: leave out --headed, or set DISPLAY (`xvfb-run` provides one).",
+    ),
+    (
+        &["singleton", "appears to be in use", "existing browser session", "already running"],
+        "Another browser is using this profile: close it, choose another --profile, or attach to it with \
+         --cdp-url.",
+    ),
+    (
+        &["no usable sandbox", "suid sandbox", "new namespace", "without --no-sandbox"],
+        "The browser's sandbox cannot start here: allow unprivileged user namespaces or install the \
+         sandbox helper (Debian: chromium-sandbox). For pages that you trust, there is \
+         --browser-arg=--no-sandbox.",
+    ),
+    (
+        &["non-default data directory"],
+        "Chrome does not let its everyday profile be driven this way: choose another --profile, or turn on \
+         chrome://inspect/#remote-debugging and attach with --cdp-url.",
+    ),
+    (&["snap to be installed"], "This is only a stub for a snap: install that, or another browser."),
+    (&["no space left"], "The disk is full: free some space, or set TMPDIR to a folder on another."),
+];
+
+/// How to start a browser, whatever its engine.
+#[derive(Clone, Default, Debug)]
+pub struct LaunchOptions {
+    pub browser_path: Option<PathBuf>,
+    pub args: Vec<String>,
+    pub headed: bool,
+    pub profile: Option<PathBuf>,
+    pub proxy: Option<String>,
+    pub viewport: (u32, u32),
+}
+
+/// A running browser. Dropping it kills the browser and removes its temporary files.
+pub struct Process {
+    program: PathBuf,
+    running: Mutex<Option<Running>>,
+    /// Makes a second `stop` wait for the first.
+    stopping: tokio::sync::Mutex<()>,
+    tail: Arc<Mutex<VecDeque<u8>>>,
+    drain: JoinHandle<()>,
+}
+
+struct Running {
+    child: Child,
+    scratch: TempDir,
+}
+
+/// A new folder for a browser's temporary files. Its name tells which jmcp process owns it.
+pub(super) fn scratch_folder() -> Result<TempDir> {
+    platform::scratch_folder(&format!("jmcp-{}-", std::process::id())).map_err(|cause| {
+        Error::Start(format!(
+            "Could not make a folder for the browser: {cause}. Set TMPDIR to a writable one."
+        ))
+    })
+}
+
+impl Process {
+    /// Starts `command` with `scratch` as its temporary folder, so that one removal clears everything.
+    pub(super) fn spawn(mut command: Command, scratch: TempDir) -> Result<Self> {
+        let program = PathBuf::from(command.get_program());
+        for variable in ["TMPDIR", "TMP", "TEMP"] {
+            command.env(variable, scratch.path());
+        }
+        platform::own_group(&mut command);
+        let tail = Arc::default();
+        let mut start = || {
+            let (output, output_end) = io::pipe()?;
+            let tail = Arc::clone(&tail);
+            let drain =
+                thread::Builder::new().name("browser-output".into()).spawn(move || drain(output, &tail))?;
+            let child =
+                command.stdin(Stdio::null()).stdout(output_end.try_clone()?).stderr(output_end).spawn()?;
+            io::Result::Ok((child, drain))
+        };
+        let (child, drain) = start().map_err(|cause| {
+            Error::Start(format!("Could not start {}: {cause}. Check --browser-path.", program.display()))
+        })?;
+        let running = Mutex::new(Some(Running { child, scratch }));
+        Ok(Self { program, running, stopping: tokio::sync::Mutex::default(), tail, drain })
+    }
+
+    /// Explains a start that failed: how the browser ended, what it said, and what to do.
+    pub async fn last_words(&self) -> String {
+        wait_until(EXIT_WAIT, || self.has_ended()).await;
+        let ending = match self.exit_status() {
+            Some(status) => {
+                wait_until(OUTPUT_WAIT, || self.drain.is_finished()).await;
+                format!("ended before it answered ({status})")
+            }
+            None => "did not answer".to_owned(),
+        };
+        let output = String::from_utf8_lossy(self.tail.lock().make_contiguous()).into_owned();
+        let said = match useful_lines(&output).join("\n  ") {
+            lines if lines.is_empty() => "It printed nothing.".to_owned(),
+            lines => format!("It said:\n  {lines}"),
+        };
+        format!("{} {ending}. {said}\n{}", self.program.display(), remedy(&output))
+    }
+
+    /// Gives the browser `grace` to exit, then kills what is left and removes its temporary files.
+    pub async fn stop(&self, grace: Duration) {
+        let _turn = self.stopping.lock().await;
+        wait_until(grace, || self.has_ended()).await;
+        let running = self.running.lock().take();
+        if running.is_some() {
+            let _ = tokio::task::spawn_blocking(move || drop(running)).await;
+        }
+    }
+
+    /// The memory of the browser and all its helpers.
+    pub fn memory_mb(&self) -> Option<u64> {
+        let pid = self.running.lock().as_ref()?.child.id();
+        platform::tree_memory_mb(pid)
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.exit_status().is_some() || self.running.lock().is_none()
+    }
+
+    fn exit_status(&self) -> Option<ExitStatus> {
+        platform::exit_status(&mut self.running.lock().as_mut()?.child)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        platform::kill_group(&mut self.child);
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        // Helpers that are still dying can add files, or on Windows hold them open.
+        for _ in 0..50 {
+            match std::fs::remove_dir_all(self.scratch.path()) {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => thread::sleep(POLL * 4),
+                _ => return,
+            }
+        }
+        tracing::warn!("could not remove {}", self.scratch.path().display());
+    }
+}
+
+/// Returns when `condition` holds or `limit` has passed.
+pub(super) async fn wait_until(limit: Duration, mut condition: impl FnMut() -> bool) {
+    let poll = async {
+        while !condition() {
+            tokio::time::sleep(POLL).await;
+        }
+    };
+    let _ = tokio::time::timeout(limit, poll).await;
+}
+
+/// Reads to the end, because a browser whose output pipe is full stops dead.
+fn drain(mut output: impl Read, tail: &Mutex<VecDeque<u8>>) {
+    let mut chunk = [0; 4096];
+    loop {
+        match output.read(&mut chunk) {
+            Ok(length @ 1..) => {
+                let mut tail = tail.lock();
+                tail.extend(chunk.iter().take(length));
+                let excess = tail.len().saturating_sub(TAIL_BYTES);
+                tail.drain(..excess);
+            }
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            _ => return,
+        }
+    }
+}
+
+fn useful_lines(output: &str) -> Vec<String> {
+    let is_stack_dump = |line: &str| line.starts_with('#') || line.contains(": 0000");
+    let is_noise = |line: &str| NOISE.iter().any(|noise| line.to_lowercase().contains(noise));
+    let useful = output
+        .lines()
+        .map(str::trim)
+        .filter(|line| !(line.is_empty() || is_stack_dump(line) || is_noise(line)));
+    let printable = |line: &str| line.chars().filter(|c| !c.is_control()).take(SHOWN_LINE_CHARS).collect();
+    let mut lines: Vec<String> = useful.rev().take(SHOWN_LINES).map(printable).collect();
+    lines.reverse();
+    lines.dedup();
+    lines
+}
+
+fn remedy(output: &str) -> &'static str {
+    let output = output.to_lowercase();
+    REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| output.contains(sign))).map_or(
+        "Check that it is a working browser that no other program is running with this profile, or name \
+         another with --browser-path.",
+        |(_, remedy)| remedy,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(60);
+
+    fn shell(script: &str) -> (Process, PathBuf) {
+        let scratch = scratch_folder().unwrap();
+        let folder = scratch.path().to_owned();
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        (Process::spawn(command, scratch).unwrap(), folder)
+    }
+
+    /// A shell that has left a temporary file and has a child of its own.
+    async fn family() -> (Process, PathBuf) {
+        let (process, folder) = shell(r#"sleep 600 & touch "$TMPDIR/litter"; wait"#);
+        wait_until(PATIENCE, || folder.join("litter").exists()).await;
+        assert!(folder.join("litter").exists());
+        (process, folder)
+    }
+
+    #[tokio::test]
+    async fn last_words_survive_a_flood_and_give_the_remedy() {
+        let (process, _) = shell("yes 'dbus: no bus' | head -n 50000 >&2; echo Missing X server >&2; exit 3");
+        wait_until(PATIENCE, || process.has_ended() && process.drain.is_finished()).await;
+        let words = process.last_words().await;
+        for part in ["sh ended", "3)", "Missing X server", "--headed"] {
+            assert!(words.contains(part), "{words}");
+        }
+        assert!(words.len() < 300 && process.tail.lock().len() <= TAIL_BYTES, "{words}");
+    }
+
+    #[tokio::test]
+    async fn stop_kills_the_whole_group_and_can_be_repeated() {
+        let (process, folder) = family().await;
+        assert!(process.memory_mb().is_some());
+        tokio::join!(process.stop(Duration::ZERO), process.stop(PATIENCE));
+        assert!(!folder.exists() && process.memory_mb().is_none());
+        // The output ends only when the last process that holds it has.
+        wait_until(PATIENCE, || process.drain.is_finished()).await;
+        assert!(process.drain.is_finished());
+    }
+
+    #[tokio::test]
+    async fn stop_lets_a_process_finish_within_its_grace() {
+        let (process, _) = shell("echo saved");
+        process.stop(PATIENCE).await;
+        wait_until(PATIENCE, || process.drain.is_finished()).await;
+        assert_eq!(*process.tail.lock(), b"saved\n");
+    }
+
+    #[tokio::test]
+    async fn dropping_cleans_up() {
+        let (process, folder) = family().await;
+        drop(process);
+        assert!(!folder.exists());
+    }
+}
