@@ -71,7 +71,6 @@ mod tests {
     }
 
     /// Sends the request that it got as the first message, then echoes one.
-    #[expect(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
     async fn serve(socket: impl AsyncRead + AsyncWrite + Unpin) {
         let mut seen = String::new();
         let accepting = tokio_tungstenite::accept_hdr_async(socket, |request: &Request, response| {

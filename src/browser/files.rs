@@ -1,0 +1,337 @@
+//! Which files a call may read and write, and writing them safely.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+use crate::launch::platform;
+
+/// Leaves room for a counter within the 255 bytes that file systems allow.
+const MAX_STEM_BYTES: usize = 200;
+const MAX_EXTENSION_BYTES: usize = 20;
+
+/// The folders that are open to calls. Every path is judged after its links are resolved.
+#[derive(Debug)]
+pub struct Files {
+    output_dir: Option<PathBuf>,
+    roots: Vec<PathBuf>,
+}
+
+impl Files {
+    /// Opens the working folder, the temporary folder, `output_dir` and `allowed`. None need exist yet.
+    pub fn new(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
+        let configured = |path: PathBuf| {
+            let path = path.to_str().map_or_else(|| path.clone(), platform::expand_home);
+            resolve(&path).map_err(|cause| {
+                Error::File(format!(
+                    "Cannot use {}: {cause}. Check --output-dir and --allow-path.",
+                    path.display()
+                ))
+            })
+        };
+        let output_dir = output_dir.map(configured).transpose()?;
+        let mut roots = allowed.into_iter().map(configured).collect::<Result<Vec<_>>>()?;
+        roots.extend(output_dir.clone());
+        roots.extend(resolve(Path::new(".")).ok().filter(|working| !is_too_wide(working)));
+        roots.extend(resolve(&std::env::temp_dir()).ok());
+        Ok(Self { output_dir, roots })
+    }
+
+    /// An existing regular file that may be read.
+    pub fn readable(&self, path: &str) -> Result<PathBuf> {
+        let real = self.existing(&platform::expand_home(path))?;
+        if !real.is_file() {
+            return Err(Error::File(format!("{} is not a regular file. Name a file.", real.display())));
+        }
+        Ok(real)
+    }
+
+    /// An existing file or folder that may be read.
+    pub(super) fn existing(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.permitted(path)?;
+        match real.metadata() {
+            Ok(_) => Ok(real),
+            Err(cause) => {
+                Err(Error::File(format!("Cannot read {}: {cause}. Check the path.", real.display())))
+            }
+        }
+    }
+
+    /// Where a file may be written. The extension keeps a call from replacing a file of another kind.
+    pub fn writable(&self, path: &str, extensions: &[&str]) -> Result<PathBuf> {
+        let base = self.output_dir.clone().unwrap_or_default();
+        let real = self.permitted(&base.join(platform::expand_home(path)))?;
+        let extension = real.extension().unwrap_or_default();
+        if !extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)) {
+            return Err(Error::Input(format!(
+                "The path {} must end in .{}.",
+                real.display(),
+                extensions.join(" or .")
+            )));
+        }
+        if real.exists() && !real.is_file() {
+            return Err(Error::File(format!(
+                "{} is not a regular file. Choose another path.",
+                real.display()
+            )));
+        }
+        Ok(real)
+    }
+
+    /// Writes the whole file or nothing. Only its owner can read it, since it may hold credentials.
+    pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+        let write = || {
+            let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+            fs::create_dir_all(folder)?;
+            let mut file = NamedTempFile::new_in(folder)?;
+            file.write_all(bytes)?;
+            file.persist(path)?;
+            Ok(())
+        };
+        write().map_err(|cause| unwritable(path, &cause))
+    }
+
+    /// The folder where downloads are kept, made if need be.
+    pub fn download_folder(&self) -> Result<PathBuf> {
+        if let Some(folder) = &self.output_dir {
+            fs::create_dir_all(folder).map_err(|cause| unwritable(folder, &cause))?;
+            return Ok(folder.clone());
+        }
+        let folder = std::env::temp_dir().join(format!("jmcp-downloads{}", platform::user_suffix()));
+        platform::private_folder(&folder).and_then(|()| resolve(&folder)).map_err(|cause| {
+            Error::File(format!("Cannot keep downloads in {}: {cause}. Set --output-dir.", folder.display()))
+        })
+    }
+
+    /// Moves a finished download into the download folder, under a free name. Returns its path and size.
+    pub fn keep_download(&self, staged: &Path, suggested_name: &str) -> Result<(PathBuf, u64)> {
+        let size = staged.metadata().map(|found| found.len()).map_err(|cause| {
+            Error::File(format!(
+                "The download is not at {}: {cause}. A browser on another machine keeps its downloads there.",
+                staged.display()
+            ))
+        })?;
+        let folder = self.download_folder()?;
+        let path = claim(&folder, suggested_name).map_err(|cause| unwritable(&folder, &cause))?;
+        if let Err(cause) = fs::rename(staged, &path).or_else(|_| move_by_copy(staged, &folder, &path)) {
+            let _ = fs::remove_file(&path);
+            return Err(unwritable(&path, &cause));
+        }
+        Ok((path, size))
+    }
+
+    fn permitted(&self, path: &Path) -> Result<PathBuf> {
+        let shown = format!("{:.300}", path.display().to_string());
+        let real = resolve(path).map_err(|cause| {
+            Error::Input(format!("The path \"{shown}\" is not usable: {cause}. Choose another."))
+        })?;
+        if self.roots.iter().any(|root| real.starts_with(root)) {
+            return Ok(real);
+        }
+        let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
+        Err(Error::Input(format!(
+            "The path {shown} leads outside the allowed folders ({}). Use one of them, or start jmcp with \
+             --allow-path.",
+            roots.join(", ")
+        )))
+    }
+}
+
+/// Clients start servers in `/` or the home folder without meaning to share it.
+fn is_too_wide(working: &Path) -> bool {
+    let home = dirs::home_dir().and_then(|home| resolve(&home).ok());
+    working.parent().is_none() || home.is_some_and(|home| home.starts_with(working))
+}
+
+/// The absolute path with no links in it. Its last parts need not exist.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        if component == Component::ParentDir {
+            real.pop();
+            continue;
+        }
+        real.push(component);
+        match real.symlink_metadata() {
+            // This fails for a link to nothing, which a write would otherwise follow unchecked.
+            Ok(_) if matches!(component, Component::Normal(_)) => real = dunce::canonicalize(&real)?,
+            Err(cause)
+                if matches!(cause.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::InvalidFilename) =>
+            {
+                return Err(cause);
+            }
+            _ => {}
+        }
+    }
+    Ok(real)
+}
+
+/// Creates an empty file under the first free name, so that two downloads cannot pick the same one.
+fn claim(folder: &Path, suggested_name: &str) -> io::Result<PathBuf> {
+    let (stem, extension) = safe_name(suggested_name);
+    for copy in 0..u16::MAX {
+        let counter = if copy == 0 { String::new() } else { format!(" ({copy})") };
+        let path = folder.join(format!("{stem}{counter}{extension}"));
+        match File::create_new(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
+            outcome => return outcome.map(|_| path),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
+}
+
+/// The stem and dotted extension of a visible file name that is valid on every system.
+fn safe_name(suggested: &str) -> (String, String) {
+    let reorders_text = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let name = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = name.replace(|c: char| c.is_control() || reorders_text(c) || r#"<>:"|?*"#.contains(c), "_");
+    let name = name.trim_matches(|c: char| c == '.' || c.is_whitespace());
+    let dot = name.to_ascii_lowercase().rfind(".tar.").or_else(|| name.rfind('.'));
+    let (stem, extension) =
+        name.split_at(dot.filter(|dot| name.len() - dot <= MAX_EXTENSION_BYTES).unwrap_or(name.len()));
+    let fitting = stem.char_indices().take_while(|(index, _)| *index < MAX_STEM_BYTES);
+    let mut stem: String = fitting.map(|(_, c)| c).collect();
+    if stem.is_empty() {
+        stem.push_str("download");
+    } else if is_windows_device(&stem) {
+        stem.insert(0, '_');
+    }
+    (stem, extension.to_owned())
+}
+
+fn is_windows_device(stem: &str) -> bool {
+    let first = stem.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
+    let numbered = first.strip_suffix(|c: char| c.is_ascii_digit());
+    matches!(first.as_str(), "con" | "prn" | "aux" | "nul") || matches!(numbered, Some("com" | "lpt"))
+}
+
+fn move_by_copy(from: &Path, folder: &Path, to: &Path) -> io::Result<()> {
+    let copy = NamedTempFile::new_in(folder)?.into_temp_path();
+    fs::copy(from, &copy)?;
+    copy.persist(to)?;
+    let _ = fs::remove_file(from);
+    Ok(())
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::File(format!(
+        "Could not write {}: {cause}. Check its permissions and the free space.",
+        path.display()
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+
+    /// A folder holding `secret.txt` and `open/`, of which only the latter is allowed.
+    fn fenced() -> (TempDir, Files, PathBuf) {
+        let outer = tempfile::tempdir().unwrap();
+        let open = resolve(&outer.path().join("open")).unwrap();
+        fs::create_dir(&open).unwrap();
+        fs::write(outer.path().join("secret.txt"), "secret").unwrap();
+        (outer, Files { output_dir: Some(open.clone()), roots: vec![open.clone()] }, open)
+    }
+
+    #[test]
+    fn reads_only_regular_files_inside() {
+        let (_outer, files, open) = fenced();
+        fs::write(open.join("a.txt"), "").unwrap();
+        let read = |name: &str| files.readable(open.join(name).to_str().unwrap());
+        assert_eq!(read("./a.txt").unwrap(), open.join("a.txt"));
+        // Outside, a file that exists and one that does not are refused alike.
+        for name in ["../secret.txt", "../none.txt", "none/../../secret.txt", "../open2/a.txt"] {
+            assert!(read(name).unwrap_err().to_string().contains("--allow-path"), "{name}");
+        }
+        for name in ["", "none.txt", "a\0.txt"] {
+            assert!(read(name).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn relative_paths_start_at_the_working_folder_unless_it_is_too_wide() {
+        let files = Files::new(None, Vec::new()).unwrap();
+        let working = resolve(Path::new(".")).unwrap();
+        assert_eq!(files.readable("Cargo.toml").unwrap(), working.join("Cargo.toml"));
+        assert_eq!(files.writable("a.png", &["png"]).unwrap(), working.join("a.png"));
+        for wide in ["/", "~"] {
+            assert!(is_too_wide(&resolve(&platform::expand_home(wide)).unwrap()));
+        }
+    }
+
+    #[test]
+    fn writes_under_the_output_folder_with_the_right_extension() {
+        let (_outer, files, open) = fenced();
+        let path = files.writable("new/shot.PNG", &["jpg", "png"]).unwrap();
+        assert_eq!(path, open.join("new").join("shot.PNG"));
+        for bytes in [&b"first"[..], b"2nd"] {
+            Files::write(&path, bytes).unwrap();
+            assert_eq!(fs::read(&path).unwrap(), bytes);
+        }
+        for name in ["notes.txt", "png", "", "../shot.png", "new/../../shot.png"] {
+            assert!(files.writable(name, &["png"]).is_err(), "{name}");
+        }
+        assert!(Files::write(&open.join("new"), b"over a folder").is_err());
+        assert_eq!(fs::read_dir(&open).unwrap().count(), 1, "a failed write left a file");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_are_judged_by_where_they_lead() {
+        let (outer, files, open) = fenced();
+        fs::write(open.join("notes.txt"), "").unwrap();
+        for (name, target) in [
+            ("up", outer.path().to_owned()),
+            ("secret.png", outer.path().join("secret.txt")),
+            ("dangling.png", outer.path().join("new.png")),
+            ("notes.png", open.join("notes.txt")),
+        ] {
+            std::os::unix::fs::symlink(target, open.join(name)).unwrap();
+        }
+        for name in ["up/a.png", "none/../up/a.png", "secret.png", "dangling.png", "notes.png"] {
+            assert!(files.writable(name, &["png"]).is_err(), "{name}");
+        }
+        assert!(files.readable(open.join("secret.png").to_str().unwrap()).is_err());
+        assert_eq!(files.readable(open.join("notes.png").to_str().unwrap()).unwrap(), open.join("notes.txt"));
+    }
+
+    #[test]
+    fn downloads_stay_in_the_folder_and_never_overwrite() {
+        let (outer, files, open) = fenced();
+        let staged = outer.path().join("staged");
+        let long = (format!("{}.pdf", "я".repeat(300)), format!("{}.pdf", "я".repeat(100)));
+        for (suggested, kept) in [
+            ("a.csv", "a.csv"),
+            ("a.csv", "a (1).csv"),
+            ("../../a.csv", "a (2).csv"),
+            ("b.tar.gz", "b.tar.gz"),
+            (r"C:\x\b.tar.gz", "b (1).tar.gz"),
+            ("..", "download"),
+            (".bashrc", "bashrc"),
+            ("NUL.txt", "_NUL.txt"),
+            ("a:b\n\u{202E}.txt", "a_b__.txt"),
+            (&long.0, &long.1),
+        ] {
+            fs::write(&staged, suggested).unwrap();
+            let outcome = files.keep_download(&staged, suggested).unwrap();
+            assert_eq!(outcome, (open.join(kept), suggested.len() as u64));
+            assert!(!staged.exists());
+        }
+        assert_eq!(fs::read_to_string(open.join("a.csv")).unwrap(), "a.csv");
+        assert!(files.keep_download(&staged, "gone.txt").is_err() && !open.join("gone.txt").exists());
+    }
+
+    #[test]
+    fn a_move_between_file_systems_leaves_one_file() {
+        let (outer, _, open) = fenced();
+        let (from, to) = (outer.path().join("secret.txt"), claim(&open, "moved.txt").unwrap());
+        move_by_copy(&from, &open, &to).unwrap();
+        assert_eq!(fs::read_to_string(to).unwrap(), "secret");
+        assert!(!from.exists() && fs::read_dir(open).unwrap().count() == 1);
+    }
+}
