@@ -28,6 +28,9 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
+    // The updater and the account list call home in spite of those, unless they have nowhere to call.
+    "--component-updater=url-source=about:blank",
+    r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}"#,
     // Nothing that waits for a person.
     "--disable-hang-monitor",
     "--disable-popup-blocking",
@@ -53,6 +56,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
+    // These load two hidden pages for each window, which slows the start and every navigation.
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
 ];
 
 /// Bubbles that no flag turns off.
