@@ -36,3 +36,16 @@ pub enum Error {
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// For calls that the browser refuses only when their document or node is gone.
+    pub(crate) fn or_stale(self) -> Self {
+        match self {
+            Self::Protocol { method, message } => {
+                tracing::debug!(method, message, "taken as a changed page");
+                Self::Stale
+            }
+            other => other,
+        }
+    }
+}

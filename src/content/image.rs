@@ -46,6 +46,8 @@ pub struct Request {
     /// The picture goes into an answer rather than a file, so it must be small.
     pub inline: bool,
     pub labels: Vec<Label>,
+    /// The width of the source in the labels' units. A dense screen has more pixels than that.
+    pub area_width: f64,
 }
 
 #[derive(Debug)]
@@ -55,8 +57,6 @@ pub struct Picture {
     pub format: Format,
     pub width: u32,
     pub height: u32,
-    pub source_width: u32,
-    pub source_height: u32,
 }
 
 /// Makes the picture from a PNG or JPEG, which is passed through undecoded if it will do as it is.
@@ -66,14 +66,7 @@ pub fn prepare(source: Vec<u8>, request: &Request) -> Result<Picture> {
         _ => Format::Png,
     };
     let (source_width, source_height) = reader(&source, source_format).into_dimensions().map_err(unusable)?;
-    let picture = |bytes, format, (width, height)| Picture {
-        bytes,
-        format,
-        width,
-        height,
-        source_width,
-        source_height,
-    };
+    let picture = |bytes, format, (width, height)| Picture { bytes, format, width, height };
     let fits = |bytes: &[u8]| !request.inline || bytes.len() <= MAX_INLINE_BYTES;
 
     let mut size = allowed_size((source_width, source_height), request);
@@ -86,7 +79,7 @@ pub fn prepare(source: Vec<u8>, request: &Request) -> Result<Picture> {
     }
 
     let original = DynamicImage::from(reader(&source, source_format).decode().map_err(unusable)?.into_rgb8());
-    let mut canvas = draw(&original, size, &request.labels);
+    let mut canvas = draw(&original, size, request);
     loop {
         let bytes = encode(&canvas, format, request.quality).map_err(unusable)?;
         if fits(&bytes) {
@@ -95,7 +88,7 @@ pub fn prepare(source: Vec<u8>, request: &Request) -> Result<Picture> {
         if format == Format::Jpeg {
             // Bytes follow area. Aiming under the limit saves a round, and makes every round shrink.
             size = scaled(size, (MAX_INLINE_BYTES as f64 / bytes.len() as f64).sqrt() * 0.95);
-            canvas = draw(&original, size, &request.labels);
+            canvas = draw(&original, size, request);
         }
         format = Format::Jpeg;
     }
@@ -131,11 +124,12 @@ fn scaled((width, height): (u32, u32), factor: f64) -> (u32, u32) {
     (side(width), side(height))
 }
 
-fn draw(original: &DynamicImage, (width, height): (u32, u32), labels: &[Label]) -> RgbImage {
+fn draw(original: &DynamicImage, (width, height): (u32, u32), request: &Request) -> RgbImage {
     let mut canvas = original.resize_exact(width, height, FilterType::CatmullRom).into_rgb8();
     let scale =
         (f64::from(width) / f64::from(original.width()), f64::from(height) / f64::from(original.height()));
-    annotate::draw(&mut canvas, labels, scale);
+    let density = f64::from(original.width()) / request.area_width;
+    annotate::draw(&mut canvas, &request.labels, (scale.0 * density, scale.1 * density));
     canvas
 }
 
@@ -161,7 +155,14 @@ mod tests {
     use super::*;
 
     fn request() -> Request {
-        Request { format: Format::Png, quality: 85, max_width: None, inline: true, labels: Vec::new() }
+        Request {
+            format: Format::Png,
+            quality: 85,
+            max_width: None,
+            inline: true,
+            labels: Vec::new(),
+            area_width: 200.0,
+        }
     }
 
     fn blank(width: u32, height: u32) -> Vec<u8> {
@@ -195,10 +196,7 @@ mod tests {
     fn max_width_keeps_the_aspect() {
         let picture = prepare(blank(128, 72), &Request { max_width: Some(32), ..request() }).unwrap();
         assert_eq!(decoded(&picture).dimensions(), (32, 18));
-        assert_eq!(
-            (picture.width, picture.height, picture.source_width, picture.source_height),
-            (32, 18, 128, 72)
-        );
+        assert_eq!((picture.width, picture.height), (32, 18));
     }
 
     #[test]

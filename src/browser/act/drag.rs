@@ -1,0 +1,99 @@
+//! Dragging, for native drag and drop and for pages that follow the pointer themselves.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::browser::aim::Purpose;
+use crate::browser::effect::Action;
+use crate::browser::{Actor, Answer, Target};
+use crate::content::tree::Key;
+use crate::engine::{Input, Page, Point};
+use crate::error::{Error, Result};
+
+/// Far enough for a page to see that a drag has begun.
+const THRESHOLD: f64 = 12.0;
+/// The last stretch is taken in small steps: a sortable list decides at each neighbour's middle.
+const APPROACH: f64 = 48.0;
+
+#[derive(Clone, Copy, Default)]
+pub enum Position {
+    #[default]
+    Onto,
+    Before,
+    After,
+}
+
+impl Position {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Onto => "onto",
+            Self::Before => "before",
+            Self::After => "after",
+        }
+    }
+}
+
+/// The held button. It is let go however the call ends.
+struct Grip {
+    page: Arc<dyn Page>,
+    at: Option<Point>,
+}
+
+impl Grip {
+    async fn move_to(&mut self, to: Point, steps: u32) -> Result<()> {
+        let from = self.at.unwrap_or(to);
+        for step in 1..=steps {
+            let point = *self.at.insert(from.toward(to, f64::from(step) / f64::from(steps)));
+            self.page.input(&[Input::Drag(point)]).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Grip {
+    fn drop(&mut self) {
+        if let Some(at) = self.at {
+            let page = self.page.clone();
+            tokio::spawn(async move { page.input(&[Input::Abandon(at)]).await });
+        }
+    }
+}
+
+impl Actor {
+    pub async fn drag(&mut self, from: &Target, to: &Target, position: Position) -> Result<Answer> {
+        let destination = self.find_and_aim(to, Purpose::Hover).await?.element;
+        let source = self.find_and_aim(from, Purpose::Hover).await?;
+        let mut action = Action::on(self.begin_action(), "dragged", &source.element);
+        action.headline += &format!(" {} {}", position.word(), destination.label);
+        let planned = self.drop_point(destination.key, position).await?;
+        let mut grip = Grip { page: self.page.clone(), at: Some(source.point) };
+        self.page.input(&[Input::Move(source.point), Input::Grab(source.point)]).await?;
+        let toward = |from: Point, to: Point, pixels: f64| {
+            from.toward(to, (pixels / from.distance(to).max(1.0)).min(1.0))
+        };
+        let begun = toward(source.point, planned, THRESHOLD);
+        grip.move_to(begun, 3).await?;
+        // Lifting an item can shift the others, and the destination may lie off screen.
+        self.ask::<bool>(
+            destination.key.doc,
+            "scrollToNode",
+            json!({"node": destination.key.node, "ifNeeded": true}),
+        )
+        .await?;
+        let end = self.drop_point(destination.key, position).await.unwrap_or(planned);
+        grip.move_to(toward(end, begun, APPROACH), 6).await?;
+        grip.move_to(end, 8).await?;
+        // A native drop counts only where the last `dragover` was accepted.
+        grip.move_to(end, 1).await?;
+        grip.at = None;
+        self.page.input(&[Input::Drop(end)]).await?;
+        self.conclude(action).await
+    }
+
+    async fn drop_point(&mut self, key: Key, position: Position) -> Result<Point> {
+        let point: Option<Point> =
+            self.ask(key.doc, "dropPoint", json!({"node": key.node, "position": position.word()})).await?;
+        self.lift_all(key.doc, point.into_iter().collect()).await?.pop().ok_or(Error::Stale)
+    }
+}

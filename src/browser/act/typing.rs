@@ -1,0 +1,173 @@
+//! Typing into a field, with what it then holds read back, and pressing keys.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::typist::{Field, Kind, Reading, Typist, chord, letters};
+use crate::browser::aim::Purpose;
+use crate::browser::effect::{Action, LINGER};
+use crate::browser::mirror::Look;
+use crate::browser::target::Element;
+use crate::browser::{Actor, Answer, Target};
+use crate::content::text::{count, quote_clipped};
+use crate::content::tree::{Key, Line};
+use crate::error::{Error, Result};
+
+#[derive(Default)]
+pub struct Typing {
+    pub text: String,
+    pub submit: bool,
+    pub append: bool,
+    pub slowly: bool,
+}
+
+fn takes_text(line: &Line) -> bool {
+    let roles =
+        ["textbox", "searchbox", "combobox", "spinbutton", "slider", "date", "datetime", "clock", "color"];
+    roles.contains(&line.role.as_str())
+}
+
+impl Actor {
+    pub async fn press(&mut self, key: &str) -> Result<Answer> {
+        let events = chord(key)?;
+        self.look(Look { arming: true, ..Look::default() }).await?;
+        let focus = self.mirror.focus();
+        let place =
+            focus.and_then(|key| self.label(key)).map(|label| format!(" in {label}")).unwrap_or_default();
+        let action = Action {
+            subject: focus,
+            ..Action::new(self.begin_action(), format!("pressed {}{place}", key.trim()))
+        };
+        self.page.input(&events).await?;
+        self.conclude(action).await
+    }
+
+    /// Without a target, the text goes to the field that has the focus.
+    pub async fn type_text(&mut self, target: Option<Target>, mut typing: Typing) -> Result<Answer> {
+        typing.text = typing.text.replace("\r\n", "\n");
+        let (element, field) = self.reach_field(target).await?;
+        let (key, label) = (Key { node: field.node, ..element.key }, &element.label);
+        if field.secret {
+            self.live.change(|state| state.masker.learn(&typing.text));
+        }
+        let verb = if typing.text.is_empty() && !typing.append { "cleared" } else { "typed into" };
+        let mut action = Action::on(self.begin_action(), verb, &element);
+        let mut typist = Typist { actor: self, key, field: &field };
+        let (before, wanted, mut reading) = if field.kind == Kind::Value {
+            typist.set_value(&typing.text, label).await?;
+            (String::new(), typing.text.trim().to_owned(), typist.read(false).await?)
+        } else {
+            let start = typist.enter(typing.append).await?.ok_or(Error::Stale)?;
+            if !start.held {
+                typist.read(true).await?;
+                let thief = self.name_focus(key, &start);
+                return Err(Error::Refused(format!(
+                    "Nothing was typed: the page keeps the focus from {label}. It is on {thief}."
+                )));
+            }
+            let before = if field.kind == Kind::Editor {
+                start.text.trim_end_matches('\n').into()
+            } else {
+                start.text.clone()
+            };
+            let wanted = if typing.append { format!("{before}{}", typing.text) } else { typing.text.clone() };
+            let reading = typist.put(&typing, start, &wanted).await?;
+            (before, wanted, reading)
+        };
+        let cut = |reading: &Reading| {
+            !field.holds(reading, &wanted) && !letters(&reading.text).contains(&letters(&wanted))
+        };
+        let submits = typing.submit
+            && reading.as_ref().is_some_and(|reading| !cut(reading) && (reading.held || reading.fields > 1));
+        typist.read(true).await?;
+        if submits {
+            self.page.input(&chord("Enter")?).await?;
+            action.headline += " and pressed Enter";
+        } else {
+            (action.typed, action.suggests) =
+                (true, field.suggests && !field.secret && !typing.text.is_empty());
+            // Suggestion lists often wait 300 ms after the last key before they even ask.
+            action.linger = LINGER + Duration::from_millis(if action.suggests { 180 } else { 40 });
+        }
+        self.await_reaction(&mut action).await?;
+        if !submits && reading.is_some() {
+            reading = Typist { actor: self, key, field: &field }.read(true).await?.or(reading);
+        }
+        let Some(reading) = reading else { return self.tell(action) };
+        if !reading.complaint.is_empty() && !submits && !wanted.is_empty() && !field.secret {
+            action.notes.push(format!("validation: it says {}", quote_clipped(&reading.complaint, 200)));
+        }
+        let held = describe_content(&field, &reading, &wanted);
+        let unsent = if typing.submit && !submits { " Enter was not pressed." } else { "" };
+        if field.holds(&reading, &wanted) && unsent.is_empty() {
+            if reading.fields > 1 {
+                action.notes.push(format!("it went on into {}", count(reading.fields - 1, "more field")));
+            }
+        } else if reading.lost || (!reading.held && (cut(&reading) || !unsent.is_empty())) {
+            let thief = self.name_focus(key, &reading);
+            return self.tell_failure(format!("The page moved the focus to {thief}, and nothing was typed there. {label} holds {held}.{unsent}"), action);
+        } else if reading.text == before || reading.text.is_empty() || !unsent.is_empty() {
+            return self.tell_failure(
+                format!("{label} did not take the text as typed: it holds {held}.{unsent}"),
+                action,
+            );
+        } else {
+            action.notes.push(format!("but it holds {held}"));
+        }
+        self.tell(action)
+    }
+
+    async fn reach_field(&mut self, target: Option<Target>) -> Result<(Element, Field)> {
+        let target = match target {
+            Some(target) => target,
+            None => {
+                self.look(Look::default()).await?;
+                let focus = self
+                    .mirror
+                    .focus()
+                    .filter(|&key| self.mirror.outline.line_of(key).is_some_and(takes_text));
+                let none =
+                    || Error::Input("No field has the focus. Give one of ref, selector and name.".into());
+                Target::Ref(self.refs.bare(focus.ok_or_else(none)?))
+            }
+        };
+        let mut element = self.locate(&target, takes_text).await?;
+        loop {
+            let (key, label) = (element.key, &element.label);
+            let refuse = |why: &str| Err(Error::Refused(format!("Nothing was typed: {label} {why}")));
+            let field =
+                match self.ask::<Option<Field>>(key.doc, "describeField", json!({"node": key.node})).await? {
+                    None => return refuse("is no text field. If clicking it opens one, click it first."),
+                    Some(field) if field.kind == Kind::Select => return refuse("is a list. Use select."),
+                    Some(field) if field.read_only => {
+                        return refuse("is read-only. If it has a picker, click it.");
+                    }
+                    Some(field) => field,
+                };
+            element = self.aim(&target, element, Some(field.node), takes_text, Purpose::Type).await?.element;
+            if element.key == key {
+                return Ok((element, field));
+            }
+        }
+    }
+
+    fn name_focus(&mut self, field: Key, reading: &Reading) -> String {
+        reading.focus.and_then(|node| self.label(Key { node, ..field })).unwrap_or("something else".into())
+    }
+}
+
+/// What a field holds instead of `wanted`.
+fn describe_content(field: &Field, reading: &Reading, wanted: &str) -> String {
+    let (has, of) = (reading.text.chars().count(), wanted.chars().count());
+    let cut = if wanted.starts_with(&reading.text) && has < of {
+        format!(" (cut to {has} of {of} characters)")
+    } else {
+        String::new()
+    };
+    match () {
+        () if has == 0 => "nothing".into(),
+        () if field.secret => format!("a different text{cut}"),
+        () => format!("{}{cut}", quote_clipped(&reading.text, 300)),
+    }
+}

@@ -1,0 +1,288 @@
+//! The ways of getting text into a field, from the quickest to the most like a person's.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::Typing;
+use crate::browser::{Actor, keys};
+use crate::content::tree::Key;
+use crate::engine::{Input, NodeId};
+use crate::error::{Error, Result};
+
+/// Longer text is typed key by key only when nothing else gets it in.
+const FEW_KEYS: usize = 200;
+/// A framework may take a moment to show the text, or to move on to the next box.
+const CATCH_UP: Duration = Duration::from_millis(150);
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Line,
+    Area,
+    Editor,
+    /// An editor that takes keys in a hidden field and draws the text elsewhere.
+    Conduit,
+    /// A date, colour or range.
+    Value,
+    Select,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub node: NodeId,
+    pub kind: Kind,
+    #[serde(rename = "type")]
+    pub input_type: String,
+    pub read_only: bool,
+    pub secret: bool,
+    pub suggests: bool,
+    pub max_length: Option<usize>,
+    pub mac: bool,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    pub text: String,
+    /// More than one in a split code.
+    pub fields: usize,
+    /// The focus is where the text belongs.
+    pub held: bool,
+    pub full: bool,
+    /// A key was kept from another field.
+    pub lost: bool,
+    pub focus: Option<NodeId>,
+    /// The page took the last key for itself.
+    pub handled_key: bool,
+    pub complaint: String,
+}
+
+fn key_inputs(c: char) -> Vec<Input> {
+    // As keys, a line break would submit the form and a tab would leave the field.
+    if c.is_control() || c.len_utf16() > 1 {
+        vec![Input::Text(c.into())]
+    } else {
+        keys::character(c).into_iter().map(Input::Key).collect()
+    }
+}
+
+pub fn chord(text: &str) -> Result<Vec<Input>> {
+    Ok(keys::chord(text)?.into_iter().map(Input::Key).collect())
+}
+
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Field {
+    /// Editors keep blank lines and spaces in ways of their own. Indentation counts.
+    pub fn holds(&self, reading: &Reading, wanted: &str) -> bool {
+        let lines = |text: &str| {
+            let plain = text.replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "");
+            plain
+                .lines()
+                .map(str::trim_end)
+                .filter(|line| !line.is_empty())
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        match self.kind {
+            Kind::Editor => lines(&reading.text) == lines(wanted),
+            Kind::Conduit => {
+                lines(wanted).iter().all(|line| lines(&reading.text).iter().any(|shown| shown.contains(line)))
+            }
+            _ => reading.text == wanted,
+        }
+    }
+}
+
+/// One call's typing into one field. Every step gives `None` once the page is being left.
+pub struct Typist<'a> {
+    pub actor: &'a mut Actor,
+    pub key: Key,
+    pub field: &'a Field,
+}
+
+impl Typist<'_> {
+    async fn ask(&mut self, method: &'static str, options: Value) -> Result<Option<Reading>> {
+        Ok(self
+            .actor
+            .unless_leaving(self.actor.ask::<Option<Reading>>(self.key.doc, method, options))
+            .await?
+            .flatten())
+    }
+
+    pub async fn read(&mut self, done: bool) -> Result<Option<Reading>> {
+        self.ask("readField", json!({"done": done})).await
+    }
+
+    async fn read_until(
+        &mut self,
+        mut reading: Reading,
+        holds: impl Fn(&Reading) -> bool,
+    ) -> Result<Option<Reading>> {
+        let deadline = Instant::now() + CATCH_UP;
+        while !holds(&reading) && Instant::now() < deadline {
+            sleep(CATCH_UP / 15).await;
+            let Some(next) = self.read(false).await? else { return Ok(None) };
+            reading = next;
+        }
+        Ok(Some(reading))
+    }
+
+    async fn send(&mut self, events: &[Input]) -> Result<Option<Reading>> {
+        self.actor.page.input(events).await?;
+        self.read(false).await
+    }
+
+    /// Focuses the field, with the caret at its end or all of it selected.
+    pub async fn enter(&mut self, append: bool) -> Result<Option<Reading>> {
+        let reading = self.ask("enterField", json!({"node": self.key.node, "append": append})).await?;
+        if !matches!(self.field.kind, Kind::Editor | Kind::Conduit)
+            || !reading.as_ref().is_some_and(|reading| reading.held)
+        {
+            return Ok(reading);
+        }
+        // An editor keeps a selection of its own, and may have drawn only part of its text.
+        let keys = match (append, self.field.mac) {
+            (false, false) => "Control+a",
+            (false, true) => "Meta+a",
+            (true, false) => "Control+End",
+            (true, true) => "Meta+ArrowDown",
+        };
+        self.send(&chord(keys)?).await
+    }
+
+    async fn clear(&mut self) -> Result<Option<Reading>> {
+        match self.send(&chord("Backspace")?).await? {
+            // Some fields put a default back, which the text must then replace.
+            Some(reading) if self.field.kind == Kind::Line && !reading.text.is_empty() => {
+                self.enter(false).await
+            }
+            other => Ok(other),
+        }
+    }
+
+    async fn key_by_key(&mut self, text: &str, mut reading: Reading) -> Result<Option<Reading>> {
+        for c in text.chars() {
+            let Some(ready) = self.read_until(reading, |reading| !reading.full).await? else {
+                return Ok(None);
+            };
+            if ready.full || !ready.held {
+                return Ok(Some(ready));
+            }
+            let Some(next) = self.send(&key_inputs(c)).await? else { return Ok(None) };
+            reading = next;
+        }
+        Ok(Some(reading))
+    }
+
+    /// The first character goes in as a key, which shows whether the page wants keys. If not, the
+    /// rest is inserted at once, and the last is a key again for those who listen for one.
+    async fn one_line(&mut self, text: &str, start: Reading, wanted: &str) -> Result<Option<Reading>> {
+        let mut chars = text.chars();
+        let Some(first) = chars.next() else { return Ok(Some(start)) };
+        let Some(reading) = self.send(&key_inputs(first)).await? else { return Ok(None) };
+        let rest = chars.as_str();
+        let overflows = self.field.max_length.is_some_and(|most| wanted.chars().count() > most);
+        let odd = reading.fields > 1 || overflows || reading.text != wanted[..wanted.len() - rest.len()];
+        let Some(last) = chars
+            .next_back()
+            .filter(|_| reading.held && !reading.handled_key && !(odd && text.len() <= FEW_KEYS))
+        else {
+            return self.key_by_key(rest, reading).await;
+        };
+        let middle =
+            Some(chars.as_str()).filter(|middle| !middle.is_empty()).map(|middle| Input::Text(middle.into()));
+        self.send(&middle.into_iter().chain(key_inputs(last)).collect::<Vec<_>>()).await
+    }
+
+    /// No key goes down, so nothing is indented, closed or completed.
+    async fn at_once(&mut self, text: &str) -> Result<Option<Reading>> {
+        let release = text.chars().next_back().map(key_inputs).and_then(|mut events| events.pop());
+        let release = release.filter(|event| matches!(event, Input::Key(_)));
+        self.send(&[Input::Text(text.into())].into_iter().chain(release).collect::<Vec<_>>()).await
+    }
+
+    /// False if the page does not handle pasting itself.
+    async fn paste(&mut self, text: &str) -> Result<bool> {
+        let pasting = self.actor.ask::<bool>(self.key.doc, "paste", json!({"text": text}));
+        Ok(self.actor.unless_leaving(pasting).await?.unwrap_or(true))
+    }
+
+    pub async fn put(&mut self, typing: &Typing, start: Reading, wanted: &str) -> Result<Option<Reading>> {
+        let (text, kind) = (typing.text.as_str(), self.field.kind);
+        let had_text = !start.text.trim().is_empty() || (kind != Kind::Editor && !start.text.is_empty());
+        let clears =
+            !typing.append && (had_text || kind == Kind::Conduit) && (text.is_empty() || kind == Kind::Line);
+        let Some(start) = (if clears { self.clear().await? } else { Some(start) }) else { return Ok(None) };
+        let first = match kind {
+            _ if text.is_empty() => Some(start.clone()),
+            _ if typing.slowly => self.key_by_key(text, start.clone()).await?,
+            Kind::Line => self.one_line(text, start.clone(), wanted).await?,
+            Kind::Conduit if text.contains('\n') && self.paste(text).await? => self.read(false).await?,
+            _ => self.at_once(text).await?,
+        };
+        let field = self.field;
+        let good = |reading: &Reading| {
+            field.holds(reading, wanted) || (kind == Kind::Line && letters(&reading.text) == letters(wanted))
+        };
+        let Some(first) = first else { return Ok(None) };
+        let Some(reading) = self.read_until(first, good).await? else { return Ok(None) };
+        if good(&reading) || text.is_empty() || reading.full || reading.fields > 1 {
+            return Ok(Some(reading));
+        }
+        self.try_again(typing, &start, reading, wanted).await
+    }
+
+    /// The first way did not get the text in as it is.
+    async fn try_again(
+        &mut self,
+        typing: &Typing,
+        start: &Reading,
+        reading: Reading,
+        wanted: &str,
+    ) -> Result<Option<Reading>> {
+        let text = typing.text.as_str();
+        if reading.lost || !reading.held {
+            let missing = wanted.strip_prefix(&reading.text).filter(|_| typing.append);
+            return match self.enter(missing.is_some()).await? {
+                Some(entered) if entered.held => self.at_once(missing.unwrap_or(wanted)).await,
+                other => Ok(other),
+            };
+        }
+        let untouched = reading.text == start.text && !reading.handled_key;
+        if matches!(self.field.kind, Kind::Editor | Kind::Conduit)
+            && (untouched || (!typing.append && text.contains('\n')))
+        {
+            self.enter(typing.append).await?;
+            if self.paste(text).await? {
+                return self.read(false).await;
+            }
+        }
+        if untouched && !typing.slowly && self.field.kind != Kind::Line && text.len() <= FEW_KEYS {
+            return self.key_by_key(text, reading).await;
+        }
+        Ok(Some(reading))
+    }
+
+    pub async fn set_value(&mut self, text: &str, label: &str) -> Result<()> {
+        if self.actor.ask(self.key.doc, "setValue", json!({"node": self.key.node, "text": text})).await? {
+            return Ok(());
+        }
+        let example = match self.field.input_type.as_str() {
+            "date" => "2030-12-31",
+            "time" => "23:59",
+            "datetime-local" => "2030-12-31T23:59",
+            "month" => "2030-12",
+            "week" => "2030-W52",
+            "color" => "#ff8800",
+            _ => "42",
+        };
+        Err(Error::Refused(format!("Nothing was typed: {label} takes a value written like {example}.")))
+    }
+}

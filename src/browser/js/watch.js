@@ -1,0 +1,173 @@
+// Notes what changes in the document, and tells a reaction from what changes by itself.
+
+/** More changed nodes than this are not listed: the document is read anew. */
+const FLOOD = 2000;
+/** Attributes that change what everything under the element is. */
+const INHERITED = new Set(["aria-hidden", "aria-disabled", "aria-owns", "inert", "disabled", "role", "contenteditable", "slot", "name"]);
+/** A first change this long after input may still be its result. */
+const REACTION_MS = 3500;
+/** Transitions of these move nothing and reveal nothing. */
+const COSMETIC = /color|background|border|shadow|outline|fill|stroke|filter|decoration/;
+
+const newChanges = () => ({
+  /** New, or different all through. @type {Set<Node>} */
+  changed: new Set(),
+  /** Different in itself, or in which children it has. @type {Set<Node>} */
+  touched: new Set(),
+  /** Its styles may have changed, and with them all that is under it. @type {Set<Element>} */
+  restyled: new Set(),
+  /** The words of what went away. @type {string[]} */
+  removed: [],
+  flood: false,
+});
+let changes = newChanges();
+
+/** How each element has been changing. @type {Map<Element, {streak: number, since: number, last: number}>} */
+const beats = new Map();
+let lastInput = -Infinity;
+
+/** @param {number} patience How long one element may go on changing before it is no longer waited for. */
+const newWatch = (patience) => ({
+  patience,
+  count: 0,
+  /** When each element first changed. @type {WeakMap<Node, number>} */
+  first: new WeakMap(),
+  /** Animations that were running before. @type {Set<Animation>} */
+  old: new Set(),
+  /** @type {Map<Element, string>} */
+  invalid: new Map(),
+});
+let watch = newWatch(500);
+
+const observer = new MutationObserver(noteMutations);
+
+/** @param {Document | ShadowRoot} root */
+function observe(root) {
+  if (roots.has(root)) return;
+  roots.add(root);
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  root.addEventListener("invalid", noteInvalid, true);
+}
+
+/** @param {Event} event */
+function noteInvalid({ target }) {
+  if (target instanceof Element && "validationMessage" in target && watch.invalid.size < 20) {
+    watch.invalid.set(target, String(target.validationMessage));
+  }
+}
+
+/** @param {MutationRecord[]} records */
+function noteMutations(records) {
+  const now = performance.now();
+  for (const record of records) {
+    const element = record.target instanceof ShadowRoot ? record.target.host : elementOf(record.target);
+    if (!element) {
+      changes.flood = true;
+      continue;
+    }
+    if (record.type !== "attributes" || record.attributeName?.startsWith("aria-value")) beat(element, now);
+    if (record.attributeName === "style") lastStir = now;
+    if (!watch.first.has(element)) watch.first.set(element, now);
+    if (now - (watch.first.get(element) ?? now) < watch.patience) watch.count++;
+    if (!changes.flood) noteMutation(record, element);
+  }
+  if (changes.changed.size + changes.touched.size > FLOOD) changes = { ...newChanges(), flood: true };
+}
+
+/** @param {MutationRecord} record @param {Element} element */
+function noteMutation(record, element) {
+  changes.touched.add(element);
+  if (record.type === "attributes") {
+    changes.restyled.add(element);
+    if (INHERITED.has(record.attributeName ?? "")) changes.changed.add(element);
+  } else if (record.type === "characterData") {
+    changes.changed.add(record.target);
+  } else {
+    record.addedNodes.forEach((node) => changes.changed.add(node));
+    record.removedNodes.forEach((node) => node instanceof Element && noteRemoved(node));
+    // The space at the edge of a text depends on what stands beside it.
+    for (const beside of [record.previousSibling, record.nextSibling]) {
+      if (beside instanceof Text) changes.touched.add(beside);
+    }
+  }
+  if (element.matches("style,head,link")) changes.restyled.add(document.documentElement);
+}
+
+/** @param {Element} element */
+function noteRemoved(element) {
+  if (changes.removed.length < 5 && known.has(element) && !element.matches("script,style,textarea")) {
+    const words = squeeze(element.textContent?.slice(0, 200));
+    if (words) changes.removed.push(words);
+  }
+}
+
+/** @param {Element} element @param {number} now */
+function beat(element, now) {
+  const past = beats.get(element);
+  if (past && now - past.last < 10) return;
+  const reaction = now - lastInput < REACTION_MS && (!past || past.last < lastInput);
+  if (past && (isRestless(past, now) || (!reaction && past.streak > 0 && past.streak < 3))) {
+    past.streak++;
+    past.last = now;
+  } else {
+    beats.delete(element);
+    beats.set(element, { streak: reaction ? 0 : 1, since: now, last: now });
+    if (beats.size > FLOOD) beats.delete(/** @type {Element} */ (beats.keys().next().value));
+  }
+}
+
+/** Changed again and again by itself, and has not stopped. @param {{streak: number, since: number, last: number}} past @param {number} now */
+const isRestless = ({ streak, since, last }, now) => streak >= 3 && now - last < (3 * (last - since)) / (streak - 1) + 200;
+
+/** Clocks and tickers: small elements only, since a list that keeps growing is news. */
+function restlessElements() {
+  const now = performance.now();
+  const found = [...beats].filter(([element, past]) => isRestless(past, now) && element.isConnected);
+  return found.map(([element]) => element).filter((element) => element.querySelectorAll("*").length <= 3).slice(0, 300);
+}
+
+function runningAnimations() {
+  for (const root of roots) if (!root.isConnected) roots.delete(root);
+  return [...roots].flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
+}
+
+/** The element that an animation will soon have finished moving or revealing. @param {Animation} animation */
+function movedBy(animation) {
+  const effect = animation.effect;
+  if (!(effect instanceof KeyframeEffect) || effect.pseudoElement) return null;
+  const left = Number(effect.getComputedTiming().endTime) - Number(animation.currentTime);
+  const cosmetic = animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty);
+  return left < 2500 && !cosmetic ? effect.target : null;
+}
+
+/** Starts watching for the reaction to an action. */
+function arm() {
+  releaseGuards();
+  watch = newWatch(1500);
+  watch.old = new Set(runningAnimations());
+  for (const element of restlessElements()) watch.first.set(element, -Infinity);
+}
+
+/** @param {{frame: boolean}} options `frame` waits until the page has been drawn again. */
+async function pulse({ frame }) {
+  if (frame && document.readyState === "loading") {
+    await new Promise((parsed) => document.addEventListener("readystatechange", parsed, { once: true }));
+  }
+  noteMutations(observer.takeRecords());
+  const before = watch.count;
+  if (frame) await new Promise(requestAnimationFrame);
+  noteMutations(observer.takeRecords());
+  // A ripple has nothing to read in it.
+  const matters = (/** @type {Element | null} */ element) => element?.textContent?.trim() || element?.querySelector(CONTROL);
+  return {
+    changes: watch.count,
+    stirred: watch.count !== before,
+    animating: runningAnimations().some((animation) => !watch.old.has(animation) && matters(movedBy(animation))),
+    parsing: document.readyState === "loading",
+  };
+}
+
+observe(document);
+for (const type of ["pointerdown", "pointerup", "keydown", "input"]) {
+  addEventListener(type, () => (lastInput = performance.now()), { capture: true, passive: true });
+}

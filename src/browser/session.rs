@@ -1,0 +1,236 @@
+//! An isolated set of tabs and cookies.
+
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use futures::future::join_all;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::link::Background;
+use super::live::Live;
+use super::{Common, Tab};
+use crate::content::text::{clip, quote_clipped};
+use crate::engine::{ContextId, Page};
+use crate::error::{Error, Result};
+use crate::launch::{Origin, Running};
+
+const MAX_TABS: usize = 100;
+const TITLE_PATIENCE: Duration = Duration::from_millis(500);
+
+pub struct Session {
+    me: Weak<Self>,
+    pub name: String,
+    /// It works in the browser's own profile instead of a context of its own.
+    uses_profile: bool,
+    pub(super) common: Arc<Common>,
+    context: tokio::sync::Mutex<Option<(Weak<Running>, ContextId)>>,
+    tabs: Mutex<Tabs>,
+}
+
+#[derive(Default)]
+struct Tabs {
+    /// The one last opened or named comes last. Popups come first until they are named.
+    open: Vec<Arc<Tab>>,
+    /// The engine's id of each foreign tab that has been listed, by tab id.
+    foreign: HashMap<String, String>,
+}
+
+impl Session {
+    pub(super) fn new(name: &str, uses_profile: bool, common: Arc<Common>) -> Arc<Self> {
+        Arc::new_cyclic(|me| Self {
+            me: me.clone(),
+            name: name.into(),
+            uses_profile,
+            common,
+            context: tokio::sync::Mutex::default(),
+            tabs: Mutex::default(),
+        })
+    }
+
+    pub(super) fn holds_anything(&self) -> bool {
+        let tabs = self.tabs.lock();
+        !tabs.open.is_empty()
+            || !tabs.foreign.is_empty()
+            || self.context.try_lock().map_or(true, |context| context.is_some())
+    }
+
+    pub(super) fn live_tabs(&self) -> Vec<Arc<Tab>> {
+        self.tabs.lock().open.iter().filter(|tab| !tab.is_lost()).cloned().collect()
+    }
+
+    /// The lost tabs with their URLs, for an error to list.
+    pub(super) fn lost_tabs(&self) -> String {
+        let tabs = self.tabs.lock();
+        let lost = tabs.open.iter().rev().filter(|tab| tab.is_lost()).take(20);
+        lost.map(|tab| format!("{} ({})", tab.id(), tab.url())).collect::<Vec<_>>().join(", ")
+    }
+
+    fn next_tab_id(&self) -> String {
+        format!("t{}", self.common.last_tab.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    /// The tab with this id, which becomes the current one, or else the current one.
+    ///
+    /// Like all that follows it does not wait, so calls find their tabs in the order they came.
+    pub fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+        let mut tabs = self.tabs.lock();
+        let Some(id) = id else {
+            let none = || {
+                Error::Input("There is no open tab. Open one with goto, or name one from list_tabs.".into())
+            };
+            return tabs.open.last().cloned().ok_or_else(none);
+        };
+        let tab = match (tabs.open.iter().position(|tab| tab.id() == id), tabs.foreign.remove(id)) {
+            (Some(at), _) => tabs.open.remove(at),
+            (None, Some(foreign)) => self.adopt(id, foreign),
+            (None, None) => {
+                let open: Vec<_> = tabs.open.iter().map(|tab| tab.id()).collect();
+                let hint = if open.is_empty() {
+                    "It has none: open one with goto".into()
+                } else {
+                    format!("It has {}", open.join(", "))
+                };
+                return Err(Error::Input(format!(
+                    "There is no tab_id {} in this session. {hint}.",
+                    quote_clipped(id, 40)
+                )));
+            }
+        };
+        tabs.open.push(tab.clone());
+        Ok(tab)
+    }
+
+    /// The tab to load a URL in. Somebody else's tab is used only when it is named.
+    pub fn tab_to_navigate(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+        if id.is_some() {
+            return self.tab(id);
+        }
+        let own = self.live_tabs().into_iter().rfind(|tab| !tab.adopted);
+        own.map_or_else(|| self.open_tab(), |tab| self.tab(Some(tab.id())))
+    }
+
+    pub fn open_tab(&self) -> Result<Arc<Tab>> {
+        let mut tabs = self.tabs.lock();
+        tabs.open.retain(|tab| !tab.is_lost());
+        if tabs.open.len() >= MAX_TABS {
+            return Err(Error::Input(format!(
+                "This session has {MAX_TABS} tabs already. Close some with close_tab."
+            )));
+        }
+        let tab = self.unlisted_tab();
+        tabs.open.push(tab.clone());
+        Ok(tab)
+    }
+
+    /// A tab that the agent never sees.
+    pub fn unlisted_tab(&self) -> Arc<Tab> {
+        let live = Live::new(self.next_tab_id(), self.me.clone());
+        let (session, observer) = (self.me.upgrade(), live.clone());
+        let page = Background::spawn(async move {
+            let session = session.ok_or(Error::Stale)?;
+            let running = session.common.link.connect().await?;
+            let context = session.context_in(&running).await?;
+            running.engine.open_page(context.as_ref(), observer).await
+        });
+        Tab::new(live, page, false, self.common.clone())
+    }
+
+    fn adopt(&self, id: &str, foreign: String) -> Arc<Tab> {
+        let live = Live::new(id.into(), self.me.clone());
+        let (common, observer) = (self.common.clone(), live.clone());
+        let page = Background::spawn(async move {
+            common.link.connect().await?.engine.adopt_page(&foreign, observer).await
+        });
+        Tab::new(live, page, true, self.common.clone())
+    }
+
+    pub(super) fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<Live>> {
+        let mut tabs = self.tabs.lock();
+        let current = tabs.open.last().cloned();
+        tabs.open.retain(|tab| {
+            !tab.is_lost() || current.as_ref().is_some_and(|current| Arc::ptr_eq(current, tab))
+        });
+        if tabs.open.len() >= MAX_TABS {
+            return None;
+        }
+        let live = Live::new(self.next_tab_id(), self.me.clone());
+        tabs.open.insert(
+            0,
+            Tab::new(live.clone(), Background::spawn(async { Ok(page) }), false, self.common.clone()),
+        );
+        Some(live)
+    }
+
+    async fn context_in(&self, running: &Arc<Running>) -> Result<Option<ContextId>> {
+        if self.uses_profile {
+            return Ok(None);
+        }
+        let mut context = self.context.lock().await;
+        if !context.as_ref().is_some_and(|(owner, _)| owner.as_ptr() == Arc::as_ptr(running)) {
+            *context = Some((Arc::downgrade(running), running.engine.new_context().await?));
+        }
+        Ok(context.as_ref().map(|(_, id)| id.clone()))
+    }
+
+    /// Takes a tab off the list, and gives the id of the one that is then current.
+    pub(super) fn forget(&self, id: &str) -> Option<String> {
+        let mut tabs = self.tabs.lock();
+        tabs.open.retain(|tab| tab.id() != id);
+        tabs.open.last().map(|tab| tab.id().to_owned())
+    }
+
+    pub async fn close_tab(&self, tab: &Tab) -> Option<String> {
+        let current = self.forget(tab.id());
+        tab.close().await;
+        current
+    }
+
+    pub(super) async fn close(&self) -> Vec<String> {
+        let tabs = std::mem::take(&mut *self.tabs.lock()).open;
+        let (adopted, own): (Vec<_>, Vec<_>) = tabs.iter().partition(|tab| tab.adopted);
+        futures::join!(
+            join_all(adopted.iter().map(|tab| tab.release())),
+            join_all(own.iter().map(|tab| tab.close()))
+        );
+        if let Some((running, context)) = self.context.lock().await.take()
+            && let Some(running) = running.upgrade()
+        {
+            let _ = tokio::time::timeout(self.common.options.timeout, running.engine.close_context(&context))
+                .await;
+        }
+        own.iter().map(|tab| tab.id().to_owned()).collect()
+    }
+
+    /// Waits for no tab, so a stuck page cannot hold it up.
+    pub async fn list_tabs(&self) -> Result<Vec<Value>> {
+        let mut tabs = self.live_tabs();
+        let current = self.tabs.lock().open.last().map(|tab| tab.id().to_owned());
+        tabs.sort_by_key(|tab| (tab.id().len(), tab.id().to_owned()));
+        let entry = |id: &str, url: &str, title: &str| json!({"tab_id": id, "url": clip(url, 500), "title": clip(title, 200), "current": Some(id) == current.as_deref()});
+        let titles = join_all(tabs.iter().map(|tab| tokio::time::timeout(TITLE_PATIENCE, tab.title()))).await;
+        let mut list: Vec<_> = tabs
+            .iter()
+            .zip(titles)
+            .map(|(tab, title)| entry(tab.id(), &tab.url(), &title.unwrap_or_default()))
+            .collect();
+        if !self.uses_profile || !matches!(self.common.options.origin, Origin::Attach { .. }) {
+            return Ok(list);
+        }
+        let link = &self.common.link;
+        let listing = async { link.connect().await?.engine.foreign_tabs().await };
+        let found = tokio::time::timeout(self.common.options.timeout, listing)
+            .await
+            .map_err(|_| link.still_connecting())??;
+        let known = &mut self.tabs.lock().foreign;
+        let mut ids: HashMap<_, _> = known.drain().map(|(id, foreign)| (foreign, id)).collect();
+        for tab in found {
+            let id = ids.remove(&tab.id).unwrap_or_else(|| self.next_tab_id());
+            list.push(entry(&id, &tab.url, &tab.title));
+            known.insert(id, tab.id);
+        }
+        Ok(list)
+    }
+}

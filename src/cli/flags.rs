@@ -1,0 +1,152 @@
+//! The flags that every command takes. Each is also a `JMCP_*` variable.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args};
+use tracing::level_filters::LevelFilter;
+
+use crate::browser::Options;
+use crate::browser::files::Files;
+use crate::error::{Error, Result};
+use crate::launch::{DEFAULT_VIEWPORT, LaunchOptions, Origin, address};
+use crate::tools::{self, Tool};
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Flags {
+    /// Attach to a running browser: 9222, host:9222, an http(s) or ws(s) URL, or a profile folder. Also CDP_URL
+    #[arg(long, alias = "browser-url", value_name = "ADDRESS")]
+    cdp_url: Option<String>,
+    /// A header for the handshake with a hosted browser, as "Name: value"
+    #[arg(long, value_name = "HEADER", value_delimiter = '\n')]
+    cdp_header: Vec<String>,
+    /// The engine to launch
+    #[arg(long, value_parser = ["chromium"])]
+    engine: Option<String>,
+    /// The browser to launch, if not the first one found
+    #[arg(long, value_name = "FILE")]
+    browser_path: Option<PathBuf>,
+    /// One more argument for the launched browser
+    #[arg(long, value_name = "ARGUMENT", value_delimiter = '\n', allow_hyphen_values = true)]
+    browser_arg: Vec<String>,
+    /// Launch without a window (the default)
+    #[arg(long, value_parser = BoolishValueParser::new(), num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    headless: Option<bool>,
+    /// Launch with a window
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    headed: bool,
+    /// Keep the default session's cookies and storage in this folder
+    #[arg(long, value_name = "FOLDER")]
+    profile: Option<PathBuf>,
+    /// Send the launched browser's traffic through this proxy
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
+    /// The size of a page [default: 1280x720, or the attached browser's own]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = viewport)]
+    viewport: Option<(u32, u32)>,
+    /// The session of calls that name none
+    #[arg(long, value_name = "NAME")]
+    session: Option<String>,
+    /// Offer only these tools, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    tools: Vec<String>,
+    /// The limit on one call
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// Where search asks, with {query} for the words
+    #[arg(long, value_name = "URL", default_value = "https://html.duckduckgo.com/html/?q={query}", value_parser = search_url)]
+    search_url: String,
+    /// Where downloads and relative output paths go
+    #[arg(long, value_name = "FOLDER")]
+    output_dir: Option<PathBuf>,
+    /// One more folder in which files may be read and written
+    #[arg(long, value_name = "FOLDER", value_delimiter = '\n')]
+    allow_path: Vec<PathBuf>,
+    /// What goes to standard error: off, error, warn, info, debug or trace
+    #[arg(long, value_name = "LEVEL", default_value = "warn")]
+    pub log_level: LevelFilter,
+    /// Print the answer as JSON
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    pub json: bool,
+}
+
+fn viewport(text: &str) -> Result<(u32, u32), String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=16_384).contains(side));
+    let sides =
+        text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or("write it like 1280x720".into())
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds =
+        text.trim().trim_end_matches('s').parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, above 0 and up to 86400".into())
+}
+
+fn search_url(text: &str) -> Result<String, String> {
+    text.contains("{query}").then(|| text.into()).ok_or("it must hold {query}".into())
+}
+
+impl Flags {
+    /// Makes every flag global, and gives it its variable. An empty variable counts as unset.
+    pub fn add_to(command: clap::Command) -> clap::Command {
+        Self::augment_args(command).mut_args(|arg| {
+            let variable = format!("JMCP_{}", arg.get_id().as_str().to_uppercase());
+            let is_empty = std::env::var_os(&variable).is_some_and(|value| value.is_empty());
+            if is_empty { arg.global(true) } else { arg.global(true).env(variable).hide_env_values(true) }
+        })
+    }
+
+    pub fn offered_tools(&self) -> Result<Vec<&'static Tool>> {
+        let unknown = |name: &str| {
+            Error::Input(format!("--tools names {name:?}, which is no tool. jmcp --help lists them."))
+        };
+        let named = self.tools.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
+        let named: Vec<_> = named
+            .map(|name| tools::find(&name.replace('-', "_")).ok_or_else(|| unknown(name)))
+            .collect::<Result<_>>()?;
+        Ok(tools::ALL
+            .iter()
+            .filter(|tool| named.is_empty() || named.iter().any(|one| one.name == tool.name))
+            .collect())
+    }
+
+    pub fn options(self, matches: &ArgMatches) -> Result<Options> {
+        let typed = |flag| matches.value_source(flag) == Some(ValueSource::CommandLine);
+        let headed = match self.headless {
+            Some(headless) if typed("headless") && !typed("headed") => !headless,
+            headless => self.headed || headless == Some(false),
+        };
+        let other_names =
+            ["JMCP_BROWSER_URL", "CDP_URL"].into_iter().filter_map(|name| std::env::var(name).ok());
+        let origin =
+            match self.cdp_url.into_iter().chain(other_names).find(|address| !address.trim().is_empty()) {
+                Some(address) => {
+                    let headers = self
+                        .cdp_header
+                        .iter()
+                        .map(|header| address::parse_header(header))
+                        .collect::<Result<_>>()?;
+                    Origin::Attach { address, headers, viewport: self.viewport }
+                }
+                None => Origin::Launch(LaunchOptions {
+                    browser_path: self.browser_path,
+                    args: self.browser_arg,
+                    headed,
+                    profile: self.profile,
+                    proxy: self.proxy,
+                    viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+                }),
+            };
+        Ok(Options {
+            origin,
+            files: Files::new(self.output_dir, self.allow_path)?,
+            timeout: self.timeout,
+            session: self.session.filter(|name| !name.is_empty()),
+            search_url: self.search_url,
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! The command line front.
+
+mod flags;
+mod subcommands;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{ArgMatches, Command, FromArgMatches};
+use serde_json::json;
+
+use self::flags::Flags;
+use crate::browser::{Answer, Browser};
+use crate::error::{Error, Result};
+use crate::launch::platform;
+use crate::mcp::Server;
+use crate::tools::{self, Tool};
+
+const WRONG_USAGE: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+fn command() -> Command {
+    let command = Flags::add_to(Command::new("jmcp"))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("A real browser for AI agents, as an MCP server and on the command line")
+        .long_about(None)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args_override_self(true);
+    command
+        .subcommand(Command::new("serve").about("Run the MCP server on standard input and output."))
+        .subcommands(tools::ALL.iter().map(subcommands::command))
+        .subcommand(Command::new("reference").about("Print the tool reference as Markdown.").hide(true))
+}
+
+/// Runs the `jmcp` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let matches = command().get_matches();
+    // One thread keeps calls in the order they came, and saves the wake-ups between threads.
+    let outcome =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
+            |runtime| {
+                let outcome = runtime.block_on(run(&matches));
+                runtime.shutdown_background();
+                outcome
+            },
+        );
+    outcome.unwrap_or_else(|error| {
+        complain(&format!("{error:#}"));
+        if error.is::<Error>() { WRONG_USAGE.into() } else { ExitCode::FAILURE }
+    })
+}
+
+async fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+    let Some((name, matches)) = matches.subcommand() else { return Ok(WRONG_USAGE.into()) };
+    let flags = Flags::from_arg_matches(matches)?;
+    tracing_subscriber::fmt().with_max_level(flags.log_level).with_writer(std::io::stderr).init();
+    let (offered, json) = (flags.offered_tools()?, flags.json);
+    let browser = Arc::new(Browser::new(flags.options(matches)?));
+    let work = async {
+        match (name, tools::find(&name.replace('-', "_"))) {
+            (_, Some(tool)) => run_tool(&browser, tool, matches, json).await,
+            ("serve", _) => Server { browser: browser.clone(), tools: offered }
+                .serve_stdio()
+                .await
+                .map(|()| ExitCode::SUCCESS),
+            _ => {
+                print(tools::reference::markdown().trim_end());
+                Ok(ExitCode::SUCCESS)
+            }
+        }
+    };
+    let outcome = tokio::select! {
+        biased;
+        () = platform::shutdown_signal() => Ok(if name == "serve" { ExitCode::SUCCESS } else { INTERRUPTED.into() }),
+        outcome = work => outcome,
+    };
+    browser.shut_down().await;
+    outcome
+}
+
+async fn run_tool(
+    browser: &Browser,
+    tool: &Tool,
+    matches: &ArgMatches,
+    json: bool,
+) -> anyhow::Result<ExitCode> {
+    let mut arguments = subcommands::arguments(tool, matches)?;
+    tools::check(tool, arguments.clone())?;
+    // A terminal cannot show the image.
+    if tool.params().any(|param| param.name == "path") && !arguments.contains_key("path") {
+        let jpeg = arguments
+            .get("format")
+            .and_then(|format| format.as_str())
+            .is_some_and(|format| format.starts_with(['j', 'J']));
+        let stamp = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        arguments
+            .insert("path".into(), format!("screenshot-{stamp}.{}", if jpeg { "jpg" } else { "png" }).into());
+    }
+    Ok(report(tools::dispatch(browser, tool, arguments).await, json))
+}
+
+fn report(outcome: Result<Answer>, json: bool) -> ExitCode {
+    match outcome {
+        Ok(answer) if json && !answer.is_json => print(&json!({"text": answer.text}).to_string()),
+        Ok(answer) => print(&answer.text),
+        Err(error) => {
+            if json {
+                print(&json!({"error": error.to_string()}).to_string());
+            }
+            complain(&error.to_string());
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+/// A reader that has gone away is no error.
+fn print(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+fn complain(text: &str) {
+    let _ = writeln!(std::io::stderr(), "jmcp: {text}");
+}

@@ -1,0 +1,172 @@
+//! The lines of a tab's tree.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::DocId;
+use crate::content::text::{quote, quote_clipped};
+use crate::engine::{NodeId, States};
+
+const NAME_CHARS: usize = 300;
+pub const VALUE_CHARS: usize = 200;
+const OPTIONS_SHOWN: usize = 12;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub doc: DocId,
+    pub node: NodeId,
+}
+
+/// One text node's share of a line or a row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    pub node: NodeId,
+    pub text: String,
+    pub restless: bool,
+}
+
+/// The text of a table row, a list item or one of a run of like siblings: what tells one
+/// "Delete" from the next.
+#[derive(Debug, PartialEq)]
+pub struct Row {
+    pub key: Key,
+    pub pieces: Vec<Piece>,
+}
+
+impl Row {
+    /// Whether this row still reads as `earlier` did, clocks aside.
+    pub fn reads_as(&self, earlier: &Self) -> bool {
+        let same = |(now, then): (&Piece, &Piece)| now.restless || then.restless || now.text == then.text;
+        (self.pieces.len() == earlier.pieces.len() && self.pieces.iter().zip(&earlier.pieces).all(same))
+            || self.steady().eq(earlier.steady())
+    }
+
+    pub fn steady(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().filter(|piece| !piece.restless).map(|piece| piece.text.as_str())
+    }
+
+    pub fn text(&self) -> String {
+        self.pieces.iter().map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    pub key: Key,
+    /// The node that holds this one. A text keeps it when the page replaces the text.
+    pub holder: NodeId,
+    /// The highest id in the document at the time. Any node above it was made later.
+    pub newest: NodeId,
+    /// Empty for plain text.
+    pub role: String,
+    pub name: String,
+    pub guessed: bool,
+    pub value: String,
+    pub level: u8,
+    pub states: States,
+    pub options: Vec<String>,
+    /// A remark of jmcp's own.
+    pub note: &'static str,
+    pub actionable: bool,
+    pub restless: bool,
+    pub pieces: Vec<Piece>,
+    pub depth: usize,
+    pub parent: Option<usize>,
+    /// The index after this line's last descendant.
+    pub end: usize,
+    /// The lines that are read together with this one: its row or paragraph.
+    pub context: Range<usize>,
+    pub row: Option<Arc<Row>>,
+}
+
+impl Line {
+    pub fn is_text(&self) -> bool {
+        self.role.is_empty()
+    }
+
+    /// Role, name and ref: enough to tell which element is meant.
+    pub fn label(&self, reference: Option<u64>) -> String {
+        self.head(reference, 80)
+    }
+
+    fn head(&self, reference: Option<u64>, name_chars: usize) -> String {
+        let mut out = self.role.clone();
+        if !self.name.is_empty() || self.is_text() {
+            out += if self.is_text() { "" } else { " " };
+            out += if self.guessed { "~" } else { "" };
+            out += &quote_clipped(&self.name, name_chars);
+        }
+        if let Some(number) = reference {
+            let _ = write!(out, " [e{number}]");
+        }
+        out
+    }
+
+    pub fn print(&self, reference: Option<u64>, value_chars: usize) -> String {
+        let long = self.is_text() || !self.actionable;
+        let mut out = self.head(reference, if long { usize::MAX } else { NAME_CHARS });
+        if self.level > 0 {
+            let _ = write!(out, " level={}", self.level);
+        }
+        if !self.value.is_empty() {
+            let _ = write!(out, " value={}", quote_clipped(&self.value, value_chars));
+        }
+        out += &state_words(self.states);
+        if !self.options.is_empty() {
+            let shown: Vec<_> =
+                self.options.iter().take(OPTIONS_SHOWN).map(|o| quote_clipped(o, 60)).collect();
+            let _ = write!(out, " options=[{}", shown.join(","));
+            if self.options.len() > OPTIONS_SHOWN {
+                let _ = write!(out, ",+{}", self.options.len() - OPTIONS_SHOWN);
+            }
+            out.push(']');
+        }
+        if !self.note.is_empty() {
+            let _ = write!(out, " ({})", self.note);
+        }
+        out
+    }
+
+    /// ` in row "…"`, if the row says more than the line does.
+    pub fn row_suffix(&self) -> String {
+        let row = self.row.as_ref().map(|row| row.text()).filter(|text| *text != self.name);
+        row.map(|text| format!(" in row {}", quote(&crate::content::text::clip(&text, 60))))
+            .unwrap_or_default()
+    }
+}
+
+/// Each state as a word, after a space.
+pub fn state_words(states: States) -> String {
+    states.iter_names().map(|(name, _)| format!(" {}", name.to_lowercase())).collect()
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub lines: Vec<Line>,
+    /// The lines under each node, printed or not.
+    pub spans: HashMap<Key, Range<usize>>,
+    /// The first line that comes after something unread.
+    pub unread_from: Option<usize>,
+    /// The lines of a dialog that blocks the rest.
+    pub modal: Option<Range<usize>>,
+    /// Nameless elements that have not been looked at for a guess.
+    pub nameless: Vec<Key>,
+}
+
+impl Outline {
+    pub fn index_of(&self, key: Key) -> Option<usize> {
+        let start = self.spans.get(&key)?.start;
+        let line = self.lines.get(start)?;
+        (line.key == key || line.pieces.iter().any(|piece| piece.node == key.node)).then_some(start)
+    }
+
+    pub fn line_of(&self, key: Key) -> Option<&Line> {
+        self.lines.get(self.index_of(key)?)
+    }
+
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.lines.get(index).and_then(|line| line.parent), |&at| self.lines[at].parent)
+    }
+}

@@ -1,0 +1,16 @@
+//! From accessibility nodes to the lines that an agent reads.
+//!
+//! A [`Source`] holds what is known of one document. [`Outline::build`] prunes and joins the sources
+//! of a tab into [`Line`]s, which are searched, compared and printed.
+
+mod build;
+pub mod diff;
+mod flatten;
+mod line;
+pub mod names;
+pub mod print;
+pub mod query;
+mod source;
+
+pub use self::line::{Key, Line, Outline, Row};
+pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};

@@ -1,0 +1,83 @@
+//! Finds the lines that a name stands for.
+
+use std::ops::Range;
+
+use super::{Key, Line, Outline};
+use crate::content::text::{fold, tidy};
+
+/// A line, and the node in it that carries the name.
+#[derive(Clone, Copy, Debug)]
+pub struct Named {
+    pub index: usize,
+    pub key: Key,
+}
+
+/// How well a text matches, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Exact,
+    ExactIgnoringCase,
+    /// Exact but for the colon or asterisk that a label ends in.
+    Undecorated,
+    Partial,
+}
+
+fn fit(text: &str, name: &str, folded: &str) -> Option<Fit> {
+    let lower = fold(text);
+    let decoration = |c: char| c.is_whitespace() || matches!(c, ':' | '*' | '…');
+    match () {
+        () if !lower.contains(folded) => None,
+        () if text == name => Some(Fit::Exact),
+        () if lower == folded => Some(Fit::ExactIgnoringCase),
+        () if lower.trim_matches(decoration) == folded => Some(Fit::Undecorated),
+        () => Some(Fit::Partial),
+    }
+}
+
+/// The best matches within `span`. Several mean that the name is ambiguous.
+/// `suits` says which lines the action could work on at all; they win over all others.
+pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&Line) -> bool) -> Vec<Named> {
+    let (name, folded) = (tidy(name), fold(name));
+    let mut found = Vec::new();
+    for index in span.filter(|_| !folded.is_empty()) {
+        let line = &outline.lines[index];
+        // The control itself is the target, whichever of its words were named.
+        let node = |piece| if line.actionable { line.key.node } else { piece };
+        let pieces = line.pieces.iter().filter(|_| line.pieces.len() > 1 || !line.is_text());
+        let texts = pieces.map(|piece| (&piece.text, node(piece.node))).chain([(&line.name, line.key.node)]);
+        let best = texts
+            .filter_map(|(text, node)| Some((fit(text, &name, &folded)?, node)))
+            .min_by_key(|(fit, _)| *fit);
+        if let Some((fit, node)) = best {
+            let behind_modal = outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index));
+            let in_control = line.actionable
+                || outline.ancestors(index).any(|at| outline.lines[at].actionable && line.is_text());
+            let rank = (!suits(line), fit == Fit::Partial, behind_modal, !in_control, fit);
+            found.push((rank, Named { index, key: Key { node, ..line.key } }));
+        }
+    }
+    let best = found.iter().map(|(rank, _)| *rank).min();
+    let found: Vec<_> =
+        found.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| named).collect();
+    let holds_next =
+        |at: usize| found.get(at + 1).is_some_and(|next| next.index < outline.lines[found[at].index].end);
+    (0..found.len()).filter(|&at| !holds_next(at)).map(|at| found[at]).collect()
+}
+
+/// The controls whose names are most like `name`, for an error to suggest.
+pub fn nearest(outline: &Outline, name: &str, most: usize) -> Vec<usize> {
+    let pairs = |text: &str| {
+        let chars: Vec<_> = fold(text).chars().take(80).collect();
+        chars.windows(2).map(|pair| (pair[0], pair[1])).collect::<std::collections::HashSet<_>>()
+    };
+    let wanted = pairs(name);
+    let score = |line: &Line| {
+        let own = pairs(&line.name);
+        200 * own.intersection(&wanted).count() / (own.len() + wanted.len()).max(1)
+    };
+    let controls = outline.lines.iter().enumerate().filter(|(_, line)| line.actionable);
+    let mut scored: Vec<_> =
+        controls.map(|(index, line)| (score(line), index)).filter(|(score, _)| *score >= 35).collect();
+    scored.sort_by_key(|&(score, index)| (std::cmp::Reverse(score), index));
+    scored.into_iter().take(most).map(|(_, index)| index).collect()
+}

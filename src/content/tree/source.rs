@@ -1,0 +1,152 @@
+//! What is known of one document: its accessibility nodes, and what they leave out.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Deserialize;
+
+use crate::engine::{AxNode, NodeId};
+
+/// Never given to two documents.
+pub type DocId = u64;
+
+#[derive(Default)]
+pub struct Source {
+    pub root: NodeId,
+    /// A child that is not in here has not been read yet.
+    pub nodes: HashMap<NodeId, AxNode>,
+    pub marks: HashMap<NodeId, Mark>,
+    pub listeners: HashSet<NodeId>,
+    pub guesses: HashMap<NodeId, Guess>,
+    /// Nodes that keep changing by themselves.
+    pub restless: HashSet<NodeId>,
+    pub frames: HashMap<NodeId, Framed>,
+    /// A dialog that blocks the rest of the document.
+    pub modal: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Framed {
+    Document(DocId),
+    Unreadable,
+}
+
+/// Facts about an element that only its style or attributes give.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Mark {
+    pub clickable: bool,
+    pub draggable: bool,
+    pub secret: bool,
+    /// It flows with the text around it.
+    pub inline: bool,
+    /// A label that stands in for a hidden control of this role.
+    pub role: Option<String>,
+    pub checked: bool,
+    /// Where the element belongs, should the tree omit it: around these texts, or else after
+    /// `previous`, or else at the end of the nearest of `ancestors`.
+    pub texts: Vec<NodeId>,
+    pub previous: Option<NodeId>,
+    pub ancestors: Vec<NodeId>,
+}
+
+/// What a look at a nameless element found.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Guess {
+    pub name: String,
+    /// It has no size, or is a backdrop.
+    pub useless: bool,
+}
+
+/// The children of `parent` that have not been read.
+pub struct Gap {
+    pub parent: NodeId,
+    pub missing: Vec<NodeId>,
+    /// True if `missing` is all of the parent's children.
+    pub whole: bool,
+}
+
+impl Source {
+    pub fn insert(&mut self, nodes: Vec<AxNode>) {
+        self.nodes.extend(nodes.into_iter().map(|node| (node.id, node)));
+    }
+
+    /// Drops a node and everything under it, so that it is read again.
+    pub fn forget(&mut self, node: NodeId) {
+        let mut todo = vec![node];
+        while let Some(node) = todo.pop() {
+            self.guesses.remove(&node);
+            todo.extend(self.nodes.remove(&node).into_iter().flat_map(|node| node.children));
+        }
+    }
+
+    /// Takes the children that could not be read out of their parent: they have gone meanwhile.
+    pub fn give_up(&mut self, gap: &Gap) {
+        let lost: HashSet<_> = gap.missing.iter().filter(|node| !self.nodes.contains_key(node)).collect();
+        if let Some(parent) = self.nodes.get_mut(&gap.parent).filter(|_| !lost.is_empty()) {
+            parent.children.retain(|child| !lost.contains(child));
+        }
+    }
+
+    /// After a whole read, a child that is missing is none.
+    pub fn close_gaps(&mut self) {
+        self.gaps(&[self.root], usize::MAX).iter().for_each(|gap| self.give_up(gap));
+    }
+
+    /// Drops the nodes that are no longer in the tree.
+    pub fn sweep(&mut self) {
+        let mut kept = HashMap::with_capacity(self.nodes.len());
+        let mut todo = vec![self.root];
+        while let Some(id) = todo.pop() {
+            if let Some(node) = self.nodes.remove(&id) {
+                todo.extend(&node.children);
+                kept.insert(id, node);
+            }
+        }
+        self.nodes = kept;
+        self.guesses.retain(|node, _| self.nodes.contains_key(node) || self.marks.contains_key(node));
+    }
+
+    /// The unread places under `roots`, in document order, until what comes before them would
+    /// print as about `chars` characters.
+    pub fn gaps(&self, roots: &[NodeId], chars: usize) -> Vec<Gap> {
+        const UNREAD_NODE_CHARS: usize = 30;
+        let mut gaps: Vec<Gap> = Vec::new();
+        let mut places = HashMap::new();
+        let mut seen = HashSet::new();
+        let mut spent = 0;
+        let mut todo: Vec<_> = roots.iter().rev().map(|&root| (None, root)).collect();
+        while let Some((parent, id)) = todo.pop().filter(|_| spent < chars) {
+            match (self.nodes.get(&id), parent) {
+                (Some(node), _) if seen.insert(id) => {
+                    spent += node.printed_chars();
+                    todo.extend(node.children.iter().rev().map(|&child| (Some(node), child)));
+                }
+                (None, Some(parent)) => {
+                    spent += UNREAD_NODE_CHARS;
+                    let place = *places.entry(parent.id).or_insert_with(|| {
+                        gaps.push(Gap { parent: parent.id, missing: Vec::new(), whole: false });
+                        gaps.len() - 1
+                    });
+                    let gap = &mut gaps[place];
+                    gap.missing.push(id);
+                    gap.whole = gap.missing.len() == parent.children.len();
+                }
+                _ => {}
+            }
+        }
+        gaps
+    }
+}
+
+impl AxNode {
+    /// On the low side, so that reading for a budget fills it.
+    fn printed_chars(&self) -> usize {
+        match self.role.as_str() {
+            "text" => self.name.trim().chars().count(),
+            "link" | "button" | "textbox" | "checkbox" | "radio" | "heading" => 18,
+            "row" | "listitem" => 4,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The Chrome DevTools Protocol, with flat sessions on the browser's root connection.
+
+mod events;
+mod input;
+mod page;
+mod script;
+mod targets;
+mod tree;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use self::page::CdpPage;
+use crate::engine::{ContextId, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::error::{Error, Result};
+use crate::wire::transport::Transport;
+use crate::wire::{Connection, Listener, Pending};
+
+type SessionId = Arc<str>;
+
+pub struct Cdp {
+    me: Weak<Self>,
+    connection: Connection,
+    setup: Setup,
+    version: OnceLock<String>,
+    registry: Mutex<Registry>,
+}
+
+#[derive(Default)]
+struct Registry {
+    /// By the page's own session, and by those of its out-of-process frames.
+    pages: HashMap<SessionId, Arc<CdpPage>>,
+    contexts: HashSet<ContextId>,
+    downloads: HashMap<String, Arc<CdpPage>>,
+}
+
+impl Cdp {
+    pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
+        let cdp = Arc::new_cyclic(|me: &Weak<Self>| Self {
+            me: me.clone(),
+            connection: Connection::start(transport, me.clone() as Weak<dyn Listener>),
+            setup,
+            version: OnceLock::new(),
+            registry: Mutex::default(),
+        });
+        let version = cdp.send("Browser.getVersion", json!({}));
+        cdp.watch_targets();
+        cdp.route_downloads(None);
+        let version: Value = version.read().await?;
+        let _ = cdp.version.set(text(&version["product"]));
+        Ok(cdp)
+    }
+
+    fn send(&self, method: &'static str, params: Value) -> Pending {
+        self.connection.send(None, method, params)
+    }
+
+    fn route_downloads(&self, context: Option<&ContextId>) {
+        // The downloads of a person's own profile keep going where that person wants them.
+        let mut params = if self.stages_downloads(context) {
+            json!({"behavior": "allowAndName", "downloadPath": self.setup.download_staging.to_string_lossy()})
+        } else {
+            json!({"behavior": "default"})
+        };
+        params["eventsEnabled"] = true.into();
+        self.send("Browser.setDownloadBehavior", in_context(params, context));
+    }
+
+    fn stages_downloads(&self, context: Option<&ContextId>) -> bool {
+        self.setup.owned || context.is_some()
+    }
+
+    async fn attach(&self, target: &str) -> Result<SessionId> {
+        let reply: Value =
+            self.send("Target.attachToTarget", json!({"targetId": target, "flatten": true})).read().await?;
+        Ok(text(&reply["sessionId"]).into())
+    }
+
+    async fn drive(
+        &self,
+        target: &str,
+        context: Option<&ContextId>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Arc<CdpPage>> {
+        let page = CdpPage::new(self, target, self.attach(target).await?, context.cloned());
+        self.register(&page, observer);
+        Ok(page)
+    }
+
+    fn register(&self, page: &Arc<CdpPage>, observer: Arc<dyn Observer>) {
+        page.observe(observer);
+        self.registry.lock().pages.insert(page.session.clone(), page.clone());
+    }
+}
+
+#[async_trait]
+impl Engine for Cdp {
+    fn identity(&self) -> Identity {
+        Identity { engine: "chromium", version: self.version.get().cloned().unwrap_or_default() }
+    }
+
+    fn is_connected(&self) -> bool {
+        self.connection.is_open()
+    }
+
+    async fn new_context(&self) -> Result<ContextId> {
+        let reply: Value =
+            self.send("Target.createBrowserContext", json!({"disposeOnDetach": true})).read().await?;
+        let context = text(&reply["browserContextId"]);
+        self.registry.lock().contexts.insert(context.clone());
+        self.route_downloads(Some(&context));
+        Ok(context)
+    }
+
+    async fn close_context(&self, context: &ContextId) -> Result<()> {
+        self.registry.lock().contexts.remove(context);
+        self.send("Target.disposeBrowserContext", json!({"browserContextId": context})).done().await
+    }
+
+    async fn open_page(
+        &self,
+        context: Option<&ContextId>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Arc<dyn Page>> {
+        let params = in_context(json!({"url": "about:blank"}), context);
+        let reply: Value = self.send("Target.createTarget", params).read().await?;
+        let page = self.drive(&text(&reply["targetId"]), context, observer).await?;
+        page.prepare(self.setup.viewport).done().await?;
+        Ok(page)
+    }
+
+    async fn foreign_tabs(&self) -> Result<Vec<ForeignTab>> {
+        let targets = self.send("Target.getTargets", json!({}));
+        let contexts = self.send("Target.getBrowserContexts", json!({}));
+        let targets: Value = targets.read().await?;
+        // Contexts that any client made are that client's business.
+        let contexts: Value = contexts.read().await.unwrap_or_default();
+        let private = list(&contexts["browserContextIds"]);
+        let registry = self.registry.lock();
+        let driven: HashSet<&str> = registry.pages.values().map(|page| &*page.target).collect();
+        Ok(list(&targets["targetInfos"])
+            .iter()
+            .filter(|info| info["type"] == "page" && info["subtype"].is_null())
+            .filter(|info| !private.contains(&info["browserContextId"]))
+            .map(|info| ForeignTab {
+                id: text(&info["targetId"]),
+                url: text(&info["url"]),
+                title: text(&info["title"]),
+            })
+            .filter(|tab| !driven.contains(tab.id.as_str()) && !tab.url.starts_with("devtools:"))
+            .collect())
+    }
+
+    async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
+        let page = self.drive(id, None, observer).await.map_err(|error| match error {
+            Error::Protocol { .. } => Error::Lost("That tab has been closed. Call list_tabs.".into()),
+            other => other,
+        })?;
+        page.prepare(None);
+        page.announce_url().await;
+        Ok(page)
+    }
+
+    async fn leave(&self) {
+        if self.setup.owned {
+            let _ = tokio::time::timeout(Duration::from_secs(1), self.send("Browser.close", json!({}))).await;
+        }
+        self.connection.close();
+    }
+}
+
+fn in_context(mut params: Value, context: Option<&ContextId>) -> Value {
+    if let Some(context) = context {
+        params["browserContextId"] = context.as_str().into();
+    }
+    params
+}
+
+/// A missing or mistyped field reads as empty: browsers differ, and none of it is worth an event.
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,181 @@
+//! Runs JavaScript: the helper in an isolated world, and the agent's own in the page's.
+
+use futures::future::join_all;
+use serde_json::{Value, json};
+
+use super::page::CdpPage;
+use super::{list, text};
+use crate::engine::{Evaluated, FrameId, NodeId, Reply};
+use crate::error::{Error, Result};
+
+const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+/// A framework's root listens for every event there is.
+const DELEGATE_LISTENERS: usize = 24;
+
+/// The helper of one document. Calls go to its object, whose id cannot mean anything in a later
+/// document; a context id can, since it restarts in each process.
+#[derive(Clone)]
+pub(super) struct World {
+    context: Value,
+    helper: Value,
+}
+
+/// Handles that are released together when a call ends, however it ends.
+struct Group<'a> {
+    page: &'a CdpPage,
+    frame: &'a FrameId,
+    name: String,
+}
+
+impl Drop for Group<'_> {
+    fn drop(&mut self) {
+        self.page.send_to(self.frame, "Runtime.releaseObjectGroup", json!({"objectGroup": self.name}));
+    }
+}
+
+impl CdpPage {
+    fn group<'a>(&'a self, frame: &'a FrameId) -> Group<'a> {
+        let mut state = self.state.lock();
+        state.last_call += 1;
+        Group { page: self, frame, name: state.last_call.to_string() }
+    }
+
+    async fn world(&self, frame: &FrameId) -> Result<World> {
+        if let Some(world) = self.state.lock().worlds.get(frame) {
+            return Ok(world.clone());
+        }
+        let params = json!({"frameId": &**frame, "worldName": "jmcp"});
+        let created: Value = self.send_to(frame, "Page.createIsolatedWorld", params).read().await?;
+        let context = created["executionContextId"].clone();
+        let params = json!({"expression": self.setup.helper_script, "contextId": context});
+        let installed: Value = self.send_to(frame, "Runtime.evaluate", params).read().await?;
+        let world = World { context, helper: returned(&installed)?["objectId"].clone() };
+        Ok(self.state.lock().worlds.entry(frame.clone()).or_insert(world).clone())
+    }
+
+    pub(super) async fn call_helper(
+        &self,
+        frame: &FrameId,
+        request: String,
+        nodes: &[NodeId],
+    ) -> Result<Reply> {
+        let world = self.world(frame).await.map_err(Error::or_stale)?;
+        let group = self.group(frame);
+        let resolving = nodes.iter().map(|node| {
+            let params =
+                json!({"backendNodeId": node.0, "executionContextId": world.context, "objectGroup": group.name});
+            self.send_to(frame, "DOM.resolveNode", params).read::<Value>()
+        });
+        let handles = join_all(resolving).await.into_iter().map(|resolved| {
+            match resolved.as_ref().map(|resolved| &resolved["object"]["objectId"]) {
+                Ok(id) if id.is_string() => json!({"objectId": id}),
+                _ => json!({"value": null}),
+            }
+        });
+        let params = json!({
+            "objectId": world.helper,
+            "functionDeclaration": "function (...args) { return this(...args) }",
+            "arguments": std::iter::once(json!({"value": request})).chain(handles).collect::<Value>(),
+            "awaitPromise": true,
+            "objectGroup": group.name,
+            "serializationOptions": {
+                "serialization": "deep",
+                "maxDepth": 1,
+                "additionalParameters": {"maxNodeDepth": 0, "includeShadowTree": "all"},
+            },
+        });
+        match self.send_to(frame, "Runtime.callFunctionOn", params).read::<Value>().await {
+            Ok(reply) => Ok(unpack(&returned(&reply)?["deepSerializedValue"]["value"])),
+            Err(error) => {
+                let mut state = self.state.lock();
+                if state.worlds.get(frame).is_some_and(|known| known.helper == world.helper) {
+                    state.worlds.remove(frame);
+                }
+                Err(error.or_stale())
+            }
+        }
+    }
+
+    pub(super) async fn evaluate_in_page(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
+        let group = self.group(&self.target);
+        // REPL mode allows `await` at the top, and a `const` that an earlier call declared.
+        let params = json!({
+            "expression": source, "replMode": true, "userGesture": true, "objectGroup": group.name,
+        });
+        let reply: Value = self.send("Runtime.evaluate", params).read().await.map_err(Error::or_stale)?;
+        let value = match returned(&reply) {
+            Err(Error::Script(why)) if why.starts_with("SyntaxError") && !why.contains("\n    at ") => {
+                return Ok(Evaluated::SyntaxError(why));
+            }
+            other => other?,
+        };
+        let Some(object) = value.get("objectId") else { return Ok(Evaluated::Value(primitive(value))) };
+        let params = json!({
+            "objectId": object, "functionDeclaration": finish, "arguments": [{"objectId": object}],
+            "awaitPromise": true, "returnByValue": true, "userGesture": true,
+        });
+        let reply: Value =
+            self.send("Runtime.callFunctionOn", params).read().await.map_err(Error::or_stale)?;
+        Ok(Evaluated::Value(text(&returned(&reply)?["value"])))
+    }
+
+    pub(super) async fn read_listeners(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
+        let group = self.group(frame);
+        // The handle must be the page's own: one from an isolated world crashes the renderer later.
+        let params = json!({"backendNodeId": document.0, "objectGroup": group.name});
+        let handle: Value =
+            self.send_to(frame, "DOM.resolveNode", params).read().await.map_err(Error::or_stale)?;
+        let params = json!({"objectId": handle["object"]["objectId"], "depth": -1, "pierce": true});
+        let reply: Value = self
+            .send_to(frame, "DOMDebugger.getEventListeners", params)
+            .read()
+            .await
+            .map_err(Error::or_stale)?;
+        let mut nodes = std::collections::HashMap::<i64, (usize, bool)>::new();
+        for listener in list(&reply["listeners"]) {
+            if let Some(node) = listener["backendNodeId"].as_i64() {
+                let (count, pressed) = nodes.entry(node).or_default();
+                *count += 1;
+                *pressed |= PRESS_EVENTS.iter().any(|kind| listener["type"] == *kind);
+            }
+        }
+        let clickable =
+            nodes.into_iter().filter(|(_, (count, pressed))| *pressed && *count < DELEGATE_LISTENERS);
+        Ok(clickable.map(|(node, _)| NodeId(node)).collect())
+    }
+}
+
+/// The result of a script, or what it threw.
+fn returned(reply: &Value) -> Result<&Value> {
+    match reply.get("exceptionDetails") {
+        Some(details) => Err(Error::Script(thrown(details))),
+        None => Ok(&reply["result"]),
+    }
+}
+
+pub(super) fn thrown(details: &Value) -> String {
+    let exception = &details["exception"];
+    match (exception["description"].as_str(), exception.get("value")) {
+        (Some(description), _) => description.into(),
+        (None, Some(Value::String(said))) => said.clone(),
+        (None, Some(value)) => value.to_string(),
+        (None, None) => text(&details["text"]),
+    }
+}
+
+/// A value without a handle, as JSON. `NaN` and big integers become strings.
+fn primitive(value: &Value) -> String {
+    value.get("value").unwrap_or(&value["unserializableValue"]).to_string()
+}
+
+/// The helper returns its JSON and then the nodes that the JSON mentions.
+fn unpack(items: &Value) -> Reply {
+    let Some((json, nodes)) = list(items).split_first() else { return Reply::default() };
+    let id = |node: &Value| node["value"]["backendNodeId"].as_i64().map(NodeId);
+    let roots = nodes.iter().map(|node| &node["value"]["shadowRoot"]);
+    Reply {
+        json: text(&json["value"]),
+        nodes: nodes.iter().map(|node| id(node).unwrap_or_default()).collect(),
+        closed_roots: roots.filter(|root| root["value"]["mode"] == "closed").filter_map(id).collect(),
+    }
+}

@@ -1,0 +1,177 @@
+//! Chromium's accessibility tree, in the seam's words.
+
+use std::borrow::Cow;
+
+use futures::future::join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::page::CdpPage;
+use crate::engine::{AxNode, FrameId, NodeId, States, TreePart};
+use crate::error::{Error, Result};
+
+#[derive(Deserialize)]
+struct Nodes<'a> {
+    #[serde(borrow)]
+    nodes: Vec<Node<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Node<'a> {
+    /// The same number as the DOM node's backend id, where there is a DOM node.
+    node_id: &'a str,
+    #[serde(rename = "backendDOMNodeId")]
+    backend_id: Option<i64>,
+    ignored: bool,
+    role: Wrapped<Cow<'a, str>>,
+    name: Wrapped<String>,
+    value: Wrapped<Value>,
+    properties: Vec<Property<'a>>,
+    child_ids: Vec<&'a str>,
+}
+
+#[derive(Default, Deserialize)]
+struct Wrapped<T> {
+    #[serde(default)]
+    value: T,
+}
+
+#[derive(Deserialize)]
+struct Property<'a> {
+    name: &'a str,
+    #[serde(default)]
+    value: Wrapped<Value>,
+}
+
+impl CdpPage {
+    pub(super) async fn read_tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>> {
+        let send = |method, params| self.send_to(frame, method, params);
+        let requests: Vec<_> = match part {
+            TreePart::Whole => {
+                let reply = send("Accessibility.getFullAXTree", json!({"frameId": &**frame})).await;
+                return parse(&reply.map_err(Error::or_stale)?);
+            }
+            TreePart::Nodes(nodes) => {
+                let params = |node: &NodeId| json!({"backendNodeId": node.0, "fetchRelatives": false});
+                nodes.iter().map(|node| send("Accessibility.getPartialAXTree", params(node))).collect()
+            }
+            TreePart::ChildrenOf(nodes) => {
+                let params = |node: &NodeId| json!({"id": node.0.to_string(), "frameId": &**frame});
+                nodes.iter().map(|node| send("Accessibility.getChildAXNodes", params(node))).collect()
+            }
+        };
+        let mut found = Vec::new();
+        for reply in join_all(requests).await {
+            match reply {
+                Ok(reply) => found.extend(parse(&reply)?),
+                // The node went away while it was being asked about.
+                Err(Error::Protocol { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn parse(reply: &str) -> Result<Vec<AxNode>> {
+    let reply: Nodes = serde_json::from_str(reply).map_err(|error| Error::Protocol {
+        method: "Accessibility.getFullAXTree".into(),
+        message: format!("its reply is unreadable ({error})"),
+    })?;
+    Ok(reply.nodes.into_iter().filter_map(convert).collect())
+}
+
+fn convert(node: Node) -> Option<AxNode> {
+    if node.role.value == "InlineTextBox" {
+        return None;
+    }
+    let id = NodeId(node.backend_id.or_else(|| node.node_id.parse().ok())?);
+    let children = node.child_ids.iter().filter_map(|child| child.parse().ok().map(NodeId)).collect();
+    let mut out = AxNode { id, children, ..AxNode::default() };
+    if node.ignored {
+        return Some(out);
+    }
+    out.role = role(&node.role.value);
+    out.name = node.name.value;
+    out.value = match node.value.value {
+        Value::String(value) => value,
+        Value::Number(value) => value.to_string(),
+        _ => String::new(),
+    };
+    let has = |name| node.properties.iter().any(|property| property.name == name);
+    if has("editable")
+        && has("focusable")
+        && matches!(out.role.as_str(), "" | "paragraph" | "group" | "document")
+    {
+        out.role = "textbox".into();
+    }
+    for property in &node.properties {
+        apply(&mut out, property.name, &property.value.value);
+    }
+    if !out.value.is_empty() && out.value.chars().all(|c| c == '•') {
+        out.value.clear();
+        out.states |= States::FILLED;
+    }
+    if node.role.value == "ListMarker" {
+        out = AxNode { id, role: "text".into(), ..AxNode::default() };
+    }
+    // What lies inside these is the browser's own machinery.
+    if matches!(out.role.as_str(), "text" | "textbox" | "searchbox" | "date" | "datetime" | "clock" | "color")
+    {
+        out.children.clear();
+    }
+    Some(out)
+}
+
+fn role(native: &str) -> String {
+    match native {
+        "StaticText" | "LineBreak" => "text",
+        "RootWebArea" => "document",
+        "generic" | "none" | "Pre" | "Section" | "Legend" | "Figcaption" | "DescriptionList" | "Ruby" => "",
+        "LabelText" => "label",
+        "Iframe" | "IframePresentational" => "iframe",
+        "LayoutTable" => "",
+        "LayoutTableRow" => "row",
+        "LayoutTableCell" => "cell",
+        "MenuListPopup" => "options",
+        "MenuListOption" => "option",
+        "DisclosureTriangle" | "DisclosureTriangleGrouped" | "ToggleButton" | "PopUpButton" => "button",
+        "InputTime" => "clock",
+        "ColorWell" => "color",
+        "SvgRoot" | "img" => "image",
+        other => return other.to_lowercase(),
+    }
+    .into()
+}
+
+fn apply(node: &mut AxNode, property: &str, value: &Value) {
+    let on = *value == true || *value == "true" || *value == 1;
+    node.states |= match property {
+        "checked" | "pressed" if *value == "mixed" => States::MIXED,
+        "expanded" if !on => States::COLLAPSED,
+        "invalid" if *value != "false" => States::INVALID,
+        "level" if node.role == "heading" => {
+            node.level = value.as_u64().and_then(|level| level.try_into().ok()).unwrap_or_default();
+            return;
+        }
+        "valuetext" => {
+            if let Some(said) = value.as_str().filter(|said| !said.is_empty()) {
+                node.value = said.into();
+            }
+            return;
+        }
+        _ if !on => return,
+        "checked" => States::CHECKED,
+        "pressed" => States::PRESSED,
+        "selected" => States::SELECTED,
+        "expanded" => States::EXPANDED,
+        "disabled" => States::DISABLED,
+        "readonly" => States::READONLY,
+        "required" => States::REQUIRED,
+        "multiselectable" => States::MULTIPLE,
+        "busy" => States::BUSY,
+        "modal" => States::MODAL,
+        _ => return,
+    };
+}

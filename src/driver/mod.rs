@@ -1,0 +1,3 @@
+//! One driver for each protocol. They translate, and know nothing of each other.
+
+pub mod cdp;

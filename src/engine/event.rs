@@ -1,0 +1,146 @@
+//! What a page tells its observer.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{FrameId, NodeId, Page};
+
+/// Stays the same through the hops of a redirect.
+pub type RequestId = String;
+pub type Headers = Vec<(String, String)>;
+
+/// Receives a page's events. A driver delivers each one before any reply that followed it on the
+/// wire, so a finished call proves that earlier events have been seen. Must not block.
+pub trait Observer: Send + Sync {
+    fn event(&self, event: Event);
+    /// The page opened another. Returns the new page's observer, or `None` to have it closed.
+    fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;
+}
+
+#[derive(Debug)]
+pub enum Event {
+    /// The page asked for a navigation or a new tab, which may yet come to nothing.
+    Intent {
+        new_tab: bool,
+    },
+    NavigationStarted {
+        frame: FrameId,
+        top: bool,
+        url: String,
+    },
+    /// A navigation ended without a new document: cancelled, answered with 204, or a download.
+    NavigationDropped {
+        frame: FrameId,
+        top: bool,
+    },
+    Committed {
+        frame: FrameId,
+        top: bool,
+        url: String,
+        request: Option<RequestId>,
+        error_page: bool,
+    },
+    /// The top document changed its URL and stayed.
+    UrlChanged {
+        url: String,
+    },
+    FrameDetached {
+        frame: FrameId,
+    },
+    Network(NetworkEvent),
+    Console(ConsoleMessage),
+    DialogOpened(Dialog),
+    DialogClosed,
+    FileChooser {
+        frame: FrameId,
+        input: NodeId,
+        multiple: bool,
+    },
+    DownloadStarted {
+        id: String,
+        name: String,
+    },
+    DownloadEnded {
+        id: String,
+        outcome: DownloadOutcome,
+    },
+    Crashed,
+    Closed,
+    /// The connection to the browser ended.
+    Disconnected,
+}
+
+#[derive(Debug)]
+pub enum NetworkEvent {
+    Request(Request),
+    Response {
+        id: RequestId,
+        status: u16,
+        headers: Headers,
+        mime: String,
+    },
+    /// The headers that really crossed the wire, cookies included. May come before its request.
+    RawHeaders {
+        id: RequestId,
+        response: bool,
+        headers: Headers,
+    },
+    Data {
+        id: RequestId,
+        bytes: u64,
+    },
+    Finished {
+        id: RequestId,
+    },
+    Failed {
+        id: RequestId,
+        reason: String,
+        cancelled: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Request {
+    pub id: RequestId,
+    pub method: String,
+    pub url: String,
+    /// Lower case: `document`, `fetch`, `xhr`, `script`, `stylesheet`, `image` and so on.
+    pub kind: String,
+    pub headers: Headers,
+    pub has_body: bool,
+    pub body: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Level {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConsoleMessage {
+    pub level: Level,
+    pub uncaught: bool,
+    pub text: String,
+    /// `url:line`, or empty.
+    pub source: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dialog {
+    /// `alert`, `confirm`, `prompt` or `beforeunload`.
+    pub kind: String,
+    pub message: String,
+    pub default_text: String,
+}
+
+#[derive(Debug)]
+pub enum DownloadOutcome {
+    /// In the staging folder, under a name of the browser's choosing.
+    Staged(PathBuf),
+    /// Where the browser's own settings put it, if it said.
+    Kept(Option<PathBuf>),
+    Failed,
+}

@@ -1,0 +1,134 @@
+//! The seam between behaviour and protocols: the primitives that a driver supplies.
+//!
+//! Nothing here waits for a page, retries or judges an outcome. That is written once, in `browser`.
+
+mod event;
+mod input;
+mod node;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+pub use self::event::*;
+pub use self::input::*;
+pub use self::node::*;
+use crate::error::Result;
+
+pub type FrameId = Arc<str>;
+pub type ContextId = String;
+
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub engine: &'static str,
+    pub version: String,
+}
+
+/// What a driver needs to know before it opens pages.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// An expression that gives the function behind [`Page::call`].
+    pub helper_script: &'static str,
+    /// `None` leaves pages at the size of their window.
+    pub viewport: Option<(u32, u32)>,
+    /// Whether jmcp started the browser. Somebody else's keeps its settings, and its tabs are left alone.
+    pub owned: bool,
+    /// Whether a person may be using the pages too.
+    pub shared_with_person: bool,
+    /// Where the browser puts downloads until they are complete.
+    pub download_staging: PathBuf,
+}
+
+/// A tab that jmcp did not open.
+#[derive(Clone, Debug)]
+pub struct ForeignTab {
+    pub id: String,
+    pub url: String,
+    pub title: String,
+}
+
+#[async_trait]
+pub trait Engine: Send + Sync {
+    fn identity(&self) -> Identity;
+    fn is_connected(&self) -> bool;
+    /// An isolated set of cookies and storage.
+    async fn new_context(&self) -> Result<ContextId>;
+    async fn close_context(&self, context: &ContextId) -> Result<()>;
+    /// Opens a blank page. Without a context it belongs to the browser's own profile.
+    async fn open_page(
+        &self,
+        context: Option<&ContextId>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Arc<dyn Page>>;
+    /// The tabs of the browser's own profile that jmcp does not drive. Attaches to none of them.
+    async fn foreign_tabs(&self) -> Result<Vec<ForeignTab>>;
+    async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>>;
+    /// Closes an owned browser, and only lets go of any other.
+    async fn leave(&self);
+}
+
+/// What the helper function returned.
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub json: String,
+    pub nodes: Vec<NodeId>,
+    /// The closed shadow roots that `nodes` host.
+    pub closed_roots: Vec<NodeId>,
+}
+
+pub enum Evaluated {
+    Value(String),
+    /// The source did not compile, so none of it ran.
+    SyntaxError(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    /// In the top document's coordinates. `None` is the viewport.
+    pub clip: Option<Rect>,
+    pub beyond_viewport: bool,
+    /// `None` asks for PNG.
+    pub jpeg_quality: Option<u8>,
+}
+
+#[async_trait]
+pub trait Page: Send + Sync {
+    fn main_frame(&self) -> FrameId;
+
+    /// Starts a navigation. One that is known to have failed is an error; events tell the rest.
+    async fn navigate(&self, url: &str) -> Result<()>;
+    /// Starts a move through history. False if there is no such entry.
+    async fn traverse(&self, delta: i32) -> Result<bool>;
+    async fn reload(&self) -> Result<()>;
+    async fn title(&self) -> Result<String>;
+
+    /// Calls the helper function in the frame's isolated world, installing it first if need be.
+    /// It gets `request` and then the nodes, with `null` for those that are gone.
+    async fn call(&self, frame: &FrameId, request: String, nodes: &[NodeId]) -> Result<Reply>;
+    /// Runs `source` in the page's own world, and passes its value to the function `finish`,
+    /// which returns a string or a promise of one.
+    async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated>;
+    /// Ends a script that does not return.
+    async fn interrupt(&self) -> Result<()>;
+
+    async fn tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>>;
+    /// The elements under `document` that listen for a press or a click.
+    async fn click_listeners(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>>;
+    async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>>;
+
+    /// Sends trusted input, in order, and returns once the page has handled it.
+    async fn input(&self, events: &[Input]) -> Result<()>;
+    async fn set_files(&self, frame: &FrameId, input: NodeId, paths: &[PathBuf]) -> Result<()>;
+    /// While on, a file chooser is an [`Event::FileChooser`] instead of a window.
+    async fn catch_file_choosers(&self, on: bool) -> Result<()>;
+    async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
+
+    async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>>;
+    async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>>;
+    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>>;
+
+    async fn close(&self) -> Result<()>;
+    /// Stops driving the page and leaves it open.
+    async fn release(&self);
+}

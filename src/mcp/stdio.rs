@@ -1,0 +1,152 @@
+//! JSON-RPC lines on standard input and output. A bad line is answered, and the server carries on.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, Read, Write};
+use std::time::Duration;
+
+use rmcp::RoleServer;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::wire::surrogates;
+
+const MAX_REQUEST_BYTES: u64 = 4 << 20;
+/// A script that pipes in its requests closes the input before they are answered.
+const LAST_ANSWERS: Duration = Duration::from_secs(3);
+
+/// The ids, as JSON, of the requests that have not been answered.
+type Unanswered = watch::Sender<HashSet<String>>;
+
+pub struct Stdio {
+    incoming: mpsc::Receiver<ClientJsonRpcMessage>,
+    outgoing: std::sync::mpsc::Sender<Value>,
+}
+
+/// The transport, and a future for the end of the input. Each stream has a thread of its own, so
+/// neither a client that does not read nor one that does not write can hold up the rest.
+pub fn open() -> (Stdio, impl Future<Output = ()>) {
+    let (deliver, incoming) = mpsc::channel(16);
+    let (outgoing, to_write) = std::sync::mpsc::channel::<Value>();
+    let (end, ended) = oneshot::channel::<()>();
+    let unanswered = Unanswered::default();
+    let (refusals, asked, answered) = (outgoing.clone(), unanswered.clone(), unanswered.clone());
+    let keep_open = deliver.clone();
+    std::thread::spawn(move || {
+        let _end = end;
+        let mut input = io::stdin().lock();
+        while let Some(line) = read_line(&mut input) {
+            let delivered = match parse(line, &asked) {
+                Ok(Some(message)) => deliver.blocking_send(message).is_ok(),
+                Ok(None) => true,
+                Err(refusal) => refusals.send(refusal).is_ok(),
+            };
+            if !delivered {
+                break;
+            }
+        }
+    });
+    std::thread::spawn(move || {
+        for message in to_write {
+            let mut output = io::stdout().lock();
+            let _ = output.write_all(format!("{message}\n").as_bytes()).and_then(|()| output.flush());
+            if message.get("method").is_none() {
+                answered.send_if_modified(|ids| ids.remove(&message["id"].to_string()));
+            }
+        }
+    });
+    let finished = async move {
+        let _keep_open = keep_open;
+        let _ = ended.await;
+        let _ = tokio::time::timeout(LAST_ANSWERS, unanswered.subscribe().wait_for(HashSet::is_empty)).await;
+    };
+    (Stdio { incoming, outgoing }, finished)
+}
+
+/// Of a line past the limit only the start is kept, as the error. `None` at the end of the input.
+fn read_line(input: &mut impl BufRead) -> Option<Result<Vec<u8>, Vec<u8>>> {
+    let mut line = Vec::new();
+    let read = input
+        .by_ref()
+        .take(MAX_REQUEST_BYTES + 1)
+        .read_until(b'\n', &mut line)
+        .ok()
+        .filter(|&read| read > 0)?;
+    if line.ends_with(b"\n") || read as u64 <= MAX_REQUEST_BYTES {
+        return Some(Ok(line));
+    }
+    let tail = skip_line(input).ok()?;
+    Some(Err([&line[..200], &line[line.len() - 100..], &tail].concat()))
+}
+
+/// Gives the last bytes of the line.
+fn skip_line(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut tail = Vec::new();
+    while input.by_ref().take(1 << 16).read_until(b'\n', &mut tail)? > 0 && !tail.ends_with(b"\n") {
+        tail.drain(..tail.len().saturating_sub(100));
+    }
+    Ok(tail.split_off(tail.len().saturating_sub(100)))
+}
+
+/// The id of a request that is too large to parse, which clients put at one of its ends.
+fn id_in(ends: &[u8]) -> Value {
+    let text = String::from_utf8_lossy(ends);
+    let after = text.split_once("\"id\"").and_then(|(_, rest)| rest.trim_start().strip_prefix(':'));
+    after.and_then(|rest| serde_json::from_str(rest.split([',', '}']).next()?).ok()).unwrap_or_default()
+}
+
+/// The message in a line, or the error to answer it with.
+fn parse(
+    line: Result<Vec<u8>, Vec<u8>>,
+    unanswered: &Unanswered,
+) -> Result<Option<ClientJsonRpcMessage>, Value> {
+    let refusal = |id: Value, code: i32, message: String| json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
+    let line = line.map_err(|ends| {
+        refusal(id_in(&ends), -32600, "The request is larger than the limit of 4 MiB.".into())
+    })?;
+    let text = surrogates::repair(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned());
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    let mut value: Value = serde_json::from_str(&text)
+        .map_err(|error| refusal(Value::Null, -32700, format!("Not JSON: {error}.")))?;
+    // Some clients pass on the arguments as the model wrote them: as text.
+    if let Some(arguments) = value.pointer_mut("/params/arguments")
+        && let Some(inner) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok())
+    {
+        *arguments = inner;
+    }
+    let (id, is_request) = (value["id"].clone(), value["method"].is_string() && !value["id"].is_null());
+    let cancelled =
+        (value["method"] == "notifications/cancelled").then(|| value["params"]["requestId"].to_string());
+    let message = serde_json::from_value(value)
+        .map_err(|_| refusal(id.clone(), -32600, "Not a JSON-RPC message of MCP.".into()))?;
+    unanswered.send_modify(|ids| {
+        ids.extend(is_request.then(|| id.to_string()));
+        cancelled.map(|id| ids.remove(&id));
+    });
+    Ok(Some(message))
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let queued = serde_json::to_value(message)
+            .map_err(io::Error::other)
+            .and_then(|message| self.outgoing.send(message).map_err(io::Error::other));
+        std::future::ready(queued)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        self.incoming.recv().await
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

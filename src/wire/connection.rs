@@ -1,0 +1,193 @@
+//! Matches replies to requests, and hands events over in the order they came.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::{Arc, Weak};
+use std::task::{Context, Poll};
+
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::sync::{mpsc, oneshot};
+
+use super::transport::Transport;
+use crate::error::{Error, Result};
+
+/// Runs on the reader, so it must not block.
+pub trait Listener: Send + Sync {
+    fn event(self: Arc<Self>, method: &str, session: Option<&str>, params: &str);
+    fn closed(&self);
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    shared: Arc<Mutex<Shared>>,
+}
+
+struct Shared {
+    /// `None` once the connection has ended.
+    outgoing: Option<mpsc::UnboundedSender<String>>,
+    last_id: u64,
+    waiting: HashMap<u64, Waiter>,
+}
+
+struct Waiter {
+    method: &'static str,
+    session: Option<Arc<str>>,
+    reply: oneshot::Sender<Result<String>>,
+}
+
+#[derive(Serialize)]
+struct Outgoing<'a> {
+    id: u64,
+    method: &'a str,
+    params: Value,
+    #[serde(rename = "sessionId", skip_serializing_if = "Option::is_none")]
+    session: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+struct Incoming<'a> {
+    id: Option<u64>,
+    #[serde(borrow)]
+    method: Option<Cow<'a, str>>,
+    #[serde(borrow, rename = "sessionId")]
+    session: Option<Cow<'a, str>>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    #[serde(borrow)]
+    result: Option<&'a RawValue>,
+    error: Option<Value>,
+}
+
+impl Connection {
+    /// Starts reading. The listener is held weakly, since it owns the connection.
+    pub fn start(transport: Transport, listener: Weak<dyn Listener>) -> Self {
+        let shared = Shared { outgoing: Some(transport.outgoing), last_id: 0, waiting: HashMap::new() };
+        let connection = Self { shared: Arc::new(Mutex::new(shared)) };
+        tokio::spawn(connection.clone().read(transport.incoming, listener));
+        connection
+    }
+
+    /// Sends at once, so requests leave in the order of these calls whenever they are awaited.
+    /// Dropping the result ignores the reply.
+    pub fn send(&self, session: Option<&Arc<str>>, method: &'static str, params: Value) -> Pending {
+        let (reply, answer) = oneshot::channel();
+        let mut shared = self.shared.lock();
+        shared.last_id += 1;
+        let id = shared.last_id;
+        // Parameters can hold typed text and cookies, so they are never logged.
+        tracing::trace!(id, method, "send");
+        let message = serde_json::to_string(&Outgoing { id, method, params, session: session.map(|s| &**s) });
+        if let (Some(outgoing), Ok(message)) = (&shared.outgoing, message)
+            && outgoing.send(message).is_ok()
+        {
+            shared.waiting.insert(id, Waiter { method, session: session.cloned(), reply });
+        }
+        Pending { id, method, answer, connection: self.clone() }
+    }
+
+    /// Fails the calls that wait on a session which will never answer them.
+    pub fn fail_session(&self, session: &str, error: &Error) {
+        let mut shared = self.shared.lock();
+        for (_, waiter) in shared.waiting.extract_if(|_, waiter| waiter.session.as_deref() == Some(session)) {
+            let _ = waiter.reply.send(Err(error.clone()));
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.shared.lock().outgoing.is_some()
+    }
+
+    /// Hangs up once what was sent has left. Every pending call fails.
+    pub fn close(&self) {
+        let mut shared = self.shared.lock();
+        shared.outgoing = None;
+        shared.waiting.clear();
+    }
+
+    async fn read(self, mut incoming: BoxStream<'static, Result<String>>, listener: Weak<dyn Listener>) {
+        while let Some(message) = incoming.next().await {
+            match message {
+                Ok(message) => self.deliver(&message, &listener),
+                Err(error) => {
+                    tracing::debug!(%error, "the connection broke");
+                    break;
+                }
+            }
+            // A flood of events must not starve the calls.
+            tokio::task::coop::consume_budget().await;
+        }
+        self.close();
+        if let Some(listener) = listener.upgrade() {
+            listener.closed();
+        }
+    }
+
+    fn deliver(&self, text: &str, listener: &Weak<dyn Listener>) {
+        let Ok(message) = serde_json::from_str::<Incoming>(text) else {
+            return tracing::debug!(bytes = text.len(), "skipped an unreadable message");
+        };
+        if let Some(id) = message.id {
+            tracing::trace!(id, bytes = text.len(), "reply");
+            let Some(waiter) = self.shared.lock().waiting.remove(&id) else { return };
+            let outcome = match message.error {
+                Some(error) => {
+                    Err(Error::Protocol { method: waiter.method.into(), message: describe(&error) })
+                }
+                None => Ok(message.result.map_or("{}", RawValue::get).to_owned()),
+            };
+            let _ = waiter.reply.send(outcome);
+        } else if let (Some(method), Some(listener)) = (message.method, listener.upgrade()) {
+            tracing::trace!(%method, "event");
+            listener.event(&method, message.session.as_deref(), message.params.map_or("{}", RawValue::get));
+        }
+    }
+}
+
+fn describe(error: &Value) -> String {
+    error["message"].as_str().or(error.as_str()).unwrap_or("no reason given").to_owned()
+}
+
+/// A request that has been sent. Awaiting it gives the result as JSON text.
+pub struct Pending {
+    id: u64,
+    method: &'static str,
+    answer: oneshot::Receiver<Result<String>>,
+    connection: Connection,
+}
+
+impl Pending {
+    pub async fn read<T: DeserializeOwned>(self) -> Result<T> {
+        let method = self.method;
+        serde_json::from_str(&self.await?).map_err(|error| Error::Protocol {
+            method: method.into(),
+            message: format!("its reply is unreadable ({error})"),
+        })
+    }
+
+    pub async fn done(self) -> Result<()> {
+        self.await.map(drop)
+    }
+}
+
+impl Future for Pending {
+    type Output = Result<String>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        self.answer.poll_unpin(context).map(|answer| {
+            answer.unwrap_or_else(|_| Err(Error::Lost("The connection to the browser has closed.".into())))
+        })
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.connection.shared.lock().waiting.remove(&self.id);
+    }
+}
