@@ -31,7 +31,9 @@ impl Actor {
                 Ok(Evaluated::SyntaxError(_)) => {}
                 Err(Error::Script(why)) => return Err(Error::Script(clip(&why, 1500).into())),
                 Err(Error::Stale) => {
-                    return Err(Error::Refused("The page was left before the script gave its result.".into()));
+                    return Err(Error::Refused(
+                        "The page was left before the script gave its result.".into(),
+                    ));
                 }
                 Err(error) => return Err(error),
             }

@@ -1,0 +1,39 @@
+//! What the tests share.
+
+mod agent;
+mod client;
+mod site;
+
+use std::time::{Duration, Instant};
+
+pub use self::agent::{Agent, ref_of};
+pub use self::client::{Client, Reply, binary};
+pub use self::site::{Route, Site};
+
+/// Makes one test for each engine out of each function, which takes an [`Agent`].
+macro_rules! on_every_engine {
+    ($($name:ident),* $(,)?) => {
+        on_every_engine!(@one chromium $($name)*);
+    };
+    (@one $engine:ident $($name:ident)*) => {
+        mod $engine {
+            $(#[test]
+            fn $name() {
+                $crate::harness::Agent::run(stringify!($engine), stringify!($name), super::$name);
+            })*
+        }
+    };
+}
+
+/// Waits for `probe` to give something. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(20);
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

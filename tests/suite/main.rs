@@ -1,0 +1,10 @@
+//! Drives the `jmcp` binary from outside, against real browsers and pages on loopback.
+
+#![allow(clippy::unwrap_used)]
+
+#[macro_use]
+mod harness;
+
+mod acting;
+mod browsing;
+mod fronts;
