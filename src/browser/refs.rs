@@ -39,6 +39,10 @@ impl Seen {
         }
     }
 
+    pub fn label(&self) -> String {
+        Line { role: self.role.clone(), name: self.name.clone(), ..Line::default() }.label(None)
+    }
+
     fn names(&self, line: &Line) -> bool {
         self.name == line.name || line.restless || (self.loose_name && line.guessed)
     }

@@ -115,7 +115,7 @@ impl Actor {
             let gone = || Error::Refused(format!("Ref e{number} is gone from the page. Take a snapshot."));
             return in_document.then(|| Ok(self.element(key, format!("[e{number}]")))).ok_or_else(gone);
         };
-        let was = format!("{} {}", seen.role, quote_clipped(&seen.name, 80)).trim_start().to_owned();
+        let was = seen.label();
         let outline = self.outline();
         match outline.index_of(key).map(|index| (index, &outline.lines[index])) {
             Some((index, line)) if !seen.holds_for(line, &outline) => {
@@ -253,11 +253,8 @@ impl Actor {
                 } else {
                     format!("\nWhat you saw is now:{}", self.list_lines(elsewhere))
                 };
-                let (name, now) = (quote_clipped(&seen.name, 80), self.list_lines([index]));
-                format!(
-                    "Nothing was done: ref e{number} was {} {name}{row}, and now reads:{now}{moved}",
-                    seen.role
-                )
+                let (was, now) = (seen.label(), self.list_lines([index]));
+                format!("Nothing was done: ref e{number} was {was}{row}, and now reads:{now}{moved}")
             }
             (Miss::Nothing, Target::Name(name)) => {
                 format!("Nothing on the page has the name {}.{}", quote_clipped(name, 80), self.suggest(name))

@@ -206,7 +206,9 @@ function checkPress(event) {
   const guard = pressGuard;
   if (!guard || !event.isTrusted || !(event instanceof MouseEvent)) return;
   if (!guard.blocked && !guard.pressed && performance.now() > guard.until) return;
-  const on = () => guard.accepts(elementAt(event.clientX, event.clientY));
+  const [hit] = event.composedPath();
+  const seen = hit instanceof Element && !closedRoots.has(hit);
+  const on = () => guard.accepts(seen ? hit : elementAt(event.clientX, event.clientY));
   if (event.type === "pointermove") return void (guard.hovered ||= on());
   if (event.type === "pointerdown" && !guard.pressed) guard.blocked = !(guard.pressed = on());
   if (event.type === "pointerup" && guard.pressed) guard.released ||= on();

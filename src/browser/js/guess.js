@@ -60,6 +60,8 @@ function guess({ nodes }) {
   return nodes.map((node) => {
     if (!(node instanceof Element)) return { name: "", useless: true };
     const { width, height } = node.getBoundingClientRect();
-    return { name: guessName(node), useless: width < 2 || height < 2 };
+    const name = guessName(node);
+    const resizes = getComputedStyle(node).cursor.endsWith("resize");
+    return { name, action: ACTION_WORDS.test(name.toLowerCase()), useless: width < 2 || height < 2 || resizes || !isShown(node) };
   });
 }

@@ -126,8 +126,9 @@ function blockingModal() {
   if (!open.length) return null;
   const pinned = (/** @type {Element} */ element) => getComputedStyle(element).position === "fixed" || element.matches(":modal");
   const corners = [0.02, 0.97].flatMap((x) => [0.02, 0.97].map((y) => elementAt(x * innerWidth, y * innerHeight)));
-  const backdrop = corners[0];
-  if (!backdrop || corners.some((corner) => corner !== backdrop)) return null;
+  // A toast may stand in one corner.
+  const backdrop = corners.find((one) => corners.filter((other) => other === one).length >= 3);
+  if (!backdrop) return null;
   if (!lineage(backdrop).some(pinned) && !open.some((dialog) => dialog.ariaModal === "true")) return null;
   const onTop = (/** @type {Element} */ dialog) => {
     const box = dialog.getBoundingClientRect();
@@ -194,7 +195,7 @@ function survey({ after, anew, thorough, arming }) {
     restless: restless.flatMap((element) => [element, ...element.childNodes]),
     modal: blockingModal(),
     focus: focused(),
-    invalid: [...watch.invalid].filter(([element]) => element.isConnected),
+    invalid: refusals(),
   };
 }
 

@@ -36,6 +36,9 @@ const newWatch = (patience) => ({
   old: new Set(),
   /** @type {Map<Element, string>} */
   invalid: new Map(),
+  focus: focused(),
+  /** The action pressed Enter or a submit button. */
+  submitted: false,
 });
 let watch = newWatch(500);
 
@@ -54,6 +57,17 @@ function noteInvalid({ target }) {
   if (target instanceof Element && "validationMessage" in target && watch.invalid.size < 20) {
     watch.invalid.set(target, String(target.validationMessage));
   }
+}
+
+/** @param {EventTarget} target */
+const isSubmitButton = (target) => target instanceof Element && target.matches("button:not([type=button],[type=reset]),[type=submit],[type=image]");
+
+/** The fields that kept a form from being sent. A script that merely checks a form fires the same events. */
+function refusals() {
+  const invalid = [...watch.invalid].filter(([element]) => element.isConnected);
+  const active = focused();
+  const reported = active !== null && watch.invalid.has(active) && active !== watch.focus;
+  return reported || watch.submitted ? invalid : [];
 }
 
 /** @param {MutationRecord[]} records */
@@ -171,3 +185,5 @@ observe(document);
 for (const type of ["pointerdown", "pointerup", "keydown", "input"]) {
   addEventListener(type, () => (lastInput = performance.now()), { capture: true, passive: true });
 }
+addEventListener("keydown", (event) => (watch.submitted ||= event.key === "Enter"), true);
+addEventListener("click", (event) => (watch.submitted ||= event.composedPath().some(isSubmitButton)), true);

@@ -85,7 +85,11 @@ impl Mirror {
             return Ok(());
         }
         let mut outline = self.build();
-        if !outline.nameless.is_empty() {
+        // Dropping a useless element can leave the one around it nameless.
+        for _ in 0..4 {
+            if outline.nameless.is_empty() {
+                break;
+            }
             self.guess(&outline.nameless).await;
             outline = self.build();
         }

@@ -12,7 +12,7 @@ use similar::{Algorithm, DiffTag};
 use super::line::{VALUE_CHARS, state_words};
 use super::print::{Refs, Sheet, indent};
 use super::{Key, Line, Outline};
-use crate::content::text::{CUT_NOTE_CHARS, count};
+use crate::content::text::{CUT_NOTE_CHARS, count, quote_clipped};
 use crate::engine::States;
 
 const REMOVED_SHOWN: usize = 8;
@@ -113,10 +113,14 @@ impl Diff {
         let identity = |line: &Line| (line.key, token(line));
         let moved =
             pair(&mut gone, &mut came, (|at| identity(&old.lines[at]), |at| identity(&new.lines[at])));
+        let is_text = |line: &Line| line.is_text().then(|| place(line).0);
+        let keys =
+            (|at| is_text(&old.lines[at]).ok_or((at, false)), |at| is_text(&new.lines[at]).ok_or((at, true)));
+        let mut in_place = pair(&mut gone, &mut came, keys);
         let alike = pair(&mut gone, &mut came, (|at| token(&old.lines[at]), |at| token(&new.lines[at])));
         diff.changes.extend(moved.into_iter().chain(alike).map(|(_, at)| (at, Kind::Moved)));
-        for (was, at) in pair(&mut gone, &mut came, (|at| place(&old.lines[at]), |at| place(&new.lines[at])))
-        {
+        in_place.extend(pair(&mut gone, &mut came, (|at| place(&old.lines[at]), |at| place(&new.lines[at]))));
+        for (was, at) in in_place {
             diff.changes.extend(changed(&old.lines[was], &new.lines[at]).map(|kind| (at, kind)));
         }
         diff.changes.extend(came.into_iter().map(|at| (at, Kind::Added)));
@@ -170,6 +174,10 @@ impl Diff {
             if row != own_row && !same_row && at > line.context.start && open.is_empty() {
                 remark += &line.row_suffix();
             }
+            let list = line.parent.map(|list| &new.lines[list].name).filter(|name| !name.is_empty());
+            if let Some(list) = list.filter(|_| line.role == "option" && !follows && open.is_empty()) {
+                remark += &format!(" in {}", quote_clipped(list, 30));
+            }
             if !sheet.add_line((&format!("{sign} {}", indent(open.len())), &remark), line, VALUE_CHARS, refs)
             {
                 let left = count(self.changes.len() - done, "more changed line");
@@ -199,7 +207,7 @@ impl Diff {
                     .filter(|name| !name.is_empty())
                     .take(8)
                     .collect();
-                text += &format!(" {}", crate::content::text::quote_clipped(&names.join(" "), 80));
+                text += &format!(" {}", quote_clipped(&names.join(" "), 80));
             }
             if inside > 0 {
                 text += &format!(" with {}", count(inside, "line"));

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::build::Item;
+use super::item::Item;
 use super::line::Piece;
 use super::{Key, Line, Outline, Row};
 
@@ -93,7 +93,7 @@ impl Layout {
         let says_more = |row: &&Arc<Row>| {
             row.pieces.iter().any(|piece| !line.name.contains(&piece.text) && piece.node != line.key.node)
         };
-        line.row = self.rows.iter().rev().find(says_more).cloned();
+        line.row = self.rows.iter().rev().find(says_more).filter(|_| line.role != "option").cloned();
         line.parent = parent;
         line.depth = parent.map_or(0, |parent| self.outline.lines[parent].depth + 1);
         if line.is_text() && line.name.len() > LINE_CHARS {
@@ -135,7 +135,7 @@ fn shape(item: &Item) -> Option<u64> {
         return None;
     }
     // A badge or a second button more does not make a row another kind of thing.
-    roles.retain(|(actionable, _)| *actionable);
+    roles.retain(|(actionable, role)| *actionable && *role != "option");
     roles.sort();
     roles.dedup();
     let mut hasher = DefaultHasher::new();

@@ -6,10 +6,13 @@
 mod build;
 pub mod diff;
 mod flatten;
+mod item;
 mod line;
 pub mod names;
 pub mod print;
+mod prune;
 pub mod query;
+mod roles;
 mod source;
 
 pub use self::line::{Key, Line, Outline, Row};

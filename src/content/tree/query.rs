@@ -39,7 +39,8 @@ pub fn search(
         let inside = hit..line.end.min(hit + FEW_HITS);
         let heading = outline.lines[..hit].iter().rposition(|line| line.role == "heading");
         let heading = heading.filter(|_| hits.len() <= FEW_HITS && line.role != "heading");
-        let around = context.chain(inside).chain(outline.ancestors(hit)).chain(heading);
+        let telling = |&at: &usize| outline.lines[at].role != "listitem" || outline.lines[at].actionable;
+        let around = context.chain(inside).chain(outline.ancestors(hit).filter(telling)).chain(heading);
         chosen.extend(around.filter(|&index| span.contains(&index) && keep(index)));
     }
     let words: Vec<_> = query.split(' ').collect();

@@ -54,7 +54,9 @@ pub struct Mark {
 #[serde(default)]
 pub struct Guess {
     pub name: String,
-    /// It has no size, or is a backdrop.
+    /// The name is that of a thing to do.
+    pub action: bool,
+    /// It cannot be seen, or is a handle for resizing.
     pub useless: bool,
 }
 

@@ -1,0 +1,93 @@
+//! A node on its way to becoming a line.
+
+use super::Line;
+use crate::content::text::tidy;
+use crate::engine::NodeId;
+
+/// More lines than this are not joined into one.
+const PLAIN_LINES: usize = 12;
+
+/// A line with its descendants, before depths and rows are known.
+#[derive(Default)]
+pub struct Item {
+    pub line: Line,
+    /// A silent item only groups its children.
+    pub silent: bool,
+    pub unread: bool,
+    pub children: Vec<Item>,
+    /// Nodes that were folded into this one.
+    pub aliases: Vec<NodeId>,
+    /// Text that later text may still be joined to.
+    pub open: bool,
+}
+
+impl Item {
+    /// Itself and its descendants that are printed, in order.
+    pub fn printed(&self) -> impl Iterator<Item = &Line> {
+        let mut todo = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                let item = todo.pop()?;
+                todo.extend(item.children.iter().rev());
+                if !item.silent {
+                    return Some(&item.line);
+                }
+            }
+        })
+    }
+
+    pub fn inside(&self) -> impl Iterator<Item = &Line> {
+        self.children.iter().flat_map(Self::printed)
+    }
+
+    /// The text inside, if there is nothing else and all of it has been read.
+    pub fn plain_text(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        for line in self.inside() {
+            if line.actionable
+                || !matches!(line.role.as_str(), "" | "image" | "group")
+                || parts.len() > PLAIN_LINES
+            {
+                return None;
+            }
+            parts.push(line.name.as_str());
+        }
+        Some(parts.join(" "))
+    }
+
+    pub fn absorb_children(&mut self) {
+        self.line.restless |= self.children.iter().flat_map(Self::printed).any(|line| line.restless);
+        let mut todo = std::mem::take(&mut self.children);
+        while let Some(child) = todo.pop() {
+            self.aliases.push(child.line.key.node);
+            self.aliases.extend(child.aliases);
+            todo.extend(child.children);
+        }
+    }
+}
+
+/// Gives each run of text its final wording, and drops those that say nothing.
+pub fn close_runs(items: &mut Vec<Item>) {
+    let alone = items.len() == 1;
+    items.retain_mut(|item| {
+        if item.line.pieces.is_empty() || !item.line.name.is_empty() {
+            return true;
+        }
+        item.open = false;
+        let line = &mut item.line;
+        let raw: String = line.pieces.iter().map(|piece| piece.text.as_str()).collect();
+        // A line break that survived layout was meant: preformatted text, or `br`.
+        let keeps_lines = raw.trim().contains('\n') && line.is_text();
+        line.name = if keeps_lines { raw.trim_matches('\n').trim_end().into() } else { tidy(&raw) };
+        line.pieces.retain_mut(|piece| {
+            piece.text = tidy(&piece.text);
+            !piece.text.is_empty()
+        });
+        line.restless = line.pieces.iter().any(|piece| piece.restless);
+        if let Some(first) = line.pieces.first().filter(|_| line.is_text()) {
+            line.key.node = first.node;
+        }
+        let separates = !alone && line.name.chars().all(|c| " |»›·•.,;:".contains(c));
+        !(line.name.is_empty() || separates) || line.actionable
+    });
+}
