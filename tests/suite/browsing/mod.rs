@@ -1,1 +1,13 @@
-//! Tests.
+//! Moving between pages and reading them.
+
+mod bad_input;
+pub mod closed_port;
+mod evaluate;
+mod keys_and_scrolling;
+mod navigation;
+mod network;
+mod screenshot;
+mod search;
+mod snapshot;
+mod tabs;
+mod text;

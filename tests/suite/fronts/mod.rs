@@ -1,1 +1,10 @@
-//! Tests.
+//! The ways in (MCP and the command line) and the ways out (launched and attached browsers).
+
+mod attaching;
+mod browser_process;
+mod cli;
+mod faults;
+mod launching;
+mod mcp;
+mod protocol;
+mod relay;

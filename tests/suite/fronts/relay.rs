@@ -1,0 +1,119 @@
+//! Stands between jmcp and a browser, to record, change, hold or cut their traffic.
+//!
+//! Like a Chrome that asks its user, it serves the WebSocket and nothing else.
+
+use std::sync::{Arc, Mutex};
+
+use futures::{SinkExt, StreamExt};
+use serde_json::Value;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Notify, oneshot, watch};
+use tungstenite::Message;
+
+use crate::harness::Client;
+
+const NOT_FOUND: &[u8] = b"HTTP/1.1 404 Not Found\r\nContent-Length:0\r\nContent-Type:text/html\r\n\r\n";
+
+/// Gives what jmcp gets in place of a message from the browser.
+pub type Rewrite = fn(String) -> Vec<String>;
+
+struct Shared {
+    upstream: String,
+    rewrite: Rewrite,
+    handshakes: Mutex<Vec<String>>,
+    commands: Mutex<Vec<Value>>,
+    holding: watch::Sender<bool>,
+    cut: Notify,
+}
+
+pub struct Relay {
+    pub address: String,
+    shared: Arc<Shared>,
+    _stop: oneshot::Sender<()>,
+}
+
+impl Relay {
+    pub fn start(upstream: &str) -> Self {
+        Self::rewriting(upstream, |message| vec![message])
+    }
+
+    pub fn rewriting(upstream: &str, rewrite: Rewrite) -> Self {
+        let shared = Arc::new(Shared {
+            upstream: upstream.into(),
+            rewrite,
+            handshakes: Mutex::default(),
+            commands: Mutex::default(),
+            holding: watch::Sender::default(),
+            cut: Notify::new(),
+        });
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        let (stop, stopped) = oneshot::channel();
+        let serving = shared.clone();
+        runtime.spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                tokio::spawn(serve(stream, serving.clone()));
+            }
+        });
+        std::thread::spawn(move || runtime.block_on(stopped));
+        Self { address, shared, _stop: stop }
+    }
+
+    /// A server that attaches through this relay.
+    pub fn client(&self, flags: &[&str]) -> Client {
+        Client::serve(&[&["--cdp-url", &self.address], flags].concat())
+    }
+
+    pub fn hold_handshakes(&self, holding: bool) {
+        self.shared.holding.send_replace(holding);
+    }
+
+    /// Drops the open connection without a closing frame.
+    pub fn cut(&self) {
+        self.shared.cut.notify_one();
+    }
+
+    /// The head of each WebSocket request, in lower case.
+    pub fn handshakes(&self) -> Vec<String> {
+        self.shared.handshakes.lock().unwrap().clone()
+    }
+
+    pub fn commands(&self) -> Vec<Value> {
+        self.shared.commands.lock().unwrap().clone()
+    }
+}
+
+async fn serve(mut stream: TcpStream, shared: Arc<Shared>) -> anyhow::Result<()> {
+    let mut buffer = [0; 4096];
+    let length = stream.peek(&mut buffer).await?;
+    let head = String::from_utf8_lossy(&buffer[..length]).to_lowercase();
+    if !head.contains("upgrade: websocket") {
+        stream.read_exact(&mut buffer[..length]).await?;
+        return Ok(stream.write_all(NOT_FOUND).await?);
+    }
+    shared.handshakes.lock().unwrap().push(head);
+    shared.holding.subscribe().wait_for(|holding| !holding).await?;
+    let upstream = TcpStream::connect(&*url::Url::parse(&shared.upstream)?.socket_addrs(|| None)?).await?;
+    upstream.set_nodelay(true)?;
+    stream.set_nodelay(true)?;
+    let (mut browser, _) = tokio_tungstenite::client_async(&shared.upstream, upstream).await?;
+    let mut jmcp = tokio_tungstenite::accept_async(stream).await?;
+    loop {
+        tokio::select! {
+            () = shared.cut.notified() => return Ok(()),
+            message = jmcp.next() => {
+                let Some(Ok(Message::Text(text))) = message else { return Ok(()) };
+                shared.commands.lock().unwrap().push(serde_json::from_str(&text)?);
+                browser.send(Message::Text(text)).await?;
+            }
+            message = browser.next() => {
+                let Some(Ok(Message::Text(text))) = message else { return Ok(()) };
+                for text in (shared.rewrite)(text.to_string()) {
+                    jmcp.send(Message::text(text)).await?;
+                }
+            }
+        }
+    }
+}
