@@ -52,7 +52,7 @@ pub struct Actor {
 
 impl Actor {
     pub(super) fn new(page: Arc<dyn Page>, live: Arc<Live>, common: Arc<Common>) -> Self {
-        let world = World::new(page.clone());
+        let world = World::new(page.clone(), common.options.tree);
         Self {
             page,
             mirror: Mirror::new(world.clone()),

@@ -365,10 +365,12 @@ impl Actor {
             said += &format!(", apart from what changes by itself: {}", line.label(None));
         }
         self.live.read(|state| {
-            let sent = state
+            let (total, at) = (action.before.requests, action.before.at);
+            let forms = state
                 .network
-                .since(action.before.requests, action.before.at)
-                .filter(|entry| !entry.has_failed());
+                .entries()
+                .filter(|entry| entry.number > total && entry.request.kind == "document");
+            let sent = forms.chain(state.network.since(total, at)).filter(|entry| !entry.has_failed());
             let mut sent = sent.filter_map(|entry| Some((entry, entry.status?)));
             if let Some((entry, status)) = sent.next() {
                 said += &format!(

@@ -33,6 +33,7 @@ use self::link::Link;
 pub use self::session::Session;
 pub use self::tab::Tab;
 pub use self::target::Target;
+pub use self::world::TreeSource;
 use crate::error::{Error, Result};
 use crate::launch::{Origin, platform};
 
@@ -46,6 +47,7 @@ pub struct Options {
     pub timeout: Duration,
     /// The session of calls that name none.
     pub session: Option<String>,
+    pub tree: TreeSource,
     /// With `{query}` in it.
     pub search_url: String,
 }

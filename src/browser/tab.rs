@@ -194,7 +194,7 @@ impl Tab {
 
     async fn responds(&self) -> bool {
         let Some(page) = self.open_page() else { return true };
-        World::new(page).responds().await
+        World::new(page, self.common.options.tree).responds().await
     }
 
     async fn explain_timeout(&self) -> Error {

@@ -8,8 +8,8 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use tracing::level_filters::LevelFilter;
 
-use crate::browser::Options;
 use crate::browser::files::Files;
+use crate::browser::{Options, TreeSource};
 use crate::error::{Error, Result};
 use crate::launch::{DEFAULT_VIEWPORT, LaunchOptions, Origin, address};
 use crate::tools::{self, Tool};
@@ -47,6 +47,9 @@ pub struct Flags {
     /// The size of a page [default: 1280x720, or the attached browser's own]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = viewport)]
     viewport: Option<(u32, u32)>,
+    /// Where the tree comes from: the engine, or a script in the page
+    #[arg(long, value_parser = ["native", "script"], default_value = "native")]
+    tree: String,
     /// The session of calls that name none
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
@@ -146,6 +149,7 @@ impl Flags {
             files: Files::new(self.output_dir, self.allow_path)?,
             timeout: self.timeout,
             session: self.session.filter(|name| !name.is_empty()),
+            tree: if self.tree == "script" { TreeSource::Script } else { TreeSource::Native },
             search_url: self.search_url,
         })
     }

@@ -58,6 +58,8 @@ pub struct AxNode {
     pub value: String,
     pub level: u8,
     pub states: States,
+    /// The labels in a drop-down, from a source that gives them no nodes.
+    pub options: Vec<String>,
     pub children: Vec<NodeId>,
 }
 

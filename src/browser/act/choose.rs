@@ -248,11 +248,14 @@ impl Actor {
                 Some(input) if input.disabled => {
                     return Err(Error::Refused(format!("Nothing was done: {} is disabled.", element.label)));
                 }
-                Some(input) => Some(Chooser {
-                    frame: self.mirror.route(key.doc)?.frame,
-                    input: input.node,
-                    multiple: input.multiple,
-                }),
+                Some(input) => {
+                    let frame = self.mirror.route(key.doc)?.frame;
+                    Some(Chooser {
+                        input: self.world.native(&frame, input.node).await?,
+                        frame,
+                        multiple: input.multiple,
+                    })
+                }
                 None => self.open_chooser(target).await?,
             };
         let why = match chooser {

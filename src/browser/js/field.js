@@ -6,7 +6,7 @@ const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week",
 const EDITABLE = "input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]";
 const TYPING_GUARD_MS = 10000;
 
-/** @type {{fields: HTMLElement[], until: number, key: Event | null, thief: Element | null} | null} */
+/** @type {{fields: HTMLElement[], until: number, keys: Event[], thief: Element | null} | null} */
 let typing = null;
 
 /** @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
@@ -86,7 +86,7 @@ function keepsFocus() {
 /** @param {Event} event */
 function checkKey(event) {
   if (!typing || !event.isTrusted || performance.now() > typing.until) return;
-  if (event.type === "keydown") typing.key = event;
+  typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
   if (keepsFocus()) return;
   typing.thief = focused();
   event.preventDefault();
@@ -96,7 +96,7 @@ function checkKey(event) {
 /** Focuses a field and selects what typing is to replace. @param {{node: HTMLElement | null, append: boolean}} options */
 function enterField({ node, append }) {
   if (!node) return null;
-  typing = { fields: [node], until: 0, key: null, thief: null };
+  typing = { fields: [node], until: 0, keys: [], thief: null };
   node.focus({ preventScroll: true });
   if (focused() === node && hasValue(node) && !isConduit(node)) {
     node.select();
@@ -124,7 +124,7 @@ function readField({ done }) {
     full: hasValue(last) && last.maxLength > 0 && last.value.length >= last.maxLength && last.selectionStart === last.selectionEnd,
     lost: typing.thief !== null,
     focus: typing.thief ?? focused(),
-    handledKey: Boolean(typing.key?.defaultPrevented),
+    handledKey: typing.keys.some((event) => event.defaultPrevented),
     complaint: hasValue(last) ? last.validationMessage : "",
   };
 }
@@ -156,7 +156,7 @@ function setValue({ node, text }) {
     node.value = before;
     return false;
   }
-  typing = { fields: [node], until: 0, key: null, thief: null };
+  typing = { fields: [node], until: 0, keys: [], thief: null };
   node.focus({ preventScroll: true });
   announceChange(node);
   return true;

@@ -1,27 +1,60 @@
-// The one function that jmcp calls. Arguments and results are JSON, with nodes passed beside it.
+// The one function that jmcp calls. Arguments and results are JSON, in which a node is either a
+// handle that the browser passes beside it, or a number from the register kept here.
 
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
-  survey, adoptRoots, surroundings, guess, pulse,
+  survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners,
   aim, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
   describeField, enterField, readField, paste, setValue, describeList, choose, fileInput,
   scrollAlong, scrollToNode, scrollPosition, viewport,
   serialize, links, showsText, select,
   source: () => document.documentElement.outerHTML,
+  echo: (options) => options,
 };
+
+/** @type {WeakMap<Node, number>} */
+const numbers = new WeakMap();
+/** @type {Map<number, Node>} */
+const register = new Map();
+let lastNumber = 0;
+let registerLimit = 10000;
+/** The nodes to pass back as handles, if this call wants them so. @type {Map<Node, number> | null} */
+let handles = null;
+
+/** @param {Node} node */
+function encode(node) {
+  if (handles) {
+    if (!handles.has(node)) handles.set(node, handles.size);
+    return { $handle: handles.get(node) };
+  }
+  const number = numbers.get(node) ?? ++lastNumber;
+  numbers.set(node, number);
+  register.set(number, node);
+  return { $node: number };
+}
+
+function tidyRegister() {
+  if (register.size < registerLimit) return;
+  for (const [number, node] of register) if (!node.isConnected) register.delete(number);
+  registerLimit = 2 * register.size + 10000;
+}
 
 /** @param {string} request @param {...(Node | null)} given @returns {Promise<[string, ...Node[]]>} */
 async function invoke(request, ...given) {
-  const revive = (/** @type {string} */ _, /** @type {any} */ value) => (value?.$handle === undefined ? value : (given[value.$handle] ?? null));
-  const { method, options } = JSON.parse(request, revive);
+  /** @param {string} _ @param {any} value */
+  const revive = (_, value) => {
+    if (value?.$handle !== undefined) return given[value.$handle] ?? null;
+    return value?.$node === undefined ? value : (register.get(value.$node) ?? null);
+  };
+  const { method, options, wantsHandles } = JSON.parse(request, revive);
+  const own = (handles = wantsHandles ? new Map() : null);
   const result = await METHODS[method]?.(options);
-  /** @type {Map<Node, number>} */
-  const nodes = new Map();
+  // Another call may have run meanwhile.
+  handles = own;
   const json = JSON.stringify(result ?? null, (_, value) => {
     if (typeof value === "string") return value.toWellFormed();
-    if (!(value instanceof Node)) return value;
-    if (!nodes.has(value)) nodes.set(value, nodes.size);
-    return { $handle: nodes.get(value) };
+    return value instanceof Node ? encode(value) : value;
   });
-  return [json, ...nodes.keys()];
+  tidyRegister();
+  return [json, ...(own?.keys() ?? [])];
 }

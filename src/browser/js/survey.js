@@ -9,6 +9,8 @@ const known = new WeakMap();
 const documentToken = String(Math.random());
 let surveys = 0;
 let elementCount = 0;
+/** @type {Element | null} */
+let surveyedModal = null;
 
 /** What changes without a mutation. @param {Element} element */
 function stateOf(element) {
@@ -88,7 +90,8 @@ function walk(anew) {
     if (shown && (restyle || entry.state !== state || changes.touched.has(element))) {
       const style = getComputedStyle(element);
       entry.pointer = /^(pointer|grab|move)$/.test(style.cursor);
-      const mark = markOf(element, style, around, entry);
+      const own = markOf(element, style, around, entry);
+      const mark = style.contentVisibility === "auto" ? { ...own, deferred: true } : own;
       const summary = mark ? JSON.stringify(mark, (_, value) => (value instanceof Node ? 0 : value)) : "";
       if (summary !== entry.mark || (mark && (anew || changes.touched.has(element)))) marks.push({ node: element, ...mark });
       entry.mark = summary;
@@ -151,6 +154,12 @@ function dependants(nodes) {
   return found;
 }
 
+/** A tree may omit an inline element and keep its children. @param {Node} node @returns {Node[]} */
+function withHoisted(node) {
+  const inline = node instanceof Element && /^(inline|contents)$/.test(getComputedStyle(node).display);
+  return inline ? [node, ...[...childrenOf(node)].filter((child) => !(child instanceof Comment)).flatMap(withHoisted)] : [node];
+}
+
 /** The pending changes as the fewest subtrees, and every node above them. */
 function damage() {
   const live = (/** @type {Node} */ node) =>
@@ -163,8 +172,9 @@ function damage() {
   const touched = new Set([...changes.touched].filter((node) => live(node) && outermost(node)));
   for (const node of [...changed, ...touched]) lineage(parentOf(node)).forEach((above) => touched.add(above));
   dependants(new Set([...touched, ...changed])).forEach((element) => touched.add(element));
+  const rows = new Set(changed.map((node) => closest(node, "tr,li,[role=row]")).filter((row) => row && row.querySelectorAll("*").length <= 40));
   const size = changed.reduce((sum, node) => sum + 1 + (node instanceof Element ? node.querySelectorAll("*").length : 0), 0);
-  return { changed, stale, touched: [...touched], size };
+  return { changed: changed.flatMap(withHoisted), stale, touched: [...touched], rows: [...rows], size };
 }
 
 /**
@@ -174,7 +184,9 @@ function damage() {
 function survey({ after, anew, thorough, arming }) {
   noteMutations(observer.takeRecords());
   if (arming) arm();
-  anew ||= after !== surveys || surveys === 0 || changes.flood;
+  const modal = topModal();
+  anew ||= after !== surveys || surveys === 0 || changes.flood || modal !== surveyedModal;
+  surveyedModal = modal;
   const mutated = changes.touched.size + changes.changed.size > 0;
   const found = anew || thorough || mutated ? walk(anew) : { marks: [], hosts: [] };
   const parts = anew ? null : damage();
@@ -199,9 +211,11 @@ function survey({ after, anew, thorough, arming }) {
   };
 }
 
-/** @param {{shadows: (ShadowRoot | null)[]}} options */
+/** True if any of them is new. @param {{shadows: (ShadowRoot | null)[]}} options */
 function adoptRoots({ shadows }) {
-  for (const shadow of shadows) if (shadow) closedRoots.set(shadow.host, shadow);
+  const unknown = shadows.filter((shadow) => shadow !== null).filter((shadow) => !shadowOf(shadow.host));
+  for (const shadow of unknown) closedRoots.set(shadow.host, shadow);
+  return unknown.length > 0;
 }
 
 /** What to read to know a node and its row. @param {{node: Node | null}} options */

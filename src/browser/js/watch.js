@@ -3,7 +3,9 @@
 /** More changed nodes than this are not listed: the document is read anew. */
 const FLOOD = 2000;
 /** Attributes that change what everything under the element is. */
-const INHERITED = new Set(["aria-hidden", "aria-disabled", "aria-owns", "inert", "disabled", "role", "contenteditable", "slot", "name"]);
+const INHERITED = new Set(["aria-hidden", "aria-disabled", "inert", "disabled", "role", "contenteditable"]);
+/** Attributes that change some other element, which the record does not name. */
+const FAR_REACHING = new Set(["for", "slot", "aria-owns"]);
 /** A first change this long after input may still be its result. */
 const REACTION_MS = 3500;
 /** Transitions of these move nothing and reveal nothing. */
@@ -50,6 +52,7 @@ function observe(root) {
   roots.add(root);
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   root.addEventListener("invalid", noteInvalid, true);
+  root.addEventListener("contentvisibilityautostatechange", ({ target }) => target instanceof Element && changes.changed.add(target), true);
 }
 
 /** @param {Event} event */
@@ -93,6 +96,7 @@ function noteMutation(record, element) {
   changes.touched.add(element);
   if (record.type === "attributes") {
     changes.restyled.add(element);
+    changes.flood ||= FAR_REACHING.has(record.attributeName ?? "");
     if (INHERITED.has(record.attributeName ?? "")) changes.changed.add(element);
   } else if (record.type === "characterData") {
     changes.changed.add(record.target);

@@ -1,6 +1,6 @@
 //! One document of a tab: asks it what changed, and follows its frames.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -45,6 +45,7 @@ struct Survey {
     root: NodeId,
     damage: Option<Damage>,
     marks: Vec<Marked>,
+    hosts: Vec<NodeId>,
     removed: Vec<String>,
     restless: HashSet<NodeId>,
     modal: Option<NodeId>,
@@ -71,7 +72,7 @@ pub struct Document {
     /// The outline is older than this.
     pub(super) outdated: bool,
     silent: bool,
-    closed_roots: HashSet<NodeId>,
+    pub(super) listener_ids: HashMap<NodeId, NodeId>,
     frames: BTreeMap<NodeId, Document>,
 }
 
@@ -87,7 +88,7 @@ impl Document {
             removed: Vec::new(),
             outdated: true,
             silent: false,
-            closed_roots: HashSet::new(),
+            listener_ids: HashMap::new(),
             frames: BTreeMap::new(),
         }
     }
@@ -149,18 +150,14 @@ impl Document {
         loop {
             let options =
                 json!({"after": after, "anew": anew, "thorough": look.thorough, "arming": look.arming});
-            let (survey, mut roots): (Survey, _) =
-                world.call_noting_roots(&self.frame, "survey", options).await?;
-            if survey.seen.token != self.seen.token {
-                *self = Self::new(self.frame.clone());
-                self.seen.token.clone_from(&survey.seen.token);
-            }
-            roots.retain(|root| !self.closed_roots.contains(root));
-            if roots.is_empty() {
+            if let Some(survey) = world.survey::<Survey>(&self.frame, options, |survey| &survey.hosts).await?
+            {
+                if survey.seen.token != self.seen.token {
+                    *self = Self::new(self.frame.clone());
+                    self.seen.token.clone_from(&survey.seen.token);
+                }
                 return Ok(survey);
             }
-            world.run(&self.frame, "adoptRoots", json!({"shadows": roots})).await?;
-            self.closed_roots.extend(roots);
             anew = true;
         }
     }
@@ -202,8 +199,7 @@ impl Document {
             owners.sort();
             owners.truncate(MAX_FRAMES);
             // An element that is put back into the document gets a new frame.
-            let found =
-                join_all(owners.iter().map(|&owner| world.page.content_frame(&self.frame, owner))).await;
+            let found = join_all(owners.iter().map(|&owner| world.content_frame(&self.frame, owner))).await;
             for (owner, frame) in owners.into_iter().zip(found) {
                 if let Ok(Some(frame)) = frame
                     && self.frames.get(&owner).is_none_or(|child| child.frame != frame)

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Document, Reach};
-use crate::browser::world::World;
+use crate::browser::world::{TreeSource, World};
 use crate::content::text::{EFFECT_CHARS, PAGE_CHARS};
-use crate::content::tree::Gap;
+use crate::content::tree::{Gap, Source};
 use crate::engine::{NodeId, TreePart};
 use crate::error::{Error, Result};
 
@@ -28,6 +28,8 @@ pub(super) struct Damage {
     stale: Vec<NodeId>,
     /// By themselves. Every ancestor of a change is among them.
     touched: Vec<NodeId>,
+    /// The rows that the changes lie in.
+    rows: Vec<NodeId>,
     /// The number of elements under `changed`.
     size: usize,
 }
@@ -54,37 +56,73 @@ impl Document {
         let damage = damage.filter(cheap);
         let changed = damage.as_ref().is_none_or(|damage| !damage.touched.is_empty());
         let (frame, root) = (self.frame.clone(), self.source.root);
+        let mut ids = std::mem::take(&mut self.listener_ids);
         let listeners = async {
-            if changed { world.page.click_listeners(&frame, root).await.map(Some) } else { Ok(None) }
+            if changed { world.click_listeners(&frame, root, &mut ids).await.map(Some) } else { Ok(None) }
         };
-        let nodes = async {
-            match damage {
-                Some(damage) if changed => self.repair(world, damage).await?,
-                Some(_) => {}
-                None if reach == Reach::Whole
-                    || elements <= if self.complete { HUGE_DOCUMENT } else { SMALL_DOCUMENT } =>
-                {
-                    self.read_whole(world).await?;
-                }
-                None => self.restart(world).await?,
-            }
-            match reach {
-                Reach::Chars(chars) if !self.complete => self.fill(world, &[root], chars).await,
-                _ => Ok(()),
-            }
+        let nodes = self.read_nodes(world, damage, elements, reach);
+        // The script tree keeps an element that it would otherwise omit once it knows that it listens.
+        let (listeners, ()) = match world.source {
+            TreeSource::Native => futures::try_join!(listeners, nodes)?,
+            TreeSource::Script => (listeners.await?, nodes.await?),
         };
-        let (listeners, ()) = futures::try_join!(listeners, nodes)?;
+        self.listener_ids = ids;
         if let Some(listeners) = listeners {
-            self.source.listeners = listeners.into_iter().collect();
+            self.source.listeners = listeners;
+        }
+        if self.outdated && world.source == TreeSource::Native {
+            self.read_deferred(world).await?;
         }
         // Nodes from a document that has just replaced this one do not have its root among them.
         if self.source.nodes.contains_key(&root) { Ok(()) } else { Err(Error::Stale) }
     }
 
+    async fn read_nodes(
+        &mut self,
+        world: &World,
+        damage: Option<Damage>,
+        elements: usize,
+        reach: Reach,
+    ) -> Result<()> {
+        let limit = if self.complete { HUGE_DOCUMENT } else { SMALL_DOCUMENT };
+        match damage {
+            Some(damage) if damage.touched.is_empty() => {}
+            Some(damage) => {
+                // The page changed under the repair.
+                if !self.repair(world, damage).await? && self.complete && elements <= SMALL_DOCUMENT {
+                    self.read_whole(world).await?;
+                }
+            }
+            None if reach == Reach::Whole || elements <= limit => self.read_whole(world).await?,
+            None => self.restart(world).await?,
+        }
+        if let (Reach::Chars(chars), false) = (reach, self.complete) {
+            self.fill(world, &[self.source.root], chars).await?;
+        }
+        Ok(())
+    }
+
+    /// An engine's own tree omits content that is rendered only near the screen.
+    async fn read_deferred(&mut self, world: &World) -> Result<()> {
+        let source = &self.source;
+        let is_empty = |node: &NodeId| source.nodes.get(node).is_some_and(|node| node.children.is_empty());
+        let deferred: Vec<_> = source
+            .marks
+            .iter()
+            .filter(|(_, mark)| mark.deferred)
+            .map(|(node, _)| *node)
+            .filter(is_empty)
+            .collect();
+        if !deferred.is_empty() {
+            self.source.insert(world.script_tree(&self.frame, &deferred, u32::MAX).await?);
+        }
+        Ok(())
+    }
+
     async fn fetch(&mut self, world: &World, part: TreePart<'_>) -> Result<()> {
         if !matches!(part, TreePart::Nodes([]) | TreePart::ChildrenOf([])) {
             self.outdated = true;
-            self.source.insert(world.page.tree(&self.frame, part).await?);
+            self.source.insert(world.tree(&self.frame, self.source.root, part).await?);
         }
         Ok(())
     }
@@ -108,47 +146,56 @@ impl Document {
         self.restarts += 1;
         let root = [self.source.root];
         self.fetch(world, TreePart::Nodes(&root)).await?;
-        self.fill(world, &root, PAGE_CHARS).await
+        self.fill(world, &root, PAGE_CHARS).await.map(drop)
     }
 
-    async fn repair(&mut self, world: &World, damage: Damage) -> Result<()> {
-        let Damage { mut changed, stale, mut touched, .. } = damage;
+    /// False if a node went missing meanwhile.
+    async fn repair(&mut self, world: &World, damage: Damage) -> Result<bool> {
+        let Damage { mut changed, stale, mut touched, rows, .. } = damage;
         let source = &mut self.source;
-        let pulls_in = !self.complete && !changed.is_empty();
-        touched.retain(|node| pulls_in || source.nodes.contains_key(node));
+        let known: Vec<_> = touched.iter().copied().filter(|node| source.nodes.contains_key(node)).collect();
+        if self.complete || changed.is_empty() {
+            touched.clone_from(&known);
+        }
         touched.iter().for_each(|node| drop(source.guesses.remove(node)));
         changed.extend(stale.into_iter().filter(|node| source.nodes.contains_key(node)));
         changed.iter().for_each(|&node| source.forget(node));
-        // An element that the tree omits hands its children to the nearest one that it has.
-        let children = |nodes: &[NodeId], document: &Self| -> HashSet<NodeId> {
-            nodes
+        let children = |source: &Source| -> HashSet<NodeId> {
+            known
                 .iter()
-                .filter_map(|node| document.source.nodes.get(node))
+                .filter_map(|node| source.nodes.get(node))
                 .flat_map(|node| node.children.clone())
                 .collect()
         };
-        let known: Vec<_> =
-            touched.iter().copied().filter(|node| self.source.nodes.contains_key(node)).collect();
-        let before = children(&known, self);
-        self.fetch(world, TreePart::Nodes(&[touched, changed.clone()].concat())).await?;
-        if self.complete {
-            self.fill(world, &[self.source.root], usize::MAX).await?;
+        let before = if self.complete { HashSet::new() } else { children(source) };
+        let asked = [touched, changed.clone()].concat();
+        let fresh = world.tree(&self.frame, source.root, TreePart::Nodes(&asked)).await?;
+        let (tops, above): (Vec<_>, Vec<_>) = fresh.into_iter().partition(|node| changed.contains(&node.id));
+        // What an omitted element had handed up must not be taken as read now that it has it back.
+        source.insert(above);
+        source.sweep();
+        source.insert(tops);
+        self.outdated = true;
+        let whole = if self.complete {
+            self.fill(world, &[self.source.root], usize::MAX).await?
         } else {
             let new: Vec<_> =
-                children(&known, self).difference(&before).copied().filter(|node| node.0 > 0).collect();
+                children(&self.source).difference(&before).copied().filter(|node| node.0 > 0).collect();
             self.fetch(world, TreePart::Nodes(&new)).await?;
-            self.fill(world, &[changed, new].concat(), 2 * EFFECT_CHARS).await?;
-        }
+            self.fill(world, &[rows, changed, new].concat(), 2 * EFFECT_CHARS).await?
+        };
         self.source.sweep();
-        Ok(())
+        Ok(whole)
     }
 
-    /// Reads what is missing under `roots`, a level at a time, until it would print as `chars` characters.
-    async fn fill(&mut self, world: &World, roots: &[NodeId], chars: usize) -> Result<()> {
+    /// Reads what is missing under `roots`, a level at a time, until it would print as `chars`
+    /// characters. False if a node went missing meanwhile.
+    async fn fill(&mut self, world: &World, roots: &[NodeId], chars: usize) -> Result<bool> {
+        let mut whole = true;
         loop {
             let gaps = self.source.gaps(roots, chars);
             if gaps.is_empty() {
-                return Ok(());
+                return Ok(whole);
             }
             // A node without a DOM node can be had only through its parent.
             let by_parent = |gap: &&Gap| gap.whole || gap.missing.iter().any(|node| node.0 < 0);
@@ -157,7 +204,9 @@ impl Document {
                 gaps.iter().filter(|gap| !by_parent(gap)).flat_map(|gap| gap.missing.clone()).collect();
             self.fetch(world, TreePart::ChildrenOf(&parents)).await?;
             self.fetch(world, TreePart::Nodes(&singles)).await?;
-            gaps.iter().for_each(|gap| self.source.give_up(gap));
+            for gap in &gaps {
+                whole &= !self.source.give_up(gap);
+            }
         }
     }
 
@@ -176,6 +225,6 @@ impl Document {
         if !self.source.nodes.contains_key(&node) {
             self.reveal(world, node).await?;
         }
-        self.fill(world, &[node], PAGE_CHARS).await
+        self.fill(world, &[node], PAGE_CHARS).await.map(drop)
     }
 }

@@ -172,6 +172,7 @@ impl<'a> Builder<'a> {
         line.role.clone_from(&node.role);
         line.name = tidy(&node.name);
         line.value.clone_from(&node.value);
+        line.options.clone_from(&node.options);
         line.level = node.level;
         line.states = node.states;
         line.actionable = CONTROLS.contains(&node.role.as_str());

@@ -39,6 +39,8 @@ pub struct Mark {
     pub secret: bool,
     /// It flows with the text around it.
     pub inline: bool,
+    /// Its content is rendered only when it is near the screen.
+    pub deferred: bool,
     /// A label that stands in for a hidden control of this role.
     pub role: Option<String>,
     pub checked: bool,
@@ -83,16 +85,20 @@ impl Source {
     }
 
     /// Takes the children that could not be read out of their parent: they have gone meanwhile.
-    pub fn give_up(&mut self, gap: &Gap) {
+    /// True if there were any.
+    pub fn give_up(&mut self, gap: &Gap) -> bool {
         let lost: HashSet<_> = gap.missing.iter().filter(|node| !self.nodes.contains_key(node)).collect();
         if let Some(parent) = self.nodes.get_mut(&gap.parent).filter(|_| !lost.is_empty()) {
             parent.children.retain(|child| !lost.contains(child));
         }
+        !lost.is_empty()
     }
 
     /// After a whole read, a child that is missing is none.
     pub fn close_gaps(&mut self) {
-        self.gaps(&[self.root], usize::MAX).iter().for_each(|gap| self.give_up(gap));
+        for gap in self.gaps(&[self.root], usize::MAX) {
+            self.give_up(&gap);
+        }
     }
 
     /// Drops the nodes that are no longer in the tree.
