@@ -72,7 +72,7 @@ fn credentials_are_masked_wherever_they_travel(agent: &Agent) {
         Route::body(r#"{"access_token":"hush-1","plan":"basic"}"#).header("set-cookie", "sid=hush-2");
     agent.site.route("/login", answer);
     agent.open("network/plain");
-    agent.evaluate("document.cookie = 'earlier=hush-3'");
+    agent.evaluate("document.cookie = 'earlier=hush-3; path=/'");
     let headers = json!({"authorization": "Bearer hush-4"});
     let options = json!({"method": "POST", "body": "user=clerk&password=hush-5", "headers": headers});
     fetch(agent, "/login?api_key=hush-6&lang=cy", options);
