@@ -47,7 +47,7 @@ pub struct Options {
     pub timeout: Duration,
     /// The session of calls that name none.
     pub session: Option<String>,
-    pub tree: TreeSource,
+    pub tree: Option<TreeSource>,
     /// With `{query}` in it.
     pub search_url: String,
 }

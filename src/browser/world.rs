@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use crate::engine::{AxNode, FrameId, NodeId, Page, States, TreePart};
+use crate::engine::{Abilities, AxNode, FrameId, NodeId, Page, States, TreePart};
 use crate::error::{Error, Result};
 
 pub const HELPER_SCRIPT: &str = concat!(
@@ -32,10 +32,9 @@ pub const HELPER_SCRIPT: &str = concat!(
 const RESPONSE_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Where a tab's tree comes from, and with it what its [`NodeId`]s mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TreeSource {
     /// The engine's own tree, with the engine's ids.
-    #[default]
     Native,
     /// The helper's, with numbers from its register.
     Script,
@@ -67,7 +66,10 @@ impl From<ScriptNode> for AxNode {
 }
 
 impl World {
-    pub fn new(page: Arc<dyn Page>, source: TreeSource) -> Self {
+    pub fn new(page: Arc<dyn Page>, wanted: Option<TreeSource>) -> Self {
+        let usual =
+            if page.abilities().contains(Abilities::TREE) { TreeSource::Native } else { TreeSource::Script };
+        let source = wanted.unwrap_or(usual);
         Self { page, source }
     }
 
@@ -188,6 +190,9 @@ impl World {
         root: NodeId,
         known: &mut HashMap<NodeId, NodeId>,
     ) -> Result<HashSet<NodeId>> {
+        if !self.page.abilities().contains(Abilities::LISTENERS) {
+            return Ok(HashSet::new());
+        }
         let found = self.page.click_listeners(frame, self.native(frame, root).await?).await?;
         if self.source == TreeSource::Native {
             return Ok(found.into_iter().collect());

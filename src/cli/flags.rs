@@ -48,8 +48,8 @@ pub struct Flags {
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = viewport)]
     viewport: Option<(u32, u32)>,
     /// Where the tree comes from: the engine, or a script in the page
-    #[arg(long, value_parser = ["native", "script"], default_value = "native")]
-    tree: String,
+    #[arg(long, value_parser = ["native", "script"])]
+    tree: Option<String>,
     /// The session of calls that name none
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
@@ -149,7 +149,9 @@ impl Flags {
             files: Files::new(self.output_dir, self.allow_path)?,
             timeout: self.timeout,
             session: self.session.filter(|name| !name.is_empty()),
-            tree: if self.tree == "script" { TreeSource::Script } else { TreeSource::Native },
+            tree: self
+                .tree
+                .map(|tree| if tree == "script" { TreeSource::Script } else { TreeSource::Native }),
             search_url: self.search_url,
         })
     }

@@ -14,10 +14,28 @@ use async_trait::async_trait;
 pub use self::event::*;
 pub use self::input::*;
 pub use self::node::*;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub type FrameId = Arc<str>;
 pub type ContextId = String;
+
+bitflags::bitflags! {
+    /// What an engine really does, as opposed to reporting success for.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Abilities: u8 {
+        /// [`Page::tree`] gives a whole and usable tree.
+        const TREE = 1;
+        /// Boxes and hit tests follow from real layout.
+        const LAYOUT = 1 << 1;
+        const SCREENSHOTS = 1 << 2;
+        /// A dialog holds its page until it is answered.
+        const DIALOGS = 1 << 3;
+        /// Pages can open tabs.
+        const NEW_TABS = 1 << 4;
+        /// [`Page::click_listeners`] works.
+        const LISTENERS = 1 << 5;
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Identity {
@@ -94,6 +112,7 @@ pub struct Capture {
 
 #[async_trait]
 pub trait Page: Send + Sync {
+    fn abilities(&self) -> Abilities;
     fn main_frame(&self) -> FrameId;
 
     /// Starts a navigation. One that is known to have failed is an error; events tell the rest.
@@ -112,9 +131,16 @@ pub trait Page: Send + Sync {
     /// Ends a script that does not return.
     async fn interrupt(&self) -> Result<()>;
 
-    async fn tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>>;
-    /// The elements under `document` that listen for a press or a click.
-    async fn click_listeners(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>>;
+    /// Only with [`Abilities::TREE`].
+    async fn tree(&self, _: &FrameId, _: TreePart<'_>) -> Result<Vec<AxNode>> {
+        Err(Error::Unsupported(
+            "This engine has no tree of its own. Leave out --tree, or use --engine chromium.".into(),
+        ))
+    }
+    /// The elements under `document` that listen for a press or a click. Only with [`Abilities::LISTENERS`].
+    async fn click_listeners(&self, _: &FrameId, _document: NodeId) -> Result<Vec<NodeId>> {
+        Ok(Vec::new())
+    }
     async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>>;
 
     /// Sends trusted input, in order, and returns once the page has handled it.

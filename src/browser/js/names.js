@@ -50,7 +50,7 @@ function nameWithin(element, naming) {
   const role = roleOf(element);
   if (/textbox|searchbox|combobox|slider|spinbutton/.test(role)) return known.get(element)?.secret ? "" : valueOf(element, role);
   if (OPAQUE_IN_NAMES.has(role) && !naming.referred) return "";
-  return givenName(element, naming) || contentName(element, naming) || (element.getAttribute("title") ?? "");
+  return givenName(element, naming) || contentName(element, naming) || ((role && element.getAttribute("title")) || "");
 }
 
 /** The name that the author gave in so many words. @param {Element} element @param {Naming} naming */
@@ -67,7 +67,7 @@ function givenName(element, naming) {
   if (caption) return element.localName === "svg" ? (caption.textContent ?? "") : contentName(caption, naming);
   if (element instanceof HTMLInputElement && element.type in BUTTON_WORDS) {
     const value = element.type === "file" ? null : (attribute("alt") || element.getAttribute("value"));
-    return drawnText(value ?? BUTTON_WORDS[element.type] ?? "", getComputedStyle(element));
+    return value ?? BUTTON_WORDS[element.type] ?? "";
   }
   return element.matches("img,area") ? attribute("alt") : element.matches("option,optgroup") ? attribute("label") : "";
 }
@@ -77,7 +77,7 @@ function nameOf(element, role) {
   const naming = { seen: new Set(), referred: false, hidden: false };
   // A cell's line is made of its content anyway.
   const byContent = NAMED_BY_CONTENT.has(role) && !/cell|header|term/.test(role);
-  const own = element instanceof HTMLOptionElement ? element.text : byContent ? () => contentName(element, naming) : "";
+  const content = () => (element instanceof HTMLOptionElement ? element.text : contentName(element, naming)).trim();
   const hint = hasValue(element) ? element.getAttribute("placeholder") : element.getAttribute("aria-placeholder");
-  return givenName(element, naming) || (typeof own === "string" ? own : own()).trim() || element.getAttribute("title") || hint || "";
+  return givenName(element, naming) || (byContent && content()) || (role && element.getAttribute("title")) || hint || "";
 }

@@ -91,7 +91,7 @@ function statesOf(element, role) {
   const field = /** @type {HTMLInputElement} */ (element);
   const native = element.matches("input,select,textarea");
   const tick = element.matches("input[type=checkbox],input[type=radio]") ? (field.indeterminate && role === "checkbox" ? "mixed" : String(field.checked)) : aria("checked");
-  const open = element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : aria("expanded");
+  const open = element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : /button|link|box$|tab$|item|row/.test(role) ? aria("expanded") : null;
   const ticks = /checkbox|radio|switch|option|treeitem/.test(role);
   const complains = native && field.validity?.valid === false && !field.validity.valueMissing;
   const states = {

@@ -3,7 +3,7 @@
 /** Nothing under these is a node of its own. */
 const LEAF_ROLES = setOf("textbox searchbox date datetime clock color iframe canvas video audio");
 const NEVER_SHOWN = "head,script,style,template,noscript,datalist,title,desc,defs";
-const DESCRIBED = "[aria-label],[aria-labelledby],[title],[aria-busy]";
+const DESCRIBED = "[aria-label],[aria-labelledby],[aria-busy]";
 
 /** @typedef {[id: unknown, role: string, name: string, children: unknown[], value?: string, level?: number, states?: number, options?: string[]]} TreeNode */
 

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::script::World;
 use super::{Cdp, SessionId, list, text};
 use crate::engine::{
-    AxNode, Capture, ContextId, Evaluated, Event, FrameId, Input, NodeId, Observer, Page, Reply, RequestId,
-    Setup, TreePart,
+    Abilities, AxNode, Capture, ContextId, Evaluated, Event, FrameId, Input, NodeId, Observer, Page, Reply,
+    RequestId, Setup, TreePart,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
@@ -198,6 +198,10 @@ fn body(reply: &Value, field: &str) -> Result<Vec<u8>> {
 
 #[async_trait]
 impl Page for CdpPage {
+    fn abilities(&self) -> Abilities {
+        Abilities::all()
+    }
+
     fn main_frame(&self) -> FrameId {
         self.target.clone()
     }
