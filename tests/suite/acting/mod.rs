@@ -1,3 +1,16 @@
 //! Actions: each does what was asked or says why not, and answers with what changed.
 
+mod annotate;
+mod batch;
+mod choosing;
+mod console;
+mod dialogs;
 mod effects;
+mod large_pages;
+mod mirror;
+mod pointer;
+mod refs;
+mod settling;
+mod shorthand;
+mod tabs;
+mod typing;

@@ -1,0 +1,116 @@
+//! A dialog is told at once, blocks only its own tab, and its answer finishes the action.
+
+use serde_json::json;
+
+use super::shorthand::tab_named_in;
+use crate::harness::{Agent, Reply, Route, eventually};
+
+on_every_engine!(
+    a_prompt_is_told_and_its_answer_gives_the_effect,
+    two_dialogs_in_a_row_are_answered_one_by_one,
+    a_dialog_during_load_is_told_and_then_the_page,
+    a_dialog_from_a_cross_site_frame_does_not_wedge_the_tab,
+    typing_goes_on_after_a_dialog,
+    a_dialog_blocks_its_own_tab_alone,
+    a_tab_can_be_closed_under_a_dialog_or_a_leave_guard,
+    a_leave_guard_can_keep_the_page_or_let_it_go,
+    goto_gets_past_a_leave_guard,
+    a_dialog_that_opens_between_calls_is_told_by_the_next,
+);
+
+#[track_caller]
+fn answer(a: &Agent, accept: bool) -> Reply {
+    a.ok("dialog", json!({"accept": accept}))
+}
+
+fn a_prompt_is_told_and_its_answer_gives_the_effect(a: &Agent) {
+    a.open("dialogs/asking");
+    a.click("Name the calf").has("What is her name?").has("Daisy");
+    a.ok("dialog", json!({"accept": true, "text": "Blóm"})).has("Called Blóm");
+    for accept in [true, false] {
+        a.click("Name the calf");
+        answer(a, accept);
+    }
+    a.saw(&["Called Blóm", "Called Daisy", "Called null"]);
+}
+
+fn two_dialogs_in_a_row_are_answered_one_by_one(a: &Agent) {
+    a.open("dialogs/asking");
+    a.click("Sell the herd").has("All of them?");
+    answer(a, true).has("Even the bull?");
+    answer(a, false).has("Answered true and false");
+    a.refused("dialog", json!({"accept": true})).has("No dialog");
+    a.saw(&["Answered true and false"]);
+}
+
+fn a_dialog_during_load_is_told_and_then_the_page(a: &Agent) {
+    a.open("dialogs/on_load").has("Mind the gate");
+    answer(a, true).has("heading \"Paddock\"");
+    a.saw(&["passed the gate"]);
+}
+
+fn a_dialog_from_a_cross_site_frame_does_not_wedge_the_tab(a: &Agent) {
+    let url = a
+        .site
+        .page("/farm", "<title>Farm</title><iframe src='@away/dialogs/asking.html' width=600></iframe>");
+    a.ok("goto", json!({"url": url}));
+    a.click("Name the calf").has("What is her name?");
+    answer(a, true).has("Called Daisy");
+    a.saw(&["Called Daisy"]);
+}
+
+fn typing_goes_on_after_a_dialog(a: &Agent) {
+    a.open("dialogs/on_input");
+    a.type_into("Ear tag", "UK 7731").has("Tags are checked");
+    answer(a, true);
+    assert_eq!(a.held_by("tag"), "UK 7731");
+}
+
+fn a_dialog_blocks_its_own_tab_alone(a: &Agent) {
+    let blocked = tab_named_in(&a.open("dialogs/asking").text);
+    a.click("Name the calf");
+    a.refused("click", json!({"name": "Sell the herd"})).has("What is her name?");
+    a.ok("open_tab", json!({"url": a.site.fixture("effects/counter")}));
+    a.click("Add one").has("Total 1");
+    a.ok("dialog", json!({"tab_id": blocked, "accept": true}));
+    a.saw(&["Called Daisy"]);
+}
+
+fn a_tab_can_be_closed_under_a_dialog_or_a_leave_guard(a: &Agent) {
+    for button in ["Name the calf", "Start a draft"] {
+        a.open("dialogs/asking");
+        a.click(button);
+        a.ok("close_tab", json!({}));
+        assert_eq!(a.ok("list_tabs", json!({})).json()["tabs"], json!([]));
+    }
+}
+
+fn a_leave_guard_can_keep_the_page_or_let_it_go(a: &Agent) {
+    a.open("dialogs/asking");
+    a.click("Start a draft");
+    a.click("Go to the counter").has("beforeunload");
+    answer(a, false).lacks("not arrived");
+    a.snapshot().has("Name the calf");
+    a.click("Go to the counter").has("beforeunload");
+    answer(a, true).has("heading \"Stock\"");
+}
+
+fn goto_gets_past_a_leave_guard(a: &Agent) {
+    a.open("dialogs/asking");
+    a.click("Start a draft");
+    let reply = a.open("effects/counter");
+    let page = if reply.text.contains("dialog tool") { answer(a, true) } else { reply };
+    page.has("heading \"Stock\"");
+}
+
+fn a_dialog_that_opens_between_calls_is_told_by_the_next(a: &Agent) {
+    a.site.route("/cue", Route::body("").held());
+    a.open("effects/counter");
+    a.evaluate("void fetch('/cue').then(() => hit(confirm('Still there?')))");
+    a.site.release();
+    let told = || a.begin("snapshot", json!({})).reply().text.contains("Still there?").then_some(());
+    eventually("word of the dialog", told);
+    answer(a, true);
+    a.click("Add one").has("Total 1");
+    a.saw(&["true"]);
+}

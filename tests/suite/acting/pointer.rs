@@ -1,0 +1,191 @@
+//! The pointer lands on its target, or nothing is sent.
+
+use serde_json::json;
+
+use super::shorthand::ref_after;
+use crate::harness::{Agent, ref_of};
+
+on_every_engine!(
+    clicks_carry_their_button_count_and_modifiers,
+    a_click_by_coordinates_names_what_it_hit,
+    input_reaches_scrolled_frames_nested_across_sites,
+    input_reaches_a_scaled_frame,
+    input_reaches_a_rotated_frame,
+    input_reaches_a_zoomed_frame,
+    a_cover_over_a_frame_stops_the_click,
+    targets_are_brought_out_from_sticky_bars_and_nested_scrollers,
+    a_target_whose_middle_is_not_its_own_is_still_hit,
+    a_cover_is_named_with_a_ref_that_dismisses_it,
+    a_cover_that_comes_with_the_pointer_gets_no_click,
+    a_click_waits_for_its_target_to_be_uncovered_and_enabled,
+    a_click_waits_for_its_target_to_stand_still,
+    hovering_opens_menus_level_by_level,
+    a_native_modal_puts_the_page_out_of_reach_until_it_closes,
+    an_aria_modal_puts_the_page_out_of_reach_until_it_closes,
+    checked_clicks_only_when_needed_and_reads_the_state_back,
+    scrolling_tells_the_position_and_whether_more_is_left,
+    scrolling_a_list_tells_the_rows_that_came,
+    a_button_shown_by_hovering_its_row_can_be_clicked,
+    a_click_on_a_row_avoids_the_button_in_its_middle,
+);
+
+const PLAIN_CLICK: &str = "click trusted=true shift=false";
+
+fn clicks_carry_their_button_count_and_modifiers(a: &Agent) {
+    a.open("pointer/pad");
+    a.ok("click", json!({"name": "Drum", "modifiers": ["Shift"]}));
+    a.ok("click", json!({"name": "Drum", "count": 2}));
+    a.ok("click", json!({"name": "Drum", "button": "right"}));
+    a.saw(&["click trusted=true shift=true", PLAIN_CLICK, PLAIN_CLICK, "double", "menu"]);
+}
+
+fn a_click_by_coordinates_names_what_it_hit(a: &Agent) {
+    a.open("pointer/pad");
+    a.ok("click", json!({"x": 110, "y": 110})).has("Drum");
+    a.refused("click", json!({"x": 110, "y": 9000})).has("viewport");
+    a.saw(&[PLAIN_CLICK]);
+}
+
+/// Uses the ticket machine through a cross-site frame that shows `page` and has `style`.
+fn buy_ticket_in_frame(a: &Agent, page: &str, style: &str) {
+    let html = format!(
+        "<title>Station</title><iframe src='@away/pointer/{page}.html' width=520 height=300 style='{style}'></iframe>"
+    );
+    a.ok("goto", json!({"url": a.site.page("/station", &html)}));
+    a.type_into("Fare zone", "B2");
+    a.click("Issue").has("Slip printed");
+    a.saw(&["zone B2"]);
+}
+
+fn input_reaches_scrolled_frames_nested_across_sites(a: &Agent) {
+    buy_ticket_in_frame(a, "frame_outer", "margin: 1400px 0 0 160px");
+}
+
+fn input_reaches_a_scaled_frame(a: &Agent) {
+    buy_ticket_in_frame(a, "ticket", "transform: translate(240px, 70px) scale(0.6); border: 20px solid");
+}
+
+fn input_reaches_a_rotated_frame(a: &Agent) {
+    buy_ticket_in_frame(a, "ticket", "margin: 170px; transform: rotate(140deg)");
+}
+
+fn input_reaches_a_zoomed_frame(a: &Agent) {
+    buy_ticket_in_frame(a, "ticket", "margin: 60px; zoom: 1.5");
+}
+
+fn a_cover_over_a_frame_stops_the_click(a: &Agent) {
+    let html = "<title>Station</title><iframe src='@away/pointer/ticket.html'></iframe>\
+        <div style='position: fixed; inset: 0; background: white'>Closed for repairs</div>";
+    a.ok("goto", json!({"url": a.site.page("/station", html)}));
+    a.refused("click", json!({"name": "Issue"})).has("Closed for repairs");
+    a.saw(&[]);
+}
+
+fn targets_are_brought_out_from_sticky_bars_and_nested_scrollers(a: &Agent) {
+    a.open("pointer/scrollers");
+    for name in ["Tucked away", "Buried", "Tucked away"] {
+        a.click(name);
+    }
+    a.saw(&["tucked", "buried", "tucked"]);
+}
+
+fn a_target_whose_middle_is_not_its_own_is_still_hit(a: &Agent) {
+    a.open("pointer/odd_shapes");
+    for name in ["at north", "Peeking", "Veiled"] {
+        a.click(name);
+    }
+    a.saw(&["split", "peeking", "veiled"]);
+}
+
+fn a_cover_is_named_with_a_ref_that_dismisses_it(a: &Agent) {
+    a.open("pointer/covered");
+    let refusal = a.refused("click", json!({"name": "Book a berth"})).has("Newsletter offer");
+    a.click_on_ref(&ref_after(&refusal.text, "Newsletter offer", "No thanks"));
+    a.click("Book a berth");
+    a.saw(&["decline", "book"]);
+}
+
+fn a_cover_that_comes_with_the_pointer_gets_no_click(a: &Agent) {
+    a.open("pointer/cover_on_hover");
+    a.refused("click", json!({"name": "Play clip"})).has("Sponsored message");
+    a.saw(&[]);
+}
+
+fn a_click_waits_for_its_target_to_be_uncovered_and_enabled(a: &Agent) {
+    a.open("pointer/late_target");
+    a.evaluate("getReady()");
+    a.click("Send parcel");
+    a.refused("click", json!({"name": "Recall parcel"})).has("disabled");
+    a.saw(&["send"]);
+}
+
+fn a_click_waits_for_its_target_to_stand_still(a: &Agent) {
+    a.open("pointer/drawer");
+    a.evaluate("document.getElementById('drawer').className = 'out'");
+    a.click("Knob");
+    a.saw(&["700"]);
+}
+
+fn hovering_opens_menus_level_by_level(a: &Agent) {
+    a.open("pointer/flyout").lacks("Saws");
+    a.ok("hover", json!({"name": "Tools"})).has("Saws").lacks("Fretsaw");
+    let opened = a.ok("hover", json!({"name": "Saws"}));
+    a.click_on_ref(&ref_of(&opened.text, "Fretsaw"));
+    a.saw(&["fretsaw"]);
+}
+
+fn check_modal(a: &Agent, opener: &str, closer: &str) {
+    let behind = ref_of(&a.open("pointer/modals").text, "Feed the cat");
+    a.click(opener).has("modal").has(closer).lacks("Feed the cat");
+    let tree = a.snapshot().text;
+    let reachable = tree.split("covers the page").next().unwrap();
+    assert!(reachable.contains(closer) && !reachable.contains("Feed the cat"), "{tree}");
+    let refusal = a.click_is_refused(&behind);
+    a.click_on_ref(&ref_of(&refusal.text, closer)).has("closed").lacks("Feed the cat");
+    a.click_on_ref(&behind);
+    a.saw(&["fed"]);
+}
+
+fn a_native_modal_puts_the_page_out_of_reach_until_it_closes(a: &Agent) {
+    check_modal(a, "Native", "Shut it");
+}
+
+fn an_aria_modal_puts_the_page_out_of_reach_until_it_closes(a: &Agent) {
+    check_modal(a, "Drawn", "Hide it");
+}
+
+fn checked_clicks_only_when_needed_and_reads_the_state_back(a: &Agent) {
+    a.open("pointer/ticks");
+    for (name, checked) in [("Salt", false), ("Salt", true), ("Salt", true), ("Oven", true), ("Oven", false)]
+    {
+        a.ok("click", json!({"name": name, "checked": checked}));
+    }
+    a.refused("click", json!({"name": "Pepper", "checked": true})).has("still unchecked");
+    a.saw(&["salt true", "oven false"]);
+}
+
+fn scrolling_tells_the_position_and_whether_more_is_left(a: &Agent) {
+    a.open("pointer/scrollers");
+    a.ok("scroll", json!({"direction": "down", "amount": 130})).has("y=850").has("px more below");
+    assert_eq!(a.evaluate("scrollY"), 850);
+    a.ok("scroll", json!({"direction": "down", "amount": 90_000})).has("no more below");
+}
+
+fn scrolling_a_list_tells_the_rows_that_came(a: &Agent) {
+    a.open("refs/virtual_list");
+    a.ok("scroll", json!({"selector": "#port", "direction": "down", "amount": 400})).has("Locker 12");
+    assert_eq!(a.evaluate("[scrollY, document.getElementById('port').scrollTop]"), json!([0, 400]));
+}
+
+fn a_button_shown_by_hovering_its_row_can_be_clicked(a: &Agent) {
+    a.open("pointer/hover_tools");
+    let shown = a.ok("hover", json!({"name": "Second memo"}));
+    a.click_on_ref(&ref_of(&shown.text, "Archive"));
+    a.saw(&["second"]);
+}
+
+fn a_click_on_a_row_avoids_the_button_in_its_middle(a: &Agent) {
+    a.open("pointer/row_with_button");
+    a.click("Open the memo");
+    a.saw(&["row"]);
+}

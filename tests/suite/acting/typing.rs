@@ -1,0 +1,209 @@
+//! Text gets into the field that was named, as it was written, or the answer says what happened instead.
+
+use serde_json::json;
+
+use crate::harness::{Agent, Route};
+
+on_every_engine!(
+    a_controlled_field_takes_any_script_and_is_cleared,
+    typing_replaces_rich_text,
+    append_adds_to_the_end_of_every_kind_of_field,
+    twenty_kilobytes_arrive_whole_and_are_not_echoed,
+    a_read_only_field_is_refused_untouched,
+    text_cut_by_maxlength_is_told,
+    cut_text_is_not_submitted,
+    dates_and_times_are_set_and_a_malformed_one_changes_nothing,
+    a_value_out_of_range_is_told,
+    a_mask_that_reads_keys_gets_keys,
+    a_mask_that_reformats_is_told,
+    text_that_the_field_throws_away_is_a_failure,
+    a_split_code_is_followed_from_box_to_box_and_can_be_retyped,
+    nothing_is_typed_when_the_page_takes_the_focus_at_once,
+    text_does_not_follow_a_focus_stolen_midway,
+    an_editor_that_indents_by_itself_gets_the_program_as_written,
+    debounced_suggestions_from_the_server_are_in_the_effect,
+    submit_and_enter_each_send_the_form_once,
+    a_form_stopped_by_validation_says_which_field_and_why,
+    slowly_sends_every_key_and_chords_work,
+    a_field_that_is_redrawn_on_every_input_gets_the_whole_text,
+    text_that_the_page_cuts_a_moment_later_is_told,
+    a_mask_with_a_fixed_prefix_keeps_every_digit_once,
+    text_does_not_follow_the_focus_into_a_frame,
+);
+
+const PROGRAM: &str = "def area(r):\n    if r:\n        return pi(r)\nprint(area(2))";
+
+fn a_controlled_field_takes_any_script_and_is_cleared(a: &Agent) {
+    a.open("typing/controlled");
+    for text in ["Ålesund", "ميناء 港 ท่าเรือ 👩‍🚀", "e\u{301} \"<&>\\", "x", ""]
+    {
+        a.type_into("Harbour", text);
+        assert_eq!(a.evaluate("model"), text);
+    }
+}
+
+fn typing_replaces_rich_text(a: &Agent) {
+    a.open("typing/fields");
+    a.type_into("Letter", "Hello <all>").lacks("but it holds");
+    assert_eq!(a.held_by("letter").trim(), "Hello <all>");
+    a.type_into("Letter", "");
+    assert_eq!(a.held_by("letter").trim(), "");
+}
+
+fn append_adds_to_the_end_of_every_kind_of_field(a: &Agent) {
+    a.open("typing/fields");
+    for (name, id, text, whole) in [
+        ("Street", "street", " 14", "Mill Lane 14"),
+        ("Email", "email", ".example", "ash@mail.example"),
+        ("Crates", "crates", "0", "50"),
+        ("Diary", "diary", "\nTuesday: fog", "Monday: rain\nTuesday: fog"),
+        ("Letter", "letter", ", hello", "Dear neighbour, hello"),
+    ] {
+        a.ok("type", json!({"name": name, "text": text, "append": true})).lacks("but it holds");
+        assert_eq!(a.held_by(id).trim(), whole);
+    }
+}
+
+fn twenty_kilobytes_arrive_whole_and_are_not_echoed(a: &Agent) {
+    a.open("typing/fields");
+    let text: String = (0..1500).map(|day| format!("day {day}:\tdrizzle\n")).collect();
+    let effect = a.type_into("Diary", &text).text;
+    let arrived = a.evaluate(&format!("document.getElementById('diary').value === {}", json!(text)));
+    assert_eq!(arrived, true, "{effect}");
+    assert!(effect.len() < 1000, "{effect}");
+}
+
+fn a_read_only_field_is_refused_untouched(a: &Agent) {
+    a.open("typing/fields");
+    a.refused("type", json!({"name": "Account", "text": "Z-1"})).has("read-only");
+    assert_eq!(a.held_by("account"), "K-204");
+}
+
+fn text_cut_by_maxlength_is_told(a: &Agent) {
+    a.open("typing/fields");
+    a.type_into("Initials", "ABCDE").has("cut to 3 of 5");
+    assert_eq!(a.held_by("initials"), "ABC");
+}
+
+fn cut_text_is_not_submitted(a: &Agent) {
+    a.open("typing/form");
+    a.refused("type", json!({"name": "Shelf mark", "text": "QH541.15", "submit": true})).has("\"QH541.\"");
+    a.saw(&[]);
+}
+
+fn dates_and_times_are_set_and_a_malformed_one_changes_nothing(a: &Agent) {
+    a.open("typing/fields");
+    a.type_into("Sowing day", "2032-04-11");
+    a.type_into("Alarm", "18:05");
+    a.refused("type", json!({"name": "Sowing day", "text": "next spring"})).has("2030-12-31");
+    assert_eq!([a.held_by("day"), a.held_by("alarm")], ["2032-04-11", "18:05"]);
+}
+
+fn a_value_out_of_range_is_told(a: &Agent) {
+    a.open("typing/fields");
+    a.type_into("Crates", "40").has("validation");
+    a.type_into("Crates", "4").lacks("validation");
+}
+
+fn a_mask_that_reads_keys_gets_keys(a: &Agent) {
+    a.open("typing/masks");
+    a.type_into("Sort code", "204613").has("but it holds \"20/46/13\"");
+    assert_eq!(a.held_by("sort"), "20/46/13");
+}
+
+fn a_mask_that_reformats_is_told(a: &Agent) {
+    a.open("typing/masks");
+    a.type_into("Card", "1111222233334444").has("but it holds \"1111 2222 3333 4444\"");
+    a.type_into("Card", "5555 6666 7777 8888").lacks("but it holds");
+    assert_eq!(a.held_by("card"), "5555 6666 7777 8888");
+}
+
+fn text_that_the_field_throws_away_is_a_failure(a: &Agent) {
+    a.open("typing/masks");
+    a.refused("type", json!({"name": "Digits only", "text": "seven"})).has("holds nothing");
+}
+
+fn a_split_code_is_followed_from_box_to_box_and_can_be_retyped(a: &Agent) {
+    a.open("typing/split_code");
+    a.type_into("First", "7305").has("3 more fields");
+    a.type_into("First", "9942");
+    a.saw(&["7305", "9942"]);
+}
+
+fn nothing_is_typed_when_the_page_takes_the_focus_at_once(a: &Agent) {
+    a.open("typing/focus_thief");
+    a.refused("type", json!({"name": "Stolen on focus", "text": "private"})).has("Support chat");
+    a.saw(&[]);
+}
+
+fn text_does_not_follow_a_focus_stolen_midway(a: &Agent) {
+    for slowly in [false, true] {
+        a.open("typing/focus_thief");
+        let reply =
+            a.begin("type", json!({"name": "Stolen on a key", "text": "private", "slowly": slowly})).reply();
+        assert_eq!(reply.ok, a.held_by("midway") == "private", "{}", reply.text);
+    }
+    a.saw(&[]);
+}
+
+fn an_editor_that_indents_by_itself_gets_the_program_as_written(a: &Agent) {
+    a.open("typing/code_editor");
+    for (name, id) in [("Source", "source"), ("Cell", "drawn")] {
+        a.type_into(name, PROGRAM).lacks("but it holds");
+        assert_eq!(a.held_by(id).trim_end(), PROGRAM);
+    }
+}
+
+fn debounced_suggestions_from_the_server_are_in_the_effect(a: &Agent) {
+    a.site.route("/birds", Route::body("Whimbrel").after(200));
+    a.open("typing/suggestions");
+    a.type_into("Bird", "Whi").has("option \"Whimbrel\" [e");
+}
+
+fn submit_and_enter_each_send_the_form_once(a: &Agent) {
+    a.open("typing/form");
+    a.ok("type", json!({"name": "Shelf mark", "text": "PR60", "submit": true}));
+    a.type_into("Shelf mark", "GB12");
+    a.ok("press", json!({"key": "Enter"}));
+    a.saw(&["PR60", "GB12"]);
+}
+
+fn a_form_stopped_by_validation_says_which_field_and_why(a: &Agent) {
+    a.open("typing/form");
+    a.click("Look up").has("validation: textbox \"Shelf mark\"");
+    a.ok("type", json!({"name": "Shelf mark", "text": "PR?", "submit": true})).has("No wildcards here");
+    a.saw(&[]);
+}
+
+fn slowly_sends_every_key_and_chords_work(a: &Agent) {
+    a.open("typing/form");
+    a.ok("type", json!({"name": "Shelf mark", "text": "tx-71", "slowly": true}));
+    assert_eq!(a.evaluate("keys.join('')"), "tx-71");
+    a.ok("press", json!({"key": "ControlOrMeta+a"}));
+    a.ok("press", json!({"key": "q"}));
+    assert_eq!(a.held_by("mark"), "q");
+}
+
+fn a_field_that_is_redrawn_on_every_input_gets_the_whole_text(a: &Agent) {
+    a.open("typing/unruly");
+    a.type_into("Redrawn", "marigold");
+    assert_eq!(a.held_by("redrawn"), "marigold");
+}
+
+fn text_that_the_page_cuts_a_moment_later_is_told(a: &Agent) {
+    a.open("typing/unruly");
+    a.type_into("Tidied later", "marigold").has("but it holds \"mari\"");
+}
+
+fn a_mask_with_a_fixed_prefix_keeps_every_digit_once(a: &Agent) {
+    a.open("typing/unruly");
+    a.type_into("Phone", "7700900123").has("but it holds");
+    assert_eq!(a.held_by("phone"), "+44 7700900123");
+}
+
+fn text_does_not_follow_the_focus_into_a_frame(a: &Agent) {
+    a.open("typing/unruly");
+    let reply = a.begin("type", json!({"name": "Stolen by a frame", "text": "private"})).reply();
+    assert_eq!(reply.ok, a.held_by("robbed") == "private", "{}", reply.text);
+    a.saw(&[]);
+}
