@@ -33,6 +33,8 @@ enum Sight {
         unsteady: bool,
         #[serde(default)]
         ticked: Option<bool>,
+        #[serde(default)]
+        scripted: bool,
     },
     Covered {
         cover: Vec<NodeId>,
@@ -49,6 +51,8 @@ pub struct Aimed {
     pub point: Point,
     pub ticked: Option<bool>,
     pub in_frame: bool,
+    /// The engine's own pointer cannot reach it.
+    pub scripted: bool,
 }
 
 enum Obstacle {
@@ -102,7 +106,7 @@ impl Actor {
                         ..element.key
                     };
                     let (doc, sight) = self.sight(key, &element.words, purpose, scroll.take()).await?;
-                    if let Sight::Ready { point, unsteady, ticked } = sight {
+                    if let Sight::Ready { point, unsteady, ticked, scripted } = sight {
                         // Something that pulses for ever is as still as it will get.
                         let leeway = if started.elapsed() < Duration::from_secs(1) { 0.5 } else { 4.0 };
                         if earlier
@@ -114,6 +118,7 @@ impl Actor {
                                 element,
                                 point,
                                 ticked,
+                                scripted,
                             });
                         }
                         Obstacle::Sight(element, doc, Sight::Moving)
@@ -155,13 +160,13 @@ impl Actor {
         let mut doc = key.doc;
         for (above, frame, owner) in self.mirror.route(key.doc).map(|route| route.owners).unwrap_or_default()
         {
-            let Sight::Ready { point, unsteady: inner, ticked } = sight else { break };
+            let Sight::Ready { point, unsteady: inner, ticked, scripted: false } = sight else { break };
             doc = above;
             sight = match gone_if_stale(
                 self.world.call(&frame, "lift", json!({"owner": owner, "point": point})).await,
             )? {
                 Sight::Ready { point, unsteady, .. } => {
-                    Sight::Ready { point, unsteady: unsteady || inner, ticked }
+                    Sight::Ready { point, unsteady: unsteady || inner, ticked, scripted: false }
                 }
                 other => other,
             };

@@ -76,7 +76,7 @@ impl Link {
                 remote debugging, have its user allow it, then call again: the request stays open."
                     .into()
             }
-            Origin::Launch(_) => "The browser is still starting. Call again.".into(),
+            Origin::Launch { .. } => "The browser is still starting. Call again.".into(),
         })
     }
 

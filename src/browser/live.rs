@@ -144,6 +144,22 @@ impl State {
                 self.dialog = Some(dialog);
                 self.dialogs_opened += 1;
             }
+            Event::DialogPassed { dialog, accepted } => {
+                let planned = self.planned_answer.take().is_some();
+                let outcome = match dialog.kind.as_str() {
+                    _ if accepted => "was accepted, as you had asked",
+                    "alert" => "was shown",
+                    _ if planned => "was dismissed, as you had asked",
+                    _ => {
+                        "was dismissed, as this engine cannot keep one open. To accept it, call dialog and then repeat the action"
+                    }
+                };
+                self.tell(News::Said(format!(
+                    "{} dialog {} {outcome}",
+                    dialog.kind,
+                    quote_clipped(&dialog.message, 500)
+                )));
+            }
             Event::DialogClosed => self.dialog = None,
             Event::FileChooser { frame, input, multiple } => {
                 self.chooser = Some(Chooser { frame, input, multiple })

@@ -13,7 +13,7 @@ use super::live::{Live, Loss, State};
 use super::world::World;
 use super::{Actor, Answer, Common};
 use crate::content::text::quote_clipped;
-use crate::engine::{Dialog, Level, Page};
+use crate::engine::{Abilities, Dialog, Level, Page};
 use crate::error::{Error, Result};
 
 const CLOSE_PATIENCE: Duration = Duration::from_secs(3);
@@ -104,7 +104,15 @@ impl Tab {
         // With a dialog open every call returns at once, so this wait is short.
         let mut parked = timeout(self.common.options.timeout, self.turn.lock()).await.map_err(|_| none())?;
         let (dialog, dialogs) = self.live.read(|state| (state.dialog.clone(), state.dialogs_opened));
-        let (Some(dialog), Some(page)) = (dialog, self.open_page()) else { return Err(none()) };
+        let page = self.open_page().ok_or_else(none)?;
+        if !page.abilities().contains(Abilities::DIALOGS) {
+            timeout(self.common.options.timeout, page.answer_dialog(accept, text.as_deref()))
+                .await
+                .map_err(|_| none())??;
+            let verb = if accept { "accepted" } else { "dismissed" };
+            return Ok(format!("This engine cannot keep a dialog open, so none was answered. The next one will be {verb}: now do what opens it.").into());
+        }
+        let dialog = dialog.ok_or_else(none)?;
         let interrupted = parked.take();
         let rest = interrupted.unwrap_or_else(|| self.job(|actor| actor.catch_up(String::new()).boxed()));
         let verb = if accept { "accepted" } else { "dismissed" };

@@ -23,6 +23,7 @@ pub const HELPER_SCRIPT: &str = concat!(
     include_str!("js/aim.js"),
     include_str!("js/field.js"),
     include_str!("js/choose.js"),
+    include_str!("js/scripted.js"),
     include_str!("js/scroll.js"),
     include_str!("js/read.js"),
     include_str!("js/invoke.js"),
@@ -73,6 +74,14 @@ impl World {
         Self { page, source }
     }
 
+    pub fn can(&self, ability: Abilities) -> bool {
+        self.page.abilities().contains(ability)
+    }
+
+    pub fn require(&self, ability: Abilities) -> Result<()> {
+        if self.can(ability) { Ok(()) } else { Err(ability.refusal()) }
+    }
+
     /// Every [`NodeId`] in `options` arrives as its node, and every node in the result as its id.
     pub async fn call<T: DeserializeOwned>(
         &self,
@@ -99,8 +108,7 @@ impl World {
                 json!({"$handle": given.len() - 1})
             });
         }
-        let request =
-            json!({"method": method, "options": options, "wantsHandles": ids.1 == TreeSource::Native});
+        let request = json!({"method": method, "options": options, "wantsHandles": ids.1 == TreeSource::Native, "layout": self.can(Abilities::LAYOUT)});
         let reply = self.page.call(frame, request.to_string(), &given).await?;
         let result = if reply.nodes.is_empty() {
             serde_json::from_str(&reply.json)
@@ -159,7 +167,7 @@ impl World {
         let (survey, roots) =
             self.exchange::<T>(frame, "survey", options, (self.source, self.source)).await?;
         let opened = match self.source {
-            TreeSource::Script if !hosts(&survey).is_empty() => {
+            TreeSource::Script if self.can(Abilities::CLOSED_ROOTS) && !hosts(&survey).is_empty() => {
                 self.open_closed_roots(frame, hosts(&survey)).await?
             }
             _ => self.adopt_roots(frame, &roots).await?,
@@ -190,7 +198,7 @@ impl World {
         root: NodeId,
         known: &mut HashMap<NodeId, NodeId>,
     ) -> Result<HashSet<NodeId>> {
-        if !self.page.abilities().contains(Abilities::LISTENERS) {
+        if !self.can(Abilities::LISTENERS) {
             return Ok(HashSet::new());
         }
         let found = self.page.click_listeners(frame, self.native(frame, root).await?).await?;

@@ -11,7 +11,7 @@ use tracing::level_filters::LevelFilter;
 use crate::browser::files::Files;
 use crate::browser::{Options, TreeSource};
 use crate::error::{Error, Result};
-use crate::launch::{DEFAULT_VIEWPORT, LaunchOptions, Origin, address};
+use crate::launch::{DEFAULT_VIEWPORT, EngineKind, LaunchOptions, Origin, address};
 use crate::tools::{self, Tool};
 
 #[derive(Args)]
@@ -23,9 +23,9 @@ pub struct Flags {
     /// A header for the handshake with a hosted browser, as "Name: value"
     #[arg(long, value_name = "HEADER", value_delimiter = '\n')]
     cdp_header: Vec<String>,
-    /// The engine to launch
-    #[arg(long, value_parser = ["chromium"])]
-    engine: Option<String>,
+    /// The engine to launch [default: the first one installed]
+    #[arg(long, ignore_case = true)]
+    engine: Option<EngineKind>,
     /// The browser to launch, if not the first one found
     #[arg(long, value_name = "FILE")]
     browser_path: Option<PathBuf>,
@@ -135,14 +135,17 @@ impl Flags {
                         .collect::<Result<_>>()?;
                     Origin::Attach { address, headers, viewport: self.viewport }
                 }
-                None => Origin::Launch(LaunchOptions {
-                    browser_path: self.browser_path,
-                    args: self.browser_arg,
-                    headed,
-                    profile: self.profile,
-                    proxy: self.proxy,
-                    viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
-                }),
+                None => Origin::Launch {
+                    engine: self.engine,
+                    options: LaunchOptions {
+                        browser_path: self.browser_path,
+                        args: self.browser_arg,
+                        headed,
+                        profile: self.profile,
+                        proxy: self.proxy,
+                        viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+                    },
+                },
             };
         Ok(Options {
             origin,

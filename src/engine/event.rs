@@ -51,6 +51,11 @@ pub enum Event {
     Console(ConsoleMessage),
     DialogOpened(Dialog),
     DialogClosed,
+    /// A dialog that did not wait for its answer.
+    DialogPassed {
+        dialog: Dialog,
+        accepted: bool,
+    },
     FileChooser {
         frame: FrameId,
         input: NodeId,

@@ -25,15 +25,33 @@ bitflags::bitflags! {
     pub struct Abilities: u8 {
         /// [`Page::tree`] gives a whole and usable tree.
         const TREE = 1;
-        /// Boxes and hit tests follow from real layout.
+        /// Boxes and hit tests follow from real layout, and input reaches whatever is drawn.
         const LAYOUT = 1 << 1;
         const SCREENSHOTS = 1 << 2;
-        /// A dialog holds its page until it is answered.
+        /// A dialog holds its page until it is answered. Otherwise [`Page::answer_dialog`] answers the next one ahead.
         const DIALOGS = 1 << 3;
-        /// Pages can open tabs.
-        const NEW_TABS = 1 << 4;
+        /// [`Reply::closed_roots`] is filled in.
+        const CLOSED_ROOTS = 1 << 4;
         /// [`Page::click_listeners`] works.
         const LISTENERS = 1 << 5;
+    }
+}
+
+impl Abilities {
+    /// The error for a call that needs this ability of an engine that lacks it.
+    pub fn refusal(self) -> Error {
+        let (lack, able) = match self {
+            Self::TREE => ("has no usable tree of its own, so leave out --tree", "chromium"),
+            Self::SCREENSHOTS => (
+                "renders nothing, so there is no screenshot: read the page with snapshot or markdown",
+                "chromium or firefox",
+            ),
+            _ => (
+                "has no layout, so positions mean nothing: go by ref, selector or name",
+                "chromium or firefox",
+            ),
+        };
+        Error::Unsupported(format!("This engine {lack}. --engine {able} can do it."))
     }
 }
 
@@ -133,9 +151,7 @@ pub trait Page: Send + Sync {
 
     /// Only with [`Abilities::TREE`].
     async fn tree(&self, _: &FrameId, _: TreePart<'_>) -> Result<Vec<AxNode>> {
-        Err(Error::Unsupported(
-            "This engine has no tree of its own. Leave out --tree, or use --engine chromium.".into(),
-        ))
+        Err(Abilities::TREE.refusal())
     }
     /// The elements under `document` that listen for a press or a click. Only with [`Abilities::LISTENERS`].
     async fn click_listeners(&self, _: &FrameId, _document: NodeId) -> Result<Vec<NodeId>> {

@@ -2,7 +2,9 @@
 
 pub mod address;
 mod chromium;
+mod engines;
 mod find;
+mod lightpanda;
 pub mod platform;
 mod process;
 
@@ -11,33 +13,32 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+pub use self::engines::EngineKind;
 pub use self::process::LaunchOptions;
 use self::process::Process;
-use crate::driver::cdp::Cdp;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
-use crate::wire::transport;
 
 pub const DEFAULT_VIEWPORT: (u32, u32) = (1280, 720);
-const FIRST_REPLY: Duration = Duration::from_secs(25);
 const EXIT_GRACE: Duration = Duration::from_secs(3);
 
 /// Where the browser comes from.
 #[derive(Clone, Debug)]
 pub enum Origin {
-    Launch(LaunchOptions),
+    Launch { engine: Option<EngineKind>, options: LaunchOptions },
     Attach { address: String, headers: Vec<(String, String)>, viewport: Option<(u32, u32)> },
 }
 
 impl Origin {
     /// Whether the browser's own profile holds logins that the default session is meant to use.
     pub fn has_lasting_profile(&self) -> bool {
-        !matches!(self, Self::Launch(LaunchOptions { profile: None, .. }))
+        !matches!(self, Self::Launch { options: LaunchOptions { profile: None, .. }, .. })
     }
 
     /// The engine that would be used, where that is known before connecting.
     pub fn engine_name(&self) -> Option<&'static str> {
-        matches!(self, Self::Launch(_)).then_some("chromium")
+        let Self::Launch { engine, options } = self else { return None };
+        Some(engine.unwrap_or_else(|| EngineKind::usual(options)).name())
     }
 }
 
@@ -60,24 +61,14 @@ impl Running {
             download_staging: staging.path().into(),
         };
         let (engine, process) = match origin {
-            Origin::Launch(options) => {
-                let (transport, process) = chromium::launch(options).await?;
-                let connecting = Cdp::connect(transport, setup(Some(options.viewport), true, options.headed));
-                match tokio::time::timeout(FIRST_REPLY, connecting).await {
-                    Ok(Ok(engine)) => (engine, Some(process)),
-                    _ => return Err(Error::Start(process.last_words().await)),
-                }
+            Origin::Launch { engine, options } => {
+                let setup = setup(Some(options.viewport), true, options.headed);
+                let (engine, process) =
+                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(options, setup).await?;
+                (engine, Some(process))
             }
             Origin::Attach { address, headers, viewport } => {
-                let endpoint = address::resolve(address, headers).await?;
-                let transport = transport::websocket(&endpoint.url, headers).await?;
-                let connecting = Cdp::connect(transport, setup(*viewport, false, true));
-                let silent = || Error::Timeout("it does not answer".into());
-                let engine =
-                    tokio::time::timeout(FIRST_REPLY, connecting).await.unwrap_or_else(|_| Err(silent()));
-                let not_cdp =
-                    |error| Error::Start(format!("What --cdp-url names is no working debug port: {error}"));
-                (engine.map_err(not_cdp)?, None)
+                (engines::attach(address, headers, setup(*viewport, false, true)).await?, None)
             }
         };
         Ok(Self { engine, process, keeps_profile: origin.has_lasting_profile(), _download_staging: staging })

@@ -109,7 +109,7 @@ async fn run_step(actor: &mut Actor, step: &Step, next: Option<&Step>) -> Result
     let used = step.is_dialog() && actor.planned_answer_was_used().await;
     if let Some(next) = next.filter(|next| next.is_dialog()) {
         let (accept, text) = actions::dialog_answer(&next.call)?;
-        actor.plan_answer(accept, text);
+        actor.plan_answer(accept, text).await?;
     }
     match step.tool.run {
         Run::Page(run) => run(actor, step.call.clone()).await,

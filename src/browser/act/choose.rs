@@ -17,8 +17,8 @@ use crate::browser::target::Element;
 use crate::browser::{Actor, Answer, Target};
 use crate::content::text::{count, fold, quote_clipped};
 use crate::content::tree::print::Refs;
-use crate::content::tree::{Key, Line};
-use crate::engine::{NodeId, States};
+use crate::content::tree::{DocId, Key, Line};
+use crate::engine::{Abilities, NodeId, States};
 use crate::error::{Error, Result};
 
 const OPTIONS_LISTED: usize = 40;
@@ -248,14 +248,7 @@ impl Actor {
                 Some(input) if input.disabled => {
                     return Err(Error::Refused(format!("Nothing was done: {} is disabled.", element.label)));
                 }
-                Some(input) => {
-                    let frame = self.mirror.route(key.doc)?.frame;
-                    Some(Chooser {
-                        input: self.world.native(&frame, input.node).await?,
-                        frame,
-                        multiple: input.multiple,
-                    })
-                }
+                Some(input) => Some(self.chooser_of(key.doc, &input).await?),
                 None => self.open_chooser(target).await?,
             };
         let why = match chooser {
@@ -273,10 +266,23 @@ impl Actor {
         self.tell_failure(format!("Nothing was uploaded: {} {why}.", element.label), action)
     }
 
+    async fn chooser_of(&mut self, doc: DocId, input: &FileInput) -> Result<Chooser> {
+        let frame = self.mirror.route(doc)?.frame;
+        Ok(Chooser { input: self.world.native(&frame, input.node).await?, frame, multiple: input.multiple })
+    }
+
     async fn open_chooser(&mut self, target: &Target) -> Result<Option<Chooser>> {
         let aimed = self.find_and_aim(target, Purpose::Press).await?;
         self.page.catch_file_choosers(true).await?;
-        self.page.input(&Click::default().events(aimed.point)).await?;
+        let doc = aimed.element.key.doc;
+        self.ask::<Option<FileInput>>(doc, "takeClickedFileInput", json!({})).await?;
+        self.point(&aimed, Some(Click::default())).await?;
+        // Such an engine opens no chooser, but the click on the input can be seen.
+        if !self.world.can(Abilities::LAYOUT)
+            && let Some(input) = self.ask(doc, "takeClickedFileInput", json!({})).await?
+        {
+            return self.chooser_of(doc, &input).await.map(Some);
+        }
         self.live.until_by(Instant::now() + CHOOSER_PATIENCE, |state| state.chooser.is_some()).await;
         self.page.catch_file_choosers(false).await?;
         Ok(self.live.change(|state| state.chooser.take()))

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::pointer::UNTRUSTED;
 use crate::browser::aim::Purpose;
 use crate::browser::effect::Action;
 use crate::browser::{Actor, Answer, Target};
 use crate::content::tree::Key;
-use crate::engine::{Input, Page, Point};
+use crate::engine::{Abilities, Input, Page, Point};
 use crate::error::{Error, Result};
 
 /// Far enough for a page to see that a drag has begun.
@@ -66,6 +67,19 @@ impl Actor {
         let source = self.find_and_aim(from, Purpose::Hover).await?;
         let mut action = Action::on(self.begin_action(), "dragged", &source.element);
         action.headline += &format!(" {} {}", position.word(), destination.label);
+        if !self.world.can(Abilities::LAYOUT) {
+            let (from, to) = (source.element.key, destination.key);
+            let possible = from.doc == to.doc && matches!(position, Position::Onto);
+            if !possible
+                || !self
+                    .ask::<bool>(from.doc, "dragByScript", json!({"from": from.node, "to": to.node}))
+                    .await?
+            {
+                return Err(Abilities::LAYOUT.refusal());
+            }
+            action.notes.push(UNTRUSTED.into());
+            return self.conclude(action).await;
+        }
         let planned = self.drop_point(destination.key, position).await?;
         let mut grip = Grip { page: self.page.clone(), at: Some(source.point) };
         self.page.input(&[Input::Move(source.point), Input::Grab(source.point)]).await?;

@@ -9,8 +9,10 @@ use crate::browser::effect::Action;
 use crate::browser::mirror::Look;
 use crate::browser::{Actor, Answer, Target, keys};
 use crate::content::tree::Key;
-use crate::engine::{Button, Input, Modifiers, NodeId, Point, Press};
+use crate::engine::{Abilities, Button, Input, Modifiers, NodeId, Point, Press};
 use crate::error::{Error, Result};
+
+pub(super) const UNTRUSTED: &str = "this engine's input cannot reach it, so the page got untrusted events";
 
 pub enum Spot {
     Target(Target),
@@ -47,7 +49,7 @@ impl Click {
         Ok(Self { modifiers: keys::modifiers(names)?, ..self })
     }
 
-    pub(super) fn events(self, at: Point) -> Vec<Input> {
+    fn events(self, at: Point) -> Vec<Input> {
         let held = |down| keys::hold(self.modifiers, down).into_iter().map(Input::Key);
         let press = |count| Press { at, button: self.button, count, modifiers: self.modifiers };
         let clicks =
@@ -94,9 +96,15 @@ impl Actor {
                 }
                 _ => {}
             }
+            if aimed.scripted {
+                let mut action = Action::on(self.begin_action(), click.verb(), &aimed.element);
+                self.point(&aimed, Some(click)).await?;
+                action.notes.push(UNTRUSTED.into());
+                break (aimed, action, None);
+            }
             if !aimed.in_frame || self.pointer_arrives(&aimed).await? {
                 let action = Action::on(self.begin_action(), click.verb(), &aimed.element);
-                self.page.input(&click.events(aimed.point)).await?;
+                self.point(&aimed, Some(click)).await?;
                 let verdict = self
                     .unless_leaving(self.ask::<Verdict>(aimed.element.key.doc, "pressVerdict", json!({})))
                     .await?;
@@ -140,6 +148,23 @@ impl Actor {
         self.tell(action)
     }
 
+    /// Moves the pointer to the element, and clicks if asked to.
+    pub(super) async fn point(&mut self, aimed: &Aimed, click: Option<Click>) -> Result<()> {
+        if !aimed.scripted {
+            return self
+                .page
+                .input(
+                    &click.map_or_else(|| vec![Input::Move(aimed.point)], |click| click.events(aimed.point)),
+                )
+                .await;
+        }
+        let Click { button, repeats, modifiers: held, .. } = click.unwrap_or_default();
+        let init = json!({"button": button as u8, "altKey": held.alt, "ctrlKey": held.control, "metaKey": held.meta, "shiftKey": held.shift});
+        let key = aimed.element.key;
+        let options = json!({"node": key.node, "clicks": click.map_or(0, |_| repeats + 1), "init": init});
+        self.unless_leaving(self.ask::<()>(key.doc, "pointByScript", options)).await.map(drop)
+    }
+
     /// The browser routes input to a frame by its last drawing, which can lag behind a scroll.
     async fn pointer_arrives(&mut self, aimed: &Aimed) -> Result<bool> {
         for _ in 0..5 {
@@ -157,6 +182,7 @@ impl Actor {
     }
 
     async fn click_point(&mut self, point: Point, click: Click) -> Result<Answer> {
+        self.world.require(Abilities::LAYOUT)?;
         self.look(Look { arming: true, ..Look::default() }).await?;
         let (doc, place) = (self.mirror.top.id, format!("({}, {})", point.x, point.y));
         let Some(under) = self.ask::<Option<Under>>(doc, "under", json!({"point": point})).await? else {
@@ -187,7 +213,7 @@ impl Actor {
     pub async fn hover(&mut self, target: &Target) -> Result<Answer> {
         let aimed = self.find_and_aim(target, Purpose::Hover).await?;
         let action = Action::on(self.begin_action(), "hovered over", &aimed.element);
-        self.page.input(&[Input::Move(aimed.point)]).await?;
+        self.point(&aimed, None).await?;
         // Tooltips wait longer than debounced handlers do.
         self.conclude(Action { linger: 2 * action.linger, ..action }).await
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::browser::effect::Action;
 use crate::browser::mirror::Look;
 use crate::browser::{Actor, Answer, Target};
-use crate::engine::{Input, Point};
+use crate::engine::{Abilities, Input, Point};
 use crate::error::{Error, Result};
 
 /// Lists that load more as they are scrolled mostly throttle, and do not debounce.
@@ -79,6 +79,11 @@ impl Actor {
             .unless_leaving(self.ask::<Position>(doc, "scrollPosition", json!({"sideways": sideways})))
             .await?;
         action.headline = done + &position.map(|position| position.describe(sideways)).unwrap_or_default();
+        if !self.world.can(Abilities::LAYOUT) {
+            action.headline =
+                "the page was told of a scroll, but this engine has no layout, so there is no position"
+                    .into();
+        }
         self.tell(action)
     }
 

@@ -6,6 +6,7 @@ use crate::browser::actor::Baseline;
 use crate::browser::effect::Action;
 use crate::browser::mirror::Look;
 use crate::browser::{Actor, Answer};
+use crate::engine::Abilities;
 use crate::error::Result;
 
 pub struct Steps {
@@ -31,19 +32,29 @@ impl Actor {
     }
 
     /// Gives the answer to the dialog that the next step is expected to open.
-    pub fn plan_answer(&mut self, accept: bool, text: Option<String>) {
+    pub async fn plan_answer(&mut self, accept: bool, text: Option<String>) -> Result<()> {
+        if !self.world.can(Abilities::DIALOGS) {
+            self.page.answer_dialog(accept, text.as_deref()).await?;
+        }
         self.live.change(|state| state.planned_answer = Some((accept, text)));
+        Ok(())
     }
 
     /// Whether a dialog came and took the planned answer.
     pub async fn planned_answer_was_used(&mut self) -> bool {
         let deadline = tokio::time::Instant::now() + Duration::from_secs(1);
-        self.live.until_by(deadline, |state| state.planned_answer.is_none()).await;
-        self.live.change(|state| state.planned_answer.take()).is_none()
+        self.live.until_by(deadline, |state| state.planned_answer.is_none()).await
     }
 
     pub async fn end_steps(&mut self, steps: Steps, headline: String) -> Result<Answer> {
         (self.in_batch, self.hurried) = steps.outer;
+        // An answer that found no dialog must not accept a later one.
+        if !self.in_batch
+            && self.live.change(|state| state.planned_answer.take()).is_some()
+            && !self.world.can(Abilities::DIALOGS)
+        {
+            self.page.answer_dialog(false, None).await?;
+        }
         // Each step has told its own.
         self.mirror.top.forget_complaints();
         self.show(Action::new(steps.before, headline)).await

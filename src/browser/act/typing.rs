@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::pointer::UNTRUSTED;
 use super::typist::{Field, Kind, Reading, Typist, chord, letters};
 use crate::browser::aim::Purpose;
 use crate::browser::effect::{Action, LINGER};
@@ -53,6 +54,7 @@ impl Actor {
         }
         let verb = if typing.text.is_empty() && !typing.append { "cleared" } else { "typed into" };
         let mut action = Action::on(self.begin_action(), verb, &element);
+        action.notes.extend(field.scripted.then(|| UNTRUSTED.into()));
         let mut typist = Typist { actor: self, key, field: &field };
         let (before, wanted, mut reading) = if field.kind == Kind::Value {
             typist.set_value(&typing.text, label).await?;
@@ -82,7 +84,11 @@ impl Actor {
             && reading.as_ref().is_some_and(|reading| !cut(reading) && (reading.held || reading.fields > 1));
         typist.read(true).await?;
         if submits {
-            self.page.input(&chord("Enter")?).await?;
+            if field.scripted {
+                self.unless_leaving(self.ask::<()>(key.doc, "enterByScript", json!({}))).await?;
+            } else {
+                self.page.input(&chord("Enter")?).await?;
+            }
             action.headline += " and pressed Enter";
         } else {
             (action.typed, action.suggests) =

@@ -42,6 +42,8 @@ pub struct Field {
     pub suggests: bool,
     pub max_length: Option<usize>,
     pub mac: bool,
+    /// The engine's own keys cannot reach it.
+    pub scripted: bool,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -143,6 +145,7 @@ impl Typist<'_> {
     pub async fn enter(&mut self, append: bool) -> Result<Option<Reading>> {
         let reading = self.ask("enterField", json!({"node": self.key.node, "append": append})).await?;
         if !matches!(self.field.kind, Kind::Editor | Kind::Conduit)
+            || self.field.scripted
             || !reading.as_ref().is_some_and(|reading| reading.held)
         {
             return Ok(reading);
@@ -215,7 +218,19 @@ impl Typist<'_> {
     }
 
     pub async fn put(&mut self, typing: &Typing, start: Reading, wanted: &str) -> Result<Option<Reading>> {
-        let (text, kind) = (typing.text.as_str(), self.field.kind);
+        let (mut text, kind) = (typing.text.as_str(), self.field.kind);
+        // Not every engine holds inserted text to `maxlength`.
+        let fits = self
+            .field
+            .max_length
+            .and_then(|most| wanted.char_indices().nth(most))
+            .map_or(wanted, |(end, _)| &wanted[..end]);
+        if self.field.scripted {
+            return self.ask("typeByScript", json!({"text": fits})).await;
+        }
+        if kind == Kind::Area {
+            text = &text[..text.len().saturating_sub(wanted.len() - fits.len())];
+        }
         let had_text = !start.text.trim().is_empty() || (kind != Kind::Editor && !start.text.is_empty());
         let clears =
             !typing.append && (had_text || kind == Kind::Conduit) && (text.is_empty() || kind == Kind::Line);

@@ -91,7 +91,7 @@ function bringIntoView(element, attempt) {
 function motionOf(element) {
   const chain = lineage(element);
   const animations = chain.flatMap((one) => one.getAnimations()).filter((animation) => animation.playState === "running");
-  return { arriving: animations.some(movedBy), unsteady: animations.length > 0 || performance.now() - lastStir < 60 };
+  return { arriving: animations.some(movedBy), unsteady: animations.length > 0 || performance.now() - Math.max(lastStir, lastScroll) < 60 };
 }
 
 /**
@@ -102,6 +102,7 @@ function aim({ node, purpose, words, scroll }) {
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
   if (purpose !== "hover" && isDisabled(controlOf(node) ?? node)) return { state: "disabled" };
+  if (!hasLayout) return aimByStyle(target, purpose);
   const accepts = reaches(target, purpose === "type");
   // A styled checkbox is pressed through its label, and a code editor's own field cannot be seen.
   const standIns = isPlain(target) ? [] : purpose === "type" ? lineage(target).filter(isPlain).slice(0, 1) : labelsOf(target);
@@ -124,8 +125,7 @@ function aim({ node, purpose, words, scroll }) {
   const { arriving, unsteady } = motionOf(first);
   if (arriving) return { state: "moving" };
   if (!found.point) return found.cover && !holds(found.cover, target) ? coverOf(found.cover, target) : unreachable(target);
-  const until = performance.now() + GUARD_MS;
-  pressGuard = purpose === "press" ? { accepts, until, hovered: false, pressed: false, released: false, blocked: false } : null;
+  if (purpose === "press") guardPress(accepts);
   return { state: "ready", point: found.point, unsteady: unsteady || scrolled, ticked: isTicked({ node }) };
 }
 
@@ -201,6 +201,11 @@ function isTicked({ node }) {
   return said === null ? null : said === "true";
 }
 
+/** @param {(hit: Element | null) => boolean} accepts */
+function guardPress(accepts) {
+  pressGuard = { accepts, until: performance.now() + GUARD_MS, hovered: false, pressed: false, released: false, blocked: false };
+}
+
 /** Lets a press through only if it starts on the target: something may have moved in since the aim. @param {Event} event */
 function checkPress(event) {
   const guard = pressGuard;
@@ -243,7 +248,4 @@ function dropPoint({ node, position }) {
   return { x: box.left + box.width * (sideways ? share : 0.5), y: box.top + box.height * (sideways ? 0.5 : share) };
 }
 
-/** When the page last scrolled, or a script last moved something. */
-let lastStir = -Infinity;
-addEventListener("scroll", () => (lastStir = performance.now()), { capture: true, passive: true });
 for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);

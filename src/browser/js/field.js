@@ -17,7 +17,7 @@ function fieldOf(node) {
   const control = controlOf(node);
   if (hasValue(control) || control instanceof HTMLSelectElement) return control;
   const element = elementOf(node);
-  const host = lineage(element).findLast((one) => one instanceof HTMLElement && one.isContentEditable);
+  const host = lineage(element).findLast((one) => isEditingHost(one) || (one instanceof HTMLElement && one.isContentEditable));
   if (host || !element) return host ?? null;
   const inside = [...descendants(element)].filter((one) => one.matches(EDITABLE) && isShown(one) && (hasValue(one) || one.localName !== "input"));
   return inside.length === 1 ? (inside[0] ?? null) : closest(element, "[role=textbox]");
@@ -26,8 +26,8 @@ function fieldOf(node) {
 /** An editor that takes keys in a field of its own and draws the text elsewhere. @param {Element} field */
 const isConduit = (field) =>
   field instanceof HTMLTextAreaElement
-    ? !isPlain(field) || field.getBoundingClientRect().width < 20 || (field.parentElement?.getBoundingClientRect().height ?? 9) < 2
-    : !hasValue(field) && !(field instanceof HTMLElement && field.isContentEditable);
+    ? hasLayout && (!isPlain(field) || field.getBoundingClientRect().width < 20 || (field.parentElement?.getBoundingClientRect().height ?? 9) < 2)
+    : !hasValue(field) && !isEditingHost(field) && !(field instanceof HTMLElement && field.isContentEditable);
 
 /** @param {Element} field */
 function textOf(field) {
@@ -57,6 +57,7 @@ function describeField({ node }) {
     secret: type === "password" || Boolean(known.get(field)?.secret),
     suggests: field.matches("[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]"),
     maxLength: hasValue(field) && field.maxLength > 0 ? field.maxLength : null,
+    scripted: !hasLayout && (!hasValue(field) || field.getRootNode() !== document),
     mac: /Mac/.test(navigator.platform),
   };
 }
@@ -65,7 +66,7 @@ function describeField({ node }) {
 function continues(from, to) {
   if (!hasValue(from) || !hasValue(to) || from.type !== to.type) return false;
   if (!from.isConnected) return from.name === to.name && from.id === to.id;
-  const narrow = (/** @type {Element} */ box) => box.getBoundingClientRect().width <= 90;
+  const narrow = (/** @type {Element} */ box) => hasLayout && box.getBoundingClientRect().width <= 90;
   const full = from.maxLength > 0 ? from.value.length >= from.maxLength && to.maxLength > 0 : from.value !== "" && narrow(from) && narrow(to);
   return full && lineage(from).slice(1, 4).some((group) => holds(group, to));
 }

@@ -6,6 +6,7 @@ const METHODS = {
   survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners,
   aim, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
   describeField, enterField, readField, paste, setValue, describeList, choose, fileInput,
+  pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
   scrollAlong, scrollToNode, scrollPosition, viewport,
   serialize, links, showsText, select,
   source: () => document.documentElement.outerHTML,
@@ -46,7 +47,8 @@ async function invoke(request, ...given) {
     if (value?.$handle !== undefined) return given[value.$handle] ?? null;
     return value?.$node === undefined ? value : (register.get(value.$node) ?? null);
   };
-  const { method, options, wantsHandles } = JSON.parse(request, revive);
+  const { method, options, wantsHandles, layout } = JSON.parse(request, revive);
+  hasLayout = layout;
   const own = (handles = wantsHandles ? new Map() : null);
   const result = await METHODS[method]?.(options);
   // Another call may have run meanwhile.

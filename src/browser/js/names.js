@@ -11,9 +11,10 @@ const BUTTON_WORDS = { submit: "Submit", reset: "Reset", image: "Submit", file: 
 
 /** @typedef {{seen: Set<Node>, referred: boolean, hidden: boolean}} Naming */
 
-/** A text as it is drawn. @param {string} text @param {CSSStyleDeclaration} style */
-function drawnText(text, style) {
-  const spacing = style.whiteSpace;
+/** A text as it is drawn. @param {Text} node @param {CSSStyleDeclaration} style */
+function drawnText({ data: text, parentElement }, style) {
+  const preformatted = !hasLayout && parentElement?.closest("pre");
+  const spacing = style.whiteSpace || (preformatted ? "pre" : "");
   const spaced = /^(pre|pre-wrap|break-spaces)$/.test(spacing) ? text : text.replace(spacing === "pre-line" ? /[ \t]+/g : /[ \t\r\n]+/g, " ");
   if (style.textTransform === "uppercase") return spaced.toUpperCase();
   if (style.textTransform === "lowercase") return spaced.toLowerCase();
@@ -34,7 +35,7 @@ function contentName(element, naming) {
   const style = getComputedStyle(element);
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
-    if (child instanceof Text) text += drawnText(child.data, style);
+    if (child instanceof Text) text += drawnText(child, style);
     if (!(child instanceof Element) || child.matches("script,style") || text.length > 2000) continue;
     const inner = nameWithin(child, naming);
     const flows = /^(inline|contents)?$/.test(getComputedStyle(child).display) && !child.matches("br,img,svg,input,[aria-label]");

@@ -35,6 +35,10 @@ function scrollerFor(node, sideways) {
  * @param {{node: Node | null, sideways: boolean, sign: number, amount: number | null}} options
  */
 function scrollAlong({ node, sideways, sign, amount }) {
+  if (!hasLayout) {
+    window.scrollBy({ [sideways ? "left" : "top"]: sign * (amount ?? innerHeight) });
+    return { distance: 0, wheel: null };
+  }
   scroller = scrollerFor(node, sideways);
   const view = scroller && scroller !== pageScroller() ? [scroller.clientWidth, scroller.clientHeight] : [innerWidth, innerHeight];
   const distance = sign * (amount ?? Math.round(0.85 * (view[sideways ? 0 : 1] ?? 0)));

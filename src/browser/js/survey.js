@@ -126,7 +126,7 @@ function walk(anew) {
 function blockingModal() {
   const dialogs = [...roots].flatMap((root) => [...root.querySelectorAll("dialog[open],[role=dialog],[role=alertdialog]")]);
   const open = dialogs.filter(isShown);
-  if (!open.length) return null;
+  if (!open.length || !hasLayout) return open.findLast((dialog) => isModal(dialog) || dialog.getAttribute("aria-modal") === "true") ?? null;
   const pinned = (/** @type {Element} */ element) => getComputedStyle(element).position === "fixed" || element.matches(":modal");
   const corners = [0.02, 0.97].flatMap((x) => [0.02, 0.97].map((y) => elementAt(x * innerWidth, y * innerHeight)));
   // A toast may stand in one corner.

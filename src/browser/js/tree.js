@@ -56,7 +56,7 @@ function treeChildren(element, style, modal, found = []) {
 
 /** @param {Node} node @param {CSSStyleDeclaration} style @param {Element | null} modal @returns {[TreeNode, [Node, CSSStyleDeclaration][]]} */
 function treeNode(node, style, modal) {
-  if (node instanceof Text) return [[encode(node), "text", drawnText(node.data, style), []], []];
+  if (node instanceof Text) return [[encode(node), "text", drawnText(node, style), []], []];
   if (!(node instanceof Element)) {
     const top = document.documentElement;
     return [[encode(node), "document", "", top ? [encode(top)] : []], top ? [[top, getComputedStyle(top)]] : []];

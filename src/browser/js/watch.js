@@ -27,6 +27,9 @@ let changes = newChanges();
 /** How each element has been changing. @type {Map<Element, {streak: number, since: number, last: number}>} */
 const beats = new Map();
 let lastInput = -Infinity;
+let lastScroll = -Infinity;
+/** When a script last set a style. */
+let lastStir = -Infinity;
 
 /** @param {number} patience How long one element may go on changing before it is no longer waited for. */
 const newWatch = (patience) => ({
@@ -123,6 +126,8 @@ function noteRemoved(element) {
 function beat(element, now) {
   const past = beats.get(element);
   if (past && now - past.last < 10) return;
+  // A list that reuses its rows as it scrolls changes them again and again, and is no clock.
+  if (now - lastScroll < 150 && !(past && isRestless(past, now))) return void beats.delete(element);
   const reaction = now - lastInput < REACTION_MS && (!past || past.last < lastInput);
   if (past && (isRestless(past, now) || (!reaction && past.streak > 0 && past.streak < 3))) {
     past.streak++;
@@ -135,7 +140,7 @@ function beat(element, now) {
 }
 
 /** Changed again and again by itself, and has not stopped. @param {{streak: number, since: number, last: number}} past @param {number} now */
-const isRestless = ({ streak, since, last }, now) => streak >= 3 && now - last < (3 * (last - since)) / (streak - 1) + 200;
+const isRestless = ({ streak, since, last }, now) => streak >= 3 && now - last < (3 * (last - since)) / (streak - 1) + 700;
 
 /** Clocks and tickers: small elements only, since a list that keeps growing is news. */
 function restlessElements() {
@@ -146,7 +151,7 @@ function restlessElements() {
 
 function runningAnimations() {
   for (const root of roots) if (!root.isConnected) roots.delete(root);
-  return [...roots].flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
+  return [...(hasLayout ? roots : [])].flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
 }
 
 /** The element that an animation will soon have finished moving or revealing. @param {Animation} animation */
@@ -191,3 +196,4 @@ for (const type of ["pointerdown", "pointerup", "keydown", "input"]) {
 }
 addEventListener("keydown", (event) => (watch.submitted ||= event.key === "Enter"), true);
 addEventListener("click", (event) => (watch.submitted ||= event.composedPath().some(isSubmitButton)), true);
+addEventListener("scroll", () => (lastScroll = performance.now()), { capture: true, passive: true });

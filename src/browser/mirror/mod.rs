@@ -9,9 +9,9 @@ use std::sync::Arc;
 use serde_json::json;
 
 pub use self::document::Document;
-use super::world::World;
+use super::world::{TreeSource, World};
 use crate::content::tree::{DocId, Guess, Key, Outline};
-use crate::engine::{FrameId, NodeId};
+use crate::engine::{Abilities, FrameId, NodeId};
 use crate::error::{Error, Result};
 
 /// Up to this many nameless elements get a guess in one go.
@@ -57,6 +57,9 @@ impl Mirror {
     }
 
     pub async fn refresh(&mut self, look: Look) -> Result<()> {
+        if self.world.source == TreeSource::Native {
+            self.world.require(Abilities::TREE)?;
+        }
         // A navigation in between costs one more try.
         let mut tries = 0;
         loop {

@@ -13,7 +13,7 @@ use crate::content::image::{self, Format, Label, Picture};
 use crate::content::text::EFFECT_CHARS;
 use crate::content::tree::print::{Refs, Sheet};
 use crate::content::tree::{DocId, Line};
-use crate::engine::{Capture, NodeId, Point, Rect};
+use crate::engine::{Abilities, Capture, NodeId, Point, Rect};
 use crate::error::{Error, Result};
 
 /// Browsers fail or hang on more.
@@ -45,6 +45,7 @@ fn overlap(a: Rect, b: Rect) -> Option<Rect> {
 
 impl Actor {
     pub async fn screenshot(&mut self, shot: Shot) -> Result<Answer> {
+        self.world.require(Abilities::SCREENSHOTS)?;
         self.look(Look { reach: if shot.annotate { Reach::Whole } else { Reach::Known }, ..Look::default() })
             .await?;
         let element = match &shot.target {

@@ -153,6 +153,12 @@ fn network_event(page: &CdpPage, session: &SessionId, name: &str, params: &Value
         }
         "loadingFinished" => {
             page.note_request(&id, session);
+            if page.state.lock().counts_bytes_at_end {
+                emit(NetworkEvent::Data {
+                    id: id.clone(),
+                    bytes: params["encodedDataLength"].as_u64().unwrap_or_default(),
+                });
+            }
             emit(NetworkEvent::Finished { id });
         }
         "loadingFailed" => {

@@ -2,6 +2,7 @@
 
 mod events;
 mod input;
+mod lightpanda;
 mod page;
 mod script;
 mod targets;
@@ -15,6 +16,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
 use crate::engine::{ContextId, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
@@ -40,14 +42,18 @@ struct Registry {
 }
 
 impl Cdp {
-    pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
-        let cdp = Arc::new_cyclic(|me: &Weak<Self>| Self {
+    fn start(transport: Transport, setup: Setup) -> Arc<Self> {
+        Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),
             connection: Connection::start(transport, me.clone() as Weak<dyn Listener>),
             setup,
             version: OnceLock::new(),
             registry: Mutex::default(),
-        });
+        })
+    }
+
+    pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
+        let cdp = Self::start(transport, setup);
         let version = cdp.send("Browser.getVersion", json!({}));
         cdp.watch_targets();
         cdp.route_downloads(None);

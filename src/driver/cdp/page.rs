@@ -50,6 +50,8 @@ pub(super) struct State {
     pub drag_data: Option<Value>,
     pub drag_entered: bool,
     pub last_call: u64,
+    /// The browser sends no `Network.dataReceived`.
+    pub counts_bytes_at_end: bool,
 }
 
 impl CdpPage {
@@ -106,12 +108,16 @@ impl CdpPage {
         self.state.lock().new_tab_intent.take().is_some_and(|at| at.elapsed() < NEW_TAB_INTENT)
     }
 
-    /// Nothing is awaited in between: a paused page answers only once it runs.
-    pub(super) fn prepare(&self, viewport: Option<(u32, u32)>) -> Pending {
+    pub(super) fn resize(&self, viewport: Option<(u32, u32)>) {
         if let Some((width, height)) = viewport {
             let params = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
             self.send("Emulation.setDeviceMetricsOverride", params);
         }
+    }
+
+    /// Nothing is awaited in between: a paused page answers only once it runs.
+    pub(super) fn prepare(&self, viewport: Option<(u32, u32)>) -> Pending {
+        self.resize(viewport);
         self.watch_frames(&self.session)
     }
 
@@ -171,7 +177,7 @@ impl CdpPage {
         self.connection.send(Some(&session), method, json!({"requestId": request})).read().await
     }
 
-    async fn info(&self) -> Result<Value> {
+    pub(super) async fn info(&self) -> Result<Value> {
         let params = json!({"targetId": &*self.target});
         let mut reply: Value = self.connection.send(None, "Target.getTargetInfo", params).read().await?;
         Ok(reply.get_mut("targetInfo").map(Value::take).unwrap_or_default())

@@ -1,5 +1,7 @@
 //! Runs JavaScript: the helper in an isolated world, and the agent's own in the page's.
 
+use std::collections::HashMap;
+
 use futures::future::join_all;
 use serde_json::{Value, json};
 
@@ -85,7 +87,14 @@ impl CdpPage {
             },
         });
         match self.send_to(frame, "Runtime.callFunctionOn", params).read::<Value>().await {
-            Ok(reply) => Ok(unpack(&returned(&reply)?["deepSerializedValue"]["value"])),
+            Ok(reply) => {
+                let array = returned(&reply)?;
+                let mut reply = unpack(&array["deepSerializedValue"]["value"]);
+                if reply.nodes.contains(&NodeId::default()) {
+                    reply.nodes = self.identify(frame, &array["objectId"]).await.map_err(Error::or_stale)?;
+                }
+                Ok(reply)
+            }
             Err(error) => {
                 let mut state = self.state.lock();
                 if state.worlds.get(frame).is_some_and(|known| known.helper == world.helper) {
@@ -131,18 +140,43 @@ impl CdpPage {
             .read()
             .await
             .map_err(Error::or_stale)?;
-        let mut nodes = std::collections::HashMap::<i64, (usize, bool)>::new();
+        let mut nodes = HashMap::<i64, Vec<&Value>>::new();
         for listener in list(&reply["listeners"]) {
             if let Some(node) = listener["backendNodeId"].as_i64() {
-                let (count, pressed) = nodes.entry(node).or_default();
-                *count += 1;
-                *pressed |= PRESS_EVENTS.iter().any(|kind| listener["type"] == *kind);
+                nodes.entry(node).or_default().push(&listener["type"]);
             }
         }
-        let clickable =
-            nodes.into_iter().filter(|(_, (count, pressed))| *pressed && *count < DELEGATE_LISTENERS);
-        Ok(clickable.map(|(node, _)| NodeId(node)).collect())
+        Ok(nodes
+            .into_iter()
+            .filter(|(_, kinds)| is_clickable(kinds.iter().copied()))
+            .map(|(node, _)| NodeId(node))
+            .collect())
     }
+
+    /// For a browser that does not put a node's id into a serialised value.
+    async fn identify(&self, frame: &FrameId, array: &Value) -> Result<Vec<NodeId>> {
+        let params = json!({"objectId": array, "ownProperties": true});
+        let items: Value = self.send_to(frame, "Runtime.getProperties", params).read().await?;
+        let is_node = |item: &&Value| {
+            item["name"].as_str().and_then(|name| name.parse::<u32>().ok()).is_some_and(|at| at > 0)
+        };
+        let describe = |item: &Value| {
+            self.send_to(frame, "DOM.describeNode", json!({"objectId": item["value"]["objectId"]}))
+                .read::<Value>()
+        };
+        let described = join_all(list(&items["result"]).iter().filter(is_node).map(describe)).await;
+        Ok(described
+            .into_iter()
+            .map(|node| {
+                NodeId(node.unwrap_or_default()["node"]["backendNodeId"].as_i64().unwrap_or_default())
+            })
+            .collect())
+    }
+}
+
+/// Whether an element that listens for these kinds of event is a thing to click.
+pub(super) fn is_clickable<'a>(mut kinds: impl ExactSizeIterator<Item = &'a Value>) -> bool {
+    kinds.len() < DELEGATE_LISTENERS && kinds.any(|kind| PRESS_EVENTS.iter().any(|press| kind == press))
 }
 
 /// The result of a script, or what it threw.

@@ -1,17 +1,20 @@
 //! One test's view of a browser: a session of its own on its engine's server, and a site of its own.
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::client::Sent;
-use super::{Client, Reply, Site, eventually};
+use super::{Client, PATIENCE, Reply, Site, eventually, gaps, serving};
 
 /// Starting a browser for each test would take most of the run. A server ends with its input, when the tests do.
 static SERVERS: LazyLock<Mutex<HashMap<&str, Arc<Client>>>> = LazyLock::new(Mutex::default);
 
 pub struct Agent {
+    pub engine: &'static str,
     pub client: Arc<Client>,
     pub site: Site,
     pub session: String,
@@ -28,9 +31,15 @@ pub fn ref_of(text: &str, name: &str) -> String {
 impl Agent {
     pub fn run(engine: &'static str, name: &str, test: fn(&Self)) {
         let downloads = format!("{}/downloads", env!("CARGO_TARGET_TMPDIR"));
-        let start = || Arc::new(Client::serve(&["--engine", engine, "--output-dir", &downloads]));
+        let start = || Arc::new(Client::start(serving(engine).args(["--output-dir", &downloads])));
         let client = SERVERS.lock().unwrap().entry(engine).or_insert_with(start).clone();
-        test(&Self { client, site: Site::start(), session: name.into() });
+        let agent = Self { engine, client, site: Site::start(), session: name.into() };
+        if !gaps::is_known(engine, name) {
+            return test(&agent);
+        }
+        PATIENCE.set(Duration::from_secs(3));
+        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| test(&agent)));
+        assert!(outcome.is_err(), "{name} passes on {engine}: take it out of known_gaps.txt");
     }
 
     /// Sends a call without waiting for its answer.

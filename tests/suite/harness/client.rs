@@ -26,6 +26,16 @@ pub fn binary() -> Command {
     command
 }
 
+/// `jmcp serve` on that engine.
+pub fn serving(engine: &str) -> Command {
+    let mut command = binary();
+    command.args(["serve", "--engine", engine]);
+    if engine != "chromium" {
+        command.env_remove("JMCP_BROWSER_ARG");
+    }
+    command
+}
+
 #[derive(Debug)]
 pub struct Reply {
     pub ok: bool,

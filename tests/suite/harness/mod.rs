@@ -2,18 +2,21 @@
 
 mod agent;
 mod client;
+pub mod gaps;
 mod site;
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 pub use self::agent::{Agent, ref_of};
-pub use self::client::{Client, Reply, binary};
+pub use self::client::{Client, Reply, binary, serving};
 pub use self::site::{Route, Site};
 
 /// Makes one test for each engine out of each function, which takes an [`Agent`].
 macro_rules! on_every_engine {
     ($($name:ident),* $(,)?) => {
         on_every_engine!(@one chromium $($name)*);
+        on_every_engine!(@one lightpanda $($name)*);
     };
     (@one $engine:ident $($name:ident)*) => {
         mod $engine {
@@ -25,10 +28,15 @@ macro_rules! on_every_engine {
     };
 }
 
+thread_local! {
+    /// Short for a test that is expected to fail.
+    static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(20)) };
+}
+
 /// Waits for `probe` to give something. The limit only keeps a broken test from hanging.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(20);
+    let deadline = Instant::now() + PATIENCE.get();
     loop {
         if let Some(found) = probe() {
             return found;

@@ -1,0 +1,98 @@
+//! Lightpanda, which speaks part of CDP and takes one page on each connection.
+
+mod cookies;
+mod page;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use async_trait::async_trait;
+use futures::future::BoxFuture;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use self::cookies::Jar;
+use self::page::LightpandaPage;
+use super::{Cdp, text};
+use crate::engine::{ContextId, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::error::{Error, Result};
+use crate::wire::transport::Transport;
+
+/// Makes one more connection to the same server.
+pub type Dial = Arc<dyn Fn() -> BoxFuture<'static, Result<Transport>> + Send + Sync>;
+
+pub struct Lightpanda {
+    /// Holds no page. It tells when the server is gone.
+    first: Arc<Cdp>,
+    version: String,
+    opener: Opener,
+    jars: Mutex<HashMap<Option<ContextId>, Arc<Jar>>>,
+    last_context: AtomicU64,
+}
+
+/// All that it takes to open a page.
+#[derive(Clone)]
+struct Opener {
+    dial: Dial,
+    setup: Setup,
+}
+
+impl Lightpanda {
+    /// `None` if the browser behind `first` is not Lightpanda, whose `Browser.getVersion` claims to be Chrome.
+    pub async fn recognise(first: &Arc<Cdp>, dial: Dial) -> Option<Arc<Self>> {
+        let version: Value = first.send("LP.version", json!({})).read().await.ok()?;
+        Some(Arc::new(Self {
+            first: first.clone(),
+            version: version["version"].is_string().then(|| text(&version["version"]))?,
+            // Each connection is a browser of jmcp's own, whoever started the server.
+            opener: Opener { dial, setup: Setup { owned: true, ..first.setup.clone() } },
+            jars: Mutex::default(),
+            last_context: AtomicU64::new(0),
+        }))
+    }
+}
+
+#[async_trait]
+impl Engine for Lightpanda {
+    fn identity(&self) -> Identity {
+        Identity { engine: "lightpanda", version: self.version.clone() }
+    }
+
+    fn is_connected(&self) -> bool {
+        self.first.is_connected()
+    }
+
+    /// Every connection is a browser of its own, so a context is only the cookies that its pages share.
+    async fn new_context(&self) -> Result<ContextId> {
+        Ok(self.last_context.fetch_add(1, Ordering::Relaxed).to_string())
+    }
+
+    async fn close_context(&self, context: &ContextId) -> Result<()> {
+        self.jars.lock().remove(&Some(context.clone()));
+        Ok(())
+    }
+
+    async fn open_page(
+        &self,
+        context: Option<&ContextId>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Arc<dyn Page>> {
+        let jar = self.jars.lock().entry(context.cloned()).or_default().clone();
+        let page = LightpandaPage::open(self.opener.clone(), jar).await?;
+        page.observe(observer);
+        Ok(page)
+    }
+
+    async fn foreign_tabs(&self) -> Result<Vec<ForeignTab>> {
+        Ok(Vec::new())
+    }
+
+    async fn adopt_page(&self, _: &str, _: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
+        Err(Error::Unsupported("Lightpanda shows no other client's tabs. Chromium and Firefox do.".into()))
+    }
+
+    async fn leave(&self) {
+        self.first.connection.close();
+    }
+}

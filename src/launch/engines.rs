@@ -1,0 +1,107 @@
+//! The engines that jmcp knows: how each is found and started, and how one is recognised on a port.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+
+use super::process::{LaunchOptions, Process};
+use super::{address, chromium, find, lightpanda};
+use crate::driver::cdp::{Cdp, Dial, Lightpanda};
+use crate::engine::{Engine, Setup};
+use crate::error::{Error, Result};
+use crate::wire::transport::{self, Transport};
+
+const FIRST_REPLY: Duration = Duration::from_secs(25);
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum EngineKind {
+    Chromium,
+    Lightpanda,
+}
+
+impl EngineKind {
+    /// In the order in which they are looked for.
+    const ALL: [Self; 2] = [Self::Chromium, Self::Lightpanda];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chromium => "chromium",
+            Self::Lightpanda => "lightpanda",
+        }
+    }
+
+    fn is_installed(self) -> bool {
+        match self {
+            Self::Chromium => find::chromium(None).is_ok(),
+            Self::Lightpanda => lightpanda::find(None).is_ok(),
+        }
+    }
+
+    /// The engine that `--browser-path` is named after, or else the first that is installed.
+    pub(super) fn usual(options: &LaunchOptions) -> Self {
+        let found = match options.browser_path.as_ref().and_then(|path| path.file_name()) {
+            Some(name) => {
+                Self::ALL.into_iter().find(|kind| name.to_string_lossy().to_lowercase().contains(kind.name()))
+            }
+            None => Self::ALL.into_iter().find(|kind| kind.is_installed()),
+        };
+        found.unwrap_or(Self::Chromium)
+    }
+
+    pub(super) async fn launch(
+        self,
+        options: &LaunchOptions,
+        setup: Setup,
+    ) -> Result<(Arc<dyn Engine>, Process)> {
+        let (connecting, process) = match self {
+            Self::Chromium => {
+                let (transport, process) = chromium::launch(options).await?;
+                (
+                    Cdp::connect(transport, setup).map(|cdp| cdp.map(|cdp| cdp as Arc<dyn Engine>)).boxed(),
+                    process,
+                )
+            }
+            Self::Lightpanda => {
+                let (url, process) = lightpanda::launch(options).await?;
+                let dial = dialler(url, Vec::new());
+                (async move { speak_cdp(dial().await?, dial, setup).await }.boxed(), process)
+            }
+        };
+        match tokio::time::timeout(FIRST_REPLY, connecting).await {
+            Ok(Ok(engine)) => Ok((engine, process)),
+            _ => Err(Error::Start(process.last_words().await)),
+        }
+    }
+}
+
+fn dialler(url: String, headers: Vec<(String, String)>) -> Dial {
+    let place = Arc::new((url, headers));
+    Arc::new(move || {
+        let place = place.clone();
+        async move { transport::websocket(&place.0, &place.1).await }.boxed()
+    })
+}
+
+async fn speak_cdp(transport: Transport, dial: Dial, setup: Setup) -> Result<Arc<dyn Engine>> {
+    let cdp = Cdp::connect(transport, setup).await?;
+    Ok(match Lightpanda::recognise(&cdp, dial).await {
+        Some(lightpanda) => lightpanda,
+        None => cdp,
+    })
+}
+
+/// Finds out what listens at `address`, and speaks its protocol.
+pub(super) async fn attach(
+    address: &str,
+    headers: &[(String, String)],
+    setup: Setup,
+) -> Result<Arc<dyn Engine>> {
+    let endpoint = address::resolve(address, headers).await?;
+    let dial = dialler(endpoint.url, headers.to_vec());
+    // The handshake has no limit of its own: the browser may be asking its user.
+    let connecting = speak_cdp(dial().await?, dial, setup);
+    let silent = |_| Err(Error::Timeout("it does not answer".into()));
+    let engine = tokio::time::timeout(FIRST_REPLY, connecting).await.unwrap_or_else(silent);
+    engine.map_err(|error| Error::Start(format!("What --cdp-url names is no working debug port: {error}")))
+}

@@ -1,0 +1,58 @@
+//! Starts Lightpanda.
+
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::process::{self, LaunchOptions, Process};
+use super::{find, platform};
+use crate::error::{Error, Result};
+
+const PORT_WAIT: Duration = Duration::from_secs(20);
+
+const FLAGS: &[&str] = &[
+    "--disable-metrics",
+    // Each tab takes a connection.
+    "--cdp-max-connections",
+    "2000",
+    // A longer command would close its connection.
+    "--cdp-max-message-size",
+    "16777216",
+    // jmcp has limits of its own, and a long poll must not look like a failure.
+    "--http-timeout",
+    "0",
+];
+
+pub fn find(given: Option<&Path>) -> Result<PathBuf> {
+    if let Some(given) = given {
+        return find::named(given);
+    }
+    let candidates = ["lightpanda".into(), platform::expand_home("~/.local/bin/lightpanda")];
+    candidates.iter().find_map(|candidate: &PathBuf| which::which(candidate).ok()).ok_or_else(|| {
+        Error::Start("Lightpanda was not found. Install it with `pipx install lightpanda`, or name it with --browser-path.".into())
+    })
+}
+
+/// Gives the URL of its WebSocket.
+pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
+    for (flag, given) in [("--headed", options.headed), ("--profile", options.profile.is_some())] {
+        if given {
+            return Err(Error::Unsupported(format!(
+                "Lightpanda cannot do {flag}. Leave it out, or use --engine chromium or firefox."
+            )));
+        }
+    }
+    let mut command = Command::new(find(options.browser_path.as_deref())?);
+    let free = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr());
+    let address =
+        free.map_err(|cause| Error::Start(format!("Could not find a free port for Lightpanda: {cause}.")))?;
+    command.args(["serve", "--host", "127.0.0.1", "--port", &address.port().to_string()]).args(FLAGS);
+    if let Some(proxy) = &options.proxy {
+        command.arg("--http-proxy").arg(proxy);
+    }
+    command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
+    let process = Process::spawn(command, process::scratch_folder()?)?;
+    process::wait_until(PORT_WAIT, || process.has_ended() || TcpStream::connect(address).is_ok()).await;
+    Ok((format!("ws://{address}/"), process))
+}
