@@ -160,13 +160,13 @@ impl Actor {
         let mut doc = key.doc;
         for (above, frame, owner) in self.mirror.route(key.doc).map(|route| route.owners).unwrap_or_default()
         {
-            let Sight::Ready { point, unsteady: inner, ticked, scripted: false } = sight else { break };
+            let Sight::Ready { point, unsteady: inner, ticked, scripted } = sight else { break };
             doc = above;
             sight = match gone_if_stale(
                 self.world.call(&frame, "lift", json!({"owner": owner, "point": point})).await,
             )? {
                 Sight::Ready { point, unsteady, .. } => {
-                    Sight::Ready { point, unsteady: unsteady || inner, ticked, scripted: false }
+                    Sight::Ready { point, unsteady: unsteady || inner, ticked, scripted }
                 }
                 other => other,
             };

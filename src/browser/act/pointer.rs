@@ -83,7 +83,9 @@ impl Actor {
     async fn click_target(&mut self, target: &Target, click: Click) -> Result<Answer> {
         let deadline = Instant::now() + USABLE_WITHIN;
         let (aimed, mut action, verdict) = loop {
-            let aimed = self.find_and_aim(target, Purpose::Press).await?;
+            let mut aimed = self.find_and_aim(target, Purpose::Press).await?;
+            // The mouse of such an engine carries no modifiers.
+            aimed.scripted |= click.modifiers != Modifiers::default() && !self.world.can(Abilities::LAYOUT);
             let label = &aimed.element.label;
             match (click.checked, aimed.ticked) {
                 (Some(_), None) => {
@@ -212,7 +214,10 @@ impl Actor {
 
     pub async fn hover(&mut self, target: &Target) -> Result<Answer> {
         let aimed = self.find_and_aim(target, Purpose::Hover).await?;
-        let action = Action::on(self.begin_action(), "hovered over", &aimed.element);
+        let mut action = Action::on(self.begin_action(), "hovered over", &aimed.element);
+        if !self.world.can(Abilities::LAYOUT) {
+            action.notes.push("scripts were told, but this engine applies no :hover styles".into());
+        }
         self.point(&aimed, None).await?;
         // Tooltips wait longer than debounced handlers do.
         self.conclude(Action { linger: 2 * action.linger, ..action }).await

@@ -18,7 +18,8 @@ pub struct Steps {
 impl Actor {
     /// Until [`Self::end_steps`], actions answer with one line.
     pub async fn begin_steps(&mut self) -> Result<Steps> {
-        if self.live.read(|state| !state.crashed) {
+        // A blank or crashed page has nothing to compare with, and the first step may well leave it.
+        if self.live.read(|state| !state.crashed && !state.url.is_empty()) {
             self.look_unless_leaving(Look::default()).await?;
         }
         let outer = (self.in_batch, self.hurried);

@@ -49,6 +49,9 @@ impl Actor {
         typing.text = typing.text.replace("\r\n", "\n");
         let (element, field) = self.reach_field(target).await?;
         let (key, label) = (Key { node: field.node, ..element.key }, &element.label);
+        if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
+            typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
+        }
         if field.secret {
             self.live.change(|state| state.masker.learn(&typing.text));
         }

@@ -41,6 +41,8 @@ pub struct Field {
     pub secret: bool,
     pub suggests: bool,
     pub max_length: Option<usize>,
+    /// What a field holds that can be appended to only by typing that again.
+    pub caretless: Option<String>,
     pub mac: bool,
     /// The engine's own keys cannot reach it.
     pub scripted: bool,

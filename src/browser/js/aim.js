@@ -160,6 +160,7 @@ function throughFrame(owner, point) {
 /** @param {{owner: Element | null, point: Point}} options */
 function lift({ owner, point }) {
   if (!owner?.isConnected) return { state: "gone" };
+  if (!hasLayout) return aimByStyle(owner, "hover");
   const lifted = throughFrame(owner, point);
   const hit = elementAt(lifted.x, lifted.y);
   const { arriving, unsteady } = motionOf(owner);
@@ -209,11 +210,12 @@ function guardPress(accepts) {
 /** Lets a press through only if it starts on the target: something may have moved in since the aim. @param {Event} event */
 function checkPress(event) {
   const guard = pressGuard;
-  if (!guard || !event.isTrusted || !(event instanceof MouseEvent)) return;
+  if (!guard || !event.isTrusted) return;
   if (!guard.blocked && !guard.pressed && performance.now() > guard.until) return;
-  const [hit] = event.composedPath();
+  const { clientX, clientY } = /** @type {MouseEvent} */ (event);
+  const hit = originOf(event);
   const seen = hit instanceof Element && !closedRoots.has(hit);
-  const on = () => guard.accepts(seen ? hit : elementAt(event.clientX, event.clientY));
+  const on = () => guard.accepts(seen ? hit : elementAt(clientX, clientY));
   if (event.type === "pointermove") return void (guard.hovered ||= on());
   if (event.type === "pointerdown" && !guard.pressed) guard.blocked = !(guard.pressed = on());
   if (event.type === "pointerup" && guard.pressed) guard.released ||= on();

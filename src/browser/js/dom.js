@@ -29,6 +29,18 @@ function childrenOf(node) {
   return ((node instanceof Element && shadowOf(node)) || node).childNodes;
 }
 
+/**
+ * Lightpanda hands a callback the page's own objects, which are not the ones that this world knows.
+ * @param {EventTarget | null | undefined} target @returns {Node | null}
+ */
+function ownNode(target) {
+  if (target instanceof Node) return target;
+  return target && "nodeType" in target ? document.createTreeWalker(/** @type {Node} */ (target)).root : null;
+}
+
+/** @param {Event} event */
+const originOf = (event) => ownNode(event.composedPath()[0]);
+
 /** The element itself, or the one that holds a text. @param {Node} node */
 const elementOf = (node) => (node instanceof Element ? node : parentOf(node));
 

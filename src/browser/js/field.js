@@ -33,6 +33,7 @@ const isConduit = (field) =>
 function textOf(field) {
   const drawn = isConduit(field) ? lineage(field).slice(0, 4).find((one) => one instanceof HTMLElement && one.innerText.trim()) : field;
   if (hasValue(drawn ?? null)) return /** @type {HTMLInputElement} */ (drawn).value;
+  if (drawn && !hasLayout) return [...drawn.childNodes].map((node) => (node.nodeName === "BR" ? "\n" : node.textContent)).join("");
   return drawn instanceof HTMLElement ? drawn.innerText : "";
 }
 
@@ -58,6 +59,8 @@ function describeField({ node }) {
     suggests: field.matches("[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]"),
     maxLength: hasValue(field) && field.maxLength > 0 ? field.maxLength : null,
     scripted: !hasLayout && (!hasValue(field) || field.getRootNode() !== document),
+    // A script cannot put the caret at the end of these.
+    caretless: ["email", "number"].includes(type) ? textOf(field) : null,
     mac: /Mac/.test(navigator.platform),
   };
 }
@@ -100,9 +103,8 @@ function enterField({ node, append }) {
   typing = { fields: [node], until: 0, keys: [], thief: null };
   node.focus({ preventScroll: true });
   if (focused() === node && hasValue(node) && !isConduit(node)) {
-    node.select();
-    // Not every type of input has `setSelectionRange`.
-    if (append) getSelection()?.modify("move", "forward", "documentboundary");
+    if (append) node.setSelectionRange(node.value.length, node.value.length);
+    else node.select();
   } else if (focused() === node && node.isContentEditable) {
     getSelection()?.selectAllChildren(node);
     if (append) getSelection()?.modify("move", "forward", "documentboundary");

@@ -99,6 +99,6 @@ function takeClickedFileInput() {
 }
 
 addEventListener("click", (event) => {
-  const [target] = event.composedPath();
+  const target = originOf(event);
   if (target instanceof HTMLInputElement && target.type === "file") clickedFileInput = target;
 }, true);

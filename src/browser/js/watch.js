@@ -11,6 +11,8 @@ const REACTION_MS = 3500;
 /** Transitions of these move nothing and reveal nothing. */
 const COSMETIC = /color|background|border|shadow|outline|fill|stroke|filter|decoration/;
 
+const SUBMIT_BUTTON = "button:not([type=button],[type=reset]),[type=submit],[type=image]";
+
 const newChanges = () => ({
   /** New, or different all through. @type {Set<Node>} */
   changed: new Set(),
@@ -59,14 +61,12 @@ function observe(root) {
 }
 
 /** @param {Event} event */
-function noteInvalid({ target }) {
+function noteInvalid(event) {
+  const target = originOf(event);
   if (target instanceof Element && "validationMessage" in target && watch.invalid.size < 20) {
     watch.invalid.set(target, String(target.validationMessage));
   }
 }
-
-/** @param {EventTarget} target */
-const isSubmitButton = (target) => target instanceof Element && target.matches("button:not([type=button],[type=reset]),[type=submit],[type=image]");
 
 /** The fields that kept a form from being sent. A script that merely checks a form fires the same events. */
 function refusals() {
@@ -80,8 +80,9 @@ function refusals() {
 function noteMutations(records) {
   const now = performance.now();
   for (const record of records) {
-    const element = record.target instanceof ShadowRoot ? record.target.host : elementOf(record.target);
-    if (!element) {
+    const target = ownNode(record.target);
+    const element = target instanceof ShadowRoot ? target.host : target && elementOf(target);
+    if (!target || !element) {
       changes.flood = true;
       continue;
     }
@@ -89,25 +90,25 @@ function noteMutations(records) {
     if (record.attributeName === "style") lastStir = now;
     if (!watch.first.has(element)) watch.first.set(element, now);
     if (now - (watch.first.get(element) ?? now) < watch.patience) watch.count++;
-    if (!changes.flood) noteMutation(record, element);
+    if (!changes.flood) noteMutation(record, target, element);
   }
   if (changes.changed.size + changes.touched.size > FLOOD) changes = { ...newChanges(), flood: true };
 }
 
-/** @param {MutationRecord} record @param {Element} element */
-function noteMutation(record, element) {
+/** @param {MutationRecord} record @param {Node} target @param {Element} element */
+function noteMutation(record, target, element) {
   changes.touched.add(element);
   if (record.type === "attributes") {
     changes.restyled.add(element);
     changes.flood ||= FAR_REACHING.has(record.attributeName ?? "");
     if (INHERITED.has(record.attributeName ?? "")) changes.changed.add(element);
   } else if (record.type === "characterData") {
-    changes.changed.add(record.target);
+    changes.changed.add(target);
   } else {
-    record.addedNodes.forEach((node) => changes.changed.add(node));
-    record.removedNodes.forEach((node) => node instanceof Element && noteRemoved(node));
+    for (const node of Array.from(record.addedNodes, ownNode)) if (node) changes.changed.add(node);
+    for (const node of Array.from(record.removedNodes, ownNode)) if (node instanceof Element) noteRemoved(node);
     // The space at the edge of a text depends on what stands beside it.
-    for (const beside of [record.previousSibling, record.nextSibling]) {
+    for (const beside of [record.previousSibling, record.nextSibling].map(ownNode)) {
       if (beside instanceof Text) changes.touched.add(beside);
     }
   }
@@ -195,5 +196,5 @@ for (const type of ["pointerdown", "pointerup", "keydown", "input"]) {
   addEventListener(type, () => (lastInput = performance.now()), { capture: true, passive: true });
 }
 addEventListener("keydown", (event) => (watch.submitted ||= event.key === "Enter"), true);
-addEventListener("click", (event) => (watch.submitted ||= event.composedPath().some(isSubmitButton)), true);
+addEventListener("click", (event) => (watch.submitted ||= closest(originOf(event), SUBMIT_BUTTON) !== null), true);
 addEventListener("scroll", () => (lastScroll = performance.now()), { capture: true, passive: true });

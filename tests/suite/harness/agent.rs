@@ -14,7 +14,6 @@ use super::{Client, PATIENCE, Reply, Site, eventually, gaps, serving};
 static SERVERS: LazyLock<Mutex<HashMap<&str, Arc<Client>>>> = LazyLock::new(Mutex::default);
 
 pub struct Agent {
-    pub engine: &'static str,
     pub client: Arc<Client>,
     pub site: Site,
     pub session: String,
@@ -33,7 +32,7 @@ impl Agent {
         let downloads = format!("{}/downloads", env!("CARGO_TARGET_TMPDIR"));
         let start = || Arc::new(Client::start(serving(engine).args(["--output-dir", &downloads])));
         let client = SERVERS.lock().unwrap().entry(engine).or_insert_with(start).clone();
-        let agent = Self { engine, client, site: Site::start(), session: name.into() };
+        let agent = Self { client, site: Site::start(), session: name.into() };
         if !gaps::is_known(engine, name) {
             return test(&agent);
         }

@@ -9,7 +9,10 @@ pub struct Gap {
 
 pub fn all() -> Vec<Gap> {
     let mut gaps: Vec<Gap> = Vec::new();
-    for line in include_str!("../known_gaps.txt").lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
+    for line in include_str!("../known_gaps.txt")
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
+    {
         match line.strip_prefix("    ") {
             Some(test) => gaps.last_mut().expect("a test before any reason").tests.push(test.trim()),
             None => {
