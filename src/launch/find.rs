@@ -17,20 +17,29 @@ const COMMANDS: &[&str] = &[
     "msedge",
 ];
 
-/// The program that `given` names, or else the first Chromium, Chrome or Edge that is installed.
-pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
+/// The program that `given` names, or else the first of `candidates` that is installed. Each is a command
+/// on PATH or a path. `missing` words the error for when none is.
+pub fn program(
+    given: Option<&Path>,
+    candidates: impl IntoIterator<Item = PathBuf>,
+    missing: impl FnOnce() -> String,
+) -> Result<PathBuf> {
     if let Some(given) = given {
         return named(given);
     }
-    let candidates = COMMANDS.iter().map(PathBuf::from).chain(usual_places(OS));
+    let installed = candidates.into_iter().filter_map(|candidate| which::which(candidate).ok());
     // A snap has a temporary folder of its own, so a profile made there would be left behind.
-    let installed = candidates.filter_map(|candidate| which::which(candidate).ok());
-    installed.min_by_key(|program| is_snap(program)).ok_or_else(|| {
-        Error::Start(format!(
+    installed.min_by_key(|program| is_snap(program)).ok_or_else(|| Error::Start(missing()))
+}
+
+/// The program that `given` names, or else the first Chromium, Chrome or Edge that is installed.
+pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
+    program(given, COMMANDS.iter().map(PathBuf::from).chain(usual_places(OS)), || {
+        format!(
             "No Chromium, Chrome or Edge was found. Install one with {}, name one with --browser-path, or \
              attach to a running one with --cdp-url.",
             install_command(OS)
-        ))
+        )
     })
 }
 

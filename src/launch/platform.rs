@@ -83,7 +83,7 @@ mod os {
     use std::os::unix::net::UnixStream;
     use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::path::Path;
-    use std::process::{Child, Command, ExitStatus};
+    use std::process::{Child, Command, ExitStatus, Stdio};
 
     use futures::StreamExt;
     use futures::stream::FuturesUnordered;
@@ -179,6 +179,16 @@ mod os {
         command.process_group(0);
     }
 
+    /// Starts a process that kills the child's group and removes `scratch` when its input closes, which
+    /// happens however this process ends.
+    pub fn watchdog(child: &Child, scratch: &Path) -> io::Result<Option<Child>> {
+        // Processes that are still dying can add files, hence the second removal.
+        const SCRIPT: &str = r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2"; sleep 1; rm -rf -- "$2""#;
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", SCRIPT, "watchdog", &child.id().to_string()]).arg(scratch).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Some)
+    }
+
     /// How the child ended, if it has. It is not reaped, so its group's id cannot go to another process.
     pub fn exit_status(child: &mut Child) -> Option<ExitStatus> {
         let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
@@ -242,6 +252,11 @@ mod os {
 
     pub fn own_group(command: &mut Command) {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    }
+
+    /// `None`: there is no shell to run one.
+    pub fn watchdog(_: &Child, _: &Path) -> io::Result<Option<Child>> {
+        Ok(None)
     }
 
     pub fn exit_status(child: &mut Child) -> Option<ExitStatus> {

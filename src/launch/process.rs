@@ -78,6 +78,7 @@ pub struct Process {
 struct Running {
     child: Child,
     scratch: TempDir,
+    watchdog: Option<Child>,
 }
 
 /// A new folder for a browser's temporary files. Its name tells which jmcp process owns it.
@@ -110,8 +111,21 @@ impl Process {
         let (child, drain) = start().map_err(|cause| {
             Error::Start(format!("Could not start {}: {cause}. Check --browser-path.", program.display()))
         })?;
-        let running = Mutex::new(Some(Running { child, scratch }));
+        let running = Mutex::new(Some(Running { child, scratch, watchdog: None }));
         Ok(Self { program, running, stopping: tokio::sync::Mutex::default(), tail, drain })
+    }
+
+    /// Makes the browser die with jmcp, even when that is killed outright. For a browser that has no
+    /// pipe whose end it would notice. Unix only.
+    pub(super) fn tethered(self) -> Self {
+        if let Some(running) = self.running.lock().as_mut() {
+            running.watchdog = platform::watchdog(&running.child, running.scratch.path())
+                .inspect_err(
+                    |cause| tracing::warn!(%cause, "the browser will outlive jmcp if that is killed"),
+                )
+                .unwrap_or_default();
+        }
+        self
     }
 
     /// Explains a start that failed: how the browser ended, what it said, and what to do.
@@ -160,6 +174,11 @@ impl Process {
 impl Drop for Running {
     fn drop(&mut self) {
         platform::kill_group(&mut self.child);
+        // It goes before the browser is reaped, after which the group's id may be somebody else's.
+        if let Some(watchdog) = &mut self.watchdog {
+            let _ = watchdog.kill();
+            let _ = watchdog.wait();
+        }
         let _ = self.child.kill();
         let _ = self.child.wait();
         // Helpers that are still dying can add files, or on Windows hold them open.
@@ -273,6 +292,17 @@ mod tests {
         process.stop(PATIENCE).await;
         wait_until(PATIENCE, || process.drain.is_finished()).await;
         assert_eq!(*process.tail.lock(), b"saved\n");
+    }
+
+    #[cfg(unix)]
+    #[tokio::test]
+    async fn a_tethered_group_dies_when_the_descriptors_of_its_parent_close() {
+        let (process, folder) = family().await;
+        let process = process.tethered();
+        assert!(!process.has_ended());
+        process.running.lock().as_mut().unwrap().watchdog.as_mut().unwrap().stdin = None;
+        wait_until(PATIENCE, || process.drain.is_finished() && !folder.exists()).await;
+        assert!(process.drain.is_finished() && !folder.exists());
     }
 
     #[tokio::test]
