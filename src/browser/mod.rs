@@ -11,6 +11,8 @@ mod link;
 mod live;
 mod mirror;
 mod network;
+mod notes;
+mod reaction;
 pub mod read;
 mod refs;
 mod session;

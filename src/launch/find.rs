@@ -44,7 +44,7 @@ pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
 }
 
 /// Takes a path, a command on PATH, or a macOS application bundle.
-pub(super) fn named(given: &Path) -> Result<PathBuf> {
+fn named(given: &Path) -> Result<PathBuf> {
     let mut path = given.to_str().map_or_else(|| given.to_owned(), platform::expand_home);
     if let Some(name) = path.file_stem().filter(|_| path.is_dir()) {
         path = path.join("Contents/MacOS").join(name);

@@ -25,12 +25,9 @@ const FLAGS: &[&str] = &[
 ];
 
 pub fn find(given: Option<&Path>) -> Result<PathBuf> {
-    if let Some(given) = given {
-        return find::named(given);
-    }
-    let candidates = ["lightpanda".into(), platform::expand_home("~/.local/bin/lightpanda")];
-    candidates.iter().find_map(|candidate: &PathBuf| which::which(candidate).ok()).ok_or_else(|| {
-        Error::Start("Lightpanda was not found. Install it with `pipx install lightpanda`, or name it with --browser-path.".into())
+    find::program(given, ["lightpanda".into(), platform::expand_home("~/.local/bin/lightpanda")], || {
+        "Lightpanda was not found. Install it with `pipx install lightpanda`, or name it with --browser-path."
+            .into()
     })
 }
 
@@ -52,7 +49,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
         command.arg("--http-proxy").arg(proxy);
     }
     command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
-    let process = Process::spawn(command, process::scratch_folder()?)?;
+    let process = Process::spawn(command, process::scratch_folder()?)?.tethered();
     process::wait_until(PORT_WAIT, || process.has_ended() || TcpStream::connect(address).is_ok()).await;
     Ok((format!("ws://{address}/"), process))
 }

@@ -10,9 +10,9 @@ use tokio::time::Instant;
 
 use super::{Click, Spot, Typing};
 use crate::browser::aim::Purpose;
-use crate::browser::effect::Action;
 use crate::browser::live::Chooser;
 use crate::browser::mirror::{Look, Reach};
+use crate::browser::reaction::Action;
 use crate::browser::target::Element;
 use crate::browser::{Actor, Answer, Target};
 use crate::content::text::{count, fold, quote_clipped};

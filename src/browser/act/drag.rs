@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::pointer::UNTRUSTED;
 use crate::browser::aim::Purpose;
-use crate::browser::effect::Action;
+use crate::browser::reaction::Action;
 use crate::browser::{Actor, Answer, Target};
 use crate::content::tree::Key;
 use crate::engine::{Abilities, Input, Page, Point};

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::browser::effect::Action;
 use crate::browser::live::State;
+use crate::browser::reaction::Action;
 use crate::browser::{Actor, Answer};
 use crate::content::text::clip;
 use crate::error::{Error, Result};

@@ -5,8 +5,8 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use crate::browser::aim::{Aimed, Purpose, RETRY, USABLE_WITHIN};
-use crate::browser::effect::Action;
 use crate::browser::mirror::Look;
+use crate::browser::reaction::Action;
 use crate::browser::{Actor, Answer, Target, keys};
 use crate::content::tree::Key;
 use crate::engine::{Abilities, Button, Input, Modifiers, NodeId, Point, Press};

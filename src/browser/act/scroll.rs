@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::browser::effect::Action;
 use crate::browser::mirror::Look;
+use crate::browser::reaction::Action;
 use crate::browser::{Actor, Answer, Target};
 use crate::engine::{Abilities, Input, Point};
 use crate::error::{Error, Result};

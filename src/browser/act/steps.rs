@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::browser::actor::Baseline;
-use crate::browser::effect::Action;
 use crate::browser::mirror::Look;
+use crate::browser::reaction::Action;
 use crate::browser::{Actor, Answer};
 use crate::engine::Abilities;
 use crate::error::Result;

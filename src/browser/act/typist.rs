@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 
 /// Longer text is typed key by key only when nothing else gets it in.
 const FEW_KEYS: usize = 200;
+/// A browser lays a text area out again for each line that is inserted, which takes seconds for a thousand.
+const MANY_LINES: usize = 50;
 /// A framework may take a moment to show the text, or to move on to the next box.
 const CATCH_UP: Duration = Duration::from_millis(150);
 
@@ -207,7 +209,13 @@ impl Typist<'_> {
     }
 
     /// No key goes down, so nothing is indented, closed or completed.
-    async fn at_once(&mut self, text: &str) -> Result<Option<Reading>> {
+    async fn at_once(&mut self, mut text: &str) -> Result<Option<Reading>> {
+        if self.field.kind == Kind::Area && text.lines().nth(MANY_LINES).is_some() {
+            let (bulk, rest) = text.split_at(text.trim_end().rfind('\n').unwrap_or_default());
+            if self.actor.ask::<bool>(self.key.doc, "prefill", json!({"text": bulk})).await? {
+                text = rest;
+            }
+        }
         let release = text.chars().next_back().map(key_inputs).and_then(|mut events| events.pop());
         let release = release.filter(|event| matches!(event, Input::Key(_)));
         self.send(&[Input::Text(text.into())].into_iter().chain(release).collect::<Vec<_>>()).await

@@ -148,6 +148,16 @@ function paste({ text }) {
   return keepsFocus() && focused()?.dispatchEvent(event) === false;
 }
 
+/** Puts text at the caret without telling the page, which hears of it with the next input. @param {{text: string}} options */
+function prefill({ text }) {
+  const field = typing?.fields.at(-1) ?? null;
+  if (!hasValue(field) || !keepsFocus()) return false;
+  const [start, end] = [field.selectionStart ?? 0, field.selectionEnd ?? 0];
+  field.value = field.value.slice(0, start) + text + field.value.slice(end);
+  field.setSelectionRange(start + text.length, start + text.length);
+  return true;
+}
+
 /** False, and nothing is changed, if the field does not take that value. @param {{node: HTMLInputElement | null, text: string}} options */
 function setValue({ node, text }) {
   if (!node) return false;

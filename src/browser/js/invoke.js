@@ -5,7 +5,7 @@
 const METHODS = {
   survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners,
   aim, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
-  describeField, enterField, readField, paste, setValue, describeList, choose, fileInput,
+  describeField, enterField, readField, paste, prefill, setValue, describeList, choose, fileInput,
   pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
   scrollAlong, scrollToNode, scrollPosition, viewport,
   serialize, links, showsText, select,

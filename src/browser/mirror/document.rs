@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 const MAX_FRAME_DEPTH: usize = 8;
 const MAX_FRAMES: usize = 50;
 /// A frame that hangs must not take its page with it.
-const FRAME_PATIENCE: Duration = Duration::from_millis(1500);
+const FRAME_PATIENCE: Duration = Duration::from_millis(2500);
 const SILENT_FRAME_PATIENCE: Duration = Duration::from_millis(150);
 
 static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
@@ -72,6 +72,8 @@ pub struct Document {
     /// The outline is older than this.
     pub(super) outdated: bool,
     silent: bool,
+    /// It is silent because it ran out of time.
+    hung: bool,
     pub(super) listener_ids: HashMap<NodeId, NodeId>,
     frames: BTreeMap<NodeId, Document>,
 }
@@ -88,6 +90,7 @@ impl Document {
             removed: Vec::new(),
             outdated: true,
             silent: false,
+            hung: false,
             listener_ids: HashMap::new(),
             frames: BTreeMap::new(),
         }
@@ -217,11 +220,11 @@ impl Document {
     }
 
     async fn refresh_as_frame(&mut self, world: &World, look: Look, depth: usize) {
-        let patience = Some(if self.silent { SILENT_FRAME_PATIENCE } else { FRAME_PATIENCE });
+        let patience = Some(if self.hung && !look.anew { SILENT_FRAME_PATIENCE } else { FRAME_PATIENCE });
         let mut outcome = self.refresh(world, look, patience, depth).await;
         if matches!(outcome, Err(Error::Stale)) {
             outcome = self.refresh(world, look, patience, depth).await;
         }
-        self.silent = outcome.is_err();
+        (self.silent, self.hung) = (outcome.is_err(), matches!(outcome, Err(Error::Timeout(_))));
     }
 }

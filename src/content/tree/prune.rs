@@ -78,7 +78,13 @@ impl Builder<'_> {
 
     fn control(&mut self, mut item: Item, native: bool) -> Option<Item> {
         if let Some(at) = item.children.iter().position(|child| child.line.role == "options") {
-            item.line.options = item.children.remove(at).inside().map(|option| option.name.clone()).collect();
+            item.line.options = item
+                .children
+                .remove(at)
+                .inside()
+                .filter(|line| line.role == "option")
+                .map(|option| option.name.clone())
+                .collect();
             item.line.states -= States::COLLAPSED;
         }
         if native && item.line.role != "listbox" {

@@ -3,8 +3,10 @@
 mod attaching;
 mod browser_process;
 mod cli;
+mod engines;
 mod faults;
 mod launching;
+mod lightpanda;
 mod mcp;
 mod protocol;
 mod relay;

@@ -84,7 +84,9 @@ fn commands_to_a_launched_browser() -> Vec<Value> {
 #[test]
 fn the_listed_commands_are_the_ones_sent() {
     let listed: Value = serde_json::from_str(LISTED).unwrap();
-    let sent = [commands_to_an_attached_browser(), commands_to_a_launched_browser()].concat();
+    let mut sent = [commands_to_an_attached_browser(), commands_to_a_launched_browser()].concat();
+    // This one only asks whether the browser is Lightpanda, and stands in lightpanda.json.
+    sent.retain(|command| command["method"] != "LP.version");
     let mut wrong = BTreeSet::new();
     for command in &sent {
         let method = command["method"].as_str().unwrap();

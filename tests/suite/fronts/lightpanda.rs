@@ -1,0 +1,100 @@
+//! What jmcp does for Lightpanda that other engines do themselves.
+
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::json;
+
+use crate::harness::{Agent, Client, Route, Site, eventually, serving};
+
+struct Server(Child, u16);
+
+impl Server {
+    fn start() -> Self {
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let mut command = Command::new("lightpanda");
+        command.args(["serve", "--host", "127.0.0.1", "--port", &port.to_string()]);
+        command.env("LIGHTPANDA_DISABLE_TELEMETRY", "true").stdout(Stdio::null()).stderr(Stdio::null());
+        let server = Self(command.spawn().expect("no Lightpanda is installed: run scripts/test"), port);
+        eventually("its port", || TcpStream::connect(("127.0.0.1", port)).ok());
+        server
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn its_port_is_recognised_in_every_spelling_and_loads_frames_and_styles() {
+    let (server, site) = (Server::start(), Site::start());
+    site.route("/look.css", Route::body(".gone { display: none }").header("content-type", "text/css"));
+    site.page("/inner", "<p>Framed words</p>");
+    let url = site.page(
+        "/",
+        "<link rel=stylesheet href=/look.css><p class=gone>Unseen</p><iframe src=/inner></iframe>",
+    );
+    let port = server.1;
+    for address in [port.to_string(), format!("http://127.0.0.1:{port}"), format!("ws://127.0.0.1:{port}")] {
+        let client = Client::serve(&["--cdp-url", &address]);
+        client.call("goto", json!({"url": url})).succeeded().has("Framed words").lacks("Unseen");
+        assert_eq!(client.call("health", json!({})).json()["engine"], "lightpanda");
+    }
+}
+
+#[test]
+fn the_loss_of_the_server_names_the_tabs() {
+    let (server, site) = (Server::start(), Site::start());
+    let (client, url) = (Client::serve(&["--cdp-url", &server.1.to_string()]), site.page("/", "<p>Here</p>"));
+    client.call("goto", json!({"url": url})).succeeded();
+    drop(server);
+    client.call("snapshot", json!({})).failed().has(&url);
+}
+
+#[test]
+fn cookies_follow_a_session_from_tab_to_tab() {
+    Agent::run("lightpanda", "cookies_in_step", |a| {
+        let url = a.site.page("/", "<p>Plain</p>");
+        let cookies = |tab: &serde_json::Value| {
+            a.ok("evaluate", json!({"tab_id": tab, "expression": "document.cookie"})).json()["result"].clone()
+        };
+        let open = |url: &str| {
+            a.ok("open_tab", json!({"url": url}));
+            a.ok("stats", json!({})).json()["tab_id"].clone()
+        };
+        let first = open(&url);
+        let second = open(&a.site.route("/in", Route::body("in").header("set-cookie", "badge=7; Path=/")));
+        assert_eq!(cookies(&first), "badge=7");
+        a.evaluate("document.cookie = 'badge=; Path=/; Max-Age=0'; document.cookie = 'shift=late; Path=/'");
+        a.ok("close_tab", json!({"tab_id": first}));
+        assert_eq!(cookies(&second), "shift=late");
+    });
+}
+
+#[test]
+fn a_dialog_takes_the_answer_that_was_given_ahead() {
+    Agent::run("lightpanda", "dialog_ahead", |a| {
+        let url = a.site.page("/", "<button onclick=\"hit(prompt('Which field?'))\">Ask</button>");
+        a.ok("goto", json!({"url": url}));
+        a.click("Ask").has("Which field?").has("dismissed");
+        a.ok("dialog", json!({"accept": true, "text": "North"})).has("next one");
+        a.click("Ask").has("accepted");
+        a.saw(&["null", "North"]);
+    });
+}
+
+#[test]
+fn what_it_cannot_do_is_refused_with_an_engine_that_can() {
+    Agent::run("lightpanda", "refusals", |a| {
+        a.open("effects/counter");
+        a.refused("screenshot", json!({})).has("--engine chromium");
+        a.refused("click", json!({"x": 5, "y": 5})).has("--engine chromium");
+    });
+    for flags in [&["--tree", "native"][..], &["--headed"]] {
+        let client = Client::start(serving("lightpanda").args(flags));
+        client.call("goto", json!({"url": "data:text/html,x"})).failed().has("--engine chromium");
+    }
+}
