@@ -225,6 +225,9 @@ impl Document {
         if matches!(outcome, Err(Error::Stale)) {
             outcome = self.refresh(world, look, patience, depth).await;
         }
+        if let Err(error) = &outcome {
+            tracing::debug!(%error, "a frame could not be read");
+        }
         (self.silent, self.hung) = (outcome.is_err(), matches!(outcome, Err(Error::Timeout(_))));
     }
 }

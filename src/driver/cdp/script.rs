@@ -1,6 +1,6 @@
 //! Runs JavaScript: the helper in an isolated world, and the agent's own in the page's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
 use serde_json::{Value, json};
@@ -128,7 +128,35 @@ impl CdpPage {
         Ok(Evaluated::Value(text(&returned(&reply)?["value"])))
     }
 
+    /// The browser lists those of inner frames too. Resolved in this frame's world, they would be
+    /// made from the wrong frame's classes for good.
     pub(super) async fn read_listeners(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
+        let inner: Vec<FrameId> = {
+            let state = self.state.lock();
+            let is_local_child = |(child, parent): &(&FrameId, &FrameId)| {
+                *parent == frame && !state.remote_frames.contains_key(*child)
+            };
+            state.parents.iter().filter(is_local_child).map(|(child, _)| child.clone()).collect()
+        };
+        let mut own = self.listeners_under(frame, document).await?;
+        if !own.is_empty() {
+            let theirs = join_all(inner.iter().map(|child| self.listeners_in_frame(frame, child))).await;
+            let theirs: HashSet<_> = theirs.into_iter().flatten().flatten().collect();
+            own.retain(|node| !theirs.contains(node));
+        }
+        Ok(own)
+    }
+
+    async fn listeners_in_frame(&self, frame: &FrameId, child: &FrameId) -> Result<Vec<NodeId>> {
+        let owner: Value =
+            self.send_to(frame, "DOM.getFrameOwner", json!({"frameId": &**child})).read().await?;
+        let owner = NodeId(owner["backendNodeId"].as_i64().ok_or(Error::Stale)?);
+        self.listeners_under(frame, owner)
+            .await
+            .map(|nodes| nodes.into_iter().filter(|node| *node != owner).collect())
+    }
+
+    async fn listeners_under(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
         let group = self.group(frame);
         // The handle must be the page's own: one from an isolated world crashes the renderer later.
         let params = json!({"backendNodeId": document.0, "objectGroup": group.name});

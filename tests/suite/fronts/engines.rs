@@ -46,7 +46,10 @@ fn the_script_tree_equals_the_native_one_on_every_fixture() {
     let names = fixtures();
     assert!(names.len() > 50, "the fixtures were not found");
     let differences = names.iter().filter_map(|name| {
-        let (native, script) = (tree(&clients[0], name), tree(&clients[1], name));
+        let (native, script) = std::thread::scope(|scope| {
+            let script = scope.spawn(|| tree(&clients[1], name));
+            (tree(&clients[0], name), script.join().unwrap())
+        });
         let diff =
             similar::TextDiff::from_lines(&native, &script).unified_diff().context_radius(0).to_string();
         (native != script).then(|| format!("{name}:\n{diff}"))
