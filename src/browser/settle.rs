@@ -28,10 +28,10 @@ const FRAME_LOAD_PATIENCE: Duration = Duration::from_millis(1500);
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Pulse {
     /// Counts the mutations since the action.
-    changes: u64,
+    pub changes: u64,
     /// One came while this pulse waited for a frame.
     stirred: bool,
-    animating: bool,
+    pub animating: bool,
     parsing: bool,
 }
 
@@ -126,7 +126,9 @@ impl Actor {
                 continue;
             };
             let now = Instant::now();
-            if pulse.stirred || changes.replace(pulse.changes).is_some_and(|earlier| earlier != pulse.changes)
+            if pulse.stirred
+                || pulse.animating
+                || changes.replace(pulse.changes).is_some_and(|earlier| earlier != pulse.changes)
             {
                 quiet_at = now + QUIET;
             }

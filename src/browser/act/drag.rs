@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::pointer::UNTRUSTED;
-use crate::browser::aim::Purpose;
+use crate::browser::aim::{Purpose, RETRY};
 use crate::browser::reaction::Action;
+use crate::browser::settle::Pulse;
 use crate::browser::{Actor, Answer, Target};
 use crate::content::tree::Key;
 use crate::engine::{Abilities, Input, Page, Point};
@@ -16,6 +17,8 @@ use crate::error::{Error, Result};
 const THRESHOLD: f64 = 12.0;
 /// The last stretch is taken in small steps: a sortable list decides at each neighbour's middle.
 const APPROACH: f64 = 48.0;
+
+const DWELL_TURNS: u32 = 24;
 
 #[derive(Clone, Copy, Default)]
 pub enum Position {
@@ -98,11 +101,29 @@ impl Actor {
         let end = self.drop_point(destination.key, position).await.unwrap_or(planned);
         grip.move_to(toward(end, begun, APPROACH), 6).await?;
         grip.move_to(end, 8).await?;
-        // A native drop counts only where the last `dragover` was accepted.
-        grip.move_to(end, 1).await?;
+        self.dwell(&mut grip, end, destination.key).await?;
         grip.at = None;
         self.page.input(&[Input::Drop(end)]).await?;
         self.conclude(action).await
+    }
+
+    /// Stays over the destination until the page is still: a list ignores the pointer while it animates a swap.
+    async fn dwell(&mut self, grip: &mut Grip, at: Point, destination: Key) -> Result<()> {
+        let (mut last, mut calm) = (None, 0);
+        for turn in 0..DWELL_TURNS {
+            grip.move_to(Point { x: at.x + f64::from(turn % 2), ..at }, 1).await?;
+            tokio::time::sleep(RETRY).await;
+            let pulse: Pulse = self.ask(destination.doc, "pulse", json!({"frame": false})).await?;
+            calm = if last.replace(pulse.changes) == Some(pulse.changes) && !pulse.animating {
+                calm + 1
+            } else {
+                0
+            };
+            if calm == 2 {
+                break;
+            }
+        }
+        Ok(())
     }
 
     async fn drop_point(&mut self, key: Key, position: Position) -> Result<Point> {

@@ -105,7 +105,8 @@ function aim({ node, purpose, words, scroll }) {
   if (!hasLayout) return aimByStyle(target, purpose);
   const accepts = reaches(target, purpose === "type");
   // A styled checkbox is pressed through its label, and a code editor's own field cannot be seen.
-  const standIns = isPlain(target) ? [] : purpose === "type" ? lineage(target).filter(isPlain).slice(0, 1) : labelsOf(target);
+  const unseen = !isPlain(target) || (target instanceof HTMLTextAreaElement && isConduit(target));
+  const standIns = !unseen ? [] : purpose === "type" ? lineage(target).slice(1).filter(isPlain).slice(0, 1) : labelsOf(target);
   const shown = node === target ? [...standIns, target, ...labelsOf(target)].filter((one) => isShown(one) || !one.checkVisibility() && isRendered(one)) : [node];
   const surfaces = shown.filter((one) => boxesOf(one).length);
   const first = surfaces[0] && elementOf(surfaces[0]);

@@ -181,8 +181,9 @@ async function pulse({ frame }) {
   const before = watch.count;
   if (frame) await new Promise(requestAnimationFrame);
   noteMutations(observer.takeRecords());
-  // A ripple has nothing to read in it.
-  const matters = (/** @type {Element | null} */ element) => element?.textContent?.trim() || element?.querySelector(CONTROL);
+  // A ripple has nothing to read in it. Neither has a backdrop, but a dialog follows it.
+  const matters = (/** @type {Element | null} */ element) =>
+    element && (element.textContent?.trim() || element.querySelector(CONTROL) || element.clientHeight > innerHeight / 2);
   return {
     changes: watch.count,
     stirred: watch.count !== before,

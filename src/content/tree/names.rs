@@ -52,7 +52,7 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
             let behind_modal = outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index));
             let in_control = line.actionable
                 || outline.ancestors(index).any(|at| outline.lines[at].actionable && line.is_text());
-            let rank = (!suits(line), fit == Fit::Partial, behind_modal, !in_control, fit);
+            let rank = (!suits(line), fit == Fit::Partial, behind_modal, !in_control, line.guessed, fit);
             found.push((rank, Named { index, key: Key { node, ..line.key } }));
         }
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::harness::{Agent, Route, eventually, ref_of};
 
 on_every_engine!(
+    a_dialog_that_follows_its_backdrop_is_in_the_effect,
     a_chain_of_requests_is_waited_for,
     a_client_side_route_is_told_with_its_url_and_content,
     a_body_that_the_page_never_reads_is_not_waited_for,
@@ -138,4 +139,9 @@ fn a_long_poll_that_is_renewed_during_an_action_does_not_hide_its_news(a: &Agent
     eventually("the post", || a.site.requests().iter().any(|line| line == "POST /say").then_some(()));
     a.site.release();
     click.reply().succeeded().has("Message delivered");
+}
+
+fn a_dialog_that_follows_its_backdrop_is_in_the_effect(a: &Agent) {
+    a.open("settling/backdrop_first");
+    a.click("Cancel the order").has("Really cancel?").has("Keep it");
 }

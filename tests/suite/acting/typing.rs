@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::harness::{Agent, Route};
 
 on_every_engine!(
+    an_editor_is_typed_into_through_its_hidden_field,
     a_controlled_field_takes_any_script_and_is_cleared,
     typing_replaces_rich_text,
     append_adds_to_the_end_of_every_kind_of_field,
@@ -206,4 +207,10 @@ fn text_does_not_follow_the_focus_into_a_frame(a: &Agent) {
     let reply = a.begin("type", json!({"name": "Stolen by a frame", "text": "private"})).reply();
     assert_eq!(reply.ok, a.held_by("robbed") == "private", "{}", reply.text);
     a.saw(&[]);
+}
+
+fn an_editor_is_typed_into_through_its_hidden_field(a: &Agent) {
+    a.open("typing/hidden_field_editor");
+    a.type_into("Program", "total = 7").lacks("but it holds");
+    assert_eq!(a.evaluate("document.getElementById('drawn').textContent"), "total = 7");
 }
