@@ -1,3 +1,4 @@
 //! One driver for each protocol. They translate, and know nothing of each other.
 
+pub mod bidi;
 pub mod cdp;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hyper::StatusCode;
-use hyper::header::{CONTENT_LENGTH, CONTENT_TYPE, DATE, HeaderMap};
+use hyper::header::{CONTENT_LENGTH, CONTENT_TYPE, DATE, HeaderMap, SERVER};
 use serde_json::Value;
 use url::Url;
 
@@ -16,6 +16,8 @@ use crate::wire::transport::http;
 
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(5);
 const PORT_FILE: &str = "DevToolsActivePort";
+const BIDI_PORT_FILE: &str = "WebDriverBiDiServer.json";
+const BIDI_PATH: &str = "/session";
 const VERSION_PATH: &str = "/json/version";
 /// A Chrome that asks its user takes this path without the usual id after it.
 const BROWSER_PATH: &str = "/devtools/browser";
@@ -25,12 +27,19 @@ const BROWSER_PATH: &str = "/devtools/browser";
 pub struct Endpoint {
     /// A ws or wss URL. It may hold credentials.
     pub url: String,
-    /// What `/json/version` said, if it was asked and answered.
-    pub version: Option<Value>,
+}
+
+impl Endpoint {
+    /// Whether it speaks WebDriver BiDi, and not CDP.
+    pub fn is_bidi(&self) -> bool {
+        Url::parse(&self.url).is_ok_and(|url| url.path().ends_with(BIDI_PATH))
+    }
 }
 
 enum Discovery {
     Version(Value),
+    /// Firefox or a fork of it, which has no `/json/version`.
+    Gecko,
     /// There is no `/json/version`.
     Absent {
         is_chrome: bool,
@@ -46,18 +55,19 @@ pub async fn resolve(spelling: &str, headers: &[(String, String)]) -> Result<End
     let given = parse(spelling)?;
     let is_socket = matches!(given.scheme(), "ws" | "wss");
     let is_bare = given.path() == "/" && given.query().is_none();
-    let as_given = Endpoint { url: socket_url(&given).into(), version: None };
-    if (is_socket && !is_bare) || given.path().contains(BROWSER_PATH) {
+    let as_given = Endpoint { url: socket_url(&given).into() };
+    if (is_socket && !is_bare) || given.path().contains(BROWSER_PATH) || as_given.is_bidi() {
         return Ok(as_given);
     }
     match discover(&given, headers).await {
         Ok(Discovery::Version(version)) => {
             let url =
                 advertised(&version).map_or(as_given.url, |url| reachable(&given, url.path(), url.query()));
-            Ok(Endpoint { url, version: Some(version) })
+            Ok(Endpoint { url })
         }
+        Ok(Discovery::Gecko) => Ok(Endpoint { url: reachable(&given, BIDI_PATH, None) }),
         Ok(Discovery::Absent { is_chrome }) if is_chrome || !is_socket => {
-            Ok(Endpoint { url: reachable(&given, BROWSER_PATH, None), version: None })
+            Ok(Endpoint { url: reachable(&given, BROWSER_PATH, None) })
         }
         Err(error) if !is_socket => Err(error),
         // A WebSocket server need not speak HTTP. If nothing listens, connecting says so.
@@ -87,12 +97,23 @@ pub(super) fn active_port(profile: &Path) -> io::Result<Url> {
     parse().ok_or_else(|| io::Error::other("it does not hold a port and a path"))
 }
 
+/// The same for Firefox.
+pub(super) fn bidi_port(profile: &Path) -> io::Result<Url> {
+    let server: Value = serde_json::from_slice(&std::fs::read(profile.join(BIDI_PORT_FILE))?)?;
+    let host =
+        if server["ws_host"].as_str().is_some_and(|host| host.contains(':')) { "[::1]" } else { "127.0.0.1" };
+    let url = server["ws_port"]
+        .as_u64()
+        .and_then(|port| Url::parse(&format!("ws://{host}:{port}{BIDI_PATH}")).ok());
+    url.ok_or_else(|| io::Error::other("it does not hold a port"))
+}
+
 fn profile_folder(spelling: &str) -> Option<PathBuf> {
     if spelling.contains("://") || spelling.parse::<u16>().is_ok() {
         return None;
     }
     let path = platform::expand_home(spelling);
-    if path.ends_with(PORT_FILE) {
+    if path.ends_with(PORT_FILE) || path.ends_with(BIDI_PORT_FILE) {
         return path.parent().map(Path::to_owned);
     }
     let is_path = path.is_absolute() || spelling.starts_with('.') || path.join(PORT_FILE).exists();
@@ -100,6 +121,9 @@ fn profile_folder(spelling: &str) -> Option<PathBuf> {
 }
 
 async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<Endpoint> {
+    if let Ok(url) = bidi_port(folder) {
+        return Ok(Endpoint { url: url.into() });
+    }
     let file = folder.join(PORT_FILE);
     let url = active_port(folder).map_err(|cause| {
         Error::Start(format!(
@@ -110,7 +134,7 @@ async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<
     })?;
     let version = match discover(&url, headers).await? {
         Discovery::Version(version) => Some(version),
-        Discovery::Absent { .. } => None,
+        Discovery::Gecko | Discovery::Absent { .. } => None,
     };
     // The file outlives its browser, and another one may have the port by now.
     if version.as_ref().and_then(advertised).is_some_and(|running| running.path() != url.path()) {
@@ -121,7 +145,7 @@ async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<
             address = http::address(&url)
         )));
     }
-    Ok(Endpoint { url: url.into(), version })
+    Ok(Endpoint { url: url.into() })
 }
 
 fn parse(spelling: &str) -> Result<Url> {
@@ -139,7 +163,7 @@ fn parse(spelling: &str) -> Result<Url> {
     url.filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss")).ok_or_else(|| {
         Error::Start(
             "--cdp-url is not an address. Give a port (9222), host:9222, an http(s):// or ws(s):// URL, or \
-             a profile folder with a DevToolsActivePort."
+             the profile folder of a browser that has a debug port."
                 .into(),
         )
     })
@@ -157,6 +181,11 @@ async fn discover(given: &Url, headers: &[(String, String)]) -> Result<Discovery
                 .filter(Value::is_object)
                 .map(Discovery::Version)
                 .ok_or_else(|| http::not_a_browser(&url, "its /json/version is not a JSON object")),
+            StatusCode::NOT_FOUND
+                if response.headers().get(SERVER).is_some_and(|name| name == "httpd.js") =>
+            {
+                Ok(Discovery::Gecko)
+            }
             StatusCode::NOT_FOUND => Ok(Discovery::Absent { is_chrome: is_chrome_404(response.headers()) }),
             status => Err(http::refusal(&url, status)),
         }
@@ -265,7 +294,6 @@ mod tests {
         ] {
             let endpoint = resolve(&spelling, &[]).await.unwrap();
             assert_eq!(endpoint.url, format!("ws://{host}/devtools/browser/id"));
-            assert_eq!(endpoint.version.unwrap()["Browser"], "Mock");
         }
         assert_eq!(parse("[::1]:9222").unwrap().as_str(), "http://[::1]:9222/");
     }
@@ -309,6 +337,18 @@ mod tests {
         let port = serve(|_| CHROME_404.into()).await;
         for spelling in [port.to_string(), format!("ws://127.0.0.1:{port}")] {
             assert_eq!(url_of(&spelling).await, format!("ws://127.0.0.1:{port}/devtools/browser"));
+        }
+    }
+
+    #[tokio::test]
+    async fn firefox_is_known_by_its_server_its_path_or_its_profile() {
+        let port = serve(|_| "HTTP/1.1 404 X\r\nserver: httpd.js\r\ncontent-length: 0\r\n\r\n".into()).await;
+        let profile = tempfile::tempdir().unwrap();
+        std::fs::write(profile.path().join(BIDI_PORT_FILE), format!(r#"{{"ws_port": {port}}}"#)).unwrap();
+        let (bare, folder) = (format!("ws://127.0.0.1:{port}"), profile.path().display().to_string());
+        for spelling in [port.to_string(), format!("http://127.0.0.1:{port}/session"), bare.clone(), folder] {
+            let endpoint = resolve(&spelling, &[]).await.unwrap();
+            assert!(endpoint.is_bidi() && endpoint.url == format!("{bare}/session"), "{endpoint:?}");
         }
     }
 

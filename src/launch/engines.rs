@@ -6,7 +6,8 @@ use std::time::Duration;
 use futures::FutureExt;
 
 use super::process::{LaunchOptions, Process};
-use super::{address, chromium, find, lightpanda};
+use super::{address, chromium, find, firefox, lightpanda};
+use crate::driver::bidi::Bidi;
 use crate::driver::cdp::{Cdp, Dial, Lightpanda};
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
@@ -17,16 +18,18 @@ const FIRST_REPLY: Duration = Duration::from_secs(25);
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum EngineKind {
     Chromium,
+    Firefox,
     Lightpanda,
 }
 
 impl EngineKind {
     /// In the order in which they are looked for.
-    const ALL: [Self; 2] = [Self::Chromium, Self::Lightpanda];
+    const ALL: [Self; 3] = [Self::Chromium, Self::Firefox, Self::Lightpanda];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Chromium => "chromium",
+            Self::Firefox => "firefox",
             Self::Lightpanda => "lightpanda",
         }
     }
@@ -34,6 +37,7 @@ impl EngineKind {
     fn is_installed(self) -> bool {
         match self {
             Self::Chromium => find::chromium(None).is_ok(),
+            Self::Firefox => find::firefox(None).is_ok(),
             Self::Lightpanda => lightpanda::find(None).is_ok(),
         }
     }
@@ -61,6 +65,10 @@ impl EngineKind {
                     Cdp::connect(transport, setup).map(|cdp| cdp.map(|cdp| cdp as Arc<dyn Engine>)).boxed(),
                     process,
                 )
+            }
+            Self::Firefox => {
+                let (transport, process) = firefox::launch(options).await?;
+                (speak_bidi(transport, setup).boxed(), process)
             }
             Self::Lightpanda => {
                 let (url, process) = lightpanda::launch(options).await?;
@@ -91,6 +99,10 @@ async fn speak_cdp(transport: Transport, dial: Dial, setup: Setup) -> Result<Arc
     })
 }
 
+async fn speak_bidi(transport: Transport, setup: Setup) -> Result<Arc<dyn Engine>> {
+    Ok(Bidi::connect(transport, setup).await?)
+}
+
 /// Finds out what listens at `address`, and speaks its protocol.
 pub(super) async fn attach(
     address: &str,
@@ -98,10 +110,17 @@ pub(super) async fn attach(
     setup: Setup,
 ) -> Result<Arc<dyn Engine>> {
     let endpoint = address::resolve(address, headers).await?;
-    let dial = dialler(endpoint.url, headers.to_vec());
+    let dial = dialler(endpoint.url.clone(), headers.to_vec());
     // The handshake has no limit of its own: the browser may be asking its user.
-    let connecting = speak_cdp(dial().await?, dial, setup);
+    let transport = dial().await?;
+    let connecting = match endpoint.is_bidi() {
+        true => speak_bidi(transport, setup).boxed(),
+        false => speak_cdp(transport, dial, setup).boxed(),
+    };
     let silent = |_| Err(Error::Timeout("it does not answer".into()));
     let engine = tokio::time::timeout(FIRST_REPLY, connecting).await.unwrap_or_else(silent);
-    engine.map_err(|error| Error::Start(format!("What --cdp-url names is no working debug port: {error}")))
+    engine.map_err(|error| match error {
+        Error::Start(_) => error,
+        _ => Error::Start(format!("What --cdp-url names is no working debug port: {error}")),
+    })
 }

@@ -43,6 +43,21 @@ pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
     })
 }
 
+/// The program that `given` names, or else an installed Firefox.
+pub fn firefox(given: Option<&Path>) -> Result<PathBuf> {
+    let commands = ["firefox", "firefox-esr"].map(PathBuf::from);
+    // The program in a Firefox bundle is not named after the bundle.
+    let bundled = given.map(|given| given.join("Contents/MacOS/firefox")).filter(|path| path.exists());
+    program(bundled.as_deref().or(given), commands.into_iter().chain(firefox_places(OS)), || {
+        let install = match OS {
+            "macos" => "`brew install --cask firefox`",
+            "windows" => "`winget install Mozilla.Firefox`",
+            _ => "your package manager (Debian: `sudo apt-get install firefox-esr`)",
+        };
+        format!("No Firefox was found. Install it with {install}, or name it with --browser-path.")
+    })
+}
+
 /// Takes a path, a command on PATH, or a macOS application bundle.
 fn named(given: &Path) -> Result<PathBuf> {
     let mut path = given.to_str().map_or_else(|| given.to_owned(), platform::expand_home);
@@ -58,42 +73,54 @@ fn named(given: &Path) -> Result<PathBuf> {
     })
 }
 
-/// On Ubuntu, `chromium-browser` is a script that starts the snap.
+/// On Ubuntu, `chromium-browser` and `firefox` are scripts that start a snap.
 fn is_snap(program: &Path) -> bool {
     program.starts_with("/snap")
         || (program.ends_with("chromium-browser") && Path::new("/snap/chromium").exists())
+        || (program == Path::new("/usr/bin/firefox") && Path::new("/snap/firefox").exists())
 }
 
 /// MCP clients often start their servers with a bare PATH.
-fn usual_places(os: &str) -> Vec<PathBuf> {
-    let (roots, programs): (Vec<PathBuf>, &[&str]) = match os {
-        "macos" => (
-            vec!["/Applications".into(), platform::expand_home("~/Applications")],
-            &[
-                "Chromium.app/Contents/MacOS/Chromium",
-                "Google Chrome.app/Contents/MacOS/Google Chrome",
-                "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-            ],
-        ),
-        "windows" => (
-            ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"]
-                .into_iter()
-                .filter_map(std::env::var_os)
-                .map(PathBuf::from)
-                .chain([r"C:\Program Files".into(), r"C:\Program Files (x86)".into()])
-                .collect(),
-            &[
-                r"Chromium\Application\chrome.exe",
-                r"Google\Chrome\Application\chrome.exe",
-                r"Microsoft\Edge\Application\msedge.exe",
-            ],
-        ),
-        _ => (
-            vec!["/usr/bin".into(), "/usr/local/bin".into(), "/opt".into(), "/snap/bin".into()],
-            &["chromium", "chromium-browser", "google/chrome/chrome", "microsoft/msedge/msedge"],
-        ),
+fn under_usual_roots(os: &str, programs: &[&str]) -> Vec<PathBuf> {
+    let roots: Vec<PathBuf> = match os {
+        "macos" => vec!["/Applications".into(), platform::expand_home("~/Applications")],
+        "windows" => ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"]
+            .into_iter()
+            .filter_map(std::env::var_os)
+            .map(PathBuf::from)
+            .chain([r"C:\Program Files".into(), r"C:\Program Files (x86)".into()])
+            .collect(),
+        _ => vec!["/usr/bin".into(), "/usr/local/bin".into(), "/opt".into(), "/snap/bin".into()],
     };
     programs.iter().flat_map(|program| roots.iter().map(move |root| root.join(program))).collect()
+}
+
+fn usual_places(os: &str) -> Vec<PathBuf> {
+    let programs: &[&str] = match os {
+        "macos" => &[
+            "Chromium.app/Contents/MacOS/Chromium",
+            "Google Chrome.app/Contents/MacOS/Google Chrome",
+            "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+        ],
+        "windows" => &[
+            r"Chromium\Application\chrome.exe",
+            r"Google\Chrome\Application\chrome.exe",
+            r"Microsoft\Edge\Application\msedge.exe",
+        ],
+        _ => &["chromium", "chromium-browser", "google/chrome/chrome", "microsoft/msedge/msedge"],
+    };
+    under_usual_roots(os, programs)
+}
+
+fn firefox_places(os: &str) -> Vec<PathBuf> {
+    let programs: &[&str] = match os {
+        "macos" => {
+            &["Firefox.app/Contents/MacOS/firefox", "Firefox Developer Edition.app/Contents/MacOS/firefox"]
+        }
+        "windows" => &[r"Mozilla Firefox\firefox.exe", r"Firefox Developer Edition\firefox.exe"],
+        _ => &["firefox", "firefox-esr", "firefox/firefox"],
+    };
+    under_usual_roots(os, programs)
 }
 
 fn install_command(os: &str) -> &'static str {
@@ -128,6 +155,15 @@ mod tests {
         {
             let text = chromium(Some(path)).unwrap_err().to_string();
             assert!(text.contains(path.to_str().unwrap()) && text.contains(cause), "{text}");
+        }
+    }
+
+    #[test]
+    fn each_system_has_places_for_firefox() {
+        for (os, place) in
+            [("linux", "/usr/bin/firefox-esr"), ("macos", "Firefox.app"), ("windows", "firefox.exe")]
+        {
+            assert!(format!("{:?}", firefox_places(os)).contains(place), "{os}");
         }
     }
 

@@ -4,6 +4,7 @@ pub mod address;
 mod chromium;
 mod engines;
 mod find;
+mod firefox;
 mod lightpanda;
 pub mod platform;
 mod process;

@@ -63,6 +63,8 @@ struct Incoming<'a> {
     #[serde(borrow)]
     result: Option<&'a RawValue>,
     error: Option<Value>,
+    /// Beside an `error` that is only a code.
+    message: Option<Value>,
 }
 
 impl Connection {
@@ -137,9 +139,10 @@ impl Connection {
             tracing::trace!(id, bytes = text.len(), "reply");
             let Some(waiter) = self.shared.lock().waiting.remove(&id) else { return };
             let outcome = match message.error {
-                Some(error) => {
-                    Err(Error::Protocol { method: waiter.method.into(), message: describe(&error) })
-                }
+                Some(error) => Err(Error::Protocol {
+                    method: waiter.method.into(),
+                    message: describe(&error, message.message),
+                }),
                 None => Ok(message.result.map_or("{}", RawValue::get).to_owned()),
             };
             let _ = waiter.reply.send(outcome);
@@ -150,8 +153,12 @@ impl Connection {
     }
 }
 
-fn describe(error: &Value) -> String {
-    error["message"].as_str().or(error.as_str()).unwrap_or("no reason given").to_owned()
+fn describe(error: &Value, detail: Option<Value>) -> String {
+    let reason = error["message"].as_str().or(error.as_str()).unwrap_or("no reason given");
+    match detail {
+        Some(Value::String(detail)) => format!("{reason}: {detail}"),
+        _ => reason.to_owned(),
+    }
 }
 
 /// A request that has been sent. Awaiting it gives the result as JSON text.

@@ -5,6 +5,8 @@ mod browser_process;
 mod cli;
 mod engines;
 mod faults;
+mod firefox;
+mod firefox_process;
 mod launching;
 mod lightpanda;
 mod mcp;

@@ -1,0 +1,231 @@
+//! WebDriver BiDi, as Firefox and its forks speak it: one session, which covers the whole browser.
+
+mod contexts;
+mod input;
+mod keys;
+mod logs;
+mod navigation;
+mod opening;
+mod page;
+mod route;
+mod script;
+
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use self::contexts::Registry;
+use self::page::BidiPage;
+use crate::engine::{ContextId, Engine, Event, ForeignTab, Identity, Observer, Page, Setup};
+use crate::error::{Error, Result};
+use crate::wire::transport::Transport;
+use crate::wire::{Connection, Listener, Pending, parting};
+
+/// The user context of the browser's own profile.
+const OWN_PROFILE: &str = "default";
+const MAX_BODY_BYTES: u64 = 32 << 20;
+const TIDY_PATIENCE: Duration = Duration::from_millis(700);
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(3);
+const LOCKED: &str = "This Firefox debug port already has its one client, or had one that left without ending \
+    its session, which keeps the port locked. Close the other client. If there is none, restart the browser.";
+
+pub struct Bidi {
+    me: Weak<Self>,
+    connection: Connection,
+    setup: Setup,
+    version: OnceLock<String>,
+    registry: Mutex<Registry>,
+    /// Held while a tab is opened in somebody else's browser. True once that has been seen to hang.
+    creation_hangs: tokio::sync::Mutex<bool>,
+}
+
+impl Bidi {
+    /// A port that another client holds is an [`Error::Start`].
+    pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
+        let bidi = Arc::new_cyclic(|me: &Weak<Self>| Self {
+            me: me.clone(),
+            connection: Connection::start(transport, me.clone() as Weak<dyn Listener>),
+            setup,
+            version: OnceLock::new(),
+            registry: Mutex::default(),
+            creation_hangs: tokio::sync::Mutex::default(),
+        });
+        let prompts = json!({"default": "ignore", "beforeUnload": "ignore"});
+        let wanted = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": prompts}}});
+        let session: Value = bidi.send("session.new", wanted).read().await.map_err(|error| {
+            if says(&error, "Maximum number of active sessions") {
+                Error::Start(LOCKED.into())
+            } else {
+                error
+            }
+        })?;
+        let _ = bidi.version.set(format!("Firefox/{}", text(&session["capabilities"]["browserVersion"])));
+        // Whole modules, since a name that an older browser lacks would fail the subscription.
+        let events = json!({"events": ["browsingContext", "network", "log"]});
+        bidi.send("session.subscribe", events).await?;
+        let mut extras = vec![bidi.send("session.subscribe", json!({"events": ["input"]}))];
+        if bidi.setup.owned {
+            extras.extend([bidi.keep_bodies(None), bidi.stage_downloads(None)]);
+        }
+        if !bidi.setup.shared_with_person {
+            // Nobody is there to answer the browser's password prompt.
+            extras.push(bidi.send("network.addIntercept", json!({"phases": ["authRequired"]})));
+        }
+        for error in join_all(extras).await.into_iter().filter_map(Result::err) {
+            tracing::debug!(%error, "going on without it");
+        }
+        Ok(bidi)
+    }
+
+    fn send(&self, method: &'static str, params: Value) -> Pending {
+        self.connection.send(None, method, params)
+    }
+
+    /// For one tab, or for all.
+    fn keep_bodies(&self, tab: Option<&str>) -> Pending {
+        let mut params = json!({"dataTypes": ["request", "response"], "maxEncodedDataSize": MAX_BODY_BYTES});
+        if let Some(tab) = tab {
+            params["contexts"] = json!([tab]);
+        }
+        self.send("network.addDataCollector", params)
+    }
+
+    fn stage_downloads(&self, context: Option<&ContextId>) -> Pending {
+        let folder = self.setup.download_staging.to_string_lossy();
+        let mut params = json!({"downloadBehavior": {"type": "allowed", "destinationFolder": folder}});
+        if let Some(context) = context {
+            params["userContexts"] = json!([context]);
+        }
+        self.send("browser.setDownloadBehavior", params)
+    }
+
+    /// Every tab of a user context, without its frames.
+    async fn tabs(&self, context: &str) -> Result<Vec<Value>> {
+        let tree: Value = self.send("browsingContext.getTree", json!({"maxDepth": 0})).read().await?;
+        Ok(list(&tree["contexts"]).iter().filter(|tab| tab["userContext"] == context).cloned().collect())
+    }
+
+    fn is_driven(&self, tab: &Value) -> bool {
+        self.registry.lock().page(&text(&tab["context"])).is_some()
+    }
+
+    /// Sends at once what a newly driven tab needs. It works without, so failures are not told.
+    fn prepare(&self, page: &BidiPage, viewport: Option<(u32, u32)>) -> impl Future<Output: Send> + use<> {
+        let resizing = viewport.map(|(width, height)| {
+            page.send("browsingContext.setViewport", json!({"viewport": {"width": width, "height": height}}))
+        });
+        let keeping = (!self.setup.owned).then(|| self.keep_bodies(Some(&page.id)));
+        join_all(resizing.into_iter().chain(keeping))
+    }
+
+    /// Firefox forgets a `session.end` if the connection closes before its reply, so that is awaited.
+    fn part(&self, farewell: &'static str) -> impl Future<Output = ()> + Send + use<> {
+        // User contexts outlive a session, so those made here are removed.
+        let contexts = std::mem::take(&mut self.registry.lock().user_contexts);
+        let remove = |id| self.send("browser.removeUserContext", json!({"userContext": id}));
+        let (removing, connection) = (join_all(contexts.iter().map(remove)), self.connection.clone());
+        async move {
+            let _ = timeout(TIDY_PATIENCE, removing).await;
+            let _ = timeout(FAREWELL_PATIENCE, connection.send(None, farewell, json!({}))).await;
+            connection.close();
+        }
+    }
+}
+
+/// Covers a connection that fails or is given up half-way, which would leave the port locked.
+impl Drop for Bidi {
+    fn drop(&mut self) {
+        if self.connection.is_open() {
+            parting::begin(self.part("session.end"));
+        }
+    }
+}
+
+#[async_trait]
+impl Engine for Bidi {
+    fn identity(&self) -> Identity {
+        Identity { engine: "firefox", version: self.version.get().cloned().unwrap_or_default() }
+    }
+
+    fn is_connected(&self) -> bool {
+        self.connection.is_open()
+    }
+
+    async fn new_context(&self) -> Result<ContextId> {
+        let reply: Value = self.send("browser.createUserContext", json!({})).read().await?;
+        let context = text(&reply["userContext"]);
+        self.registry.lock().user_contexts.insert(context.clone());
+        if !self.setup.owned {
+            let _ = self.stage_downloads(Some(&context)).await;
+        }
+        Ok(context)
+    }
+
+    async fn close_context(&self, context: &ContextId) -> Result<()> {
+        self.registry.lock().user_contexts.remove(context);
+        self.send("browser.removeUserContext", json!({"userContext": context})).done().await
+    }
+
+    async fn open_page(
+        &self,
+        context: Option<&ContextId>,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Arc<dyn Page>> {
+        let page = self.open_tab(context.map_or(OWN_PROFILE, String::as_str), observer).await?;
+        self.prepare(&page, self.setup.viewport).await;
+        Ok(page)
+    }
+
+    async fn foreign_tabs(&self) -> Result<Vec<ForeignTab>> {
+        let tabs = self.tabs(OWN_PROFILE).await?;
+        // An owned browser's blank tab is only there to keep it running.
+        let is_spare = |tab: &Value| self.setup.owned && tab["url"] == "about:blank";
+        let foreign = tabs.iter().filter(|tab| !self.is_driven(tab) && !is_spare(tab)).map(async |tab| {
+            let id = text(&tab["context"]);
+            let title = script::title(&self.connection, &id).await.unwrap_or_default();
+            ForeignTab { id, url: text(&tab["url"]), title }
+        });
+        Ok(join_all(foreign).await)
+    }
+
+    async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
+        let tree = self.send("browsingContext.getTree", json!({"root": id})).read::<Value>().await;
+        let tree = tree.map_err(|error| match error {
+            Error::Protocol { .. } => Error::Lost("That tab has been closed. Call list_tabs.".into()),
+            other => other,
+        })?;
+        let (page, tab) = (BidiPage::new(self, id), &tree["contexts"][0]);
+        self.register(&page, observer);
+        self.registry.lock().add_frames_under(tab);
+        if tab["url"] != "about:blank" {
+            page.moved_to(text(&tab["url"]));
+            page.emit(Event::UrlChanged { url: text(&tab["url"]) });
+        }
+        drop(self.prepare(&page, None));
+        Ok(page)
+    }
+
+    async fn leave(&self) {
+        // Closing the browser ends the session too.
+        self.part(if self.setup.owned { "browser.close" } else { "session.end" }).await;
+    }
+}
+
+/// Whether the browser refused a command in these words.
+fn says(error: &Error, words: &str) -> bool {
+    matches!(error, Error::Protocol { message, .. } if message.contains(words))
+}
+
+/// A missing or mistyped field reads as empty.
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

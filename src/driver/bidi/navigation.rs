@@ -1,0 +1,168 @@
+//! Follows each frame's navigation to its end, which Firefox often leaves to be inferred.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::page::BidiPage;
+use super::{logs, says, text};
+use crate::engine::{Event, FrameId, RequestId};
+use crate::error::{Error, Result};
+
+/// Not every failed load is followed by an error page.
+const ERROR_PAGE_PATIENCE: Duration = Duration::from_secs(2);
+const ERROR_PAGES: [&str; 4] = ["neterror", "certerror", "blocked", "httpsonlyerror"];
+/// Any other is handed to another program, and its navigation never ends.
+const LOADED_SCHEMES: [&str; 6] = ["http", "https", "file", "data", "blob", "about"];
+/// A 204, a page that is not to be left, or another navigation: the events say which.
+const CALLED_OFF: [&str; 3] = [logs::ABORTED, "Beforeunload", "interrupted"];
+
+pub(super) struct Navigation {
+    id: Value,
+    request: Option<RequestId>,
+}
+
+impl BidiPage {
+    pub(super) async fn load(&self, url: &str) -> Result<()> {
+        match self.send("browsingContext.navigate", json!({"url": url, "wait": "none"})).done().await {
+            Err(error) if CALLED_OFF.iter().any(|words| says(&error, words)) => Ok(()),
+            Err(Error::Protocol { message, .. }) => {
+                let reason = message.trim_start_matches("unknown error: ").trim_start_matches("Error: ");
+                Err(Error::Navigation { url: url.into(), reason: reason.into() })
+            }
+            other => other,
+        }
+    }
+
+    pub(super) async fn load_again(&self) -> Result<()> {
+        // A tab that has crashed no longer knows its address.
+        let lost = Some(self.state.lock()).filter(|state| state.crashed).map(|state| state.url.clone());
+        if let Some(url) = lost {
+            return self.load(&url).await;
+        }
+        match self.send("browsingContext.reload", json!({"wait": "none"})).done().await {
+            // The load failed, which the events tell.
+            Err(error) if says(&error, "unknown error") => Ok(()),
+            other => other,
+        }
+    }
+
+    pub(super) fn navigation_event(&self, frame: FrameId, name: &str, params: &Value) {
+        let (id, url) = (&params["navigation"], text(&params["url"]));
+        match name {
+            "navigationStarted" => self.started(frame, id, url, None),
+            "navigationCommitted" => self.committed(frame, id, url),
+            // A document without an element announces no commit.
+            "domContentLoaded" if self.is_loading(&frame, id) => self.committed(frame, id, url),
+            "navigationFailed" | "navigationAborted" => self.drop_navigation(frame, id),
+            "fragmentNavigated" | "historyUpdated" => {
+                if frame == self.id {
+                    self.moved_to(url.clone());
+                    self.emit(Event::UrlChanged { url });
+                }
+                self.drop_navigation(frame, id);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn document_request_event(self: &Arc<Self>, frame: FrameId, name: &str, params: &Value) {
+        let (id, request) = (&params["navigation"], &params["request"]);
+        match name {
+            _ if id.is_null() => {}
+            // The request for a `data:` document is told late, after its commit.
+            "beforeRequestSent" if text(&request["url"]).starts_with("http") => {
+                self.started(frame, id, text(&request["url"]), Some(text(&request["request"])));
+            }
+            "fetchError" if params["errorText"] == logs::ABORTED => self.drop_navigation(frame, id),
+            "fetchError" => {
+                let (page, id) = (self.clone(), id.clone());
+                tokio::spawn(async move {
+                    tokio::time::sleep(ERROR_PAGE_PATIENCE).await;
+                    page.drop_navigation(frame, &id);
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn is_loading(&self, frame: &FrameId, id: &Value) -> bool {
+        self.state.lock().loading.get(frame).is_some_and(|navigation| navigation.id == *id)
+    }
+
+    /// While a page asks whether it may be left, the URL is not yet known.
+    fn started(&self, frame: FrameId, id: &Value, url: String, request: Option<RequestId>) {
+        if url.split_once(':').is_none_or(|(scheme, _)| LOADED_SCHEMES.contains(&scheme)) {
+            self.state.lock().loading.insert(frame.clone(), Navigation { id: id.clone(), request });
+            self.emit(Event::NavigationStarted { top: frame == self.id, frame, url });
+        }
+    }
+
+    pub(super) fn drop_navigation(&self, frame: FrameId, id: &Value) {
+        if self.is_loading(&frame, id) {
+            self.state.lock().loading.remove(&frame);
+            self.emit(Event::NavigationDropped { top: frame == self.id, frame });
+        }
+    }
+
+    fn committed(&self, frame: FrameId, id: &Value, url: String) {
+        let top = frame == self.id;
+        self.frames_detached(self.registry(|registry| registry.remove_frames_under(&frame)));
+        let mut state = self.state.lock();
+        state.helpers.remove(&frame);
+        let request = state.loading.remove(&frame).and_then(|navigation| navigation.request);
+        let failed = failed_address(&url);
+        let (error_page, url) = (failed.is_some(), failed.unwrap_or(url));
+        if top {
+            state.nodes.clear();
+            state.title.clear();
+            // A tab whose process died goes blank, under the id of the navigation that had filled it.
+            let emptied = url == "about:blank" && !state.url.is_empty() && state.last_commit == *id;
+            state.crashed = emptied || url.starts_with("about:tabcrashed");
+            if state.crashed {
+                drop(state);
+                return self.emit(Event::Crashed);
+            }
+            (state.last_commit, state.url) = (id.clone(), url.clone());
+        }
+        drop(state);
+        self.emit(Event::Committed { frame, top, url, request, error_page });
+    }
+
+    pub(super) fn moved_to(&self, url: String) {
+        self.state.lock().url = url;
+    }
+
+    pub(super) fn frames_detached(&self, frames: Vec<FrameId>) {
+        for frame in frames {
+            let mut state = self.state.lock();
+            state.helpers.remove(&frame);
+            state.loading.remove(&frame);
+            drop(state);
+            self.emit(Event::FrameDetached { frame });
+        }
+    }
+}
+
+/// The address that one of the browser's error pages stands in for.
+fn failed_address(url: &str) -> Option<String> {
+    let url =
+        Url::parse(url).ok().filter(|url| url.scheme() == "about" && ERROR_PAGES.contains(&url.path()))?;
+    url.query_pairs().find(|(name, _)| name == "u").map(|(_, address)| address.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_browsers_error_pages_stand_in_for_an_address() {
+        let page = "about:neterror?e=connectionFailure&u=http%3A//127.0.0.1%3A1/a%3Fb&c=UTF-8";
+        assert_eq!(failed_address(page).unwrap(), "http://127.0.0.1:1/a?b");
+        for url in ["about:blank?u=x", "http://localhost/neterror?u=x", "about:neterror", ""] {
+            assert_eq!(failed_address(url), None, "{url}");
+        }
+    }
+}

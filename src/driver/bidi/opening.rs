@@ -1,0 +1,104 @@
+//! Opens a tab, also in a browser that never answers `browsingContext.create`, as Camoufox may not.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+
+use super::page::BidiPage;
+use super::{Bidi, script, text};
+use crate::engine::Observer;
+use crate::error::{Error, Result};
+use crate::wire::Pending;
+
+const FIRST_PATIENCE: Duration = Duration::from_secs(3);
+const LATER_PATIENCE: Duration = Duration::from_millis(500);
+const DETOUR_PATIENCE: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(50);
+const OPEN_BLANK: &str = "() => void window.open('about:blank', '_blank', 'noopener')";
+
+impl Bidi {
+    pub(super) async fn open_tab(&self, context: &str, observer: Arc<dyn Observer>) -> Result<Arc<BidiPage>> {
+        // Only the front tab of a window is drawn, so each gets its own where nobody sees them.
+        let kind = if self.setup.shared_with_person { "tab" } else { "window" };
+        let create = || self.send("browsingContext.create", json!({"type": kind, "userContext": context}));
+        let drive = |id: String| {
+            let page = BidiPage::new(self, &id);
+            self.register(&page, observer);
+            page
+        };
+        if self.setup.owned {
+            return created(&create().await?).map(drive);
+        }
+        // One at a time, or two calls could take the same blank tab.
+        let mut hangs = self.creation_hangs.lock().await;
+        let mut creating = create();
+        let patience = if *hangs { LATER_PATIENCE } else { FIRST_PATIENCE };
+        let detour = async {
+            sleep(patience).await;
+            timeout(DETOUR_PATIENCE, self.blank_tab(context)).await.unwrap_or_else(|_| Err(no_tab()))
+        };
+        let (id, detoured) = tokio::select! {
+            biased;
+            reply = &mut creating => (reply.and_then(|reply| created(&reply)), false),
+            id = detour => (id, true),
+        };
+        *hangs = detoured;
+        self.registry.lock().lender = None;
+        if detoured {
+            self.close_if_late(creating, id.as_ref().ok().cloned());
+        }
+        id.map(drive)
+    }
+
+    /// A blank tab that nobody drives: one that is there, or else one that a page is made to open.
+    async fn blank_tab(&self, context: &str) -> Result<String> {
+        let mut asked = false;
+        loop {
+            let tabs = self.tabs(context).await?;
+            let is_free = |tab: &&Value| tab["url"] == "about:blank" && !self.is_driven(tab);
+            if let Some(tab) = tabs.iter().rfind(is_free) {
+                return Ok(text(&tab["context"]));
+            }
+            // The browser's own pages run no scripts of ours.
+            let lenders =
+                tabs.iter().filter(|tab| self.is_driven(tab) || text(&tab["url"]).starts_with("http"));
+            if !asked && let Some(lender) = lenders.max_by_key(|tab| self.is_driven(tab)) {
+                asked = true;
+                let lender = text(&lender["context"]);
+                let mut params = script::isolated_call(&lender, OPEN_BLANK, json!([]));
+                params["userActivation"] = true.into();
+                self.registry.lock().lender = Some(lender);
+                self.send("script.callFunction", params);
+            }
+            sleep(POLL).await;
+        }
+    }
+
+    /// A browser that was only slow must not be left with a tab too many.
+    fn close_if_late(&self, creating: Pending, taken: Option<String>) {
+        let me = self.me.clone();
+        tokio::spawn(async move {
+            if let Ok(id) = creating.await.and_then(|reply| created(&reply))
+                && Some(&id) != taken.as_ref()
+                && let Some(bidi) = me.upgrade().filter(|bidi| bidi.registry.lock().page(&id).is_none())
+            {
+                bidi.send("browsingContext.close", json!({"context": id}));
+            }
+        });
+    }
+}
+
+fn created(reply: &str) -> Result<String> {
+    let reply: Value = serde_json::from_str(reply).unwrap_or_default();
+    reply["context"].as_str().map(Into::into).ok_or_else(no_tab)
+}
+
+fn no_tab() -> Error {
+    Error::Refused(
+        "The browser does not open a tab when asked, and this session has none to open one from. Leave out \
+         session, or open a blank tab in the browser."
+            .into(),
+    )
+}

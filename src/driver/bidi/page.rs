@@ -1,0 +1,212 @@
+//! One tab, with its frames.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock, Weak};
+
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::contexts::Registry;
+use super::navigation::Navigation;
+use super::route::Route;
+use super::script::{self, Nodes};
+use super::{Bidi, logs, says, text};
+use crate::engine::{
+    Abilities, Capture, Evaluated, Event, FrameId, Input, NodeId, Observer, Page, Reply, RequestId,
+};
+use crate::error::{Error, Result};
+use crate::wire::{Connection, Pending};
+
+pub struct BidiPage {
+    bidi: Weak<Bidi>,
+    pub(super) connection: Connection,
+    pub(super) helper_script: &'static str,
+    /// Also the id of the top frame.
+    pub(super) id: FrameId,
+    observer: OnceLock<Arc<dyn Observer>>,
+    pub(super) state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    /// The handle of each document's helper, which means nothing in a later document.
+    pub helpers: HashMap<FrameId, Value>,
+    pub nodes: Nodes,
+    pub loading: HashMap<FrameId, Navigation>,
+    /// The id of the navigation that brought the top document.
+    pub last_commit: Value,
+    pub url: String,
+    /// As last read, for when the page is too busy to say.
+    pub title: String,
+    pub crashed: bool,
+    /// The frame that last opened a dialog.
+    pub asking: Option<FrameId>,
+    /// Where the drag under way began.
+    pub grip: Option<Route>,
+}
+
+impl BidiPage {
+    pub(super) fn new(bidi: &Bidi, id: &str) -> Arc<Self> {
+        Arc::new(Self {
+            bidi: bidi.me.clone(),
+            connection: bidi.connection.clone(),
+            helper_script: bidi.setup.helper_script,
+            id: id.into(),
+            observer: OnceLock::new(),
+            state: Mutex::default(),
+        })
+    }
+
+    pub(super) fn observe(&self, observer: Arc<dyn Observer>) {
+        let _ = self.observer.set(observer);
+    }
+
+    pub(super) fn emit(&self, event: Event) {
+        if let Some(observer) = self.observer.get() {
+            observer.event(event);
+        }
+    }
+
+    pub(super) fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
+        self.observer.get()?.popup(page)
+    }
+
+    pub(super) fn registry<T: Default>(&self, work: impl FnOnce(&mut Registry) -> T) -> T {
+        self.bidi.upgrade().map(|bidi| work(&mut bidi.registry.lock())).unwrap_or_default()
+    }
+
+    pub(super) fn send(&self, method: &'static str, params: Value) -> Pending {
+        self.send_to(&self.id, method, params)
+    }
+
+    pub(super) fn send_to(&self, frame: &str, method: &'static str, mut params: Value) -> Pending {
+        params["context"] = frame.into();
+        self.connection.send(None, method, params)
+    }
+
+    async fn body(&self, request: &RequestId, side: &str) -> Result<Vec<u8>> {
+        let params = json!({"request": request, "dataType": side});
+        let reply: Value = self.connection.send(None, "network.getData", params).read().await?;
+        Ok(logs::bytes(&reply["bytes"]))
+    }
+}
+
+#[async_trait]
+impl Page for BidiPage {
+    fn abilities(&self) -> Abilities {
+        Abilities::all() - Abilities::TREE - Abilities::LISTENERS
+    }
+
+    fn main_frame(&self) -> FrameId {
+        self.id.clone()
+    }
+
+    async fn navigate(&self, url: &str) -> Result<()> {
+        self.load(url).await
+    }
+
+    async fn traverse(&self, delta: i32) -> Result<bool> {
+        match self.send("browsingContext.traverseHistory", json!({"delta": delta})).await {
+            Err(error) if says(&error, "no such history entry") => Ok(false),
+            other => other.map(|_| true),
+        }
+    }
+
+    async fn reload(&self) -> Result<()> {
+        self.load_again().await
+    }
+
+    async fn title(&self) -> Result<String> {
+        let read = script::title(&self.connection, &self.id).await;
+        let mut state = self.state.lock();
+        if let Some(title) = read {
+            state.title = title;
+        }
+        Ok(state.title.clone())
+    }
+
+    async fn call(&self, frame: &FrameId, request: String, nodes: &[NodeId]) -> Result<Reply> {
+        self.call_helper(frame, request, nodes).await
+    }
+
+    async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
+        self.evaluate_in_page(source, finish).await
+    }
+
+    async fn interrupt(&self) -> Result<()> {
+        Err(Error::Unsupported("Firefox cannot be told to end a script. Use close_tab.".into()))
+    }
+
+    async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
+        let owner = self.state.lock().nodes.reference(owner);
+        let window = self.run(frame, "(owner) => owner?.contentWindow", json!([owner])).await?;
+        let child = script::window_context(&window);
+        if let Some(child) = &child {
+            self.registry(|registry| registry.add_frame(child.clone(), frame.clone()));
+        }
+        Ok(child)
+    }
+
+    async fn input(&self, events: &[Input]) -> Result<()> {
+        self.dispatch(events).await
+    }
+
+    async fn set_files(&self, frame: &FrameId, input: NodeId, paths: &[PathBuf]) -> Result<()> {
+        let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        let element = self.state.lock().nodes.reference(input);
+        self.send_to(frame, "input.setFiles", json!({"element": element, "files": files})).done().await
+    }
+
+    /// Every chooser is an event. Whether it is a window too is a setting of the browser's profile.
+    async fn catch_file_choosers(&self, _: bool) -> Result<()> {
+        Ok(())
+    }
+
+    async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
+        let frame = self.state.lock().asking.clone().unwrap_or_else(|| self.id.clone());
+        let params = json!({"accept": accept, "userText": text.unwrap_or_default()});
+        self.send_to(&frame, "browsingContext.handleUserPrompt", params).done().await
+    }
+
+    async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>> {
+        const METHOD: &str = "browsingContext.captureScreenshot";
+        let mut params = match capture.jpeg_quality {
+            Some(quality) => json!({"format": {"type": "image/jpeg", "quality": f64::from(quality) / 100.0}}),
+            None => json!({"format": {"type": "image/png"}}),
+        };
+        if let Some(clip) = capture.clip {
+            params["origin"] = "document".into();
+            params["clip"] =
+                json!({"type": "box", "x": clip.x, "y": clip.y, "width": clip.width, "height": clip.height});
+        }
+        let reply: Value = self.send(METHOD, params).read().await?;
+        BASE64_STANDARD
+            .decode(text(&reply["data"]))
+            .map_err(|error| Error::Protocol { method: METHOD.into(), message: error.to_string() })
+    }
+
+    async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {
+        self.body(request, "request").await
+    }
+
+    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
+        self.body(request, "response").await
+    }
+
+    async fn close(&self) -> Result<()> {
+        self.send("browsingContext.close", json!({})).await?;
+        // Firefox reports success for its last tab and keeps it, so that one is emptied.
+        if self.registry(|registry| registry.release(&self.id)).is_some() {
+            let _ = self.load("about:blank").await;
+            self.emit(Event::Closed);
+        }
+        Ok(())
+    }
+
+    async fn release(&self) {
+        self.registry(|registry| registry.release(&self.id));
+    }
+}
