@@ -86,5 +86,6 @@ impl Link {
         if let Ok(running) = attempt.get().await {
             running.stop().await;
         }
+        crate::wire::parting::finished().await;
     }
 }

@@ -147,6 +147,8 @@ impl Typist<'_> {
 
     /// Focuses the field, with the caret at its end or all of it selected.
     pub async fn enter(&mut self, append: bool) -> Result<Option<Reading>> {
+        // An engine that gives one tab the focus at a time does so with any input.
+        self.actor.page.input(&[]).await?;
         let reading = self.ask("enterField", json!({"node": self.key.node, "append": append})).await?;
         if !matches!(self.field.kind, Kind::Editor | Kind::Conduit)
             || self.field.scripted

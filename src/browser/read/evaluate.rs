@@ -17,7 +17,24 @@ fn readings(source: &str) -> Vec<String> {
     let body = format!("(async () => {{{source}\n}})()");
     // Read as statements, these would be a block and a declaration.
     let is_value = ["{", "function", "async function"].iter().any(|start| bare.starts_with(start));
-    if is_value { vec![expression, plain, body] } else { vec![plain, body] }
+    let first = if is_value { vec![expression, plain] } else { vec![plain] };
+    first.into_iter().chain(awaiting(bare)).chain([body]).collect()
+}
+
+/// For an engine without `await` at the top: function bodies that return the last statement. Where
+/// that begins is guessed, and a wrong guess does not compile.
+fn awaiting(source: &str) -> impl Iterator<Item = String> {
+    const GUESSES: usize = 30;
+    let opens_branch = |head: &str| {
+        let line = head.trim_end().lines().next_back().filter(|line| !line.ends_with([';', '}']));
+        let mut words = line.unwrap_or_default().split(|c: char| !c.is_alphanumeric());
+        words.any(|word| ["for", "while", "if", "else"].contains(&word))
+    };
+    let ends = source.rmatch_indices([';', '\n', '}']).take(GUESSES).map(|(at, _)| at + 1);
+    let splits = [0].into_iter().chain(ends).filter_map(|at| source.split_at_checked(at));
+    splits
+        .filter(move |(head, last)| source.contains("await") && !last.is_empty() && !opens_branch(head))
+        .map(|(head, last)| format!("(async () => {{{head}\nreturn ({last}\n)}})()"))
 }
 
 impl Actor {

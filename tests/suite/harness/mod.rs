@@ -16,6 +16,7 @@ pub use self::site::{Route, Site};
 macro_rules! on_every_engine {
     ($($name:ident),* $(,)?) => {
         on_every_engine!(@one chromium $($name)*);
+        on_every_engine!(@one firefox $($name)*);
         on_every_engine!(@one lightpanda $($name)*);
     };
     (@one $engine:ident $($name:ident)*) => {
