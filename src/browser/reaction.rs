@@ -76,7 +76,7 @@ fn is_loading_notice(line: &Line) -> bool {
         "please wait",
         "one moment",
     ];
-    let short = (line.name.len() <= 40).then(|| line.name.to_lowercase()).unwrap_or_default();
+    let short = if line.name.len() <= 40 { line.name.to_lowercase() } else { String::new() };
     let rest = WORDS.iter().find_map(|word| short.strip_prefix(word));
     line.states.contains(States::BUSY)
         || (line.role == "progressbar" && line.value.is_empty())

@@ -169,7 +169,7 @@ impl Session {
             return Ok(None);
         }
         let mut context = self.context.lock().await;
-        if !context.as_ref().is_some_and(|(owner, _)| owner.as_ptr() == Arc::as_ptr(running)) {
+        if context.as_ref().is_none_or(|(owner, _)| owner.as_ptr() != Arc::as_ptr(running)) {
             *context = Some((Arc::downgrade(running), running.engine.new_context().await?));
         }
         Ok(context.as_ref().map(|(_, id)| id.clone()))

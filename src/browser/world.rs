@@ -199,7 +199,7 @@ impl World {
         known: &mut HashMap<NodeId, NodeId>,
     ) -> Result<HashSet<NodeId>> {
         if !self.can(Abilities::LISTENERS) {
-            return Ok(HashSet::new());
+            return self.call(frame, "visibleListeners", Value::Null).await;
         }
         let found = self.page.click_listeners(frame, self.native(frame, root).await?).await?;
         if self.source == TreeSource::Native {

@@ -3,7 +3,7 @@
 
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
-  survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners,
+  survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners, visibleListeners,
   aim, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
   describeField, enterField, readField, paste, prefill, setValue, describeList, choose, fileInput,
   pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
@@ -24,14 +24,17 @@ let handles = null;
 
 /** @param {Node} node */
 function encode(node) {
-  if (handles) {
-    if (!handles.has(node)) handles.set(node, handles.size);
-    return { $handle: handles.get(node) };
-  }
+  if (!handles) return { $node: numberOf(node) };
+  if (!handles.has(node)) handles.set(node, handles.size);
+  return { $handle: handles.get(node) };
+}
+
+/** @param {Node} node */
+function numberOf(node) {
   const number = numbers.get(node) ?? ++lastNumber;
   numbers.set(node, number);
   register.set(number, node);
-  return { $node: number };
+  return number;
 }
 
 function tidyRegister() {

@@ -7,6 +7,9 @@ const DESCRIBED = "[aria-label],[aria-labelledby],[aria-busy]";
 
 /** @typedef {[id: unknown, role: string, name: string, children: unknown[], value?: string, level?: number, states?: number, options?: string[]]} TreeNode */
 
+/** Text that a style sheet writes. It has no node, so its id is negative. @typedef {{id: unknown, text: string}} Generated */
+/** A child, with the style that its text is drawn in. @typedef {[Node | Generated, CSSStyleDeclaration]} Child */
+
 /** Elements that the browser says listen for a click. @type {WeakSet<Element>} */
 const listening = new WeakSet();
 
@@ -14,6 +17,14 @@ const listening = new WeakSet();
 function noteListeners({ nodes }) {
   for (const node of nodes) if (node instanceof Element) listening.add(node);
   return nodes;
+}
+
+/** For an engine that tells of no listeners: those set as an attribute or a property, as React does. */
+function visibleListeners() {
+  const listens = (/** @type {Element} */ element) =>
+    (element instanceof HTMLElement || element instanceof SVGElement) &&
+    (element.onclick || element.onmousedown || element.onpointerdown || element.ondblclick);
+  return noteListeners({ nodes: [...roots].flatMap((root) => [...root.querySelectorAll("*")]).filter(listens) });
 }
 
 /** Everything outside a modal dialog is inert. */
@@ -34,14 +45,22 @@ const isTransparent = (element, style) =>
   !element.matches(`${DESCRIBED},br`) &&
   !roleOf(element);
 
+/** @param {Element} element @param {"::before" | "::after"} which @param {CSSStyleDeclaration} style @returns {Child[]} */
+function generatedChild(element, which, style) {
+  // An engine's own ids cannot name it.
+  const text = handles || !hasLayout ? "" : generatedText(element, which);
+  return text.trim() ? [[{ id: { $node: -2 * numberOf(element) - Number(which === "::after") }, text }, style]] : [];
+}
+
 /**
- * The nodes that stand directly under an element, each with the style that its text is drawn in.
+ * The nodes that stand directly under an element.
  * @param {Element} element @param {CSSStyleDeclaration} style @param {Element | null} modal
- * @param {[Node, CSSStyleDeclaration][]} found
+ * @param {Child[]} found
  */
 function treeChildren(element, style, modal, found = []) {
   const aboveModal = modal !== null && element !== modal && holds(element, modal);
   const showsText = style.visibility !== "hidden" && !aboveModal && !element.matches("details:not([open]),select");
+  if (showsText) found.push(...generatedChild(element, "::before", style));
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
       if (showsText && (/\S/.test(child.data) || found.length)) found.push([child, style]);
@@ -51,11 +70,13 @@ function treeChildren(element, style, modal, found = []) {
       else found.push([child, inner]);
     }
   }
+  if (showsText) found.push(...generatedChild(element, "::after", style));
   return found;
 }
 
-/** @param {Node} node @param {CSSStyleDeclaration} style @param {Element | null} modal @returns {[TreeNode, [Node, CSSStyleDeclaration][]]} */
+/** @param {Child[0]} node @param {CSSStyleDeclaration} style @param {Element | null} modal @returns {[TreeNode, Child[]]} */
 function treeNode(node, style, modal) {
+  if (!(node instanceof Node)) return [[node.id, "text", node.text, []], []];
   if (node instanceof Text) return [[encode(node), "text", drawnText(node, style), []], []];
   if (!(node instanceof Element)) {
     const top = document.documentElement;
@@ -66,7 +87,7 @@ function treeNode(node, style, modal) {
   const role = present ? roleOf(node) : "";
   const dropDown = node instanceof HTMLSelectElement && role === "combobox";
   const children = LEAF_ROLES.has(role) || dropDown ? [] : treeChildren(node, style, modal);
-  const ids = children.map(([child]) => encode(child));
+  const ids = children.map(([child]) => (child instanceof Node ? encode(child) : child.id));
   const plain = !present || (!node.hasAttributes() && !NAMED_BY_CONTENT.has(role) && !node.matches(`${CONTROL},fieldset,table,figure,progress,svg`));
   if (plain || (!role && !node.matches(DESCRIBED))) return [[encode(node), role, "", ids], children];
   const level = role === "heading" ? Number(node.getAttribute("aria-level")) || Number(node.localName[1]) || 2 : 0;
@@ -77,7 +98,7 @@ function treeNode(node, style, modal) {
 /** @param {{nodes: (Node | null)[], depth: number}} options `depth` is how many levels below `nodes` to read too. */
 function readTree({ nodes, depth }) {
   const modal = topModal();
-  /** @type {[Node, CSSStyleDeclaration, number][]} */
+  /** @type {[...Child, number][]} */
   const todo = [];
   for (const node of nodes) {
     const element = node === document ? document.documentElement : node?.isConnected ? elementOf(node) : null;

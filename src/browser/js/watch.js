@@ -39,6 +39,9 @@ const newWatch = (patience) => ({
   count: 0,
   /** When each element first changed. @type {WeakMap<Node, number>} */
   first: new WeakMap(),
+  armedAt: performance.now(),
+  /** What was changing by itself before. @type {Set<Element>} */
+  ticking: new Set(),
   /** Animations that were running before. @type {Set<Animation>} */
   old: new Set(),
   /** @type {Map<Element, string>} */
@@ -128,9 +131,9 @@ function beat(element, now) {
   const past = beats.get(element);
   if (past && now - past.last < 10) return;
   // A list that reuses its rows as it scrolls changes them again and again, and is no clock.
-  if (now - lastScroll < 150 && !(past && isRestless(past, now))) return void beats.delete(element);
+  if (now - lastScroll < 150 && !(past && isRestless(element, past, now))) return void beats.delete(element);
   const reaction = now - lastInput < REACTION_MS && (!past || past.last < lastInput);
-  if (past && (isRestless(past, now) || (!reaction && past.streak > 0 && past.streak < 3))) {
+  if (past && (isRestless(element, past, now) || (!reaction && past.streak > 0 && past.streak < 3))) {
     past.streak++;
     past.last = now;
   } else {
@@ -140,13 +143,17 @@ function beat(element, now) {
   }
 }
 
-/** Changed again and again by itself, and has not stopped. @param {{streak: number, since: number, last: number}} past @param {number} now */
-const isRestless = ({ streak, since, last }, now) => streak >= 3 && now - last < (3 * (last - since)) / (streak - 1) + 700;
+/**
+ * Changed again and again by itself, and has not stopped. A slow handler holds up a clock without stopping it.
+ * @param {Element} element @param {{streak: number, since: number, last: number}} past @param {number} now
+ */
+const isRestless = (element, { streak, since, last }, now) =>
+  streak >= 3 && (now - last < (3 * (last - since)) / (streak - 1) + 700 || (watch.ticking.has(element) && now - watch.armedAt < REACTION_MS));
 
 /** Clocks and tickers: small elements only, since a list that keeps growing is news. */
 function restlessElements() {
   const now = performance.now();
-  const found = [...beats].filter(([element, past]) => isRestless(past, now) && element.isConnected);
+  const found = [...beats].filter(([element, past]) => isRestless(element, past, now) && element.isConnected);
   return found.map(([element]) => element).filter((element) => element.querySelectorAll("*").length <= 3).slice(0, 300);
 }
 
@@ -169,7 +176,8 @@ function arm() {
   releaseGuards();
   watch = newWatch(1500);
   watch.old = new Set(runningAnimations());
-  for (const element of restlessElements()) watch.first.set(element, -Infinity);
+  watch.ticking = new Set(restlessElements());
+  for (const element of watch.ticking) watch.first.set(element, -Infinity);
 }
 
 /** @param {{frame: boolean}} options `frame` waits until the page has been drawn again. */

@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::json;
 
+use super::relay::Relay;
 use crate::harness::{Agent, Client, Route, Site, eventually, serving};
 
 struct Server(Child, u16);
@@ -97,4 +98,27 @@ fn what_it_cannot_do_is_refused_with_an_engine_that_can() {
         let client = Client::start(serving("lightpanda").args(flags));
         client.call("goto", json!({"url": "data:text/html,x"})).failed().has("--engine chromium");
     }
+}
+
+#[test]
+fn every_command_it_gets_is_listed_in_protocol() {
+    let (server, site) = (Server::start(), Site::start());
+    let relay = Relay::start(&format!("ws://127.0.0.1:{}/", server.1));
+    let client = relay.client(&[]);
+    let set = site.page("/", "<button onclick=\"document.cookie = 'a=1'\">Set</button><button onclick=\"document.cookie = 'a=; max-age=0'\">Drop</button>");
+    client.call("goto", json!({"url": set})).succeeded();
+    client.call("dialog", json!({"accept": true, "text": "ahead"})).succeeded();
+    client.call("click", json!({"name": "Set"})).succeeded();
+    client.call("open_tab", json!({"url": set})).succeeded();
+    client.call("click", json!({"name": "Drop"})).succeeded();
+    client.call("refresh", json!({"tab_id": "t1"})).succeeded();
+    let [own, shared] =
+        [include_str!("../../../protocol/lightpanda.json"), include_str!("../../../protocol/cdp.json")]
+            .map(|text| serde_json::from_str::<serde_json::Value>(text).unwrap()["commands"].take());
+    let sent: Vec<_> =
+        relay.commands().iter().map(|command| command["method"].as_str().unwrap().to_owned()).collect();
+    let unlisted: Vec<_> =
+        sent.iter().filter(|method| own.get(method).or(shared.get(method)).is_none()).collect();
+    let unsent: Vec<_> = own.as_object().unwrap().keys().filter(|method| !sent.contains(method)).collect();
+    assert!(unlisted.is_empty() && unsent.is_empty(), "not listed: {unlisted:?}; never sent: {unsent:?}");
 }
