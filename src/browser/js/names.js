@@ -49,7 +49,7 @@ function nameWithin(element, naming) {
   const hidden = element.getAttribute("aria-hidden") === "true" || !isRendered(element) || getComputedStyle(element).visibility === "hidden";
   if (naming.seen.has(element) || (hidden && !naming.hidden) || naming.seen.size > 500) return "";
   const role = roleOf(element);
-  if (/textbox|searchbox|combobox|slider|spinbutton/.test(role)) return known.get(element)?.secret ? "" : valueOf(element, role);
+  if (/textbox|searchbox|combobox|slider|spinbutton/.test(role)) return known.get(element)?.secret ? "" : shownValue(element, role);
   if (OPAQUE_IN_NAMES.has(role) && !naming.referred) return "";
   return givenName(element, naming) || contentName(element, naming) || ((role && element.getAttribute("title")) || "");
 }

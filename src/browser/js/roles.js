@@ -118,7 +118,7 @@ function statesOf(element, role) {
 const isModal = (element) => element.localName === "dialog" && element.matches(":modal");
 
 /** @param {Element} element @param {string} role */
-function valueOf(element, role) {
+function shownValue(element, role) {
   if (element instanceof HTMLInputElement && element.type === "file") {
     return [...(element.files ?? [])].map((file) => file.name).join(", ") || "No file chosen";
   }

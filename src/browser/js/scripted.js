@@ -1,7 +1,7 @@
 // For an engine without layout: where its own input cannot reach, the events are made here. They are not trusted.
 
 /** Whether boxes and hit tests mean anything. Each call says so anew. */
-let hasLayout = true;
+let hasLayout = true; // eslint-disable-line prefer-const -- invoke.js sets it
 /** The file input that was last clicked. @type {HTMLInputElement | null} */
 let clickedFileInput = null;
 

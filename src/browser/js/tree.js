@@ -92,7 +92,7 @@ function treeNode(node, style, modal) {
   if (plain || (!role && !node.matches(DESCRIBED))) return [[encode(node), role, "", ids], children];
   const level = role === "heading" ? Number(node.getAttribute("aria-level")) || Number(node.localName[1]) || 2 : 0;
   const options = dropDown ? [...node.options].map((option) => squeeze(option.label)) : [];
-  return [[encode(node), role, nameOf(node, role), ids, valueOf(node, role), Math.min(level, 99), statesOf(node, role), options], children];
+  return [[encode(node), role, nameOf(node, role), ids, shownValue(node, role), Math.min(level, 99), statesOf(node, role), options], children];
 }
 
 /** @param {{nodes: (Node | null)[], depth: number}} options `depth` is how many levels below `nodes` to read too. */
