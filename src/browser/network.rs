@@ -197,6 +197,13 @@ impl NetworkLog {
         new.filter(move |entry| !self.is_routine(entry, at))
     }
 
+    /// When the last of [`Self::since`], or of the documents asked for since then, came in.
+    pub fn last_answer(&self, total: u64, at: Instant) -> Option<Instant> {
+        let documents =
+            self.entries.iter().filter(|entry| entry.number > total && entry.request.kind == "document");
+        documents.chain(self.since(total, at)).filter_map(|entry| entry.ended).max()
+    }
+
     /// Those of [`Self::since`] whose answer is still to come.
     pub fn expected(&self, total: u64, at: Instant) -> impl Iterator<Item = &Entry> {
         let now = Instant::now();

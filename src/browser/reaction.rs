@@ -142,7 +142,10 @@ impl Actor {
             if !looked {
                 continue;
             }
-            let until = (sent + self.patience(action)).min(deadline);
+            // A slow answer gets as long to be drawn as the input did.
+            let answered =
+                self.live.read(|state| state.network.last_answer(action.before.requests, action.before.at));
+            let until = (answered.map_or(sent, |at| at.max(sent)) + self.patience(action)).min(deadline);
             if Instant::now() >= until {
                 return Ok(());
             }

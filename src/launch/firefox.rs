@@ -65,6 +65,12 @@ const PREFERENCES: &[&str] = &[
     r#""dom.confirm_repost.testing.always_accept", true"#,
     r#""general.smoothScroll", false"#,
     r#""termsofuse.bypassNotification", true"#,
+    // Every tab runs at full speed.
+    r#""dom.ipc.processPriorityManager.enabled", false"#,
+    r#""dom.min_background_timeout_value", 4"#,
+    r#""dom.min_background_timeout_value_without_budget_throttling", 4"#,
+    r#""dom.timeout.enable_budget_timer_throttling", false"#,
+    r#""layout.throttled_frame_rate", 60"#,
     // A page that comes back from this cache announces no navigation's end.
     r#""browser.sessionhistory.max_total_viewers", 0"#,
     // No command ends a script, and a tab cannot be navigated while one runs.

@@ -29,7 +29,9 @@ function boxesOf(node, words = "") {
 }
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
-const labelsOf = (element) => [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+const labelsOf = (element) =>
+  // Firefox keeps a label on the list after its `for` has changed.
+  [...(/** @type {HTMLInputElement} */ (element).labels ?? [])].filter((label) => !label.htmlFor || label.htmlFor === element.id);
 
 /** Whether a pointer over `hit` is over the target. @param {Element} target @param {boolean} typing */
 const reaches = (target, typing) => (/** @type {Element | null} */ hit) => {

@@ -26,6 +26,8 @@ pub(super) struct Builder<'a> {
     doc: DocId,
     newest: NodeId,
     pub nameless: &'a mut Vec<Key>,
+    /// Of the node being visited.
+    parent: NodeId,
     visited: HashSet<NodeId>,
     pub control_names: HashSet<String>,
     /// For marked elements that the tree omits: by each of their texts, by the node they follow,
@@ -53,6 +55,7 @@ impl<'a> Builder<'a> {
             doc,
             newest: source.nodes.keys().max().copied().unwrap_or_default(),
             nameless,
+            parent: source.root,
             visited: HashSet::with_capacity(source.nodes.len()),
             control_names: source.nodes.values().filter(is_field).map(|node| fold(&node.name)).collect(),
             wrappers: HashMap::new(),
@@ -116,7 +119,10 @@ impl<'a> Builder<'a> {
 
     fn children(&mut self, node: &AxNode, holder: NodeId, depth: usize, out: &mut Vec<Item>) {
         if depth < MAX_DEPTH {
-            node.children.iter().for_each(|&child| self.visit(child, holder, depth + 1, out));
+            for &child in &node.children {
+                self.parent = node.id;
+                self.visit(child, holder, depth + 1, out);
+            }
         } else if depth == MAX_DEPTH {
             self.leaves(node, out);
         }
@@ -143,6 +149,8 @@ impl<'a> Builder<'a> {
 
     fn text(&mut self, node: &AxNode, holder: NodeId, out: &mut Vec<Item>) {
         let mut run = self.item(node.id, holder);
+        // A clock's text may have been replaced since the survey listed it.
+        run.line.restless |= self.source.restless.contains(&self.parent);
         let piece = Piece { node: node.id, text: node.name.clone(), restless: run.line.restless };
         let wrapper = self.wrappers.get(&node.id).copied();
         if let Some(last) = out.last_mut().filter(|last| last.open)

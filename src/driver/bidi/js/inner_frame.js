@@ -12,12 +12,13 @@ function innerFrame(request) {
   const style = getComputedStyle(owner);
   const [left, right, top, bottom] = ["left", "right", "top", "bottom"].map((side) => parseFloat(style.getPropertyValue(`padding-${side}`)) || 0);
   const from = { x: Math.round(point?.x ?? 0), y: Math.round(point?.y ?? 0) };
-  // An event's offset takes every transform into account. No page listens for this type.
+  // An event's offset takes every transform into account, but no zoom. No page listens for this type.
   const inside = (/** @type {number} */ x, /** @type {number} */ y) => {
     const type = `measure${Math.random()}`;
     const event = new MouseEvent(type, { clientX: from.x + x, clientY: from.y + y, view: window });
     let found = { x: 0, y: 0 };
-    owner.addEventListener(type, () => (found = { x: event.offsetX - left, y: event.offsetY - top }), { once: true });
+    const zoom = owner.currentCSSZoom ?? 1;
+    owner.addEventListener(type, () => (found = { x: event.offsetX / zoom - left, y: event.offsetY / zoom - top }), { once: true });
     owner.dispatchEvent(event);
     return found;
   };
