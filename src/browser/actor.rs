@@ -11,6 +11,7 @@ use super::mirror::{Look, Mirror};
 use super::refs::RefTable;
 use super::world::World;
 use super::{Common, Options};
+use crate::content::state::Storage;
 use crate::content::tree::print::Refs;
 use crate::content::tree::{DocId, Key, Outline};
 use crate::engine::Page;
@@ -48,6 +49,8 @@ pub struct Actor {
     /// Another step follows, which does its own waiting.
     pub(super) hurried: bool,
     pub(super) call_started: Instant,
+    /// What this tab has got of the session's loaded storage.
+    pub(super) seeded: Storage,
 }
 
 impl Actor {
@@ -65,6 +68,7 @@ impl Actor {
             in_batch: false,
             hurried: false,
             call_started: Instant::now(),
+            seeded: Storage::new(),
         }
     }
 

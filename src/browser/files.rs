@@ -1,7 +1,7 @@
 //! Which files a call may read and write, and writing them safely.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -12,6 +12,7 @@ use crate::launch::platform;
 /// Leaves room for a counter within the 255 bytes that file systems allow.
 const MAX_STEM_BYTES: usize = 200;
 const MAX_EXTENSION_BYTES: usize = 20;
+const MAX_PARSED_BYTES: u64 = 64 << 20;
 
 /// The folders that are open to calls. Every path is judged after its links are resolved.
 #[derive(Debug)]
@@ -42,7 +43,11 @@ impl Files {
 
     /// An existing regular file that may be read.
     pub fn readable(&self, path: &str) -> Result<PathBuf> {
-        let real = self.existing(&platform::expand_home(path))?;
+        let path = platform::expand_home(path);
+        // An output of that name would have gone there.
+        let output = self.output_dir.as_ref().map(|folder| folder.join(&path)).filter(|path| path.exists());
+        let real =
+            self.existing(&path).or_else(|error| output.map_or(Err(error), |path| self.existing(&path)))?;
         if !real.is_file() {
             return Err(Error::File(format!("{} is not a regular file. Name a file.", real.display())));
         }
@@ -79,6 +84,20 @@ impl Files {
             )));
         }
         Ok(real)
+    }
+
+    /// For the files that jmcp parses.
+    pub fn read(path: &Path) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match File::open(path).and_then(|file| file.take(MAX_PARSED_BYTES + 1).read_to_end(&mut bytes)) {
+            Ok(length) if length as u64 <= MAX_PARSED_BYTES => Ok(bytes),
+            Ok(_) => {
+                Err(Error::File(format!("{} is larger than {} MiB.", path.display(), MAX_PARSED_BYTES >> 20)))
+            }
+            Err(cause) => {
+                Err(Error::File(format!("Cannot read {}: {cause}. Check the path.", path.display())))
+            }
+        }
     }
 
     /// Writes the whole file or nothing. Only its owner can read it, since it may hold credentials.

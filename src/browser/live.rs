@@ -11,7 +11,7 @@ use super::console::ConsoleLog;
 use super::network::NetworkLog;
 use crate::content::mask::Masker;
 use crate::content::text::{clip, quote_clipped};
-use crate::engine::{Dialog, DownloadOutcome, Event, FrameId, NodeId, Observer, Page};
+use crate::engine::{Dialog, DownloadOutcome, Event, FrameId, NodeId, Observer, Page, Verdict};
 
 const MAX_VISITED: usize = 200;
 const MAX_NEWS: usize = 20;
@@ -66,6 +66,8 @@ pub struct State {
     pub masker: Masker,
     /// Input has been sent, and its effect is not yet told.
     pub acting: bool,
+    /// Every request is answered with an empty page.
+    pub blank: bool,
     pub crashed: bool,
     pub lost: Option<Loss>,
 }
@@ -233,6 +235,11 @@ impl Live {
 
 impl Observer for Live {
     fn event(&self, event: Event) {
+        if let (Event::Committed { url, error_page: false, .. } | Event::UrlChanged { url }, Some(session)) =
+            (&event, self.session.upgrade())
+        {
+            session.settings.lock().note_origin(url);
+        }
         let said = match &event {
             Event::DownloadEnded { id, outcome } => self
                 .read(|state| state.downloads.get(id).cloned())
@@ -243,6 +250,20 @@ impl Observer for Live {
             said.into_iter().for_each(|said| state.tell(News::Said(said)));
             state.apply(event);
         });
+    }
+
+    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+        if self.read(|state| state.blank) {
+            let headers = [("content-type", "text/html"), ("cache-control", "no-store")];
+            let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
+            return Verdict::Fulfil {
+                status: 200,
+                headers,
+                body: "<!doctype html><link rel=icon href=data:,>".into(),
+            };
+        }
+        let ask = |session: Arc<Session>| session.settings.lock().routes.verdict(method, url, origin);
+        self.session.upgrade().map_or(Verdict::Pass, ask)
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

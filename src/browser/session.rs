@@ -5,15 +5,17 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::FutureExt;
+use futures::future::{join_all, maybe_done};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::link::Background;
 use super::live::Live;
+use super::settings::Settings;
 use super::{Common, Tab};
 use crate::content::text::{clip, quote_clipped};
-use crate::engine::{ContextId, Page};
+use crate::engine::{ContextId, Engine, Page};
 use crate::error::{Error, Result};
 use crate::launch::{Origin, Running};
 
@@ -28,6 +30,25 @@ pub struct Session {
     pub(super) common: Arc<Common>,
     context: tokio::sync::Mutex<Option<(Weak<Running>, ContextId)>>,
     tabs: Mutex<Tabs>,
+    pub(super) settings: Mutex<Settings>,
+}
+
+/// A tab that the agent never sees, and that closes when its call ends, however that ends.
+pub struct ScratchTab(Arc<Tab>);
+
+impl std::ops::Deref for ScratchTab {
+    type Target = Tab;
+
+    fn deref(&self) -> &Tab {
+        &self.0
+    }
+}
+
+impl Drop for ScratchTab {
+    fn drop(&mut self) {
+        let tab = self.0.clone();
+        tokio::spawn(async move { tab.close().await });
+    }
 }
 
 #[derive(Default)]
@@ -47,6 +68,7 @@ impl Session {
             common,
             context: tokio::sync::Mutex::default(),
             tabs: Mutex::default(),
+            settings: Mutex::default(),
         })
     }
 
@@ -54,6 +76,7 @@ impl Session {
         let tabs = self.tabs.lock();
         !tabs.open.is_empty()
             || !tabs.foreign.is_empty()
+            || !self.settings.lock().is_empty()
             || self.context.try_lock().map_or(true, |context| context.is_some())
     }
 
@@ -125,24 +148,31 @@ impl Session {
         Ok(tab)
     }
 
-    /// A tab that the agent never sees.
-    pub fn unlisted_tab(&self) -> Arc<Tab> {
+    pub fn scratch_tab(&self) -> ScratchTab {
+        ScratchTab(self.unlisted_tab())
+    }
+
+    fn unlisted_tab(&self) -> Arc<Tab> {
         let live = Live::new(self.next_tab_id(), self.me.clone());
         let (session, observer) = (self.me.upgrade(), live.clone());
         let page = Background::spawn(async move {
             let session = session.ok_or(Error::Stale)?;
-            let running = session.common.link.connect().await?;
-            let context = session.context_in(&running).await?;
-            running.engine.open_page(context.as_ref(), observer).await
+            let (engine, context) = session.engine().await?;
+            let page = engine.open_page(context.as_ref(), observer).await?;
+            let applying = session.settings.lock().apply_to(page);
+            applying.await
         });
         Tab::new(live, page, false, self.common.clone())
     }
 
     fn adopt(&self, id: &str, foreign: String) -> Arc<Tab> {
         let live = Live::new(id.into(), self.me.clone());
-        let (common, observer) = (self.common.clone(), live.clone());
+        let (session, observer) = (self.me.upgrade(), live.clone());
         let page = Background::spawn(async move {
-            common.link.connect().await?.engine.adopt_page(&foreign, observer).await
+            let session = session.ok_or(Error::Stale)?;
+            let page = session.engine().await?.0.adopt_page(&foreign, observer).await?;
+            let applying = session.settings.lock().apply_to(page);
+            applying.await
         });
         Tab::new(live, page, true, self.common.clone())
     }
@@ -157,11 +187,30 @@ impl Session {
             return None;
         }
         let live = Live::new(self.next_tab_id(), self.me.clone());
+        let mut applying = Box::pin(maybe_done(self.settings.lock().apply_to(page.clone())));
+        applying.as_mut().now_or_never();
+        // A popup that is held by a dialog must be usable before it has taken the settings.
+        tokio::spawn(applying);
         tabs.open.insert(
             0,
             Tab::new(live.clone(), Background::spawn(async { Ok(page) }), false, self.common.clone()),
         );
         Some(live)
+    }
+
+    /// The browser, started if need be, and this session's context in it.
+    pub(super) async fn engine(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
+        let running = self.common.link.connect().await?;
+        Ok((running.engine.clone(), self.context_in(&running).await?))
+    }
+
+    pub(super) fn is_in_users_browser(&self) -> bool {
+        self.uses_profile && matches!(self.common.options.origin, Origin::Attach { .. })
+    }
+
+    /// The tab that is named, or else the latest that still works.
+    pub fn tab_if_any(&self, id: Option<&str>) -> Result<Option<Arc<Tab>>> {
+        if id.is_some() { self.tab(id).map(Some) } else { Ok(self.live_tabs().pop()) }
     }
 
     async fn context_in(&self, running: &Arc<Running>) -> Result<Option<ContextId>> {
@@ -216,7 +265,7 @@ impl Session {
             .zip(titles)
             .map(|(tab, title)| entry(tab.id(), &tab.url(), &title.unwrap_or_default()))
             .collect();
-        if !self.uses_profile || !matches!(self.common.options.origin, Origin::Attach { .. }) {
+        if !self.is_in_users_browser() {
             return Ok(list);
         }
         let link = &self.common.link;

@@ -53,6 +53,10 @@ impl Tab {
         self.live.read(|state| state.lost.is_some()) || self.page.finished().is_some_and(|page| page.is_err())
     }
 
+    pub(super) async fn page(&self) -> Result<Arc<dyn Page>> {
+        self.page.get().await
+    }
+
     pub(super) fn open_page(&self) -> Option<Arc<dyn Page>> {
         self.page.finished()?.ok()
     }

@@ -89,7 +89,7 @@ async fn run_tool(
     let mut arguments = subcommands::arguments(tool, matches)?;
     tools::check(tool, arguments.clone())?;
     // A terminal cannot show the image.
-    if tool.params().any(|param| param.name == "path") && !arguments.contains_key("path") {
+    if tool.name == "screenshot" && !arguments.contains_key("path") {
         let jpeg = arguments
             .get("format")
             .and_then(|format| format.as_str())

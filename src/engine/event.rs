@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{FrameId, NodeId, Page};
+use super::{FrameId, NodeId, Page, Verdict};
 
 /// Stays the same through the hops of a redirect.
 pub type RequestId = String;
@@ -13,6 +13,8 @@ pub type Headers = Vec<(String, String)>;
 /// wire, so a finished call proves that earlier events have been seen. Must not block.
 pub trait Observer: Send + Sync {
     fn event(&self, event: Event);
+    /// Asked while [`Page::intercept`] is on. `origin` is the request's `Origin` header, if it has one.
+    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict;
     /// The page opened another. Returns the new page's observer, or `None` to have it closed.
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;
 }

@@ -5,6 +5,7 @@
 mod event;
 mod input;
 mod node;
+mod settings;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use async_trait::async_trait;
 pub use self::event::*;
 pub use self::input::*;
 pub use self::node::*;
+pub use self::settings::*;
 use crate::error::{Error, Result};
 
 pub type FrameId = Arc<str>;
@@ -22,7 +24,7 @@ pub type ContextId = String;
 bitflags::bitflags! {
     /// What an engine really does, as opposed to reporting success for.
     #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Abilities: u8 {
+    pub struct Abilities: u16 {
         /// [`Page::tree`] gives a whole and usable tree.
         const TREE = 1;
         /// Boxes and hit tests follow from real layout, and input reaches whatever is drawn.
@@ -34,6 +36,11 @@ bitflags::bitflags! {
         const CLOSED_ROOTS = 1 << 4;
         /// [`Page::click_listeners`] works.
         const LISTENERS = 1 << 5;
+        const PDF = 1 << 6;
+        /// [`Page::emulate`] does more than set the viewport.
+        const EMULATION = 1 << 7;
+        /// The pages of a context share `localStorage`.
+        const SHARED_STORAGE = 1 << 8;
     }
 }
 
@@ -46,6 +53,8 @@ impl Abilities {
                 "renders nothing, so there is no screenshot: read the page with snapshot or markdown",
                 "chromium or firefox",
             ),
+            Self::PDF => ("cannot print to PDF", "chromium or firefox"),
+            Self::EMULATION => ("can emulate only width and height", "chromium or firefox"),
             _ => (
                 "has no layout, so positions mean nothing: go by ref, selector or name",
                 "chromium or firefox",
@@ -91,7 +100,11 @@ pub trait Engine: Send + Sync {
     /// An isolated set of cookies and storage.
     async fn new_context(&self) -> Result<ContextId>;
     async fn close_context(&self, context: &ContextId) -> Result<()>;
-    /// Opens a blank page. Without a context it belongs to the browser's own profile.
+    /// Here and below, no context means the browser's own profile.
+    async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>>;
+    async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()>;
+    async fn clear_cookies(&self, context: Option<&ContextId>) -> Result<()>;
+    /// Opens a blank page.
     async fn open_page(
         &self,
         context: Option<&ContextId>,
@@ -169,6 +182,17 @@ pub trait Page: Send + Sync {
     async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>>;
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>>;
     async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>>;
+
+    /// While on, each request of the page and its frames waits for [`Observer::verdict`].
+    async fn intercept(&self, on: bool) -> Result<()>;
+    /// From now on that origin's password challenges get this answer, and those of others get none.
+    async fn offer_login(&self, login: &Login) -> Result<()>;
+    /// May hold for the other pages of its context too.
+    async fn emulate(&self, emulation: &Emulation) -> Result<()>;
+    /// Only with [`Abilities::PDF`].
+    async fn pdf(&self) -> Result<Vec<u8>> {
+        Err(Abilities::PDF.refusal())
+    }
 
     async fn close(&self) -> Result<()>;
     /// Stops driving the page and leaves it open.

@@ -157,6 +157,7 @@ impl Kind {
                 let text = match text.trim().to_lowercase() {
                     short if short == "jpg" => "jpeg".into(),
                     short if short == "warn" => "warning".into(),
+                    british if british == "fulfil" => "fulfill".into(),
                     other => other,
                 };
                 words.contains(&text.as_str()).then(|| text.into())

@@ -101,7 +101,10 @@ fn parse(call: &Call, options: &Options) -> Result<Vec<Step>> {
 
 /// Whether this is a batch that starts by opening a URL, and so needs no tab to be there.
 pub fn opens_url(tool: &Tool, call: &Call, options: &Options) -> Result<bool> {
-    Ok(tool.name == BATCH.name && parse(call, options)?.first().is_some_and(|step| step.call.url.is_some()))
+    let opens = |steps: Vec<Step>| {
+        steps.iter().find(|step| !step.tool.needs_no_page).is_none_or(|step| step.call.url.is_some())
+    };
+    Ok(tool.name == BATCH.name && opens(parse(call, options)?))
 }
 
 async fn run_step(actor: &mut Actor, step: &Step, next: Option<&Step>) -> Result<Answer> {

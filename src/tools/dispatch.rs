@@ -26,6 +26,10 @@ async fn run(browser: &Browser, tool: &Tool, arguments: Map<String, Value>) -> R
     match tool.run {
         Run::Session(run) => run(browser, &session, call).await,
         Run::Tab(run) => run(&session, &*session.tab(id)?, call).await,
+        Run::Page(run) if tool.needs_no_page => match session.tab_if_any(id)? {
+            Some(tab) => tab.run(move |actor| run(actor, call)).await,
+            None => session.scratch_tab().run(move |actor| run(actor, call)).await,
+        },
         Run::Page(run) => {
             let opens = call.url.is_some() || batch::opens_url(tool, &call, browser.options())?;
             let tab = if opens { session.tab_to_navigate(id)? } else { session.tab(id)? };

@@ -7,6 +7,7 @@ mod dispatch;
 mod navigation;
 mod reading;
 pub mod reference;
+mod settings;
 mod tabs;
 
 use futures::future::BoxFuture;
@@ -44,6 +45,10 @@ pub static ALL: &[Tool] = &[
     reading::EVALUATE,
     reading::NETWORK_REQUESTS,
     reading::CONSOLE,
+    settings::ROUTE,
+    settings::STATE,
+    settings::EMULATE,
+    reading::PDF,
     tabs::LIST_TABS,
     tabs::STATS,
     tabs::CLOSE_TAB,
@@ -87,6 +92,8 @@ pub struct Tool {
     own_params: &'static [Param],
     /// It takes a `url` to open, and whether it must have one.
     url: Option<bool>,
+    /// It is about the session, and runs in a hidden tab if there is no other.
+    needs_no_page: bool,
     run: Run,
 }
 
@@ -115,12 +122,17 @@ impl Tool {
             positionals: &[],
             own_params: &[],
             url: None,
+            needs_no_page: false,
             run,
         }
     }
 
     const fn reads(self) -> Self {
         Self { read_only: true, ..self }
+    }
+
+    const fn with_or_without_page(self) -> Self {
+        Self { needs_no_page: true, ..self }
     }
 
     const fn targets(self, targets: Targets) -> Self {

@@ -1,14 +1,12 @@
 //! Tools that open pages.
 
-use std::sync::Arc;
-
 use futures::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::arguments::{Call, arguments};
 use super::{Outcome, Run, Tool};
 use crate::browser::act::Move;
-use crate::browser::{Actor, Answer, Browser, Session, Tab, urls};
+use crate::browser::{Actor, Answer, Browser, Session, urls};
 use crate::error::{Error, Result};
 
 pub const GOTO: Tool = Tool::new(
@@ -72,17 +70,7 @@ async fn open_tab(session: &Session, call: Call) -> Result<Answer> {
     outcome
 }
 
-/// A tab that closes when the call ends, however it ends.
-struct Scratch(Arc<Session>, Arc<Tab>);
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let (session, tab) = (self.0.clone(), self.1.clone());
-        tokio::spawn(async move { session.close_tab(&tab).await });
-    }
-}
-
-async fn search(browser: &Browser, session: &Arc<Session>, call: Call) -> Result<Answer> {
+async fn search(browser: &Browser, session: &Session, call: Call) -> Result<Answer> {
     let Search { text } = call.parse()?;
     if text.trim().is_empty() {
         return Err(Error::Input("text is empty. Give the words to search for.".into()));
@@ -90,6 +78,5 @@ async fn search(browser: &Browser, session: &Arc<Session>, call: Call) -> Result
     let query = utf8_percent_encode(text.trim(), NON_ALPHANUMERIC).to_string();
     let url =
         urls::parse(&browser.options().search_url.replace("{query}", &query), &browser.options().files)?;
-    let scratch = Scratch(session.clone(), session.unlisted_tab());
-    scratch.1.run(|actor| actor.search(url).boxed()).await
+    session.scratch_tab().run(|actor| actor.search(url).boxed()).await
 }

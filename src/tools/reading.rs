@@ -242,3 +242,18 @@ async fn console(tab: &Tab, call: Call) -> Result<Answer> {
     let Console { level, limit } = call.parse()?;
     Ok(tab.console(level.map_or(Level::Debug, |level| level.0), or_default(limit)).into())
 }
+
+arguments!(Pdf { path: String });
+
+pub const PDF: Tool = Tool::new(
+    "pdf",
+    "Save the page as a PDF.",
+    "pdf page.pdf",
+    Run::Page(|actor, call| pdf(actor, call).boxed()),
+)
+.takes(Pdf::PARAMS, &["path"]);
+
+async fn pdf(actor: &mut Actor, call: Call) -> Result<Answer> {
+    let path = actor.options().files.writable(&call.parse::<Pdf>()?.path, &["pdf"])?;
+    actor.pdf(&path).await
+}

@@ -23,13 +23,13 @@ pub enum Move {
 
 impl Actor {
     pub async fn go(&mut self, to: Move) -> Result<Answer> {
-        let action = self.travel(&to).await?;
+        let action = self.travel(to).await?;
         self.conclude(action).await
     }
 
     /// Opens a URL for a tool that reads it. Nothing of the tree is read or shown.
     pub async fn visit(&mut self, url: Url) -> Result<()> {
-        let mut action = self.travel(&Move::To(url)).await?;
+        let mut action = self.travel(Move::To(url)).await?;
         if !action.whole_page {
             let told = self.conclude(action).await?.text;
             return Err(Error::Refused(format!("That address gave no page to read.\n{told}")));
@@ -39,12 +39,17 @@ impl Actor {
     }
 
     /// Returns once the new document has begun to arrive.
-    async fn travel(&mut self, to: &Move) -> Result<Action> {
+    async fn travel(&mut self, mut to: Move) -> Result<Action> {
         let may_hang =
             self.live.read(|state| state.commits > 0 && state.navigating.is_none() && !state.crashed);
         if may_hang && !self.world.responds().await {
             let _ = tokio::time::timeout(START_PATIENCE, self.page.interrupt()).await;
         }
+        if let Move::To(url) = &mut to {
+            self.take_login(url).await?;
+            self.seed_storage(url).await?;
+        }
+        let to = &to;
         let before = self.begin_action();
         let (arrivals, news) = self.live.read(|state| (state.arrivals, state.news.len()));
         let headline = match self.set_out(to).await {

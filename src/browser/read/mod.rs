@@ -1,6 +1,7 @@
 //! The tools that only look.
 
 mod evaluate;
+mod pdf;
 mod requests;
 mod screenshot;
 mod snapshot;
@@ -21,7 +22,7 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send +
 }
 
 /// `{name: [...], "pagination": {...}}`, with fewer than `limit` items if no more fit into an answer.
-fn paginate(name: &str, items: Vec<Value>, offset: usize, limit: usize) -> Value {
+pub(super) fn paginate(name: &str, items: Vec<Value>, offset: usize, limit: usize) -> Value {
     let total = items.len();
     let mut room = ANSWER_CHARS - 200;
     let fits = |item: &Value| {

@@ -84,11 +84,14 @@ impl Listener for Bidi {
             "browsingContext.contextDestroyed" => self.context_destroyed(context),
             "browsingContext.downloadEnd" => self.download_ended(&params),
             "network.authRequired" if params["isBlocked"] == true => {
-                let request = &params["request"]["request"];
-                self.send("network.continueWithAuth", json!({"request": request, "action": "cancel"}));
+                let page = self.registry.lock().page(&context);
+                self.password_asked(page.as_deref(), &params);
             }
             _ => {
                 let page = self.registry.lock().page(&context);
+                if method == "network.beforeRequestSent" && params["isBlocked"] == true {
+                    self.request_paused(page.as_deref(), &params["request"]);
+                }
                 match page {
                     Some(page) => self.translate(&page, context, method, &params),
                     None => self.hold(context, method, params),

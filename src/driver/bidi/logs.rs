@@ -60,7 +60,7 @@ fn kind(params: &Value) -> &'static str {
     }
 }
 
-fn headers(headers: &Value) -> Headers {
+pub(super) fn headers(headers: &Value) -> Headers {
     let value = |header: &Value| String::from_utf8_lossy(&bytes(&header["value"])).into_owned();
     list(headers).iter().map(|header| (text(&header["name"]), value(header))).collect()
 }

@@ -1,11 +1,13 @@
 //! WebDriver BiDi, as Firefox and its forks speak it: one session, which covers the whole browser.
 
 mod contexts;
+mod cookies;
 mod input;
 mod keys;
 mod logs;
 mod navigation;
 mod opening;
+mod overrides;
 mod page;
 mod route;
 mod script;
@@ -14,14 +16,14 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::contexts::Registry;
 use self::page::BidiPage;
-use crate::engine::{ContextId, Engine, Event, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending, parting};
@@ -116,9 +118,7 @@ impl Bidi {
 
     /// Sends at once what a newly driven tab needs. It works without, so failures are not told.
     fn prepare(&self, page: &BidiPage, viewport: Option<(u32, u32)>) -> impl Future<Output: Send> + use<> {
-        let resizing = viewport.map(|(width, height)| {
-            page.send("browsingContext.setViewport", json!({"viewport": {"width": width, "height": height}}))
-        });
+        let resizing = viewport.map(|viewport| page.resize(viewport));
         let keeping = (!self.setup.owned).then(|| self.keep_bodies(Some(&page.id)));
         join_all(resizing.into_iter().chain(keeping))
     }
@@ -169,6 +169,24 @@ impl Engine for Bidi {
     async fn close_context(&self, context: &ContextId) -> Result<()> {
         self.registry.lock().user_contexts.remove(context);
         self.send("browser.removeUserContext", json!({"userContext": context})).done().await
+    }
+
+    async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
+        let params = json!({"partition": cookies::partition(context)});
+        let reply: Value = self.send("storage.getCookies", params).read().await?;
+        Ok(list(&reply["cookies"]).iter().map(cookies::read).collect())
+    }
+
+    async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {
+        let set = |cookie| {
+            let params = json!({"cookie": cookies::write(cookie), "partition": cookies::partition(context)});
+            self.send("storage.setCookie", params)
+        };
+        try_join_all(cookies.iter().map(set)).await.map(drop)
+    }
+
+    async fn clear_cookies(&self, context: Option<&ContextId>) -> Result<()> {
+        self.send("storage.deleteCookies", json!({"partition": cookies::partition(context)})).done().await
     }
 
     async fn open_page(

@@ -11,11 +11,13 @@ use serde_json::{Value, json};
 
 use super::contexts::Registry;
 use super::navigation::Navigation;
+use super::overrides::Overrides;
 use super::route::Route;
 use super::script::{self, Nodes};
 use super::{Bidi, logs, says, text};
 use crate::engine::{
-    Abilities, Capture, Evaluated, Event, FrameId, Input, NodeId, Observer, Page, Reply, RequestId,
+    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer, Page, Reply,
+    RequestId, Verdict,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
@@ -46,6 +48,7 @@ pub(super) struct State {
     pub asking: Option<FrameId>,
     /// Where the drag under way began.
     pub grip: Option<Route>,
+    pub overrides: Overrides,
 }
 
 impl BidiPage {
@@ -70,6 +73,10 @@ impl BidiPage {
         }
     }
 
+    pub(super) fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+        self.observer.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
+    }
+
     pub(super) fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
         self.observer.get()?.popup(page)
     }
@@ -85,6 +92,18 @@ impl BidiPage {
     pub(super) fn send_to(&self, frame: &str, method: &'static str, mut params: Value) -> Pending {
         params["context"] = frame.into();
         self.connection.send(None, method, params)
+    }
+
+    pub(super) fn resize(&self, (width, height): (u32, u32)) -> Pending {
+        self.send("browsingContext.setViewport", json!({"viewport": {"width": width, "height": height}}))
+    }
+
+    /// The bytes of a command that makes a file.
+    async fn render(&self, method: &'static str, params: Value) -> Result<Vec<u8>> {
+        let reply: Value = self.send(method, params).read().await?;
+        BASE64_STANDARD
+            .decode(text(&reply["data"]))
+            .map_err(|error| Error::Protocol { method: method.into(), message: error.to_string() })
     }
 
     async fn body(&self, request: &RequestId, side: &str) -> Result<Vec<u8>> {
@@ -172,7 +191,6 @@ impl Page for BidiPage {
     }
 
     async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>> {
-        const METHOD: &str = "browsingContext.captureScreenshot";
         let mut params = match capture.jpeg_quality {
             Some(quality) => json!({"format": {"type": "image/jpeg", "quality": f64::from(quality) / 100.0}}),
             None => json!({"format": {"type": "image/png"}}),
@@ -182,10 +200,7 @@ impl Page for BidiPage {
             params["clip"] =
                 json!({"type": "box", "x": clip.x, "y": clip.y, "width": clip.width, "height": clip.height});
         }
-        let reply: Value = self.send(METHOD, params).read().await?;
-        BASE64_STANDARD
-            .decode(text(&reply["data"]))
-            .map_err(|error| Error::Protocol { method: METHOD.into(), message: error.to_string() })
+        self.render("browsingContext.captureScreenshot", params).await
     }
 
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {
@@ -194,6 +209,22 @@ impl Page for BidiPage {
 
     async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
         self.body(request, "response").await
+    }
+
+    async fn intercept(&self, on: bool) -> Result<()> {
+        self.switch_interception(on).await
+    }
+
+    async fn offer_login(&self, login: &Login) -> Result<()> {
+        self.keep_login(login).await
+    }
+
+    async fn emulate(&self, emulation: &Emulation) -> Result<()> {
+        self.change_emulation(emulation).await
+    }
+
+    async fn pdf(&self) -> Result<Vec<u8>> {
+        self.render("browsingContext.print", json!({"background": true})).await
     }
 
     async fn close(&self) -> Result<()> {

@@ -25,6 +25,8 @@ pub(super) fn translate(page: &CdpPage, session: &SessionId, method: &str, param
                 page.emit(Event::Console(message));
             }
         }
+        Some(("Fetch", "requestPaused")) => page.request_paused(session, params),
+        Some(("Fetch", "authRequired")) => page.password_asked(session, params),
         Some(("Input", "dragIntercepted")) => {
             let mut state = page.state.lock();
             state.drag_data = Some(params["data"].clone());

@@ -1,8 +1,10 @@
 //! The Chrome DevTools Protocol, with flat sessions on the browser's root connection.
 
+mod cookies;
 mod events;
 mod input;
 mod lightpanda;
+mod overrides;
 mod page;
 mod script;
 mod targets;
@@ -18,7 +20,7 @@ use serde_json::{Value, json};
 
 pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
-use crate::engine::{ContextId, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending};
@@ -126,6 +128,22 @@ impl Engine for Cdp {
     async fn close_context(&self, context: &ContextId) -> Result<()> {
         self.registry.lock().contexts.remove(context);
         self.send("Target.disposeBrowserContext", json!({"browserContextId": context})).done().await
+    }
+
+    async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
+        let reply: Value = self.send("Storage.getCookies", in_context(json!({}), context)).read().await?;
+        // Without its partition, such a cookie would be set again for every site that embeds its own.
+        let plain = list(&reply["cookies"]).iter().filter(|cookie| cookie["partitionKey"].is_null());
+        Ok(plain.map(cookies::read).collect())
+    }
+
+    async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {
+        let params = json!({"cookies": cookies.iter().map(cookies::write).collect::<Value>()});
+        self.send("Storage.setCookies", in_context(params, context)).done().await
+    }
+
+    async fn clear_cookies(&self, context: Option<&ContextId>) -> Result<()> {
+        self.send("Storage.clearCookies", in_context(json!({}), context)).done().await
     }
 
     async fn open_page(

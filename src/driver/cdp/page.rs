@@ -10,11 +10,12 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::overrides::Overrides;
 use super::script::World;
 use super::{Cdp, SessionId, list, text};
 use crate::engine::{
-    Abilities, AxNode, Capture, ContextId, Evaluated, Event, FrameId, Input, NodeId, Observer, Page, Reply,
-    RequestId, Setup, TreePart,
+    Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId,
+    Observer, Page, Reply, RequestId, Setup, TreePart, Verdict,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
@@ -50,6 +51,7 @@ pub(super) struct State {
     pub drag_data: Option<Value>,
     pub drag_entered: bool,
     pub last_call: u64,
+    pub overrides: Overrides,
     /// The browser sends no `Network.dataReceived`.
     pub counts_bytes_at_end: bool,
 }
@@ -76,6 +78,10 @@ impl CdpPage {
         if let Some(observer) = self.observer.get() {
             observer.event(event);
         }
+    }
+
+    pub(super) fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+        self.observer.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
     }
 
     pub(super) fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
@@ -150,6 +156,7 @@ impl CdpPage {
         state.worlds.remove(&frame);
         state.remote_frames.insert(frame, session.clone());
         drop(state);
+        self.repeat_overrides(session);
         self.watch_frames(session);
     }
 
@@ -319,6 +326,24 @@ impl Page for CdpPage {
 
     async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
         body(&self.ask_about(request, "Network.getResponseBody").await?, "body")
+    }
+
+    async fn intercept(&self, on: bool) -> Result<()> {
+        self.change_fetch(|overrides| overrides.intercepts = on).await
+    }
+
+    async fn offer_login(&self, login: &Login) -> Result<()> {
+        self.change_fetch(|overrides| overrides.login = Some(login.clone())).await
+    }
+
+    async fn emulate(&self, emulation: &Emulation) -> Result<()> {
+        self.change_emulation(emulation).await
+    }
+
+    async fn pdf(&self) -> Result<Vec<u8>> {
+        let params = json!({"printBackground": true, "preferCSSPageSize": true});
+        let reply: Value = self.send("Page.printToPDF", params).read().await?;
+        decode(&reply["data"], "Page.printToPDF")
     }
 
     async fn close(&self) -> Result<()> {

@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use crate::driver::cdp::page::CdpPage;
-use crate::driver::cdp::{list, text};
+use crate::driver::cdp::{cookies, list};
+use crate::engine::Cookie;
 
 /// A page that is busy keeps its news until the next time.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// By name, domain and path.
-type Cookies = HashMap<[String; 3], Value>;
+type Cookies = HashMap<[String; 3], Cookie>;
 
 #[derive(Default)]
 pub struct Jar {
@@ -32,17 +33,11 @@ struct Shared {
 async fn read(page: &Weak<CdpPage>) -> Option<Cookies> {
     let asking = page.upgrade()?.send("Network.getAllCookies", json!({})).read::<Value>();
     let reply = tokio::time::timeout(PATIENCE, asking).await.ok()?.ok()?;
-    let keyed =
-        |cookie: &Value| (["name", "domain", "path"].map(|field| text(&cookie[field])), cookie.clone());
-    Some(list(&reply["cookies"]).iter().map(keyed).collect())
+    Some(list(&reply["cookies"]).iter().map(cookies::read).map(keyed).collect())
 }
 
-/// A cookie as it is read, in the form in which it is set.
-fn settable(cookie: &Value) -> Value {
-    let mut fields = cookie.as_object().cloned().unwrap_or_default();
-    let for_session = fields.get("session") == Some(&Value::Bool(true));
-    fields.retain(|name, _| !(name == "size" || name == "session" || (name == "expires" && for_session)));
-    fields.into()
+pub fn keyed(cookie: Cookie) -> ([String; 3], Cookie) {
+    ([cookie.name.clone(), cookie.domain.clone(), cookie.path.clone()], cookie)
 }
 
 impl Shared {
@@ -70,6 +65,13 @@ impl Jar {
         self.shared.lock().await.collect().await;
     }
 
+    /// The pages learn of the change before their next request.
+    pub async fn change<T>(&self, change: impl FnOnce(&mut Cookies) -> T) -> T {
+        let mut shared = self.shared.lock().await;
+        shared.collect().await;
+        change(&mut shared.cookies)
+    }
+
     /// Gives `page` what the others have learnt. To be called before anything that can make a request.
     pub async fn serve(&self, page: &Arc<CdpPage>) {
         let shared = &mut *self.shared.lock().await;
@@ -86,7 +88,7 @@ impl Jar {
             page.send("Network.deleteCookies", json!({"name": name, "domain": domain, "path": path}));
         }
         let new = shared.cookies.iter().filter(|(key, cookie)| held.get(*key) != Some(cookie));
-        let new: Vec<_> = new.map(|(_, cookie)| settable(cookie)).collect();
+        let new: Vec<_> = new.map(|(_, cookie)| cookies::write(cookie)).collect();
         if !new.is_empty() {
             page.send("Network.setCookies", json!({"cookies": new}));
         }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use self::cookies::Jar;
 use self::page::LightpandaPage;
 use super::{Cdp, text};
-use crate::engine::{ContextId, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 
@@ -51,6 +51,10 @@ impl Lightpanda {
             last_context: AtomicU64::new(0),
         }))
     }
+
+    fn jar(&self, context: Option<&ContextId>) -> Arc<Jar> {
+        self.jars.lock().entry(context.cloned()).or_default().clone()
+    }
 }
 
 #[async_trait]
@@ -73,13 +77,26 @@ impl Engine for Lightpanda {
         Ok(())
     }
 
+    async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
+        Ok(self.jar(context).change(|cookies| cookies.values().cloned().collect()).await)
+    }
+
+    async fn set_cookies(&self, context: Option<&ContextId>, new: &[Cookie]) -> Result<()> {
+        self.jar(context).change(|held| held.extend(new.iter().cloned().map(cookies::keyed))).await;
+        Ok(())
+    }
+
+    async fn clear_cookies(&self, context: Option<&ContextId>) -> Result<()> {
+        self.jar(context).change(HashMap::clear).await;
+        Ok(())
+    }
+
     async fn open_page(
         &self,
         context: Option<&ContextId>,
         observer: Arc<dyn Observer>,
     ) -> Result<Arc<dyn Page>> {
-        let jar = self.jars.lock().entry(context.cloned()).or_default().clone();
-        let page = LightpandaPage::open(self.opener.clone(), jar).await?;
+        let page = LightpandaPage::open(self.opener.clone(), self.jar(context)).await?;
         page.observe(observer);
         Ok(page)
     }

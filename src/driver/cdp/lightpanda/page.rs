@@ -14,8 +14,8 @@ use crate::driver::cdp::page::CdpPage;
 use crate::driver::cdp::script::is_clickable;
 use crate::driver::cdp::{Cdp, list, text};
 use crate::engine::{
-    Abilities, Capture, Evaluated, Event, FrameId, Input, NetworkEvent, NodeId, Observer, Page, Reply,
-    RequestId,
+    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NetworkEvent, NodeId, Observer,
+    Page, Reply, RequestId, Verdict,
 };
 use crate::error::{Error, Result};
 
@@ -139,6 +139,10 @@ impl Observer for Relay {
         observer.event(event);
     }
 
+    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+        self.observer.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
+    }
+
     fn popup(&self, _: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
         None
     }
@@ -243,6 +247,22 @@ impl Page for LightpandaPage {
 
     async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
         self.inner.response_body(request).await
+    }
+
+    async fn intercept(&self, on: bool) -> Result<()> {
+        self.inner.intercept(on).await
+    }
+
+    async fn offer_login(&self, login: &Login) -> Result<()> {
+        self.inner.offer_login(login).await
+    }
+
+    /// It would accept most of the rest, and ignore it.
+    async fn emulate(&self, emulation: &Emulation) -> Result<()> {
+        if !emulation.is_only_viewport() {
+            return Err(Abilities::EMULATION.refusal());
+        }
+        self.inner.emulate(emulation).await
     }
 
     async fn close(&self) -> Result<()> {

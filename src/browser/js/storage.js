@@ -1,0 +1,13 @@
+// The document's localStorage, which the isolated world shares with the page.
+
+/**
+ * Changes the storage, and gives what it then holds. Null if the document is at another origin.
+ * @param {{origin: string, add: [string, string][], clear: boolean}} options
+ */
+function useStorage({ origin, add, clear }) {
+  if (location.origin !== origin) return null;
+  if (clear) localStorage.clear();
+  for (const [name, value] of add) localStorage.setItem(name, value);
+  const names = Array.from({ length: localStorage.length }, (_, index) => localStorage.key(index) ?? "");
+  return names.sort().map((name) => [name, localStorage.getItem(name) ?? ""]);
+}

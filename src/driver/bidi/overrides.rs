@@ -1,0 +1,122 @@
+//! What a page is made to believe: answers to its requests, a login, and emulation.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::page::BidiPage;
+use super::{Bidi, logs, text};
+use crate::engine::{Emulation, Login, Verdict};
+use crate::error::{Error, Result};
+
+#[derive(Default)]
+pub(super) struct Overrides {
+    /// The browser's id of each intercept in force.
+    requests: Option<Value>,
+    challenges: Option<Value>,
+    login: Option<Login>,
+    /// The request that last got the login. Asked again, it has been turned down.
+    answered: Option<Value>,
+}
+
+impl BidiPage {
+    async fn add_intercept(&self, phase: &str) -> Result<Value> {
+        let params = json!({"phases": [phase], "contexts": [&*self.id]});
+        let reply: Value = self.connection.send(None, "network.addIntercept", params).read().await?;
+        Ok(reply["intercept"].clone())
+    }
+
+    pub(super) async fn switch_interception(&self, on: bool) -> Result<()> {
+        let held = self.state.lock().overrides.requests.take();
+        let held = match held {
+            None if on => Some(self.add_intercept("beforeRequestSent").await?),
+            Some(id) if !on => {
+                self.connection.send(None, "network.removeIntercept", json!({"intercept": id})).await?;
+                None
+            }
+            unchanged => unchanged,
+        };
+        self.state.lock().overrides.requests = held;
+        Ok(())
+    }
+
+    pub(super) async fn keep_login(&self, login: &Login) -> Result<()> {
+        if self.state.lock().overrides.challenges.is_none() {
+            let id = self.add_intercept("authRequired").await?;
+            self.state.lock().overrides.challenges = Some(id);
+        }
+        self.state.lock().overrides.login = Some(login.clone());
+        Ok(())
+    }
+
+    fn login_for(&self, params: &Value) -> Option<Value> {
+        let overrides = &mut self.state.lock().overrides;
+        let request = &params["request"];
+        let origin = Url::parse(request["url"].as_str()?).ok()?.origin().ascii_serialization();
+        let is_repeat =
+            overrides.answered.replace(request["request"].clone()).as_ref() == Some(&request["request"]);
+        let login = overrides.login.as_ref().filter(|login| login.origin == origin)?;
+        (params["response"]["status"] == 401 && !is_repeat)
+            .then(|| json!({"type": "password", "username": login.user, "password": login.password}))
+    }
+
+    pub(super) async fn change_emulation(&self, emulation: &Emulation) -> Result<()> {
+        if emulation.dark.is_some() {
+            return Err(Error::Unsupported(
+                "This engine cannot emulate color_scheme. --engine chromium can do it.".into(),
+            ));
+        }
+        let send = |method, name: &str, value: Value| {
+            self.connection.send(None, method, json!({name: value, "contexts": [&*self.id]}))
+        };
+        let text = |method, name, value: &Option<String>| Some(send(method, name, value.as_deref()?.into()));
+        let sent = [
+            emulation.viewport.map(|viewport| self.resize(viewport)),
+            text("emulation.setLocaleOverride", "locale", &emulation.locale),
+            text("emulation.setTimezoneOverride", "timezone", &emulation.timezone),
+            text("emulation.setUserAgentOverride", "userAgent", &emulation.user_agent),
+            emulation.offline.map(|offline| {
+                let conditions = if offline { json!({"type": "offline"}) } else { Value::Null };
+                send("emulation.setNetworkConditions", "networkConditions", conditions)
+            }),
+        ];
+        try_join_all(sent.into_iter().flatten()).await.map(drop)
+    }
+}
+
+impl Bidi {
+    /// A request whose tab is no longer driven must go on too.
+    pub(super) fn request_paused(&self, page: Option<&BidiPage>, request: &Value) {
+        let headers = logs::headers(&request["headers"]);
+        let origin = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("origin"));
+        let ask = |page: &BidiPage| {
+            page.verdict(&text(&request["method"]), &text(&request["url"]), origin.map(|(_, value)| &**value))
+        };
+        let mut params = json!({"request": request["request"]});
+        let method = match page.map_or(Verdict::Pass, ask) {
+            Verdict::Pass => "network.continueRequest",
+            Verdict::Block => "network.failRequest",
+            Verdict::Fulfil { status, headers, body } => {
+                let string = |value: &str| json!({"type": "string", "value": value});
+                params["statusCode"] = status.into();
+                params["headers"] = headers
+                    .iter()
+                    .map(|(name, value)| json!({"name": name, "value": string(value)}))
+                    .collect();
+                params["body"] = json!({"type": "base64", "value": BASE64_STANDARD.encode(body.as_bytes())});
+                "network.provideResponse"
+            }
+        };
+        self.send(method, params);
+    }
+
+    pub(super) fn password_asked(&self, page: Option<&BidiPage>, params: &Value) {
+        let request = &params["request"]["request"];
+        let answer = match page.and_then(|page| page.login_for(params)) {
+            Some(login) => json!({"request": request, "action": "provideCredentials", "credentials": login}),
+            None => json!({"request": request, "action": "cancel"}),
+        };
+        self.send("network.continueWithAuth", answer);
+    }
+}
