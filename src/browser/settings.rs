@@ -89,6 +89,14 @@ impl Actor {
             let now: [u32; 2] = self.world.call(&self.page.main_frame(), "windowSize", json!(null)).await?;
             change.viewport = Some((sides[0].unwrap_or(now[0]), sides[1].unwrap_or(now[1])));
         }
+        if let Some(zone) = &change.timezone
+            && !self
+                .world
+                .call::<bool>(&self.page.main_frame(), "knowsTimeZone", json!({"timeZone": zone}))
+                .await?
+        {
+            return Err(Error::Input("timezone must be the name of one, such as Europe/Berlin.".into()));
+        }
         let change = &change;
         self.on_every_page(|page| async move { page.emulate(change).await }).await?;
         let session = self.session()?;

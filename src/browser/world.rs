@@ -26,7 +26,7 @@ pub const HELPER_SCRIPT: &str = concat!(
     include_str!("js/scripted.js"),
     include_str!("js/scroll.js"),
     include_str!("js/read.js"),
-    include_str!("js/storage.js"),
+    include_str!("js/settings.js"),
     include_str!("js/invoke.js"),
     "return invoke; })()",
 );

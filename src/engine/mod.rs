@@ -54,7 +54,7 @@ impl Abilities {
                 "chromium or firefox",
             ),
             Self::PDF => ("cannot print to PDF", "chromium or firefox"),
-            Self::EMULATION => ("can emulate only width and height", "chromium or firefox"),
+            Self::EMULATION => ("can emulate only width and height", "chromium"),
             _ => (
                 "has no layout, so positions mean nothing: go by ref, selector or name",
                 "chromium or firefox",

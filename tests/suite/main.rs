@@ -8,3 +8,4 @@ mod harness;
 mod acting;
 mod browsing;
 mod fronts;
+mod settings;

@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use futures::future::{join_all, try_join_all};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::page::CdpPage;
 use super::{SessionId, text};
@@ -78,7 +79,14 @@ impl CdpPage {
     pub(super) fn password_asked(&self, session: &SessionId, params: &Value) {
         let (id, challenge) = (&params["requestId"], &params["authChallenge"]);
         let overrides = &mut self.state.lock().overrides;
-        let is_own = |login: &&Login| challenge["source"] != "Proxy" && challenge["origin"] == *login.origin;
+        // Lightpanda leaves the challenge's own origin empty.
+        let asker = challenge["origin"]
+            .as_str()
+            .filter(|origin| !origin.is_empty())
+            .or(params["request"]["url"].as_str());
+        let asker = asker.and_then(|url| Url::parse(url).ok()).map(|url| url.origin().ascii_serialization());
+        let is_proxy = text(&challenge["source"]).eq_ignore_ascii_case("proxy");
+        let is_own = |login: &&Login| !is_proxy && asker.as_ref() == Some(&login.origin);
         let response = match overrides.login.as_ref().filter(is_own) {
             Some(login) if overrides.answered.as_ref() != Some(id) => {
                 json!({"response": "ProvideCredentials", "username": login.user, "password": login.password})

@@ -224,6 +224,10 @@ impl Page for CdpPage {
         match reply["errorText"].as_str() {
             // A download, a 204 or an HTTP error without a body: the events say which.
             None | Some("" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
+            Some("net::ERR_INVALID_AUTH_CREDENTIALS") => Err(Error::Refused(
+                "The server asks for a login (401). Give it in the url, as https://user:password@host/."
+                    .into(),
+            )),
             Some(reason) => Err(Error::Navigation { url: url.into(), reason: reason.into() }),
         }
     }

@@ -9,6 +9,7 @@ use std::sync::mpsc;
 use serde_json::{Value, json};
 
 use super::firefox_process::{BidiRelay, Firefox};
+use super::protocol::set_a_session_up;
 use crate::harness::{Client, Route, Site, eventually, serving};
 
 const LISTED: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/protocol/bidi.json"));
@@ -108,7 +109,7 @@ fn a_persons_tab_is_adopted_and_only_listed_commands_are_sent() {
     for tool in ["back", "refresh", "close_tab"] {
         call(tool, json!({}));
     }
-    call("open_tab", json!({"url": "about:blank", "session": "other"}));
+    set_a_session_up(&client, &site);
     client.finish();
     browser.client().call("list_tabs", json!({})).succeeded().has("Workbench");
 
@@ -127,9 +128,7 @@ fn a_persons_tab_is_adopted_and_only_listed_commands_are_sent() {
         unsent.remove(method);
     }
     // These are for a launched browser, and for input that fails.
-    let others =
-        ["browser.close", "input.releaseActions", "network.addIntercept", "network.continueWithAuth"];
-    assert_eq!(unsent, BTreeSet::from(others));
+    assert_eq!(unsent, BTreeSet::from(["browser.close", "input.releaseActions"]));
 }
 
 #[test]

@@ -7,12 +7,36 @@ use serde_json::{Value, json};
 use super::browser_process::{Chromium, stand_in};
 use super::mcp::tools;
 use super::relay::Relay;
-use crate::harness::{Client, Site, eventually};
+use crate::harness::{Client, Route, Site, eventually};
 
 const LISTED: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/protocol/cdp.json"));
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
+}
+
+/// Calls the tools that change a session's settings, in a session of its own, and gives their names.
+pub fn set_a_session_up(client: &Client, site: &Site) -> Vec<&'static str> {
+    let folder = tempfile::tempdir().unwrap();
+    let state = folder.path().join("state.json");
+    let keep = Route::body("In").header("set-cookie", "a=b").guarded("Basic YTpi");
+    let calls = [
+        ("goto", json!({"url": site.route("/keep", keep).replace("//", "//a:b@")})),
+        ("pdf", json!({"path": folder.path().join("page.pdf")})),
+        ("route", json!({"action": "block", "pattern": "/blocked"})),
+        ("evaluate", json!({"expression": "Promise.allSettled([fetch('/blocked'), fetch('/headers')])"})),
+        ("route", json!({"action": "clear"})),
+        ("state", json!({"action": "save", "path": state})),
+        ("state", json!({"action": "clear"})),
+        ("state", json!({"action": "load", "path": state})),
+        ("emulate", json!({"locale": "de", "timezone": "UTC", "user_agent": "Rover", "offline": false})),
+    ];
+    let call = |(tool, mut arguments): (&'static str, Value)| {
+        arguments["session"] = "set up".into();
+        client.call(tool, arguments).succeeded();
+        tool
+    };
+    calls.map(call).into()
 }
 
 /// Calls every tool, in the ways that need a command of their own.
@@ -53,10 +77,15 @@ fn use_every_tool(client: &Client, site: &Site) {
     eventually("the page hangs", || site.hits().pop());
     call("goto", json!({"url": site.fixture("network/plain")}));
     call("scroll", json!({"direction": "down"}));
+    call("emulate", json!({"color_scheme": "dark"}));
+    call("route", json!({"action": "clear"}));
     call("close_tab", json!({}));
     call("search", json!({"text": "moss"}));
     call("open_tab", json!({"url": "about:blank", "session": "other"}));
     call("close_session", json!({"session": "other"}));
+    for tool in set_a_session_up(client, site) {
+        unused.remove(tool);
+    }
     assert!(unused.is_empty(), "this test does not call {unused:?}");
 }
 

@@ -1,4 +1,5 @@
 //! Serves `fixtures/` on loopback. A page calls `hit(value)` to tell the test what really happened in it.
+//! `/headers` shows the headers of its request.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Query, State};
-use axum::http::{Method, Uri};
+use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
 use futures::StreamExt;
 use tokio::sync::watch;
@@ -31,6 +32,7 @@ pub struct Route {
     delay: Duration,
     held: bool,
     endless: bool,
+    authorization: Option<&'static str>,
 }
 
 impl Route {
@@ -55,6 +57,11 @@ impl Route {
     /// Not answered before [`Site::release`].
     pub fn held(self) -> Self {
         Self { held: true, ..self }
+    }
+
+    /// Asks for a password unless the request has this `Authorization` header.
+    pub fn guarded(self, authorization: &'static str) -> Self {
+        Self { authorization: Some(authorization), ..self }
     }
 
     /// The body is sent, and the response stays open.
@@ -155,6 +162,7 @@ async fn answer(
     Query(query): Query<HashMap<String, String>>,
     method: Method,
     uri: Uri,
+    headers: HeaderMap,
     body: Bytes,
 ) -> Response {
     shared
@@ -166,10 +174,23 @@ async fn answer(
     let route = if uri.path() == "/hit" {
         shared.hits.lock().unwrap().extend(query.get("v").cloned());
         Route::body("")
+    } else if uri.path() == "/headers" {
+        Route::body(
+            headers
+                .iter()
+                .map(|(name, value)| format!("<p>{name}: {}", value.to_str().unwrap()))
+                .collect::<String>(),
+        )
     } else {
         known
             .or_else(|| shared.fixture(uri.path()))
             .unwrap_or_else(|| Route::body("no such page").status(404))
+    };
+    let route = match route.authorization {
+        Some(wanted) if headers.get("authorization").is_none_or(|given| given != wanted) => {
+            Route::body("Who goes there").status(401).header("www-authenticate", "Basic realm=\"keep\"")
+        }
+        _ => route,
     };
     tokio::time::sleep(route.delay).await;
     if route.held {

@@ -1,4 +1,4 @@
-// The document's localStorage, which the isolated world shares with the page.
+// What a session's settings need of a document.
 
 /**
  * Changes the storage, and gives what it then holds. Null if the document is at another origin.
@@ -10,4 +10,15 @@ function useStorage({ origin, add, clear }) {
   for (const [name, value] of add) localStorage.setItem(name, value);
   const names = Array.from({ length: localStorage.length }, (_, index) => localStorage.key(index) ?? "");
   return names.sort().map((name) => [name, localStorage.getItem(name) ?? ""]);
+}
+
+const windowSize = () => [innerWidth, innerHeight];
+
+/** Chromium checks only the first zone that it is given. @param {{timeZone: string}} options */
+function knowsTimeZone({ timeZone }) {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
 }
