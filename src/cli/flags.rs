@@ -41,6 +41,9 @@ pub struct Flags {
     /// Keep the default session's cookies and storage in this folder
     #[arg(long, value_name = "FOLDER")]
     profile: Option<PathBuf>,
+    /// The identity for Camoufox: a flat JSON config, or the output of its Python launch_options()
+    #[arg(long, value_name = "FILE")]
+    fingerprint: Option<PathBuf>,
     /// Send the launched browser's traffic through this proxy
     #[arg(long, value_name = "URL")]
     proxy: Option<String>,
@@ -93,6 +96,17 @@ fn search_url(text: &str) -> Result<String, String> {
     text.contains("{query}").then(|| text.into()).ok_or("it must hold {query}".into())
 }
 
+fn taking_fingerprint(chosen: Option<EngineKind>) -> Result<EngineKind> {
+    let camoufox = <EngineKind as clap::ValueEnum>::from_str("camoufox", true).map_err(Error::Input)?;
+    match chosen {
+        Some(other) if other != camoufox => Err(Error::Input(format!(
+            "Only Camoufox takes --fingerprint, and --engine is {}. Leave one out.",
+            other.name()
+        ))),
+        _ => Ok(camoufox),
+    }
+}
+
 impl Flags {
     /// Makes every flag global, and gives it its variable. An empty variable counts as unset.
     pub fn add_to(command: clap::Command) -> clap::Command {
@@ -125,28 +139,40 @@ impl Flags {
         };
         let other_names =
             ["JMCP_BROWSER_URL", "CDP_URL"].into_iter().filter_map(|name| std::env::var(name).ok());
-        let origin =
-            match self.cdp_url.into_iter().chain(other_names).find(|address| !address.trim().is_empty()) {
-                Some(address) => {
-                    let headers = self
-                        .cdp_header
-                        .iter()
-                        .map(|header| address::parse_header(header))
-                        .collect::<Result<_>>()?;
-                    Origin::Attach { address, headers, viewport: self.viewport }
-                }
-                None => Origin::Launch {
-                    engine: self.engine,
-                    options: LaunchOptions {
-                        browser_path: self.browser_path,
-                        args: self.browser_arg,
-                        headed,
-                        profile: self.profile,
-                        proxy: self.proxy,
-                        viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
-                    },
+        let origin = match self
+            .cdp_url
+            .into_iter()
+            .chain(other_names)
+            .find(|address| !address.trim().is_empty())
+        {
+            Some(_) if self.fingerprint.is_some() => {
+                return Err(Error::Input("--fingerprint is set when Camoufox is launched, so it cannot go with --cdp-url or CDP_URL. Leave one out.".into()));
+            }
+            Some(address) => {
+                let headers = self
+                    .cdp_header
+                    .iter()
+                    .map(|header| address::parse_header(header))
+                    .collect::<Result<_>>()?;
+                Origin::Attach { address, headers, viewport: self.viewport }
+            }
+            None => Origin::Launch {
+                engine: if self.fingerprint.is_some() {
+                    Some(taking_fingerprint(self.engine)?)
+                } else {
+                    self.engine
                 },
-            };
+                options: LaunchOptions {
+                    browser_path: self.browser_path,
+                    args: self.browser_arg,
+                    fingerprint: self.fingerprint,
+                    headed,
+                    profile: self.profile,
+                    proxy: self.proxy,
+                    viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+                },
+            },
+        };
         Ok(Options {
             origin,
             files: Files::new(self.output_dir, self.allow_path)?,

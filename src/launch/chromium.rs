@@ -7,13 +7,11 @@ use std::time::Duration;
 use std::{fs, io};
 
 use super::process::{self, LaunchOptions, Process};
-use super::{address, find, platform};
+use super::{address, find, platform, profile};
 use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
 
 const PORT_WAIT: Duration = Duration::from_secs(30);
-/// Marks a profile that jmcp made.
-const OWN_PROFILE: &str = "jmcp-profile";
 
 const FLAGS: &[&str] = &[
     // No traffic that a page did not ask for.
@@ -80,21 +78,12 @@ async fn launch_over(
 ) -> Result<(Transport, Process)> {
     let mut command = Command::new(find::chromium(options.browser_path.as_deref())?);
     let scratch = process::scratch_folder()?;
-    let profile = options.profile.clone().unwrap_or_else(|| scratch.path().join("profile"));
-    let profile = profile.to_str().map_or_else(|| profile.clone(), platform::expand_home);
-    let profile = std::path::absolute(&profile).unwrap_or(profile);
-    prepare(&profile).map_err(|cause| {
-        Error::Start(format!(
-            "Could not use the profile {}: {cause}. Choose another --profile.",
-            profile.display()
-        ))
-    })?;
+    let profile = profile::folder(options, scratch.path());
+    prepare(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
     command.args(arguments(options, &profile)?);
     command.env("MAC_CHROMIUM_TMPDIR", scratch.path()).env("BREAKPAD_DUMP_LOCATION", scratch.path());
 
-    let pipe = inherit_pipe(&mut command).map_err(|cause| {
-        Error::Start(format!("Could not make a pipe to the browser: {cause}. Raise the limit on open files."))
-    })?;
+    let pipe = inherit_pipe(&mut command).map_err(process::no_pipe)?;
     if let Some(pipe) = pipe {
         command.arg("--remote-debugging-pipe");
         return Ok((pipe, Process::spawn(command, scratch)?));
@@ -112,13 +101,9 @@ async fn launch_over(
 
 /// Sets up a new profile. One that a browser has used keeps its settings.
 fn prepare(profile: &Path) -> io::Result<()> {
-    if !profile.exists() {
-        platform::private_folder(profile)?;
-    }
-    if fs::read_dir(profile)?.next().is_none() {
+    if profile::claim(profile)? {
         fs::create_dir(profile.join("Default"))?;
         fs::write(profile.join("Default/Preferences"), PREFERENCES)?;
-        fs::write(profile.join(OWN_PROFILE), "")?;
     }
     Ok(())
 }
@@ -126,7 +111,7 @@ fn prepare(profile: &Path) -> io::Result<()> {
 fn arguments(options: &LaunchOptions, profile: &Path) -> Result<Vec<OsString>> {
     let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.to_owned()).collect();
     // Without its keychain, a profile from elsewhere could not decrypt its cookies and would drop them.
-    if profile.join(OWN_PROFILE).exists() {
+    if profile::is_own(profile) {
         flags.extend(["--password-store=basic", "--use-mock-keychain"].map(String::from));
     }
     if !options.headed {

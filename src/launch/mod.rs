@@ -1,13 +1,16 @@
 //! Finds, starts, attaches to and reaps browsers. The only place that chooses an engine.
 
 pub mod address;
+mod camoufox;
 mod chromium;
 mod engines;
 mod find;
 mod firefox;
+mod gecko;
 mod lightpanda;
 pub mod platform;
 mod process;
+mod profile;
 
 use std::sync::Arc;
 use std::time::Duration;

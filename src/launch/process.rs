@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use memchr::memmem;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
@@ -59,6 +60,8 @@ const REMEDIES: &[(&[&str], &str)] = &[
 pub struct LaunchOptions {
     pub browser_path: Option<PathBuf>,
     pub args: Vec<String>,
+    /// A file that holds the identity for Camoufox.
+    pub fingerprint: Option<PathBuf>,
     pub headed: bool,
     pub profile: Option<PathBuf>,
     pub proxy: Option<String>,
@@ -90,9 +93,22 @@ pub(super) fn scratch_folder() -> Result<TempDir> {
     })
 }
 
+pub(super) fn no_pipe(cause: io::Error) -> Error {
+    Error::Start(format!("Could not make a pipe to the browser: {cause}. Raise the limit on open files."))
+}
+
 impl Process {
     /// Starts `command` with `scratch` as its temporary folder, so that one removal clears everything.
-    pub(super) fn spawn(mut command: Command, scratch: TempDir) -> Result<Self> {
+    pub(super) fn spawn(command: Command, scratch: TempDir) -> Result<Self> {
+        Self::spawn_heard_until(command, scratch, &[])
+    }
+
+    /// For a browser that prints secrets: what follows any of `cutoffs` in its output is thrown away.
+    pub(super) fn spawn_heard_until(
+        mut command: Command,
+        scratch: TempDir,
+        cutoffs: &'static [&str],
+    ) -> Result<Self> {
         let program = PathBuf::from(command.get_program());
         for variable in ["TMPDIR", "TMP", "TEMP"] {
             command.env(variable, scratch.path());
@@ -102,8 +118,9 @@ impl Process {
         let mut start = || {
             let (output, output_end) = io::pipe()?;
             let tail = Arc::clone(&tail);
-            let drain =
-                thread::Builder::new().name("browser-output".into()).spawn(move || drain(output, &tail))?;
+            let drain = thread::Builder::new()
+                .name("browser-output".into())
+                .spawn(move || drain(output, &tail, cutoffs))?;
             let child =
                 command.stdin(Stdio::null()).stdout(output_end.try_clone()?).stderr(output_end).spawn()?;
             io::Result::Ok((child, drain))
@@ -115,8 +132,8 @@ impl Process {
         Ok(Self { program, running, stopping: tokio::sync::Mutex::default(), tail, drain })
     }
 
-    /// Makes the browser die with jmcp, even when that is killed outright. For a browser that has no
-    /// pipe whose end it would notice. Unix only.
+    /// Makes the browser die with jmcp, even when that is killed outright. For a browser that might
+    /// not notice the end of its connection. Unix only.
     pub(super) fn tethered(self) -> Self {
         if let Some(running) = self.running.lock().as_mut() {
             running.watchdog = platform::watchdog(&running.child, running.scratch.path())
@@ -203,13 +220,20 @@ pub(super) async fn wait_until(limit: Duration, mut condition: impl FnMut() -> b
 }
 
 /// Reads to the end, because a browser whose output pipe is full stops dead.
-fn drain(mut output: impl Read, tail: &Mutex<VecDeque<u8>>) {
-    let mut chunk = [0; 4096];
+fn drain(mut output: impl Read, tail: &Mutex<VecDeque<u8>>, cutoffs: &[&str]) {
+    let (mut chunk, mut is_cut_off) = ([0; 4096], false);
     loop {
         match output.read(&mut chunk) {
+            Ok(1..) if is_cut_off => {}
             Ok(length @ 1..) => {
                 let mut tail = tail.lock();
                 tail.extend(chunk.iter().take(length));
+                let heard = &*tail.make_contiguous();
+                let end_of = |cutoff: &&str| Some(memmem::find(heard, cutoff.as_bytes())? + cutoff.len());
+                if let Some(end) = cutoffs.iter().filter_map(end_of).min() {
+                    tail.truncate(end);
+                    is_cut_off = true;
+                }
                 let excess = tail.len().saturating_sub(TAIL_BYTES);
                 tail.drain(..excess);
             }
@@ -273,6 +297,13 @@ mod tests {
             assert!(words.contains(part), "{words}");
         }
         assert!(words.len() < 300 && process.tail.lock().len() <= TAIL_BYTES, "{words}");
+    }
+
+    #[test]
+    fn nothing_is_kept_after_a_cutoff_that_arrives_in_pieces() {
+        let tail = Mutex::default();
+        drain(b"starting\nrea".chain(&b"dy\nsecret"[..]).chain(&b"more"[..]), &tail, &["ready"]);
+        assert_eq!(*tail.lock(), b"starting\nready");
     }
 
     #[tokio::test]

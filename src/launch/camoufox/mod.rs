@@ -1,0 +1,96 @@
+//! Starts Camoufox with an identity, or Playwright's Firefox without one.
+
+mod bundle;
+mod chunks;
+mod disguise;
+mod fingerprint;
+mod fontconfig;
+mod identity;
+mod installed;
+mod json_file;
+mod system;
+
+use std::process::Command;
+
+use serde_json::{Map, Value, json};
+
+use self::bundle::Bundle;
+use self::disguise::Disguise;
+pub use self::installed::find;
+use super::process::{self, LaunchOptions, Process};
+use super::{gecko, platform, profile};
+use crate::error::{Error, Result};
+use crate::wire::transport::Transport;
+
+/// Camoufox's flat configuration, or Firefox's preferences.
+type Settings = Map<String, Value>;
+
+/// Once Juggler listens, it prints each refused call with its parameters: typed text, cookies, passwords.
+const OUTPUT_CUTOFFS: &[&str] = &["Juggler listening to the pipe", "ERROR: failed to call method"];
+
+pub struct Launched {
+    pub transport: Transport,
+    pub process: Process,
+    /// One line that says which identity is in force. `None` for a browser that takes none.
+    pub identity: Option<String>,
+    /// Whether it starts with a blank tab in the default context, as it does with a kept profile.
+    pub has_first_tab: bool,
+}
+
+/// Starts the browser. If it then fails to answer, [`Process::last_words`] says why.
+pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
+    let program = find(options.browser_path.as_deref())?;
+    let mut command = Command::new(&program);
+    let transport = platform::inherit_pipe(&mut command).map_err(process::no_pipe)?.ok_or_else(|| {
+        Error::Start(
+            "Camoufox is driven over inherited descriptors, which jmcp cannot pass on this system. Use \
+             --engine firefox, or run jmcp under WSL."
+                .into(),
+        )
+    })?;
+    let scratch = process::scratch_folder()?;
+    let profile = profile::folder(options, scratch.path());
+    profile::claim(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
+
+    chunks::clear_inherited(&mut command);
+    let (identity, wanted) = match Bundle::of(&program)? {
+        Some(bundle) => {
+            let mut disguise = Disguise::choose(options, &bundle, &profile)?;
+            disguise.apply(&mut command, &bundle, scratch.path())?;
+            (Some(disguise.summary()), disguise.preferences)
+        }
+        None if options.fingerprint.is_some() => {
+            return Err(Error::Start(format!(
+                "{} has no properties.json, so it is not Camoufox and would ignore --fingerprint. Correct \
+                 --browser-path, or leave --fingerprint out.",
+                program.display()
+            )));
+        }
+        None => (None, Settings::new()),
+    };
+    let needs_own_profile = !wanted.is_empty();
+    if !gecko::prepare(&profile, &user_js(wanted, options.headed))? && needs_own_profile {
+        return Err(Error::Start(
+            "The --fingerprint file holds preferences, and jmcp changes only profiles that it made. Give \
+             --profile an empty folder, or --fingerprint a flat config."
+                .into(),
+        ));
+    }
+
+    let has_first_tab = options.profile.is_some();
+    let window: &[&str] = if options.headed { &["-wait-for-browser", "-foreground"] } else { &["-headless"] };
+    command.arg("-no-remote").args(window).arg("-profile").arg(&profile).arg("-juggler-pipe");
+    command.args(&options.args).arg(if has_first_tab { "about:blank" } else { "-silent" });
+    command.envs(gecko::ENVIRONMENT);
+    // The end of the pipe closes a healthy browser, but not one that hangs.
+    let process = Process::spawn_heard_until(command, scratch, OUTPUT_CUTOFFS)?.tethered();
+    Ok(Launched { transport, process, identity, has_first_tab })
+}
+
+fn user_js(mut chosen: Settings, headed: bool) -> String {
+    // Camoufox ships with none, which breaks back and forward. This is Firefox's own number.
+    chosen.insert("browser.sessionhistory.max_entries".into(), json!(50));
+    // Otherwise loopback goes around --proxy.
+    chosen.insert("network.proxy.allow_hijacking_localhost".into(), json!(true));
+    gecko::user_js(&chosen, headed)
+}
