@@ -139,6 +139,7 @@ impl Browser {
             "ok": true,
             "engine": identity.as_ref().map(|identity| identity.engine).or(self.options().origin.engine_name()),
             "version": identity.map(|identity| identity.version),
+            "identity": running.as_ref().and_then(|running| running.identity.as_deref()),
             "connected": running.is_some(),
             "tabs": self.sessions.lock().values().map(|session| session.live_tabs().len()).sum::<usize>(),
             "memory_mb": platform::own_memory_mb().unwrap_or_default() + browser_mb.unwrap_or_default(),

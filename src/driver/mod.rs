@@ -2,3 +2,5 @@
 
 pub mod bidi;
 pub mod cdp;
+mod fields;
+pub mod juggler;

@@ -6,9 +6,10 @@ use std::time::Duration;
 use futures::FutureExt;
 
 use super::process::{LaunchOptions, Process};
-use super::{address, chromium, find, firefox, lightpanda};
+use super::{address, camoufox, chromium, find, firefox, lightpanda};
 use crate::driver::bidi::Bidi;
 use crate::driver::cdp::{Cdp, Dial, Lightpanda};
+use crate::driver::juggler::{self, Juggler, Proxy};
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
@@ -18,17 +19,19 @@ const FIRST_REPLY: Duration = Duration::from_secs(25);
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum EngineKind {
     Chromium,
+    Camoufox,
     Firefox,
     Lightpanda,
 }
 
 impl EngineKind {
     /// In the order in which they are looked for.
-    const ALL: [Self; 3] = [Self::Chromium, Self::Firefox, Self::Lightpanda];
+    const ALL: [Self; 4] = [Self::Chromium, Self::Camoufox, Self::Firefox, Self::Lightpanda];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Chromium => "chromium",
+            Self::Camoufox => "camoufox",
             Self::Firefox => "firefox",
             Self::Lightpanda => "lightpanda",
         }
@@ -37,6 +40,7 @@ impl EngineKind {
     fn is_installed(self) -> bool {
         match self {
             Self::Chromium => find::chromium(None).is_ok(),
+            Self::Camoufox => camoufox::find(None).is_ok(),
             Self::Firefox => find::firefox(None).is_ok(),
             Self::Lightpanda => lightpanda::find(None).is_ok(),
         }
@@ -53,11 +57,13 @@ impl EngineKind {
         found.unwrap_or(Self::Chromium)
     }
 
+    /// Also gives the identity that the browser shows to pages, if it takes one.
     pub(super) async fn launch(
         self,
         options: &LaunchOptions,
         setup: Setup,
-    ) -> Result<(Arc<dyn Engine>, Process)> {
+    ) -> Result<(Arc<dyn Engine>, Process, Option<String>)> {
+        let mut shown = None;
         let (connecting, process) = match self {
             Self::Chromium => {
                 let (transport, process) = chromium::launch(options).await?;
@@ -65,6 +71,14 @@ impl EngineKind {
                     Cdp::connect(transport, setup).map(|cdp| cdp.map(|cdp| cdp as Arc<dyn Engine>)).boxed(),
                     process,
                 )
+            }
+            Self::Camoufox => {
+                let proxy = options.proxy.as_deref().map(Proxy::parse).transpose()?;
+                let camoufox::Launched { transport, process, identity, has_first_tab } =
+                    camoufox::launch(options).await?;
+                let start = juggler::Start { has_identity: identity.is_some(), has_first_tab, proxy };
+                shown = identity;
+                (speak_juggler(transport, setup, start).boxed(), process)
             }
             Self::Firefox => {
                 let (transport, process) = firefox::launch(options).await?;
@@ -77,7 +91,8 @@ impl EngineKind {
             }
         };
         match tokio::time::timeout(FIRST_REPLY, connecting).await {
-            Ok(Ok(engine)) => Ok((engine, process)),
+            Ok(Ok(engine)) => Ok((engine, process, shown)),
+            Ok(Err(error @ Error::Protocol { .. })) => Err(Error::Start(error.to_string())),
             _ => Err(Error::Start(process.last_words().await)),
         }
     }
@@ -101,6 +116,10 @@ async fn speak_cdp(transport: Transport, dial: Dial, setup: Setup) -> Result<Arc
 
 async fn speak_bidi(transport: Transport, setup: Setup) -> Result<Arc<dyn Engine>> {
     Ok(Bidi::connect(transport, setup).await?)
+}
+
+async fn speak_juggler(transport: Transport, setup: Setup, start: juggler::Start) -> Result<Arc<dyn Engine>> {
+    Ok(Juggler::connect(transport, setup, start).await?)
 }
 
 /// Finds out what listens at `address`, and speaks its protocol.

@@ -48,6 +48,8 @@ impl Origin {
 
 pub struct Running {
     pub engine: Arc<dyn Engine>,
+    /// One line on the fingerprint that the browser shows to pages, if it takes one.
+    pub identity: Option<String>,
     process: Option<Process>,
     keeps_profile: bool,
     _download_staging: TempDir,
@@ -64,18 +66,24 @@ impl Running {
             shared_with_person,
             download_staging: staging.path().into(),
         };
-        let (engine, process) = match origin {
+        let (engine, process, identity) = match origin {
             Origin::Launch { engine, options } => {
                 let setup = setup(Some(options.viewport), true, options.headed);
-                let (engine, process) =
+                let (engine, process, identity) =
                     engine.unwrap_or_else(|| EngineKind::usual(options)).launch(options, setup).await?;
-                (engine, Some(process))
+                (engine, Some(process), identity)
             }
             Origin::Attach { address, headers, viewport } => {
-                (engines::attach(address, headers, setup(*viewport, false, true)).await?, None)
+                (engines::attach(address, headers, setup(*viewport, false, true)).await?, None, None)
             }
         };
-        Ok(Self { engine, process, keeps_profile: origin.has_lasting_profile(), _download_staging: staging })
+        Ok(Self {
+            engine,
+            identity,
+            process,
+            keeps_profile: origin.has_lasting_profile(),
+            _download_staging: staging,
+        })
     }
 
     pub fn memory_mb(&self) -> Option<u64> {

@@ -23,6 +23,7 @@ use tokio::time::timeout;
 
 use self::contexts::Registry;
 use self::page::BidiPage;
+use super::fields::{list, text};
 use crate::engine::{ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
@@ -237,13 +238,4 @@ impl Engine for Bidi {
 /// Whether the browser refused a command in these words.
 fn says(error: &Error, words: &str) -> bool {
     matches!(error, Error::Protocol { message, .. } if message.contains(words))
-}
-
-/// A missing or mistyped field reads as empty.
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 
 pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
+use super::fields::{list, text};
 use crate::engine::{ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
@@ -203,13 +204,4 @@ fn in_context(mut params: Value, context: Option<&ContextId>) -> Value {
         params["browserContextId"] = context.as_str().into();
     }
     params
-}
-
-/// A missing or mistyped field reads as empty: browsers differ, and none of it is worth an event.
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

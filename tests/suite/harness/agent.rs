@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::client::Sent;
-use super::{Client, PATIENCE, Reply, Site, eventually, gaps, serving};
+use super::{Client, PATIENCE, Reply, Site, camoufox, eventually, gaps, serving};
 
 /// Starting a browser for each test would take most of the run. A server ends with its input, when the tests do.
 static SERVERS: LazyLock<Mutex<HashMap<&str, Arc<Client>>>> = LazyLock::new(Mutex::default);
@@ -29,6 +29,9 @@ pub fn ref_of(text: &str, name: &str) -> String {
 
 impl Agent {
     pub fn run(engine: &'static str, name: &str, test: fn(&Self)) {
+        if engine == "camoufox" && !camoufox::is_there() {
+            return;
+        }
         let downloads = format!("{}/downloads", env!("CARGO_TARGET_TMPDIR"));
         let start = || Arc::new(Client::start(serving(engine).args(["--output-dir", &downloads])));
         let client = SERVERS.lock().unwrap().entry(engine).or_insert_with(start).clone();

@@ -33,6 +33,9 @@ pub fn serving(engine: &str) -> Command {
     if engine != "chromium" {
         command.env_remove("JMCP_BROWSER_ARG");
     }
+    if let Some(path) = std::env::var_os("CAMOUFOX_PATH").filter(|_| engine == "camoufox") {
+        command.env("JMCP_BROWSER_PATH", path);
+    }
     command
 }
 

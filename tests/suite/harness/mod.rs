@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod agent;
+mod camoufox;
 mod client;
 pub mod gaps;
 mod site;
@@ -16,6 +17,7 @@ pub use self::site::{Route, Site};
 macro_rules! on_every_engine {
     ($($name:ident),* $(,)?) => {
         on_every_engine!(@one chromium $($name)*);
+        on_every_engine!(@one camoufox $($name)*);
         on_every_engine!(@one firefox $($name)*);
         on_every_engine!(@one lightpanda $($name)*);
     };
