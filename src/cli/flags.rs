@@ -97,13 +97,12 @@ fn search_url(text: &str) -> Result<String, String> {
 }
 
 fn taking_fingerprint(chosen: Option<EngineKind>) -> Result<EngineKind> {
-    let camoufox = <EngineKind as clap::ValueEnum>::from_str("camoufox", true).map_err(Error::Input)?;
     match chosen {
-        Some(other) if other != camoufox => Err(Error::Input(format!(
+        None | Some(EngineKind::Camoufox) => Ok(EngineKind::Camoufox),
+        Some(other) => Err(Error::Input(format!(
             "Only Camoufox takes --fingerprint, and --engine is {}. Leave one out.",
             other.name()
         ))),
-        _ => Ok(camoufox),
     }
 }
 
@@ -139,40 +138,40 @@ impl Flags {
         };
         let other_names =
             ["JMCP_BROWSER_URL", "CDP_URL"].into_iter().filter_map(|name| std::env::var(name).ok());
-        let origin = match self
-            .cdp_url
-            .into_iter()
-            .chain(other_names)
-            .find(|address| !address.trim().is_empty())
-        {
-            Some(_) if self.fingerprint.is_some() => {
-                return Err(Error::Input("--fingerprint is set when Camoufox is launched, so it cannot go with --cdp-url or CDP_URL. Leave one out.".into()));
-            }
-            Some(address) => {
-                let headers = self
-                    .cdp_header
-                    .iter()
-                    .map(|header| address::parse_header(header))
-                    .collect::<Result<_>>()?;
-                Origin::Attach { address, headers, viewport: self.viewport }
-            }
-            None => Origin::Launch {
-                engine: if self.fingerprint.is_some() {
-                    Some(taking_fingerprint(self.engine)?)
-                } else {
-                    self.engine
+        let origin =
+            match self.cdp_url.into_iter().chain(other_names).find(|address| !address.trim().is_empty()) {
+                Some(_) if self.fingerprint.is_some() => {
+                    return Err(Error::Input(
+                        "--fingerprint is set when Camoufox is launched, so it cannot go with --cdp-url or \
+                     CDP_URL. Leave one out."
+                            .into(),
+                    ));
+                }
+                Some(address) => {
+                    let headers = self
+                        .cdp_header
+                        .iter()
+                        .map(|header| address::parse_header(header))
+                        .collect::<Result<_>>()?;
+                    Origin::Attach { address, headers, viewport: self.viewport }
+                }
+                None => Origin::Launch {
+                    engine: if self.fingerprint.is_some() {
+                        Some(taking_fingerprint(self.engine)?)
+                    } else {
+                        self.engine
+                    },
+                    options: LaunchOptions {
+                        browser_path: self.browser_path,
+                        args: self.browser_arg,
+                        fingerprint: self.fingerprint,
+                        headed,
+                        profile: self.profile,
+                        proxy: self.proxy,
+                        viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+                    },
                 },
-                options: LaunchOptions {
-                    browser_path: self.browser_path,
-                    args: self.browser_arg,
-                    fingerprint: self.fingerprint,
-                    headed,
-                    profile: self.profile,
-                    proxy: self.proxy,
-                    viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
-                },
-            },
-        };
+            };
         Ok(Options {
             origin,
             files: Files::new(self.output_dir, self.allow_path)?,

@@ -2,6 +2,9 @@
 
 mod attaching;
 mod browser_process;
+mod camoufox;
+mod camoufox_identity;
+mod camoufox_peer;
 mod cli;
 mod engines;
 mod faults;
