@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 use clap::{ArgMatches, Command, FromArgMatches};
 use serde_json::json;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 use self::flags::Flags;
 use crate::browser::{Answer, Browser};
@@ -52,10 +54,21 @@ pub fn main() -> ExitCode {
     })
 }
 
+fn start_logging(level: LevelFilter) {
+    // Below warnings, the MCP library prints whole requests, typed text included.
+    let targets = Targets::new().with_default(level).with_target("rmcp", level.min(LevelFilter::WARN));
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(std::io::stderr)
+        .finish()
+        .with(targets)
+        .init();
+}
+
 async fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     let Some((name, matches)) = matches.subcommand() else { return Ok(WRONG_USAGE.into()) };
     let flags = Flags::from_arg_matches(matches)?;
-    tracing_subscriber::fmt().with_max_level(flags.log_level).with_writer(std::io::stderr).init();
+    start_logging(flags.log_level);
     let (offered, json) = (flags.offered_tools()?, flags.json);
     let browser = Arc::new(Browser::new(flags.options(matches)?));
     let work = async {
