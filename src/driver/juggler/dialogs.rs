@@ -57,7 +57,7 @@ impl JugglerPage {
         let answering = self.send("Page.handleDialog", params);
         // The browser says nothing of a navigation that a leave guard holds back or ends.
         match dialog.kind.as_str() {
-            "beforeunload" if accept => self.emit(Event::Intent { new_tab: false }),
+            "beforeunload" if accept => self.expect_departure(&id),
             "beforeunload" => self.drop_navigation(TOP.into()),
             _ => {}
         }

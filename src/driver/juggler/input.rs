@@ -10,11 +10,13 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::timeout;
 
 use super::command::Command;
+use super::navigation::TOP;
 use super::page::JugglerPage;
 use crate::engine::{Button, Input, Key, Modifiers, Point, Press};
 use crate::error::{Error, Result};
 
 const TURN_PATIENCE: Duration = Duration::from_secs(5);
+const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 const MOUSE: &str = "Page.dispatchMouseEvent";
 
 /// The browser runs mouse commands, reloads and tab switches one at a time for all its pages, and a click
@@ -23,14 +25,21 @@ const MOUSE: &str = "Page.dispatchMouseEvent";
 pub(super) struct MouseQueue {
     turn: Arc<tokio::sync::Mutex<()>>,
     holder: Mutex<Weak<JugglerPage>>,
+    /// The last holder, until a new tab takes the focus.
+    front: Mutex<Weak<JugglerPage>>,
 }
 
 impl MouseQueue {
+    pub fn tab_opened(&self) {
+        *self.front.lock() = Weak::new();
+    }
+
     async fn take_turn(&self, page: &JugglerPage) -> Result<OwnedMutexGuard<()>> {
         let mut waiting = std::pin::pin!(self.turn.clone().lock_owned());
         loop {
             if let Ok(turn) = timeout(TURN_PATIENCE, &mut waiting).await {
                 *self.holder.lock() = page.me.clone();
+                *self.front.lock() = page.me.clone();
                 return Ok(turn);
             }
             let holder = self.holder.lock().upgrade().filter(|holder| !std::ptr::eq(&**holder, page));
@@ -47,12 +56,16 @@ impl MouseQueue {
 
 impl JugglerPage {
     pub(super) async fn dispatch(&self, events: &[Input]) -> Result<()> {
-        let is_typed = |event: &Input| matches!(event, Input::Key(_) | Input::Text(_));
-        for run in events.chunk_by(|one, next| is_typed(one) && is_typed(next)) {
+        let is_key = |event: &Input| matches!(event, Input::Key(_));
+        if events.first().is_none_or(|first| is_key(first) || matches!(first, Input::Text(_))) {
+            self.come_forward().await;
+        }
+        for run in events.chunk_by(|one, next| is_key(one) && is_key(next)) {
             self.change(|state| state.last_input = Some(Instant::now()));
             let outcome = match run {
-                [event] if !is_typed(event) => self.point(event).await,
-                typed => self.type_run(typed).await,
+                [Input::Text(text)] => self.insert_text(text).await,
+                [event] if !is_key(event) => self.point(event).await,
+                keys => self.press_keys(keys).await,
             };
             match outcome {
                 // The input replaced the document that was getting it.
@@ -63,29 +76,38 @@ impl JugglerPage {
         Ok(())
     }
 
-    async fn type_run(&self, run: &[Input]) -> Result<()> {
+    /// The mouse does this by itself. A tab behind another gets no focus events, and takes no new size.
+    pub(super) async fn come_forward(&self) {
+        if self.juggler().is_ok_and(|juggler| !juggler.mouse.front.lock().ptr_eq(&self.me)) {
+            let _ = timeout(FOCUS_PATIENCE, self.send_in_turn("Page.bringToFront", json!({}))).await;
+        }
+    }
+
+    async fn press_keys(&self, run: &[Input]) -> Result<()> {
         let send = |event: &Input| match event {
-            Input::Key(event) => Some(self.send_key(&event.key, event.down)),
-            Input::Text(text) => Some(self.send_text(text)),
+            Input::Key(event) => Some(self.send_key(&event.key, event.down).done()),
             _ => None,
         };
-        let sent: Vec<_> = run.iter().filter_map(send).map(Command::done).collect();
+        let sent: Vec<_> = run.iter().filter_map(send).collect();
         self.unless_process_changes(try_join_all(sent)).await.map(drop)
     }
 
     /// The browser works out the text of a key, and the modifiers, from the keys that are down.
     fn send_key(&self, key: &Key, down: bool) -> Command {
-        self.send("Page.dispatchKeyEvent", key_params(key, down))
+        let params = json!({
+            "type": if down { "keydown" } else { "keyup" }, "key": key.key, "code": key.code,
+            "keyCode": gecko_key_code(key.key_code), "location": key.location, "repeat": false,
+        });
+        self.send("Page.dispatchKeyEvent", params)
     }
 
-    /// Camoufox's `Page.insertText` assigns a field's value, past its limits and the page's `beforeinput`.
-    /// A key with a text of its own is committed as an input method's.
-    fn send_text(&self, text: &str) -> Command {
-        let name = if text == "Process" { "Unidentified" } else { "Process" };
-        let mut params =
-            key_params(&Key { key: name.into(), code: "", key_code: 229, location: 0, text: None }, true);
-        params["text"] = text.into();
-        self.send("Page.dispatchKeyEvent", params)
+    /// In a field of the top document, Camoufox's `Page.insertText` assigns the value, past `maxlength` and at
+    /// times past the selection. There the editing command is used instead.
+    async fn insert_text(&self, text: &str) -> Result<()> {
+        if self.ask(&TOP.into(), "insertIntoField", vec![text.into()]).await? == true {
+            return Ok(());
+        }
+        self.unless_process_changes(self.send("Page.insertText", json!({"text": text})).done()).await
     }
 
     /// The browser turns the moves of a held button into a native drag by itself.
@@ -141,13 +163,6 @@ impl JugglerPage {
             () = self.until(|state| state.worlds.process != process) => Err(Error::Stale),
         }
     }
-}
-
-fn key_params(key: &Key, down: bool) -> Value {
-    json!({
-        "type": if down { "keydown" } else { "keyup" }, "key": key.key, "code": key.code,
-        "keyCode": gecko_key_code(key.key_code), "location": key.location, "repeat": false,
-    })
 }
 
 /// The keys that Firefox numbers in its own way: `;`, `=`, `-` and the two Meta keys.

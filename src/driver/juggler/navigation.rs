@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 
 /// The top frame. The browser's id for it comes after a popup must be usable, and does not outlast a crash.
 pub(super) const TOP: &str = "top";
-/// Not every failed load is followed by an error page.
-const ERROR_PAGE_PATIENCE: Duration = Duration::from_secs(2);
+/// Not every failed load is followed by an error page, nor every leave guard by a load.
+const SEQUEL_PATIENCE: Duration = Duration::from_secs(2);
 const ATTACH_PATIENCE: Duration = Duration::from_secs(5);
 const REMEMBERED_ENDS: usize = 64;
 
@@ -167,9 +167,21 @@ impl JugglerPage {
                 .entry(frame.clone())
                 .and_modify(|navigation| navigation.has_failed = true);
         });
+        self.drop_unless_followed(frame, id);
+    }
+
+    /// The page has been let go, and the request that says where to is yet to come.
+    pub(super) fn expect_departure(&self, dialog: &str) {
+        if !self.read(|state| state.navigations.loading.contains_key(TOP)) {
+            self.started(TOP.into(), dialog, self.read(|state| state.url.clone()), None);
+            self.drop_unless_followed(TOP.into(), dialog);
+        }
+    }
+
+    fn drop_unless_followed(&self, frame: FrameId, id: &str) {
         let (page, id) = (self.me.clone(), id.to_owned());
         tokio::spawn(async move {
-            tokio::time::sleep(ERROR_PAGE_PATIENCE).await;
+            tokio::time::sleep(SEQUEL_PATIENCE).await;
             if let Some(page) =
                 page.upgrade().filter(|page| page.read(|state| state.navigations.is_loading(&frame, &id)))
             {

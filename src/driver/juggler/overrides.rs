@@ -135,8 +135,7 @@ impl JugglerPage {
             let size = viewport.map(|(width, height)| json!({"width": width, "height": height}));
             self.send("Page.setViewportSize", json!({"viewportSize": size}))
         };
-        // A tab in the background does not take a size.
-        let _ = timeout(SETTING_PATIENCE, self.send_in_turn("Page.bringToFront", json!({}))).await;
+        self.come_forward().await;
         match set(Some(viewport)).within(RESIZE_PATIENCE).await {
             Some(reply) => drop(reply?),
             None if self.juggler()?.has_identity => {

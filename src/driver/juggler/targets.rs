@@ -88,6 +88,7 @@ impl Juggler {
         let page = page.ok_or_else(|| Error::Lost("The new tab closed at once.".into()))?;
         self.registry.lock().unclaimed.retain(|other| !Arc::ptr_eq(other, &page));
         drop(opening);
+        self.mouse.tab_opened();
         let _ = timeout(READY_PATIENCE, page.until(|state| state.is_ready || state.is_gone)).await;
         Ok(page)
     }
@@ -104,6 +105,7 @@ impl Juggler {
     }
 
     fn attached(&self, params: &Value) {
+        self.mouse.tab_opened();
         let (session, info) = (Arc::<str>::from(text(&params["sessionId"])), &params["targetInfo"]);
         let context = info["browserContextId"].as_str().map(Into::into);
         let page = JugglerPage::new(self, session.clone(), text(&info["targetId"]), context);

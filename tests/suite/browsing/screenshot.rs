@@ -25,7 +25,11 @@ fn shot(agent: &Agent, arguments: Value) -> RgbImage {
 
 fn the_viewport_is_captured_where_it_is(agent: &Agent) {
     let top = shot(agent, json!({"url": agent.site.fixture("reading/colours")}));
-    assert_eq!((top.dimensions(), top[(640, 360)].0), ((1280, 720), RED));
+    assert_eq!(
+        (json!(top.dimensions()), top[(640, 360)].0),
+        (agent.evaluate("[innerWidth, innerHeight]"), RED)
+    );
+    agent.ok("emulate", json!({"width": 1280, "height": 720}));
     agent.evaluate("scrollTo(0, 2000)");
     let small = shot(agent, json!({"max_width": 320}));
     assert_eq!((small.dimensions(), small[(160, 90)].0), ((320, 180), BLUE));
@@ -41,6 +45,7 @@ fn an_element_out_of_view_is_captured_alone(agent: &Agent) {
 
 fn a_full_page_is_scaled_inline_but_not_in_a_file(agent: &Agent) {
     agent.open("reading/colours");
+    agent.ok("emulate", json!({"width": 1280, "height": 720}));
     let inline = shot(agent, json!({"full_page": true}));
     assert_eq!((inline.height(), inline[(400, 10)].0, inline[(400, 1990)].0), (2000, RED, BLUE));
     let folder = tempfile::tempdir().unwrap();

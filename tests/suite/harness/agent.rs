@@ -32,6 +32,7 @@ impl Agent {
         if engine == "camoufox" && !camoufox::is_there() {
             return;
         }
+        let _turn = (engine == "camoufox").then(camoufox::take_turn);
         let downloads = format!("{}/downloads", env!("CARGO_TARGET_TMPDIR"));
         let start = || Arc::new(Client::start(serving(engine).args(["--output-dir", &downloads])));
         let client = SERVERS.lock().unwrap().entry(engine).or_insert_with(start).clone();

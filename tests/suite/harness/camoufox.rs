@@ -1,7 +1,7 @@
 //! Camoufox is the one engine that the tests can do without.
 
 use std::io::Write;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use serde_json::json;
 
@@ -29,4 +29,10 @@ pub fn is_there() -> bool {
         found
     });
     *FOUND
+}
+
+/// Its tabs share one mouse, which a test that leaves a dialog open would keep from the others.
+pub fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }

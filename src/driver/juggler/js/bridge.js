@@ -68,6 +68,12 @@ function installBridge(number, makeHelper) {
       return [json, ...found.map(numberOf)];
     },
     node: (/** @type {number} */ own) => nodes.get(own),
+    /** False if the focus is not in a field of this document. @param {string} text */
+    insertIntoField(text) {
+      if (!document.activeElement?.matches("input,textarea")) return false;
+      document.execCommand("insertText", false, text);
+      return true;
+    },
     title: () => document.title,
     viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }),
     /** @param {string} timeZone */
