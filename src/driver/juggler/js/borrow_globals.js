@@ -4,6 +4,7 @@ function borrowGlobals() {
   const page = view === globalThis ? null : view?.wrappedJSObject;
   if (!page) return;
   for (const name of Object.keys(page).filter((name) => !(name in globalThis))) {
-    Object.defineProperty(globalThis, name, { get: () => page[name], set: (value) => void (page[name] = value), configurable: true });
+    const set = (/** @type {unknown} */ value) => Reflect.set(page, name, value);
+    Object.defineProperty(globalThis, name, { get: () => page[name], set, configurable: true });
   }
 }
