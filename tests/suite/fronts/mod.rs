@@ -5,6 +5,7 @@ mod browser_process;
 mod camoufox;
 mod camoufox_identity;
 mod camoufox_peer;
+mod camoufox_real;
 mod cli;
 mod engines;
 mod faults;

@@ -9,8 +9,9 @@ use super::{Client, serving};
 
 const NOT_RUN: &str = "
 ********************************************************************************
-* NO CAMOUFOX WAS FOUND. The tests named ::camoufox:: DID NOT RUN, although
-* they are counted as passed. Run `camoufox fetch`, or set CAMOUFOX_PATH.
+* NO CAMOUFOX WAS FOUND. The tests in ::camoufox:: behaviour modules and in
+* camoufox_real DID NOT RUN, although they are counted as passed.
+* Run `camoufox fetch`, or set CAMOUFOX_PATH.
 ********************************************************************************
 ";
 

@@ -1,7 +1,7 @@
 //! What the tests share.
 
 mod agent;
-mod camoufox;
+pub mod camoufox;
 mod client;
 pub mod gaps;
 mod site;
