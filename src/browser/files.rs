@@ -18,12 +18,23 @@ const MAX_PARSED_BYTES: u64 = 64 << 20;
 #[derive(Debug)]
 pub struct Files {
     output_dir: Option<PathBuf>,
+    /// Where relative paths start.
+    working: PathBuf,
     roots: Vec<PathBuf>,
 }
 
 impl Files {
-    /// Opens the working folder, the temporary folder, `output_dir` and `allowed`. None need exist yet.
+    /// Opens the working folder and the temporary folder besides.
     pub fn new(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
+        let mut files = Self::confined(output_dir, allowed)?;
+        files.working = resolve(Path::new(".")).unwrap_or_default();
+        files.roots.extend(Some(files.working.clone()).filter(|working| !is_too_wide(working)));
+        files.roots.extend(resolve(&std::env::temp_dir()).ok());
+        Ok(files)
+    }
+
+    /// Opens `output_dir` and `allowed` alone, for callers on other machines. None need exist yet.
+    pub fn confined(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
         let configured = |path: PathBuf| {
             let path = path.to_str().map_or_else(|| path.clone(), platform::expand_home);
             resolve(&path).map_err(|cause| {
@@ -36,9 +47,7 @@ impl Files {
         let output_dir = output_dir.map(configured).transpose()?;
         let mut roots = allowed.into_iter().map(configured).collect::<Result<Vec<_>>>()?;
         roots.extend(output_dir.clone());
-        roots.extend(resolve(Path::new(".")).ok().filter(|working| !is_too_wide(working)));
-        roots.extend(resolve(&std::env::temp_dir()).ok());
-        Ok(Self { output_dir, roots })
+        Ok(Self { output_dir, working: roots.first().cloned().unwrap_or_default(), roots })
     }
 
     /// An existing regular file that may be read.
@@ -144,11 +153,16 @@ impl Files {
 
     fn permitted(&self, path: &Path) -> Result<PathBuf> {
         let shown = format!("{:.300}", path.display().to_string());
-        let real = resolve(path).map_err(|cause| {
+        let real = resolve(&self.working.join(path)).map_err(|cause| {
             Error::Input(format!("The path \"{shown}\" is not usable: {cause}. Choose another."))
         })?;
         if self.roots.iter().any(|root| real.starts_with(root)) {
             return Ok(real);
+        }
+        if self.roots.is_empty() {
+            return Err(Error::Input(
+                "This server has no folder for files. Start it with --output-dir or --allow-path.".into(),
+            ));
         }
         let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
         Err(Error::Input(format!(
@@ -254,7 +268,11 @@ mod tests {
         let open = resolve(&outer.path().join("open")).unwrap();
         fs::create_dir(&open).unwrap();
         fs::write(outer.path().join("secret.txt"), "secret").unwrap();
-        (outer, Files { output_dir: Some(open.clone()), roots: vec![open.clone()] }, open)
+        (
+            outer,
+            Files { output_dir: Some(open.clone()), working: open.clone(), roots: vec![open.clone()] },
+            open,
+        )
     }
 
     #[test]

@@ -77,6 +77,9 @@ impl Link {
                     .into()
             }
             Origin::Launch { .. } => "The browser is still starting. Call again.".into(),
+            Origin::Grid(_) => {
+                "The Grid has not given a browser yet. Call again: the request stays in its queue.".into()
+            }
         })
     }
 
@@ -86,6 +89,5 @@ impl Link {
         if let Ok(running) = attempt.get().await {
             running.stop().await;
         }
-        crate::wire::parting::finished().await;
     }
 }

@@ -220,7 +220,10 @@ impl Live {
         match (outcome, self.session.upgrade()) {
             (DownloadOutcome::Staged(staged), Some(session)) if staged.exists() => {
                 match session.common.options.files.keep_download(staged, name) {
-                    Ok((path, bytes)) => saved(&path, bytes),
+                    Ok((path, bytes)) => {
+                        session.note_download(path.clone());
+                        saved(&path, bytes)
+                    }
                     Err(error) => format!("the download {shown} could not be kept: {error}"),
                 }
             }

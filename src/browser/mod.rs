@@ -3,6 +3,7 @@
 pub mod act;
 mod actor;
 mod aim;
+mod client;
 mod console;
 mod effect;
 pub mod files;
@@ -25,7 +26,7 @@ mod target;
 pub mod urls;
 mod world;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
@@ -33,6 +34,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 pub use self::actor::Actor;
+pub use self::client::Client;
 use self::files::Files;
 use self::link::Link;
 pub use self::session::Session;
@@ -41,8 +43,10 @@ pub use self::target::Target;
 pub use self::world::TreeSource;
 use crate::error::{Error, Result};
 use crate::launch::{Origin, platform};
+use crate::wire::parting;
 
 const MAX_SESSIONS: usize = 200;
+const PARTING_PATIENCE: Duration = Duration::from_secs(10);
 const DEFAULT_SESSION: &str = "default";
 
 pub struct Options {
@@ -57,11 +61,12 @@ pub struct Options {
     pub search_url: String,
 }
 
-/// What all sessions of a server have in common.
+/// What the sessions of a server have in common. On a Grid, each has a link of its own.
+#[derive(Clone)]
 pub struct Common {
-    pub options: Options,
-    link: Link,
-    last_tab: AtomicU64,
+    pub options: Arc<Options>,
+    link: Arc<Link>,
+    last_tab: Arc<AtomicU64>,
     last_ref: Arc<AtomicU64>,
 }
 
@@ -89,26 +94,24 @@ impl From<serde_json::Value> for Answer {
 pub struct Browser {
     common: Arc<Common>,
     sessions: Mutex<HashMap<String, Arc<Session>>>,
+    /// The default sessions of connected clients, which are never idle.
+    pinned: Mutex<HashSet<String>>,
 }
 
 impl Browser {
     /// Starts nothing: the first call that needs a browser does.
-    pub fn new(options: Options) -> Self {
-        let link = Link::new(options.origin.clone());
-        let common = Common { options, link, last_tab: AtomicU64::new(0), last_ref: Arc::default() };
-        Self { common: Arc::new(common), sessions: Mutex::default() }
+    pub fn new(options: Options) -> Arc<Self> {
+        let link = Arc::new(Link::new(options.origin.clone()));
+        let common =
+            Common { options: Arc::new(options), link, last_tab: Arc::default(), last_ref: Arc::default() };
+        Arc::new(Self { common: Arc::new(common), sessions: Mutex::default(), pinned: Mutex::default() })
     }
 
     pub fn options(&self) -> &Options {
         &self.common.options
     }
 
-    fn session_name<'a>(&'a self, name: Option<&'a str>) -> &'a str {
-        name.or(self.options().session.as_deref()).unwrap_or(DEFAULT_SESSION)
-    }
-
-    pub fn session(&self, name: Option<&str>) -> Result<Arc<Session>> {
-        let name = self.session_name(name);
+    fn session(&self, name: &str, is_default: bool) -> Result<Arc<Session>> {
         let mut sessions = self.sessions.lock();
         if let Some(session) = sessions.get(name) {
             return Ok(session.clone());
@@ -119,20 +122,44 @@ impl Browser {
                 "There are {MAX_SESSIONS} sessions already. Close one with close_session."
             )));
         }
-        let uses_profile = name == DEFAULT_SESSION && self.options().origin.has_lasting_profile();
-        let session = Session::new(name, uses_profile, self.common.clone());
+        let origin = &self.options().origin;
+        let common = match origin.is_one_for_each_session() {
+            true => Arc::new(Common { link: Arc::new(Link::new(origin.clone())), ..(*self.common).clone() }),
+            false => self.common.clone(),
+        };
+        let shown = if is_default { DEFAULT_SESSION } else { name };
+        let session = Session::new(shown, is_default && origin.has_lasting_profile(), common);
         sessions.insert(name.into(), session.clone());
         Ok(session)
     }
 
     /// Gives the ids of the tabs that were closed.
-    pub async fn close_session(&self, session: &Session) -> Vec<String> {
-        self.sessions.lock().remove(&session.name);
+    pub async fn close_session(&self, session: &Arc<Session>) -> Vec<String> {
+        self.sessions.lock().retain(|_, other| !Arc::ptr_eq(other, session));
         session.close().await
     }
 
+    fn close_later(&self, is_over: impl Fn(&str, &Arc<Session>) -> bool) {
+        let over: Vec<_> = self.sessions.lock().extract_if(|name, session| is_over(name, session)).collect();
+        for (_, session) in over {
+            parting::begin(
+                async move { drop(tokio::time::timeout(PARTING_PATIENCE, session.close()).await) },
+            );
+        }
+    }
+
+    /// Closes each session that has had no call for `ttl`, unless it is a connected client's own. Never returns.
+    pub async fn expire_sessions(&self, ttl: Duration) {
+        loop {
+            tokio::time::sleep((ttl / 4).min(Duration::from_secs(10))).await;
+            let pinned = self.pinned.lock().clone();
+            self.close_later(|name, session| !pinned.contains(name) && session.idle_for() > ttl);
+        }
+    }
+
     pub fn health(&self) -> serde_json::Value {
-        let running = self.common.link.running();
+        let of_a_session = || self.sessions.lock().values().find_map(|session| session.common.link.running());
+        let running = self.common.link.running().or_else(of_a_session);
         let identity = running.as_ref().map(|running| running.engine.identity());
         let browser_mb = running.as_ref().and_then(|running| running.memory_mb());
         serde_json::json!({
@@ -150,10 +177,12 @@ impl Browser {
     /// Leaves nothing behind: no launched browser, and no tab of jmcp's own in an attached one.
     pub async fn shut_down(&self) {
         let sessions: Vec<_> = self.sessions.lock().drain().map(|(_, session)| session).collect();
-        if matches!(self.options().origin, Origin::Attach { .. }) {
+        if !matches!(self.options().origin, Origin::Launch { .. }) {
             let closing = futures::future::join_all(sessions.iter().map(|session| session.close()));
             let _ = tokio::time::timeout(Duration::from_secs(2), closing).await;
         }
+        drop(sessions);
         self.common.link.stop().await;
+        parting::finished().await;
     }
 }

@@ -1,9 +1,10 @@
 //! An isolated set of tabs and cookies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::{join_all, maybe_done};
@@ -20,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::launch::{Origin, Running};
 
 const MAX_TABS: usize = 100;
+const MAX_DOWNLOADS: usize = 100;
 const TITLE_PATIENCE: Duration = Duration::from_millis(500);
 
 pub struct Session {
@@ -31,6 +33,20 @@ pub struct Session {
     context: tokio::sync::Mutex<Option<(Weak<Running>, ContextId)>>,
     tabs: Mutex<Tabs>,
     pub(super) settings: Mutex<Settings>,
+    /// The files that its tabs have downloaded, the latest last.
+    pub downloads: Mutex<VecDeque<PathBuf>>,
+    /// How many calls are under way, and when the last one ended.
+    activity: Mutex<(usize, Instant)>,
+}
+
+/// Keeps its session from counting as idle.
+pub struct Busy<'a>(&'a Session);
+
+impl Drop for Busy<'_> {
+    fn drop(&mut self) {
+        let mut activity = self.0.activity.lock();
+        *activity = (activity.0 - 1, Instant::now());
+    }
 }
 
 /// A tab that the agent never sees, and that closes when its call ends, however that ends.
@@ -69,10 +85,30 @@ impl Session {
             context: tokio::sync::Mutex::default(),
             tabs: Mutex::default(),
             settings: Mutex::default(),
+            downloads: Mutex::default(),
+            activity: Mutex::new((0, Instant::now())),
         })
     }
 
-    pub(super) fn holds_anything(&self) -> bool {
+    pub fn busy(&self) -> Busy<'_> {
+        self.activity.lock().0 += 1;
+        Busy(self)
+    }
+
+    pub(super) fn idle_for(&self) -> Duration {
+        let (calls, since) = *self.activity.lock();
+        if calls == 0 { since.elapsed() } else { Duration::ZERO }
+    }
+
+    pub(super) fn note_download(&self, path: PathBuf) {
+        let mut downloads = self.downloads.lock();
+        if downloads.len() >= MAX_DOWNLOADS {
+            downloads.pop_front();
+        }
+        downloads.push_back(path);
+    }
+
+    pub fn holds_anything(&self) -> bool {
         let tabs = self.tabs.lock();
         !tabs.open.is_empty()
             || !tabs.foreign.is_empty()
@@ -80,7 +116,7 @@ impl Session {
             || self.context.try_lock().map_or(true, |context| context.is_some())
     }
 
-    pub(super) fn live_tabs(&self) -> Vec<Arc<Tab>> {
+    pub fn live_tabs(&self) -> Vec<Arc<Tab>> {
         self.tabs.lock().open.iter().filter(|tab| !tab.is_lost()).cloned().collect()
     }
 
@@ -214,7 +250,7 @@ impl Session {
     }
 
     async fn context_in(&self, running: &Arc<Running>) -> Result<Option<ContextId>> {
-        if self.uses_profile {
+        if self.uses_profile && running.engine.has_profile() {
             return Ok(None);
         }
         let mut context = self.context.lock().await;
@@ -240,6 +276,11 @@ impl Session {
     pub(super) async fn close(&self) -> Vec<String> {
         let tabs = std::mem::take(&mut *self.tabs.lock()).open;
         let (adopted, own): (Vec<_>, Vec<_>) = tabs.iter().partition(|tab| tab.adopted);
+        let closed = own.iter().map(|tab| tab.id().to_owned()).collect();
+        if self.common.options.origin.is_one_for_each_session() {
+            self.common.link.stop().await;
+            return closed;
+        }
         futures::join!(
             join_all(adopted.iter().map(|tab| tab.release())),
             join_all(own.iter().map(|tab| tab.close()))
@@ -250,7 +291,7 @@ impl Session {
             let _ = tokio::time::timeout(self.common.options.timeout, running.engine.close_context(&context))
                 .await;
         }
-        own.iter().map(|tab| tab.id().to_owned()).collect()
+        closed
     }
 
     /// Waits for no tab, so a stuck page cannot hold it up.

@@ -1,4 +1,4 @@
-//! The flags that every command takes. Each is also a `JMCP_*` variable.
+//! The flags that every command takes. Each is also a `JMCP_*` variable and a key of the config.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,10 +8,12 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use tracing::level_filters::LevelFilter;
 
+use super::config::Defaults;
+use super::serve::Serving;
 use crate::browser::files::Files;
 use crate::browser::{Options, TreeSource};
 use crate::error::{Error, Result};
-use crate::launch::{DEFAULT_VIEWPORT, EngineKind, LaunchOptions, Origin, address};
+use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address};
 use crate::tools::{self, Tool};
 
 #[derive(Args)]
@@ -23,6 +25,9 @@ pub struct Flags {
     /// A header for the handshake with a hosted browser, as "Name: value"
     #[arg(long, value_name = "HEADER", value_delimiter = '\n')]
     cdp_header: Vec<String>,
+    /// Take a browser for each session from this Selenium Grid or WebDriver server
+    #[arg(long, value_name = "URL")]
+    webdriver_url: Option<String>,
     /// The engine to launch [default: the first one installed]
     #[arg(long, ignore_case = true)]
     engine: Option<EngineKind>,
@@ -60,7 +65,7 @@ pub struct Flags {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     tools: Vec<String>,
     /// The limit on one call
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = |text: &str| seconds(text, 86_400))]
     timeout: Duration,
     /// Where search asks, with {query} for the words
     #[arg(long, value_name = "URL", default_value = "https://html.duckduckgo.com/html/?q={query}", value_parser = search_url)]
@@ -72,11 +77,16 @@ pub struct Flags {
     #[arg(long, value_name = "FOLDER", value_delimiter = '\n')]
     allow_path: Vec<PathBuf>,
     /// What goes to standard error: off, error, warn, info, debug or trace
-    #[arg(long, value_name = "LEVEL", default_value = "warn")]
+    #[arg(long, value_name = "LEVEL", default_value = "warn", value_parser = log_level)]
     pub log_level: LevelFilter,
     /// Print the answer as JSON
     #[arg(long, value_parser = BoolishValueParser::new())]
     pub json: bool,
+    /// A TOML file with these flags as keys [default: jmcp/config.toml in the user's config folder]
+    #[arg(long, short = 'c', value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Options of serve")]
+    pub serving: Serving,
 }
 
 fn viewport(text: &str) -> Result<(u32, u32), String> {
@@ -86,10 +96,18 @@ fn viewport(text: &str) -> Result<(u32, u32), String> {
     sides.ok_or("write it like 1280x720".into())
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds =
-        text.trim().trim_end_matches('s').parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, above 0 and up to 86400".into())
+pub fn seconds(text: &str, most: u32) -> Result<Duration, String> {
+    let seconds = text.trim().trim_end_matches('s').parse().ok();
+    let seconds = seconds.filter(|seconds| (0.001..=most.into()).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or(format!("give a number of seconds, above 0 and up to {most}"))
+}
+
+fn log_level(text: &str) -> Result<LevelFilter, &'static str> {
+    let text = text.trim().to_lowercase();
+    text.strip_suffix("ing")
+        .unwrap_or(&text)
+        .parse()
+        .map_err(|_| "give off, error, warn, info, debug or trace")
 }
 
 fn search_url(text: &str) -> Result<String, String> {
@@ -107,9 +125,13 @@ fn taking_fingerprint(chosen: Option<EngineKind>) -> Result<EngineKind> {
 }
 
 impl Flags {
-    /// Makes every flag global, and gives it its variable. An empty variable counts as unset.
-    pub fn add_to(command: clap::Command) -> clap::Command {
-        Self::augment_args(command).mut_args(|arg| {
+    /// Makes every flag global, and gives it its variable and its value from the config. An empty
+    /// variable counts as unset.
+    pub fn add_to(command: clap::Command, config: &Defaults) -> clap::Command {
+        Self::augment_args(command).mut_args(|mut arg| {
+            if let Some((_, values)) = config.iter().find(|(id, _)| arg.get_id() == id) {
+                arg = arg.default_values(values);
+            }
             let variable = format!("JMCP_{}", arg.get_id().as_str().to_uppercase());
             let is_empty = std::env::var_os(&variable).is_some_and(|value| value.is_empty());
             if is_empty { arg.global(true) } else { arg.global(true).env(variable).hide_env_values(true) }
@@ -130,57 +152,64 @@ impl Flags {
             .collect())
     }
 
-    pub fn options(self, matches: &ArgMatches) -> Result<Options> {
-        let typed = |flag| matches.value_source(flag) == Some(ValueSource::CommandLine);
+    fn origin(&self, matches: &ArgMatches) -> Result<Origin> {
+        let rank = |flag| matches.value_source(flag);
         let headed = match self.headless {
-            Some(headless) if typed("headless") && !typed("headed") => !headless,
+            Some(headless) if rank("headless") > rank("headed") => !headless,
+            _ if rank("headed") > rank("headless").max(Some(ValueSource::DefaultValue)) => self.headed,
             headless => self.headed || headless == Some(false),
         };
-        let other_names =
-            ["JMCP_BROWSER_URL", "CDP_URL"].into_iter().filter_map(|name| std::env::var(name).ok());
-        let origin =
-            match self.cdp_url.into_iter().chain(other_names).find(|address| !address.trim().is_empty()) {
-                Some(_) if self.fingerprint.is_some() => {
-                    return Err(Error::Input(
-                        "--fingerprint is set when Camoufox is launched, so it cannot go with --cdp-url or \
-                     CDP_URL. Leave one out."
-                            .into(),
-                    ));
-                }
-                Some(address) => {
-                    let headers = self
-                        .cdp_header
-                        .iter()
-                        .map(|header| address::parse_header(header))
-                        .collect::<Result<_>>()?;
-                    Origin::Attach { address, headers, viewport: self.viewport }
-                }
-                None => Origin::Launch {
-                    engine: if self.fingerprint.is_some() {
-                        Some(taking_fingerprint(self.engine)?)
-                    } else {
-                        self.engine
-                    },
-                    options: LaunchOptions {
-                        browser_path: self.browser_path,
-                        args: self.browser_arg,
-                        fingerprint: self.fingerprint,
-                        headed,
-                        profile: self.profile,
-                        proxy: self.proxy,
-                        viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
-                    },
-                },
-            };
+        let given =
+            |value: Option<String>, rank| Some((rank, value.filter(|value| !value.trim().is_empty())?));
+        let variable = |name| given(std::env::var(name).ok(), Some(ValueSource::EnvVariable));
+        let addresses =
+            [variable("CDP_URL"), variable("JMCP_BROWSER_URL"), given(self.cdp_url.clone(), rank("cdp_url"))];
+        let port = addresses.into_iter().flatten().max_by_key(|(rank, _)| *rank);
+        let grid = given(self.webdriver_url.clone(), rank("webdriver_url"));
+        let headers =
+            self.cdp_header.iter().map(|header| address::parse_header(header)).collect::<Result<_>>()?;
+        let options = LaunchOptions {
+            browser_path: self.browser_path.clone(),
+            args: self.browser_arg.clone(),
+            fingerprint: self.fingerprint.clone(),
+            headed,
+            profile: self.profile.clone(),
+            proxy: self.proxy.clone(),
+            viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+        };
+        match (port, grid) {
+            (None, None) if self.fingerprint.is_some() => {
+                Ok(Origin::Launch { engine: Some(taking_fingerprint(self.engine)?), options })
+            }
+            (None, None) => Ok(Origin::Launch { engine: self.engine, options }),
+            _ if self.fingerprint.is_some() => Err(Error::Input(
+                "--fingerprint is set when Camoufox is launched, so it cannot go with --cdp-url, CDP_URL or \
+                 --webdriver-url. Leave one out."
+                    .into(),
+            )),
+            (Some((own, address)), grid) if grid.as_ref().is_none_or(|(other, _)| own > *other) => {
+                Ok(Origin::Attach { address, headers, viewport: self.viewport })
+            }
+            (port, Some((own, url))) if port.as_ref().is_none_or(|(other, _)| own > *other) => {
+                Grid::new(&url, headers, self.engine, &options).map(Origin::Grid)
+            }
+            _ => Err(Error::Input("Give either --cdp-url or --webdriver-url, not both.".into())),
+        }
+    }
+
+    /// `confined` is for callers on other machines.
+    pub fn options(&self, matches: &ArgMatches, confined: bool) -> Result<Options> {
+        let open = if confined { Files::confined } else { Files::new };
         Ok(Options {
-            origin,
-            files: Files::new(self.output_dir, self.allow_path)?,
+            origin: self.origin(matches)?,
+            files: open(self.output_dir.clone(), self.allow_path.clone())?,
             timeout: self.timeout,
-            session: self.session.filter(|name| !name.is_empty()),
+            session: self.session.clone().filter(|name| !name.is_empty()),
             tree: self
                 .tree
+                .as_ref()
                 .map(|tree| if tree == "script" { TreeSource::Script } else { TreeSource::Native }),
-            search_url: self.search_url,
+            search_url: self.search_url.clone(),
         })
     }
 }

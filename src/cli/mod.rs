@@ -1,29 +1,31 @@
 //! The command line front.
 
+mod config;
 mod flags;
+mod serve;
 mod subcommands;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use clap::{ArgMatches, Command, FromArgMatches};
+use clap::{ArgMatches, Args, Command, FromArgMatches};
 use serde_json::json;
-use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use self::flags::Flags;
-use crate::browser::{Answer, Browser};
+use crate::browser::{Answer, Browser, Client};
 use crate::error::{Error, Result};
 use crate::launch::platform;
-use crate::mcp::Server;
 use crate::tools::{self, Tool};
 
 const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
-fn command() -> Command {
-    let command = Flags::add_to(Command::new("jmcp"))
+fn command(config: &config::Defaults) -> Command {
+    let command = Flags::add_to(Command::new("jmcp"), config)
         .version(env!("CARGO_PKG_VERSION"))
         .about("A real browser for AI agents, as an MCP server and on the command line")
         .long_about(None)
@@ -31,53 +33,59 @@ fn command() -> Command {
         .arg_required_else_help(true)
         .args_override_self(true);
     command
-        .subcommand(Command::new("serve").about("Run the MCP server on standard input and output."))
+        .subcommand(
+            Command::new("serve").about("Run the MCP server, on standard input and output or over HTTP."),
+        )
         .subcommands(tools::ALL.iter().map(subcommands::command))
         .subcommand(Command::new("reference").about("Print the tool reference as Markdown.").hide(true))
 }
 
 /// Runs the `jmcp` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let matches = command().get_matches();
     // One thread keeps calls in the order they came, and saves the wake-ups between threads.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
             |runtime| {
-                let outcome = runtime.block_on(run(&matches));
+                let outcome = runtime.block_on(run());
                 runtime.shutdown_background();
                 outcome
             },
         );
     outcome.unwrap_or_else(|error| {
         complain(&format!("{error:#}"));
-        if error.is::<Error>() { WRONG_USAGE.into() } else { ExitCode::FAILURE }
+        if matches!(error.downcast_ref(), Some(Error::Input(_) | Error::File(_))) {
+            WRONG_USAGE.into()
+        } else {
+            ExitCode::FAILURE
+        }
     })
 }
 
-fn start_logging(level: LevelFilter) {
-    // Below warnings, the MCP library prints whole requests, typed text included.
-    let targets = Targets::new().with_default(level).with_target("rmcp", level.min(LevelFilter::WARN));
-    tracing_subscriber::fmt()
-        .with_max_level(level)
-        .with_writer(std::io::stderr)
-        .finish()
-        .with(targets)
-        .init();
+/// The command line names the config, which then gives it its defaults.
+fn arguments() -> Result<ArgMatches> {
+    let matches = command(&Vec::new()).get_matches();
+    let named = matches.get_one::<PathBuf>("config").map(PathBuf::as_path);
+    let config = config::load(named, &Flags::augment_args(Command::new("jmcp")))?;
+    Ok(if config.is_empty() { matches } else { command(&config).get_matches() })
 }
 
-async fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+fn start_logging(level: LevelFilter) {
+    // Libraries log whole requests, and with them typed text.
+    let filter = Targets::new().with_target("jmcp", level).with_default(level.min(LevelFilter::ERROR));
+    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).finish().with(filter).init();
+}
+
+async fn run() -> anyhow::Result<ExitCode> {
+    let matches = arguments()?;
     let Some((name, matches)) = matches.subcommand() else { return Ok(WRONG_USAGE.into()) };
     let flags = Flags::from_arg_matches(matches)?;
     start_logging(flags.log_level);
-    let (offered, json) = (flags.offered_tools()?, flags.json);
-    let browser = Arc::new(Browser::new(flags.options(matches)?));
+    let offered = flags.offered_tools()?.into();
+    let browser = Browser::new(flags.options(matches, name == "serve" && flags.serving.is_remote())?);
     let work = async {
         match (name, tools::find(&name.replace('-', "_"))) {
-            (_, Some(tool)) => run_tool(&browser, tool, matches, json).await,
-            ("serve", _) => Server { browser: browser.clone(), tools: offered }
-                .serve_stdio()
-                .await
-                .map(|()| ExitCode::SUCCESS),
+            (_, Some(tool)) => run_tool(&Client::lifelong(&browser), tool, matches, flags.json).await,
+            ("serve", _) => flags.serving.run(&browser, offered).await.map(|()| ExitCode::SUCCESS),
             _ => {
                 print(tools::reference::markdown().trim_end());
                 Ok(ExitCode::SUCCESS)
@@ -94,7 +102,7 @@ async fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
 }
 
 async fn run_tool(
-    browser: &Browser,
+    client: &Client,
     tool: &Tool,
     matches: &ArgMatches,
     json: bool,
@@ -111,7 +119,7 @@ async fn run_tool(
         arguments
             .insert("path".into(), format!("screenshot-{stamp}.{}", if jpeg { "jpg" } else { "png" }).into());
     }
-    Ok(report(tools::dispatch(browser, tool, arguments).await, json))
+    Ok(report(tools::dispatch(client, tool, arguments).await, json))
 }
 
 fn report(outcome: Result<Answer>, json: bool) -> ExitCode {

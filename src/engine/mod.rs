@@ -97,6 +97,10 @@ pub struct ForeignTab {
 pub trait Engine: Send + Sync {
     fn identity(&self) -> Identity;
     fn is_connected(&self) -> bool;
+    /// Whether pages without a context get somebody's logins. If not, no two sessions have cause to share them.
+    fn has_profile(&self) -> bool {
+        true
+    }
     /// An isolated set of cookies and storage.
     async fn new_context(&self) -> Result<ContextId>;
     async fn close_context(&self, context: &ContextId) -> Result<()>;

@@ -67,6 +67,11 @@ const PREFERENCES: &str = r#"{
   "translate": { "enabled": false }
 }"#;
 
+/// For a browser that somebody else starts, and that needs a window to do so.
+pub(super) fn quiet_flags() -> Vec<&'static str> {
+    FLAGS.iter().copied().filter(|flag| *flag != "--no-startup-window").collect()
+}
+
 /// Starts the browser, with no tab open. If it then fails to answer, [`Process::last_words`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     launch_over(options, platform::inherit_pipe).await

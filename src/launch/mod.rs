@@ -7,6 +7,7 @@ mod engines;
 mod find;
 mod firefox;
 mod gecko;
+mod grid;
 mod lightpanda;
 pub mod platform;
 mod process;
@@ -15,9 +16,12 @@ mod profile;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 pub use self::engines::EngineKind;
+pub use self::grid::Grid;
+use self::grid::Lease;
 pub use self::process::LaunchOptions;
 use self::process::Process;
 use crate::engine::{Engine, Setup};
@@ -31,12 +35,20 @@ const EXIT_GRACE: Duration = Duration::from_secs(3);
 pub enum Origin {
     Launch { engine: Option<EngineKind>, options: LaunchOptions },
     Attach { address: String, headers: Vec<(String, String)>, viewport: Option<(u32, u32)> },
+    Grid(Grid),
 }
 
 impl Origin {
     /// Whether the browser's own profile holds logins that the default session is meant to use.
     pub fn has_lasting_profile(&self) -> bool {
-        !matches!(self, Self::Launch { options: LaunchOptions { profile: None, .. }, .. })
+        matches!(
+            self,
+            Self::Attach { .. } | Self::Launch { options: LaunchOptions { profile: Some(_), .. }, .. }
+        )
+    }
+
+    pub fn is_one_for_each_session(&self) -> bool {
+        matches!(self, Self::Grid(_))
     }
 
     /// The engine that would be used, where that is known before connecting.
@@ -51,6 +63,7 @@ pub struct Running {
     /// One line on the fingerprint that the browser shows to pages, if it takes one.
     pub identity: Option<String>,
     process: Option<Process>,
+    lease: Mutex<Option<Lease>>,
     keeps_profile: bool,
     _download_staging: TempDir,
 }
@@ -66,6 +79,7 @@ impl Running {
             shared_with_person,
             download_staging: staging.path().into(),
         };
+        let mut lease = None;
         let (engine, process, identity) = match origin {
             Origin::Launch { engine, options } => {
                 let setup = setup(Some(options.viewport), true, options.headed);
@@ -76,11 +90,17 @@ impl Running {
             Origin::Attach { address, headers, viewport } => {
                 (engines::attach(address, headers, setup(*viewport, false, true)).await?, None, None)
             }
+            Origin::Grid(grid) => {
+                let (engine, borrowed) = grid.connect(setup(Some(grid.viewport), false, false)).await?;
+                lease = Some(borrowed);
+                (engine, None, None)
+            }
         };
         Ok(Self {
             engine,
             identity,
             process,
+            lease: Mutex::new(lease),
             keeps_profile: origin.has_lasting_profile(),
             _download_staging: staging,
         })
@@ -92,6 +112,7 @@ impl Running {
 
     /// Ends a launched browser, and lets go of an attached one.
     pub async fn stop(&self) {
+        drop(self.lease.lock().take());
         // Only a profile that stays is worth the time that an orderly exit takes.
         if self.keeps_profile {
             self.engine.leave().await;

@@ -119,6 +119,13 @@ mod os {
         user() == 0
     }
 
+    pub fn host_name() -> Option<String> {
+        let mut name = [0u8; 256];
+        // SAFETY: the length leaves the buffer's last zero in place.
+        checked(unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) }).ok()?;
+        Some(std::ffi::CStr::from_bytes_until_nul(&name).ok()?.to_str().ok()?.into())
+    }
+
     /// What tells this user's folders from those of others in a shared temporary folder.
     pub fn user_suffix() -> String {
         format!("-{}", user())
@@ -230,6 +237,10 @@ mod os {
 
     pub fn is_root() -> bool {
         false
+    }
+
+    pub fn host_name() -> Option<String> {
+        std::env::var("COMPUTERNAME").ok()
     }
 
     /// Empty, since each user has a private temporary folder.

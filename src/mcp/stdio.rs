@@ -7,12 +7,11 @@ use std::time::Duration;
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::wire::surrogates;
+use super::incoming::{self, INVALID_REQUEST, MAX_REQUEST_BYTES};
 
-const MAX_REQUEST_BYTES: u64 = 4 << 20;
 /// A script that pipes in its requests closes the input before they are answered.
 const LAST_ANSWERS: Duration = Duration::from_secs(3);
 
@@ -69,11 +68,11 @@ fn read_line(input: &mut impl BufRead) -> Option<Result<Vec<u8>, Vec<u8>>> {
     let mut line = Vec::new();
     let read = input
         .by_ref()
-        .take(MAX_REQUEST_BYTES + 1)
+        .take(MAX_REQUEST_BYTES as u64 + 1)
         .read_until(b'\n', &mut line)
         .ok()
         .filter(|&read| read > 0)?;
-    if line.ends_with(b"\n") || read as u64 <= MAX_REQUEST_BYTES {
+    if line.ends_with(b"\n") || read <= MAX_REQUEST_BYTES {
         return Some(Ok(line));
     }
     let tail = skip_line(input).ok()?;
@@ -101,27 +100,17 @@ fn parse(
     line: Result<Vec<u8>, Vec<u8>>,
     unanswered: &Unanswered,
 ) -> Result<Option<ClientJsonRpcMessage>, Value> {
-    let refusal = |id: Value, code: i32, message: String| json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
-    let line = line.map_err(|ends| {
-        refusal(id_in(&ends), -32600, "The request is larger than the limit of 4 MiB.".into())
-    })?;
-    let text = surrogates::repair(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').to_owned());
-    if text.trim().is_empty() {
+    let line = line.map_err(|ends| incoming::too_large(&id_in(&ends)))?;
+    if line.trim_ascii().is_empty() {
         return Ok(None);
     }
-    let mut value: Value = serde_json::from_str(&text)
-        .map_err(|error| refusal(Value::Null, -32700, format!("Not JSON: {error}.")))?;
-    // Some clients pass on the arguments as the model wrote them: as text.
-    if let Some(arguments) = value.pointer_mut("/params/arguments")
-        && let Some(inner) = arguments.as_str().and_then(|text| serde_json::from_str(text).ok())
-    {
-        *arguments = inner;
-    }
+    let mut value = incoming::parse(&line)?;
+    incoming::complete(&mut value, None);
     let (id, is_request) = (value["id"].clone(), value["method"].is_string() && !value["id"].is_null());
     let cancelled =
         (value["method"] == "notifications/cancelled").then(|| value["params"]["requestId"].to_string());
     let message = serde_json::from_value(value)
-        .map_err(|_| refusal(id.clone(), -32600, "Not a JSON-RPC message of MCP.".into()))?;
+        .map_err(|_| incoming::refusal(&id, INVALID_REQUEST, "Not a JSON-RPC message of MCP."))?;
     unanswered.send_modify(|ids| {
         ids.extend(is_request.then(|| id.to_string()));
         cancelled.map(|id| ids.remove(&id));

@@ -7,21 +7,23 @@ use serde_json::{Map, Value};
 
 use super::arguments::Call;
 use super::{Run, Tool, batch};
-use crate::browser::{Answer, Browser};
+use crate::browser::{Answer, Browser, Client, Session, Tab};
 use crate::error::{Error, Result};
 
 /// Nothing is awaited before the call has its place in its tab's queue, so calls keep the order in
 /// which they are first polled. Dropping the future cancels the call.
-pub async fn dispatch(browser: &Browser, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
-    let outcome = AssertUnwindSafe(run(browser, tool, arguments)).catch_unwind().await;
+pub async fn dispatch(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
+    let outcome = AssertUnwindSafe(run(client, tool, arguments)).catch_unwind().await;
     outcome.unwrap_or_else(|_| {
         Err(Error::Lost(format!("{} met an internal error. Other calls still work.", tool.name)))
     })
 }
 
-async fn run(browser: &Browser, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
+async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
+    let browser = &client.browser;
     let call = Call::new(tool, arguments, browser.options())?;
-    let session = browser.session(call.session.as_deref())?;
+    let session = client.session(call.session.as_deref())?;
+    let _busy = session.busy();
     let id = call.tab_id.as_deref();
     match tool.run {
         Run::Session(run) => run(browser, &session, call).await,
@@ -35,5 +37,16 @@ async fn run(browser: &Browser, tool: &Tool, arguments: Map<String, Value>) -> R
             let tab = if opens { session.tab_to_navigate(id)? } else { session.tab(id)? };
             tab.run(move |actor| run(actor, call)).await
         }
+    }
+}
+
+/// Runs a tool without arguments on a tab that is open, and leaves the current tab as it is.
+pub async fn peek(browser: &Browser, session: &Session, tab: &Tab, tool: &Tool) -> Result<Answer> {
+    let call = Call::new(tool, Map::new(), browser.options())?;
+    let _busy = session.busy();
+    match tool.run {
+        Run::Page(run) => tab.run(move |actor| run(actor, call)).await,
+        Run::Tab(run) => run(session, tab, call).await,
+        Run::Session(_) => Err(Error::Input(format!("{} is not about a tab.", tool.name))),
     }
 }

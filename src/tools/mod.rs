@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 
 use self::arguments::Call;
 pub use self::arguments::{Kind, Param, check};
-pub use self::dispatch::dispatch;
+pub use self::dispatch::{dispatch, peek};
 use crate::browser::{Actor, Answer, Browser, Session, Tab};
 use crate::error::Result;
 

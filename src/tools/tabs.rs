@@ -1,5 +1,7 @@
 //! Tools for tabs, sessions and the server itself.
 
+use std::sync::Arc;
+
 use futures::FutureExt;
 use serde_json::json;
 
@@ -46,7 +48,7 @@ pub const CLOSE_SESSION: Tool = Tool::new(
     Run::Session(|browser, session, _| close_session(browser, session).boxed()),
 );
 
-async fn close_session(browser: &Browser, session: &Session) -> Result<Answer> {
+async fn close_session(browser: &Browser, session: &Arc<Session>) -> Result<Answer> {
     let closed = browser.close_session(session).await;
     let ids = if closed.is_empty() { String::new() } else { format!(": {}", closed.join(", ")) };
     Ok(format!(

@@ -8,4 +8,5 @@ mod harness;
 mod acting;
 mod browsing;
 mod fronts;
+mod serving;
 mod settings;

@@ -45,19 +45,26 @@ pub struct Bidi {
     registry: Mutex<Registry>,
     /// Held while a tab is opened in somebody else's browser. True once that has been seen to hang.
     creation_hangs: tokio::sync::Mutex<bool>,
+    /// The session is a WebDriver server's, which also ends it.
+    is_guest: bool,
 }
 
 impl Bidi {
-    /// A port that another client holds is an [`Error::Start`].
-    pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
-        let bidi = Arc::new_cyclic(|me: &Weak<Self>| Self {
+    fn start(transport: Transport, setup: Setup, is_guest: bool) -> Arc<Self> {
+        Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),
             connection: Connection::start(transport, me.clone() as Weak<dyn Listener>),
             setup,
             version: OnceLock::new(),
             registry: Mutex::default(),
             creation_hangs: tokio::sync::Mutex::default(),
-        });
+            is_guest,
+        })
+    }
+
+    /// A port that another client holds is an [`Error::Start`].
+    pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
+        let bidi = Self::start(transport, setup, false);
         let prompts = json!({"default": "ignore", "beforeUnload": "ignore"});
         let wanted = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": prompts}}});
         let session: Value = bidi.send("session.new", wanted).read().await.map_err(|error| {
@@ -67,22 +74,31 @@ impl Bidi {
                 error
             }
         })?;
-        let _ = bidi.version.set(format!("Firefox/{}", text(&session["capabilities"]["browserVersion"])));
+        bidi.subscribe(&session["capabilities"]).await
+    }
+
+    /// For the socket of a session that a WebDriver server has made.
+    pub async fn join(transport: Transport, setup: Setup, capabilities: &Value) -> Result<Arc<Self>> {
+        Self::start(transport, setup, true).subscribe(capabilities).await
+    }
+
+    async fn subscribe(self: Arc<Self>, capabilities: &Value) -> Result<Arc<Self>> {
+        let _ = self.version.set(format!("Firefox/{}", text(&capabilities["browserVersion"])));
         // Whole modules, since a name that an older browser lacks would fail the subscription.
         let events = json!({"events": ["browsingContext", "network", "log"]});
-        bidi.send("session.subscribe", events).await?;
-        let mut extras = vec![bidi.send("session.subscribe", json!({"events": ["input"]}))];
-        if bidi.setup.owned {
-            extras.extend([bidi.keep_bodies(None), bidi.stage_downloads(None)]);
+        self.send("session.subscribe", events).await?;
+        let mut extras = vec![self.send("session.subscribe", json!({"events": ["input"]}))];
+        if self.setup.owned {
+            extras.extend([self.keep_bodies(None), self.stage_downloads(None)]);
         }
-        if !bidi.setup.shared_with_person {
+        if !self.setup.shared_with_person {
             // Nobody is there to answer the browser's password prompt.
-            extras.push(bidi.send("network.addIntercept", json!({"phases": ["authRequired"]})));
+            extras.push(self.send("network.addIntercept", json!({"phases": ["authRequired"]})));
         }
         for error in join_all(extras).await.into_iter().filter_map(Result::err) {
             tracing::debug!(%error, "going on without it");
         }
-        Ok(bidi)
+        Ok(self)
     }
 
     fn send(&self, method: &'static str, params: Value) -> Pending {
@@ -141,7 +157,9 @@ impl Bidi {
 /// Covers a connection that fails or is given up half-way, which would leave the port locked.
 impl Drop for Bidi {
     fn drop(&mut self) {
-        if self.connection.is_open() {
+        if self.is_guest {
+            self.connection.close();
+        } else if self.connection.is_open() {
             parting::begin(self.part("session.end"));
         }
     }

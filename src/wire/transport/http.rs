@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use http_body_util::{BodyExt, Empty, Limited};
+use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::client::conn::http1::Builder;
-use hyper::header::{AUTHORIZATION, HOST, HeaderMap, HeaderName, HeaderValue};
-use hyper::{Request, Response, StatusCode};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue};
+use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use percent_encoding::percent_decode_str;
 use rustls::crypto::CryptoProvider;
@@ -44,6 +44,24 @@ pub async fn get(url: &Url, headers: &[(String, String)]) -> Result<Response<Inc
     get_trusting(url, headers, &NATIVE_ROOTS).await
 }
 
+/// Sends JSON, or nothing, to an http or https URL.
+pub async fn call(
+    method: Method,
+    url: &Url,
+    headers: &[(String, String)],
+    json: Option<String>,
+) -> Result<Response<Incoming>> {
+    let mut request = request(url, headers)?;
+    *request.method_mut() = method;
+    if let Some(json) = json {
+        request
+            .headers_mut()
+            .insert(CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"));
+        *request.body_mut() = json.into();
+    }
+    send(url, request, &NATIVE_ROOTS).await
+}
+
 pub(super) async fn get_trusting(
     url: &Url,
     headers: &[(String, String)],
@@ -68,7 +86,7 @@ pub async fn body(response: Response<Incoming>) -> Option<Bytes> {
     Some(Limited::new(response.into_body(), MAX_BODY_BYTES).collect().await.ok()?.to_bytes())
 }
 
-async fn send(url: &Url, request: Request<Empty<Bytes>>, roots: &Roots) -> Result<Response<Incoming>> {
+async fn send(url: &Url, request: Request<Full<Bytes>>, roots: &Roots) -> Result<Response<Incoming>> {
     let socket = TokioIo::new(connect(url, roots).await?);
     let exchange = async {
         let (mut sender, connection) = Builder::new().title_case_headers(true).handshake(socket).await?;
@@ -119,7 +137,7 @@ pub(super) fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-fn request(url: &Url, headers: &[(String, String)]) -> Result<Request<Empty<Bytes>>> {
+fn request(url: &Url, headers: &[(String, String)]) -> Result<Request<Full<Bytes>>> {
     let mut given = HeaderMap::new();
     for (name, value) in headers {
         let (name, value) = header(name, value).ok_or_else(|| {
@@ -136,7 +154,7 @@ fn request(url: &Url, headers: &[(String, String)]) -> Result<Request<Empty<Byte
         let credentials: Vec<u8> = percent_decode_str(&userinfo).collect();
         builder = builder.header(AUTHORIZATION, format!("Basic {}", BASE64_STANDARD.encode(credentials)));
     }
-    let mut request = builder.body(Empty::new()).map_err(|cause| {
+    let mut request = builder.body(Full::default()).map_err(|cause| {
         Error::Start(format!("The URL for {} cannot be sent: {cause}. Check --cdp-url.", address(url)))
     })?;
     request.headers_mut().extend(given);

@@ -1,7 +1,7 @@
 //! The ways in (MCP and the command line) and the ways out (launched and attached browsers).
 
 mod attaching;
-mod browser_process;
+pub mod browser_process;
 mod camoufox;
 mod camoufox_identity;
 mod camoufox_peer;

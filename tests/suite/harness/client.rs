@@ -22,7 +22,7 @@ pub fn binary() -> Command {
     for name in names.filter(|name| name.starts_with("JMCP_") || name == "CDP_URL") {
         command.env_remove(name);
     }
-    command.env("JMCP_BROWSER_ARG", LOOPBACK_ONLY);
+    command.env("JMCP_BROWSER_ARG", LOOPBACK_ONLY).env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 
@@ -48,6 +48,14 @@ pub struct Reply {
 }
 
 impl Reply {
+    #[track_caller]
+    pub fn of(message: &Value) -> Self {
+        let result = message.get("result").unwrap_or_else(|| panic!("a protocol error: {message}")).clone();
+        let texts: Vec<_> =
+            result["content"].as_array().unwrap().iter().filter_map(|part| part["text"].as_str()).collect();
+        Self { ok: result["isError"] != true, text: texts.join("\n"), result }
+    }
+
     #[track_caller]
     pub fn succeeded(self) -> Self {
         assert!(self.ok, "the call failed: {}", self.text);
@@ -95,11 +103,7 @@ impl Sent {
 
     #[track_caller]
     pub fn reply(self) -> Reply {
-        let message = self.message();
-        let result = message.get("result").unwrap_or_else(|| panic!("a protocol error: {message}")).clone();
-        let texts: Vec<_> =
-            result["content"].as_array().unwrap().iter().filter_map(|part| part["text"].as_str()).collect();
-        Reply { ok: result["isError"] != true, text: texts.join("\n"), result }
+        Reply::of(&self.message())
     }
 }
 
@@ -116,6 +120,14 @@ impl Client {
     }
 
     pub fn start(command: &mut Command) -> Self {
+        let client = Self::unintroduced(command);
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+        client.request("initialize", hello).message();
+        client.notify("notifications/initialized", json!({}));
+        client
+    }
+
+    pub fn unintroduced(command: &mut Command) -> Self {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, waiting) = (BufReader::new(process.stdout.take().unwrap()), Waiting::default());
         let answers = waiting.clone();
@@ -131,11 +143,7 @@ impl Client {
             answers.lock().unwrap().clear();
         });
         let input = Mutex::new(process.stdin.take());
-        let client = Self { process: Mutex::new(process), input, waiting, last_id: AtomicU64::new(0) };
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
-        client.request("initialize", hello).message();
-        client.notify("notifications/initialized", json!({}));
-        client
+        Self { process: Mutex::new(process), input, waiting, last_id: AtomicU64::new(0) }
     }
 
     pub fn write_line(&self, line: &[u8]) {

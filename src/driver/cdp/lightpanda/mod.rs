@@ -67,6 +67,10 @@ impl Engine for Lightpanda {
         self.first.is_connected()
     }
 
+    fn has_profile(&self) -> bool {
+        false
+    }
+
     /// Every connection is a browser of its own, so a context is only the cookies that its pages share.
     async fn new_context(&self) -> Result<ContextId> {
         Ok(self.last_context.fetch_add(1, Ordering::Relaxed).to_string())

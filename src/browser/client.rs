@@ -1,0 +1,61 @@
+//! Whoever makes calls, and so has a default session of its own.
+
+use std::sync::Arc;
+
+use super::{Browser, DEFAULT_SESSION, Session};
+use crate::error::Result;
+
+pub struct Client {
+    pub browser: Arc<Browser>,
+    /// The name under which the server keeps its default session, which no other client can guess.
+    own: String,
+    closes_session: bool,
+}
+
+impl Client {
+    /// One that stays for as long as the browser does.
+    pub fn lifelong(browser: &Arc<Browser>) -> Self {
+        let client = Self::passing(browser, Self::fresh_name());
+        browser.pinned.lock().insert(client.own.clone());
+        client
+    }
+
+    /// One of many, whose session is closed when it is dropped.
+    pub fn connected(browser: &Arc<Browser>) -> Self {
+        let mut client = Self::lifelong(browser);
+        client.closes_session = true;
+        client
+    }
+
+    /// One that is there for a single call. Its session lasts until it has been idle too long.
+    pub fn passing(browser: &Arc<Browser>, own: String) -> Self {
+        Self { browser: browser.clone(), own, closes_session: false }
+    }
+
+    pub fn fresh_name() -> String {
+        format!("s{}", uuid::Uuid::new_v4().simple().to_string().split_off(20))
+    }
+
+    fn name_for<'a>(&'a self, named: Option<&'a str>) -> &'a str {
+        let named = named.or(self.browser.options().session.as_deref());
+        named.filter(|name| *name != DEFAULT_SESSION).unwrap_or(&self.own)
+    }
+
+    pub fn session(&self, named: Option<&str>) -> Result<Arc<Session>> {
+        let name = self.name_for(named);
+        self.browser.session(name, name == self.own)
+    }
+
+    pub fn existing_session(&self, named: Option<&str>) -> Option<Arc<Session>> {
+        self.browser.sessions.lock().get(self.name_for(named)).cloned()
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        if self.closes_session {
+            self.browser.pinned.lock().remove(&self.own);
+            self.browser.close_later(|name, _| name == self.own);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `jmcp serve`, and the flags that only it uses.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+
+use super::complain;
+use super::flags::seconds;
+use crate::browser::Browser;
+use crate::mcp::Server;
+use crate::mcp::http::{self, Access, Address, Listener};
+use crate::tools::Tool;
+
+const USUAL_SESSION_TTL: Duration = Duration::from_secs(1800);
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Transport {
+    Stdio,
+    Http,
+}
+
+#[derive(Args, Clone)]
+pub struct Serving {
+    /// How serve speaks to its clients
+    #[arg(long, default_value = "stdio", ignore_case = true)]
+    transport: Transport,
+    /// Where HTTP listens. Without --token, only on loopback
+    #[arg(long, value_name = "HOST:PORT", default_value = ":8080")]
+    http_addr: Address,
+    /// The bearer token that HTTP clients must send
+    #[arg(long)]
+    token: Option<String>,
+    /// A web origin whose pages may connect, such as http://localhost:5173
+    #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = http::parse_origin)]
+    allow_origin: Vec<String>,
+    /// One more name by which clients reach the server, as behind a proxy
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    http_host: Vec<String>,
+    /// Close a session that has been idle this long [default: 1800 over HTTP]
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| seconds(text, 31_536_000))]
+    session_ttl: Option<Duration>,
+    /// go-juggler-mcp's REST service, which jmcp does without
+    #[arg(long, hide = true)]
+    addr: Option<String>,
+}
+
+impl Serving {
+    pub fn is_remote(&self) -> bool {
+        self.transport == Transport::Http
+    }
+
+    pub async fn run(self, browser: &Arc<Browser>, tools: Arc<[&'static Tool]>) -> anyhow::Result<()> {
+        if self.addr.is_some() {
+            complain("addr is ignored: jmcp drives the browser itself, with no REST service in between.");
+        }
+        // The one client on standard input is still there after a long pause, and expects its tabs to be.
+        let ttl = self.session_ttl.or(self.is_remote().then_some(USUAL_SESSION_TTL));
+        let serving = async {
+            if !self.is_remote() {
+                return Server::new(browser.clone(), tools).serve_stdio().await;
+            }
+            let token = self.token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+            let access = Access::new(token, self.allow_origin, self.http_host, &self.http_addr)?;
+            let listener = Listener::bind(&self.http_addr, access.has_token()).await?;
+            complain(&listener.notice);
+            Ok(http::serve(listener, access, ttl.unwrap_or(USUAL_SESSION_TTL), browser.clone(), tools)
+                .await?)
+        };
+        tokio::select! {
+            outcome = serving => outcome,
+            () = browser.expire_sessions(ttl.unwrap_or(Duration::MAX)), if ttl.is_some() => Ok(()),
+        }
+    }
+}

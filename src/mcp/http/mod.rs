@@ -1,0 +1,72 @@
+//! Streamable HTTP: rmcp's service, behind checks of who is asking and a layer that takes plain `curl`.
+
+mod endpoint;
+mod guard;
+mod listener;
+mod stateless;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{HeaderName, Method};
+use axum::middleware::from_fn_with_state;
+use axum::routing::{any, get};
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
+
+use self::endpoint::Endpoint;
+pub use self::guard::{Access, parse_origin};
+pub use self::listener::{Address, Listener};
+pub use self::stateless::Stateless;
+use super::Server;
+use crate::browser::Browser;
+use crate::tools::Tool;
+
+const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
+
+/// Returns only if the listener fails.
+pub async fn serve(
+    listener: Listener,
+    access: Access,
+    session_ttl: Duration,
+    browser: Arc<Browser>,
+    tools: Arc<[&'static Tool]>,
+) -> std::io::Result<()> {
+    let mut clients = LocalSessionManager::default();
+    clients.session_config.keep_alive = Some(session_ttl);
+    // An answer is the first event of its stream, which is all that a simple client reads.
+    clients.session_config.sse_retry = None;
+    let clients = Arc::new(clients);
+    // The guard checks hosts and origins, for every path.
+    let config = StreamableHttpServerConfig::default()
+        .disable_allowed_hosts()
+        .disable_allowed_origins()
+        .with_sse_retry(None)
+        .with_json_response(true);
+    let server = move || Ok(Server::new(browser.clone(), tools.clone()));
+    let endpoint = Endpoint { service: StreamableHttpService::new(server, clients.clone(), config), clients };
+
+    let access = Arc::new(access);
+    let origins = access.clone();
+    let cors = CorsLayer::new()
+        .allow_origin(AllowOrigin::predicate(move |origin, _| origins.lists(origin)))
+        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_headers(AllowHeaders::mirror_request())
+        .allow_private_network(true)
+        .expose_headers([SESSION_HEADER])
+        .max_age(Duration::from_secs(600));
+    // A preflight carries no token, and a page must be able to read a 401. So CORS lies between the two checks.
+    let app = Router::new()
+        .route("/mcp", any(endpoint::answer))
+        .route("/mcp/", any(endpoint::answer))
+        .route("/sse", any(endpoint::answer))
+        .fallback(async || (axum::http::StatusCode::NOT_FOUND, "jmcp serves MCP at /mcp.\n"))
+        .with_state(endpoint)
+        .layer(from_fn_with_state(access.clone(), guard::check_token))
+        .layer(cors)
+        .layer(from_fn_with_state(access, guard::check_host_and_origin))
+        .route("/healthz", get(async || "ok\n"));
+    axum::serve(listener.socket, app.into_make_service_with_connect_info::<Stateless>()).await
+}
