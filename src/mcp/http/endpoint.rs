@@ -61,7 +61,10 @@ pub async fn answer(
         .any(|kinds| kinds.to_str().is_ok_and(|kinds| kinds.contains(STREAM)));
     head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     if head.method != Method::POST {
-        return endpoint.service.handle(Request::from_parts(head, Body::empty())).await.into_response();
+        let response = endpoint.service.handle(Request::from_parts(head, Body::empty())).await;
+        // The Python SDK takes rmcp's 202 for a DELETE that has failed.
+        let is_deleted = response.status() == StatusCode::ACCEPTED;
+        return if is_deleted { StatusCode::NO_CONTENT.into_response() } else { response.into_response() };
     }
     // A page's form could post any type, but the guard has refused its origin.
     head.headers.insert(CONTENT_TYPE, JSON);

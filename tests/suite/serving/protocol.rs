@@ -46,7 +46,7 @@ fn a_client_is_given_an_id_and_held_to_it() {
     }
     assert_eq!(client.call("health", json!({})).json()["connected"], false);
     assert_eq!(remote.ask(&[], "tools/list", json!({})).status, 400);
-    assert_eq!(remote.send("DELETE /mcp", &[client.header()], "").status, 202);
+    assert_eq!(remote.send("DELETE /mcp", &[client.header()], "").status, 204);
     assert_eq!(remote.ask(&[client.header()], "ping", json!({})).status, 404);
 }
 
