@@ -38,6 +38,23 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// The same kind of error in other words.
+    pub(crate) fn reworded(self, reword: impl Fn(String) -> String) -> Self {
+        match self {
+            Self::Input(text) => Self::Input(reword(text)),
+            Self::Refused(text) => Self::Refused(reword(text)),
+            Self::Unsupported(text) => Self::Unsupported(reword(text)),
+            Self::Start(text) => Self::Start(reword(text)),
+            Self::File(text) => Self::File(reword(text)),
+            Self::Timeout(text) => Self::Timeout(reword(text)),
+            Self::Lost(text) => Self::Lost(reword(text)),
+            Self::Script(text) => Self::Script(reword(text)),
+            Self::Navigation { url, reason } => Self::Navigation { url: reword(url), reason: reword(reason) },
+            Self::Protocol { method, message } => Self::Protocol { method, message: reword(message) },
+            Self::Stale => Self::Stale,
+        }
+    }
+
     /// For calls that the browser refuses only when their document or node is gone.
     pub(crate) fn or_stale(self) -> Self {
         match self {

@@ -21,6 +21,7 @@ pub struct Files {
     /// Where relative paths start.
     working: PathBuf,
     roots: Vec<PathBuf>,
+    withheld: Vec<PathBuf>,
 }
 
 impl Files {
@@ -36,7 +37,7 @@ impl Files {
     /// Opens `output_dir` and `allowed` alone, for callers on other machines. None need exist yet.
     pub fn confined(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
         let configured = |path: PathBuf| {
-            let path = path.to_str().map_or_else(|| path.clone(), platform::expand_home);
+            let path = platform::expand_path(&path);
             resolve(&path).map_err(|cause| {
                 Error::File(format!(
                     "Cannot use {}: {cause}. Check --output-dir and --allow-path.",
@@ -47,7 +48,17 @@ impl Files {
         let output_dir = output_dir.map(configured).transpose()?;
         let mut roots = allowed.into_iter().map(configured).collect::<Result<Vec<_>>>()?;
         roots.extend(output_dir.clone());
-        Ok(Self { output_dir, working: roots.first().cloned().unwrap_or_default(), roots })
+        Ok(Self {
+            output_dir,
+            working: roots.first().cloned().unwrap_or_default(),
+            roots,
+            withheld: Vec::new(),
+        })
+    }
+
+    /// Closes a file or folder to calls, wherever it lies.
+    pub fn withhold(&mut self, path: &Path) {
+        self.withheld.extend(resolve(path).ok());
     }
 
     /// An existing regular file that may be read.
@@ -156,6 +167,11 @@ impl Files {
         let real = resolve(&self.working.join(path)).map_err(|cause| {
             Error::Input(format!("The path \"{shown}\" is not usable: {cause}. Choose another."))
         })?;
+        if self.withheld.iter().any(|withheld| real.starts_with(withheld)) {
+            return Err(Error::Input(format!(
+                "The path {shown} holds the server's secrets, config or profile."
+            )));
+        }
         if self.roots.iter().any(|root| real.starts_with(root)) {
             return Ok(real);
         }
@@ -270,7 +286,12 @@ mod tests {
         fs::write(outer.path().join("secret.txt"), "secret").unwrap();
         (
             outer,
-            Files { output_dir: Some(open.clone()), working: open.clone(), roots: vec![open.clone()] },
+            Files {
+                output_dir: Some(open.clone()),
+                working: open.clone(),
+                roots: vec![open.clone()],
+                withheld: Vec::new(),
+            },
             open,
         )
     }

@@ -11,7 +11,7 @@ use super::console::ConsoleLog;
 use super::network::NetworkLog;
 use crate::content::mask::Masker;
 use crate::content::text::{clip, quote_clipped};
-use crate::engine::{Dialog, DownloadOutcome, Event, FrameId, NodeId, Observer, Page, Verdict};
+use crate::engine::{Dialog, DownloadOutcome, Event, FrameId, NetworkEvent, NodeId, Observer, Page, Verdict};
 
 const MAX_VISITED: usize = 200;
 const MAX_NEWS: usize = 20;
@@ -212,6 +212,11 @@ impl Live {
         tokio::time::timeout_at(deadline, self.until(holds)).await.is_ok()
     }
 
+    /// What the gate knows of a request that has failed.
+    pub fn explain_failure(&self, url: &str) -> Option<String> {
+        self.session.upgrade()?.common.link.running()?.gate.as_ref()?.explain(url)
+    }
+
     fn download_ended(&self, name: &str, outcome: &DownloadOutcome) -> String {
         let shown = quote_clipped(name, 120);
         let saved = |path: &std::path::Path, bytes: u64| {
@@ -237,7 +242,13 @@ impl Live {
 }
 
 impl Observer for Live {
-    fn event(&self, event: Event) {
+    fn event(&self, mut event: Event) {
+        if let Event::Network(NetworkEvent::Failed { id, reason, cancelled: false }) = &mut event
+            && let Some(url) = self.read(|state| Some(state.network.by_protocol_id(id)?.request.url.clone()))
+            && let Some(why) = self.explain_failure(&url)
+        {
+            *reason = why;
+        }
         if let (Event::Committed { url, error_page: false, .. } | Event::UrlChanged { url }, Some(session)) =
             (&event, self.session.upgrade())
         {

@@ -41,8 +41,9 @@ pub use self::session::Session;
 pub use self::tab::Tab;
 pub use self::target::Target;
 pub use self::world::TreeSource;
+use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
-use crate::launch::{Origin, platform};
+use crate::launch::{EngineKind, LaunchOptions, Origin, Running, platform};
 use crate::wire::parting;
 
 const MAX_SESSIONS: usize = 200;
@@ -51,7 +52,10 @@ const DEFAULT_SESSION: &str = "default";
 
 pub struct Options {
     pub origin: Origin,
+    /// What `verify` launches, whatever the origin.
+    pub own_browser: (Option<EngineKind>, LaunchOptions),
     pub files: Files,
+    pub secrets: Secrets,
     /// The limit on one call.
     pub timeout: Duration,
     /// The session of calls that name none.
@@ -59,6 +63,26 @@ pub struct Options {
     pub tree: Option<TreeSource>,
     /// With `{query}` in it.
     pub search_url: String,
+}
+
+impl Options {
+    pub const SEARCH_URL: &str = "https://html.duckduckgo.com/html/?q={query}";
+
+    /// As without any flag.
+    #[cfg(test)]
+    pub fn usual() -> Result<Self> {
+        let options = LaunchOptions { viewport: crate::launch::DEFAULT_VIEWPORT, ..LaunchOptions::default() };
+        Ok(Self {
+            origin: Origin::Launch { engine: None, options: options.clone() },
+            own_browser: (None, options),
+            files: Files::new(None, Vec::new())?,
+            secrets: Secrets::default(),
+            timeout: Duration::from_secs(30),
+            session: None,
+            tree: None,
+            search_url: Self::SEARCH_URL.into(),
+        })
+    }
 }
 
 /// What the sessions of a server have in common. On a Grid, each has a link of its own.
@@ -75,6 +99,8 @@ pub struct Common {
 pub struct Answer {
     pub text: String,
     pub is_json: bool,
+    /// An MCP client gets the JSON as `structuredContent` too.
+    pub is_structured: bool,
     /// The bytes and their MIME type.
     pub image: Option<(Vec<u8>, &'static str)>,
 }
@@ -87,7 +113,7 @@ impl From<String> for Answer {
 
 impl From<serde_json::Value> for Answer {
     fn from(json: serde_json::Value) -> Self {
-        Self { text: json.to_string(), is_json: true, image: None }
+        Self { text: json.to_string(), is_json: true, ..Self::default() }
     }
 }
 
@@ -157,19 +183,24 @@ impl Browser {
         }
     }
 
-    pub fn health(&self) -> serde_json::Value {
+    /// A browser that is connected, if there is one.
+    pub fn running(&self) -> Option<Arc<Running>> {
         let of_a_session = || self.sessions.lock().values().find_map(|session| session.common.link.running());
-        let running = self.common.link.running().or_else(of_a_session);
+        self.common.link.running().or_else(of_a_session)
+    }
+
+    pub fn health(&self) -> serde_json::Value {
+        let running = self.running();
         let identity = running.as_ref().map(|running| running.engine.identity());
         let browser_mb = running.as_ref().and_then(|running| running.memory_mb());
         serde_json::json!({
             "ok": true,
-            "engine": identity.as_ref().map(|identity| identity.engine).or(self.options().origin.engine_name()),
+            "engine": identity.as_ref().map(|identity| identity.engine).or(self.options().origin.engine().map(EngineKind::name)),
             "version": identity.map(|identity| identity.version),
             "identity": running.as_ref().and_then(|running| running.identity.as_deref()),
             "connected": running.is_some(),
             "tabs": self.sessions.lock().values().map(|session| session.live_tabs().len()).sum::<usize>(),
-            "memory_mb": platform::own_memory_mb().unwrap_or_default() + browser_mb.unwrap_or_default(),
+            "memory_mb": platform::memory_mb(&[std::process::id()]).unwrap_or_default() + browser_mb.unwrap_or_default(),
             "jmcp_version": env!("CARGO_PKG_VERSION"),
         })
     }

@@ -30,7 +30,7 @@ pub struct Entry {
     pub started: Instant,
     pub ended: Option<Instant>,
     cancelled: bool,
-    answered: Option<Instant>,
+    pub answered: Option<Instant>,
     heard: Instant,
     /// Equal for requests that differ only in counters and timestamps.
     shape: u64,

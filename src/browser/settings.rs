@@ -116,10 +116,11 @@ impl Actor {
         if url.username().is_empty() && url.password().is_none() {
             return Ok(());
         }
+        let origin = url.origin().ascii_serialization();
         let [user, password] = [url.username(), url.password().unwrap_or_default()]
-            .map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned());
+            .map(|part| self.options().secrets.fill(&percent_decode_str(part).decode_utf8_lossy(), &origin));
         let _ = (url.set_username(""), url.set_password(None));
-        let login = &Login { origin: url.origin().ascii_serialization(), user, password };
+        let login = &Login { origin, user: user?, password: password? };
         self.on_every_page(|page| async move { page.offer_login(login).await }).await?;
         self.session()?.settings.lock().login = Some(login.clone());
         Ok(())

@@ -168,7 +168,8 @@ impl Actor {
         if has_databases {
             said += "\nThe file's IndexedDB data was not loaded.";
         }
-        Ok(said.into())
+        let is_in_vain = taken.is_empty() && storage.is_empty() && said.contains('\n');
+        if is_in_vain { Err(Error::Refused(said)) } else { Ok(said.into()) }
     }
 
     fn remember(&self, session: &Session, storage: Storage) {

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use super::link::Background;
 use super::live::{Live, Loss, State};
 use super::world::World;
-use super::{Actor, Answer, Common};
+use super::{Actor, Answer, Common, Options};
 use crate::content::text::quote_clipped;
 use crate::engine::{Abilities, Dialog, Level, Page};
 use crate::error::{Error, Result};
@@ -43,6 +43,10 @@ impl Tab {
 
     pub fn id(&self) -> &str {
         &self.live.id
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.common.options
     }
 
     pub fn url(&self) -> String {

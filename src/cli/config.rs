@@ -20,7 +20,7 @@ pub fn usual_path() -> Option<PathBuf> {
 
 /// Only a file that was named must exist. `flags` is a command that has the flags and no variables.
 pub fn load(named: Option<&Path>, flags: &Command) -> Result<Defaults> {
-    let named = named.map(|path| path.to_str().map_or_else(|| path.into(), platform::expand_home));
+    let named = named.map(platform::expand_path);
     let Some(path) = named.or_else(|| usual_path().filter(|path| path.exists())) else {
         return Ok(Vec::new());
     };

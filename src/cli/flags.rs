@@ -8,12 +8,14 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use tracing::level_filters::LevelFilter;
 
-use super::config::Defaults;
+use super::config::{self, Defaults};
 use super::serve::Serving;
 use crate::browser::files::Files;
 use crate::browser::{Options, TreeSource};
+use crate::content::hosts::{HostPattern, HostRules};
+use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
-use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address};
+use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address, platform};
 use crate::tools::{self, Tool};
 
 #[derive(Args)]
@@ -49,7 +51,7 @@ pub struct Flags {
     /// The identity for Camoufox: a flat JSON config, or the output of its Python launch_options()
     #[arg(long, value_name = "FILE")]
     fingerprint: Option<PathBuf>,
-    /// Send the launched browser's traffic through this proxy
+    /// Send the launched browser's traffic through this proxy, such as http://user:password@host:8080
     #[arg(long, value_name = "URL")]
     proxy: Option<String>,
     /// The size of a page [default: 1280x720, or the attached browser's own]
@@ -68,8 +70,17 @@ pub struct Flags {
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = |text: &str| seconds(text, 86_400))]
     timeout: Duration,
     /// Where search asks, with {query} for the words
-    #[arg(long, value_name = "URL", default_value = "https://html.duckduckgo.com/html/?q={query}", value_parser = search_url)]
+    #[arg(long, value_name = "URL", default_value = Options::SEARCH_URL, value_parser = search_url)]
     search_url: String,
+    /// Reach only these hosts, such as example.com,*.example.com
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    allow_host: Vec<HostPattern>,
+    /// Never reach these hosts
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    block_host: Vec<HostPattern>,
+    /// A dotenv file whose values type fills in for {{NAME}}, and no answer shows
+    #[arg(long, value_name = "FILE")]
+    secrets: Option<PathBuf>,
     /// Where downloads and relative output paths go
     #[arg(long, value_name = "FOLDER")]
     output_dir: Option<PathBuf>,
@@ -152,13 +163,32 @@ impl Flags {
             .collect())
     }
 
-    fn origin(&self, matches: &ArgMatches) -> Result<Origin> {
+    fn launch_options(&self, matches: &ArgMatches) -> Result<(Option<EngineKind>, LaunchOptions)> {
         let rank = |flag| matches.value_source(flag);
         let headed = match self.headless {
             Some(headless) if rank("headless") > rank("headed") => !headless,
             _ if rank("headed") > rank("headless").max(Some(ValueSource::DefaultValue)) => self.headed,
             headless => self.headed || headless == Some(false),
         };
+        let options = LaunchOptions {
+            browser_path: self.browser_path.clone(),
+            args: self.browser_arg.clone(),
+            fingerprint: self.fingerprint.clone(),
+            headed,
+            hosts: HostRules { allowed: self.allow_host.clone(), blocked: self.block_host.clone() },
+            profile: self.profile.clone(),
+            proxy: self.proxy.clone().filter(|proxy| !proxy.trim().is_empty()),
+            viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+        };
+        options.check()?;
+        let engine =
+            if self.fingerprint.is_some() { Some(taking_fingerprint(self.engine)?) } else { self.engine };
+        Ok((engine, options))
+    }
+
+    fn origin(&self, matches: &ArgMatches) -> Result<Origin> {
+        let rank = |flag| matches.value_source(flag);
+        let (engine, options) = self.launch_options(matches)?;
         let given =
             |value: Option<String>, rank| Some((rank, value.filter(|value| !value.trim().is_empty())?));
         let variable = |name| given(std::env::var(name).ok(), Some(ValueSource::EnvVariable));
@@ -168,20 +198,13 @@ impl Flags {
         let grid = given(self.webdriver_url.clone(), rank("webdriver_url"));
         let headers =
             self.cdp_header.iter().map(|header| address::parse_header(header)).collect::<Result<_>>()?;
-        let options = LaunchOptions {
-            browser_path: self.browser_path.clone(),
-            args: self.browser_arg.clone(),
-            fingerprint: self.fingerprint.clone(),
-            headed,
-            profile: self.profile.clone(),
-            proxy: self.proxy.clone(),
-            viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
-        };
         match (port, grid) {
-            (None, None) if self.fingerprint.is_some() => {
-                Ok(Origin::Launch { engine: Some(taking_fingerprint(self.engine)?), options })
-            }
-            (None, None) => Ok(Origin::Launch { engine: self.engine, options }),
+            (None, None) => Ok(Origin::Launch { engine, options }),
+            _ if !options.hosts.is_empty() || options.proxy.is_some() => Err(Error::Input(
+                "jmcp cannot hold a browser that it did not start to --allow-host, --block-host or --proxy. Leave \
+                 them out, or leave out --cdp-url, CDP_URL and --webdriver-url."
+                    .into(),
+            )),
             _ if self.fingerprint.is_some() => Err(Error::Input(
                 "--fingerprint is set when Camoufox is launched, so it cannot go with --cdp-url, CDP_URL or \
                  --webdriver-url. Leave one out."
@@ -200,9 +223,21 @@ impl Flags {
     /// `confined` is for callers on other machines.
     pub fn options(&self, matches: &ArgMatches, confined: bool) -> Result<Options> {
         let open = if confined { Files::confined } else { Files::new };
+        let (mut files, mut secrets) =
+            (open(self.output_dir.clone(), self.allow_path.clone())?, Secrets::default());
+        if let Some(path) = self.secrets.as_deref().map(platform::expand_path) {
+            let flawed = |flaw| Error::Input(format!("{}, {flaw}.", path.display()));
+            secrets = Secrets::parse(&Files::read(&path)?).map_err(flawed)?;
+            files.withhold(&path);
+        }
+        // They hold tokens and logins.
+        let private = [self.config.clone().or_else(config::usual_path), self.profile.clone()];
+        private.iter().flatten().for_each(|path| files.withhold(&platform::expand_path(path)));
         Ok(Options {
             origin: self.origin(matches)?,
-            files: open(self.output_dir.clone(), self.allow_path.clone())?,
+            own_browser: self.launch_options(matches)?,
+            files,
+            secrets,
             timeout: self.timeout,
             session: self.session.clone().filter(|name| !name.is_empty()),
             tree: self

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use serde_json::json;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -19,7 +19,7 @@ use self::flags::Flags;
 use crate::browser::{Answer, Browser, Client};
 use crate::error::{Error, Result};
 use crate::launch::platform;
-use crate::tools::{self, Tool};
+use crate::tools::{self, Tool, verify};
 
 const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
@@ -38,6 +38,12 @@ fn command(config: &config::Defaults) -> Command {
         )
         .subcommands(tools::ALL.iter().map(subcommands::command))
         .subcommand(Command::new("reference").about("Print the tool reference as Markdown.").hide(true))
+        .subcommand(
+            Command::new(verify::INSIDE)
+                .arg(Arg::new("probe").value_parser(value_parser!(u16)).required(true))
+                .arg(Arg::new("in_namespace").value_parser(value_parser!(bool)).required(true))
+                .hide(true),
+        )
 }
 
 /// Runs the `jmcp` command with the process's arguments.
@@ -81,7 +87,12 @@ async fn run() -> anyhow::Result<ExitCode> {
     let flags = Flags::from_arg_matches(matches)?;
     start_logging(flags.log_level);
     let offered = flags.offered_tools()?.into();
-    let browser = Browser::new(flags.options(matches, name == "serve" && flags.serving.is_remote())?);
+    let options = flags.options(matches, name == "serve" && flags.serving.is_remote())?;
+    if let (verify::INSIDE, Ok(Some(port))) = (name, matches.try_get_one("probe")) {
+        print(&verify::run_inside(options, *port, matches.get_flag("in_namespace")).await.to_string());
+        return Ok(ExitCode::SUCCESS);
+    }
+    let browser = Browser::new(options);
     let work = async {
         match (name, tools::find(&name.replace('-', "_"))) {
             (_, Some(tool)) => run_tool(&Client::lifelong(&browser), tool, matches, flags.json).await,

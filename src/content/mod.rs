@@ -1,11 +1,13 @@
 //! Pure code for what a page holds: no browser, no waiting, no files.
 
 pub mod annotate;
+pub mod hosts;
 pub mod image;
 pub mod markdown;
 pub mod mask;
 pub mod saved_text;
 pub mod search;
+pub mod secrets;
 pub mod state;
 pub mod text;
 pub mod tree;

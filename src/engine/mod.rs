@@ -41,6 +41,7 @@ bitflags::bitflags! {
         const EMULATION = 1 << 7;
         /// The pages of a context share `localStorage`.
         const SHARED_STORAGE = 1 << 8;
+        const COLOR_SCHEME = 1 << 9;
     }
 }
 
@@ -53,6 +54,7 @@ impl Abilities {
                 "renders nothing, so there is no screenshot: read the page with snapshot or markdown",
                 "chromium or firefox",
             ),
+            Self::COLOR_SCHEME => ("cannot emulate color_scheme", "chromium"),
             Self::PDF => ("cannot print to PDF", "chromium or firefox"),
             Self::EMULATION => ("can emulate only width and height", "chromium"),
             _ => (

@@ -47,6 +47,15 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
 ];
 
+/// Closes the ways around a proxy: UDP, and names that are looked up ahead.
+const FENCE: &[&str] = &[
+    "--disable-extensions",
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
 const DISABLED_FEATURES: &[&str] = &[
     // These call home.
     "AutofillServerCommunication",
@@ -85,7 +94,7 @@ async fn launch_over(
     let scratch = process::scratch_folder()?;
     let profile = profile::folder(options, scratch.path());
     prepare(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
-    command.args(arguments(options, &profile)?);
+    command.args(arguments(options, &profile));
     command.env("MAC_CHROMIUM_TMPDIR", scratch.path()).env("BREAKPAD_DUMP_LOCATION", scratch.path());
 
     let pipe = inherit_pipe(&mut command).map_err(process::no_pipe)?;
@@ -113,7 +122,7 @@ fn prepare(profile: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn arguments(options: &LaunchOptions, profile: &Path) -> Result<Vec<OsString>> {
+fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
     let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.to_owned()).collect();
     // Without its keychain, a profile from elsewhere could not decrypt its cookies and would drop them.
     if profile::is_own(profile) {
@@ -128,16 +137,6 @@ fn arguments(options: &LaunchOptions, profile: &Path) -> Result<Vec<OsString>> {
     if let (width @ 1.., height @ 1..) = options.viewport {
         flags.push(format!("--window-size={width},{height}"));
     }
-    if let Some(proxy) = &options.proxy {
-        if proxy.contains('@') {
-            return Err(Error::Start(
-                "Chromium takes no user name or password in --proxy. Give scheme://host:port of a proxy \
-                 that needs none, such as a local one that adds them."
-                    .into(),
-            ));
-        }
-        flags.push(format!("--proxy-server={}", proxy.trim_end_matches('/')));
-    }
     // Chromium reads only the last of a repeated flag, so the user's features join ours.
     let mut disabled = DISABLED_FEATURES.to_vec();
     for argument in &options.args {
@@ -146,10 +145,18 @@ fn arguments(options: &LaunchOptions, profile: &Path) -> Result<Vec<OsString>> {
             None => flags.push(argument.clone()),
         }
     }
+    if let Some(proxy) = &options.proxy {
+        // Its `socks5` already leaves names to the proxy.
+        flags.push(format!("--proxy-server={}", proxy.trim_end_matches('/').replace("socks5h:", "socks5:")));
+        flags.push("--proxy-bypass-list=<-loopback>".into());
+    }
+    if !options.hosts.is_empty() {
+        flags.extend(FENCE.iter().map(|&flag| flag.to_owned()));
+    }
     flags.push(format!("--disable-features={}", disabled.join(",")));
     let mut user_data = OsString::from("--user-data-dir=");
     user_data.push(profile);
-    Ok(std::iter::once(user_data).chain(flags.into_iter().map(OsString::from)).collect())
+    std::iter::once(user_data).chain(flags.into_iter().map(OsString::from)).collect()
 }
 
 #[cfg(test)]
@@ -225,24 +232,22 @@ mod tests {
         fs::write(profile.path().join("Local State"), "{}").unwrap();
         prepare(profile.path()).unwrap();
         assert_eq!(fs::read_dir(profile.path()).unwrap().count(), 1);
-        assert!(!arguments(&offline(), profile.path()).unwrap().contains(&"--use-mock-keychain".into()));
+        assert!(!arguments(&offline(), profile.path()).contains(&"--use-mock-keychain".into()));
     }
 
     #[test]
     fn options_become_flags() {
-        let mut options = LaunchOptions {
+        let options = LaunchOptions {
             args: vec!["--disable-features=Mine".into()],
             headed: true,
             proxy: Some("socks5://127.0.0.1:1080/".into()),
             viewport: (800, 600),
             ..LaunchOptions::default()
         };
-        let line = format!("{:?}", arguments(&options, Path::new("p")).unwrap());
+        let line = format!("{:?}", arguments(&options, Path::new("p")));
         for part in [",Mine\"", "--proxy-server=socks5://127.0.0.1:1080\"", "--window-size=800,600"] {
             assert!(line.contains(part), "{line}");
         }
         assert!(!line.contains("--headless") && line.matches("--disable-features").count() == 1, "{line}");
-        options.proxy = Some("http://ann:hush@127.0.0.1:1".into());
-        assert!(!arguments(&options, Path::new("p")).unwrap_err().to_string().contains("hush"));
     }
 }

@@ -1,5 +1,6 @@
 //! The engines that jmcp knows: how each is found and started, and how one is recognised on a port.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use super::{address, camoufox, chromium, find, firefox, lightpanda};
 use crate::driver::bidi::Bidi;
 use crate::driver::cdp::{Cdp, Dial, Lightpanda};
 use crate::driver::juggler::{self, Juggler, Proxy};
-use crate::engine::{Engine, Setup};
+use crate::engine::{Abilities, Engine, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
 
@@ -26,7 +27,7 @@ pub enum EngineKind {
 
 impl EngineKind {
     /// In the order in which they are looked for.
-    const ALL: [Self; 4] = [Self::Chromium, Self::Camoufox, Self::Firefox, Self::Lightpanda];
+    pub const ALL: [Self; 4] = [Self::Chromium, Self::Camoufox, Self::Firefox, Self::Lightpanda];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -37,22 +38,32 @@ impl EngineKind {
         }
     }
 
-    fn is_installed(self) -> bool {
+    pub fn abilities(self) -> Abilities {
         match self {
-            Self::Chromium => find::chromium(None).is_ok(),
-            Self::Camoufox => camoufox::find(None).is_ok(),
-            Self::Firefox => find::firefox(None).is_ok(),
-            Self::Lightpanda => lightpanda::find(None).is_ok(),
+            Self::Chromium => Cdp::ABILITIES,
+            Self::Camoufox => Juggler::ABILITIES,
+            Self::Firefox => Bidi::ABILITIES,
+            Self::Lightpanda => Lightpanda::ABILITIES,
+        }
+    }
+
+    /// Its program, or how to install it.
+    pub fn find(self, given: Option<&Path>) -> Result<PathBuf> {
+        match self {
+            Self::Chromium => find::chromium(given),
+            Self::Camoufox => camoufox::find(given),
+            Self::Firefox => find::firefox(given),
+            Self::Lightpanda => lightpanda::find(given),
         }
     }
 
     /// The engine that `--browser-path` is named after, or else the first that is installed.
-    pub(super) fn usual(options: &LaunchOptions) -> Self {
+    pub fn usual(options: &LaunchOptions) -> Self {
         let found = match options.browser_path.as_ref().and_then(|path| path.file_name()) {
             Some(name) => {
                 Self::ALL.into_iter().find(|kind| name.to_string_lossy().to_lowercase().contains(kind.name()))
             }
-            None => Self::ALL.into_iter().find(|kind| kind.is_installed()),
+            None => Self::ALL.into_iter().find(|kind| kind.find(None).is_ok()),
         };
         found.unwrap_or(Self::Chromium)
     }

@@ -21,8 +21,8 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     let is_own = gecko::prepare(&profile, &preferences(options)?)?;
     if !is_own && options.proxy.is_some() {
         return Err(Error::Start(
-            "Firefox keeps its proxy in the profile, and jmcp changes only profiles that it made. Set the \
-             proxy in that profile, or give --profile an empty folder."
+            "Firefox keeps its proxy in the profile, and jmcp changes only profiles that it made. For --proxy, \
+             --allow-host and --block-host, give --profile an empty folder."
                 .into(),
         ));
     }
@@ -46,6 +46,7 @@ fn preferences(options: &LaunchOptions) -> Result<String> {
     chosen.insert("remote.bidi.dismiss_file_pickers.enabled".into(), json!(!options.headed));
     chosen.insert("layout.testing.scrollbars.always-hidden".into(), json!(!options.headed));
     chosen.insert("ui.useOverlayScrollbars".into(), json!(u8::from(!options.headed)));
+    chosen.extend(gecko::fence(options));
     Ok(gecko::user_js(&chosen, options.headed))
 }
 
@@ -81,9 +82,6 @@ fn proxy_preferences(proxy: Option<&str>) -> Result<Map<String, Value>> {
         ("socks_port", json!(port)),
         ("socks_version", json!(version)),
         ("socks5_remote_dns", json!(true)),
-        // Otherwise Firefox goes around a proxy that fails.
-        ("failover_direct", json!(false)),
-        ("allow_bypass", json!(false)),
     ];
     Ok(settings.into_iter().map(named).collect())
 }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use serde_json::{Map, Value};
 
-use super::profile;
+use super::{LaunchOptions, profile};
 use crate::error::Result;
 
 /// Without the second, a release build ignores `services.settings.server`.
@@ -83,6 +83,19 @@ pub fn user_js(chosen: &Map<String, Value>, headed: bool) -> String {
     let volume = format!(r#""media.volume_scale", "{}.0""#, u8::from(headed));
     let all = chosen.chain([volume]).chain(PREFERENCES.iter().map(|&line| line.to_owned()));
     all.map(|line| format!("user_pref({line});\n")).collect()
+}
+
+/// Keeps connections to the proxy, and under host rules turns off what a proxy cannot carry. A kept profile
+/// remembers these, so they are always written.
+pub fn fence(options: &LaunchOptions) -> Map<String, Value> {
+    let ways = ["media.peerconnection.enabled", "network.http.http3.enable", "network.webtransport.enabled"];
+    let proxied = [
+        ("network.proxy.allow_hijacking_localhost", options.proxy.is_some()),
+        ("network.proxy.failover_direct", false),
+        ("network.proxy.allow_bypass", false),
+    ];
+    let all = ways.map(|name| (name, options.hosts.is_empty())).into_iter().chain(proxied);
+    all.map(|(name, on)| (name.into(), on.into())).collect()
 }
 
 /// Not JSON's quoting: `user.js` has no `\t`, `\b` or `\f`.

@@ -46,7 +46,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
         free.map_err(|cause| Error::Start(format!("Could not find a free port for Lightpanda: {cause}.")))?;
     command.args(["serve", "--host", "127.0.0.1", "--port", &address.port().to_string()]).args(FLAGS);
     if let Some(proxy) = &options.proxy {
-        command.arg("--http-proxy").arg(proxy);
+        command.arg("--http-proxy").arg(proxy).env_remove("NO_PROXY").env_remove("no_proxy");
     }
     command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
     let process = Process::spawn(command, process::scratch_folder()?)?.tethered();

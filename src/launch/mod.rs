@@ -6,6 +6,7 @@ mod chromium;
 mod engines;
 mod find;
 mod firefox;
+mod gate;
 mod gecko;
 mod grid;
 mod lightpanda;
@@ -13,6 +14,7 @@ pub mod platform;
 mod process;
 mod profile;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,10 +22,12 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 pub use self::engines::EngineKind;
+use self::gate::{Gate, Upstream};
 pub use self::grid::Grid;
 use self::grid::Lease;
 pub use self::process::LaunchOptions;
 use self::process::Process;
+use crate::content::hosts;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
 
@@ -52,9 +56,42 @@ impl Origin {
     }
 
     /// The engine that would be used, where that is known before connecting.
-    pub fn engine_name(&self) -> Option<&'static str> {
+    pub fn engine(&self) -> Option<EngineKind> {
         let Self::Launch { engine, options } = self else { return None };
-        Some(engine.unwrap_or_else(|| EngineKind::usual(options)).name())
+        Some(engine.unwrap_or_else(|| EngineKind::usual(options)))
+    }
+
+    /// Why a URL may not be opened, if it may not.
+    pub fn refusal(&self, url: &str) -> Option<String> {
+        let (Self::Launch { options, .. }, Some((host, port))) = (self, hosts::place_of(url)) else {
+            return None;
+        };
+        options.hosts.refusal(&host, port)
+    }
+}
+
+impl LaunchOptions {
+    /// Refuses, before anything is started, what could not be kept to.
+    pub fn check(&self) -> Result<()> {
+        self.proxy.as_deref().map(Upstream::parse).transpose()?;
+        let sets_proxy = |argument: &String| argument.to_lowercase().contains("proxy");
+        if !self.hosts.is_empty() && self.args.iter().any(sets_proxy) {
+            return Err(Error::Input(
+                "A proxy in --browser-arg would get around --allow-host and --block-host. Use --proxy."
+                    .into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// The options for an engine, with the gate that they lead through if one is needed.
+    async fn gated(&self) -> Result<(Self, Option<Gate>)> {
+        let upstream = self.proxy.as_deref().map(Upstream::parse).transpose()?;
+        if self.hosts.is_empty() && !upstream.as_ref().is_some_and(Upstream::has_login) {
+            return Ok((self.clone(), None));
+        }
+        let gate = Gate::open(self.hosts.clone(), upstream).await?;
+        Ok((Self { proxy: Some(gate.url.clone()), ..self.clone() }, Some(gate)))
     }
 }
 
@@ -63,6 +100,7 @@ pub struct Running {
     /// One line on the fingerprint that the browser shows to pages, if it takes one.
     pub identity: Option<String>,
     process: Option<Process>,
+    pub gate: Option<Gate>,
     lease: Mutex<Option<Lease>>,
     keeps_profile: bool,
     _download_staging: TempDir,
@@ -79,12 +117,15 @@ impl Running {
             shared_with_person,
             download_staging: staging.path().into(),
         };
-        let mut lease = None;
+        let (mut lease, mut gate) = (None, None);
         let (engine, process, identity) = match origin {
             Origin::Launch { engine, options } => {
+                profile::check_free(options)?;
                 let setup = setup(Some(options.viewport), true, options.headed);
+                let gated;
+                (gated, gate) = options.gated().await?;
                 let (engine, process, identity) =
-                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(options, setup).await?;
+                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(&gated, setup).await?;
                 (engine, Some(process), identity)
             }
             Origin::Attach { address, headers, viewport } => {
@@ -100,10 +141,15 @@ impl Running {
             engine,
             identity,
             process,
+            gate,
             lease: Mutex::new(lease),
             keeps_profile: origin.has_lasting_profile(),
             _download_staging: staging,
         })
+    }
+
+    pub fn executable(&self) -> Option<PathBuf> {
+        self.process.as_ref().map(Process::executable)
     }
 
     pub fn memory_mb(&self) -> Option<u64> {

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::platform;
+use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(5);
@@ -65,6 +66,8 @@ pub struct LaunchOptions {
     pub headed: bool,
     pub profile: Option<PathBuf>,
     pub proxy: Option<String>,
+    /// When there are any, `proxy` leads through a gate by the time an engine sees it, and nothing may go around it.
+    pub hosts: HostRules,
     pub viewport: (u32, u32),
 }
 
@@ -173,10 +176,16 @@ impl Process {
         }
     }
 
+    /// The program that is running, which is not the one that was started if that is a script.
+    pub fn executable(&self) -> PathBuf {
+        let running = self.running.lock().as_ref().and_then(|running| platform::describe(running.child.id()));
+        running.and_then(|process| process.executable).unwrap_or_else(|| self.program.clone())
+    }
+
     /// The memory of the browser and all its helpers.
     pub fn memory_mb(&self) -> Option<u64> {
         let pid = self.running.lock().as_ref()?.child.id();
-        platform::tree_memory_mb(pid)
+        platform::memory_mb(&platform::family(pid))
     }
 
     pub(super) fn has_ended(&self) -> bool {

@@ -19,7 +19,7 @@ pub fn folder(options: &LaunchOptions, scratch: &Path) -> PathBuf {
 
 /// A path from the command line, with `~` and the working folder filled in.
 pub fn absolute(path: &Path) -> PathBuf {
-    let path = path.to_str().map_or_else(|| path.to_owned(), platform::expand_home);
+    let path = platform::expand_path(path);
     std::path::absolute(&path).unwrap_or(path)
 }
 
@@ -45,4 +45,27 @@ pub fn unusable(folder: &Path, cause: &io::Error) -> Error {
         "Could not use the profile {}: {cause}. Choose another --profile.",
         folder.display()
     ))
+}
+
+/// Fails if a browser has `--profile` open. Each engine leaves a link there that ends in its process id.
+pub fn check_free(options: &LaunchOptions) -> Result<(), Error> {
+    let Some(folder) = options.profile.as_deref().map(absolute) else { return Ok(()) };
+    let holder = ["SingletonLock", "lock"].into_iter().find_map(|name| {
+        let pid = fs::read_link(folder.join(name)).ok()?.to_str()?.rsplit(['-', '+']).next()?.parse().ok()?;
+        // A browser that was killed leaves the link, and its id may have gone to another program.
+        let is_browser = |name: &str| {
+            ["chrom", "edge", "brave", "fox"].iter().any(|part| name.to_lowercase().contains(part))
+        };
+        platform::describe(pid).filter(|process| is_browser(&process.name)).map(|process| (pid, process))
+    });
+    let Some((pid, browser)) = holder else { return Ok(()) };
+    let starter = platform::describe(browser.parent).filter(|_| browser.parent > 1);
+    let starter =
+        starter.map(|starter| format!(", started by {} (process {})", starter.name, browser.parent));
+    Err(Error::Start(format!(
+        "Another browser is using this profile: {} (process {pid}){}. Close it, choose another --profile, or \
+         attach to it with --cdp-url.",
+        browser.name,
+        starter.unwrap_or_default()
+    )))
 }

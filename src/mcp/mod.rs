@@ -105,11 +105,14 @@ async fn report_progress(context: &Context, tool: &str) {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let secrets = self.browser.options().secrets.names().join(", ");
+        let secrets =
+            if secrets.is_empty() { secrets } else { format!(" type fills in these secrets: {secrets}.") };
         ServerConfig::new(
             ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build(),
         )
         .with_server_info(Implementation::new("jmcp", env!("CARGO_PKG_VERSION")))
-        .with_instructions(INSTRUCTIONS)
+        .with_instructions(format!("{INSTRUCTIONS}{secrets}"))
     }
 
     async fn list_tools(&self, _: Listing, _: Context) -> Result<ListToolsResult, ErrorData> {
@@ -141,6 +144,9 @@ impl ServerHandler for Server {
             () = report_progress(&context, &name) => cancelled(),
         };
         let mut result = match outcome {
+            Ok(Answer { text, is_structured: true, .. }) => {
+                CallToolResult::structured(serde_json::from_str(&text).unwrap_or_default())
+            }
             Ok(Answer { text, image, .. }) => {
                 let image =
                     image.map(|(bytes, mime)| ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));

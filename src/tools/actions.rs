@@ -59,7 +59,7 @@ async fn click(actor: &mut Actor, call: Call) -> Result<Answer> {
 }
 
 arguments!(Type {
-    /// "" clears the field. Dates as 2030-12-31
+    /// "" clears the field. Dates as 2030-12-31. {{NAME}} is one of the server's secrets
     text: String,
     /// Press Enter afterwards
     submit: Option<bool>,

@@ -223,7 +223,7 @@ pub fn check(tool: &Tool, given: Map<String, Value>) -> Result<Map<String, Value
                 "{} has no argument {}. It takes {}.",
                 tool.name,
                 quote_clipped(&name, 60),
-                known.join(", ")
+                if known.is_empty() { "none".into() } else { known.join(", ") }
             )));
         };
         if value.is_null() || (value == "" && !param.required) {

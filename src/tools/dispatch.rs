@@ -8,15 +8,30 @@ use serde_json::{Map, Value};
 use super::arguments::Call;
 use super::{Run, Tool, batch};
 use crate::browser::{Answer, Browser, Client, Session, Tab};
+use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
 
 /// Nothing is awaited before the call has its place in its tab's queue, so calls keep the order in
 /// which they are first polled. Dropping the future cancels the call.
 pub async fn dispatch(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
     let outcome = AssertUnwindSafe(run(client, tool, arguments)).catch_unwind().await;
-    outcome.unwrap_or_else(|_| {
-        Err(Error::Lost(format!("{} met an internal error. Other calls still work.", tool.name)))
-    })
+    let broken =
+        |_| Err(Error::Lost(format!("{} met an internal error. Other calls still work.", tool.name)));
+    conceal(&client.browser.options().secrets, outcome.unwrap_or_else(broken))
+}
+
+fn conceal(secrets: &Secrets, outcome: Result<Answer>) -> Result<Answer> {
+    let mut answer = outcome.map_err(|error| error.reworded(|text| secrets.conceal(text)))?;
+    if !secrets.is_empty() && !answer.is_structured {
+        answer.text = match serde_json::from_str(&answer.text).ok().filter(|_| answer.is_json) {
+            Some(mut json) => {
+                secrets.conceal_json(&mut json, false);
+                json.to_string()
+            }
+            None => secrets.conceal(answer.text),
+        };
+    }
+    Ok(answer)
 }
 
 async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
@@ -26,6 +41,7 @@ async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Res
     let _busy = session.busy();
     let id = call.tab_id.as_deref();
     match tool.run {
+        Run::Server(run) => run(browser).await,
         Run::Session(run) => run(browser, &session, call).await,
         Run::Tab(run) => run(&session, &*session.tab(id)?, call).await,
         Run::Page(run) if tool.needs_no_page => match session.tab_if_any(id)? {
@@ -44,9 +60,10 @@ async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Res
 pub async fn peek(browser: &Browser, session: &Session, tab: &Tab, tool: &Tool) -> Result<Answer> {
     let call = Call::new(tool, Map::new(), browser.options())?;
     let _busy = session.busy();
-    match tool.run {
+    let outcome = match tool.run {
         Run::Page(run) => tab.run(move |actor| run(actor, call)).await,
         Run::Tab(run) => run(session, tab, call).await,
-        Run::Session(_) => Err(Error::Input(format!("{} is not about a tab.", tool.name))),
-    }
+        Run::Session(_) | Run::Server(_) => Err(Error::Input(format!("{} is not about a tab.", tool.name))),
+    };
+    conceal(&browser.options().secrets, outcome)
 }

@@ -3,12 +3,14 @@
 mod actions;
 mod arguments;
 mod batch;
+mod capabilities;
 mod dispatch;
 mod navigation;
 mod reading;
 pub mod reference;
 mod settings;
 mod tabs;
+pub mod verify;
 
 use futures::future::BoxFuture;
 use serde_json::{Map, Value, json};
@@ -54,6 +56,8 @@ pub static ALL: &[Tool] = &[
     tabs::CLOSE_TAB,
     tabs::CLOSE_SESSION,
     tabs::HEALTH,
+    capabilities::CAPABILITIES,
+    verify::VERIFY,
 ];
 
 pub fn find(name: &str) -> Option<&'static Tool> {
@@ -70,6 +74,7 @@ enum Run {
     /// A tab, without waiting for its turn.
     Tab(for<'a> fn(&'a Session, &'a Tab, Call) -> Outcome<'a>),
     Session(for<'a> fn(&'a Browser, &'a std::sync::Arc<Session>, Call) -> Outcome<'a>),
+    Server(for<'a> fn(&'a Browser) -> Outcome<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -157,12 +162,16 @@ impl Tool {
     }
 
     pub fn takes_tab(&self) -> bool {
-        !matches!(self.run, Run::Session(_))
+        matches!(self.run, Run::Page(_) | Run::Tab(_))
     }
 
     pub fn params(&self) -> impl Iterator<Item = &'static Param> {
         let target: &[Param] = if self.targets == Targets::No { &[] } else { &TARGET };
-        target.iter().chain(self.own_params()).chain(self.takes_tab().then_some(&TAB_ID)).chain([&SESSION])
+        target
+            .iter()
+            .chain(self.own_params())
+            .chain(self.takes_tab().then_some(&TAB_ID))
+            .chain((!matches!(self.run, Run::Server(_))).then_some(&SESSION))
     }
 
     pub fn input_schema(&self) -> Map<String, Value> {

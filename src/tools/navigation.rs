@@ -64,7 +64,7 @@ fn goto(actor: &mut Actor, call: Call) -> Outcome<'_> {
 async fn open_tab(session: &Session, call: Call) -> Result<Answer> {
     let tab = session.open_tab()?;
     let outcome = tab.run(|actor| goto(actor, call)).await;
-    if matches!(outcome, Err(Error::Navigation { .. })) {
+    if matches!(outcome, Err(Error::Navigation { .. } | Error::Refused(_))) {
         session.close_tab(&tab).await;
     }
     outcome

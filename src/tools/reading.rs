@@ -195,6 +195,8 @@ arguments!(Requests {
     offset: Option<usize>,
     /// One request, with its headers and bodies
     id: Option<usize>,
+    /// Save them to this .har file instead
+    har_path: Option<String>,
 });
 
 pub const NETWORK_REQUESTS: Tool = Tool::new(
@@ -207,7 +209,10 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
 .reads();
 
 async fn requests(tab: &Tab, call: Call) -> Result<Answer> {
-    let Requests { filter, limit, offset, id } = call.parse()?;
+    let Requests { filter, limit, offset, id, har_path } = call.parse()?;
+    if let Some(path) = har_path {
+        return tab.save_har(filter.as_deref(), &tab.options().files.writable(&path, &["har"])?).await;
+    }
     match id {
         Some(id) => tab.request(id as u64, offset.unwrap_or_default()).await,
         None => Ok(tab.requests(filter.as_deref(), offset.unwrap_or_default(), or_default(limit))),

@@ -8,7 +8,8 @@ pub fn markdown() -> String {
     let mut out = String::from(
         "# Tools\n\n\
          <!-- Written by `jmcp reference`. A test fails when the two differ. -->\n\n\
-         Every tool takes `session`, and every tool that works on a page takes `tab_id`. A **target** is one of\n\
+         Every tool but `capabilities` and `verify` takes `session`, and every tool that works on a page takes\n\
+         `tab_id`. A **target** is one of\n\
          `ref`, `selector` and `name`. [Reading and acting](answers.md) explains targets and answers.\n",
     );
     for tool in ALL {

@@ -10,3 +10,4 @@ mod browsing;
 mod fronts;
 mod serving;
 mod settings;
+mod trust;

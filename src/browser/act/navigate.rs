@@ -46,6 +46,11 @@ impl Actor {
             let _ = tokio::time::timeout(START_PATIENCE, self.page.interrupt()).await;
         }
         if let Move::To(url) = &mut to {
+            if let Some(why) = self.options().origin.refusal(url.as_str()) {
+                return Err(Error::Refused(format!(
+                    "Nothing was opened: {why}. Only the server's user can change that."
+                )));
+            }
             self.take_login(url).await?;
             self.seed_storage(url).await?;
         }
@@ -54,10 +59,18 @@ impl Actor {
         let (arrivals, news) = self.live.read(|state| (state.arrivals, state.news.len()));
         let headline = match self.set_out(to).await {
             Ok(headline) => headline,
-            Err(error @ Error::Navigation { .. }) => {
+            Err(Error::Navigation { url, reason }) => {
                 // The browser's error page must not be taken for the outcome of the next call.
                 self.live.until_by(Instant::now() + START_PATIENCE, |state| state.navigating.is_none()).await;
-                return Err(error);
+                let last_hop = self.live.read(|state| {
+                    let entry = state
+                        .network
+                        .entries()
+                        .rfind(|entry| entry.number > before.requests && entry.request.kind == "document");
+                    entry.map(|entry| entry.request.url.clone())
+                });
+                let reason = self.live.explain_failure(last_hop.as_ref().unwrap_or(&url)).unwrap_or(reason);
+                return Err(Error::Navigation { url, reason });
             }
             Err(error) => return Err(error),
         };

@@ -47,8 +47,17 @@ impl Actor {
     /// Without a target, the text goes to the field that has the focus.
     pub async fn type_text(&mut self, target: Option<Target>, mut typing: Typing) -> Result<Answer> {
         typing.text = typing.text.replace("\r\n", "\n");
-        let (element, field) = self.reach_field(target).await?;
+        let (element, mut field) = self.reach_field(target).await?;
         let (key, label) = (Key { node: field.node, ..element.key }, &element.label);
+        let asks_for_secret = self.options().secrets.are_asked_for(&typing.text);
+        let has_secrets = !self.options().secrets.is_empty();
+        if asks_for_secret && has_secrets {
+            let origin: String = self.ask(key.doc, "ownOrigin", json!(null)).await?;
+            typing.text = self.options().secrets.fill(&typing.text, &origin)?;
+            // A field that cuts or reformats the value would otherwise show it in a form that is not masked.
+            self.ask::<()>(key.doc, "keepSecret", json!({"node": key.node})).await?;
+            field.secret = true;
+        }
         if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
             typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
         }
@@ -58,6 +67,9 @@ impl Actor {
         let verb = if typing.text.is_empty() && !typing.append { "cleared" } else { "typed into" };
         let mut action = Action::on(self.begin_action(), verb, &element);
         action.notes.extend(field.scripted.then(|| UNTRUSTED.into()));
+        if asks_for_secret && !has_secrets {
+            action.notes.push("{{…}} was typed as it stands, since jmcp has no --secrets".into());
+        }
         let mut typist = Typist { actor: self, key, field: &field };
         let (before, wanted, mut reading) = if field.kind == Kind::Value {
             typist.set_value(&typing.text, label).await?;

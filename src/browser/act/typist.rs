@@ -205,6 +205,10 @@ impl Typist<'_> {
         else {
             return self.key_by_key(rest, reading).await;
         };
+        // A page that echoes its field would show a secret but for its last character, which masking would miss.
+        if self.field.secret && !self.actor.options().secrets.is_empty() {
+            return self.at_once(rest).await;
+        }
         let middle =
             Some(chars.as_str()).filter(|middle| !middle.is_empty()).map(|middle| Input::Text(middle.into()));
         self.send(&middle.into_iter().chain(key_inputs(last)).collect::<Vec<_>>()).await

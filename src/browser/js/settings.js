@@ -22,3 +22,12 @@ function knowsTimeZone({ timeZone }) {
     return false;
   }
 }
+
+/** A frame without an address of its own has its parent's. */
+const ownOrigin = () => window.origin ?? location.origin;
+
+/** From now on the field is shown like a password's. @param {{node: Node | null}} options */
+function keepSecret({ node }) {
+  const entry = node instanceof HTMLInputElement && known.get(node);
+  if (entry) entry.secret = true;
+}

@@ -1,6 +1,7 @@
 //! The tools that only look.
 
 mod evaluate;
+mod har;
 mod pdf;
 mod requests;
 mod screenshot;

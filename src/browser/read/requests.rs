@@ -13,7 +13,7 @@ use crate::content::text::{self, ANSWER_CHARS, clip};
 use crate::engine::Headers;
 use crate::error::{Error, Result};
 
-const BODY_PATIENCE: Duration = Duration::from_secs(3);
+pub(super) const BODY_PATIENCE: Duration = Duration::from_secs(3);
 const REQUEST_BODY_CHARS: usize = 4000;
 
 fn summary(entry: &Entry, masker: &Masker, url_chars: usize) -> Value {
@@ -33,7 +33,7 @@ fn summary(entry: &Entry, masker: &Masker, url_chars: usize) -> Value {
 }
 
 /// Part of the URL, or a method, type or status, or `failed`.
-fn matches(entry: &Entry, masker: &Masker, filter: &str) -> bool {
+pub(super) fn matches(entry: &Entry, masker: &Masker, filter: &str) -> bool {
     let request = &entry.request;
     masker.url(&request.url).to_lowercase().contains(filter)
         || [&request.method, &request.kind].iter().any(|word| word.eq_ignore_ascii_case(filter))

@@ -179,5 +179,5 @@ fn present(picture: Picture, what: &str, area: Rect, cut: Option<String>, legend
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()
         .join("\n");
-    Answer { text, is_json: false, image: Some((picture.bytes, picture.format.mime())) }
+    Answer { image: Some((picture.bytes, picture.format.mime())), ..text.into() }
 }

@@ -24,7 +24,9 @@ use tokio::time::timeout;
 use self::contexts::Registry;
 use self::page::BidiPage;
 use super::fields::{list, text};
-use crate::engine::{ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{
+    Abilities, ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup,
+};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending, parting};
@@ -50,6 +52,9 @@ pub struct Bidi {
 }
 
 impl Bidi {
+    pub const ABILITIES: Abilities = Abilities::all()
+        .difference(Abilities::TREE.union(Abilities::LISTENERS).union(Abilities::COLOR_SCHEME));
+
     fn start(transport: Transport, setup: Setup, is_guest: bool) -> Arc<Self> {
         Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),

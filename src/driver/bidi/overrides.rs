@@ -7,8 +7,8 @@ use url::Url;
 
 use super::page::BidiPage;
 use super::{Bidi, logs, text};
-use crate::engine::{Emulation, Login, Verdict};
-use crate::error::{Error, Result};
+use crate::engine::{Abilities, Emulation, Login, Verdict};
+use crate::error::Result;
 
 #[derive(Default)]
 pub(super) struct Overrides {
@@ -63,9 +63,7 @@ impl BidiPage {
 
     pub(super) async fn change_emulation(&self, emulation: &Emulation) -> Result<()> {
         if emulation.dark.is_some() {
-            return Err(Error::Unsupported(
-                "This engine cannot emulate color_scheme. --engine chromium can do it.".into(),
-            ));
+            return Err(Abilities::COLOR_SCHEME.refusal());
         }
         let send = |method, name: &str, value: Value| {
             self.connection.send(None, method, json!({name: value, "contexts": [&*self.id]}))

@@ -116,7 +116,7 @@ impl BidiPage {
 #[async_trait]
 impl Page for BidiPage {
     fn abilities(&self) -> Abilities {
-        Abilities::all() - Abilities::TREE - Abilities::LISTENERS
+        super::Bidi::ABILITIES
     }
 
     fn main_frame(&self) -> FrameId {

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
 use super::fields::{list, text};
-use crate::engine::{ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending};
@@ -45,6 +45,8 @@ struct Registry {
 }
 
 impl Cdp {
+    pub const ABILITIES: Abilities = Abilities::all();
+
     fn start(transport: Transport, setup: Setup) -> Arc<Self> {
         Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),

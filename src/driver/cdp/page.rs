@@ -212,7 +212,7 @@ fn body(reply: &Value, field: &str) -> Result<Vec<u8>> {
 #[async_trait]
 impl Page for CdpPage {
     fn abilities(&self) -> Abilities {
-        Abilities::all()
+        super::Cdp::ABILITIES
     }
 
     fn main_frame(&self) -> FrameId {

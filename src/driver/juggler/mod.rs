@@ -30,7 +30,7 @@ use self::input::MouseQueue;
 pub use self::proxy::Proxy;
 use self::targets::Registry;
 use super::fields::{list, text};
-use crate::engine::{ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener};
@@ -57,6 +57,10 @@ pub struct Juggler {
 }
 
 impl Juggler {
+    pub const ABILITIES: Abilities = Abilities::all().difference(
+        Abilities::TREE.union(Abilities::LISTENERS).union(Abilities::CLOSED_ROOTS).union(Abilities::PDF),
+    );
+
     pub async fn connect(transport: Transport, mut setup: Setup, start: Start) -> Result<Arc<Self>> {
         // The size of the window is part of an identity.
         setup.viewport.take_if(|_| start.has_identity);

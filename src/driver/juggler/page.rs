@@ -163,7 +163,7 @@ impl JugglerPage {
 #[async_trait]
 impl Page for JugglerPage {
     fn abilities(&self) -> Abilities {
-        Abilities::all() - Abilities::TREE - Abilities::LISTENERS - Abilities::CLOSED_ROOTS - Abilities::PDF
+        super::Juggler::ABILITIES
     }
 
     fn main_frame(&self) -> FrameId {

@@ -69,7 +69,15 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
         None => (None, Settings::new()),
     };
     let needs_own_profile = !wanted.is_empty();
-    if !gecko::prepare(&profile, &user_js(wanted, options.headed))? && needs_own_profile {
+    let is_own = gecko::prepare(&profile, &user_js(wanted, options))?;
+    if !is_own && !options.hosts.is_empty() {
+        return Err(Error::Start(
+            "--allow-host and --block-host need settings in the profile, and jmcp changes only profiles that it \
+             made. Give --profile an empty folder."
+                .into(),
+        ));
+    }
+    if !is_own && needs_own_profile {
         return Err(Error::Start(
             "The --fingerprint file holds preferences, and jmcp changes only profiles that it made. Give \
              --profile an empty folder, or --fingerprint a flat config."
@@ -87,10 +95,14 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     Ok(Launched { transport, process, identity, has_first_tab })
 }
 
-fn user_js(mut chosen: Settings, headed: bool) -> String {
+fn user_js(mut chosen: Settings, options: &LaunchOptions) -> String {
     // Camoufox ships with none, which breaks back and forward. This is Firefox's own number.
     chosen.insert("browser.sessionhistory.max_entries".into(), json!(50));
-    // Otherwise loopback goes around --proxy.
-    chosen.insert("network.proxy.allow_hijacking_localhost".into(), json!(true));
-    gecko::user_js(&chosen, headed)
+    for (name, on) in gecko::fence(options) {
+        // What an identity has turned off stays off.
+        if chosen.get(&name) != Some(&json!(false)) || name.contains("proxy") {
+            chosen.insert(name, on);
+        }
+    }
+    gecko::user_js(&chosen, options.headed)
 }

@@ -35,7 +35,7 @@ pub(super) static NATIVE_ROOTS: Roots = LazyLock::new(|| {
     Arc::new(roots)
 });
 
-trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
+pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
 
 /// Sends a GET to an http, https, ws or wss URL, on a connection of its own. `headers` win over the
@@ -94,6 +94,11 @@ async fn send(url: &Url, request: Request<Full<Bytes>>, roots: &Roots) -> Result
         sender.send_request(request).await
     };
     exchange.await.map_err(|cause| not_a_browser(url, cause))
+}
+
+/// A connection to a URL's host and port, secure if its scheme is.
+pub async fn open(url: &Url) -> Result<Box<dyn Socket>> {
+    connect(url, &NATIVE_ROOTS).await
 }
 
 async fn connect(url: &Url, roots: &Roots) -> Result<Box<dyn Socket>> {

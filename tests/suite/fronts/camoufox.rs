@@ -26,7 +26,7 @@ fn it_starts_quiet_and_empty_on_a_pair_of_sockets() {
     assert_eq!(launch["has_sockets"], true);
     for preference in [
         r#""browser.sessionhistory.max_entries", 50"#,
-        r#""network.proxy.allow_hijacking_localhost", true"#,
+        r#""network.proxy.allow_hijacking_localhost", false"#,
         r#""toolkit.telemetry.enabled", false"#,
         r#""app.update.auto", false"#,
     ] {

@@ -52,7 +52,9 @@ fn use_every_tool(client: &Client, site: &Site) {
     call("snapshot", json!({"tab_id": users_tab}));
     call("goto", json!({"url": site.page("/large", &"<p>Filler <a href=#>link</a></p>".repeat(3000))}));
     call("navigate", json!({"url": site.fixture("network/every-command")}));
-    for tool in ["back", "forward", "refresh", "markdown", "links", "console", "stats", "health"] {
+    for tool in
+        ["back", "forward", "refresh", "markdown", "links", "console", "stats", "health", "capabilities"]
+    {
         call(tool, json!({}));
     }
     call("type", json!({"name": "Note", "text": "naïve ☃"}));
@@ -83,7 +85,8 @@ fn use_every_tool(client: &Client, site: &Site) {
     call("search", json!({"text": "moss"}));
     call("open_tab", json!({"url": "about:blank", "session": "other"}));
     call("close_session", json!({"session": "other"}));
-    for tool in set_a_session_up(client, site) {
+    // verify sends nothing to this browser.
+    for tool in set_a_session_up(client, site).into_iter().chain(["verify"]) {
         unused.remove(tool);
     }
     assert!(unused.is_empty(), "this test does not call {unused:?}");

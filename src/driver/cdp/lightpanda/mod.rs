@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use self::cookies::Jar;
 use self::page::LightpandaPage;
 use super::{Cdp, text};
-use crate::engine::{ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
+use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 
@@ -39,6 +39,8 @@ struct Opener {
 }
 
 impl Lightpanda {
+    pub const ABILITIES: Abilities = Abilities::LISTENERS;
+
     /// `None` if the browser behind `first` is not Lightpanda, whose `Browser.getVersion` claims to be Chrome.
     pub async fn recognise(first: &Arc<Cdp>, dial: Dial) -> Option<Arc<Self>> {
         let version: Value = first.send("LP.version", json!({})).read().await.ok()?;

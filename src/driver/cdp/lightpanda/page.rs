@@ -151,7 +151,7 @@ impl Observer for Relay {
 #[async_trait]
 impl Page for LightpandaPage {
     fn abilities(&self) -> Abilities {
-        Abilities::LISTENERS
+        super::Lightpanda::ABILITIES
     }
 
     fn main_frame(&self) -> FrameId {

@@ -1,0 +1,83 @@
+//! Everything that differs between operating systems.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
+mod processes;
+
+use std::path::{Path, PathBuf};
+
+pub use self::os::*;
+use self::processes::{bytes_of, parents};
+pub use self::processes::{describe, isolate_network};
+
+pub struct Described {
+    pub name: String,
+    pub parent: u32,
+    pub executable: Option<PathBuf>,
+}
+
+/// Reads a leading `~/` as the home folder. MCP clients pass arguments with no shell to do it.
+pub fn expand_home(path: &str) -> PathBuf {
+    let rest =
+        path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator));
+    match rest.zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest.trim_start_matches(std::path::is_separator)),
+        None => path.into(),
+    }
+}
+
+pub fn expand_path(path: &Path) -> PathBuf {
+    path.to_str().map_or_else(|| path.into(), expand_home)
+}
+
+pub fn memory_mb(pids: &[u32]) -> Option<u64> {
+    Some(bytes_of(pids)? >> 20)
+}
+
+/// A process and all its descendants.
+pub fn family(root: u32) -> Vec<u32> {
+    let mut others = parents();
+    let (mut family, mut next) = (vec![root], 0);
+    while let Some(&member) = family.get(next) {
+        family.extend(others.extract_if(.., |(_, parent)| *parent == member).map(|(child, _)| child));
+        next += 1;
+    }
+    family
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_leading_tilde_is_the_home_folder() {
+        assert_eq!(expand_home("~/a"), dirs::home_dir().unwrap().join("a"));
+        for path in ["~ann/a", "a/~/b"] {
+            assert_eq!(expand_home(path), PathBuf::from(path));
+        }
+    }
+
+    #[test]
+    fn this_process_has_a_size() {
+        assert!(memory_mb(&[std::process::id()]).is_some());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn private_folders_are_closed_to_others_and_never_links() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let scratch = scratch_folder("jmcp-test-").unwrap();
+        let (folder, link) = (scratch.path().join("folder"), scratch.path().join("link"));
+        std::fs::create_dir(&folder).unwrap();
+        private_folder(&folder).unwrap();
+        for path in [scratch.path(), &folder] {
+            assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+        }
+        symlink(&folder, &link).unwrap();
+        assert!(private_folder(&link).is_err());
+    }
+}

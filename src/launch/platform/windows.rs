@@ -1,0 +1,62 @@
+//! The same on Windows, as far as it has them.
+
+use std::io;
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+
+use tempfile::TempDir;
+
+use crate::wire::transport::Transport;
+
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+/// Resolves when the process is asked to end.
+pub async fn shutdown_signal() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
+
+pub fn is_root() -> bool {
+    false
+}
+
+pub fn host_name() -> Option<String> {
+    std::env::var("COMPUTERNAME").ok()
+}
+
+/// Empty, since each user has a private temporary folder.
+pub fn user_suffix() -> String {
+    String::new()
+}
+
+pub fn private_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)
+}
+
+pub fn scratch_folder(prefix: &str) -> io::Result<TempDir> {
+    TempDir::with_prefix(prefix)
+}
+
+/// `None`: children do not inherit numbered descriptors here.
+pub fn inherit_pipe(_: &mut Command) -> io::Result<Option<Transport>> {
+    Ok(None)
+}
+
+pub fn own_group(command: &mut Command) {
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+}
+
+/// `None`: there is no shell to run one.
+pub fn watchdog(_: &Child, _: &Path) -> io::Result<Option<Child>> {
+    Ok(None)
+}
+
+pub fn exit_status(child: &mut Child) -> Option<ExitStatus> {
+    child.try_wait().ok().flatten()
+}
+
+pub fn kill_group(child: &mut Child) {
+    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
+}

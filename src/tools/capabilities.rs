@@ -1,0 +1,62 @@
+//! What this server can do, as far as that is known without starting anything.
+
+use futures::FutureExt;
+use serde_json::json;
+
+use super::{ALL, Run, Tool, verify};
+use crate::browser::{Answer, Browser};
+use crate::engine::Abilities;
+use crate::launch::{EngineKind, Origin};
+
+pub const CAPABILITIES: Tool = Tool::new(
+    "capabilities",
+    "What the engine can and cannot do, and what verify checks. Starts no browser.",
+    "capabilities",
+    Run::Server(|browser| async { Ok(capabilities(browser)) }.boxed()),
+)
+.reads();
+
+/// The tools and features that not every engine has.
+const NEEDS: &[(&str, Abilities)] = &[
+    ("screenshot", Abilities::SCREENSHOTS),
+    ("verify", Abilities::SCREENSHOTS),
+    ("pdf", Abilities::PDF),
+    ("click by x and y", Abilities::LAYOUT),
+    ("pointer-driven drag", Abilities::LAYOUT),
+    ("dialogs that wait for an answer", Abilities::DIALOGS),
+    ("closed shadow roots", Abilities::CLOSED_ROOTS),
+    ("refs for elements with only a listener", Abilities::LISTENERS),
+    ("emulate locale, timezone, user_agent and offline", Abilities::EMULATION),
+    ("emulate color_scheme", Abilities::COLOR_SCHEME),
+    ("localStorage shared between tabs", Abilities::SHARED_STORAGE),
+    ("native tree", Abilities::TREE),
+];
+
+fn capabilities(browser: &Browser) -> Answer {
+    let origin = &browser.options().origin;
+    let connected = browser.running().map(|running| running.engine.identity().engine);
+    let engine = EngineKind::ALL.into_iter().find(|kind| Some(kind.name()) == connected).or(origin.engine());
+    let tools = ALL.iter().map(|tool| tool.name).filter(|name| NEEDS.iter().all(|(other, _)| other != name));
+    let (mut supported, mut unsupported, mut unknown) = (tools.collect::<Vec<_>>(), Vec::new(), Vec::new());
+    for (name, need) in NEEDS {
+        match engine.map(|engine| engine.abilities().contains(*need)) {
+            Some(true) => supported.push(name),
+            Some(false) => unsupported.push(*name),
+            None => unknown.push(*name),
+        }
+    }
+    let launches = matches!(origin, Origin::Launch { .. });
+    (if launches { &mut supported } else { &mut unsupported })
+        .extend(["--allow-host and --block-host", "--proxy"]);
+    let mut said = json!({
+        "engine": engine.map_or("unknown until connected", EngineKind::name),
+        "platform": std::env::consts::OS,
+        "supported": supported,
+        "unsupported": unsupported,
+        "verify": verify::promise(),
+    });
+    if !unknown.is_empty() {
+        said["depends_on_engine"] = unknown.into();
+    }
+    Answer { is_structured: true, ..said.into() }
+}

@@ -1,0 +1,134 @@
+//! Starts the run without a network or an environment, holds it to its limits, and cleans up after it.
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::io::AsyncReadExt;
+use tokio::process::Child;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{INSIDE, failure};
+use crate::error::Result;
+use crate::launch::{EngineKind, platform};
+use crate::wire::parting;
+
+const MAX_TIME: Duration = Duration::from_secs(45);
+const MAX_OUTPUT_BYTES: u64 = 64 << 10;
+const MAX_MEMORY_MB: u64 = 2048;
+const MAX_PROCESSES: usize = 64;
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(200);
+/// What a browser needs to start at all.
+const KEPT_VARIABLES: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "SYSTEMROOT"];
+
+pub fn limits() -> Value {
+    json!({
+        "seconds": MAX_TIME.as_secs(), "outputBytes": MAX_OUTPUT_BYTES, "memoryMb": MAX_MEMORY_MB,
+        "processes": MAX_PROCESSES,
+    })
+}
+
+/// Dropping it ends the run, which closes its browser when its input ends.
+struct Caged(Option<(Child, TempDir)>);
+
+impl Drop for Caged {
+    fn drop(&mut self) {
+        let Some((mut child, home)) = self.0.take() else { return };
+        parting::begin(async move {
+            if timeout(EXIT_PATIENCE, child.wait()).await.is_err() {
+                let _ = child.kill().await;
+            }
+            drop(home);
+        });
+    }
+}
+
+/// Gives the evidence of a run that passed.
+pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: bool) -> Result<Value> {
+    let started = Instant::now();
+    let unready = |cause: io::Error| failure("launch", cause);
+    let probe = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(unready)?;
+    let address = probe.local_addr().map_err(unready)?;
+    // A listener that nobody could reach would prove nothing.
+    TcpStream::connect(address)
+        .and_then(|_| probe.accept())
+        .and_then(|_| probe.set_nonblocking(true))
+        .map_err(unready)?;
+    let home = platform::scratch_folder(&format!("jmcp-{}-", std::process::id())).map_err(unready)?;
+    let start = |in_namespace: bool| {
+        let mut command = Command::new(own);
+        command.args([INSIDE, "--engine", engine.name(), "--browser-path"]).arg(program);
+        command.args(no_sandbox.then_some("--browser-arg=--no-sandbox"));
+        command.arg(address.port().to_string()).arg(in_namespace.to_string());
+        let kept = KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.env_clear().envs(kept).envs(["HOME", "TMPDIR", "TEMP"].map(|name| (name, home.path())));
+        command.current_dir(home.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        platform::own_group(&mut command);
+        if in_namespace && !platform::isolate_network(&mut command) {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        Ok((tokio::process::Command::from(command).spawn()?, in_namespace))
+    };
+    let (mut child, in_namespace) = start(true).or_else(|_: io::Error| start(false)).map_err(unready)?;
+    let (output, pid, folder) = (child.stdout.take(), child.id().unwrap_or_default(), home.path().to_owned());
+    let caged = Caged(Some((child, home)));
+
+    let (mut said, mut seen, mut peak_mb) = (Vec::new(), Vec::new(), 0);
+    let reading = async { output?.take(MAX_OUTPUT_BYTES).read_to_end(&mut said).await.ok() };
+    tokio::select! {
+        _ = reading => {}
+        excess = watch(pid, started, &mut seen, &mut peak_mb) => return Err(failure("limits", excess)),
+    }
+    drop(caged);
+    let mut evidence: Value =
+        serde_json::from_slice(&said).map_err(|_| failure("launch", "the run ended without a result"))?;
+    if let Some(step) = evidence["step"].as_str() {
+        return Err(failure(step, evidence["why"].as_str().unwrap_or_default()));
+    }
+    if probe.accept().is_ok() {
+        return Err(failure("network", "the page reached a listener outside"));
+    }
+    let is_clean = || !folder.exists() && seen.iter().all(|pid| platform::describe(*pid).is_none());
+    let cleaning = async {
+        while !is_clean() {
+            sleep(POLL / 20).await;
+        }
+    };
+    timeout(2 * EXIT_PATIENCE, cleaning)
+        .await
+        .map_err(|_| failure("clean-up", "a process or a file was left"))?;
+    evidence["status"] = "passed".into();
+    evidence["network"] = "disabled".into();
+    evidence["networkIsolation"] =
+        if in_namespace { "network namespace" } else { "a proxy that refuses all but the fixture" }.into();
+    evidence["probeConnections"] = 0.into();
+    evidence["peakMemoryMb"] = peak_mb.into();
+    evidence["processes"] = seen.len().into();
+    evidence["ms"] = (started.elapsed().as_millis() as u64).into();
+    evidence["limits"] = limits();
+    Ok(evidence)
+}
+
+/// Returns only to name the limit that was passed. A browser cannot start under `RLIMIT_AS`, and root
+/// ignores `RLIMIT_NPROC`, so these are measured.
+async fn watch(pid: u32, started: Instant, seen: &mut Vec<u32>, peak_mb: &mut u64) -> String {
+    while started.elapsed() < MAX_TIME {
+        sleep(POLL).await;
+        let family = platform::family(pid);
+        *peak_mb = platform::memory_mb(&family).unwrap_or_default().max(*peak_mb);
+        if *peak_mb > MAX_MEMORY_MB {
+            return format!("it took over {MAX_MEMORY_MB} MB");
+        }
+        if family.len() > MAX_PROCESSES {
+            return format!("it ran over {MAX_PROCESSES} processes");
+        }
+        seen.retain(|known| !family.contains(known));
+        seen.extend(family);
+    }
+    format!("it took over {} s", MAX_TIME.as_secs())
+}

@@ -1,0 +1,74 @@
+//! The self-test: one bounded, real run in a fresh browser that has no network.
+//!
+//! The run is a child process of jmcp's own. That can have a network namespace and a scrubbed
+//! environment, and still reach a browser that takes commands on a port.
+
+mod cage;
+mod steps;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use futures::FutureExt;
+use serde_json::{Value, json};
+
+pub use self::steps::{INSIDE, run_inside};
+use super::{Run, Tool};
+use crate::browser::{Answer, Browser};
+use crate::error::{Error, Result};
+use crate::launch::EngineKind;
+
+pub const VERIFY: Tool = Tool::new(
+    "verify",
+    "A self-test with evidence: types into a built-in page in a fresh browser that has no network.",
+    "verify",
+    Run::Server(|browser| verify(browser).boxed()),
+)
+.reads();
+
+static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+pub fn promise() -> Value {
+    json!({
+        "browser": "fresh and separate, never the user's own or an attached one",
+        "network": "disabled, which a probe from the page proves",
+        "input": steps::INPUT,
+        "checks": ["title", "DOM", "trusted input", "PNG screenshot", "clean-up"],
+        "limits": cage::limits(),
+    })
+}
+
+fn failure(step: &str, why: impl std::fmt::Display) -> Error {
+    Error::Refused(format!("verify failed at the step \"{step}\": {why}"))
+}
+
+async fn verify(browser: &Browser) -> Result<Answer> {
+    let _turn = TURN
+        .try_lock()
+        .map_err(|_| Error::Refused("verify is already running. Wait for its answer.".into()))?;
+    let (engine, options) = &browser.options().own_browser;
+    let engine = engine.unwrap_or_else(|| EngineKind::usual(options));
+    let program = engine.find(options.browser_path.as_deref()).map_err(|error| failure("launch", error))?;
+    let own = std::env::current_exe().map_err(|cause| failure("launch", cause))?;
+    // Any other argument might name the user's own profile.
+    let no_sandbox = options.args.iter().any(|argument| argument == "--no-sandbox");
+    let mut evidence = cage::run(&own, engine, &program, no_sandbox).await?;
+    let ran = evidence["browserPath"].as_str().map_or(program, PathBuf::from);
+    let hashing =
+        tokio::task::spawn_blocking(move || Ok::<_, std::io::Error>([sha256(&ran)?, sha256(&own)?]));
+    let [of_browser, of_jmcp] =
+        hashing.await.map_err(|cause| failure("hash", cause))?.map_err(|cause| failure("hash", cause))?;
+    evidence["browserSha256"] = of_browser.into();
+    evidence["jmcpSha256"] = of_jmcp.into();
+    evidence["jmcpVersion"] = env!("CARGO_PKG_VERSION").into();
+    Ok(Answer { is_structured: true, ..evidence.into() })
+}
+
+fn sha256(path: &Path) -> std::io::Result<String> {
+    let (mut file, mut chunk) = (std::fs::File::open(path)?, vec![0; 1 << 16]);
+    let mut digest = ring::digest::Context::new(&ring::digest::SHA256);
+    while let length @ 1.. = file.read(&mut chunk)? {
+        digest.update(&chunk[..length]);
+    }
+    Ok(digest.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
+}

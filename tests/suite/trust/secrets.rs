@@ -1,0 +1,48 @@
+use serde_json::{Value, json};
+
+use crate::harness::{Client, Route, Site, serving};
+
+with_every_engine!(a_secret_is_typed_on_its_hosts_and_shown_nowhere);
+
+const VALUE: &str = "plover \"8*8\" & é";
+
+fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
+    let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
+    let [file, log, har] = ["secrets.env", "log", "log.har"].map(|name| folder.path().join(name));
+    std::fs::write(&file, format!("export KEY='{VALUE}'\r\nKEY__HOSTS=127.0.0.1\r\nPASS=p@ss\r\n")).unwrap();
+    site.route(
+        "/api",
+        Route::body(format!("Stored {VALUE}")).header("content-type", "text/plain; charset=utf-8"),
+    );
+    let mut command = serving(engine);
+    command
+        .arg("--secrets")
+        .arg(&file)
+        .args(["--log-level", "trace"])
+        .stderr(std::fs::File::create(&log).unwrap());
+    let client = Client::start(&mut command);
+    let call = |tool, arguments| client.call(tool, arguments).lacks("plover");
+    call("goto", json!({"url": site.fixture("trust/echo")})).succeeded();
+    call("type", json!({"name": "Fare zone", "text": "{{KEY}}"})).failed().has("not for http://localhost");
+    call("type", json!({"name": "Key", "text": "{{KYE}}"})).failed().has("{{KEY}}");
+    call("type", json!({"name": "Key", "text": "{{KEY}}"})).succeeded().has("Got {{KEY}}");
+    call("click", json!({"name": "Send"})).succeeded();
+    assert_eq!(site.hits(), [VALUE]);
+    for tool in ["snapshot", "markdown", "console", "network_requests"] {
+        call(tool, json!({})).succeeded().has("{{KEY}}");
+    }
+    assert_eq!(call("evaluate", json!({"expression": "key.value"})).json()["result"], "{{KEY}}");
+    call("evaluate", json!({"expression": "throw new Error(key.value)"})).failed().has("{{KEY}}");
+    call("network_requests", json!({"har_path": har, "filter": "/api"})).succeeded();
+    call("goto", json!({"url": format!("file://{}", file.display())})).failed().has("secrets");
+    let keep = site.route("/keep", Route::body("Inner keep").guarded("Basic a2ltOnBAc3M="));
+    call("goto", json!({"url": keep.replace("//", "//kim:{{PASS}}@")})).has("Inner keep");
+    client.finish();
+
+    let [log, har] = [log, har].map(|path| std::fs::read_to_string(path).unwrap());
+    assert!(log.contains("TRACE") && !log.contains("plover") && !har.contains("plover"), "{har}");
+    let entry = serde_json::from_str::<Value>(&har).unwrap()["log"]["entries"][0].take();
+    assert_eq!(entry["request"]["queryString"], json!([{"name": "note", "value": "{{KEY}}"}]));
+    assert_eq!(entry["request"]["postData"]["text"], r#"{"note":"{{KEY}}"}"#);
+    assert_eq!(entry["response"]["content"]["text"], "Stored {{KEY}}");
+}
