@@ -179,17 +179,17 @@ impl Session {
                 "This session has {MAX_TABS} tabs already. Close some with close_tab."
             )));
         }
-        let tab = self.unlisted_tab();
+        let tab = self.new_tab(self.next_tab_id());
         tabs.open.push(tab.clone());
         Ok(tab)
     }
 
     pub fn scratch_tab(&self) -> ScratchTab {
-        ScratchTab(self.unlisted_tab())
+        ScratchTab(self.new_tab("hidden".into()))
     }
 
-    fn unlisted_tab(&self) -> Arc<Tab> {
-        let live = Live::new(self.next_tab_id(), self.me.clone());
+    fn new_tab(&self, id: String) -> Arc<Tab> {
+        let live = Live::new(id, self.me.clone());
         let (session, observer) = (self.me.upgrade(), live.clone());
         let page = Background::spawn(async move {
             let session = session.ok_or(Error::Stale)?;

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use futures::FutureExt;
 
+use super::gate::Upstream;
 use super::process::{LaunchOptions, Process};
 use super::{address, camoufox, chromium, find, firefox, lightpanda};
 use crate::driver::bidi::Bidi;
 use crate::driver::cdp::{Cdp, Dial, Lightpanda};
-use crate::driver::juggler::{self, Juggler, Proxy};
+use crate::driver::juggler::{self, Juggler};
 use crate::engine::{Abilities, Engine, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
@@ -84,7 +85,7 @@ impl EngineKind {
                 )
             }
             Self::Camoufox => {
-                let proxy = options.proxy.as_deref().map(Proxy::parse).transpose()?;
+                let proxy = options.proxy.as_deref().map(Upstream::parse).transpose()?.map(|proxy| proxy.url);
                 let camoufox::Launched { transport, process, identity, has_first_tab } =
                     camoufox::launch(options).await?;
                 let start = juggler::Start { has_identity: identity.is_some(), has_first_tab, proxy };

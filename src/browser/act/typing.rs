@@ -61,7 +61,7 @@ impl Actor {
         if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
             typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
         }
-        if field.secret {
+        if field.secret && !(asks_for_secret && has_secrets) {
             self.live.change(|state| state.masker.learn(&typing.text));
         }
         let verb = if typing.text.is_empty() && !typing.append { "cleared" } else { "typed into" };

@@ -65,6 +65,9 @@ impl Secrets {
                 return Err(flaw("it names no host"));
             }
         }
+        if all.is_empty() {
+            return Err(Flaw::at(1, "the file holds no NAME=value"));
+        }
         all.sort_by_key(|secret| std::cmp::Reverse(secret.value.len()));
         Ok(Self { all })
     }
@@ -99,6 +102,9 @@ impl Secrets {
                 secret.hosts.is_empty() || secret.hosts.iter().any(|host| host.matches_url(origin))
             };
             let value = match self.named(name) {
+                Some(secret) if secret.value.is_empty() => {
+                    return Err(Error::Input(format!("Nothing was entered: the secret {name} is empty.")));
+                }
                 Some(secret) if is_allowed(secret) => &secret.value,
                 Some(_) => {
                     return Err(Error::Refused(format!(

@@ -27,7 +27,6 @@ use serde_json::{Value, json};
 
 use self::command::Command;
 use self::input::MouseQueue;
-pub use self::proxy::Proxy;
 use self::targets::Registry;
 use super::fields::{list, text};
 use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
@@ -43,7 +42,7 @@ pub struct Start {
     pub has_identity: bool,
     /// It has a blank tab in its own profile. That tab is left alone, as the browser exits with its last.
     pub has_first_tab: bool,
-    pub proxy: Option<Proxy>,
+    pub proxy: Option<url::Url>,
 }
 
 pub struct Juggler {
@@ -75,11 +74,11 @@ impl Juggler {
         });
         let mut params = json!({"attachToDefaultContext": start.has_first_tab});
         if start.proxy.is_some() {
-            params["userPrefs"] = Proxy::preferences();
+            params["userPrefs"] = proxy::preferences();
         }
         juggler.send("Browser.enable", params).done().await?;
         if let Some(proxy) = &start.proxy {
-            juggler.send("Browser.setBrowserProxy", proxy.params()).done().await?;
+            juggler.send("Browser.setBrowserProxy", proxy::params(proxy)).done().await?;
         }
         if start.has_first_tab {
             juggler.prepare_context(None).await?;

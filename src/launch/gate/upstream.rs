@@ -19,7 +19,8 @@ use crate::wire::transport::http::{self, Socket};
 
 #[derive(Clone)]
 pub struct Upstream {
-    url: Url,
+    /// Its port is always known.
+    pub url: Url,
     login: Option<(String, String)>,
 }
 

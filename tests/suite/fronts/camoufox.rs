@@ -151,10 +151,10 @@ fn an_echoed_error_leaks_no_cookie_and_no_typed_text() {
 #[test]
 fn the_last_words_of_a_failed_start_leak_no_parameters() {
     let peer = Peer::new();
-    peer.order(json!({"lacks": "password"}));
-    let client = logging(&peer, &["--proxy", "http://ann:hush-password@127.0.0.1:9"]);
-    goto(&client, "first").failed().lacks("hush-password");
-    assert_echoed_but_not_logged(&peer, &client, &["hush-password"]);
+    peer.order(json!({"lacks": "bypass"}));
+    let client = logging(&peer, &["--proxy", "http://hush-host.localhost:9"]);
+    goto(&client, "first").failed().lacks("hush-host");
+    assert_echoed_but_not_logged(&peer, &client, &["hush-host"]);
 }
 
 fn is_running(pid: &Value) -> bool {
