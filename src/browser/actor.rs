@@ -39,7 +39,8 @@ pub struct Actor {
     pub(super) live: Arc<Live>,
     pub(super) mirror: Mirror,
     pub(super) refs: RefTable,
-    common: Arc<Common>,
+    /// Those of the call under way.
+    options: Arc<Options>,
     /// As of the last answer that showed the page.
     pub(super) told: Option<Baseline>,
     /// The outline from before a modal dialog took the page out of the tree.
@@ -62,7 +63,7 @@ impl Actor {
             world,
             live,
             refs: RefTable::new(common.last_ref.clone()),
-            common,
+            options: common.options.clone(),
             told: None,
             under_modal: None,
             in_batch: false,
@@ -72,7 +73,8 @@ impl Actor {
         }
     }
 
-    pub(super) fn begin_call(&mut self) {
+    pub(super) fn begin_call(&mut self, options: Arc<Options>) {
+        self.options = options;
         (self.in_batch, self.hurried) = (false, false);
         self.live.change(|state| state.planned_answer = None);
         self.call_started = Instant::now();
@@ -80,7 +82,7 @@ impl Actor {
     }
 
     pub fn options(&self) -> &Options {
-        &self.common.options
+        &self.options
     }
 
     /// A little before the call is given up, which leaves time to say how far it got.

@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Browser, DEFAULT_SESSION, Session};
+use super::{Browser, DEFAULT_SESSION, Options, Session};
 use crate::error::Result;
 
 pub struct Client {
     pub browser: Arc<Browser>,
+    /// The server's, but for a command line, which brings its own folders and limits.
+    pub options: Arc<Options>,
+    /// Its page tools run in a hidden tab each, beside whatever else the session does.
+    pub aside: bool,
     /// The name under which the server keeps its default session, which no other client can guess.
     own: String,
     closes_session: bool,
@@ -29,7 +33,18 @@ impl Client {
 
     /// One that is there for a single call. Its session lasts until it has been idle too long.
     pub fn passing(browser: &Arc<Browser>, own: String) -> Self {
-        Self { browser: browser.clone(), own, closes_session: false }
+        Self {
+            browser: browser.clone(),
+            options: browser.options().clone(),
+            aside: false,
+            own,
+            closes_session: false,
+        }
+    }
+
+    /// One that shares this one's default session.
+    pub fn sibling(&self, options: Arc<Options>, aside: bool) -> Self {
+        Self { browser: self.browser.clone(), options, aside, own: self.own.clone(), closes_session: false }
     }
 
     pub fn fresh_name() -> String {
@@ -37,7 +52,7 @@ impl Client {
     }
 
     fn name_for<'a>(&'a self, named: Option<&'a str>) -> &'a str {
-        let named = named.or(self.browser.options().session.as_deref());
+        let named = named.or(self.options.session.as_deref());
         named.filter(|name| *name != DEFAULT_SESSION).unwrap_or(&self.own)
     }
 

@@ -15,7 +15,7 @@ const MAX_EXTENSION_BYTES: usize = 20;
 const MAX_PARSED_BYTES: u64 = 64 << 20;
 
 /// The folders that are open to calls. Every path is judged after its links are resolved.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Files {
     output_dir: Option<PathBuf>,
     /// Where relative paths start.
@@ -27,11 +27,15 @@ pub struct Files {
 impl Files {
     /// Opens the working folder and the temporary folder besides.
     pub fn new(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
-        let mut files = Self::confined(output_dir, allowed)?;
-        files.working = resolve(Path::new(".")).unwrap_or_default();
+        Ok(Self::confined(output_dir, allowed)?.for_caller(Path::new("."), &[std::env::temp_dir()]))
+    }
+
+    /// For a caller that works in another folder, and that may open some more.
+    pub fn for_caller(&self, working: &Path, allowed: &[PathBuf]) -> Self {
+        let mut files = Self { working: resolve(working).unwrap_or_else(|_| working.into()), ..self.clone() };
         files.roots.extend(Some(files.working.clone()).filter(|working| !is_too_wide(working)));
-        files.roots.extend(resolve(&std::env::temp_dir()).ok());
-        Ok(files)
+        files.roots.extend(allowed.iter().filter_map(|path| resolve(path).ok()));
+        files
     }
 
     /// Opens `output_dir` and `allowed` alone, for callers on other machines. None need exist yet.

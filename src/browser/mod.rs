@@ -50,12 +50,13 @@ const MAX_SESSIONS: usize = 200;
 const PARTING_PATIENCE: Duration = Duration::from_secs(10);
 const DEFAULT_SESSION: &str = "default";
 
+#[derive(Clone)]
 pub struct Options {
     pub origin: Origin,
     /// What `verify` launches, whatever the origin.
     pub own_browser: (Option<EngineKind>, LaunchOptions),
     pub files: Files,
-    pub secrets: Secrets,
+    pub secrets: Arc<Secrets>,
     /// The limit on one call.
     pub timeout: Duration,
     /// The session of calls that name none.
@@ -69,14 +70,13 @@ impl Options {
     pub const SEARCH_URL: &str = "https://html.duckduckgo.com/html/?q={query}";
 
     /// As without any flag.
-    #[cfg(test)]
     pub fn usual() -> Result<Self> {
         let options = LaunchOptions { viewport: crate::launch::DEFAULT_VIEWPORT, ..LaunchOptions::default() };
         Ok(Self {
             origin: Origin::Launch { engine: None, options: options.clone() },
             own_browser: (None, options),
             files: Files::new(None, Vec::new())?,
-            secrets: Secrets::default(),
+            secrets: Arc::default(),
             timeout: Duration::from_secs(30),
             session: None,
             tree: None,
@@ -99,6 +99,8 @@ pub struct Common {
 pub struct Answer {
     pub text: String,
     pub is_json: bool,
+    /// Of the page that was read.
+    pub status: Option<u16>,
     /// An MCP client gets the JSON as `structuredContent` too.
     pub is_structured: bool,
     /// The bytes and their MIME type.
@@ -133,7 +135,7 @@ impl Browser {
         Arc::new(Self { common: Arc::new(common), sessions: Mutex::default(), pinned: Mutex::default() })
     }
 
-    pub fn options(&self) -> &Options {
+    pub fn options(&self) -> &Arc<Options> {
         &self.common.options
     }
 
@@ -181,6 +183,15 @@ impl Browser {
             let pinned = self.pinned.lock().clone();
             self.close_later(|name, session| !pinned.contains(name) && session.idle_for() > ttl);
         }
+    }
+
+    /// For a caller that wants to know at once whether there is a browser.
+    pub async fn connect(&self) -> Result<()> {
+        let link = &self.common.link;
+        tokio::time::timeout(self.options().timeout, link.connect())
+            .await
+            .map_err(|_| link.still_connecting())?
+            .map(drop)
     }
 
     /// A browser that is connected, if there is one.

@@ -75,7 +75,7 @@ impl Tab {
     }
 
     /// Runs `work` when its turn comes. The place in the queue is taken at the first poll.
-    pub async fn run<F>(&self, work: F) -> Result<Answer>
+    pub async fn run<F>(&self, options: Arc<Options>, work: F) -> Result<Answer>
     where
         F: for<'a> FnOnce(&'a mut Actor) -> BoxFuture<'a, Result<Answer>> + Send + 'static,
     {
@@ -87,10 +87,10 @@ impl Tab {
         *parked = None;
         self.live.change(|state| state.acting = false);
         let dialogs = self.live.read(|state| state.dialogs_opened);
-        self.drive(&mut parked, self.job(work), dialogs).await
+        self.drive(&mut parked, self.job(options.clone(), work), dialogs, options.timeout).await
     }
 
-    fn job<F>(&self, work: F) -> Job
+    fn job<F>(&self, options: Arc<Options>, work: F) -> Job
     where
         F: for<'a> FnOnce(&'a mut Actor) -> BoxFuture<'a, Result<Answer>> + Send + 'static,
     {
@@ -100,7 +100,7 @@ impl Tab {
             let page = page.get().await?;
             let mut slot = slot.lock_owned().await;
             let actor = slot.get_or_insert_with(|| Actor::new(page, live, common));
-            actor.begin_call();
+            actor.begin_call(options);
             work(actor).await
         }
         .boxed()
@@ -122,7 +122,9 @@ impl Tab {
         }
         let dialog = dialog.ok_or_else(none)?;
         let interrupted = parked.take();
-        let rest = interrupted.unwrap_or_else(|| self.job(|actor| actor.catch_up(String::new()).boxed()));
+        let rest = interrupted.unwrap_or_else(|| {
+            self.job(self.common.options.clone(), |actor| actor.catch_up(String::new()).boxed())
+        });
         let verb = if accept { "accepted" } else { "dismissed" };
         let said = format!("{verb} the {} dialog", dialog.kind);
         let live = self.live.clone();
@@ -131,7 +133,7 @@ impl Tab {
             live.change(|state| drop(state.dialog.take_if(|_| state.dialogs_opened == dialogs)));
             rest.await
         };
-        let mut answer = self.drive(&mut parked, job.boxed(), dialogs).await?;
+        let mut answer = self.drive(&mut parked, job.boxed(), dialogs, self.common.options.timeout).await?;
         if !answer.is_json && !answer.text.starts_with("tab_id=") {
             answer.text = format!("{said}\n{}", answer.text.trim_start());
         }
@@ -151,7 +153,13 @@ impl Tab {
         format!("{said}. Tab {} waits until you answer with the dialog tool.", self.id())
     }
 
-    async fn drive(&self, parked: &mut Option<Job>, mut job: Job, dialogs: u64) -> Result<Answer> {
+    async fn drive(
+        &self,
+        parked: &mut Option<Job>,
+        mut job: Job,
+        dialogs: u64,
+        limit: Duration,
+    ) -> Result<Answer> {
         let outcome = tokio::select! {
             biased;
             () = self.live.until(|state| state.lost.is_some()) => Err(Error::Stale),
@@ -163,7 +171,7 @@ impl Tab {
             said = self.held_by_other_tab() => {
                 if self.live.read(|state| state.acting) { Ok(said.into()) } else { Err(Error::Refused(said)) }
             }
-            () = sleep(self.common.options.timeout) => Err(self.explain_timeout().await),
+            () = sleep(limit) => Err(self.explain_timeout(limit).await),
         };
         let acted = self.live.change(|state| std::mem::take(&mut state.acting));
         outcome.or_else(|error| self.explain_loss(error, acted))
@@ -213,7 +221,7 @@ impl Tab {
         World::new(page, self.common.options.tree).responds().await
     }
 
-    async fn explain_timeout(&self) -> Error {
+    async fn explain_timeout(&self, limit: Duration) -> Error {
         if self.common.link.running().is_none() {
             return self.common.link.still_connecting();
         }
@@ -231,7 +239,7 @@ impl Tab {
                     .into()
             }
         };
-        Error::Timeout(format!("Gave up after {} s: {why}.", self.common.options.timeout.as_secs_f64()))
+        Error::Timeout(format!("Gave up after {} s: {why}.", limit.as_secs_f64()))
     }
 
     /// Whatever a call failed with, the loss of its page is the cause worth telling.

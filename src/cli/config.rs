@@ -1,5 +1,6 @@
 //! The TOML config. Each key is a flag, and becomes that flag's default, so variables and flags win over it.
 
+use std::ffi::{OsStr, OsString};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -28,6 +29,13 @@ pub fn load(named: Option<&Path>, flags: &Command) -> Result<Defaults> {
     saved_text::decode(&Files::read(&path)?)
         .and_then(|text| Reader { text: &text, folder: &folder.unwrap_or_default(), flags }.read())
         .map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())))
+}
+
+/// Whether this value of that flag is a path, and not the name of a program to look for.
+fn takes_path(flag: &Arg, value: &str) -> bool {
+    let kind = flag.get_value_names().and_then(|names| names.first()).map(|name| name.as_str());
+    matches!(kind, Some("FILE" | "FOLDER"))
+        && (flag.get_id() != "browser_path" || value.contains(std::path::is_separator))
 }
 
 struct Reader<'a> {
@@ -116,11 +124,16 @@ impl Reader<'_> {
                 None => format!("must be one of {}", words.join(", ")),
             });
         }
-        let kind = flag.get_value_names().and_then(|names| names.first()).map(|name| name.as_str());
-        let is_program_name = flag.get_id() == "browser_path" && !value.contains(std::path::is_separator);
-        if matches!(kind, Some("FILE" | "FOLDER")) && !is_program_name {
+        if takes_path(flag, &value) {
             return Ok(self.folder.join(platform::expand_home(&value)).to_string_lossy().into());
         }
         Ok(value)
     }
+}
+
+/// A flag's value for a process that works in another folder.
+pub fn anchored(flag: &Arg, value: &OsStr) -> OsString {
+    let path = platform::expand_path(Path::new(value));
+    let is_path = takes_path(flag, &value.to_string_lossy()) || (flag.get_id() == "cdp_url" && path.is_dir());
+    std::path::absolute(path).ok().filter(|_| is_path).map_or_else(|| value.into(), Into::into)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Args};
+use clap::{Arg, ArgMatches, Args};
 use tracing::level_filters::LevelFilter;
 
 use super::config::{self, Defaults};
@@ -16,7 +16,10 @@ use crate::content::hosts::{HostPattern, HostRules};
 use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
 use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address, platform};
+use crate::mcp::local::Caller;
 use crate::tools::{self, Tool};
+
+const OF_SERVE: &str = "Options of serve";
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -93,10 +96,16 @@ pub struct Flags {
     /// Print the answer as JSON
     #[arg(long, value_parser = BoolishValueParser::new())]
     pub json: bool,
+    /// Use a browser of this command's own, and leave none running
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    pub once: bool,
+    /// Stop the background browser after this long without a command
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = |text: &str| seconds(text, 31_536_000))]
+    pub idle_timeout: Duration,
     /// A TOML file with these flags as keys [default: jmcp/config.toml in the user's config folder]
     #[arg(long, short = 'c', value_name = "FILE")]
     pub config: Option<PathBuf>,
-    #[command(flatten, next_help_heading = "Options of serve")]
+    #[command(flatten, next_help_heading = OF_SERVE)]
     pub serving: Serving,
 }
 
@@ -149,6 +158,38 @@ impl Flags {
         })
     }
 
+    /// A command with these flags, and without their variables.
+    pub fn alone() -> clap::Command {
+        Self::augment_args(clap::Command::new("jmcp"))
+    }
+
+    pub fn is_of_serve(flag: &Arg) -> bool {
+        flag.get_help_heading() == Some(OF_SERVE)
+    }
+
+    /// Of `--headed` and `--headless`, the one from the stronger source counts.
+    pub fn is_headed(matches: &ArgMatches) -> bool {
+        let (rank, headed) = (|flag| matches.value_source(flag), matches.get_flag("headed"));
+        match matches.get_one::<bool>("headless") {
+            Some(headless) if rank("headless") > rank("headed") => !headless,
+            _ if rank("headed") > rank("headless").max(Some(ValueSource::DefaultValue)) => headed,
+            headless => headed || headless == Some(&false),
+        }
+    }
+
+    /// What a command brings along to the background browser.
+    pub fn caller(&self, options: &Options) -> Caller {
+        let absolute = |path: &PathBuf| std::path::absolute(platform::expand_path(path)).ok();
+        Caller {
+            working: std::env::current_dir().unwrap_or_default(),
+            allowed: self.allow_path.iter().filter_map(absolute).chain([std::env::temp_dir()]).collect(),
+            timeout: options.timeout,
+            session: options.session.clone(),
+            search_url: options.search_url.clone(),
+            aside: false,
+        }
+    }
+
     pub fn offered_tools(&self) -> Result<Vec<&'static Tool>> {
         let unknown = |name: &str| {
             Error::Input(format!("--tools names {name:?}, which is no tool. jmcp --help lists them."))
@@ -164,12 +205,7 @@ impl Flags {
     }
 
     fn launch_options(&self, matches: &ArgMatches) -> Result<(Option<EngineKind>, LaunchOptions)> {
-        let rank = |flag| matches.value_source(flag);
-        let headed = match self.headless {
-            Some(headless) if rank("headless") > rank("headed") => !headless,
-            _ if rank("headed") > rank("headless").max(Some(ValueSource::DefaultValue)) => self.headed,
-            headless => self.headed || headless == Some(false),
-        };
+        let headed = Self::is_headed(matches);
         let options = LaunchOptions {
             browser_path: self.browser_path.clone(),
             args: self.browser_arg.clone(),
@@ -237,7 +273,7 @@ impl Flags {
             origin: self.origin(matches)?,
             own_browser: self.launch_options(matches)?,
             files,
-            secrets,
+            secrets: secrets.into(),
             timeout: self.timeout,
             session: self.session.clone().filter(|name| !name.is_empty()),
             tree: self

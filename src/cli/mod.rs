@@ -1,50 +1,37 @@
 //! The command line front.
 
+mod background;
 mod config;
+mod doctor;
 mod flags;
+mod grammar;
+mod harvest;
+mod output;
+mod runner;
 mod serve;
+mod snippets;
+mod status;
 mod subcommands;
 
-use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{ArgMatches, FromArgMatches};
 use serde_json::json;
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+use self::background::{Background, Settings};
 use self::flags::Flags;
-use crate::browser::{Answer, Browser, Client};
+use self::output::{complain, print};
+use self::runner::Runner;
+use crate::browser::{Browser, Client};
 use crate::error::{Error, Result};
 use crate::launch::platform;
 use crate::tools::{self, Tool, verify};
 
 const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
-
-fn command(config: &config::Defaults) -> Command {
-    let command = Flags::add_to(Command::new("jmcp"), config)
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("A real browser for AI agents, as an MCP server and on the command line")
-        .long_about(None)
-        .subcommand_required(true)
-        .arg_required_else_help(true)
-        .args_override_self(true);
-    command
-        .subcommand(
-            Command::new("serve").about("Run the MCP server, on standard input and output or over HTTP."),
-        )
-        .subcommands(tools::ALL.iter().map(subcommands::command))
-        .subcommand(Command::new("reference").about("Print the tool reference as Markdown.").hide(true))
-        .subcommand(
-            Command::new(verify::INSIDE)
-                .arg(Arg::new("probe").value_parser(value_parser!(u16)).required(true))
-                .arg(Arg::new("in_namespace").value_parser(value_parser!(bool)).required(true))
-                .hide(true),
-        )
-}
 
 /// Runs the `jmcp` command with the process's arguments.
 pub fn main() -> ExitCode {
@@ -59,20 +46,9 @@ pub fn main() -> ExitCode {
         );
     outcome.unwrap_or_else(|error| {
         complain(&format!("{error:#}"));
-        if matches!(error.downcast_ref(), Some(Error::Input(_) | Error::File(_))) {
-            WRONG_USAGE.into()
-        } else {
-            ExitCode::FAILURE
-        }
+        let is_usage = matches!(error.downcast_ref(), Some(Error::Input(_) | Error::File(_)));
+        if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
-}
-
-/// The command line names the config, which then gives it its defaults.
-fn arguments() -> Result<ArgMatches> {
-    let matches = command(&Vec::new()).get_matches();
-    let named = matches.get_one::<PathBuf>("config").map(PathBuf::as_path);
-    let config = config::load(named, &Flags::augment_args(Command::new("jmcp")))?;
-    Ok(if config.is_empty() { matches } else { command(&config).get_matches() })
 }
 
 fn start_logging(level: LevelFilter) {
@@ -82,25 +58,50 @@ fn start_logging(level: LevelFilter) {
 }
 
 async fn run() -> anyhow::Result<ExitCode> {
-    let matches = arguments()?;
+    let (matches, config) = grammar::parse()?;
     let Some((name, matches)) = matches.subcommand() else { return Ok(WRONG_USAGE.into()) };
     let flags = Flags::from_arg_matches(matches)?;
     start_logging(flags.log_level);
-    let offered = flags.offered_tools()?.into();
-    let options = flags.options(matches, name == "serve" && flags.serving.is_remote())?;
+    if let Some(text) = plain_text(name, matches) {
+        print(text.trim_end());
+        return Ok(ExitCode::SUCCESS);
+    }
+    if name == "stop" {
+        let stopped = Background::new()?.stop().await?;
+        let said =
+            if stopped { "stopped the background browser" } else { "no background browser is running" };
+        print(&if flags.json { json!({"stopped": stopped}).to_string() } else { said.into() });
+        return Ok(ExitCode::SUCCESS);
+    }
+    // The background server's callers bring their own folders.
+    let options = flags
+        .options(matches, name == background::SERVER || (name == "serve" && flags.serving.is_remote()))?;
     if let (verify::INSIDE, Ok(Some(port))) = (name, matches.try_get_one("probe")) {
         print(&verify::run_inside(options, *port, matches.get_flag("in_namespace")).await.to_string());
         return Ok(ExitCode::SUCCESS);
     }
-    let browser = Browser::new(options);
+    let (browser, settings) = (Browser::new(options), Settings::given(matches, &config));
+    if name == background::SERVER {
+        return Background::new()?
+            .serve(&browser, &settings, flags.idle_timeout)
+            .await
+            .map(|()| ExitCode::SUCCESS);
+    }
     let work = async {
         match (name, tools::find(&name.replace('-', "_"))) {
-            (_, Some(tool)) => run_tool(&Client::lifelong(&browser), tool, matches, flags.json).await,
-            ("serve", _) => flags.serving.run(&browser, offered).await.map(|()| ExitCode::SUCCESS),
-            _ => {
-                print(tools::reference::markdown().trim_end());
-                Ok(ExitCode::SUCCESS)
-            }
+            (_, Some(tool)) => Ok(run_tool(tool, &browser, &flags, settings, matches).await?),
+            ("doctor", _) => Ok(doctor::run((**browser.options()).clone(), flags.json).await),
+            ("status", _) => Ok(output::report(
+                status::status(flags.caller(browser.options()), flags.json).await,
+                flags.json,
+                false,
+            )),
+            _ => flags
+                .serving
+                .clone()
+                .run(&browser, flags.offered_tools()?.into())
+                .await
+                .map(|()| ExitCode::SUCCESS),
         }
     };
     let outcome = tokio::select! {
@@ -112,47 +113,58 @@ async fn run() -> anyhow::Result<ExitCode> {
     outcome
 }
 
-async fn run_tool(
-    client: &Client,
-    tool: &Tool,
-    matches: &ArgMatches,
-    json: bool,
-) -> anyhow::Result<ExitCode> {
-    let mut arguments = subcommands::arguments(tool, matches)?;
-    tools::check(tool, arguments.clone())?;
-    // A terminal cannot show the image.
-    if tool.name == "screenshot" && !arguments.contains_key("path") {
-        let jpeg = arguments
-            .get("format")
-            .and_then(|format| format.as_str())
-            .is_some_and(|format| format.starts_with(['j', 'J']));
-        let stamp = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        arguments
-            .insert("path".into(), format!("screenshot-{stamp}.{}", if jpeg { "jpg" } else { "png" }).into());
-    }
-    Ok(report(tools::dispatch(client, tool, arguments).await, json))
-}
-
-fn report(outcome: Result<Answer>, json: bool) -> ExitCode {
-    match outcome {
-        Ok(answer) if json && !answer.is_json => print(&json!({"text": answer.text}).to_string()),
-        Ok(answer) => print(&answer.text),
-        Err(error) => {
-            if json {
-                print(&json!({"error": error.to_string()}).to_string());
-            }
-            complain(&error.to_string());
-            return ExitCode::FAILURE;
+/// The output of a subcommand that does nothing else.
+fn plain_text(name: &str, matches: &ArgMatches) -> Option<String> {
+    Some(match name {
+        "reference" => tools::reference::markdown(),
+        "config" => {
+            let (snippet, place) = snippets::snippet(*matches.get_one("client")?, matches);
+            complain(&format!("add this to {place}:"));
+            snippet
         }
+        "completions" => {
+            let (shell, mut script) = (*matches.get_one::<clap_complete::Shell>("shell")?, Vec::new());
+            clap_complete::generate(shell, &mut grammar::command(&Vec::new(), false), "jmcp", &mut script);
+            String::from_utf8_lossy(&script).into()
+        }
+        _ => return None,
+    })
+}
+
+async fn run_tool(
+    tool: &'static Tool,
+    browser: &Arc<Browser>,
+    flags: &Flags,
+    settings: Settings,
+    matches: &ArgMatches,
+) -> Result<ExitCode> {
+    let background = (!flags.once && tool.name != verify::VERIFY.name).then(Background::new).transpose()?;
+    let is_running = || background.as_ref().is_some_and(|background| background.running().is_some());
+    let words = subcommands::words(matches);
+    let urls = match tool.name {
+        harvest::TOOL => harvest::urls(words.clone(), matches, is_running()).await?,
+        _ => None,
+    };
+    // These promise to start nothing.
+    let runner = match background
+        .clone()
+        .filter(|_| !matches!(tool.name, "health" | "capabilities") || is_running())
+    {
+        Some(background) => Runner::Shared { background, settings, caller: flags.caller(browser.options()) },
+        None => Runner::Own(Client::lifelong(browser)),
+    };
+    match urls {
+        Some(urls) => {
+            harvest::run(
+                &runner,
+                tool,
+                subcommands::arguments(tool, matches, Vec::new())?,
+                &urls,
+                matches,
+                flags.json,
+            )
+            .await
+        }
+        None => runner.run(tool, subcommands::arguments(tool, matches, words)?, flags.json).await,
     }
-    ExitCode::SUCCESS
-}
-
-/// A reader that has gone away is no error.
-fn print(text: &str) {
-    let _ = writeln!(std::io::stdout(), "{text}");
-}
-
-fn complain(text: &str) {
-    let _ = writeln!(std::io::stderr(), "jmcp: {text}");
 }

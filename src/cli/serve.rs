@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use super::complain;
 use super::flags::seconds;
+use super::output::complain;
 use crate::browser::Browser;
 use crate::mcp::Server;
 use crate::mcp::http::{self, Access, Address, Listener};

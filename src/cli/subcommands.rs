@@ -56,8 +56,12 @@ fn flag(param: &Param) -> Arg {
     }
 }
 
+pub fn words(matches: &ArgMatches) -> Vec<String> {
+    matches.try_get_many::<String>(WORDS).ok().flatten().into_iter().flatten().cloned().collect()
+}
+
 /// The tool's arguments, as text: the dispatcher gives them their types.
-pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
+pub fn arguments(tool: &Tool, matches: &ArgMatches, words: Vec<String>) -> Result<Map<String, Value>> {
     let texts = |id| {
         matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten().cloned().collect::<Vec<_>>()
     };
@@ -69,7 +73,7 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>
             (_, [.., last]) => arguments.insert(param.name.into(), last.as_str().into()),
         };
     }
-    let mut words = texts(WORDS).into_iter();
+    let mut words = words.into_iter();
     let open: Vec<_> = tool.positionals.iter().filter(|name| !arguments.contains_key(**name)).collect();
     let has_target = TARGET.iter().any(|param| arguments.contains_key(param.name));
     if takes_target_word(tool) && !has_target && words.len() > open.len() {

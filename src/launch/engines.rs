@@ -39,6 +39,18 @@ impl EngineKind {
         }
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    pub fn protocol(self) -> &'static str {
+        match self {
+            Self::Chromium | Self::Lightpanda => "CDP",
+            Self::Camoufox => "Juggler",
+            Self::Firefox => "WebDriver BiDi",
+        }
+    }
+
     pub fn abilities(self) -> Abilities {
         match self {
             Self::Chromium => Cdp::ABILITIES,

@@ -2,10 +2,12 @@
 
 pub mod http;
 mod incoming;
+mod lines;
+pub mod local;
 mod prompts;
 mod resources;
-mod stdio;
 
+use std::io::{Read, Write};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -45,18 +47,30 @@ pub struct Server {
     browser: Arc<Browser>,
     tools: Arc<[&'static Tool]>,
     client: OnceLock<Arc<Client>>,
+    /// Its client is a command line of the same user.
+    is_local: bool,
 }
 
 impl Server {
     pub fn new(browser: Arc<Browser>, tools: Arc<[&'static Tool]>) -> Self {
-        Self { browser, tools, client: OnceLock::new() }
+        Self { browser, tools, client: OnceLock::new(), is_local: false }
     }
 
     /// Returns when the client's input ends.
     pub async fn serve_stdio(self) -> anyhow::Result<()> {
         // Its session ends with the server, which need not close the tabs of a browser that it is about to end.
         let _ = self.client.set(Arc::new(Client::lifelong(&self.browser)));
-        let (transport, ended) = stdio::open();
+        // A script that pipes in its requests closes the input before they are answered.
+        self.serve_lines(std::io::stdin(), std::io::stdout(), Duration::from_secs(3)).await
+    }
+
+    async fn serve_lines(
+        self,
+        input: impl Read + Send + 'static,
+        output: impl Write + Send + 'static,
+        grace: Duration,
+    ) -> anyhow::Result<()> {
+        let (transport, ended) = lines::open(input, output, grace);
         let serving = async {
             self.serve(transport).await?.waiting().await?;
             Ok(())
@@ -71,7 +85,11 @@ impl Server {
     fn client(&self, context: &Context) -> Arc<Client> {
         match Stateless::of(context) {
             Some(stateless) => Arc::new(Client::passing(&self.browser, stateless.session.clone())),
-            None => self.client.get_or_init(|| Arc::new(Client::connected(&self.browser))).clone(),
+            None => {
+                let client = self.client.get_or_init(|| Arc::new(Client::connected(&self.browser)));
+                let caller = self.is_local.then(|| local::Caller::of(context)).flatten();
+                caller.map_or_else(|| client.clone(), |caller| Arc::new(caller.beside(client)))
+            }
         }
     }
 
@@ -143,6 +161,7 @@ impl ServerHandler for Server {
             outcome = self.call(&client, request) => outcome,
             () = report_progress(&context, &name) => cancelled(),
         };
+        let remarks = outcome.as_ref().ok().filter(|_| self.is_local).map(local::remarks);
         let mut result = match outcome {
             Ok(Answer { text, is_structured: true, .. }) => {
                 CallToolResult::structured(serde_json::from_str(&text).unwrap_or_default())
@@ -159,6 +178,7 @@ impl ServerHandler for Server {
             let advice = stateless.advice(in_use, result.is_error == Some(true));
             result.content.extend(advice.map(ContentBlock::text));
         }
+        result.meta = remarks;
         Ok(result.into())
     }
 

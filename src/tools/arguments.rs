@@ -1,5 +1,7 @@
 //! Declaring a tool's arguments, and taking them as leniently as is safe.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -179,11 +181,12 @@ pub struct Call {
     pub tab_id: Option<String>,
     pub target: Option<Target>,
     pub url: Option<Url>,
+    pub options: Arc<Options>,
     own: Map<String, Value>,
 }
 
 impl Call {
-    pub fn new(tool: &Tool, given: Map<String, Value>, options: &Options) -> Result<Self> {
+    pub fn new(tool: &Tool, given: Map<String, Value>, options: &Arc<Options>) -> Result<Self> {
         let mut own = check(tool, given)?;
         let mut take = |name: &str| own.remove(name).and_then(|value| value.as_str().map(String::from));
         let (session, tab_id) = (take("session"), take("tab_id").map(|id| id.trim().into()));
@@ -200,7 +203,7 @@ impl Call {
             .flatten()
             .map(|url| urls::parse(&url, &options.files))
             .transpose()?;
-        Ok(Self { session, tab_id, target, url, own })
+        Ok(Self { session, tab_id, target, url, options: options.clone(), own })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::arguments::{Argument, Call, arguments};
 use super::{Kind, Run, Tool, actions};
-use crate::browser::{Actor, Answer, Options};
+use crate::browser::{Actor, Answer};
 use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count, quote_clipped};
 use crate::error::{Error, Result};
 
@@ -45,7 +45,7 @@ impl Step {
     }
 }
 
-fn parse_step(step: &Value, batch: &Call, options: &Options) -> Result<Step> {
+fn parse_step(step: &Value, batch: &Call) -> Result<Step> {
     let shape = || Error::Input(r#"a step looks like {"tool":"click","args":{"ref":"e3"}}."#.into());
     let fields = step
         .as_object()
@@ -69,7 +69,7 @@ fn parse_step(step: &Value, batch: &Call, options: &Options) -> Result<Step> {
             names.join(", ")
         ))
     })?;
-    let call = Call::new(tool, arguments, options)?;
+    let call = Call::new(tool, arguments, &batch.options)?;
     if [(&call.session, &batch.session), (&call.tab_id, &batch.tab_id)]
         .iter()
         .any(|(own, all)| own.is_some() && own != all)
@@ -82,7 +82,7 @@ fn parse_step(step: &Value, batch: &Call, options: &Options) -> Result<Step> {
 }
 
 /// Every step is checked before the first one runs.
-fn parse(call: &Call, options: &Options) -> Result<Vec<Step>> {
+fn parse(call: &Call) -> Result<Vec<Step>> {
     let Batch { steps: Steps(steps) } = call.parse()?;
     if !(1..=MAX_STEPS).contains(&steps.len()) {
         return Err(Error::Input(format!("steps must hold 1 to {MAX_STEPS} steps, not {}.", steps.len())));
@@ -93,18 +93,18 @@ fn parse(call: &Call, options: &Options) -> Result<Vec<Step>> {
         ));
     }
     let named = |(number, step)| {
-        parse_step(step, call, options)
+        parse_step(step, call)
             .map_err(|error| Error::Input(format!("Nothing was run. In step {number}, {error}")))
     };
     (1..).zip(&steps).map(named).collect()
 }
 
 /// Whether this is a batch that starts by opening a URL, and so needs no tab to be there.
-pub fn opens_url(tool: &Tool, call: &Call, options: &Options) -> Result<bool> {
+pub fn opens_url(tool: &Tool, call: &Call) -> Result<bool> {
     let opens = |steps: Vec<Step>| {
         steps.iter().find(|step| !step.tool.needs_no_page).is_none_or(|step| step.call.url.is_some())
     };
-    Ok(tool.name == BATCH.name && opens(parse(call, options)?))
+    Ok(tool.name == BATCH.name && opens(parse(call)?))
 }
 
 async fn run_step(actor: &mut Actor, step: &Step, next: Option<&Step>) -> Result<Answer> {
@@ -122,7 +122,7 @@ async fn run_step(actor: &mut Actor, step: &Step, next: Option<&Step>) -> Result
 }
 
 async fn run(actor: &mut Actor, call: Call) -> Result<Answer> {
-    let steps = parse(&call, actor.options())?;
+    let steps = parse(&call)?;
     let begun = actor.begin_steps().await?;
     let (mut lines, mut image, mut failure) = (Vec::new(), None, None);
     let mut room = STEPS_CHARS;

@@ -35,7 +35,7 @@ const NEEDS: &[(&str, Abilities)] = &[
 fn capabilities(browser: &Browser) -> Answer {
     let origin = &browser.options().origin;
     let connected = browser.running().map(|running| running.engine.identity().engine);
-    let engine = EngineKind::ALL.into_iter().find(|kind| Some(kind.name()) == connected).or(origin.engine());
+    let engine = connected.and_then(EngineKind::named).or(origin.engine());
     let tools = ALL.iter().map(|tool| tool.name).filter(|name| NEEDS.iter().all(|(other, _)| other != name));
     let (mut supported, mut unsupported, mut unknown) = (tools.collect::<Vec<_>>(), Vec::new(), Vec::new());
     for (name, need) in NEEDS {

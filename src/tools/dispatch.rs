@@ -36,7 +36,7 @@ fn conceal(secrets: &Secrets, outcome: Result<Answer>) -> Result<Answer> {
 
 async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
     let browser = &client.browser;
-    let call = Call::new(tool, arguments, browser.options())?;
+    let call = Call::new(tool, arguments, &client.options)?;
     let session = client.session(call.session.as_deref())?;
     let _busy = session.busy();
     let id = call.tab_id.as_deref();
@@ -44,14 +44,17 @@ async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Res
         Run::Server(run) => run(browser).await,
         Run::Session(run) => run(browser, &session, call).await,
         Run::Tab(run) => run(&session, &*session.tab(id)?, call).await,
+        Run::Page(run) if client.aside => {
+            session.scratch_tab().run(call.options.clone(), move |actor| run(actor, call)).await
+        }
         Run::Page(run) if tool.needs_no_page => match session.tab_if_any(id)? {
-            Some(tab) => tab.run(move |actor| run(actor, call)).await,
-            None => session.scratch_tab().run(move |actor| run(actor, call)).await,
+            Some(tab) => tab.run(call.options.clone(), move |actor| run(actor, call)).await,
+            None => session.scratch_tab().run(call.options.clone(), move |actor| run(actor, call)).await,
         },
         Run::Page(run) => {
-            let opens = call.url.is_some() || batch::opens_url(tool, &call, browser.options())?;
+            let opens = call.url.is_some() || batch::opens_url(tool, &call)?;
             let tab = if opens { session.tab_to_navigate(id)? } else { session.tab(id)? };
-            tab.run(move |actor| run(actor, call)).await
+            tab.run(call.options.clone(), move |actor| run(actor, call)).await
         }
     }
 }
@@ -61,7 +64,7 @@ pub async fn peek(browser: &Browser, session: &Session, tab: &Tab, tool: &Tool) 
     let call = Call::new(tool, Map::new(), browser.options())?;
     let _busy = session.busy();
     let outcome = match tool.run {
-        Run::Page(run) => tab.run(move |actor| run(actor, call)).await,
+        Run::Page(run) => tab.run(call.options.clone(), move |actor| run(actor, call)).await,
         Run::Tab(run) => run(session, tab, call).await,
         Run::Session(_) | Run::Server(_) => Err(Error::Input(format!("{} is not about a tab.", tool.name))),
     };

@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use super::arguments::{Call, arguments};
 use super::{Outcome, Run, Tool};
 use crate::browser::act::Move;
-use crate::browser::{Actor, Answer, Browser, Session, urls};
+use crate::browser::{Actor, Answer, Session, urls};
 use crate::error::{Error, Result};
 
 pub const GOTO: Tool = Tool::new(
@@ -51,7 +51,7 @@ pub const SEARCH: Tool = Tool::new(
     "search",
     "Search the web. Answers with titles, URLs and snippets, and leaves the tabs as they are.",
     "search 'caring for moss'",
-    Run::Session(|browser, session, call| search(browser, session, call).boxed()),
+    Run::Session(|_, session, call| search(session, call).boxed()),
 )
 .takes(Search::PARAMS, &["text"])
 .reads();
@@ -63,20 +63,19 @@ fn goto(actor: &mut Actor, call: Call) -> Outcome<'_> {
 
 async fn open_tab(session: &Session, call: Call) -> Result<Answer> {
     let tab = session.open_tab()?;
-    let outcome = tab.run(|actor| goto(actor, call)).await;
+    let outcome = tab.run(call.options.clone(), |actor| goto(actor, call)).await;
     if matches!(outcome, Err(Error::Navigation { .. } | Error::Refused(_))) {
         session.close_tab(&tab).await;
     }
     outcome
 }
 
-async fn search(browser: &Browser, session: &Session, call: Call) -> Result<Answer> {
+async fn search(session: &Session, call: Call) -> Result<Answer> {
     let Search { text } = call.parse()?;
     if text.trim().is_empty() {
         return Err(Error::Input("text is empty. Give the words to search for.".into()));
     }
     let query = utf8_percent_encode(text.trim(), NON_ALPHANUMERIC).to_string();
-    let url =
-        urls::parse(&browser.options().search_url.replace("{query}", &query), &browser.options().files)?;
-    session.scratch_tab().run(|actor| actor.search(url).boxed()).await
+    let url = urls::parse(&call.options.search_url.replace("{query}", &query), &call.options.files)?;
+    session.scratch_tab().run(call.options, |actor| actor.search(url).boxed()).await
 }

@@ -211,7 +211,7 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
 async fn requests(tab: &Tab, call: Call) -> Result<Answer> {
     let Requests { filter, limit, offset, id, har_path } = call.parse()?;
     if let Some(path) = har_path {
-        return tab.save_har(filter.as_deref(), &tab.options().files.writable(&path, &["har"])?).await;
+        return tab.save_har(filter.as_deref(), &call.options.files.writable(&path, &["har"])?).await;
     }
     match id {
         Some(id) => tab.request(id as u64, offset.unwrap_or_default()).await,

@@ -10,4 +10,5 @@ mod browsing;
 mod fronts;
 mod serving;
 mod settings;
+mod shell;
 mod trust;

@@ -97,7 +97,7 @@ impl Actor {
             .filter(|&status| status >= 400 && offset == 0)
             .map(|status| format!("(The server answered {status}.)\n\n"));
         let part = if part.trim().is_empty() { "(The page shows no text.)" } else { &part };
-        Ok(format!("{}{part}", warning.unwrap_or_default()).into())
+        Ok(Answer { status, ..format!("{}{part}", warning.unwrap_or_default()).into() })
     }
 
     pub async fn links(&mut self, offset: usize, limit: usize) -> Result<Answer> {

@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
+pub use std::os::unix::net::{UnixListener as LocalListener, UnixStream as LocalStream};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -135,4 +136,18 @@ pub fn exit_status(child: &mut Child) -> Option<ExitStatus> {
 pub fn kill_group(child: &mut Child) {
     // SAFETY: only sends a signal, to a group whose id the child still holds.
     unsafe { libc::killpg(child.id().cast_signed(), libc::SIGKILL) };
+}
+
+/// Keeps the child running when its terminal closes.
+pub fn detach(command: &mut Command) {
+    // SAFETY: setsid may be called between fork and exec.
+    unsafe { command.pre_exec(|| checked(libc::setsid()).map(drop)) };
+}
+
+/// Asks a process to end, or makes it.
+pub fn terminate(pid: u32, by_force: bool) {
+    if let Ok(pid @ 2..) = pid.try_into() {
+        // SAFETY: only sends a signal, and to one process.
+        unsafe { libc::kill(pid, if by_force { libc::SIGKILL } else { libc::SIGTERM }) };
+    }
 }

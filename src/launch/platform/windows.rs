@@ -6,10 +6,12 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use tempfile::TempDir;
+pub use uds_windows::{UnixListener as LocalListener, UnixStream as LocalStream};
 
 use crate::wire::transport::Transport;
 
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const DETACHED_PROCESS: u32 = 0x8;
 
 /// Resolves when the process is asked to end.
 pub async fn shutdown_signal() {
@@ -58,5 +60,14 @@ pub fn exit_status(child: &mut Child) -> Option<ExitStatus> {
 }
 
 pub fn kill_group(child: &mut Child) {
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
+    terminate(child.id(), true);
+}
+
+pub fn detach(command: &mut Command) {
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | DETACHED_PROCESS);
+}
+
+/// A process without a console cannot be asked, so it is always ended by force, with its children.
+pub fn terminate(pid: u32, _: bool) {
+    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &pid.to_string()]).output();
 }

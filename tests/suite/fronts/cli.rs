@@ -12,7 +12,7 @@ const REFERENCE: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/
 
 /// Gives standard output and standard error.
 #[track_caller]
-fn exits_with(code: i32, command: &mut Command) -> (String, String) {
+pub fn exits_with(code: i32, command: &mut Command) -> (String, String) {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(output.status.code(), Some(code), "{command:?}\n{out}{err}");

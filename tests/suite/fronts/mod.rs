@@ -6,7 +6,7 @@ mod camoufox;
 mod camoufox_identity;
 mod camoufox_peer;
 mod camoufox_real;
-mod cli;
+pub mod cli;
 mod engines;
 mod faults;
 mod firefox;

@@ -1,4 +1,4 @@
-//! JSON-RPC lines on standard input and output. A bad line is answered, and the server carries on.
+//! JSON-RPC lines on a pair of streams. A bad line is answered, and the server carries on.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, Read, Write};
@@ -12,20 +12,22 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::incoming::{self, INVALID_REQUEST, MAX_REQUEST_BYTES};
 
-/// A script that pipes in its requests closes the input before they are answered.
-const LAST_ANSWERS: Duration = Duration::from_secs(3);
-
 /// The ids, as JSON, of the requests that have not been answered.
 type Unanswered = watch::Sender<HashSet<String>>;
 
-pub struct Stdio {
+pub struct Lines {
     incoming: mpsc::Receiver<ClientJsonRpcMessage>,
     outgoing: std::sync::mpsc::Sender<Value>,
 }
 
-/// The transport, and a future for the end of the input. Each stream has a thread of its own, so
-/// neither a client that does not read nor one that does not write can hold up the rest.
-pub fn open() -> (Stdio, impl Future<Output = ()>) {
+/// The transport, and a future for the end of the input, after which answers are still awaited for `grace`.
+/// Each stream has a thread of its own, so neither a client that does not read nor one that does not write
+/// can hold up the rest.
+pub fn open(
+    input: impl Read + Send + 'static,
+    mut output: impl Write + Send + 'static,
+    grace: Duration,
+) -> (Lines, impl Future<Output = ()>) {
     let (deliver, incoming) = mpsc::channel(16);
     let (outgoing, to_write) = std::sync::mpsc::channel::<Value>();
     let (end, ended) = oneshot::channel::<()>();
@@ -34,7 +36,7 @@ pub fn open() -> (Stdio, impl Future<Output = ()>) {
     let keep_open = deliver.clone();
     std::thread::spawn(move || {
         let _end = end;
-        let mut input = io::stdin().lock();
+        let mut input = io::BufReader::new(input);
         while let Some(line) = read_line(&mut input) {
             let delivered = match parse(line, &asked) {
                 Ok(Some(message)) => deliver.blocking_send(message).is_ok(),
@@ -48,7 +50,6 @@ pub fn open() -> (Stdio, impl Future<Output = ()>) {
     });
     std::thread::spawn(move || {
         for message in to_write {
-            let mut output = io::stdout().lock();
             let _ = output.write_all(format!("{message}\n").as_bytes()).and_then(|()| output.flush());
             if message.get("method").is_none() {
                 answered.send_if_modified(|ids| ids.remove(&message["id"].to_string()));
@@ -58,9 +59,9 @@ pub fn open() -> (Stdio, impl Future<Output = ()>) {
     let finished = async move {
         let _keep_open = keep_open;
         let _ = ended.await;
-        let _ = tokio::time::timeout(LAST_ANSWERS, unanswered.subscribe().wait_for(HashSet::is_empty)).await;
+        let _ = tokio::time::timeout(grace, unanswered.subscribe().wait_for(HashSet::is_empty)).await;
     };
-    (Stdio { incoming, outgoing }, finished)
+    (Lines { incoming, outgoing }, finished)
 }
 
 /// Of a line past the limit only the start is kept, as the error. `None` at the end of the input.
@@ -118,7 +119,7 @@ fn parse(
     Ok(Some(message))
 }
 
-impl Transport<RoleServer> for Stdio {
+impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(

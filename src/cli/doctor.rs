@@ -1,0 +1,137 @@
+//! `jmcp doctor`: tries each engine and the configured address, and says how to fix what does not work.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use futures::future::join_all;
+use serde::Serialize;
+use serde_json::{Map, json};
+
+use super::output::print;
+use crate::browser::{Browser, Client, Options};
+use crate::error::{Error, Result};
+use crate::launch::{EngineKind, LaunchOptions, Origin};
+use crate::tools;
+
+#[derive(Default, Serialize)]
+struct Finding {
+    name: &'static str,
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    protocol: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    problem: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<String>,
+}
+
+/// Each package manager with its commands for Chromium, Firefox and pipx.
+const INSTALLERS: &[(&str, [&str; 3])] = &[
+    (
+        "apt-get",
+        ["sudo apt-get install chromium", "sudo apt-get install firefox-esr", "sudo apt-get install pipx"],
+    ),
+    ("dnf", ["sudo dnf install chromium", "sudo dnf install firefox", "sudo dnf install pipx"]),
+    ("pacman", ["sudo pacman -S chromium", "sudo pacman -S firefox", "sudo pacman -S python-pipx"]),
+    ("apk", ["sudo apk add chromium", "sudo apk add firefox-esr", "sudo apk add pipx"]),
+    ("brew", ["brew install --cask google-chrome", "brew install --cask firefox", "brew install pipx"]),
+    (
+        "winget",
+        ["winget install Google.Chrome", "winget install Mozilla.Firefox", "py -m pip install --user pipx"],
+    ),
+];
+
+fn install_command(engine: EngineKind) -> Option<String> {
+    let has = |program: &str| which::which(program).is_ok();
+    let (_, [chromium, firefox, pipx]) = INSTALLERS.iter().find(|(manager, _)| has(manager))?;
+    let pipx = if has("pipx") { String::new() } else { format!("{pipx} && ") };
+    // Ubuntu has apt, but ships its browsers as snaps.
+    let is_ubuntu = std::fs::read_to_string("/etc/os-release").is_ok_and(|text| text.contains("\nID=ubuntu"));
+    Some(match engine {
+        EngineKind::Chromium | EngineKind::Firefox if is_ubuntu => {
+            format!("sudo snap install {}", engine.name())
+        }
+        EngineKind::Chromium => (*chromium).into(),
+        EngineKind::Firefox => (*firefox).into(),
+        EngineKind::Camoufox => format!("{pipx}pipx run camoufox fetch"),
+        EngineKind::Lightpanda => format!("{pipx}pipx install lightpanda"),
+    })
+}
+
+/// Opens a blank page, since a program that is there may still not start.
+async fn attempt(name: &'static str, options: Options) -> Finding {
+    let browser = Browser::new(options);
+    let outcome = async {
+        let goto = tools::find("goto").ok_or(Error::Stale)?;
+        tools::dispatch(
+            &Client::lifelong(&browser),
+            goto,
+            Map::from_iter([("url".into(), json!("about:blank"))]),
+        )
+        .await?;
+        Ok::<_, Error>(browser.running().ok_or(Error::Stale)?.engine.identity())
+    };
+    let finding = match outcome.await {
+        Ok(identity) => {
+            let protocol = EngineKind::named(identity.engine).map(EngineKind::protocol);
+            Finding { name, ok: true, version: Some(identity.version), protocol, ..Finding::default() }
+        }
+        Err(error) => Finding { name, problem: Some(error.to_string()), ..Finding::default() },
+    };
+    browser.shut_down().await;
+    finding
+}
+
+async fn examine(engine: EngineKind, given: &Options) -> Finding {
+    let (chosen, own) = &given.own_browser;
+    let is_chosen = engine == chosen.unwrap_or_else(|| EngineKind::usual(own));
+    let usual = LaunchOptions { viewport: own.viewport, ..LaunchOptions::default() };
+    let options = if is_chosen { LaunchOptions { profile: None, ..own.clone() } } else { usual };
+    let found: Result<PathBuf> = engine.find(options.browser_path.as_deref());
+    match (found, install_command(engine)) {
+        (Ok(path), _) => {
+            let origin = Origin::Launch { engine: Some(engine), options };
+            let finding = attempt(engine.name(), Options { origin, ..given.clone() }).await;
+            Finding { path: Some(path.to_string_lossy().into()), ..finding }
+        }
+        (Err(_), fix @ Some(_)) if options.browser_path.is_none() => {
+            Finding { name: engine.name(), problem: Some("not installed".into()), fix, ..Finding::default() }
+        }
+        (Err(error), _) => {
+            Finding { name: engine.name(), problem: Some(error.to_string()), ..Finding::default() }
+        }
+    }
+}
+
+/// Succeeds if any engine is usable.
+pub async fn run(options: Options, json: bool) -> ExitCode {
+    let mut findings = join_all(EngineKind::ALL.map(|engine| examine(engine, &options))).await;
+    match options.origin {
+        Origin::Launch { .. } => {}
+        Origin::Attach { .. } => findings.push(attempt("--cdp-url", options).await),
+        Origin::Grid(_) => findings.push(attempt("--webdriver-url", options).await),
+    }
+    let ok = findings.iter().any(|finding| finding.ok);
+    let line = |finding: &Finding| {
+        let Finding { name, path, version, protocol, problem, fix, .. } = finding;
+        let over = protocol.map(|protocol| format!("over {protocol}"));
+        let place = path.as_ref().map(|path| format!("({path})"));
+        let said: Vec<_> = [version, &over, problem, &place]
+            .into_iter()
+            .flatten()
+            .map(|part| part.replace('\n', "\n    "))
+            .collect();
+        let fix = fix.as_ref().map(|fix| format!("\n    fix: {fix}")).unwrap_or_default();
+        format!("{} {name:<11} {}{fix}", if finding.ok { "ok " } else { "no " }, said.join(" "))
+    };
+    print(&if json {
+        json!({"ok": ok, "checks": findings}).to_string()
+    } else {
+        findings.iter().map(line).collect::<Vec<_>>().join("\n")
+    });
+    if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,63 @@
+//! The whole command line, as clap sees it.
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use clap_complete::Shell;
+
+use super::config::{self, Defaults};
+use super::flags::Flags;
+use super::snippets::Host;
+use super::{background, harvest, subcommands};
+use crate::error::Result;
+use crate::tools::{self, verify};
+
+/// The other flags would bury a tool's own in its help, and are in `jmcp --help`.
+const EVERYDAY_FLAGS: [&str; 4] = ["session", "json", "once", "timeout"];
+
+fn own(name: &'static str, about: &'static str, example: &str) -> Command {
+    Command::new(name).about(about).after_help(format!("Example:\n  jmcp {example}"))
+}
+
+pub fn command(config: &Defaults, is_brief: bool) -> Command {
+    let of_tool = |tool| {
+        let command = subcommands::command(tool);
+        if tool.name == harvest::TOOL { harvest::add_to(command) } else { command }
+    };
+    let client = Arg::new("client").value_parser(value_parser!(Host)).ignore_case(true).required(true);
+    let shell = Arg::new("shell").value_parser(value_parser!(Shell)).required(true);
+    let inside = Command::new(verify::INSIDE)
+        .arg(Arg::new("probe").value_parser(value_parser!(u16)).required(true))
+        .arg(Arg::new("in_namespace").value_parser(value_parser!(bool)).required(true));
+    let hidden = [Command::new("reference"), Command::new(background::SERVER), inside];
+    Flags::add_to(Command::new("jmcp"), config)
+        .mut_args(|flag| {
+            let is_hidden = flag.is_hide_set() || (is_brief && !EVERYDAY_FLAGS.contains(&flag.get_id().as_str()));
+            flag.hide(is_hidden)
+        })
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("A real browser for AI agents, as an MCP server and on the command line")
+        .long_about(None)
+        .after_help("Commands share a browser in the background until `jmcp stop`.\n\nExample:\n  jmcp goto example.com\n  jmcp click e1\n  jmcp markdown | less")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args_override_self(true)
+        .subcommand(own("serve", "Run the MCP server, on standard input and output or over HTTP.", "serve --transport http"))
+        .subcommands(tools::ALL.iter().map(of_tool))
+        .subcommand(own("status", "Whether a browser runs in the background, and its tabs.", "status --json"))
+        .subcommand(own("stop", "Close the background browser and its tabs.", "stop"))
+        .subcommand(own("doctor", "Try each engine and --cdp-url, and say how to fix what fails.", "doctor --cdp-url 9222"))
+        .subcommand(own("config", "Print an MCP client's settings for jmcp, with the flags given.", "config cursor --headed").arg(client))
+        .subcommand(own("completions", "Print a shell's completions.", "completions zsh > ~/.zfunc/_jmcp").arg(shell))
+        .subcommands(hidden.map(|command| command.hide(true)))
+}
+
+/// The command line names the config, which then gives it its defaults.
+pub fn parse() -> Result<(ArgMatches, Defaults)> {
+    let names_tool = |word: std::ffi::OsString| {
+        word.to_str().is_some_and(|word| tools::find(&word.replace('-', "_")).is_some())
+    };
+    let is_brief = std::env::args_os().skip(1).any(names_tool);
+    let matches = command(&Vec::new(), is_brief).get_matches();
+    let named = matches.get_one::<std::path::PathBuf>("config").map(|path| path.as_path());
+    let config = config::load(named, &Flags::alone())?;
+    Ok((if config.is_empty() { matches } else { command(&config, is_brief).get_matches() }, config))
+}

@@ -1,0 +1,132 @@
+//! `jmcp markdown` for many URLs at once, each in a hidden tab of its own.
+
+use std::collections::HashSet;
+use std::io::{BufRead, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use futures::StreamExt;
+use serde_json::{Map, Value, json};
+
+use super::output::{self, complain, print};
+use super::runner::{Runner, read_input};
+use crate::browser::Answer;
+use crate::browser::files::Files;
+use crate::content::saved_text;
+use crate::error::{Error, Result};
+use crate::tools::{self, Tool};
+
+pub const TOOL: &str = "markdown";
+const MAX_NAME_CHARS: usize = 60;
+/// Shells that run an agent's commands leave standard input open, and never write to it.
+const INPUT_PATIENCE: Duration = Duration::from_millis(200);
+
+pub fn add_to(command: Command) -> Command {
+    let folder = Arg::new("out").long("out").value_name("FOLDER").value_parser(value_parser!(PathBuf));
+    let jobs = Arg::new("jobs")
+        .long("jobs")
+        .short('j')
+        .value_name("TABS")
+        .value_parser(value_parser!(u8).range(1..=32));
+    command
+        .arg(folder.help("Save a file for each URL here, and print its path"))
+        .arg(jobs.default_value("4").help("How many URLs to read at once"))
+        .after_help(
+            "Several URLs, or - for a list on standard input, give a line of JSON each.\n\n\
+             Examples:\n  jmcp markdown example.com --main\n  jmcp markdown - --out pages < urls.txt",
+        )
+}
+
+async fn has_input(patience: Duration) -> bool {
+    let looking = tokio::task::spawn_blocking(|| {
+        std::io::stdin().lock().fill_buf().is_ok_and(|start| !start.is_empty())
+    });
+    matches!(tokio::time::timeout(patience, looking).await, Ok(Ok(true)))
+}
+
+/// `None` if the command is about one page. Without `has_page`, there is no current page that it could mean.
+pub async fn urls(words: Vec<String>, matches: &ArgMatches, has_page: bool) -> Result<Option<Vec<String>>> {
+    let mut urls: Vec<_> = matches.get_one::<String>("url").cloned().into_iter().chain(words).collect();
+    let patience = if has_page { INPUT_PATIENCE } else { 25 * INPUT_PATIENCE };
+    if urls.is_empty() && !std::io::stdin().is_terminal() && has_input(patience).await {
+        urls.push("-".into());
+    }
+    let Some(dash) = urls.iter().position(|url| url == "-") else {
+        if urls.is_empty() && matches.contains_id("out") {
+            return Err(Error::Input("--out needs URLs.".into()));
+        }
+        return Ok((urls.len() > 1 || matches.contains_id("out")).then_some(urls));
+    };
+    let list = saved_text::decode(&read_input().await?)
+        .map_err(|flaw| Error::Input(format!("Standard input, {flaw}.")))?;
+    let lines = list.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    urls.splice(dash..=dash, lines.map(String::from));
+    Ok(Some(urls))
+}
+
+/// A name that is safe on every system, holds no password, and is not among `taken`.
+fn file_name(url: &str, taken: &mut HashSet<String>) -> String {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let rest = rest.split('/').next().and_then(|host| host.rfind('@')).map_or(rest, |at| &rest[at..]);
+    let words: Vec<_> = rest.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").to_lowercase().chars().take(MAX_NAME_CHARS).collect();
+    let names =
+        (1..).map(|copy: u32| if copy == 1 { format!("{stem}.md") } else { format!("{stem}-{copy}.md") });
+    names.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+fn record(url: &str, outcome: Result<Answer>, file: Option<&Path>) -> Result<Value> {
+    let answer = outcome?;
+    match (answer.status, file) {
+        (Some(status @ 400..), _) => Err(Error::Refused(format!("The server answered {status}."))),
+        (_, Some(file)) => {
+            Files::write(file, format!("{}\n", answer.text).as_bytes())?;
+            Ok(json!({"url": url, "saved_to": file.to_string_lossy()}))
+        }
+        (_, None) => Ok(json!({"url": url, "markdown": answer.text})),
+    }
+}
+
+/// Prints in the order of `urls`, and fails at the end if any of them did.
+pub async fn run(
+    runner: &Runner,
+    tool: &'static Tool,
+    mut arguments: Map<String, Value>,
+    urls: &[String],
+    matches: &ArgMatches,
+    json: bool,
+) -> Result<ExitCode> {
+    arguments.entry("max_chars").or_insert(0.into());
+    tools::check(tool, arguments.clone())?;
+    runner.prepare().await?;
+    let read = async |url: &String| {
+        let mut arguments = arguments.clone();
+        arguments.insert("url".into(), url.as_str().into());
+        (url.clone(), runner.call(tool, arguments, true).await.and_then(|outcome| outcome))
+    };
+    let jobs = matches.get_one::<u8>("jobs").copied().unwrap_or(1);
+    let mut outcomes = std::pin::pin!(futures::stream::iter(urls).map(|url| read(url)).buffered(jobs.into()));
+    let bar = output::progress(urls.len() as u64, "{bar:30} {pos}/{len} {eta}");
+    let (mut taken, mut failures) = (HashSet::new(), 0);
+    bar.tick();
+    while let Some((url, outcome)) = outcomes.next().await {
+        let file = matches.get_one::<PathBuf>("out").map(|folder| folder.join(file_name(&url, &mut taken)));
+        let record = record(&url, outcome, file.as_deref()).unwrap_or_else(|error| {
+            failures += 1;
+            bar.suspend(|| complain(&format!("{url}: {error}")));
+            json!({"url": url, "error": error.to_string()})
+        });
+        let line = if file.is_some() && !json {
+            record["saved_to"].as_str().map(String::from)
+        } else {
+            Some(record.to_string())
+        };
+        if line.is_some_and(|line| !bar.suspend(|| print(&line))) {
+            break;
+        }
+        bar.inc(1);
+    }
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,117 @@
+//! Results go to standard output and all else to standard error. Only a terminal gets colour and motion.
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+
+use crate::browser::Answer;
+use crate::error::Result;
+
+/// A quicker call would only make it flicker.
+const SPINNER_DELAY: Duration = Duration::from_millis(300);
+
+/// False if the reader has gone away, which is no error.
+pub fn print(text: &str) -> bool {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            complain(&format!("Could not write the result: {cause}."));
+            std::process::exit(1)
+        }
+        outcome => outcome.is_ok(),
+    }
+}
+
+pub fn complain(text: &str) {
+    let _ = writeln!(std::io::stderr(), "jmcp: {}", harmless(text));
+}
+
+/// A page must not be able to send a terminal its escape sequences.
+fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}
+
+fn painted(text: &str, style: Style) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// Picks out the status line, the mark of each change, and refs.
+fn coloured(line: &str) -> String {
+    let mark = match line.get(..2) {
+        _ if line.starts_with("tab_id=") => return painted(line, Style::new().bold()),
+        Some("+ ") => Some(AnsiColor::Green),
+        Some("- ") => Some(AnsiColor::Red),
+        Some("~ " | "> ") => Some(AnsiColor::Yellow),
+        _ => None,
+    };
+    let (head, rest) =
+        mark.map_or((String::new(), line), |colour| (painted(&line[..1], colour.on_default()), &line[1..]));
+    let piece = |piece: &str| match piece.rsplit_once("[e") {
+        Some((before, number))
+            if number.strip_suffix(']').is_some_and(|number| number.parse::<u64>().is_ok()) =>
+        {
+            format!("{before}{}", painted(&piece[before.len()..], AnsiColor::Cyan.on_default()))
+        }
+        _ => piece.into(),
+    };
+    head + &rest.split_inclusive(']').map(piece).collect::<String>()
+}
+
+/// `is_tree` for what is no page's own text.
+pub fn report(outcome: Result<Answer>, json: bool, is_tree: bool) -> ExitCode {
+    let wants_colour = || {
+        std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty())
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    };
+    let text = match outcome {
+        Ok(answer) if answer.is_json => answer.text,
+        Ok(answer) if json => json!({"text": answer.text}).to_string(),
+        Ok(answer) if !std::io::stdout().is_terminal() => answer.text,
+        Ok(answer) if is_tree && wants_colour() => {
+            harmless(&answer.text).lines().map(coloured).collect::<Vec<_>>().join("\n")
+        }
+        Ok(answer) => harmless(&answer.text),
+        Err(error) => {
+            if json {
+                print(&json!({"error": error.to_string()}).to_string());
+            }
+            complain(&error.to_string());
+            return ExitCode::FAILURE;
+        }
+    };
+    print(&text);
+    ExitCode::SUCCESS
+}
+
+/// It draws nothing unless standard error is a terminal, and clears itself when dropped.
+pub fn progress(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Spins until it is dropped.
+pub async fn spinner(doing: &'static str) {
+    tokio::time::sleep(SPINNER_DELAY).await;
+    let spinner = progress(0, "{spinner} {msg} {elapsed}").with_message(doing);
+    loop {
+        spinner.tick();
+        tokio::time::sleep(Duration::from_millis(80)).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_and_refs_are_coloured_and_a_pages_escapes_are_not_passed_on() {
+        assert_eq!(
+            coloured(r#"+ link "[e1\]" [e2] x"#),
+            "\x1b[32m+\x1b[0m link \"[e1\\]\" \x1b[36m[e2]\x1b[0m x"
+        );
+        assert_eq!(harmless("a\x1b]0;title\x07\n"), "a\u{fffd}]0;title\u{fffd}\n");
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs a tool for a command: in the background browser, or in one of the command's own.
+
+use std::io::{IsTerminal, Read};
+use std::path::Path;
+use std::process::ExitCode;
+
+use serde_json::{Map, Value};
+
+use super::background::{Background, Settings};
+use super::output::{self, report};
+use crate::browser::files::Files;
+use crate::browser::{Answer, Client};
+use crate::content::saved_text;
+use crate::error::{Error, Result};
+use crate::mcp::local::Caller;
+use crate::tools::{self, Tool};
+
+pub enum Runner {
+    Own(Client),
+    Shared { background: Background, settings: Settings, caller: Caller },
+}
+
+impl Runner {
+    /// Starts the background browser if need be. It fails where no call could work.
+    pub async fn prepare(&self) -> Result<()> {
+        match self {
+            Self::Own(_) => Ok(()),
+            Self::Shared { background, settings, .. } => background.connect(settings).await.map(drop),
+        }
+    }
+
+    /// The outer error is the command's, and the inner one the tool's.
+    pub async fn call(
+        &self,
+        tool: &'static Tool,
+        arguments: Map<String, Value>,
+        aside: bool,
+    ) -> Result<Result<Answer>> {
+        match self {
+            Self::Own(client) => {
+                Ok(tools::dispatch(&client.sibling(client.options.clone(), aside), tool, arguments).await)
+            }
+            Self::Shared { background, settings, caller } => {
+                let (socket, caller) =
+                    (background.connect(settings).await?, Caller { aside, ..caller.clone() });
+                let calling = tokio::task::spawn_blocking(move || caller.call(socket, tool, arguments));
+                calling.await.map_err(|error| Error::Lost(error.to_string()))
+            }
+        }
+    }
+
+    pub async fn run(
+        &self,
+        tool: &'static Tool,
+        mut arguments: Map<String, Value>,
+        json: bool,
+    ) -> Result<ExitCode> {
+        suit_a_shell(tool, &mut arguments).await?;
+        tools::check(tool, arguments.clone())?;
+        let outcome = tokio::select! {
+            outcome = self.call(tool, arguments, false) => outcome?,
+            () = output::spinner(tool.name) => Err(Error::Stale),
+        };
+        Ok(report(outcome, json, !matches!(tool.name, "markdown" | "search" | "console")))
+    }
+}
+
+async fn suit_a_shell(tool: &Tool, arguments: &mut Map<String, Value>) -> Result<()> {
+    let text = |name| arguments.get(name).and_then(Value::as_str);
+    let (name, value) = match tool.name {
+        // A terminal cannot show the image.
+        "screenshot" if text("path").is_none() => {
+            let extension = if text("format").is_some_and(|format| format.starts_with(['j', 'J'])) {
+                "jpg"
+            } else {
+                "png"
+            };
+            (
+                "path",
+                format!(
+                    "screenshot-{}.{extension}",
+                    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()
+                )
+                .into(),
+            )
+        }
+        // A pager or a file wants the whole page.
+        "markdown" if text("max_chars").is_none() && !std::io::stdout().is_terminal() => {
+            ("max_chars", 0.into())
+        }
+        "batch" => match text("steps") {
+            Some("-") => ("steps", steps("standard input", &read_input().await?)?),
+            None if !std::io::stdin().is_terminal() => {
+                ("steps", steps("standard input", &read_input().await?)?)
+            }
+            Some(path) if !path.trim_start().starts_with('[') => {
+                ("steps", steps(path, &Files::read(Path::new(path))?)?)
+            }
+            _ => return Ok(()),
+        },
+        _ => return Ok(()),
+    };
+    arguments.insert(name.into(), value);
+    Ok(())
+}
+
+/// On another thread, so that Ctrl-C is heard meanwhile.
+pub async fn read_input() -> Result<Vec<u8>> {
+    let read = || {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let outcome = tokio::task::spawn_blocking(read).await.map_err(Into::into).and_then(|read| read);
+    outcome.map_err(|cause| Error::File(format!("Cannot read standard input: {cause}.")))
+}
+
+/// A JSON list of steps, an object with one as `steps`, or a step on each line.
+fn steps(source: &str, bytes: &[u8]) -> Result<Value> {
+    let text = saved_text::decode(bytes).map_err(|flaw| Error::Input(format!("{source}, {flaw}.")))?;
+    let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
+    let mut values =
+        values.map_err(|error| Error::Input(format!("The steps in {source} are not JSON: {error}.")))?;
+    Ok(match &mut values[..] {
+        [] => return Err(Error::Input(format!("There are no steps in {source}."))),
+        [list @ Value::Array(_)] => list.take(),
+        [Value::Object(whole)] if whole.contains_key("steps") => whole.remove("steps").unwrap_or_default(),
+        _ => values.into(),
+    })
+}

@@ -1,0 +1,49 @@
+//! `jmcp status`: the background browser and its tabs. It starts none.
+
+use serde_json::{Map, Value, json};
+
+use super::background::Background;
+use crate::browser::Answer;
+use crate::content::text::quote;
+use crate::error::Result;
+use crate::mcp::local::Caller;
+use crate::tools;
+
+pub async fn status(caller: Caller, json: bool) -> Result<Answer> {
+    let background = Background::new()?;
+    let Some((_, card)) = background.running() else {
+        return Ok(if json {
+            json!({"running": false}).into()
+        } else {
+            String::from("no background browser is running").into()
+        });
+    };
+    let asking = tokio::task::spawn_blocking(move || {
+        ["health", "list_tabs"].map(|name| {
+            let answer = caller.call(background.running()?.0, tools::find(name)?, Map::new()).ok()?;
+            serde_json::from_str::<Value>(&answer.text).ok()
+        })
+    });
+    let [health, list] = asking.await.unwrap_or_default().map(Option::unwrap_or_default);
+    if json {
+        return Ok(json!({"running": true, "pid": card.pid, "version": card.version, "engine": health["engine"], "memory_mb": health["memory_mb"], "tabs": list["tabs"]}).into());
+    }
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let mut said = format!(
+        "jmcp {} is running as process {}: {}, {} MB",
+        card.version,
+        card.pid,
+        text(&health["engine"]),
+        health["memory_mb"]
+    );
+    for tab in list["tabs"].as_array().into_iter().flatten() {
+        let mark = if tab["current"] == true { '*' } else { ' ' };
+        said += &format!(
+            "\n{mark} {} {} {}",
+            text(&tab["tab_id"]),
+            quote(&text(&tab["title"])),
+            text(&tab["url"])
+        );
+    }
+    Ok(said.into())
+}

@@ -1,0 +1,99 @@
+//! Both ends of MCP on the background browser's socket. A command is one stateless request on a
+//! connection of its own, and hanging up cancels it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::MetaObject;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Context, Server};
+use crate::browser::{Answer, Client, Options};
+use crate::error::{Error, Result};
+use crate::launch::platform::LocalStream;
+use crate::tools::{self, Tool};
+
+const CALLER: &str = "jmcp/caller";
+const IS_JSON: &str = "jmcp/isJson";
+const STATUS: &str = "jmcp/status";
+
+/// What may differ from one command to the next.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Caller {
+    pub working: PathBuf,
+    pub allowed: Vec<PathBuf>,
+    pub timeout: Duration,
+    pub session: Option<String>,
+    pub search_url: String,
+    /// See [`Client::aside`].
+    pub aside: bool,
+}
+
+impl Caller {
+    pub(super) fn of(context: &Context) -> Option<Self> {
+        Self::deserialize(context.meta.get(CALLER)?).ok()
+    }
+
+    pub(super) fn beside(self, client: &Client) -> Client {
+        let Self { working, allowed, timeout, session, search_url, aside } = self;
+        let files = client.options.files.for_caller(&working, &allowed);
+        client.sibling(
+            Arc::new(Options { files, timeout, session, search_url, ..(*client.options).clone() }),
+            aside,
+        )
+    }
+
+    /// Blocks until the answer has come.
+    pub fn call(
+        &self,
+        mut socket: LocalStream,
+        tool: &Tool,
+        arguments: Map<String, Value>,
+    ) -> Result<Answer> {
+        let caller = serde_json::to_value(self)
+            .map_err(|_| Error::Input("The working folder's name is not Unicode. Add --once.".into()))?;
+        let meta = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/clientInfo": {"name": "jmcp", "version": env!("CARGO_PKG_VERSION")},
+            CALLER: caller,
+        });
+        let params = json!({"name": tool.name, "arguments": arguments, "_meta": meta});
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        let mut line = String::new();
+        let exchange = socket
+            .write_all(format!("{request}\n").as_bytes())
+            .and_then(|()| BufReader::new(socket).read_line(&mut line));
+        let mut reply: Value = exchange.ok().and_then(|_| serde_json::from_str(&line).ok()).ok_or_else(|| {
+            Error::Lost("The background browser ended during the call, and its tabs with it. The next command starts another.".into())
+        })?;
+        if let Some(refusal) = reply["error"]["message"].as_str() {
+            return Err(Error::Refused(refusal.into()));
+        }
+        let result = reply["result"].take();
+        let text = result["content"][0]["text"].as_str().unwrap_or_default().to_owned();
+        if result["isError"] == true {
+            return Err(Error::Refused(text));
+        }
+        let status = result["_meta"][STATUS].as_u64().and_then(|status| status.try_into().ok());
+        Ok(Answer { is_json: result["_meta"][IS_JSON] == true, status, ..text.into() })
+    }
+}
+
+pub(super) fn remarks(answer: &Answer) -> MetaObject {
+    MetaObject(Map::from_iter([
+        (IS_JSON.into(), answer.is_json.into()),
+        (STATUS.into(), json!(answer.status)),
+    ]))
+}
+
+/// Returns when the command has hung up. All commands share the default session of `shared`.
+pub async fn serve(socket: LocalStream, shared: Arc<Client>) -> anyhow::Result<()> {
+    let server =
+        Server { is_local: true, ..Server::new(shared.browser.clone(), tools::ALL.iter().collect()) };
+    let _ = server.client.set(shared);
+    server.serve_lines(socket.try_clone()?, socket, Duration::ZERO).await
+}
