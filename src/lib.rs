@@ -23,6 +23,8 @@ mod content;
 mod driver;
 mod engine;
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod launch;
 mod mcp;
 mod tools;

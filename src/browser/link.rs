@@ -22,8 +22,16 @@ impl<T: Clone + Send + Sync + 'static> Background<T> {
     pub fn spawn(work: impl Future<Output = Result<T>> + Send + 'static) -> Self {
         let handle = tokio::spawn(work);
         let task = handle.abort_handle();
-        let result =
-            handle.map(|joined| joined.unwrap_or_else(|_| Err(Error::Lost("jmcp is shutting down.".into()))));
+        let result = handle.map(|joined| {
+            joined.unwrap_or_else(|ended| {
+                let why = if ended.is_panic() {
+                    "jmcp met an internal error. Call again."
+                } else {
+                    "The browser is being closed."
+                };
+                Err(Error::Lost(why.into()))
+            })
+        });
         Self { result: result.boxed().shared(), task }
     }
 

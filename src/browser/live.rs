@@ -70,6 +70,7 @@ pub struct State {
     pub blank: bool,
     pub crashed: bool,
     pub lost: Option<Loss>,
+    pub loss_told: bool,
 }
 
 impl State {

@@ -185,6 +185,36 @@ impl Browser {
         }
     }
 
+    /// Closes a launched browser that has had no tab and no call for `idle`. Never returns.
+    pub async fn rest_when_idle(&self, idle: Duration) {
+        let sessions = || self.sessions.lock().values().cloned().collect::<Vec<_>>();
+        let is_unused =
+            || sessions().iter().all(|session| session.idle_for() > idle && session.live_tabs().is_empty());
+        let mut last_used = tokio::time::Instant::now();
+        loop {
+            tokio::time::sleep((idle / 4).min(Duration::from_secs(10))).await;
+            let is_launched = matches!(self.options().origin, Origin::Launch { .. })
+                && self.common.link.running().is_some();
+            if !is_launched || !is_unused() {
+                last_used = tokio::time::Instant::now();
+            } else if last_used.elapsed() > idle / 2 {
+                let (sessions, patience) = (sessions(), self.options().timeout);
+                let cookies = futures::future::try_join_all(
+                    sessions.iter().map(|session| session.cookies_in_browser()),
+                );
+                if let Ok(Ok(cookies)) = tokio::time::timeout(patience, cookies).await
+                    && is_unused()
+                {
+                    sessions
+                        .iter()
+                        .zip(cookies)
+                        .for_each(|(session, cookies)| session.settings.lock().carried.extend(cookies));
+                    self.common.link.stop().await;
+                }
+            }
+        }
+    }
+
     /// For a caller that wants to know at once whether there is a browser.
     pub async fn connect(&self) -> Result<()> {
         let link = &self.common.link;
@@ -212,6 +242,7 @@ impl Browser {
             "connected": running.is_some(),
             "tabs": self.sessions.lock().values().map(|session| session.live_tabs().len()).sum::<usize>(),
             "memory_mb": platform::memory_mb(&[std::process::id()]).unwrap_or_default() + browser_mb.unwrap_or_default(),
+            "tasks": tokio::runtime::Handle::current().metrics().num_alive_tasks(),
             "jmcp_version": env!("CARGO_PKG_VERSION"),
         })
     }

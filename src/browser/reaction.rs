@@ -131,11 +131,15 @@ impl Actor {
             .filter(|route| !route.owners.is_empty())
             .map(|route| route.frame)
             .collect();
+        let mut is_read = !action.whole_page && self.was_at_rest(&action.before).await?;
         loop {
-            action.pending = self.settle(&action.before, &frames, &mut deadline).await?;
+            if !is_read {
+                action.pending = self.settle(&action.before, &frames, &mut deadline).await?;
+            }
             let arrived = action.whole_page || self.live.read(|state| state.commits != action.before.commits);
             let reach = if arrived { Reach::Chars(PAGE_CHARS) } else { Reach::Known };
-            let looked = self.look_unless_leaving(Look { reach, thorough: true, ..Look::default() }).await?;
+            let looked = std::mem::take(&mut is_read)
+                || self.look_unless_leaving(Look { reach, thorough: true, ..Look::default() }).await?;
             if Instant::now() >= deadline {
                 return Ok(());
             }

@@ -12,11 +12,11 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::link::Background;
-use super::live::Live;
+use super::live::{Live, News};
 use super::settings::Settings;
 use super::{Common, Tab};
 use crate::content::text::{clip, quote_clipped};
-use crate::engine::{ContextId, Engine, Page};
+use crate::engine::{ContextId, Cookie, Engine, Page};
 use crate::error::{Error, Result};
 use crate::launch::{Origin, Running};
 
@@ -123,8 +123,9 @@ impl Session {
     /// The lost tabs with their URLs, for an error to list.
     pub(super) fn lost_tabs(&self) -> String {
         let tabs = self.tabs.lock();
-        let lost = tabs.open.iter().rev().filter(|tab| tab.is_lost()).take(20);
-        lost.map(|tab| format!("{} ({})", tab.id(), tab.url())).collect::<Vec<_>>().join(", ")
+        let lost: Vec<_> = tabs.open.iter().rev().filter(|tab| tab.is_lost()).collect();
+        lost.iter().for_each(|tab| tab.live.change(|state| state.loss_told = true));
+        lost.iter().take(20).map(|tab| format!("{} ({})", tab.id(), tab.url())).collect::<Vec<_>>().join(", ")
     }
 
     fn next_tab_id(&self) -> String {
@@ -167,11 +168,20 @@ impl Session {
         if id.is_some() {
             return self.tab(id);
         }
-        let own = self.live_tabs().into_iter().rfind(|tab| !tab.adopted);
+        // If that one is lost, another tab's page is not given up in its place.
+        let own =
+            self.tabs.lock().open.iter().rfind(|tab| !tab.adopted).filter(|tab| !tab.is_lost()).cloned();
         own.map_or_else(|| self.open_tab(), |tab| self.tab(Some(tab.id())))
     }
 
     pub fn open_tab(&self) -> Result<Arc<Tab>> {
+        let is_untold = self.tabs.lock().open.iter().any(|tab| tab.is_untold_loss());
+        let loss = is_untold.then(|| {
+            format!(
+                "The browser had exited or the connection to it was lost, and with it {}.",
+                self.lost_tabs()
+            )
+        });
         let mut tabs = self.tabs.lock();
         tabs.open.retain(|tab| !tab.is_lost());
         if tabs.open.len() >= MAX_TABS {
@@ -180,6 +190,7 @@ impl Session {
             )));
         }
         let tab = self.new_tab(self.next_tab_id());
+        tab.live.change(|state| state.news.extend(loss.map(News::Said)));
         tabs.open.push(tab.clone());
         Ok(tab)
     }
@@ -194,9 +205,7 @@ impl Session {
         let page = Background::spawn(async move {
             let session = session.ok_or(Error::Stale)?;
             let (engine, context) = session.engine().await?;
-            let page = engine.open_page(context.as_ref(), observer).await?;
-            let applying = session.settings.lock().apply_to(page);
-            applying.await
+            session.set_up(session.in_time(engine.open_page(context.as_ref(), observer)).await?, false).await
         });
         Tab::new(live, page, false, self.common.clone())
     }
@@ -206,9 +215,8 @@ impl Session {
         let (session, observer) = (self.me.upgrade(), live.clone());
         let page = Background::spawn(async move {
             let session = session.ok_or(Error::Stale)?;
-            let page = session.engine().await?.0.adopt_page(&foreign, observer).await?;
-            let applying = session.settings.lock().apply_to(page);
-            applying.await
+            let (engine, _) = session.engine().await?;
+            session.set_up(session.in_time(engine.adopt_page(&foreign, observer)).await?, true).await
         });
         Tab::new(live, page, true, self.common.clone())
     }
@@ -237,7 +245,42 @@ impl Session {
     /// The browser, started if need be, and this session's context in it.
     pub(super) async fn engine(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
         let running = self.common.link.connect().await?;
-        Ok((running.engine.clone(), self.context_in(&running).await?))
+        let context = self.in_time(self.context_in(&running)).await?;
+        let carried = self.settings.lock().carried.clone();
+        if !carried.is_empty() {
+            self.in_time(running.engine.set_cookies(context.as_ref(), &carried)).await?;
+            self.settings.lock().carried.clear();
+        }
+        Ok((running.engine.clone(), context))
+    }
+
+    /// For work that outlives its call. Left without an answer, it would hold up every later call.
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let silent = |_| Err(Error::Timeout("The browser did not open a tab in time. Call again.".into()));
+        tokio::time::timeout(self.common.options.timeout, work).await.unwrap_or_else(silent)
+    }
+
+    pub(super) async fn cookies_in_browser(&self) -> Result<Vec<Cookie>> {
+        let Some(running) = self.common.link.running() else { return Ok(Vec::new()) };
+        match &*self.context.lock().await {
+            Some((owner, context)) if owner.as_ptr() == Arc::as_ptr(&running) => {
+                running.engine.cookies(Some(context)).await
+            }
+            None if self.uses_profile => running.engine.cookies(None).await,
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// A page that cannot take the session's settings is not left open without them.
+    async fn set_up(&self, page: Arc<dyn Page>, adopted: bool) -> Result<Arc<dyn Page>> {
+        let applying = self.settings.lock().apply_to(page.clone());
+        let outcome = self.in_time(applying).await;
+        if outcome.is_err() {
+            let _ = self
+                .in_time(async { if adopted { page.release().map(Ok).await } else { page.close().await } })
+                .await;
+        }
+        outcome
     }
 
     pub(super) fn is_in_users_browser(&self) -> bool {
@@ -288,8 +331,7 @@ impl Session {
         if let Some((running, context)) = self.context.lock().await.take()
             && let Some(running) = running.upgrade()
         {
-            let _ = tokio::time::timeout(self.common.options.timeout, running.engine.close_context(&context))
-                .await;
+            let _ = self.in_time(running.engine.close_context(&context)).await;
         }
         closed
     }

@@ -12,7 +12,7 @@ use url::Url;
 use super::routes::Routes;
 use super::{Actor, Answer, Session};
 use crate::content::state::Storage;
-use crate::engine::{Emulation, Login, Page};
+use crate::engine::{Cookie, Emulation, Login, Page};
 use crate::error::{Error, Result};
 
 /// A busy tab takes the change once it is free.
@@ -28,11 +28,13 @@ pub struct Settings {
     pub origins: VecDeque<String>,
     /// What `state` has loaded, for an engine on which each tab has storage of its own.
     pub seeds: Storage,
+    /// The cookies from a browser that was closed for being idle, until the next one has them.
+    pub carried: Vec<Cookie>,
 }
 
 impl Settings {
     pub fn is_empty(&self) -> bool {
-        self.routes.is_empty() && self.emulation == Emulation::default()
+        self.routes.is_empty() && self.carried.is_empty() && self.emulation == Emulation::default()
     }
 
     pub fn note_origin(&mut self, url: &str) {

@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout};
 use super::Actor;
 use super::actor::Baseline;
 use super::live::{News, State};
+use super::mirror::Look;
 use crate::content::text::{clip, quote_clipped};
 use crate::engine::FrameId;
 use crate::error::Result;
@@ -89,6 +90,30 @@ impl Actor {
             parsing: all.parsing || one.parsing,
         };
         Ok(all?.map(|all| inner.into_iter().flatten().flatten().fold(all, merge)))
+    }
+
+    /// Whether the page was at rest when it was last read: a frame has passed since the input, and nothing
+    /// has changed, is moving or is awaited. Reading first fills the wait for that frame.
+    pub(super) async fn was_at_rest(&mut self, since: &Baseline) -> Result<bool> {
+        let is_calm = |state: &State| {
+            state.navigating.is_none()
+                && state.commits == since.commits
+                && state.network.total == since.requests
+                && outstanding(state, since).is_empty()
+        };
+        if self.mirror.documents().len() > 1 || !self.live.read(is_calm) {
+            return Ok(false);
+        }
+        if !self.look_unless_leaving(Look { thorough: true, ..Look::default() }).await? {
+            return Ok(false);
+        }
+        let pulse =
+            self.ask::<Pulse>(self.mirror.top.id, "pulse", json!({"frame": true, "sinceInput": true}));
+        let Ok(pulse) = timeout(FRAME_PATIENCE, self.unless_leaving(pulse)).await else { return Ok(false) };
+        let is_still = |pulse: Pulse| {
+            !pulse.animating && !pulse.parsing && pulse.changes == self.mirror.top.seen.changes
+        };
+        Ok(pulse?.is_some_and(is_still) && self.live.read(is_calm))
     }
 
     /// Gives names for what was still under way at the deadline. `frames` are watched besides the top one.

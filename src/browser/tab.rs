@@ -57,6 +57,10 @@ impl Tab {
         self.live.read(|state| state.lost.is_some()) || self.page.finished().is_some_and(|page| page.is_err())
     }
 
+    pub(super) fn is_untold_loss(&self) -> bool {
+        self.live.read(|state| state.lost == Some(Loss::Disconnected) && !state.loss_told)
+    }
+
     pub(super) async fn page(&self) -> Result<Arc<dyn Page>> {
         self.page.get().await
     }

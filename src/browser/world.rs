@@ -110,6 +110,7 @@ impl World {
             });
         }
         let request = json!({"method": method, "options": options, "wantsHandles": ids.1 == TreeSource::Native, "layout": self.can(Abilities::LAYOUT)});
+        tracing::trace!(method, "call");
         let reply = self.page.call(frame, request.to_string(), &given).await?;
         let result = if reply.nodes.is_empty() {
             serde_json::from_str(&reply.json)

@@ -99,7 +99,7 @@ pub struct Flags {
     /// Use a browser of this command's own, and leave none running
     #[arg(long, value_parser = BoolishValueParser::new())]
     pub once: bool,
-    /// Stop the background browser after this long without a command
+    /// Stop the background browser after this long without a command. serve closes one only if it has no tabs
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = |text: &str| seconds(text, 31_536_000))]
     pub idle_timeout: Duration,
     /// A TOML file with these flags as keys [default: jmcp/config.toml in the user's config folder]

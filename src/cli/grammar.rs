@@ -8,7 +8,7 @@ use super::flags::Flags;
 use super::snippets::Host;
 use super::{background, harvest, subcommands};
 use crate::error::Result;
-use crate::tools::{self, verify};
+use crate::tools::{self, Tool, verify};
 
 /// The other flags would bury a tool's own in its help, and are in `jmcp --help`.
 const EVERYDAY_FLAGS: [&str; 4] = ["session", "json", "once", "timeout"];
@@ -17,7 +17,9 @@ fn own(name: &'static str, about: &'static str, example: &str) -> Command {
     Command::new(name).about(about).after_help(format!("Example:\n  jmcp {example}"))
 }
 
-pub fn command(config: &Defaults, is_brief: bool) -> Command {
+/// With any `named` tools it has only those, which are much quicker to build than all.
+pub fn command(config: &Defaults, named: &[&'static Tool]) -> Command {
+    let is_brief = !named.is_empty();
     let of_tool = |tool| {
         let command = subcommands::command(tool);
         if tool.name == harvest::TOOL { harvest::add_to(command) } else { command }
@@ -41,7 +43,7 @@ pub fn command(config: &Defaults, is_brief: bool) -> Command {
         .arg_required_else_help(true)
         .args_override_self(true)
         .subcommand(own("serve", "Run the MCP server, on standard input and output or over HTTP.", "serve --transport http"))
-        .subcommands(tools::ALL.iter().map(of_tool))
+        .subcommands(tools::ALL.iter().filter(|tool| !is_brief || named.iter().any(|one| one.name == tool.name)).map(of_tool))
         .subcommand(own("status", "Whether a browser runs in the background, and its tabs.", "status --json"))
         .subcommand(own("stop", "Close the background browser and its tabs.", "stop"))
         .subcommand(own("doctor", "Try each engine and --cdp-url, and say how to fix what fails.", "doctor --cdp-url 9222"))
@@ -52,12 +54,10 @@ pub fn command(config: &Defaults, is_brief: bool) -> Command {
 
 /// The command line names the config, which then gives it its defaults.
 pub fn parse() -> Result<(ArgMatches, Defaults)> {
-    let names_tool = |word: std::ffi::OsString| {
-        word.to_str().is_some_and(|word| tools::find(&word.replace('-', "_")).is_some())
-    };
-    let is_brief = std::env::args_os().skip(1).any(names_tool);
-    let matches = command(&Vec::new(), is_brief).get_matches();
+    let words = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok());
+    let tools: Vec<_> = words.filter_map(|word| tools::find(&word.replace('-', "_"))).collect();
+    let matches = command(&Vec::new(), &tools).get_matches();
     let named = matches.get_one::<std::path::PathBuf>("config").map(|path| path.as_path());
     let config = config::load(named, &Flags::alone())?;
-    Ok((if config.is_empty() { matches } else { command(&config, is_brief).get_matches() }, config))
+    Ok((if config.is_empty() { matches } else { command(&config, &tools).get_matches() }, config))
 }

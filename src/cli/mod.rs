@@ -17,6 +17,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{ArgMatches, FromArgMatches};
+use futures::future::OptionFuture;
 use serde_json::json;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -27,7 +28,7 @@ use self::output::{complain, print};
 use self::runner::Runner;
 use crate::browser::{Browser, Client};
 use crate::error::{Error, Result};
-use crate::launch::platform;
+use crate::launch::{platform, scratch};
 use crate::tools::{self, Tool, verify};
 
 const WRONG_USAGE: u8 = 2;
@@ -81,6 +82,8 @@ async fn run() -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let (browser, settings) = (Browser::new(options), Settings::given(matches, &config));
+    let stays = name == background::SERVER || name == "serve";
+    let sweeping = (stays || flags.once).then(|| tokio::task::spawn_blocking(scratch::sweep));
     if name == background::SERVER {
         return Background::new()?
             .serve(&browser, &settings, flags.idle_timeout)
@@ -99,7 +102,7 @@ async fn run() -> anyhow::Result<ExitCode> {
             _ => flags
                 .serving
                 .clone()
-                .run(&browser, flags.offered_tools()?.into())
+                .run(&browser, flags.offered_tools()?.into(), flags.idle_timeout)
                 .await
                 .map(|()| ExitCode::SUCCESS),
         }
@@ -110,6 +113,7 @@ async fn run() -> anyhow::Result<ExitCode> {
         outcome = work => outcome,
     };
     browser.shut_down().await;
+    OptionFuture::from(sweeping).await;
     outcome
 }
 
@@ -124,7 +128,7 @@ fn plain_text(name: &str, matches: &ArgMatches) -> Option<String> {
         }
         "completions" => {
             let (shell, mut script) = (*matches.get_one::<clap_complete::Shell>("shell")?, Vec::new());
-            clap_complete::generate(shell, &mut grammar::command(&Vec::new(), false), "jmcp", &mut script);
+            clap_complete::generate(shell, &mut grammar::command(&Vec::new(), &[]), "jmcp", &mut script);
             String::from_utf8_lossy(&script).into()
         }
         _ => return None,

@@ -50,7 +50,12 @@ impl Serving {
         self.transport == Transport::Http
     }
 
-    pub async fn run(self, browser: &Arc<Browser>, tools: Arc<[&'static Tool]>) -> anyhow::Result<()> {
+    pub async fn run(
+        self,
+        browser: &Arc<Browser>,
+        tools: Arc<[&'static Tool]>,
+        idle: Duration,
+    ) -> anyhow::Result<()> {
         if self.addr.is_some() {
             complain("addr is ignored: jmcp drives the browser itself, with no REST service in between.");
         }
@@ -69,6 +74,7 @@ impl Serving {
         };
         tokio::select! {
             outcome = serving => outcome,
+            () = browser.rest_when_idle(idle) => Ok(()),
             () = browser.expire_sessions(ttl.unwrap_or(Duration::MAX)), if ttl.is_some() => Ok(()),
         }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use super::process::{self, LaunchOptions, Process};
-use super::{address, find, platform, profile};
+use super::{Scratch, address, find, platform, profile};
 use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
 
@@ -91,7 +91,7 @@ async fn launch_over(
     inherit_pipe: fn(&mut Command) -> io::Result<Option<Transport>>,
 ) -> Result<(Transport, Process)> {
     let mut command = Command::new(find::chromium(options.browser_path.as_deref())?);
-    let scratch = process::scratch_folder()?;
+    let scratch = Scratch::new()?;
     let profile = profile::folder(options, scratch.path());
     prepare(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
     command.args(arguments(options, &profile));
@@ -100,7 +100,8 @@ async fn launch_over(
     let pipe = inherit_pipe(&mut command).map_err(process::no_pipe)?;
     if let Some(pipe) = pipe {
         command.arg("--remote-debugging-pipe");
-        return Ok((pipe, Process::spawn(command, scratch)?));
+        // The end of the pipe closes a healthy browser, but not one that hangs.
+        return Ok((pipe, Process::spawn(command, scratch)?.tethered(1)));
     }
     command.arg("--remote-debugging-port=0");
     let stale = address::active_port(&profile).ok();

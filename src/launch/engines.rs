@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
 
 const FIRST_REPLY: Duration = Duration::from_secs(25);
+const FIRST_REPLY_OF_A_RUNNING_ONE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum EngineKind {
@@ -161,7 +162,7 @@ pub(super) async fn attach(
         false => speak_cdp(transport, dial, setup).boxed(),
     };
     let silent = |_| Err(Error::Timeout("it does not answer".into()));
-    let engine = tokio::time::timeout(FIRST_REPLY, connecting).await.unwrap_or_else(silent);
+    let engine = tokio::time::timeout(FIRST_REPLY_OF_A_RUNNING_ONE, connecting).await.unwrap_or_else(silent);
     engine.map_err(|error| match error {
         Error::Start(_) => error,
         _ => Error::Start(format!("What --cdp-url names is no working debug port: {error}")),

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::process::{self, LaunchOptions, Process};
-use super::{address, find, gecko, profile};
+use super::{Scratch, address, find, gecko, profile};
 use crate::error::{Error, Result};
 use crate::wire::transport::{self, Transport};
 
@@ -16,7 +16,7 @@ const PORT_WAIT: Duration = Duration::from_secs(30);
 /// Starts the browser with one blank tab. If it then fails to answer, [`Process::last_words`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     let mut command = Command::new(find::firefox(options.browser_path.as_deref())?);
-    let scratch = process::scratch_folder()?;
+    let scratch = Scratch::new()?;
     let profile = profile::folder(options, scratch.path());
     let is_own = gecko::prepare(&profile, &preferences(options)?)?;
     if !is_own && options.proxy.is_some() {
@@ -31,7 +31,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     command.envs(gecko::ENVIRONMENT);
 
     let stale = address::bidi_port(&profile).ok();
-    let process = Process::spawn(command, scratch)?.tethered();
+    let process = Process::spawn(command, scratch)?.tethered(0);
     let published = || address::bidi_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
     process::wait_until(PORT_WAIT, || published().is_some() || process.has_ended()).await;
     match published() {

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::process::{self, LaunchOptions, Process};
-use super::{find, platform};
+use super::{Scratch, find, platform};
 use crate::error::{Error, Result};
 
 const PORT_WAIT: Duration = Duration::from_secs(20);
@@ -19,6 +19,9 @@ const FLAGS: &[&str] = &[
     // A longer command would close its connection.
     "--cdp-max-message-size",
     "16777216",
+    // No command ends a script. This closes its tab.
+    "--watchdog-ms",
+    "10000",
     // jmcp has limits of its own, and a long poll must not look like a failure.
     "--http-timeout",
     "0",
@@ -49,7 +52,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
         command.arg("--http-proxy").arg(proxy).env_remove("NO_PROXY").env_remove("no_proxy");
     }
     command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
-    let process = Process::spawn(command, process::scratch_folder()?)?.tethered();
+    let process = Process::spawn(command, Scratch::new()?)?.tethered(0);
     process::wait_until(PORT_WAIT, || process.has_ended() || TcpStream::connect(address).is_ok()).await;
     Ok((format!("ws://{address}/"), process))
 }

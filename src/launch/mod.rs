@@ -13,13 +13,13 @@ mod lightpanda;
 pub mod platform;
 mod process;
 mod profile;
+pub mod scratch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tempfile::TempDir;
 
 pub use self::engines::EngineKind;
 use self::gate::{Gate, Upstream};
@@ -27,6 +27,7 @@ pub use self::grid::Grid;
 use self::grid::Lease;
 pub use self::process::LaunchOptions;
 use self::process::Process;
+use self::scratch::Scratch;
 use crate::content::hosts;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
@@ -103,13 +104,12 @@ pub struct Running {
     pub gate: Option<Gate>,
     lease: Mutex<Option<Lease>>,
     keeps_profile: bool,
-    _download_staging: TempDir,
+    _download_staging: Scratch,
 }
 
 impl Running {
     pub async fn start(origin: &Origin, helper_script: &'static str) -> Result<Self> {
-        let staging = platform::scratch_folder("jmcp-staging-")
-            .map_err(|error| Error::File(format!("Could not make a temporary folder: {error}.")))?;
+        let staging = Scratch::new()?;
         let setup = |viewport, owned, shared_with_person| Setup {
             helper_script,
             viewport,

@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use memchr::memmem;
 use parking_lot::Mutex;
-use tempfile::TempDir;
 
-use super::platform;
+use super::{Scratch, platform};
 use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
 
@@ -83,17 +82,8 @@ pub struct Process {
 
 struct Running {
     child: Child,
-    scratch: TempDir,
+    scratch: Scratch,
     watchdog: Option<Child>,
-}
-
-/// A new folder for a browser's temporary files. Its name tells which jmcp process owns it.
-pub(super) fn scratch_folder() -> Result<TempDir> {
-    platform::scratch_folder(&format!("jmcp-{}-", std::process::id())).map_err(|cause| {
-        Error::Start(format!(
-            "Could not make a folder for the browser: {cause}. Set TMPDIR to a writable one."
-        ))
-    })
 }
 
 pub(super) fn no_pipe(cause: io::Error) -> Error {
@@ -102,14 +92,14 @@ pub(super) fn no_pipe(cause: io::Error) -> Error {
 
 impl Process {
     /// Starts `command` with `scratch` as its temporary folder, so that one removal clears everything.
-    pub(super) fn spawn(command: Command, scratch: TempDir) -> Result<Self> {
+    pub(super) fn spawn(command: Command, scratch: Scratch) -> Result<Self> {
         Self::spawn_heard_until(command, scratch, &[])
     }
 
     /// For a browser that prints secrets: what follows any of `cutoffs` in its output is thrown away.
     pub(super) fn spawn_heard_until(
         mut command: Command,
-        scratch: TempDir,
+        scratch: Scratch,
         cutoffs: &'static [&str],
     ) -> Result<Self> {
         let program = PathBuf::from(command.get_program());
@@ -135,11 +125,11 @@ impl Process {
         Ok(Self { program, running, stopping: tokio::sync::Mutex::default(), tail, drain })
     }
 
-    /// Makes the browser die with jmcp, even when that is killed outright. For a browser that might
-    /// not notice the end of its connection. Unix only.
-    pub(super) fn tethered(self) -> Self {
+    /// Makes the browser die with jmcp, even when that is killed outright. A browser that notices the end
+    /// of its pipe can use `grace_seconds` to save its profile. Unix only.
+    pub(super) fn tethered(self, grace_seconds: u8) -> Self {
         if let Some(running) = self.running.lock().as_mut() {
-            running.watchdog = platform::watchdog(&running.child, running.scratch.path())
+            running.watchdog = platform::watchdog(&running.child, running.scratch.path(), grace_seconds)
                 .inspect_err(
                     |cause| tracing::warn!(%cause, "the browser will outlive jmcp if that is killed"),
                 )
@@ -282,7 +272,7 @@ mod tests {
     const PATIENCE: Duration = Duration::from_secs(60);
 
     fn shell(script: &str) -> (Process, PathBuf) {
-        let scratch = scratch_folder().unwrap();
+        let scratch = Scratch::new().unwrap();
         let folder = scratch.path().to_owned();
         let mut command = Command::new("sh");
         command.args(["-c", script]);
@@ -338,7 +328,7 @@ mod tests {
     #[tokio::test]
     async fn a_tethered_group_dies_when_the_descriptors_of_its_parent_close() {
         let (process, folder) = family().await;
-        let process = process.tethered();
+        let process = process.tethered(0);
         assert!(!process.has_ended());
         process.running.lock().as_mut().unwrap().watchdog.as_mut().unwrap().stdin = None;
         wait_until(PATIENCE, || process.drain.is_finished() && !folder.exists()).await;

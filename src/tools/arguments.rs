@@ -274,6 +274,22 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::content::seeded())]
+
+        #[test]
+        fn a_value_and_its_json_text_are_taken_alike(count: u32, flag: bool, texts: Vec<String>) {
+            let whole = Kind::Integer { min: 0, max: u32::MAX.into() };
+            for (kind, value) in [(whole, json!(count)), (Kind::Flag, json!(flag)), (Kind::Texts, json!(texts))] {
+                for spelling in [value.clone(), value.to_string().into()] {
+                    proptest::prop_assert_eq!(kind.coerce(&spelling), Some(value.clone()));
+                }
+            }
+            proptest::prop_assert_eq!(whole.coerce(&json!(f64::from(count))), Some(json!(count)));
+            proptest::prop_assert_eq!(whole.coerce(&json!(f64::from(count) + 0.5)), None);
+        }
+    }
+
     #[test]
     fn wrong_values_are_not() {
         let count = Kind::Integer { min: 1, max: 100 };

@@ -70,3 +70,20 @@ pub async fn peek(browser: &Browser, session: &Session, tab: &Tab, tool: &Tool) 
     };
     conceal(&browser.options().secrets, outcome)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::browser::Options;
+    use crate::tools::tabs::HEALTH;
+
+    #[tokio::test]
+    async fn a_panic_is_that_calls_error_alone() {
+        let client = Client::lifelong(&Browser::new(Options::usual().unwrap()));
+        let broken = Tool { run: Run::Session(|_, _, _| async { panic!("a mistake") }.boxed()), ..HEALTH };
+        assert!(
+            dispatch(&client, &broken, Map::new()).await.unwrap_err().to_string().contains("internal error")
+        );
+        assert!(dispatch(&client, &HEALTH, Map::new()).await.is_ok());
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll};
@@ -116,7 +117,8 @@ impl Connection {
     async fn read(self, mut incoming: BoxStream<'static, Result<String>>, listener: Weak<dyn Listener>) {
         while let Some(message) = incoming.next().await {
             match message {
-                Ok(message) => self.deliver(&message, &listener),
+                // A panic over one event would otherwise leave every later call without its reply.
+                Ok(message) => drop(catch_unwind(AssertUnwindSafe(|| self.deliver(&message, &listener)))),
                 Err(error) => {
                     tracing::debug!(%error, "the connection broke");
                     break;
@@ -196,5 +198,32 @@ impl Future for Pending {
 impl Drop for Pending {
     fn drop(&mut self) {
         self.connection.shared.lock().waiting.remove(&self.id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Panicking;
+
+    impl Listener for Panicking {
+        fn event(self: Arc<Self>, _: &str, _: Option<&str>, _: &str) {
+            panic!("a driver's mistake");
+        }
+
+        fn closed(&self) {}
+    }
+
+    #[tokio::test]
+    async fn a_reply_is_delivered_after_a_panic_over_an_event() {
+        let (listener, (outgoing, _sent)) =
+            (Arc::new(Panicking) as Arc<dyn Listener>, mpsc::unbounded_channel());
+        let messages = [r#"{"method":"Odd.event"}"#, r#"{"id":1,"result":7}"#].map(|text| Ok(text.into()));
+        let connection = Connection::start(
+            Transport { outgoing, incoming: futures::stream::iter(messages).boxed() },
+            Arc::downgrade(&listener),
+        );
+        assert_eq!(connection.send(None, "Any.call", Value::Null).await.unwrap(), "7");
     }
 }

@@ -7,6 +7,7 @@ mod harness;
 
 mod acting;
 mod browsing;
+mod faults;
 mod fronts;
 mod serving;
 mod settings;

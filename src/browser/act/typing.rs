@@ -97,8 +97,8 @@ impl Actor {
         };
         let submits = typing.submit
             && reading.as_ref().is_some_and(|reading| !cut(reading) && (reading.held || reading.fields > 1));
-        typist.read(true).await?;
         if submits {
+            typist.read(true).await?;
             if field.scripted {
                 self.unless_leaving(self.ask::<()>(key.doc, "enterByScript", json!({}))).await?;
             } else {

@@ -192,10 +192,23 @@ impl Typist<'_> {
 
     /// The first character goes in as a key, which shows whether the page wants keys. If not, the
     /// rest is inserted at once, and the last is a key again for those who listen for one.
-    async fn one_line(&mut self, text: &str, start: Reading, wanted: &str) -> Result<Option<Reading>> {
+    async fn one_line(
+        &mut self,
+        text: &str,
+        start: Reading,
+        wanted: &str,
+        overwrites: bool,
+    ) -> Result<Option<Reading>> {
         let mut chars = text.chars();
         let Some(first) = chars.next() else { return Ok(Some(start)) };
-        let Some(reading) = self.send(&key_inputs(first)).await? else { return Ok(None) };
+        let Some(mut reading) = self.send(&key_inputs(first)).await? else { return Ok(None) };
+        if overwrites && reading.held && reading.fields == 1 && !reading.text.chars().eq([first]) {
+            // A mask has kept some of the old text, so start again from an empty field.
+            self.enter(false).await?;
+            self.clear().await?;
+            let Some(again) = self.send(&key_inputs(first)).await? else { return Ok(None) };
+            reading = again;
+        }
         let rest = chars.as_str();
         let overflows = self.field.max_length.is_some_and(|most| wanted.chars().count() > most);
         let odd = reading.fields > 1 || overflows || reading.text != wanted[..wanted.len() - rest.len()];
@@ -250,11 +263,19 @@ impl Typist<'_> {
         let had_text = !start.text.trim().is_empty() || (kind != Kind::Editor && !start.text.is_empty());
         let clears =
             !typing.append && (had_text || kind == Kind::Conduit) && (text.is_empty() || kind == Kind::Line);
-        let Some(start) = (if clears { self.clear().await? } else { Some(start) }) else { return Ok(None) };
+        // In a plain field the first key replaces the selection by itself.
+        let overwrites = clears
+            && kind == Kind::Line
+            && !text.is_empty()
+            && !typing.slowly
+            && self.field.max_length.is_none();
+        let Some(start) = (if clears && !overwrites { self.clear().await? } else { Some(start) }) else {
+            return Ok(None);
+        };
         let first = match kind {
             _ if text.is_empty() => Some(start.clone()),
             _ if typing.slowly => self.key_by_key(text, start.clone()).await?,
-            Kind::Line => self.one_line(text, start.clone(), wanted).await?,
+            Kind::Line => self.one_line(text, start.clone(), wanted, overwrites).await?,
             Kind::Conduit if text.contains('\n') && self.paste(text).await? => self.read(false).await?,
             _ => self.at_once(text).await?,
         };

@@ -1,6 +1,6 @@
 // Says which nodes must be read again, and what the accessibility tree does not tell.
 
-/** @typedef {{shown: boolean, state: string, pointer: boolean, mark: string, secret: boolean}} Known */
+/** @typedef {{shown: boolean, state: string, pointer: boolean, mark: string, secret: boolean, isField: boolean}} Known */
 /** @typedef {Record<string, unknown>} Mark */
 /** @typedef {{pointer: boolean, control: boolean, clickable: boolean, restyle: boolean}} Around */
 
@@ -11,6 +11,8 @@ let surveys = 0;
 let elementCount = 0;
 /** @type {Element | null} */
 let surveyedModal = null;
+
+const FIELDS = new Set(["input", "textarea", "select", "label"]);
 
 /** What changes without a mutation. @param {Element} element */
 function stateOf(element) {
@@ -27,26 +29,27 @@ function stateOf(element) {
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Around} around @param {Known} entry @returns {Mark | null} */
 function markOf(element, style, around, entry) {
-  if (element instanceof HTMLInputElement) {
+  if (entry.isField && element instanceof HTMLInputElement) {
     // It stays a secret when a "show password" button turns it into text.
     entry.secret ||= element.type === "password" || /password/.test(element.autocomplete);
     return entry.secret ? { secret: true } : null;
   }
   if (element === document.body || element === document.documentElement) return null;
-  if (element instanceof HTMLLabelElement && element.control) {
+  if (entry.isField && element instanceof HTMLLabelElement && element.control) {
     const control = element.control;
     if (isShown(control) || !(control instanceof HTMLInputElement)) return null;
     const role = ["checkbox", "radio"].includes(control.type) ? control.type : "button";
     return { role, checked: control.checked, ...placeOf(element, style) };
   }
-  const grabbed = /^(grab|move)$/.test(style.cursor) && !around.pointer;
+  const grabbed = entry.pointer && !around.pointer && style.cursor !== "pointer";
   if (element.getAttribute("draggable") === "true" || grabbed) return { draggable: true, ...placeOf(element, style) };
   if (around.control) return null;
   const own = (entry.pointer && !around.pointer) || (around.clickable && isActionIcon(element));
   if (own && !element.matches(CONTROL)) return { clickable: true, ...placeOf(element, style) };
   const besideText = element.previousSibling instanceof Text || element.nextSibling instanceof Text;
+  if (!besideText) return null;
   const inTree = element.matches("[id],[title],[lang],[aria-live],[tabindex]") || style.display === "inline-block";
-  return besideText && inTree && style.display.startsWith("inline") && !element.matches(CONTROL) ? { inline: true } : null;
+  return inTree && style.display.startsWith("inline") && !element.matches(CONTROL) ? { inline: true } : null;
 }
 
 /** Where an element belongs that the accessibility tree may leave out. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -82,11 +85,12 @@ function walk(anew) {
     const shown = isShown(element);
     let entry = known.get(element);
     const flipped = entry?.shown !== shown;
-    const state = stateOf(element);
+    const isField = entry?.isField ?? FIELDS.has(element.localName);
+    const state = isField ? stateOf(element) : "";
     if (entry && !anew && (flipped || entry.state !== state)) changes.changed.add(element);
     if (entry?.shown && !shown) noteRemoved(element);
     const restyle = around.restyle || flipped || changes.restyled.has(element);
-    if (!entry) known.set(element, (entry = { shown, state, pointer: false, mark: "", secret: false }));
+    if (!entry) known.set(element, (entry = { shown, state, pointer: false, mark: "", secret: false, isField }));
     if (shown && (restyle || entry.state !== state || changes.touched.has(element))) {
       const style = getComputedStyle(element);
       entry.pointer = /^(pointer|grab|move)$/.test(style.cursor);
@@ -104,7 +108,8 @@ function walk(anew) {
     entry.state = state;
     elementCount++;
     const shadow = shadowOf(element);
-    if ((!element.firstElementChild && !shadow) || (!shown && !isRendered(element))) continue;
+    const last = element.lastElementChild;
+    if ((!last && !shadow) || (!shown && !isRendered(element))) continue;
     const inside = {
       pointer: shown ? entry.pointer : around.pointer,
       control: around.control || (entry.pointer && element.matches(`${CONTROL},label`)),
@@ -115,9 +120,8 @@ function walk(anew) {
       observe(shadow);
       changes.changed.add(element);
     }
-    for (const parent of shadow ? [element, shadow] : [element]) {
-      for (let child = parent.lastElementChild; child; child = child.previousElementSibling) todo.push([child, inside]);
-    }
+    for (let child = last; child; child = child.previousElementSibling) todo.push([child, inside]);
+    for (let child = shadow?.lastElementChild; child; child = child.previousElementSibling) todo.push([child, inside]);
   }
   return { marks, hosts };
 }
@@ -197,6 +201,7 @@ function survey({ after, anew, thorough, arming }) {
     token: documentToken,
     number: ++surveys,
     anew,
+    changes: watch.count,
     root: document,
     scripted: document.querySelector("script") !== null,
     title: document.title,

@@ -29,6 +29,7 @@ let changes = newChanges();
 /** How each element has been changing. @type {Map<Element, {streak: number, since: number, last: number}>} */
 const beats = new Map();
 let lastInput = -Infinity;
+let nextFrame = 0;
 let lastScroll = -Infinity;
 /** When a script last set a style. */
 let lastStir = -Infinity;
@@ -49,6 +50,8 @@ const newWatch = (patience) => ({
   focus: focused(),
   /** The action pressed Enter or a submit button. */
   submitted: false,
+  /** The count as the first frame after the last input began. */
+  countAtFrame: -1,
 });
 let watch = newWatch(500);
 
@@ -180,14 +183,28 @@ function arm() {
   for (const element of watch.ticking) watch.first.set(element, -Infinity);
 }
 
-/** @param {{frame: boolean}} options `frame` waits until the page has been drawn again. */
-async function pulse({ frame }) {
+function noteInput() {
+  lastInput = performance.now();
+  const own = watch;
+  own.countAtFrame = -1;
+  cancelAnimationFrame(nextFrame);
+  nextFrame = requestAnimationFrame(() => {
+    noteMutations(observer.takeRecords());
+    own.countAtFrame = own.count;
+  });
+}
+
+/**
+ * @param {{frame: boolean, sinceInput?: boolean}} options `frame` waits until the page has been drawn again. With
+ * `sinceInput`, a frame that has followed the last input and changed nothing will do.
+ */
+async function pulse({ frame, sinceInput }) {
   if (frame && document.readyState === "loading") {
     await new Promise((parsed) => document.addEventListener("readystatechange", parsed, { once: true }));
   }
   noteMutations(observer.takeRecords());
   const before = watch.count;
-  if (frame) await new Promise(requestAnimationFrame);
+  if (frame && !(sinceInput && watch.countAtFrame === before)) await new Promise(requestAnimationFrame);
   noteMutations(observer.takeRecords());
   // A ripple has nothing to read in it. Neither has a backdrop, but a dialog follows it.
   const matters = (/** @type {Element | null} */ element) =>
@@ -201,8 +218,8 @@ async function pulse({ frame }) {
 }
 
 observe(document);
-for (const type of ["pointerdown", "pointerup", "keydown", "input"]) {
-  addEventListener(type, () => (lastInput = performance.now()), { capture: true, passive: true });
+for (const type of ["pointerdown", "pointerup", "keydown", "keyup", "input"]) {
+  addEventListener(type, noteInput, { capture: true, passive: true });
 }
 addEventListener("keydown", (event) => (watch.submitted ||= event.key === "Enter"), true);
 addEventListener("click", (event) => (watch.submitted ||= closest(originOf(event), SUBMIT_BUTTON) !== null), true);

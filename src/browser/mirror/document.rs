@@ -29,6 +29,8 @@ static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
 pub struct Seen {
     token: String,
     number: u64,
+    /// As [`Pulse::changes`](crate::browser::settle::Pulse) counts them.
+    pub changes: u64,
     pub title: String,
     pub elements: usize,
     pub scripted: bool,

@@ -10,6 +10,8 @@ mod item;
 mod line;
 pub mod names;
 pub mod print;
+#[cfg(test)]
+mod properties;
 mod prune;
 pub mod query;
 mod roles;

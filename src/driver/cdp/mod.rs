@@ -44,6 +44,17 @@ struct Registry {
     downloads: HashMap<String, Arc<CdpPage>>,
 }
 
+/// Closes a new tab whose set-up fails or is given up.
+struct Unready<'a>(&'a Cdp, Option<String>);
+
+impl Drop for Unready<'_> {
+    fn drop(&mut self) {
+        if let Some(target) = &self.1 {
+            self.0.send("Target.closeTarget", json!({"targetId": target}));
+        }
+    }
+}
+
 impl Cdp {
     pub const ABILITIES: Abilities = Abilities::all();
 
@@ -156,8 +167,10 @@ impl Engine for Cdp {
     ) -> Result<Arc<dyn Page>> {
         let params = in_context(json!({"url": "about:blank"}), context);
         let reply: Value = self.send("Target.createTarget", params).read().await?;
+        let mut unready = Unready(self, Some(text(&reply["targetId"])));
         let page = self.drive(&text(&reply["targetId"]), context, observer).await?;
         page.prepare(self.setup.viewport).done().await?;
+        unready.1 = None;
         Ok(page)
     }
 

@@ -1,8 +1,10 @@
 //! Runs JavaScript: the helper in an isolated world, and the agent's own in the page's.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use futures::future::join_all;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::page::CdpPage;
@@ -14,12 +16,41 @@ const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "p
 /// A framework's root listens for every event there is.
 const DELEGATE_LISTENERS: usize = 24;
 
+/// Besides custom elements. The closed root of any other, such as an `input`, is the browser's own.
+const HOSTS: [&str; 18] = [
+    "article",
+    "aside",
+    "blockquote",
+    "body",
+    "div",
+    "footer",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "header",
+    "main",
+    "nav",
+    "p",
+    "section",
+    "span",
+];
+/// An action asks about its element several times, and each look-up would be a round trip.
+const KEPT_HANDLES: usize = 32;
+/// Text alone needs no handle, and so no later command to release it.
+const CALL_HELPER: &str =
+    "async function (...args) { const all = await this(...args); return all.length > 1 ? all : all[0] }";
+const KEPT_GROUP: &str = "kept";
+
 /// The helper of one document. Calls go to its object, whose id cannot mean anything in a later
 /// document; a context id can, since it restarts in each process.
 #[derive(Clone)]
 pub(super) struct World {
     context: Value,
     helper: Value,
+    handles: Arc<Mutex<HashMap<NodeId, Value>>>,
 }
 
 /// Handles that are released together when a call ends, however it ends.
@@ -27,11 +58,14 @@ struct Group<'a> {
     page: &'a CdpPage,
     frame: &'a FrameId,
     name: String,
+    is_empty: bool,
 }
 
 impl Drop for Group<'_> {
     fn drop(&mut self) {
-        self.page.send_to(self.frame, "Runtime.releaseObjectGroup", json!({"objectGroup": self.name}));
+        if !self.is_empty {
+            self.page.send_to(self.frame, "Runtime.releaseObjectGroup", json!({"objectGroup": self.name}));
+        }
     }
 }
 
@@ -39,7 +73,7 @@ impl CdpPage {
     fn group<'a>(&'a self, frame: &'a FrameId) -> Group<'a> {
         let mut state = self.state.lock();
         state.last_call += 1;
-        Group { page: self, frame, name: state.last_call.to_string() }
+        Group { page: self, frame, name: state.last_call.to_string(), is_empty: false }
     }
 
     async fn world(&self, frame: &FrameId) -> Result<World> {
@@ -51,8 +85,32 @@ impl CdpPage {
         let context = created["executionContextId"].clone();
         let params = json!({"expression": self.setup.helper_script, "contextId": context});
         let installed: Value = self.send_to(frame, "Runtime.evaluate", params).read().await?;
-        let world = World { context, helper: returned(&installed)?["objectId"].clone() };
+        let world =
+            World { context, helper: returned(&installed)?["objectId"].clone(), handles: Arc::default() };
         Ok(self.state.lock().worlds.entry(frame.clone()).or_insert(world).clone())
+    }
+
+    async fn handle(&self, frame: &FrameId, world: &World, node: NodeId, group: &str) -> Option<Value> {
+        let params =
+            json!({"backendNodeId": node.0, "executionContextId": world.context, "objectGroup": group});
+        let resolved: Value = self.send_to(frame, "DOM.resolveNode", params).read().await.ok()?;
+        Some(resolved["object"]["objectId"].clone()).filter(Value::is_string)
+    }
+
+    async fn kept_handle(&self, frame: &FrameId, world: &World, node: NodeId) -> Option<Value> {
+        let known = world.handles.lock().get(&node).cloned();
+        if known.is_some() {
+            return known;
+        }
+        // Frames of one process share their groups.
+        let group = format!("{KEPT_GROUP} {frame}");
+        if world.handles.lock().len() >= KEPT_HANDLES {
+            world.handles.lock().clear();
+            self.send_to(frame, "Runtime.releaseObjectGroup", json!({"objectGroup": group}));
+        }
+        let handle = self.handle(frame, world, node, &group).await?;
+        world.handles.lock().insert(node, handle.clone());
+        Some(handle)
     }
 
     pub(super) async fn call_helper(
@@ -62,21 +120,16 @@ impl CdpPage {
         nodes: &[NodeId],
     ) -> Result<Reply> {
         let world = self.world(frame).await.map_err(Error::or_stale)?;
-        let group = self.group(frame);
-        let resolving = nodes.iter().map(|node| {
-            let params =
-                json!({"backendNodeId": node.0, "executionContextId": world.context, "objectGroup": group.name});
-            self.send_to(frame, "DOM.resolveNode", params).read::<Value>()
-        });
-        let handles = join_all(resolving).await.into_iter().map(|resolved| {
-            match resolved.as_ref().map(|resolved| &resolved["object"]["objectId"]) {
-                Ok(id) if id.is_string() => json!({"objectId": id}),
-                _ => json!({"value": null}),
-            }
-        });
+        let mut group = self.group(frame);
+        let handles = match nodes {
+            [node] => vec![self.kept_handle(frame, &world, *node).await],
+            _ => join_all(nodes.iter().map(|node| self.handle(frame, &world, *node, &group.name))).await,
+        };
+        let handles =
+            handles.into_iter().map(|id| id.map_or(json!({"value": null}), |id| json!({"objectId": id})));
         let params = json!({
             "objectId": world.helper,
-            "functionDeclaration": "function (...args) { return this(...args) }",
+            "functionDeclaration": CALL_HELPER,
             "arguments": std::iter::once(json!({"value": request})).chain(handles).collect::<Value>(),
             "awaitPromise": true,
             "objectGroup": group.name,
@@ -89,6 +142,11 @@ impl CdpPage {
         match self.send_to(frame, "Runtime.callFunctionOn", params).read::<Value>().await {
             Ok(reply) => {
                 let array = returned(&reply)?;
+                if let Some(json) = array["value"].as_str().or(array["deepSerializedValue"]["value"].as_str())
+                {
+                    group.is_empty = nodes.len() <= 1;
+                    return Ok(Reply { json: json.into(), ..Reply::default() });
+                }
                 let mut reply = unpack(&array["deepSerializedValue"]["value"]);
                 if reply.nodes.contains(&NodeId::default()) {
                     reply.nodes = self.identify(frame, &array["objectId"]).await.map_err(Error::or_stale)?;
@@ -234,7 +292,10 @@ fn primitive(value: &Value) -> String {
 fn unpack(items: &Value) -> Reply {
     let Some((json, nodes)) = list(items).split_first() else { return Reply::default() };
     let id = |node: &Value| node["value"]["backendNodeId"].as_i64().map(NodeId);
-    let roots = nodes.iter().map(|node| &node["value"]["shadowRoot"]);
+    let is_host = |node: &&Value| {
+        node["value"]["localName"].as_str().is_some_and(|name| name.contains('-') || HOSTS.contains(&name))
+    };
+    let roots = nodes.iter().filter(is_host).map(|node| &node["value"]["shadowRoot"]);
     Reply {
         json: text(&json["value"]),
         nodes: nodes.iter().map(|node| id(node).unwrap_or_default()).collect(),

@@ -18,7 +18,7 @@ use self::bundle::Bundle;
 use self::disguise::Disguise;
 pub use self::installed::find;
 use super::process::{self, LaunchOptions, Process};
-use super::{gecko, platform, profile};
+use super::{Scratch, gecko, platform, profile};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 
@@ -48,7 +48,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
                 .into(),
         )
     })?;
-    let scratch = process::scratch_folder()?;
+    let scratch = Scratch::new()?;
     let profile = profile::folder(options, scratch.path());
     profile::claim(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
 
@@ -91,7 +91,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     command.args(&options.args).arg(if has_first_tab { "about:blank" } else { "-silent" });
     command.envs(gecko::ENVIRONMENT);
     // The end of the pipe closes a healthy browser, but not one that hangs.
-    let process = Process::spawn_heard_until(command, scratch, OUTPUT_CUTOFFS)?.tethered();
+    let process = Process::spawn_heard_until(command, scratch, OUTPUT_CUTOFFS)?.tethered(1);
     Ok(Launched { transport, process, identity, has_first_tab })
 }
 

@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 pub use std::os::unix::net::{UnixListener as LocalListener, UnixStream as LocalStream};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use futures::StreamExt;
@@ -60,20 +60,28 @@ pub fn user_suffix() -> String {
 pub fn private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(path)?;
     let found = fs::symlink_metadata(path)?;
-    if !found.is_dir() || found.uid() != user() {
+    if !found.is_dir() || !is_own(&found) {
         return Err(io::Error::other("it is a link or belongs to another user"));
     }
     fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))
 }
 
-/// A new owner-only temporary folder with a path short enough for a browser's sockets.
+pub fn is_own(file: &fs::Metadata) -> bool {
+    file.uid() == user()
+}
+
+/// The temporary folder, unless its path is too long for a browser's sockets.
+pub fn scratch_parent() -> PathBuf {
+    Some(std::env::temp_dir())
+        .filter(|usual| usual.as_os_str().len() <= MAX_TEMP_PATH)
+        .unwrap_or_else(|| "/tmp".into())
+}
+
+/// A new owner-only temporary folder.
 pub fn scratch_folder(prefix: &str) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(prefix).permissions(Permissions::from_mode(OWNER_ONLY));
-    if std::env::temp_dir().as_os_str().len() > MAX_TEMP_PATH {
-        return builder.tempdir_in("/tmp").or_else(|_| builder.tempdir());
-    }
-    builder.tempdir()
+    builder.tempdir_in(scratch_parent()).or_else(|_| builder.tempdir())
 }
 
 /// Arranges that the child reads messages on descriptor 3 and writes them on 4.
@@ -112,11 +120,16 @@ pub fn own_group(command: &mut Command) {
 
 /// Starts a process that kills the child's group and removes `scratch` when its input closes, which
 /// happens however this process ends.
-pub fn watchdog(child: &Child, scratch: &Path) -> io::Result<Option<Child>> {
+pub fn watchdog(child: &Child, scratch: &Path, grace_seconds: u8) -> io::Result<Option<Child>> {
     // Processes that are still dying can add files, hence the second removal.
-    const SCRIPT: &str = r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2"; sleep 1; rm -rf -- "$2""#;
+    const SCRIPT: &str =
+        r#"read -r _; sleep "$3"; kill -s KILL -- "-$1"; rm -rf -- "$2"; sleep 1; rm -rf -- "$2""#;
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", SCRIPT, "watchdog", &child.id().to_string()]).arg(scratch).process_group(0);
+    command
+        .args(["-c", SCRIPT, "watchdog", &child.id().to_string()])
+        .arg(scratch)
+        .arg(grace_seconds.to_string())
+        .process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Some)
 }
 

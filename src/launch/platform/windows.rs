@@ -37,6 +37,14 @@ pub fn private_folder(path: &Path) -> io::Result<()> {
     std::fs::create_dir_all(path)
 }
 
+pub fn is_own(_: &std::fs::Metadata) -> bool {
+    true
+}
+
+pub fn scratch_parent() -> std::path::PathBuf {
+    std::env::temp_dir()
+}
+
 pub fn scratch_folder(prefix: &str) -> io::Result<TempDir> {
     TempDir::with_prefix(prefix)
 }
@@ -51,7 +59,7 @@ pub fn own_group(command: &mut Command) {
 }
 
 /// `None`: there is no shell to run one.
-pub fn watchdog(_: &Child, _: &Path) -> io::Result<Option<Child>> {
+pub fn watchdog(_: &Child, _: &Path, _: u8) -> io::Result<Option<Child>> {
     Ok(None)
 }
 

@@ -7,13 +7,13 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::process::Child;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{INSIDE, failure};
 use crate::error::Result;
+use crate::launch::scratch::Scratch;
 use crate::launch::{EngineKind, platform};
 use crate::wire::parting;
 
@@ -34,7 +34,7 @@ pub fn limits() -> Value {
 }
 
 /// Dropping it ends the run, which closes its browser when its input ends.
-struct Caged(Option<(Child, TempDir)>);
+struct Caged(Option<(Child, Scratch)>);
 
 impl Drop for Caged {
     fn drop(&mut self) {
@@ -59,7 +59,7 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
         .and_then(|_| probe.accept())
         .and_then(|_| probe.set_nonblocking(true))
         .map_err(unready)?;
-    let home = platform::scratch_folder(&format!("jmcp-{}-", std::process::id())).map_err(unready)?;
+    let home = Scratch::new().map_err(|error| failure("launch", error))?;
     let start = |in_namespace: bool| {
         let mut command = Command::new(own);
         command.args([INSIDE, "--engine", engine.name(), "--browser-path"]).arg(program);

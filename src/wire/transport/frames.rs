@@ -169,6 +169,24 @@ mod tests {
         transport(ours).incoming.collect().await
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::content::seeded())]
+
+        #[test]
+        fn a_message_is_whole_however_it_is_fragmented_and_whatever_follows(
+            text in "[^\\\\]{1,300}", size in 1usize..200, noise: Vec<u8>,
+        ) {
+            let (mut bytes, last) = (Vec::new(), (text.len() - 1) / size);
+            for (index, part) in text.as_bytes().chunks(size).enumerate() {
+                let kind = if index == 0 { Data::Text } else { Data::Continue };
+                Frame::message(part.to_vec(), OpCode::Data(kind), index == last).format(&mut bytes).unwrap();
+            }
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+            let read = runtime.block_on(read_all(&[bytes, noise].concat()));
+            proptest::prop_assert_eq!(read[0].as_ref().unwrap(), &text);
+        }
+    }
+
     #[tokio::test]
     async fn joins_fragments_around_a_ping_and_repairs_the_text() {
         let (mut transport, mut server) = connected().await;

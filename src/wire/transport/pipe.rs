@@ -77,6 +77,23 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::content::seeded())]
+
+        #[test]
+        fn what_is_written_is_read_however_it_is_cut(messages in proptest::collection::vec("[^\0\\\\]{0,40}", 0..6), chunk in 1usize..50) {
+            let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+            let read: Vec<_> = runtime.block_on(async {
+                let (ours, theirs) = duplex(chunk);
+                let Transport { outgoing, .. } = pipe(empty(), theirs);
+                messages.iter().for_each(|message| outgoing.send(message.clone()).unwrap());
+                drop(outgoing);
+                pipe(ours, sink()).incoming.try_collect().await.unwrap()
+            });
+            proptest::prop_assert_eq!(read, messages);
+        }
+    }
+
     #[tokio::test]
     async fn writes_in_order_and_closes_with_the_last_sender() {
         let (ours, mut theirs) = duplex(3);

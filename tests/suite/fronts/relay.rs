@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex};
 
 use futures::{SinkExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Notify, oneshot, watch};
@@ -18,7 +18,17 @@ const NOT_FOUND: &[u8] = b"HTTP/1.1 404 Not Found\r\nContent-Length:0\r\nContent
 /// Gives what jmcp gets in place of a message from the browser.
 pub type Rewrite = fn(String) -> Vec<String>;
 
+/// Goes wrong once. Messages are counted from 0.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// That command gets an error, and never reaches the browser.
+    Refuse(usize),
+    /// That reply or event never reaches jmcp.
+    Lose(usize),
+}
+
 struct Shared {
+    fault: Mutex<Option<Fault>>,
     upstream: String,
     rewrite: Rewrite,
     handshakes: Mutex<Vec<String>>,
@@ -40,6 +50,7 @@ impl Relay {
 
     pub fn rewriting(upstream: &str, rewrite: Rewrite) -> Self {
         let shared = Arc::new(Shared {
+            fault: Mutex::default(),
             upstream: upstream.into(),
             rewrite,
             handshakes: Mutex::default(),
@@ -66,6 +77,11 @@ impl Relay {
         Client::serve(&[&["--cdp-url", &self.address], flags].concat())
     }
 
+    /// Gives the fault that was planned before, counted down, if it has not happened.
+    pub fn plan(&self, fault: Option<Fault>) -> Option<Fault> {
+        std::mem::replace(&mut self.shared.fault.lock().unwrap(), fault)
+    }
+
     pub fn hold_handshakes(&self, holding: bool) {
         self.shared.holding.send_replace(holding);
     }
@@ -82,6 +98,18 @@ impl Relay {
 
     pub fn commands(&self) -> Vec<Value> {
         self.shared.commands.lock().unwrap().clone()
+    }
+}
+
+impl Shared {
+    fn strikes(&self, is_command: bool) -> bool {
+        let mut fault = self.fault.lock().unwrap();
+        match (&mut *fault, is_command) {
+            (Some(Fault::Refuse(0)), true) | (Some(Fault::Lose(0)), false) => return fault.take().is_some(),
+            (Some(Fault::Refuse(left)), true) | (Some(Fault::Lose(left)), false) => *left -= 1,
+            _ => {}
+        }
+        false
     }
 }
 
@@ -105,11 +133,20 @@ async fn serve(mut stream: TcpStream, shared: Arc<Shared>) -> anyhow::Result<()>
             () = shared.cut.notified() => return Ok(()),
             message = jmcp.next() => {
                 let Some(Ok(Message::Text(text))) = message else { return Ok(()) };
-                shared.commands.lock().unwrap().push(serde_json::from_str(&text)?);
-                browser.send(Message::Text(text)).await?;
+                let command: Value = serde_json::from_str(&text)?;
+                let refusal = json!({"id": command["id"], "error": {"code": -32000, "message": "injected"}});
+                shared.commands.lock().unwrap().push(command);
+                if shared.strikes(true) {
+                    jmcp.send(Message::text(refusal.to_string())).await?;
+                } else {
+                    browser.send(Message::Text(text)).await?;
+                }
             }
             message = browser.next() => {
                 let Some(Ok(Message::Text(text))) = message else { return Ok(()) };
+                if shared.strikes(false) {
+                    continue;
+                }
                 for text in (shared.rewrite)(text.to_string()) {
                     jmcp.send(Message::text(text)).await?;
                 }

@@ -31,6 +31,28 @@ macro_rules! on_every_engine {
     };
 }
 
+/// Makes one test for each engine out of each function, which takes the engine's name and starts its own server.
+macro_rules! with_every_engine {
+    ($($name:ident),* $(,)?) => {
+        $(mod $name {
+            with_every_engine!(@each $name chromium firefox lightpanda);
+
+            #[test]
+            fn camoufox() {
+                if $crate::harness::camoufox::is_there() {
+                    super::$name("camoufox");
+                }
+            }
+        })*
+    };
+    (@each $name:ident $($engine:ident)*) => {
+        $(#[test]
+        fn $engine() {
+            super::$name(stringify!($engine));
+        })*
+    };
+}
+
 thread_local! {
     /// Short for a test that is expected to fail.
     static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(20)) };

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::browser_process::Chromium;
-use super::relay::{Relay, Rewrite};
+use crate::fronts::browser_process::Chromium;
+use crate::fronts::relay::{Relay, Rewrite};
 use crate::harness::{Client, Site, eventually};
 
 fn through(rewrite: Rewrite, test: impl FnOnce(&Client)) {

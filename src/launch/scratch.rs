@@ -1,0 +1,54 @@
+//! Temporary folders, and the sweep for those that a killed jmcp has left.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use super::platform;
+use crate::error::{Error, Result};
+
+const PREFIX: &str = "jmcp-";
+/// Locked by its owner. A process id would mean nothing in another container that shares the folder.
+const LOCK: &str = "jmcp-owner";
+
+/// Owner-only, and removed when it is dropped.
+pub struct Scratch {
+    _lock: File,
+    folder: TempDir,
+}
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let make = || {
+            let folder = platform::scratch_folder(PREFIX)?;
+            // Under another name until it is locked, or a sweep could take it for abandoned.
+            let (lock, unnamed) = tempfile::NamedTempFile::new_in(&folder)?.into_parts();
+            if lock.try_lock().is_ok() {
+                unnamed.persist(folder.path().join(LOCK))?;
+            }
+            io::Result::Ok(Self { _lock: lock, folder })
+        };
+        make().map_err(|cause| {
+            Error::Start(format!(
+                "Could not make a folder for the browser: {cause}. Set TMPDIR to a writable one."
+            ))
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+/// Removes this user's scratch folders whose owner has gone.
+pub fn sweep() {
+    let entries = fs::read_dir(platform::scratch_parent()).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
+        let is_own = entry.metadata().is_ok_and(|found| found.is_dir() && platform::is_own(&found));
+        if is_own && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
