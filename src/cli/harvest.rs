@@ -107,7 +107,7 @@ pub async fn run(
         (url.clone(), runner.call(tool, arguments, true).await.and_then(|outcome| outcome))
     };
     let jobs = matches.get_one::<u8>("jobs").copied().unwrap_or(1);
-    let mut outcomes = std::pin::pin!(futures::stream::iter(urls).map(|url| read(url)).buffered(jobs.into()));
+    let mut outcomes = std::pin::pin!(futures::stream::iter(urls).map(read).buffered(jobs.into()));
     let bar = output::progress(urls.len() as u64, "{bar:30} {pos}/{len} {eta}");
     let (mut taken, mut failures) = (HashSet::new(), 0);
     bar.tick();

@@ -1,6 +1,7 @@
 //! Takes a call from either front to its session, its tab and its tool.
 
 use std::panic::AssertUnwindSafe;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use serde_json::{Map, Value};
@@ -10,11 +11,19 @@ use super::{Run, Tool, batch};
 use crate::browser::{Answer, Browser, Client, Session, Tab};
 use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
+use crate::launch::platform;
+
+/// A quicker one cannot have used much memory.
+const HEAVY_CALL: Duration = Duration::from_millis(400);
 
 /// Nothing is awaited before the call has its place in its tab's queue, so calls keep the order in
 /// which they are first polled. Dropping the future cancels the call.
 pub async fn dispatch(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
+    let began = Instant::now();
     let outcome = AssertUnwindSafe(run(client, tool, arguments)).catch_unwind().await;
+    if began.elapsed() > HEAVY_CALL {
+        platform::return_free_memory();
+    }
     let broken =
         |_| Err(Error::Lost(format!("{} met an internal error. Other calls still work.", tool.name)));
     conceal(&client.browser.options().secrets, outcome.unwrap_or_else(broken))

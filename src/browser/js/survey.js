@@ -186,6 +186,7 @@ function damage() {
  * survey that the caller last took in. `thorough` looks for what changed without a mutation.
  */
 function survey({ after, anew, thorough, arming }) {
+  observe(document);
   noteMutations(observer.takeRecords());
   if (arming) arm();
   const modal = topModal();

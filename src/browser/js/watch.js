@@ -56,11 +56,14 @@ const newWatch = (patience) => ({
 let watch = newWatch(500);
 
 const observer = new MutationObserver(noteMutations);
+/** @type {WeakSet<Node>} */
+const observed = new WeakSet();
 
 /** @param {Document | ShadowRoot} root */
 function observe(root) {
-  if (roots.has(root)) return;
   roots.add(root);
+  if (observed.has(root)) return;
+  observed.add(root);
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   root.addEventListener("invalid", noteInvalid, true);
   root.addEventListener("contentvisibilityautostatechange", ({ target }) => target instanceof Element && changes.changed.add(target), true);
@@ -209,15 +212,19 @@ async function pulse({ frame, sinceInput }) {
   // A ripple has nothing to read in it. Neither has a backdrop, but a dialog follows it.
   const matters = (/** @type {Element | null} */ element) =>
     element && (element.textContent?.trim() || element.querySelector(CONTROL) || element.clientHeight > innerHeight / 2);
+  const parsing = document.readyState === "loading";
   return {
     changes: watch.count,
     stirred: watch.count !== before,
-    animating: runningAnimations().some((animation) => !watch.old.has(animation) && matters(movedBy(animation))),
-    parsing: document.readyState === "loading",
+    animating: !parsing && runningAnimations().some((animation) => !watch.old.has(animation) && matters(movedBy(animation))),
+    parsing,
   };
 }
 
-observe(document);
+// The parser's own work is no news, and noting it slows a large page down.
+roots.add(document);
+if (document.readyState === "loading") document.addEventListener("readystatechange", () => observe(document), { once: true });
+else observe(document);
 for (const type of ["pointerdown", "pointerup", "keydown", "keyup", "input"]) {
   addEventListener(type, noteInput, { capture: true, passive: true });
 }

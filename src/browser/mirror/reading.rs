@@ -18,6 +18,9 @@ pub(super) const SMALL_DOCUMENT: usize = 1200;
 const HUGE_DOCUMENT: usize = 20_000;
 /// A node read by itself costs about as much as this many in a whole read.
 const SINGLE_READ_COST: usize = 4;
+/// So few are read singly. Read as children, an omitted one brings its own along, and near the top of a page
+/// those may be thousands.
+const FEW_NODES: usize = 24;
 
 /// Which nodes must be read again.
 #[derive(Default, Deserialize)]
@@ -198,7 +201,8 @@ impl Document {
                 return Ok(whole);
             }
             // A node without a DOM node can be had only through its parent.
-            let by_parent = |gap: &&Gap| gap.whole || gap.missing.iter().any(|node| node.0 < 0);
+            let are_many = gaps.iter().map(|gap| gap.missing.len()).sum::<usize>() > FEW_NODES;
+            let by_parent = |gap: &&Gap| (gap.whole && are_many) || gap.missing.iter().any(|node| node.0 < 0);
             let parents: Vec<_> = gaps.iter().filter(by_parent).map(|gap| gap.parent).collect();
             let singles: Vec<_> =
                 gaps.iter().filter(|gap| !by_parent(gap)).flat_map(|gap| gap.missing.clone()).collect();

@@ -118,7 +118,8 @@ impl Source {
     /// The unread places under `roots`, in document order, until what comes before them would
     /// print as about `chars` characters.
     pub fn gaps(&self, roots: &[NodeId], chars: usize) -> Vec<Gap> {
-        const UNREAD_NODE_CHARS: usize = 30;
+        // One of very many is likely a whole row.
+        let unread_chars = |parent: &AxNode| if parent.children.len() > 100 { 60 } else { 30 };
         let mut gaps: Vec<Gap> = Vec::new();
         let mut places = HashMap::new();
         let mut seen = HashSet::new();
@@ -131,7 +132,7 @@ impl Source {
                     todo.extend(node.children.iter().rev().map(|&child| (Some(node), child)));
                 }
                 (None, Some(parent)) => {
-                    spent += UNREAD_NODE_CHARS;
+                    spent += unread_chars(parent);
                     let place = *places.entry(parent.id).or_insert_with(|| {
                         gaps.push(Gap { parent: parent.id, missing: Vec::new(), whole: false });
                         gaps.len() - 1

@@ -4,6 +4,7 @@ mod cookies;
 mod events;
 mod input;
 mod lightpanda;
+mod listeners;
 mod overrides;
 mod page;
 mod script;

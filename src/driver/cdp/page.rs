@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::overrides::Overrides;
-use super::script::World;
+use super::script::FutureWorld;
 use super::{Cdp, SessionId, list, text};
 use crate::engine::{
     Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId,
@@ -41,7 +41,7 @@ pub(super) struct State {
     /// The frames that have a session of their own.
     pub remote_frames: HashMap<FrameId, SessionId>,
     pub parents: HashMap<FrameId, FrameId>,
-    pub worlds: HashMap<FrameId, World>,
+    pub worlds: HashMap<FrameId, FutureWorld>,
     /// The loader of the navigation under way in each frame.
     pub loading: HashMap<FrameId, String>,
     /// Requests whose bodies a session other than the page's holds.
@@ -97,7 +97,7 @@ impl CdpPage {
     }
 
     /// The session of the nearest frame that has one.
-    fn session_of(&self, frame: &FrameId) -> SessionId {
+    pub(super) fn session_of(&self, frame: &FrameId) -> SessionId {
         let state = self.state.lock();
         std::iter::successors(Some(frame), |frame| state.parents.get(*frame))
             .take(state.parents.len() + 1)

@@ -1,48 +1,29 @@
 //! Runs JavaScript: the helper in an isolated world, and the agent's own in the page's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared, join_all};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::page::CdpPage;
-use super::{list, text};
+use super::{SessionId, list, text};
 use crate::engine::{Evaluated, FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
-
-const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
-/// A framework's root listens for every event there is.
-const DELEGATE_LISTENERS: usize = 24;
+use crate::wire::Connection;
 
 /// Besides custom elements. The closed root of any other, such as an `input`, is the browser's own.
-const HOSTS: [&str; 18] = [
-    "article",
-    "aside",
-    "blockquote",
-    "body",
-    "div",
-    "footer",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "header",
-    "main",
-    "nav",
-    "p",
-    "section",
-    "span",
-];
+const HOSTS: &str =
+    "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span";
 /// An action asks about its element several times, and each look-up would be a round trip.
 const KEPT_HANDLES: usize = 32;
-/// Text alone needs no handle, and so no later command to release it.
+/// The results of this many calls are released with one command.
+const CALLS_A_GROUP: u64 = 16;
+/// Text alone needs no handle.
 const CALL_HELPER: &str =
     "async function (...args) { const all = await this(...args); return all.length > 1 ? all : all[0] }";
-const KEPT_GROUP: &str = "kept";
 
 /// The helper of one document. Calls go to its object, whose id cannot mean anything in a later
 /// document; a context id can, since it restarts in each process.
@@ -50,7 +31,18 @@ const KEPT_GROUP: &str = "kept";
 pub(super) struct World {
     context: Value,
     helper: Value,
-    handles: Arc<Mutex<HashMap<NodeId, Value>>>,
+    kept: Arc<Mutex<Kept>>,
+}
+
+/// Shared, so that a caller who gives up does not cause a second helper to be installed beside the first.
+pub(super) type FutureWorld = Shared<BoxFuture<'static, Result<World>>>;
+
+#[derive(Default)]
+struct Kept {
+    handles: HashMap<NodeId, Value>,
+    calls: u64,
+    /// The document, as the page's own world has it.
+    document: Option<(NodeId, Value)>,
 }
 
 /// Handles that are released together when a call ends, however it ends.
@@ -58,14 +50,11 @@ struct Group<'a> {
     page: &'a CdpPage,
     frame: &'a FrameId,
     name: String,
-    is_empty: bool,
 }
 
 impl Drop for Group<'_> {
     fn drop(&mut self) {
-        if !self.is_empty {
-            self.page.send_to(self.frame, "Runtime.releaseObjectGroup", json!({"objectGroup": self.name}));
-        }
+        self.page.release_group(self.frame, &self.name);
     }
 }
 
@@ -73,21 +62,57 @@ impl CdpPage {
     fn group<'a>(&'a self, frame: &'a FrameId) -> Group<'a> {
         let mut state = self.state.lock();
         state.last_call += 1;
-        Group { page: self, frame, name: state.last_call.to_string(), is_empty: false }
+        Group { page: self, frame, name: state.last_call.to_string() }
+    }
+
+    fn release_group(&self, frame: &FrameId, name: &str) {
+        self.send_to(frame, "Runtime.releaseObjectGroup", json!({"objectGroup": name}));
+    }
+
+    /// The group before this one is kept too, since its calls may be under way.
+    fn group_for_result(&self, frame: &FrameId, world: &World) -> String {
+        let mut kept = world.kept.lock();
+        kept.calls += 1;
+        let (number, name) = (kept.calls / CALLS_A_GROUP, |number| format!("results {number} {frame}"));
+        if number >= 2 && kept.calls.is_multiple_of(CALLS_A_GROUP) {
+            self.release_group(frame, &name(number - 2));
+        }
+        name(number)
+    }
+
+    /// A handle from the page's own world. It is in no group, so it lasts until it is released by itself.
+    pub(super) async fn page_handle(&self, frame: &FrameId, node: NodeId) -> Result<Value> {
+        let resolving = self.send_to(frame, "DOM.resolveNode", json!({"backendNodeId": node.0}));
+        Ok(resolving.read::<Value>().await.map_err(Error::or_stale)?["object"]["objectId"].take())
+    }
+
+    pub(super) async fn document_handle(&self, frame: &FrameId, document: NodeId) -> Result<Value> {
+        let world = self.world(frame).await.map_err(Error::or_stale)?;
+        let known = world.kept.lock().document.clone().filter(|(node, _)| *node == document);
+        if let Some((_, handle)) = known {
+            return Ok(handle);
+        }
+        let handle = self.page_handle(frame, document).await?;
+        world.kept.lock().document = Some((document, handle.clone()));
+        Ok(handle)
     }
 
     async fn world(&self, frame: &FrameId) -> Result<World> {
-        if let Some(world) = self.state.lock().worlds.get(frame) {
-            return Ok(world.clone());
+        let session = self.session_of(frame);
+        let making = {
+            let mut state = self.state.lock();
+            let install =
+                || install(self.connection.clone(), session, frame.clone(), self.setup.helper_script);
+            state.worlds.entry(frame.clone()).or_insert_with(|| install().boxed().shared()).clone()
+        };
+        making.await.inspect_err(|_| self.forget_world(frame, Result::is_err))
+    }
+
+    fn forget_world(&self, frame: &FrameId, is_meant: impl Fn(&Result<World>) -> bool) {
+        let mut state = self.state.lock();
+        if state.worlds.get(frame).and_then(Shared::peek).is_some_and(is_meant) {
+            state.worlds.remove(frame);
         }
-        let params = json!({"frameId": &**frame, "worldName": "jmcp"});
-        let created: Value = self.send_to(frame, "Page.createIsolatedWorld", params).read().await?;
-        let context = created["executionContextId"].clone();
-        let params = json!({"expression": self.setup.helper_script, "contextId": context});
-        let installed: Value = self.send_to(frame, "Runtime.evaluate", params).read().await?;
-        let world =
-            World { context, helper: returned(&installed)?["objectId"].clone(), handles: Arc::default() };
-        Ok(self.state.lock().worlds.entry(frame.clone()).or_insert(world).clone())
     }
 
     async fn handle(&self, frame: &FrameId, world: &World, node: NodeId, group: &str) -> Option<Value> {
@@ -98,18 +123,18 @@ impl CdpPage {
     }
 
     async fn kept_handle(&self, frame: &FrameId, world: &World, node: NodeId) -> Option<Value> {
-        let known = world.handles.lock().get(&node).cloned();
+        let known = world.kept.lock().handles.get(&node).cloned();
         if known.is_some() {
             return known;
         }
         // Frames of one process share their groups.
-        let group = format!("{KEPT_GROUP} {frame}");
-        if world.handles.lock().len() >= KEPT_HANDLES {
-            world.handles.lock().clear();
-            self.send_to(frame, "Runtime.releaseObjectGroup", json!({"objectGroup": group}));
+        let group = format!("kept {frame}");
+        if world.kept.lock().handles.len() >= KEPT_HANDLES {
+            world.kept.lock().handles.clear();
+            self.release_group(frame, &group);
         }
         let handle = self.handle(frame, world, node, &group).await?;
-        world.handles.lock().insert(node, handle.clone());
+        world.kept.lock().handles.insert(node, handle.clone());
         Some(handle)
     }
 
@@ -120,10 +145,12 @@ impl CdpPage {
         nodes: &[NodeId],
     ) -> Result<Reply> {
         let world = self.world(frame).await.map_err(Error::or_stale)?;
-        let mut group = self.group(frame);
-        let handles = match nodes {
-            [node] => vec![self.kept_handle(frame, &world, *node).await],
-            _ => join_all(nodes.iter().map(|node| self.handle(frame, &world, *node, &group.name))).await,
+        let group = (nodes.len() > 1).then(|| self.group(frame));
+        let handles = match &group {
+            Some(group) => {
+                join_all(nodes.iter().map(|node| self.handle(frame, &world, *node, &group.name))).await
+            }
+            None => join_all(nodes.iter().map(|node| self.kept_handle(frame, &world, *node))).await,
         };
         let handles =
             handles.into_iter().map(|id| id.map_or(json!({"value": null}), |id| json!({"objectId": id})));
@@ -132,7 +159,7 @@ impl CdpPage {
             "functionDeclaration": CALL_HELPER,
             "arguments": std::iter::once(json!({"value": request})).chain(handles).collect::<Value>(),
             "awaitPromise": true,
-            "objectGroup": group.name,
+            "objectGroup": self.group_for_result(frame, &world),
             "serializationOptions": {
                 "serialization": "deep",
                 "maxDepth": 1,
@@ -144,7 +171,6 @@ impl CdpPage {
                 let array = returned(&reply)?;
                 if let Some(json) = array["value"].as_str().or(array["deepSerializedValue"]["value"].as_str())
                 {
-                    group.is_empty = nodes.len() <= 1;
                     return Ok(Reply { json: json.into(), ..Reply::default() });
                 }
                 let mut reply = unpack(&array["deepSerializedValue"]["value"]);
@@ -154,10 +180,9 @@ impl CdpPage {
                 Ok(reply)
             }
             Err(error) => {
-                let mut state = self.state.lock();
-                if state.worlds.get(frame).is_some_and(|known| known.helper == world.helper) {
-                    state.worlds.remove(frame);
-                }
+                self.forget_world(frame, |known| {
+                    known.as_ref().is_ok_and(|known| known.helper == world.helper)
+                });
                 Err(error.or_stale())
             }
         }
@@ -186,59 +211,6 @@ impl CdpPage {
         Ok(Evaluated::Value(text(&returned(&reply)?["value"])))
     }
 
-    /// The browser lists those of inner frames too. Resolved in this frame's world, they would be
-    /// made from the wrong frame's classes for good.
-    pub(super) async fn read_listeners(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
-        let inner: Vec<FrameId> = {
-            let state = self.state.lock();
-            let is_local_child = |(child, parent): &(&FrameId, &FrameId)| {
-                *parent == frame && !state.remote_frames.contains_key(*child)
-            };
-            state.parents.iter().filter(is_local_child).map(|(child, _)| child.clone()).collect()
-        };
-        let mut own = self.listeners_under(frame, document).await?;
-        if !own.is_empty() {
-            let theirs = join_all(inner.iter().map(|child| self.listeners_in_frame(frame, child))).await;
-            let theirs: HashSet<_> = theirs.into_iter().flatten().flatten().collect();
-            own.retain(|node| !theirs.contains(node));
-        }
-        Ok(own)
-    }
-
-    async fn listeners_in_frame(&self, frame: &FrameId, child: &FrameId) -> Result<Vec<NodeId>> {
-        let owner: Value =
-            self.send_to(frame, "DOM.getFrameOwner", json!({"frameId": &**child})).read().await?;
-        let owner = NodeId(owner["backendNodeId"].as_i64().ok_or(Error::Stale)?);
-        self.listeners_under(frame, owner)
-            .await
-            .map(|nodes| nodes.into_iter().filter(|node| *node != owner).collect())
-    }
-
-    async fn listeners_under(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
-        let group = self.group(frame);
-        // The handle must be the page's own: one from an isolated world crashes the renderer later.
-        let params = json!({"backendNodeId": document.0, "objectGroup": group.name});
-        let handle: Value =
-            self.send_to(frame, "DOM.resolveNode", params).read().await.map_err(Error::or_stale)?;
-        let params = json!({"objectId": handle["object"]["objectId"], "depth": -1, "pierce": true});
-        let reply: Value = self
-            .send_to(frame, "DOMDebugger.getEventListeners", params)
-            .read()
-            .await
-            .map_err(Error::or_stale)?;
-        let mut nodes = HashMap::<i64, Vec<&Value>>::new();
-        for listener in list(&reply["listeners"]) {
-            if let Some(node) = listener["backendNodeId"].as_i64() {
-                nodes.entry(node).or_default().push(&listener["type"]);
-            }
-        }
-        Ok(nodes
-            .into_iter()
-            .filter(|(_, kinds)| is_clickable(kinds.iter().copied()))
-            .map(|(node, _)| NodeId(node))
-            .collect())
-    }
-
     /// For a browser that does not put a node's id into a serialised value.
     async fn identify(&self, frame: &FrameId, array: &Value) -> Result<Vec<NodeId>> {
         let params = json!({"objectId": array, "ownProperties": true});
@@ -260,9 +232,13 @@ impl CdpPage {
     }
 }
 
-/// Whether an element that listens for these kinds of event is a thing to click.
-pub(super) fn is_clickable<'a>(mut kinds: impl ExactSizeIterator<Item = &'a Value>) -> bool {
-    kinds.len() < DELEGATE_LISTENERS && kinds.any(|kind| PRESS_EVENTS.iter().any(|press| kind == press))
+async fn install(connection: Connection, session: SessionId, frame: FrameId, helper: &str) -> Result<World> {
+    let send = |method, params| connection.send(Some(&session), method, params).read::<Value>();
+    let mut created =
+        send("Page.createIsolatedWorld", json!({"frameId": &*frame, "worldName": "jmcp"})).await?;
+    let context = created["executionContextId"].take();
+    let installed = send("Runtime.evaluate", json!({"expression": helper, "contextId": context})).await?;
+    Ok(World { context, helper: returned(&installed)?["objectId"].clone(), kept: Arc::default() })
 }
 
 /// The result of a script, or what it threw.
@@ -293,7 +269,9 @@ fn unpack(items: &Value) -> Reply {
     let Some((json, nodes)) = list(items).split_first() else { return Reply::default() };
     let id = |node: &Value| node["value"]["backendNodeId"].as_i64().map(NodeId);
     let is_host = |node: &&Value| {
-        node["value"]["localName"].as_str().is_some_and(|name| name.contains('-') || HOSTS.contains(&name))
+        node["value"]["localName"]
+            .as_str()
+            .is_some_and(|name| name.contains('-') || HOSTS.split(' ').any(|host| host == name))
     };
     let roots = nodes.iter().filter(is_host).map(|node| &node["value"]["shadowRoot"]);
     Reply {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use futures::future::join_all;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::page::CdpPage;
@@ -11,9 +11,17 @@ use crate::engine::{AxNode, FrameId, NodeId, States, TreePart};
 use crate::error::{Error, Result};
 
 #[derive(Deserialize)]
-struct Nodes<'a> {
-    #[serde(borrow)]
-    nodes: Vec<Node<'a>>,
+struct Nodes {
+    nodes: Vec<Converted>,
+}
+
+/// Converted as it is read, since the browser's form of a whole tree is many times larger.
+struct Converted(Option<AxNode>);
+
+impl<'de> Deserialize<'de> for Converted {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Node::deserialize(from).map(convert).map(Self)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -79,7 +87,7 @@ fn parse(reply: &str) -> Result<Vec<AxNode>> {
         method: "Accessibility.getFullAXTree".into(),
         message: format!("its reply is unreadable ({error})"),
     })?;
-    Ok(reply.nodes.into_iter().filter_map(convert).collect())
+    Ok(reply.nodes.into_iter().filter_map(|node| node.0).collect())
 }
 
 fn convert(node: Node) -> Option<AxNode> {

@@ -37,6 +37,15 @@ pub fn memory_mb(pids: &[u32]) -> Option<u64> {
     Some(bytes_of(pids)? >> 20)
 }
 
+/// glibc keeps what has been freed, so one large page would set the server's size for good.
+pub fn return_free_memory() {
+    // SAFETY: it takes only a number, and may be called at any time.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// A process and all its descendants.
 pub fn family(root: u32) -> Vec<u32> {
     let mut others = parents();

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::Opener;
 use super::cookies::Jar;
+use crate::driver::cdp::listeners::is_clickable;
 use crate::driver::cdp::page::CdpPage;
-use crate::driver::cdp::script::is_clickable;
 use crate::driver::cdp::{Cdp, list, text};
 use crate::engine::{
     Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NetworkEvent, NodeId, Observer,
