@@ -146,7 +146,7 @@ class Page:
         """Plays the in-page helper."""
         root, text = {"$node": 1}, {"$node": 2}
         survey = {
-            "token": f"document-{self.documents}", "number": 1, "title": "", "elements": 1, "scripted": False,
+            "token": f"document-{self.documents}", "number": 1, "changes": 0, "title": "", "elements": 1, "scripted": False,
             "invalid": [], "anew": True, "root": root, "marks": [], "hosts": [], "removed": [], "restless": [],
         }
         return {

@@ -1,7 +1,7 @@
 //! What a page tells its observer.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{FrameId, NodeId, Page, Verdict};
 
@@ -17,6 +17,32 @@ pub trait Observer: Send + Sync {
     fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict;
     /// The page opened another. Returns the new page's observer, or `None` to have it closed.
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;
+}
+
+/// A page's observer, once it has one. Until then its events are dropped and its requests pass.
+#[derive(Default)]
+pub struct ObserverSlot(OnceLock<Arc<dyn Observer>>);
+
+impl ObserverSlot {
+    pub fn set(&self, observer: Arc<dyn Observer>) {
+        let _ = self.0.set(observer);
+    }
+}
+
+impl Observer for ObserverSlot {
+    fn event(&self, event: Event) {
+        if let Some(observer) = self.0.get() {
+            observer.event(event);
+        }
+    }
+
+    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+        self.0.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
+    }
+
+    fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
+        self.0.get()?.popup(page)
+    }
 }
 
 #[derive(Debug)]

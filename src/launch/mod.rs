@@ -3,6 +3,7 @@
 pub mod address;
 mod camoufox;
 mod chromium;
+mod diagnosis;
 mod engines;
 mod find;
 mod firefox;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use memchr::memmem;
 use parking_lot::Mutex;
 
-use super::{Scratch, platform};
+use super::{Scratch, diagnosis, platform};
 use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
 
@@ -19,41 +19,6 @@ const POLL: Duration = Duration::from_millis(5);
 const EXIT_WAIT: Duration = Duration::from_secs(1);
 const OUTPUT_WAIT: Duration = Duration::from_millis(200);
 const TAIL_BYTES: usize = 16 << 10;
-const SHOWN_LINES: usize = 8;
-const SHOWN_LINE_CHARS: usize = 400;
-
-/// Lines that healthy browsers print too, and the stack dump that buries a fatal message.
-const NOISE: &[&str] = &["dbus", "cpufreq", "devtools listening", "[end of stack trace]"];
-
-/// Signs in the browser's output, in lower case, and what to do about them.
-const REMEDIES: &[(&[&str], &str)] = &[
-    (
-        &["error while loading shared libraries", "library not loaded"],
-        "A system library is missing: install it, or install the browser with the system's package manager.",
-    ),
-    (
-        &["missing x server", "cannot open display", "no display", "failed to connect to wayland"],
-        "There is no display: leave out --headed, or set DISPLAY (`xvfb-run` provides one).",
-    ),
-    (
-        &["singleton", "appears to be in use", "existing browser session", "already running"],
-        "Another browser is using this profile: close it, choose another --profile, or attach to it with \
-         --cdp-url.",
-    ),
-    (
-        &["no usable sandbox", "suid sandbox", "new namespace", "without --no-sandbox"],
-        "The browser's sandbox cannot start here: allow unprivileged user namespaces or install the \
-         sandbox helper (Debian: chromium-sandbox). For pages that you trust, there is \
-         --browser-arg=--no-sandbox.",
-    ),
-    (
-        &["non-default data directory"],
-        "Chrome does not let its everyday profile be driven this way: choose another --profile, or turn on \
-         chrome://inspect/#remote-debugging and attach with --cdp-url.",
-    ),
-    (&["snap to be installed"], "This is only a stub for a snap: install that, or another browser."),
-    (&["no space left"], "The disk is full: free some space, or set TMPDIR to a folder on another."),
-];
 
 /// How to start a browser, whatever its engine.
 #[derive(Clone, Default, Debug)]
@@ -149,11 +114,7 @@ impl Process {
             None => "did not answer".to_owned(),
         };
         let output = String::from_utf8_lossy(self.tail.lock().make_contiguous()).into_owned();
-        let said = match useful_lines(&output).join("\n  ") {
-            lines if lines.is_empty() => "It printed nothing.".to_owned(),
-            lines => format!("It said:\n  {lines}"),
-        };
-        format!("{} {ending}. {said}\n{}", self.program.display(), remedy(&output))
+        format!("{} {ending}. {}", self.program.display(), diagnosis::explain(&output))
     }
 
     /// Gives the browser `grace` to exit, then kills what is left and removes its temporary files.
@@ -240,29 +201,6 @@ fn drain(mut output: impl Read, tail: &Mutex<VecDeque<u8>>, cutoffs: &[&str]) {
             _ => return,
         }
     }
-}
-
-fn useful_lines(output: &str) -> Vec<String> {
-    let is_stack_dump = |line: &str| line.starts_with('#') || line.contains(": 0000");
-    let is_noise = |line: &str| NOISE.iter().any(|noise| line.to_lowercase().contains(noise));
-    let useful = output
-        .lines()
-        .map(str::trim)
-        .filter(|line| !(line.is_empty() || is_stack_dump(line) || is_noise(line)));
-    let printable = |line: &str| line.chars().filter(|c| !c.is_control()).take(SHOWN_LINE_CHARS).collect();
-    let mut lines: Vec<String> = useful.rev().take(SHOWN_LINES).map(printable).collect();
-    lines.reverse();
-    lines.dedup();
-    lines
-}
-
-fn remedy(output: &str) -> &'static str {
-    let output = output.to_lowercase();
-    REMEDIES.iter().find(|(signs, _)| signs.iter().any(|sign| output.contains(sign))).map_or(
-        "Check that it is a working browser that no other program is running with this profile, or name \
-         another with --browser-path.",
-        |(_, remedy)| remedy,
-    )
 }
 
 #[cfg(test)]

@@ -158,10 +158,18 @@ function dependants(nodes) {
   return found;
 }
 
+/** @param {Node} node */
+const isInline = (node) => node instanceof Element && /^(inline|contents)$/.test(getComputedStyle(node).display);
+
 /** A tree may omit an inline element and keep its children. @param {Node} node @returns {Node[]} */
 function withHoisted(node) {
-  const inline = node instanceof Element && /^(inline|contents)$/.test(getComputedStyle(node).display);
-  return inline ? [node, ...[...childrenOf(node)].filter((child) => !(child instanceof Comment)).flatMap(withHoisted)] : [node];
+  return isInline(node) ? [node, ...[...childrenOf(node)].filter((child) => !(child instanceof Comment)).flatMap(withHoisted)] : [node];
+}
+
+/** The element that keeps the content of `node` in a part of the browser's own making, which cannot be named. @param {Node | null} node */
+function builtInHolder(node) {
+  const block = closest(node, "details") && lineage(node).find((element) => !isInline(element));
+  return closest(node, "select") ?? (block?.localName === "details" ? block : null);
 }
 
 /** The pending changes as the fewest subtrees, and every node above them. */
@@ -169,6 +177,9 @@ function damage() {
   const live = (/** @type {Node} */ node) =>
     node.isConnected && !(node instanceof Comment) && !closest(node, "head,script,style");
   const outermost = (/** @type {Node} */ node) => !lineage(parentOf(node)).some((above) => changes.changed.has(above));
+  for (const holder of [...changes.touched, ...Array.from(changes.changed, parentOf)].map(builtInHolder)) {
+    if (holder) changes.changed.add(holder);
+  }
   const changed = [...changes.changed].filter((node) => live(node) && outermost(node));
   // A class can change the text that a style sheet puts before or after something.
   const stale = [...changes.restyled].filter((element) => live(element) && outermost(element) && element.querySelectorAll("*").length <= 4);

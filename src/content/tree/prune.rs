@@ -142,7 +142,12 @@ impl Builder<'_> {
                 Item { silent: lines < 2 && item.line.name.is_empty(), ..item }
             });
         }
-        if role == "label" {
+        // A native tree omits a checkbox's label and its text, but now and then only the label.
+        let is_own_label = role.is_empty()
+            && matches!(&item.children[..], [one, other] if [(one, other), (other, one)].iter().any(|(tick, text)| {
+                matches!(tick.line.role.as_str(), "checkbox" | "radio") && text.line.is_text() && text.line.name == tick.line.name
+            }));
+        if role == "label" || is_own_label {
             let names_control = |child: &Item| {
                 child.line.is_text() && !child.silent && self.control_names.contains(&fold(&child.line.name))
             };

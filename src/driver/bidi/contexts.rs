@@ -108,7 +108,7 @@ impl Listener for Bidi {
 
 impl Bidi {
     pub(super) fn register(&self, page: &Arc<BidiPage>, observer: Arc<dyn Observer>) {
-        page.observe(observer);
+        page.observer.set(observer);
         self.registry.lock().tabs.insert(page.id.clone(), Some(page.clone()));
     }
 
@@ -181,7 +181,7 @@ impl Bidi {
         let Some(opener) = opener.and_then(|opener| registry.page(opener)) else { return };
         drop(registry);
         let page = BidiPage::new(self, &context);
-        let Some(observer) = opener.popup(page.clone()) else {
+        let Some(observer) = opener.observer.popup(page.clone()) else {
             return drop(page.send("browsingContext.close", json!({})));
         };
         self.register(&page, observer);

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::page::BidiPage;
 use super::{Bidi, logs, text};
-use crate::engine::{Abilities, Emulation, Login, Verdict};
+use crate::engine::{Abilities, Emulation, Login, Observer, Verdict};
 use crate::error::Result;
 
 #[derive(Default)]
@@ -89,7 +89,11 @@ impl Bidi {
         let headers = logs::headers(&request["headers"]);
         let origin = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("origin"));
         let ask = |page: &BidiPage| {
-            page.verdict(&text(&request["method"]), &text(&request["url"]), origin.map(|(_, value)| &**value))
+            page.observer.verdict(
+                &text(&request["method"]),
+                &text(&request["url"]),
+                origin.map(|(_, value)| &**value),
+            )
         };
         let mut params = json!({"request": request["request"]});
         let method = match page.map_or(Verdict::Pass, ask) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -16,8 +16,8 @@ use super::route::Route;
 use super::script::{self, Nodes};
 use super::{Bidi, logs, says, text};
 use crate::engine::{
-    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer, Page, Reply,
-    RequestId, Verdict,
+    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer, ObserverSlot,
+    Page, Reply, RequestId,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
@@ -28,7 +28,7 @@ pub struct BidiPage {
     pub(super) helper_script: &'static str,
     /// Also the id of the top frame.
     pub(super) id: FrameId,
-    observer: OnceLock<Arc<dyn Observer>>,
+    pub(super) observer: ObserverSlot,
     pub(super) state: Mutex<State>,
 }
 
@@ -58,27 +58,13 @@ impl BidiPage {
             connection: bidi.connection.clone(),
             helper_script: bidi.setup.helper_script,
             id: id.into(),
-            observer: OnceLock::new(),
+            observer: ObserverSlot::default(),
             state: Mutex::default(),
         })
     }
 
-    pub(super) fn observe(&self, observer: Arc<dyn Observer>) {
-        let _ = self.observer.set(observer);
-    }
-
     pub(super) fn emit(&self, event: Event) {
-        if let Some(observer) = self.observer.get() {
-            observer.event(event);
-        }
-    }
-
-    pub(super) fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
-        self.observer.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
-    }
-
-    pub(super) fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
-        self.observer.get()?.popup(page)
+        self.observer.event(event);
     }
 
     pub(super) fn registry<T: Default>(&self, work: impl FnOnce(&mut Registry) -> T) -> T {

@@ -56,6 +56,12 @@ impl Drop for Unready<'_> {
     }
 }
 
+impl Drop for Cdp {
+    fn drop(&mut self) {
+        self.connection.close();
+    }
+}
+
 impl Cdp {
     pub const ABILITIES: Abilities = Abilities::all();
 
@@ -116,7 +122,7 @@ impl Cdp {
     }
 
     fn register(&self, page: &Arc<CdpPage>, observer: Arc<dyn Observer>) {
-        page.observe(observer);
+        page.observer.set(observer);
         self.registry.lock().pages.insert(page.session.clone(), page.clone());
     }
 }

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::page::CdpPage;
 use super::{SessionId, text};
-use crate::engine::{Emulation, Login, Verdict};
+use crate::engine::{Emulation, Login, Observer, Verdict};
 use crate::error::Result;
 use crate::wire::Pending;
 
@@ -58,7 +58,11 @@ impl CdpPage {
     pub(super) fn request_paused(&self, session: &SessionId, params: &Value) {
         let (id, request) = (&params["requestId"], &params["request"]);
         let origin = request["headers"]["Origin"].as_str().or(request["headers"]["origin"].as_str());
-        let (method, params) = match self.verdict(&text(&request["method"]), &text(&request["url"]), origin) {
+        let (method, params) = match self.observer.verdict(
+            &text(&request["method"]),
+            &text(&request["url"]),
+            origin,
+        ) {
             Verdict::Pass => ("Fetch.continueRequest", json!({"requestId": id})),
             Verdict::Block => {
                 ("Fetch.failRequest", json!({"requestId": id, "errorReason": "BlockedByClient"}))

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -15,7 +15,7 @@ use super::script::FutureWorld;
 use super::{Cdp, SessionId, list, text};
 use crate::engine::{
     Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId,
-    Observer, Page, Reply, RequestId, Setup, TreePart, Verdict,
+    Observer, ObserverSlot, Page, Reply, RequestId, Setup, TreePart,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
@@ -32,7 +32,7 @@ pub struct CdpPage {
     pub(super) target: FrameId,
     pub(super) session: SessionId,
     pub(super) context: Option<ContextId>,
-    observer: OnceLock<Arc<dyn Observer>>,
+    pub(super) observer: ObserverSlot,
     pub(super) state: Mutex<State>,
 }
 
@@ -65,27 +65,13 @@ impl CdpPage {
             target: target.into(),
             session,
             context,
-            observer: OnceLock::new(),
+            observer: ObserverSlot::default(),
             state: Mutex::default(),
         })
     }
 
-    pub(super) fn observe(&self, observer: Arc<dyn Observer>) {
-        let _ = self.observer.set(observer);
-    }
-
     pub(super) fn emit(&self, event: Event) {
-        if let Some(observer) = self.observer.get() {
-            observer.event(event);
-        }
-    }
-
-    pub(super) fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
-        self.observer.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
-    }
-
-    pub(super) fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
-        self.observer.get()?.popup(page)
+        self.observer.event(event);
     }
 
     pub(super) fn send(&self, method: &'static str, params: Value) -> Pending {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::page::CdpPage;
 use super::{Cdp, SessionId, events, text};
-use crate::engine::{DownloadOutcome, Event};
+use crate::engine::{DownloadOutcome, Event, Observer};
 use crate::error::Error;
 use crate::wire::Listener;
 
@@ -100,7 +100,7 @@ impl Cdp {
     fn adopt_popup(&self, opener: &CdpPage, target: &str, session: SessionId) {
         let page = CdpPage::new(self, target, session, opener.context.clone());
         opener.take_new_tab_intent();
-        match opener.popup(page.clone()) {
+        match opener.observer.popup(page.clone()) {
             Some(observer) => {
                 self.register(&page, observer);
                 page.prepare(self.setup.viewport);

@@ -71,8 +71,10 @@ fn endless_dialogs_end_with_their_tab() {
 #[ignore = "it starves the tests beside it, so scripts/test runs it afterwards"]
 fn a_flood_of_popups_stops_at_the_limit() {
     let (client, site) = (Client::serve(&["--timeout", "80"]), Site::start());
-    let url = site
-        .page("/", "<button onclick=\"for (let i = 0; i < 120; i++) open(); hit('done')\">Flood</button>");
+    let url = site.page(
+        "/",
+        "<button onclick=\"for (let i = 0; i < 120; i++) window.open(); hit('done')\">Flood</button>",
+    );
     client.call("goto", json!({"url": url})).succeeded();
     let effect = client.call("click", json!({"name": "Flood"})).succeeded();
     assert!(effect.text.chars().count() <= 4000 && site.hits() == ["done"]);

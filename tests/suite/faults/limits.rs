@@ -13,9 +13,13 @@ fn the_limits_on_tabs_and_sessions_are_refusals_that_lose_nothing() {
     let open = |session: &str| client.call("open_tab", json!({"url": "about:blank", "session": session}));
     (0..100).for_each(|_| drop(open("full").succeeded()));
     open("full").failed().has("100 tabs").has("close_tab");
-    (1..200).for_each(|number| drop(open(&number.to_string()).succeeded()));
+    for number in 1..200 {
+        client
+            .call("route", json!({"action": "block", "pattern": "ads", "session": number.to_string()}))
+            .succeeded();
+    }
     open("one more").failed().has("200 sessions").has("close_session");
-    assert_eq!(client.call("health", json!({"session": "full"})).json()["tabs"], 299);
+    assert_eq!(client.call("health", json!({"session": "full"})).json()["tabs"], 100);
     client.call("close_session", json!({"session": "1"})).succeeded();
     open("one more").succeeded();
 }

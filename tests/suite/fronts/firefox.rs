@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::process::Command;
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
@@ -162,18 +161,4 @@ fn a_kept_profile_has_its_cookies_and_asks_for_no_password() {
     };
     open(&login).succeeded();
     open(&reader).has("401").has("Cookies: member=yes");
-}
-
-#[test]
-fn a_launched_browser_dies_with_a_server_that_is_killed() {
-    let folder = tempfile::tempdir_in("/tmp").unwrap();
-    let runs = || {
-        let listing = Command::new("ps").args(["-axww", "-o", "args"]).output().unwrap().stdout;
-        String::from_utf8_lossy(&listing).contains(folder.path().to_str().unwrap())
-    };
-    let client = Client::start(serving("firefox").env("TMPDIR", folder.path()));
-    client.call("goto", json!({"url": "about:blank"})).succeeded();
-    assert!(runs());
-    client.process.lock().unwrap().kill().unwrap();
-    eventually("the browser's end", || (!runs()).then_some(()));
 }

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use futures::{SinkExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
@@ -56,6 +56,15 @@ impl Firefox {
             let text = std::fs::read(browser.profile.path().join("WebDriverBiDiServer.json")).ok()?;
             serde_json::from_slice::<Value>(&text).ok()?["ws_port"].as_u64()?.try_into().ok()
         });
+        // The port opens long before the browser has started, and the first session waits for that.
+        let stream = std::net::TcpStream::connect(("127.0.0.1", browser.port)).unwrap();
+        let (mut socket, _) =
+            tungstenite::client(format!("ws://127.0.0.1:{}/session", browser.port), stream).unwrap();
+        for (method, params) in [("session.new", json!({"capabilities": {}})), ("session.end", json!({}))] {
+            socket.send(json!({"id": 1, "method": method, "params": params}).to_string().into()).unwrap();
+            socket.read().unwrap();
+        }
+        while socket.read().is_ok() {}
         browser
     }
 

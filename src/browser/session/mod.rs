@@ -1,5 +1,7 @@
 //! An isolated set of tabs and cookies.
 
+mod context;
+
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -16,7 +18,7 @@ use super::live::{Live, News};
 use super::settings::Settings;
 use super::{Common, Tab};
 use crate::content::text::{clip, quote_clipped};
-use crate::engine::{ContextId, Cookie, Engine, Page};
+use crate::engine::{ContextId, Page};
 use crate::error::{Error, Result};
 use crate::launch::{Origin, Running};
 
@@ -242,47 +244,6 @@ impl Session {
         Some(live)
     }
 
-    /// The browser, started if need be, and this session's context in it.
-    pub(super) async fn engine(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
-        let running = self.common.link.connect().await?;
-        let context = self.in_time(self.context_in(&running)).await?;
-        let carried = self.settings.lock().carried.clone();
-        if !carried.is_empty() {
-            self.in_time(running.engine.set_cookies(context.as_ref(), &carried)).await?;
-            self.settings.lock().carried.clear();
-        }
-        Ok((running.engine.clone(), context))
-    }
-
-    /// For work that outlives its call. Left without an answer, it would hold up every later call.
-    async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let silent = |_| Err(Error::Timeout("The browser did not open a tab in time. Call again.".into()));
-        tokio::time::timeout(self.common.options.timeout, work).await.unwrap_or_else(silent)
-    }
-
-    pub(super) async fn cookies_in_browser(&self) -> Result<Vec<Cookie>> {
-        let Some(running) = self.common.link.running() else { return Ok(Vec::new()) };
-        match &*self.context.lock().await {
-            Some((owner, context)) if owner.as_ptr() == Arc::as_ptr(&running) => {
-                running.engine.cookies(Some(context)).await
-            }
-            None if self.uses_profile => running.engine.cookies(None).await,
-            _ => Ok(Vec::new()),
-        }
-    }
-
-    /// A page that cannot take the session's settings is not left open without them.
-    async fn set_up(&self, page: Arc<dyn Page>, adopted: bool) -> Result<Arc<dyn Page>> {
-        let applying = self.settings.lock().apply_to(page.clone());
-        let outcome = self.in_time(applying).await;
-        if outcome.is_err() {
-            let _ = self
-                .in_time(async { if adopted { page.release().map(Ok).await } else { page.close().await } })
-                .await;
-        }
-        outcome
-    }
-
     pub(super) fn is_in_users_browser(&self) -> bool {
         self.uses_profile && matches!(self.common.options.origin, Origin::Attach { .. })
     }
@@ -290,17 +251,6 @@ impl Session {
     /// The tab that is named, or else the latest that still works.
     pub fn tab_if_any(&self, id: Option<&str>) -> Result<Option<Arc<Tab>>> {
         if id.is_some() { self.tab(id).map(Some) } else { Ok(self.live_tabs().pop()) }
-    }
-
-    async fn context_in(&self, running: &Arc<Running>) -> Result<Option<ContextId>> {
-        if self.uses_profile && running.engine.has_profile() {
-            return Ok(None);
-        }
-        let mut context = self.context.lock().await;
-        if context.as_ref().is_none_or(|(owner, _)| owner.as_ptr() != Arc::as_ptr(running)) {
-            *context = Some((Arc::downgrade(running), running.engine.new_context().await?));
-        }
-        Ok(context.as_ref().map(|(_, id)| id.clone()))
     }
 
     /// Takes a tab off the list, and gives the id of the one that is then current.
@@ -328,11 +278,7 @@ impl Session {
             join_all(adopted.iter().map(|tab| tab.release())),
             join_all(own.iter().map(|tab| tab.close()))
         );
-        if let Some((running, context)) = self.context.lock().await.take()
-            && let Some(running) = running.upgrade()
-        {
-            let _ = self.in_time(running.engine.close_context(&context)).await;
-        }
+        self.close_context().await;
         closed
     }
 

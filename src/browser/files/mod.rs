@@ -1,5 +1,7 @@
 //! Which files a call may read and write, and writing them safely.
 
+mod downloads;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -9,9 +11,6 @@ use tempfile::NamedTempFile;
 use crate::error::{Error, Result};
 use crate::launch::platform;
 
-/// Leaves room for a counter within the 255 bytes that file systems allow.
-const MAX_STEM_BYTES: usize = 200;
-const MAX_EXTENSION_BYTES: usize = 20;
 const MAX_PARSED_BYTES: u64 = 64 << 20;
 
 /// The folders that are open to calls. Every path is judged after its links are resolved.
@@ -137,35 +136,6 @@ impl Files {
         write().map_err(|cause| unwritable(path, &cause))
     }
 
-    /// The folder where downloads are kept, made if need be.
-    pub fn download_folder(&self) -> Result<PathBuf> {
-        if let Some(folder) = &self.output_dir {
-            fs::create_dir_all(folder).map_err(|cause| unwritable(folder, &cause))?;
-            return Ok(folder.clone());
-        }
-        let folder = std::env::temp_dir().join(format!("jmcp-downloads{}", platform::user_suffix()));
-        platform::private_folder(&folder).and_then(|()| resolve(&folder)).map_err(|cause| {
-            Error::File(format!("Cannot keep downloads in {}: {cause}. Set --output-dir.", folder.display()))
-        })
-    }
-
-    /// Moves a finished download into the download folder, under a free name. Returns its path and size.
-    pub fn keep_download(&self, staged: &Path, suggested_name: &str) -> Result<(PathBuf, u64)> {
-        let size = staged.metadata().map(|found| found.len()).map_err(|cause| {
-            Error::File(format!(
-                "The download is not at {}: {cause}. A browser on another machine keeps its downloads there.",
-                staged.display()
-            ))
-        })?;
-        let folder = self.download_folder()?;
-        let path = claim(&folder, suggested_name).map_err(|cause| unwritable(&folder, &cause))?;
-        if let Err(cause) = fs::rename(staged, &path).or_else(|_| move_by_copy(staged, &folder, &path)) {
-            let _ = fs::remove_file(&path);
-            return Err(unwritable(&path, &cause));
-        }
-        Ok((path, size))
-    }
-
     fn permitted(&self, path: &Path) -> Result<PathBuf> {
         let shown = format!("{:.300}", path.display().to_string());
         let real = resolve(&self.working.join(path)).map_err(|cause| {
@@ -222,53 +192,6 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(real)
 }
 
-/// Creates an empty file under the first free name, so that two downloads cannot pick the same one.
-fn claim(folder: &Path, suggested_name: &str) -> io::Result<PathBuf> {
-    let (stem, extension) = safe_name(suggested_name);
-    for copy in 0..u16::MAX {
-        let counter = if copy == 0 { String::new() } else { format!(" ({copy})") };
-        let path = folder.join(format!("{stem}{counter}{extension}"));
-        match File::create_new(&path) {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
-            outcome => return outcome.map(|_| path),
-        }
-    }
-    Err(io::ErrorKind::AlreadyExists.into())
-}
-
-/// The stem and dotted extension of a visible file name that is valid on every system.
-fn safe_name(suggested: &str) -> (String, String) {
-    let reorders_text = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let name = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
-    let name = name.replace(|c: char| c.is_control() || reorders_text(c) || r#"<>:"|?*"#.contains(c), "_");
-    let name = name.trim_matches(|c: char| c == '.' || c.is_whitespace());
-    let dot = name.to_ascii_lowercase().rfind(".tar.").or_else(|| name.rfind('.'));
-    let (stem, extension) =
-        name.split_at(dot.filter(|dot| name.len() - dot <= MAX_EXTENSION_BYTES).unwrap_or(name.len()));
-    let fitting = stem.char_indices().take_while(|(index, _)| *index < MAX_STEM_BYTES);
-    let mut stem: String = fitting.map(|(_, c)| c).collect();
-    if stem.is_empty() {
-        stem.push_str("download");
-    } else if is_windows_device(&stem) {
-        stem.insert(0, '_');
-    }
-    (stem, extension.to_owned())
-}
-
-fn is_windows_device(stem: &str) -> bool {
-    let first = stem.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
-    let numbered = first.strip_suffix(|c: char| c.is_ascii_digit());
-    matches!(first.as_str(), "con" | "prn" | "aux" | "nul") || matches!(numbered, Some("com" | "lpt"))
-}
-
-fn move_by_copy(from: &Path, folder: &Path, to: &Path) -> io::Result<()> {
-    let copy = NamedTempFile::new_in(folder)?.into_temp_path();
-    fs::copy(from, &copy)?;
-    copy.persist(to)?;
-    let _ = fs::remove_file(from);
-    Ok(())
-}
-
 fn unwritable(path: &Path, cause: &io::Error) -> Error {
     Error::File(format!(
         "Could not write {}: {cause}. Check its permissions and the free space.",
@@ -283,7 +206,7 @@ mod tests {
     use super::*;
 
     /// A folder holding `secret.txt` and `open/`, of which only the latter is allowed.
-    fn fenced() -> (TempDir, Files, PathBuf) {
+    pub(super) fn fenced() -> (TempDir, Files, PathBuf) {
         let outer = tempfile::tempdir().unwrap();
         let open = resolve(&outer.path().join("open")).unwrap();
         fs::create_dir(&open).unwrap();
@@ -360,40 +283,5 @@ mod tests {
         }
         assert!(files.readable(open.join("secret.png").to_str().unwrap()).is_err());
         assert_eq!(files.readable(open.join("notes.png").to_str().unwrap()).unwrap(), open.join("notes.txt"));
-    }
-
-    #[test]
-    fn downloads_stay_in_the_folder_and_never_overwrite() {
-        let (outer, files, open) = fenced();
-        let staged = outer.path().join("staged");
-        let long = (format!("{}.pdf", "я".repeat(300)), format!("{}.pdf", "я".repeat(100)));
-        for (suggested, kept) in [
-            ("a.csv", "a.csv"),
-            ("a.csv", "a (1).csv"),
-            ("../../a.csv", "a (2).csv"),
-            ("b.tar.gz", "b.tar.gz"),
-            (r"C:\x\b.tar.gz", "b (1).tar.gz"),
-            ("..", "download"),
-            (".bashrc", "bashrc"),
-            ("NUL.txt", "_NUL.txt"),
-            ("a:b\n\u{202E}.txt", "a_b__.txt"),
-            (&long.0, &long.1),
-        ] {
-            fs::write(&staged, suggested).unwrap();
-            let outcome = files.keep_download(&staged, suggested).unwrap();
-            assert_eq!(outcome, (open.join(kept), suggested.len() as u64));
-            assert!(!staged.exists());
-        }
-        assert_eq!(fs::read_to_string(open.join("a.csv")).unwrap(), "a.csv");
-        assert!(files.keep_download(&staged, "gone.txt").is_err() && !open.join("gone.txt").exists());
-    }
-
-    #[test]
-    fn a_move_between_file_systems_leaves_one_file() {
-        let (outer, _, open) = fenced();
-        let (from, to) = (outer.path().join("secret.txt"), claim(&open, "moved.txt").unwrap());
-        move_by_copy(&from, &open, &to).unwrap();
-        assert_eq!(fs::read_to_string(to).unwrap(), "secret");
-        assert!(!from.exists() && fs::read_dir(open).unwrap().count() == 1);
     }
 }
