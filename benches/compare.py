@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -59,8 +60,11 @@ class Round:
         return replies[-1].text
 
     def ref(self, role: str, name: str) -> str:
-        line = next(line for line in self.look().text.splitlines() if f'{role} "{name}' in line)
-        return re.findall(self.player.ref, line)[0]
+        tree = self.look().text
+        lines = [line for line in tree.splitlines() if f'{role} "{name}' in line]
+        if not lines:
+            raise SystemExit(f"expected {role} {name!r}, got {tree[:300]!r}")
+        return re.findall(self.player.ref, lines[0])[0]
 
     def open(self, row: str, path: str, room: int, began: float | None = None) -> None:
         self.step(row, lambda: self.player.move("goto", f"{self.origin}{path}?{room}"), f"Room {room} is open", began)
@@ -98,7 +102,8 @@ class Round:
 
         self.look = lambda: run("look")
         try:
-            run("goto", f"{self.origin}/small?0")
+            if not (opened := run("goto", f"{self.origin}/small?0")).ok:
+                raise SystemExit(f"goto from a shell: {opened.text[:300]!r}")
             time.sleep(2)
             button = self.ref("button", "Lend a book")
             for count in range(1, REPEATS + 1):
@@ -108,7 +113,8 @@ class Round:
 
 
 def play(name: str, origin: str, figures: Figures) -> None:
-    with tempfile.TemporaryDirectory(prefix="bench", ignore_cleanup_errors=True) as folder:
+    scratch = partial(tempfile.TemporaryDirectory, prefix="bench", ignore_cleanup_errors=True)
+    with scratch() as folder:
         player = contestant(name, folder)
         turn, began = Round(player, origin, figures), time.perf_counter()
         player.start()
@@ -116,8 +122,9 @@ def play(name: str, origin: str, figures: Figures) -> None:
             turn.over_mcp(began)
         finally:
             player.stop()
-        if player.shell():
-            turn.from_a_shell()
+    if player.shell():
+        with scratch() as folder:
+            Round(contestant(name, folder), origin, figures).from_a_shell()
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
@@ -104,12 +105,15 @@ impl Actor {
         if self.mirror.documents().len() > 1 || !self.live.read(is_calm) {
             return Ok(false);
         }
-        if !self.look_unless_leaving(Look { thorough: true, ..Look::default() }).await? {
-            return Ok(false);
-        }
         let pulse =
             self.ask::<Pulse>(self.mirror.top.id, "pulse", json!({"frame": true, "sinceInput": true}));
-        let Ok(pulse) = timeout(FRAME_PATIENCE, self.unless_leaving(pulse)).await else { return Ok(false) };
+        let pulse = self.unless_leaving(pulse).shared();
+        // The pulse leaves right behind the survey, but its time runs only once the reading is done.
+        let looking = self.look_unless_leaving(Look { thorough: true, ..Look::default() });
+        if !futures::join!(looking, async { pulse.clone().now_or_never() }).0? {
+            return Ok(false);
+        }
+        let Ok(pulse) = timeout(FRAME_PATIENCE, pulse).await else { return Ok(false) };
         let is_still = |pulse: Pulse| {
             !pulse.animating && !pulse.parsing && pulse.changes == self.mirror.top.seen.changes
         };

@@ -1,5 +1,8 @@
 //! Clicking and hovering.
 
+use std::pin::pin;
+
+use futures::future::{Either, select};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -102,14 +105,13 @@ impl Actor {
                 let mut action = Action::on(self.begin_action(), click.verb(), &aimed.element);
                 self.point(&aimed, Some(click)).await?;
                 action.notes.push(UNTRUSTED.into());
+                self.await_reaction(&mut action).await?;
                 break (aimed, action, None);
             }
             if !aimed.in_frame || self.pointer_arrives(&aimed).await? {
-                let action = Action::on(self.begin_action(), click.verb(), &aimed.element);
+                let mut action = Action::on(self.begin_action(), click.verb(), &aimed.element);
                 self.point(&aimed, Some(click)).await?;
-                let verdict = self
-                    .unless_leaving(self.ask::<Verdict>(aimed.element.key.doc, "pressVerdict", json!({})))
-                    .await?;
+                let verdict = self.judge_press(aimed.element.key, &mut action).await?;
                 if !verdict.as_ref().is_some_and(|verdict| verdict.blocked) {
                     break (aimed, action, verdict);
                 }
@@ -121,7 +123,6 @@ impl Actor {
             }
             sleep(RETRY).await;
         };
-        self.await_reaction(&mut action).await?;
         let (key, label) = (aimed.element.key, &aimed.element.label);
         if let Some(verdict) = verdict.filter(|verdict| !verdict.released)
             && !self.had_effect(&action)
@@ -148,6 +149,16 @@ impl Actor {
             action.notes.push("to choose one of its options, use select".into());
         }
         self.tell(action)
+    }
+
+    /// Asks what the page saw of the press and awaits its reaction together. A blocked press has none.
+    async fn judge_press(&mut self, key: Key, action: &mut Action) -> Result<Option<Verdict>> {
+        let asking = self.unless_leaving(self.ask::<Verdict>(key.doc, "pressVerdict", json!({})));
+        match select(pin!(asking), pin!(self.await_reaction(action))).await {
+            Either::Left((Ok(Some(verdict)), _)) if verdict.blocked => Ok(Some(verdict)),
+            Either::Left((verdict, reacting)) => reacting.await.and(verdict),
+            Either::Right((reacted, asking)) => reacted.and(asking.await),
+        }
     }
 
     /// Moves the pointer to the element, and clicks if asked to.

@@ -155,18 +155,20 @@ impl Actor {
         };
         let mut element = self.locate(&target, takes_text).await?;
         loop {
-            let (key, label) = (element.key, &element.label);
+            let (key, label) = (element.key, element.label.clone());
             let refuse = |why: &str| Err(Error::Refused(format!("Nothing was typed: {label} {why}")));
-            let field =
-                match self.ask::<Option<Field>>(key.doc, "describeField", json!({"node": key.node})).await? {
-                    None => return refuse("is no text field. If clicking it opens one, click it first."),
-                    Some(field) if field.kind == Kind::Select => return refuse("is a list. Use select."),
-                    Some(field) if field.read_only => {
-                        return refuse("is read-only. If it has a picker, click it.");
-                    }
-                    Some(field) => field,
-                };
-            element = self.aim(&target, element, Some(field.node), takes_text, Purpose::Type).await?.element;
+            let describing = self.ask::<Option<Field>>(key.doc, "describeField", json!({"node": key.node}));
+            let checking = async {
+                match describing.await? {
+                    None => refuse("is no text field. If clicking it opens one, click it first."),
+                    Some(field) if field.kind == Kind::Select => refuse("is a list. Use select."),
+                    Some(field) if field.read_only => refuse("is read-only. If it has a picker, click it."),
+                    Some(field) => Ok(field),
+                }
+            };
+            let (field, aimed) =
+                futures::try_join!(checking, self.aim(&target, element, None, takes_text, Purpose::Type))?;
+            element = aimed.element;
             if element.key == key {
                 return Ok((element, field));
             }

@@ -101,6 +101,7 @@ function motionOf(element) {
  * `scroll` asks for the nth way of scrolling, since a frame above this one hid the last point.
  */
 function aim({ node, purpose, words, scroll }) {
+  if (purpose === "type" && node?.isConnected) node = fieldOf(node) ?? node;
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
   if (purpose !== "hover" && isDisabled(controlOf(node) ?? node)) return { state: "disabled" };

@@ -186,6 +186,10 @@ function damage() {
   /** @type {Set<Node>} */
   const touched = new Set([...changes.touched].filter((node) => live(node) && outermost(node)));
   for (const node of [...changed, ...touched]) lineage(parentOf(node)).forEach((above) => touched.add(above));
+  // Nothing further down can change a root element that holds only the body.
+  const { documentElement, body } = document;
+  const onlyBody = touched.has(body) && body.previousElementSibling === document.head && !body.nextElementSibling;
+  if (onlyBody && !changes.touched.has(documentElement) && !changes.touched.has(body)) touched.delete(documentElement);
   dependants(new Set([...touched, ...changed])).forEach((element) => touched.add(element));
   const rows = new Set(changed.map((node) => closest(node, "tr,li,[role=row]")).filter((row) => row && row.querySelectorAll("*").length <= 40));
   const size = changed.reduce((sum, node) => sum + 1 + (node instanceof Element ? node.querySelectorAll("*").length : 0), 0);

@@ -171,6 +171,7 @@ impl Document {
                 .collect()
         };
         let before = if self.complete { HashSet::new() } else { children(source) };
+        touched.retain(|node| !changed.contains(node));
         let asked = [touched, changed.clone()].concat();
         let fresh = world.tree(&self.frame, source.root, TreePart::Nodes(&asked)).await?;
         let (tops, above): (Vec<_>, Vec<_>) = fresh.into_iter().partition(|node| changed.contains(&node.id));

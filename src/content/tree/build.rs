@@ -169,7 +169,7 @@ impl<'a> Builder<'a> {
             run = self.item(wrapper, holder);
             self.apply_mark(&mut run);
         }
-        run.line.pieces.push(piece);
+        run.line.pieces = vec![piece];
         run.open = true;
         out.push(run);
     }
@@ -189,7 +189,11 @@ impl<'a> Builder<'a> {
                 item.children = Builder::document(self.sources, doc, depth + 16, self.nameless);
             }
             Some(_) => line.note = "not loaded or not responding",
-            None => self.children(node, node.id, depth, &mut item.children),
+            None => {
+                // Items are large and most nodes have one child. Room for four would riddle the heap.
+                item.children.reserve_exact(node.children.len());
+                self.children(node, node.id, depth, &mut item.children);
+            }
         }
         close_runs(&mut item.children);
         if node.id == self.source.root {
