@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -141,8 +142,24 @@ impl Actor {
     }
 
     pub(super) async fn find_and_aim(&mut self, target: &Target, purpose: Purpose) -> Result<Aimed> {
-        let found = self.locate(target, |_| true).await?;
-        self.aim(target, found, None, |_| true, purpose).await
+        // A ref is mostly good and in view, so a glance at it leaves right behind the survey that checks it.
+        let (top, surveys) = (self.mirror.top.id, self.mirror.top.seen.number);
+        let known = match target {
+            Target::Ref(number) => {
+                self.refs.get(*number).map(|record| record.key).filter(|key| key.doc == top)
+            }
+            _ => None,
+        };
+        let glance = known.map(|key| self.ask(top, "glance", json!({"node": key.node, "purpose": purpose})));
+        let (found, glance) = futures::join!(self.locate(target, |_| true), OptionFuture::from(glance));
+        let element = found?;
+        let is_fresh = known == Some(element.key) && self.mirror.top.seen.number == surveys + 1;
+        match glance {
+            Some(Ok(Sight::Ready { point, unsteady: false, ticked, scripted })) if is_fresh => {
+                Ok(Aimed { element, point, ticked, in_frame: false, scripted })
+            }
+            _ => self.aim(target, element, None, |_| true, purpose).await,
+        }
     }
 
     /// Looks from the element's own frame up to the top. Gives the document that had the last word.

@@ -8,7 +8,7 @@ use super::flags::Flags;
 use super::snippets::Host;
 use super::{background, harvest, subcommands};
 use crate::error::Result;
-use crate::tools::{self, Tool, verify};
+use crate::tools::{self, verify};
 
 /// The other flags would bury a tool's own in its help, and are in `jmcp --help`.
 const EVERYDAY_FLAGS: [&str; 4] = ["session", "json", "once", "timeout"];
@@ -17,9 +17,11 @@ fn own(name: &'static str, about: &'static str, example: &str) -> Command {
     Command::new(name).about(about).after_help(format!("Example:\n  jmcp {example}"))
 }
 
-/// With any `named` tools it has only those, which are much quicker to build than all.
-pub fn command(config: &Defaults, named: &[&'static Tool]) -> Command {
+/// If `words` name a tool, it has only the subcommands among them, which are much quicker to build than all.
+pub fn command(config: &Defaults, words: &[String]) -> Command {
+    let named: Vec<_> = words.iter().filter_map(|word| tools::find(&word.replace('-', "_"))).collect();
     let is_brief = !named.is_empty();
+    let is_wanted = |own: &Command| !is_brief || words.iter().any(|word| word == own.get_name());
     let of_tool = |tool| {
         let command = subcommands::command(tool);
         if tool.name == harvest::TOOL { harvest::add_to(command) } else { command }
@@ -30,6 +32,27 @@ pub fn command(config: &Defaults, named: &[&'static Tool]) -> Command {
         .arg(Arg::new("probe").value_parser(value_parser!(u16)).required(true))
         .arg(Arg::new("in_namespace").value_parser(value_parser!(bool)).required(true));
     let hidden = [Command::new("reference"), Command::new(background::SERVER), inside];
+    let serve = own(
+        "serve",
+        "Run the MCP server, on standard input and output or over HTTP.",
+        "serve --transport http",
+    );
+    let others = [
+        own("status", "Whether a browser runs in the background, and its tabs.", "status --json"),
+        own("stop", "Close the background browser and its tabs.", "stop"),
+        own(
+            "doctor",
+            "Try each engine and --cdp-url, and say how to fix what fails.",
+            "doctor --cdp-url 9222",
+        ),
+        own(
+            "config",
+            "Print an MCP client's settings for jmcp, with the flags given.",
+            "config cursor --headed",
+        )
+        .arg(client),
+        own("completions", "Print a shell's completions.", "completions zsh > ~/.zfunc/_jmcp").arg(shell),
+    ];
     Flags::add_to(Command::new("jmcp"), config)
         .mut_args(|flag| {
             let is_hidden = flag.is_hide_set() || (is_brief && !EVERYDAY_FLAGS.contains(&flag.get_id().as_str()));
@@ -42,22 +65,16 @@ pub fn command(config: &Defaults, named: &[&'static Tool]) -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
-        .subcommand(own("serve", "Run the MCP server, on standard input and output or over HTTP.", "serve --transport http"))
+        .subcommands(Some(serve).filter(is_wanted))
         .subcommands(tools::ALL.iter().filter(|tool| !is_brief || named.iter().any(|one| one.name == tool.name)).map(of_tool))
-        .subcommand(own("status", "Whether a browser runs in the background, and its tabs.", "status --json"))
-        .subcommand(own("stop", "Close the background browser and its tabs.", "stop"))
-        .subcommand(own("doctor", "Try each engine and --cdp-url, and say how to fix what fails.", "doctor --cdp-url 9222"))
-        .subcommand(own("config", "Print an MCP client's settings for jmcp, with the flags given.", "config cursor --headed").arg(client))
-        .subcommand(own("completions", "Print a shell's completions.", "completions zsh > ~/.zfunc/_jmcp").arg(shell))
-        .subcommands(hidden.map(|command| command.hide(true)))
+        .subcommands(others.into_iter().chain(hidden.map(|command| command.hide(true))).filter(is_wanted))
 }
 
 /// The command line names the config, which then gives it its defaults.
 pub fn parse() -> Result<(ArgMatches, Defaults)> {
-    let words = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok());
-    let tools: Vec<_> = words.filter_map(|word| tools::find(&word.replace('-', "_"))).collect();
-    let matches = command(&Vec::new(), &tools).get_matches();
+    let words: Vec<_> = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok()).collect();
+    let matches = command(&Vec::new(), &words).get_matches();
     let named = matches.get_one::<std::path::PathBuf>("config").map(|path| path.as_path());
     let config = config::load(named, &Flags::alone())?;
-    Ok((if config.is_empty() { matches } else { command(&config, &tools).get_matches() }, config))
+    Ok((if config.is_empty() { matches } else { command(&config, &words).get_matches() }, config))
 }

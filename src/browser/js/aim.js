@@ -99,8 +99,9 @@ function motionOf(element) {
 /**
  * @param {{node: Node | null, purpose: "press" | "hover" | "type", words: string, scroll: number | null}} options
  * `scroll` asks for the nth way of scrolling, since a frame above this one hid the last point.
+ * @param {number} scrolls How many ways of scrolling may be tried.
  */
-function aim({ node, purpose, words, scroll }) {
+function aim({ node, purpose, words, scroll }, scrolls = ALIGNMENTS.length) {
   if (purpose === "type" && node?.isConnected) node = fieldOf(node) ?? node;
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
@@ -119,7 +120,7 @@ function aim({ node, purpose, words, scroll }) {
   if (scroll !== null) bringIntoView(first, scroll);
   let found = look();
   let scrolled = scroll !== null;
-  for (let attempt = 0; !found.point && attempt < 3; attempt++) {
+  for (let attempt = 0; !found.point && attempt < scrolls; attempt++) {
     const top = first.getBoundingClientRect().top;
     bringIntoView(first, attempt);
     scrolled ||= first.getBoundingClientRect().top !== top;
@@ -132,6 +133,9 @@ function aim({ node, purpose, words, scroll }) {
   if (purpose === "press") guardPress(accepts);
   return { state: "ready", point: found.point, unsteady: unsteady || scrolled, ticked: isTicked({ node }) };
 }
+
+/** Aims without scrolling, at a target that may yet be refused. @param {{node: Node | null, purpose: "press" | "hover"}} options */
+const glance = (options) => aim({ ...options, words: "", scroll: null }, 0);
 
 /** @param {Element} target */
 function unreachable(target) {

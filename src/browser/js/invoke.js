@@ -4,7 +4,7 @@
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
   survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners, visibleListeners, useStorage, windowSize, knowsTimeZone, ownOrigin, keepSecret,
-  aim, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
+  aim, glance, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
   describeField, enterField, readField, paste, prefill, setValue, describeList, choose, fileInput,
   pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
   scrollAlong, scrollToNode, scrollPosition, viewport,

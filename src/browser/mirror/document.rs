@@ -28,7 +28,8 @@ static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
 #[derive(Default, Deserialize)]
 pub struct Seen {
     token: String,
-    number: u64,
+    /// Counts the document's surveys.
+    pub number: u64,
     /// As [`Pulse::changes`](crate::browser::settle::Pulse) counts them.
     pub changes: u64,
     pub title: String,

@@ -115,6 +115,9 @@ fn committed(page: &CdpPage, info: &Value) {
         state.loading.clear();
     }
     drop(state);
+    if top {
+        page.keep_tree(false);
+    }
     let unreachable = info["unreachableUrl"].as_str();
     let url = unreachable.map_or_else(|| text(&info["url"]) + &text(&info["urlFragment"]), Into::into);
     let request = info["loaderId"].as_str().map(Into::into);

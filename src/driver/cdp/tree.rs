@@ -53,7 +53,16 @@ struct Property<'a> {
 }
 
 impl CdpPage {
+    /// Off from a document's start to its first read: a tree that grows with the parser costs more than
+    /// one that is built at the end.
+    pub(super) fn keep_tree(&self, wanted: bool) {
+        if std::mem::replace(&mut self.state.lock().keeps_tree, wanted) != wanted {
+            self.send(if wanted { "Accessibility.enable" } else { "Accessibility.disable" }, json!({}));
+        }
+    }
+
     pub(super) async fn read_tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>> {
+        self.keep_tree(true);
         let send = |method, params| self.send_to(frame, method, params);
         let requests: Vec<_> = match part {
             TreePart::Whole => {

@@ -16,6 +16,7 @@ on_every_engine!(
     a_twin_that_was_there_all_along_is_no_re_render,
     a_clock_in_the_row_does_not_spoil_a_ref_but_other_words_do,
     a_renamed_button_is_refused,
+    a_refused_ref_is_not_scrolled_to,
     refs_end_with_their_document_and_are_not_given_again,
     a_ref_does_not_work_in_another_tab,
     controls_without_a_role_get_refs_that_work,
@@ -214,4 +215,13 @@ fn a_row_recycled_again_and_again_by_scrolling_is_no_clock(a: &Agent) {
     );
     a.click_is_refused(&unlock);
     a.saw(&[]);
+}
+
+fn a_refused_ref_is_not_scrolled_to(a: &Agent) {
+    let evict = ref_of(&a.open("refs/distant_names").text, "Evict");
+    a.evaluate(
+        "document.body.style.paddingTop = '5000px'; document.getElementById('tenant').textContent = 'Cobbler'",
+    );
+    a.click_is_refused(&evict).has("Cobbler");
+    a.ok("evaluate", json!({"expression": "scrollY === 0 ? 'unmoved' : scrollY"})).has("unmoved");
 }
