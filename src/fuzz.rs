@@ -1,7 +1,7 @@
 //! Feeds each parser written here with damaged samples. None may panic, and what it takes must be sound.
 //!
 //! The tests run a few hundred seeded cases. To go on for minutes, with other cases:
-//! `PROPTEST_CASES=1000000 PROPTEST_RNG_SEED=2 cargo test --lib fuzz`
+//! `PROPTEST_CASES=100000 PROPTEST_RNG_SEED=2 cargo test --lib fuzz`
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

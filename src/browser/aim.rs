@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
+use super::act::{Field, takes_text};
 use super::mirror::Look;
 use super::target::{Element, Miss, Suits};
 use super::{Actor, Target};
@@ -28,23 +29,30 @@ pub enum Purpose {
 #[derive(Deserialize)]
 #[serde(tag = "state", rename_all = "lowercase")]
 enum Sight {
-    Ready {
-        point: Point,
-        /// It may be on the move, which only a second look can tell.
-        unsteady: bool,
-        #[serde(default)]
-        ticked: Option<bool>,
-        #[serde(default)]
-        scripted: bool,
-    },
-    Covered {
-        cover: Vec<NodeId>,
-        hint: String,
-    },
+    Ready(Ready),
+    Covered { cover: Vec<NodeId>, hint: String },
     Gone,
     Hidden,
     Disabled,
     Moving,
+}
+
+#[derive(Deserialize)]
+struct Ready {
+    point: Point,
+    /// It may be on the move, which only a second look can tell.
+    unsteady: bool,
+    ticked: Option<bool>,
+    #[serde(default)]
+    scripted: bool,
+    field: Option<Box<Field>>,
+}
+
+impl Ready {
+    fn at(self, element: Element, top: DocId) -> Aimed {
+        let Self { point, ticked, scripted, field, .. } = self;
+        Aimed { in_frame: element.key.doc != top, element, point, ticked, scripted, field }
+    }
 }
 
 pub struct Aimed {
@@ -54,6 +62,8 @@ pub struct Aimed {
     pub in_frame: bool,
     /// The engine's own pointer cannot reach it.
     pub scripted: bool,
+    /// What would take the text, when aiming to type.
+    pub field: Option<Box<Field>>,
 }
 
 enum Obstacle {
@@ -107,20 +117,12 @@ impl Actor {
                         ..element.key
                     };
                     let (doc, sight) = self.sight(key, &element.words, purpose, scroll.take()).await?;
-                    if let Sight::Ready { point, unsteady, ticked, scripted } = sight {
+                    if let Sight::Ready(ready) = sight {
                         // Something that pulses for ever is as still as it will get.
                         let leeway = if started.elapsed() < Duration::from_secs(1) { 0.5 } else { 4.0 };
-                        if earlier
-                            .replace(point)
-                            .map_or(!unsteady, |earlier| earlier.distance(point) <= leeway)
-                        {
-                            return Ok(Aimed {
-                                in_frame: key.doc != self.mirror.top.id,
-                                element,
-                                point,
-                                ticked,
-                                scripted,
-                            });
+                        let is_near = |earlier: Point| earlier.distance(ready.point) <= leeway;
+                        if earlier.replace(ready.point).map_or(!ready.unsteady, is_near) {
+                            return Ok(ready.at(element, self.mirror.top.id));
                         }
                         Obstacle::Sight(element, doc, Sight::Moving)
                     } else {
@@ -142,6 +144,7 @@ impl Actor {
     }
 
     pub(super) async fn find_and_aim(&mut self, target: &Target, purpose: Purpose) -> Result<Aimed> {
+        let suits: Suits = if purpose == Purpose::Type { takes_text } else { |_| true };
         // A ref is mostly good and in view, so a glance at it leaves right behind the survey that checks it.
         let (top, surveys) = (self.mirror.top.id, self.mirror.top.seen.number);
         let known = match target {
@@ -151,14 +154,12 @@ impl Actor {
             _ => None,
         };
         let glance = known.map(|key| self.ask(top, "glance", json!({"node": key.node, "purpose": purpose})));
-        let (found, glance) = futures::join!(self.locate(target, |_| true), OptionFuture::from(glance));
+        let (found, glance) = futures::join!(self.locate(target, suits), OptionFuture::from(glance));
         let element = found?;
         let is_fresh = known == Some(element.key) && self.mirror.top.seen.number == surveys + 1;
         match glance {
-            Some(Ok(Sight::Ready { point, unsteady: false, ticked, scripted })) if is_fresh => {
-                Ok(Aimed { element, point, ticked, in_frame: false, scripted })
-            }
-            _ => self.aim(target, element, None, |_| true, purpose).await,
+            Some(Ok(Sight::Ready(ready))) if is_fresh && !ready.unsteady => Ok(ready.at(element, top)),
+            _ => self.aim(target, element, None, suits, purpose).await,
         }
     }
 
@@ -177,13 +178,13 @@ impl Actor {
         let mut doc = key.doc;
         for (above, frame, owner) in self.mirror.route(key.doc).map(|route| route.owners).unwrap_or_default()
         {
-            let Sight::Ready { point, unsteady: inner, ticked, scripted } = sight else { break };
+            let Sight::Ready(inner) = sight else { break };
             doc = above;
             sight = match gone_if_stale(
-                self.world.call(&frame, "lift", json!({"owner": owner, "point": point})).await,
+                self.world.call(&frame, "lift", json!({"owner": owner, "point": inner.point})).await,
             )? {
-                Sight::Ready { point, unsteady, .. } => {
-                    Sight::Ready { point, unsteady: unsteady || inner, ticked, scripted }
+                Sight::Ready(Ready { point, unsteady, .. }) => {
+                    Sight::Ready(Ready { point, unsteady: unsteady || inner.unsteady, ..inner })
                 }
                 other => other,
             };
@@ -211,7 +212,7 @@ impl Actor {
             Sight::Disabled => "is disabled. The page may want something else done first.".into(),
             Sight::Hidden => "is not visible. Open what holds it first: a menu, a tab or a section.".into(),
             Sight::Gone => "has left the page. Take a snapshot.".into(),
-            Sight::Moving | Sight::Ready { .. } => "keeps moving. Try again, or click by x and y.".into(),
+            Sight::Moving | Sight::Ready(_) => "keeps moving. Try again, or click by x and y.".into(),
         };
         Error::Refused(format!("Nothing was done: {} {why}", element.label))
     }

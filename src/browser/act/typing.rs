@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::pointer::UNTRUSTED;
 use super::typist::{Field, Kind, Reading, Typist, chord, letters};
-use crate::browser::aim::Purpose;
+use crate::browser::aim::{Aimed, Purpose};
 use crate::browser::mirror::Look;
 use crate::browser::reaction::{Action, LINGER};
 use crate::browser::target::Element;
@@ -23,7 +23,7 @@ pub struct Typing {
     pub slowly: bool,
 }
 
-fn takes_text(line: &Line) -> bool {
+pub fn takes_text(line: &Line) -> bool {
     let roles =
         ["textbox", "searchbox", "combobox", "spinbutton", "slider", "date", "datetime", "clock", "color"];
     roles.contains(&line.role.as_str())
@@ -153,26 +153,14 @@ impl Actor {
                 Target::Ref(self.refs.bare(focus.ok_or_else(none)?))
             }
         };
-        let mut element = self.locate(&target, takes_text).await?;
-        loop {
-            let (key, label) = (element.key, element.label.clone());
-            let refuse = |why: &str| Err(Error::Refused(format!("Nothing was typed: {label} {why}")));
-            let describing = self.ask::<Option<Field>>(key.doc, "describeField", json!({"node": key.node}));
-            let checking = async {
-                match describing.await? {
-                    None => refuse("is no text field. If clicking it opens one, click it first."),
-                    Some(field) if field.kind == Kind::Select => refuse("is a list. Use select."),
-                    Some(field) if field.read_only => refuse("is read-only. If it has a picker, click it."),
-                    Some(field) => Ok(field),
-                }
-            };
-            let (field, aimed) =
-                futures::try_join!(checking, self.aim(&target, element, None, takes_text, Purpose::Type))?;
-            element = aimed.element;
-            if element.key == key {
-                return Ok((element, field));
-            }
-        }
+        let Aimed { element, field, .. } = self.find_and_aim(&target, Purpose::Type).await?;
+        let why = match field {
+            None => "is no text field. If clicking it opens one, click it first.",
+            Some(field) if field.kind == Kind::Select => "is a list. Use select.",
+            Some(field) if field.read_only => "is read-only. If it has a picker, click it.",
+            Some(field) => return Ok((element, *field)),
+        };
+        Err(Error::Refused(format!("Nothing was typed: {} {why}", element.label)))
     }
 
     fn name_focus(&mut self, field: Key, reading: &Reading) -> String {

@@ -97,12 +97,22 @@ function motionOf(element) {
 }
 
 /**
- * @param {{node: Node | null, purpose: "press" | "hover" | "type", words: string, scroll: number | null}} options
  * `scroll` asks for the nth way of scrolling, since a frame above this one hid the last point.
- * @param {number} scrolls How many ways of scrolling may be tried.
+ * @typedef {{node: Node | null, purpose: "press" | "hover" | "type", words: string, scroll: number | null}} Aim
  */
-function aim({ node, purpose, words, scroll }, scrolls = ALIGNMENTS.length) {
-  if (purpose === "type" && node?.isConnected) node = fieldOf(node) ?? node;
+
+/** @param {Aim} options @param {number} scrolls How many ways of scrolling may be tried. */
+function aim(options, scrolls = ALIGNMENTS.length) {
+  const field = options.purpose === "type" && options.node?.isConnected ? describeField(options.node) : null;
+  const seen = sight({ ...options, node: field?.node ?? options.node }, scrolls);
+  return seen.state === "ready" ? { ...seen, field } : seen;
+}
+
+/** Aims without scrolling, at a target that may yet be refused. @param {Pick<Aim, "node" | "purpose">} options */
+const glance = (options) => aim({ ...options, words: "", scroll: null }, 0);
+
+/** @param {Aim} options @param {number} scrolls */
+function sight({ node, purpose, words, scroll }, scrolls) {
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
   if (purpose !== "hover" && isDisabled(controlOf(node) ?? node)) return { state: "disabled" };
@@ -133,9 +143,6 @@ function aim({ node, purpose, words, scroll }, scrolls = ALIGNMENTS.length) {
   if (purpose === "press") guardPress(accepts);
   return { state: "ready", point: found.point, unsteady: unsteady || scrolled, ticked: isTicked({ node }) };
 }
-
-/** Aims without scrolling, at a target that may yet be refused. @param {{node: Node | null, purpose: "press" | "hover"}} options */
-const glance = (options) => aim({ ...options, words: "", scroll: null }, 0);
 
 /** @param {Element} target */
 function unreachable(target) {

@@ -37,9 +37,9 @@ function textOf(field) {
   return drawn instanceof HTMLElement ? drawn.innerText : "";
 }
 
-/** @param {{node: Node | null}} options */
-function describeField({ node }) {
-  const field = node && fieldOf(node);
+/** @param {Node} node */
+function describeField(node) {
+  const field = fieldOf(node);
   if (!field) return null;
   const type = field instanceof HTMLInputElement ? field.type : "";
   const kinds = {
