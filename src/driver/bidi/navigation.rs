@@ -21,6 +21,7 @@ const CALLED_OFF: [&str; 3] = [logs::ABORTED, "Beforeunload", "interrupted"];
 
 pub(super) struct Navigation {
     id: Value,
+    url: String,
     request: Option<RequestId>,
 }
 
@@ -95,7 +96,12 @@ impl BidiPage {
     /// While a page asks whether it may be left, the URL is not yet known.
     fn started(&self, frame: FrameId, id: &Value, url: String, request: Option<RequestId>) {
         if url.split_once(':').is_none_or(|(scheme, _)| LOADED_SCHEMES.contains(&scheme)) {
-            self.state.lock().loading.insert(frame.clone(), Navigation { id: id.clone(), request });
+            let mut state = self.state.lock();
+            // The request may be told before the navigation that made it.
+            let told = state.loading.remove(&frame).filter(|known| known.id == *id);
+            let request = request.or(told.and_then(|known| known.request));
+            state.loading.insert(frame.clone(), Navigation { id: id.clone(), url: url.clone(), request });
+            drop(state);
             self.emit(Event::NavigationStarted { top: frame == self.id, frame, url });
         }
     }
@@ -112,9 +118,12 @@ impl BidiPage {
         self.frames_detached(self.registry(|registry| registry.remove_frames_under(&frame)));
         let mut state = self.state.lock();
         state.helpers.remove(&frame);
-        let request = state.loading.remove(&frame).and_then(|navigation| navigation.request);
         let failed = failed_address(&url);
         let (error_page, url) = (failed.is_some(), failed.unwrap_or(url));
+        let mut ended = state.loading.remove(&frame);
+        // An error page can come so late that the next navigation has begun, and that one goes on.
+        let next = ended.take_if(|next| error_page && next.id != *id && next.url != url);
+        let request = ended.and_then(|navigation| navigation.request);
         if top {
             state.nodes.clear();
             state.title.clear();
@@ -128,7 +137,10 @@ impl BidiPage {
             (state.last_commit, state.url) = (id.clone(), url.clone());
         }
         drop(state);
-        self.emit(Event::Committed { frame, top, url, request, error_page });
+        self.emit(Event::Committed { frame: frame.clone(), top, url, request, error_page });
+        if let Some(Navigation { id, url, request }) = next {
+            self.started(frame, &id, url, request);
+        }
     }
 
     pub(super) fn moved_to(&self, url: String) {
