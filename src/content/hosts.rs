@@ -19,7 +19,9 @@ pub fn canonical(host: &str) -> Option<String> {
     let address = match host.parse() {
         Ok(address) => address,
         Err(_) => match Host::parse(host).ok()? {
-            Host::Domain(name) => return Some(name.trim_end_matches('.').into()),
+            // Without its last dots, a name may be an address, or nothing.
+            Host::Domain(name) if name.ends_with('.') => return canonical(name.trim_end_matches('.')),
+            Host::Domain(name) => return Some(name),
             Host::Ipv4(address) => IpAddr::V4(address),
             Host::Ipv6(address) => IpAddr::V6(address),
         },
@@ -108,6 +110,8 @@ mod tests {
         for (pattern, url, matches) in [
             ("Example.com", "https://EXAMPLE.com./a", true),
             ("example.com", "https://www.example.com", false),
+            ("127.0.0.1", "http://0x7f.1../", true),
+            ("*", "https://./", false),
             ("example.com", "https://example.com@other.example", false),
             ("*.example.com", "https://a.b.example.com", true),
             ("*.example.com", "https://badexample.com", false),

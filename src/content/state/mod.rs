@@ -71,8 +71,10 @@ fn expiry(number: f64) -> Option<f64> {
 /// The cookie as browsers take it, or what is wrong with it. `subdomains` overrules the domain's dot.
 fn checked(mut cookie: Cookie, subdomains: Option<bool>) -> Result<Cookie, String> {
     let written = cookie.domain.trim();
+    // An escaped dot would come out as one that was never written.
     let host =
-        Host::parse(written.trim_start_matches('.')).map_err(|_| "the cookie's domain is no host name")?;
+        Host::parse(written.trim_start_matches('.')).ok().filter(|host| !host.to_string().starts_with('.'));
+    let host = host.ok_or("the cookie's domain is no host name")?;
     let wide = subdomains.unwrap_or(written.starts_with('.')) && matches!(host, Host::Domain(_));
     cookie.domain = format!("{}{host}", if wide { "." } else { "" });
     if cookie.path.is_empty() {
@@ -140,6 +142,7 @@ mod tests {
             ("{\"cookies\":[],\n\"origins\":[{\"origin\":\"hush\",\"localStorage\":[]}]}", 2),
             ("{\"cookies\":\n\"hush\"}", 2),
             ("{\"name\":\"hush\"}", 1),
+            (".%2e\tTRUE\t/\tTRUE\t0\tk\thush", 1),
             ("{\"cookies\":[\n", 2),
             (" ", 1),
         ] {
