@@ -29,9 +29,12 @@ function boxesOf(node, words = "") {
 }
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
-const labelsOf = (element) =>
+function labelsOf(element) {
+  // Each list costs a walk of the whole document.
+  if (!element.id && !element.closest("label")) return [];
   // Firefox keeps a label on the list after its `for` has changed.
-  [...(/** @type {HTMLInputElement} */ (element).labels ?? [])].filter((label) => !label.htmlFor || label.htmlFor === element.id);
+  return [...(/** @type {HTMLInputElement} */ (element).labels ?? [])].filter((label) => !label.htmlFor || label.htmlFor === element.id);
+}
 
 /** Whether a pointer over `hit` is over the target. @param {Element} target @param {boolean} typing */
 const reaches = (target, typing) => (/** @type {Element | null} */ hit) => {
