@@ -107,7 +107,8 @@ function enterField({ node, append }) {
     else node.select();
   } else if (focused() === node && node.isContentEditable) {
     getSelection()?.selectAllChildren(node);
-    if (append) getSelection()?.modify("move", "forward", "documentboundary");
+    // The key that then takes the caret into the last line may not work, and text must not replace a selection.
+    if (append) getSelection()?.collapseToEnd();
   }
   return readField({ done: false });
 }

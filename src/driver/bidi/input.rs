@@ -1,7 +1,5 @@
 //! Mouse, keyboard and drag events.
 
-use std::time::{Duration, Instant};
-
 use serde_json::{Value, json};
 
 use super::page::BidiPage;
@@ -13,12 +11,9 @@ use crate::error::{Error, Result};
 
 const INSERT_TEXT: &str = include_str!("js/insert_text.js");
 const NATIVE_DRAG: &str = include_str!("js/native_drag.js");
-/// Bringing a tab forward waits for the one that was there, which may be busy.
-const FOCUS_PATIENCE: Duration = Duration::from_millis(500);
 
 impl BidiPage {
     pub(super) async fn dispatch(&self, events: &[Input]) -> Result<()> {
-        self.come_forward().await;
         let same_run = |one: &Input, next: &Input| match (one, next) {
             (Input::Text(_), next) => matches!(next, Input::Key(event) if !event.down),
             (_, next) => !matches!(next, Input::Text(_)),
@@ -31,15 +26,6 @@ impl BidiPage {
             }
         }
         Ok(())
-    }
-
-    /// Only the tab with the focus gets focus events.
-    async fn come_forward(&self) {
-        let front = self.registry(|registry| registry.front.replace((self.id.clone(), Instant::now())));
-        if front.is_none_or(|(tab, _)| tab != self.id) {
-            let _ =
-                tokio::time::timeout(FOCUS_PATIENCE, self.send("browsingContext.activate", json!({}))).await;
-        }
     }
 
     /// A run goes to one frame. Only its first event can be a text.

@@ -2,6 +2,7 @@
 
 mod contexts;
 mod cookies;
+mod focus;
 mod input;
 mod keys;
 mod logs;
@@ -45,6 +46,8 @@ pub struct Bidi {
     setup: Setup,
     version: OnceLock<String>,
     registry: Mutex<Registry>,
+    /// Shared by tabs that are opening, or held by the one that is getting input.
+    focus: tokio::sync::RwLock<()>,
     /// Held while a tab is opened in somebody else's browser. True once that has been seen to hang.
     creation_hangs: tokio::sync::Mutex<bool>,
     /// The session is a WebDriver server's, which also ends it.
@@ -62,6 +65,7 @@ impl Bidi {
             setup,
             version: OnceLock::new(),
             registry: Mutex::default(),
+            focus: tokio::sync::RwLock::default(),
             creation_hangs: tokio::sync::Mutex::default(),
             is_guest,
         })
@@ -218,7 +222,8 @@ impl Engine for Bidi {
         context: Option<&ContextId>,
         observer: Arc<dyn Observer>,
     ) -> Result<Arc<dyn Page>> {
-        let page = self.open_tab(context.map_or(OWN_PROFILE, String::as_str), observer).await?;
+        let context = context.map_or(OWN_PROFILE, String::as_str);
+        let page = self.between_inputs(self.open_tab(context, observer)).await?;
         self.prepare(&page, self.setup.viewport).await;
         Ok(page)
     }

@@ -23,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
 
 pub struct BidiPage {
-    bidi: Weak<Bidi>,
+    pub(super) bidi: Weak<Bidi>,
     pub(super) connection: Connection,
     pub(super) helper_script: &'static str,
     /// Also the id of the top frame.
@@ -156,7 +156,7 @@ impl Page for BidiPage {
     }
 
     async fn input(&self, events: &[Input]) -> Result<()> {
-        self.dispatch(events).await
+        self.with_focus(self.dispatch(events)).await
     }
 
     async fn set_files(&self, frame: &FrameId, input: NodeId, paths: &[PathBuf]) -> Result<()> {
