@@ -132,6 +132,7 @@ impl Actor {
             .map(|route| route.frame)
             .collect();
         let mut is_read = !action.whole_page && self.was_at_rest(&action.before).await?;
+        let mut first_read = None;
         loop {
             if !is_read {
                 action.pending = self.settle(&action.before, &frames, &mut deadline).await?;
@@ -149,11 +150,14 @@ impl Actor {
             // A slow answer gets as long to be drawn as the input did.
             let answered =
                 self.live.read(|state| state.network.last_answer(action.before.requests, action.before.at));
-            let until = (answered.map_or(sent, |at| at.max(sent)) + self.patience(action)).min(deadline);
+            let patience = self.patience(action);
+            // A busy browser may have used up the time before anything could be seen.
+            let earliest = *first_read.get_or_insert_with(Instant::now) + patience / 2;
+            let until = (answered.map_or(sent, |at| at.max(sent)) + patience).max(earliest).min(deadline);
             if Instant::now() >= until {
                 return Ok(());
             }
-            if !self.linger(&frames, until).await? {
+            if !self.linger(&frames, until, deadline).await? {
                 // Another frame may have changed unwatched.
                 return self.look_unless_leaving(Look { reach, ..Look::default() }).await.map(drop);
             }

@@ -21,6 +21,9 @@ const QUIET: Duration = Duration::from_millis(70);
 /// A document that is hidden, or may not run scripts, draws no frames.
 const FRAME_PATIENCE: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(20);
+/// A browser that takes longer over a pulse is busy, and the page's timers and requests wait with it.
+const PROMPT_PULSE: Duration = Duration::from_millis(50);
+const MOST_MADE_UP: Duration = Duration::from_secs(1);
 /// A `mailto:` link asks for a navigation that never starts.
 const INTENT_PATIENCE: Duration = Duration::from_millis(300);
 const NEW_TAB_PATIENCE: Duration = Duration::from_millis(1000);
@@ -186,8 +189,13 @@ impl Actor {
         }
     }
 
-    /// Waits for any sign of life. False if none came by `until`.
-    pub(super) async fn linger(&mut self, frames: &[FrameId], until: Instant) -> Result<bool> {
+    /// Waits for any sign of life. False if none came by `until`, not counting time that the browser was busy.
+    pub(super) async fn linger(
+        &mut self,
+        frames: &[FrameId],
+        mut until: Instant,
+        deadline: Instant,
+    ) -> Result<bool> {
         let signs = |state: &State| {
             (
                 state.network.total,
@@ -199,17 +207,25 @@ impl Actor {
             )
         };
         let before = self.live.read(signs);
-        let Some(first) = self.pulse(frames, false).await? else { return Ok(true) };
-        while Instant::now() < until {
-            if self.live.until_by((Instant::now() + POLL).min(until), |state| signs(state) != before).await
-                || self
-                    .pulse(frames, false)
-                    .await?
-                    .is_none_or(|pulse| pulse.changes != first.changes || pulse.animating)
+        let latest = (until + MOST_MADE_UP).min(deadline);
+        let mut changes = None;
+        loop {
+            let asked = Instant::now();
+            let Some(pulse) = self.pulse(frames, false).await? else { return Ok(true) };
+            if changes
+                .replace(pulse.changes)
+                .is_some_and(|earlier| earlier != pulse.changes || pulse.animating)
             {
                 return Ok(true);
             }
+            until = (until + asked.elapsed().saturating_sub(PROMPT_PULSE)).min(latest);
+            let now = Instant::now();
+            if self.live.until_by((now + POLL).min(until), |state| signs(state) != before).await {
+                return Ok(true);
+            }
+            if now >= until {
+                return Ok(false);
+            }
         }
-        Ok(false)
     }
 }

@@ -16,6 +16,7 @@ on_every_engine!(
     a_request_that_outlasts_the_limit_is_named_and_wait_tells_the_rest,
     an_app_that_draws_after_load_is_in_the_page_answer,
     a_saving_notice_is_waited_out,
+    a_reaction_that_follows_a_long_task_is_in_the_effect,
     streams_polls_and_stuck_loads_do_not_hold_up_an_action,
     redirects_by_server_and_script_are_followed_to_the_end,
     a_form_answered_with_no_content_leaves_the_page_and_its_refs,
@@ -144,4 +145,14 @@ fn a_long_poll_that_is_renewed_during_an_action_does_not_hide_its_news(a: &Agent
 fn a_dialog_that_follows_its_backdrop_is_in_the_effect(a: &Agent) {
     a.open("settling/backdrop_first");
     a.click("Cancel the order").has("Really cancel?").has("Keep it");
+}
+
+fn a_reaction_that_follows_a_long_task_is_in_the_effect(a: &Agent) {
+    let page = "<button onclick='setTimeout(reckon, 80)'>Reckon</button><p id=sum></p><script>
+        function reckon() {
+            for (const end = Date.now() + 500; Date.now() < end; );
+            setTimeout(() => (sum.textContent = 'Comes to 42'), 60);
+        }</script>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.click("Reckon").has("Comes to 42");
 }
