@@ -47,7 +47,7 @@ pub struct Bidi {
     version: OnceLock<String>,
     registry: Mutex<Registry>,
     /// Shared by tabs that are opening, or held by the one that is getting input.
-    focus: tokio::sync::RwLock<()>,
+    focus: Arc<tokio::sync::RwLock<()>>,
     /// Held while a tab is opened in somebody else's browser. True once that has been seen to hang.
     creation_hangs: tokio::sync::Mutex<bool>,
     /// The session is a WebDriver server's, which also ends it.
@@ -65,7 +65,7 @@ impl Bidi {
             setup,
             version: OnceLock::new(),
             registry: Mutex::default(),
-            focus: tokio::sync::RwLock::default(),
+            focus: Arc::default(),
             creation_hangs: tokio::sync::Mutex::default(),
             is_guest,
         })
