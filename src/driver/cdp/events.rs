@@ -116,7 +116,7 @@ fn committed(page: &CdpPage, info: &Value) {
     }
     drop(state);
     if top {
-        page.keep_tree(false);
+        page.drop_tree();
     }
     let unreachable = info["unreachableUrl"].as_str();
     let url = unreachable.map_or_else(|| text(&info["url"]) + &text(&info["urlFragment"]), Into::into);

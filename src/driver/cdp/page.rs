@@ -51,8 +51,8 @@ pub(super) struct State {
     pub drag_data: Option<Value>,
     pub drag_entered: bool,
     pub last_call: u64,
-    /// The page's own session keeps an accessibility tree.
-    pub keeps_tree: bool,
+    /// The sessions that keep an accessibility tree.
+    pub tree_keepers: Vec<SessionId>,
     pub overrides: Overrides,
     /// The browser sends no `Network.dataReceived`.
     pub counts_bytes_at_end: bool,
@@ -120,9 +120,6 @@ impl CdpPage {
         send("Page.enable", json!({}));
         send("Runtime.enable", json!({}));
         send("Log.enable", json!({}));
-        if *session != self.session {
-            send("Accessibility.enable", json!({}));
-        }
         // Without it a tab in the background takes five seconds over each mouse move.
         send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
         if !self.setup.shared_with_person {

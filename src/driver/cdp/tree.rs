@@ -6,6 +6,7 @@ use futures::future::join_all;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
+use super::SessionId;
 use super::page::CdpPage;
 use crate::engine::{AxNode, FrameId, NodeId, States, TreePart};
 use crate::error::{Error, Result};
@@ -55,14 +56,29 @@ struct Property<'a> {
 impl CdpPage {
     /// Off from a document's start to its first read: a tree that grows with the parser costs more than
     /// one that is built at the end.
-    pub(super) fn keep_tree(&self, wanted: bool) {
-        if std::mem::replace(&mut self.state.lock().keeps_tree, wanted) != wanted {
-            self.send(if wanted { "Accessibility.enable" } else { "Accessibility.disable" }, json!({}));
+    pub(super) fn drop_tree(&self) {
+        let mut state = self.state.lock();
+        if let Some(at) = state.tree_keepers.iter().position(|keeper| *keeper == self.session) {
+            state.tree_keepers.swap_remove(at);
+            self.send("Accessibility.disable", json!({}));
+        }
+    }
+
+    fn keep_tree(&self, frame: &FrameId) {
+        let session = self.session_of(frame);
+        let state = &mut *self.state.lock();
+        if !state.tree_keepers.contains(&session) {
+            self.connection.send(Some(&session), "Accessibility.enable", json!({}));
+            let is_attached = |keeper: &SessionId| {
+                *keeper == self.session || state.remote_frames.values().any(|one| one == keeper)
+            };
+            state.tree_keepers.retain(is_attached);
+            state.tree_keepers.push(session);
         }
     }
 
     pub(super) async fn read_tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>> {
-        self.keep_tree(true);
+        self.keep_tree(frame);
         let send = |method, params| self.send_to(frame, method, params);
         let requests: Vec<_> = match part {
             TreePart::Whole => {
