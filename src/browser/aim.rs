@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::act::{Field, takes_text};
+use super::field::Field;
 use super::mirror::Look;
 use super::target::{Element, Miss, Suits};
 use super::{Actor, Target};
-use crate::content::tree::{DocId, Key};
+use crate::content::tree::{DocId, Key, Line};
 use crate::engine::{NodeId, Point};
 use crate::error::{Error, Result};
 
@@ -30,11 +30,16 @@ pub enum Purpose {
 #[serde(tag = "state", rename_all = "lowercase")]
 enum Sight {
     Ready(Ready),
-    Covered { cover: Vec<NodeId>, hint: String },
+    Covered {
+        cover: Vec<NodeId>,
+        hint: String,
+    },
     Gone,
     Hidden,
     Disabled,
     Moving,
+    /// It is aimed at to type, and takes no text.
+    Unfit,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +74,15 @@ pub struct Aimed {
 enum Obstacle {
     Miss(Miss),
     Sight(Element, DocId, Sight),
+}
+
+impl Obstacle {
+    fn may_pass(&self) -> bool {
+        match self {
+            Self::Miss(miss) => miss.may_pass(),
+            Self::Sight(.., sight) => !matches!(sight, Sight::Unfit),
+        }
+    }
 }
 
 impl Actor {
@@ -133,9 +147,7 @@ impl Actor {
                     }
                 }
             };
-            if started.elapsed() >= USABLE_WITHIN
-                || matches!(&obstacle, Obstacle::Miss(miss) if !miss.may_pass())
-            {
+            if started.elapsed() >= USABLE_WITHIN || !obstacle.may_pass() {
                 return Err(self.word_obstacle(target, obstacle).await);
             }
             sleep(RETRY).await;
@@ -144,7 +156,7 @@ impl Actor {
     }
 
     pub(super) async fn find_and_aim(&mut self, target: &Target, purpose: Purpose) -> Result<Aimed> {
-        let suits: Suits = if purpose == Purpose::Type { takes_text } else { |_| true };
+        let suits: Suits = if purpose == Purpose::Type { Line::takes_text } else { |_| true };
         // A ref is mostly good and in view, so a glance at it leaves right behind the survey that checks it.
         let (top, surveys) = (self.mirror.top.id, self.mirror.top.seen.number);
         let known = match target {
@@ -211,6 +223,7 @@ impl Actor {
             }
             Sight::Disabled => "is disabled. The page may want something else done first.".into(),
             Sight::Hidden => "is not visible. Open what holds it first: a menu, a tab or a section.".into(),
+            Sight::Unfit => "is no text field. If clicking it opens one, click it first.".into(),
             Sight::Gone => "has left the page. Take a snapshot.".into(),
             Sight::Moving | Sight::Ready(_) => "keeps moving. Try again, or click by x and y.".into(),
         };

@@ -6,6 +6,7 @@ mod aim;
 mod client;
 mod console;
 mod effect;
+mod field;
 pub mod files;
 mod keys;
 mod link;

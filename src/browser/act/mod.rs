@@ -15,6 +15,4 @@ pub use self::navigate::Move;
 pub use self::pointer::{Click, Spot};
 pub use self::scroll::Direction;
 pub use self::typing::Typing;
-pub(super) use self::typing::takes_text;
-pub(super) use self::typist::Field;
 pub use self::wait::Conditions;

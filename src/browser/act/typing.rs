@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::pointer::UNTRUSTED;
-use super::typist::{Field, Kind, Reading, Typist, chord, letters};
+use super::typist::{Typist, chord, letters};
 use crate::browser::aim::{Aimed, Purpose};
+use crate::browser::field::{Field, Kind, Reading};
 use crate::browser::mirror::Look;
 use crate::browser::reaction::{Action, LINGER};
 use crate::browser::target::Element;
@@ -21,12 +22,6 @@ pub struct Typing {
     pub submit: bool,
     pub append: bool,
     pub slowly: bool,
-}
-
-pub fn takes_text(line: &Line) -> bool {
-    let roles =
-        ["textbox", "searchbox", "combobox", "spinbutton", "slider", "date", "datetime", "clock", "color"];
-    roles.contains(&line.role.as_str())
 }
 
 impl Actor {
@@ -147,18 +142,17 @@ impl Actor {
                 let focus = self
                     .mirror
                     .focus()
-                    .filter(|&key| self.mirror.outline.line_of(key).is_some_and(takes_text));
+                    .filter(|&key| self.mirror.outline.line_of(key).is_some_and(Line::takes_text));
                 let none =
                     || Error::Input("No field has the focus. Give one of ref, selector and name.".into());
                 Target::Ref(self.refs.bare(focus.ok_or_else(none)?))
             }
         };
         let Aimed { element, field, .. } = self.find_and_aim(&target, Purpose::Type).await?;
-        let why = match field {
-            None => "is no text field. If clicking it opens one, click it first.",
-            Some(field) if field.kind == Kind::Select => "is a list. Use select.",
-            Some(field) if field.read_only => "is read-only. If it has a picker, click it.",
-            Some(field) => return Ok((element, *field)),
+        let why = match field.ok_or(Error::Stale)? {
+            field if field.kind == Kind::Select => "is a list. Use select.",
+            field if field.read_only => "is read-only. If it has a picker, click it.",
+            field => return Ok((element, *field)),
         };
         Err(Error::Refused(format!("Nothing was typed: {} {why}", element.label)))
     }

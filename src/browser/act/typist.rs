@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::Typing;
+use crate::browser::field::{Field, Kind, Reading};
 use crate::browser::{Actor, keys};
 use crate::content::tree::Key;
-use crate::engine::{Input, NodeId};
+use crate::engine::Input;
 use crate::error::{Error, Result};
 
 /// Longer text is typed key by key only when nothing else gets it in.
@@ -18,54 +18,6 @@ const FEW_KEYS: usize = 200;
 const MANY_LINES: usize = 50;
 /// A framework may take a moment to show the text, or to move on to the next box.
 const CATCH_UP: Duration = Duration::from_millis(150);
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Line,
-    Area,
-    Editor,
-    /// An editor that takes keys in a hidden field and draws the text elsewhere.
-    Conduit,
-    /// A date, colour or range.
-    Value,
-    Select,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Field {
-    pub node: NodeId,
-    pub kind: Kind,
-    #[serde(rename = "type")]
-    pub input_type: String,
-    pub read_only: bool,
-    pub secret: bool,
-    pub suggests: bool,
-    pub max_length: Option<usize>,
-    /// What a field holds that can be appended to only by typing that again.
-    pub caretless: Option<String>,
-    pub mac: bool,
-    /// The engine's own keys cannot reach it.
-    pub scripted: bool,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Reading {
-    pub text: String,
-    /// More than one in a split code.
-    pub fields: usize,
-    /// The focus is where the text belongs.
-    pub held: bool,
-    pub full: bool,
-    /// A key was kept from another field.
-    pub lost: bool,
-    pub focus: Option<NodeId>,
-    /// The page took the last key for itself.
-    pub handled_key: bool,
-    pub complaint: String,
-}
 
 fn key_inputs(c: char) -> Vec<Input> {
     // As keys, a line break would submit the form and a tab would leave the field.
@@ -82,28 +34,6 @@ pub fn chord(text: &str) -> Result<Vec<Input>> {
 
 pub fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-impl Field {
-    /// Editors keep blank lines and spaces in ways of their own. Indentation counts.
-    pub fn holds(&self, reading: &Reading, wanted: &str) -> bool {
-        let lines = |text: &str| {
-            let plain = text.replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "");
-            plain
-                .lines()
-                .map(str::trim_end)
-                .filter(|line| !line.is_empty())
-                .map(String::from)
-                .collect::<Vec<_>>()
-        };
-        match self.kind {
-            Kind::Editor => lines(&reading.text) == lines(wanted),
-            Kind::Conduit => {
-                lines(wanted).iter().all(|line| lines(&reading.text).iter().any(|shown| shown.contains(line)))
-            }
-            _ => reading.text == wanted,
-        }
-    }
 }
 
 /// One call's typing into one field. Every step gives `None` once the page is being left.

@@ -106,7 +106,8 @@ function motionOf(element) {
 
 /** @param {Aim} options @param {number} scrolls How many ways of scrolling may be tried. */
 function aim(options, scrolls = ALIGNMENTS.length) {
-  const field = options.purpose === "type" && options.node?.isConnected ? describeField(options.node) : null;
+  const field = options.purpose === "type" && options.node?.isConnected ? describeField(options.node) : undefined;
+  if (field === null) return { state: "unfit" };
   const seen = sight({ ...options, node: field?.node ?? options.node }, scrolls);
   return seen.state === "ready" ? { ...seen, field } : seen;
 }

@@ -114,3 +114,6 @@ function announceChange(element) {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
+
+/** @param {CSSStyleDeclaration} style */
+const flowsInline = ({ display }) => display === "inline" || display === "contents";

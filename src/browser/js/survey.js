@@ -159,7 +159,7 @@ function dependants(nodes) {
 }
 
 /** @param {Node} node */
-const isInline = (node) => node instanceof Element && /^(inline|contents)$/.test(getComputedStyle(node).display);
+const isInline = (node) => node instanceof Element && flowsInline(getComputedStyle(node));
 
 /** A tree may omit an inline element and keep its children. @param {Node} node @returns {Node[]} */
 function withHoisted(node) {

@@ -39,7 +39,7 @@ const isLeftOut = (element, modal) =>
 
 /** Whether an element only styles a stretch of text. @param {Element} element @param {CSSStyleDeclaration} style */
 const isTransparent = (element, style) =>
-  /^(inline|contents)$/.test(style.display) &&
+  flowsInline(style) &&
   !known.get(element)?.mark &&
   !listening.has(element) &&
   !element.matches(`${DESCRIBED},br`) &&

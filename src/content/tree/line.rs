@@ -82,6 +82,21 @@ pub struct Line {
 }
 
 impl Line {
+    pub fn takes_text(&self) -> bool {
+        let roles = [
+            "textbox",
+            "searchbox",
+            "combobox",
+            "spinbutton",
+            "slider",
+            "date",
+            "datetime",
+            "clock",
+            "color",
+        ];
+        roles.contains(&self.role.as_str())
+    }
+
     pub fn is_text(&self) -> bool {
         self.role.is_empty()
     }

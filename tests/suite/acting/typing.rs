@@ -9,8 +9,11 @@ on_every_engine!(
     a_controlled_field_takes_any_script_and_is_cleared,
     typing_replaces_rich_text,
     append_adds_to_the_end_of_every_kind_of_field,
+    append_keeps_the_text_of_an_editor_that_swallows_keys,
+    two_tabs_are_typed_into_at_once,
     twenty_kilobytes_arrive_whole_and_are_not_echoed,
     a_read_only_field_is_refused_untouched,
+    what_takes_no_text_is_refused_as_such_even_when_disabled,
     text_cut_by_maxlength_is_told,
     cut_text_is_not_submitted,
     dates_and_times_are_set_and_a_malformed_one_changes_nothing,
@@ -65,6 +68,24 @@ fn append_adds_to_the_end_of_every_kind_of_field(a: &Agent) {
     }
 }
 
+fn append_keeps_the_text_of_an_editor_that_swallows_keys(a: &Agent) {
+    a.open("typing/fields");
+    a.evaluate("letter.onkeydown = (event) => event.preventDefault(), 0");
+    a.ok("type", json!({"name": "Letter", "text": ", hello", "append": true}));
+    a.snapshot().has("Dear neighbour").has(", hello");
+}
+
+fn two_tabs_are_typed_into_at_once(a: &Agent) {
+    let tabs = [a.open_tab("typing/fields"), a.open_tab("typing/fields")];
+    for text in ["1", "2", "3"] {
+        let append =
+            |tab| a.begin("type", json!({"tab_id": tab, "name": "Letter", "text": text, "append": true}));
+        for sent in tabs.each_ref().map(append) {
+            sent.reply().succeeded().lacks("but it holds").has(&format!("{text}\""));
+        }
+    }
+}
+
 fn twenty_kilobytes_arrive_whole_and_are_not_echoed(a: &Agent) {
     a.open("typing/fields");
     let text: String = (0..1500).map(|day| format!("day {day}:\tdrizzle\n")).collect();
@@ -78,6 +99,13 @@ fn a_read_only_field_is_refused_untouched(a: &Agent) {
     a.open("typing/fields");
     a.refused("type", json!({"name": "Account", "text": "Z-1"})).has("read-only");
     assert_eq!(a.held_by("account"), "K-204");
+}
+
+fn what_takes_no_text_is_refused_as_such_even_when_disabled(a: &Agent) {
+    a.ok("goto", json!({"url": a.site.page("/", "<button>Send</button><button disabled>Save</button>")}));
+    for name in ["Send", "Save"] {
+        a.refused("type", json!({"name": name, "text": "x"})).has("is no text field");
+    }
 }
 
 fn text_cut_by_maxlength_is_told(a: &Agent) {

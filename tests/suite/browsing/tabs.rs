@@ -4,17 +4,12 @@ use serde_json::{Value, json};
 
 use crate::harness::{Agent, Route, Site, eventually, ref_of};
 
-fn open_tab(agent: &Agent, fixture: &str) -> String {
-    agent.ok("open_tab", json!({"url": agent.site.fixture(fixture)}));
-    agent.ok("stats", json!({})).json()["tab_id"].as_str().unwrap().into()
-}
-
 fn tabs(agent: &Agent) -> Vec<Value> {
     agent.ok("list_tabs", json!({})).json()["tabs"].as_array().unwrap().clone()
 }
 
 fn the_current_tab_is_the_one_last_opened_or_named(agent: &Agent) {
-    let (first, second) = (open_tab(agent, "navigation/first"), open_tab(agent, "navigation/second"));
+    let (first, second) = (agent.open_tab("navigation/first"), agent.open_tab("navigation/second"));
     let url = |name| agent.site.fixture(name);
     assert_eq!(
         tabs(agent),
@@ -28,7 +23,7 @@ fn the_current_tab_is_the_one_last_opened_or_named(agent: &Agent) {
 }
 
 fn closing_a_tab_falls_back_to_the_one_before(agent: &Agent) {
-    let (first, second) = (open_tab(agent, "navigation/first"), open_tab(agent, "navigation/second"));
+    let (first, second) = (agent.open_tab("navigation/first"), agent.open_tab("navigation/second"));
     agent.ok("close_tab", json!({})).has(&second);
     agent.refused("snapshot", json!({"tab_id": second})).has(&first);
     agent.snapshot().has("Harbour");
@@ -45,7 +40,7 @@ fn a_popup_is_listed_but_not_current(agent: &Agent) {
 }
 
 fn a_stuck_tab_holds_up_neither_other_tabs_nor_its_closing(agent: &Agent) {
-    let (free, stuck) = (open_tab(agent, "navigation/first"), open_tab(agent, "navigation/second"));
+    let (free, stuck) = (agent.open_tab("navigation/first"), agent.open_tab("navigation/second"));
     let endless = "hit('waiting'); new Promise(() => {})";
     let waiting = agent.begin("evaluate", json!({"expression": endless, "tab_id": stuck}));
     agent.saw(&["waiting"]);
@@ -67,7 +62,7 @@ fn stats_list_the_visits_and_count_the_refs(agent: &Agent) {
 
 fn a_ref_means_nothing_in_another_tab(agent: &Agent) {
     let lamp = ref_of(&agent.open("navigation/second").text, "Light the lamp");
-    open_tab(agent, "navigation/second");
+    agent.open_tab("navigation/second");
     assert_ne!(ref_of(&agent.snapshot().text, "Light the lamp"), lamp);
     agent.refused("click", json!({"ref": lamp})).has(&lamp);
 }
@@ -77,7 +72,7 @@ const STORED: &str = "[document.cookie, localStorage.getItem('basket')]";
 fn store_something(agent: &Agent) -> String {
     let page = Route::body("<script>localStorage.setItem('basket', 'pears')</script>");
     agent.ok("goto", json!({"url": agent.site.route("/store", page.header("set-cookie", "visitor=1"))}));
-    let tab = open_tab(agent, "navigation/first");
+    let tab = agent.open_tab("navigation/first");
     assert_eq!(agent.evaluate(STORED), json!(["visitor=1", "pears"]));
     tab
 }

@@ -67,6 +67,13 @@ impl Agent {
         self.ok("goto", json!({"url": self.site.fixture(name)}))
     }
 
+    /// Opens a fixture in a new tab, and gives the tab's id.
+    #[track_caller]
+    pub fn open_tab(&self, name: &str) -> String {
+        self.ok("open_tab", json!({"url": self.site.fixture(name)}));
+        self.ok("stats", json!({})).json()["tab_id"].as_str().unwrap().into()
+    }
+
     #[track_caller]
     pub fn click(&self, name: &str) -> Reply {
         self.ok("click", json!({"name": name}))
