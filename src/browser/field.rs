@@ -50,6 +50,19 @@ pub struct Reading {
     /// The page took the last key for itself.
     pub handled_key: bool,
     pub complaint: String,
+    pub trial: Option<Trial>,
+    /// It was taken a frame after the last key, when the page had been read and was at rest.
+    #[serde(skip)]
+    pub at_rest: bool,
+}
+
+/// The page's own check of a first key, which lets the rest of the text in or stops it.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trial {
+    Open,
+    Passed,
+    Failed,
 }
 
 impl Field {

@@ -169,7 +169,7 @@ impl Actor {
     }
 
     /// How long after the input the page is given to do more than it has.
-    fn patience(&self, action: &Action) -> Duration {
+    pub(super) fn patience(&self, action: &Action) -> Duration {
         let outline = &self.mirror.outline;
         if self.is_new_page(action) {
             let blank = outline.lines.iter().all(|line| line.name.is_empty())

@@ -19,7 +19,7 @@ pub const SETTLE_WITHIN: Duration = Duration::from_secs(3);
 /// How long a document that changed by a timer must then stay as it is.
 const QUIET: Duration = Duration::from_millis(70);
 /// A document that is hidden, or may not run scripts, draws no frames.
-const FRAME_PATIENCE: Duration = Duration::from_millis(100);
+pub const FRAME_PATIENCE: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(20);
 /// A browser that takes longer over a pulse is busy, and the page's timers and requests wait with it.
 const PROMPT_PULSE: Duration = Duration::from_millis(50);

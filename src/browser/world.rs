@@ -22,6 +22,7 @@ pub const HELPER_SCRIPT: &str = concat!(
     include_str!("js/tree.js"),
     include_str!("js/aim.js"),
     include_str!("js/field.js"),
+    include_str!("js/trial.js"),
     include_str!("js/choose.js"),
     include_str!("js/scripted.js"),
     include_str!("js/scroll.js"),

@@ -42,6 +42,8 @@ bitflags::bitflags! {
         /// The pages of a context share `localStorage`.
         const SHARED_STORAGE = 1 << 8;
         const COLOR_SCHEME = 1 << 9;
+        /// [`Input::Text`] is announced by a trusted `beforeinput`, and cancelling that keeps it out.
+        const CANCELLABLE_TEXT = 1 << 10;
     }
 }
 

@@ -6,6 +6,7 @@ mod navigate;
 mod pointer;
 mod scroll;
 mod steps;
+mod trial;
 mod typing;
 mod typist;
 mod wait;

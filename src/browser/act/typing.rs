@@ -65,12 +65,14 @@ impl Actor {
         if asks_for_secret && !has_secrets {
             action.notes.push("{{…}} was typed as it stands, since jmcp has no --secrets".into());
         }
-        let mut typist = Typist { actor: self, key, field: &field };
+        let last_input_of = (!typing.submit).then(|| action.before.clone());
+        let mut typist = Typist { actor: self, key, field: &field, last_input_of };
         let (before, wanted, mut reading) = if field.kind == Kind::Value {
             typist.set_value(&typing.text, label).await?;
             (String::new(), typing.text.trim().to_owned(), typist.read(false).await?)
         } else {
-            let start = typist.enter(typing.append).await?.ok_or(Error::Stale)?;
+            let start =
+                typist.enter_to_try(typing.append, typist.trial_key(&typing)).await?.ok_or(Error::Stale)?;
             if !start.held {
                 typist.read(true).await?;
                 let thief = self.name_focus(key, &start);
@@ -95,9 +97,9 @@ impl Actor {
         if submits {
             typist.read(true).await?;
             if field.scripted {
-                self.unless_leaving(self.ask::<()>(key.doc, "enterByScript", json!({}))).await?;
+                typist.ask("enterByScript", json!({})).await?;
             } else {
-                self.page.input(&chord("Enter")?).await?;
+                typist.actor.page.input(&chord("Enter")?).await?;
             }
             action.headline += " and pressed Enter";
         } else {
@@ -106,9 +108,13 @@ impl Actor {
             // Suggestion lists often wait 300 ms after the last key before they even ask.
             action.linger = LINGER + Duration::from_millis(if action.suggests { 180 } else { 40 });
         }
-        self.await_reaction(&mut action).await?;
-        if !submits && reading.is_some() {
-            reading = Typist { actor: self, key, field: &field }.read(true).await?.or(reading);
+        if !(reading.as_ref().is_some_and(|reading| reading.at_rest)
+            && typist.actor.patience(&action).is_zero())
+        {
+            typist.actor.await_reaction(&mut action).await?;
+            if !submits && reading.is_some() {
+                reading = typist.read(true).await?.or(reading);
+            }
         }
         let Some(reading) = reading else { return self.tell(action) };
         if !reading.complaint.is_empty() && !submits && !wanted.is_empty() && !field.secret {

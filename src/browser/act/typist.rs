@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::Typing;
-use crate::browser::field::{Field, Kind, Reading};
+use crate::browser::actor::Baseline;
+use crate::browser::field::{Field, Kind, Reading, Trial};
 use crate::browser::{Actor, keys};
 use crate::content::tree::Key;
 use crate::engine::Input;
@@ -28,6 +29,13 @@ fn key_inputs(c: char) -> Vec<Input> {
     }
 }
 
+fn ending_in_a_key(text: &str) -> Vec<Input> {
+    let mut chars = text.chars();
+    let last = chars.next_back().map(key_inputs).unwrap_or_default();
+    let inserted = Some(chars.as_str()).filter(|text| !text.is_empty()).map(|text| Input::Text(text.into()));
+    inserted.into_iter().chain(last).collect()
+}
+
 pub fn chord(text: &str) -> Result<Vec<Input>> {
     Ok(keys::chord(text)?.into_iter().map(Input::Key).collect())
 }
@@ -41,15 +49,18 @@ pub struct Typist<'a> {
     pub actor: &'a mut Actor,
     pub key: Key,
     pub field: &'a Field,
+    /// The action that ends with the text, unless Enter is to follow.
+    pub last_input_of: Option<Baseline>,
 }
 
 impl Typist<'_> {
-    async fn ask(&mut self, method: &'static str, options: Value) -> Result<Option<Reading>> {
-        Ok(self
-            .actor
-            .unless_leaving(self.actor.ask::<Option<Reading>>(self.key.doc, method, options))
-            .await?
-            .flatten())
+    pub fn ask(
+        &self,
+        method: &'static str,
+        options: Value,
+    ) -> impl Future<Output = Result<Option<Reading>>> + use<> {
+        let reading = self.actor.unless_leaving(self.actor.ask(self.key.doc, method, options));
+        async { Ok(reading.await?.flatten()) }
     }
 
     pub async fn read(&mut self, done: bool) -> Result<Option<Reading>> {
@@ -75,11 +86,16 @@ impl Typist<'_> {
         self.read(false).await
     }
 
+    async fn enter(&mut self, append: bool) -> Result<Option<Reading>> {
+        self.enter_to_try(append, None).await
+    }
+
     /// Focuses the field, with the caret at its end or all of it selected.
-    pub async fn enter(&mut self, append: bool) -> Result<Option<Reading>> {
+    pub async fn enter_to_try(&mut self, append: bool, first: Option<char>) -> Result<Option<Reading>> {
         // An engine that gives one tab the focus at a time does so with any input.
         self.actor.page.input(&[]).await?;
-        let reading = self.ask("enterField", json!({"node": self.key.node, "append": append})).await?;
+        let reading =
+            self.ask("enterField", json!({"node": self.key.node, "append": append, "first": first})).await?;
         if !matches!(self.field.kind, Kind::Editor | Kind::Conduit)
             || self.field.scripted
             || !reading.as_ref().is_some_and(|reading| reading.held)
@@ -131,7 +147,16 @@ impl Typist<'_> {
     ) -> Result<Option<Reading>> {
         let mut chars = text.chars();
         let Some(first) = chars.next() else { return Ok(Some(start)) };
-        let Some(mut reading) = self.send(&key_inputs(first)).await? else { return Ok(None) };
+        let rest = chars.as_str();
+        let opening = if start.trial == Some(Trial::Open) {
+            self.send_on_trial(&[key_inputs(first), ending_in_a_key(rest)].concat()).await?
+        } else {
+            self.send(&key_inputs(first)).await?
+        };
+        let Some(mut reading) = opening else { return Ok(None) };
+        if reading.trial == Some(Trial::Passed) || reading.text == wanted {
+            return Ok(Some(reading));
+        }
         if overwrites && reading.held && reading.fields == 1 && !reading.text.chars().eq([first]) {
             // A mask has kept some of the old text, so start again from an empty field.
             self.enter(false).await?;
@@ -139,22 +164,16 @@ impl Typist<'_> {
             let Some(again) = self.send(&key_inputs(first)).await? else { return Ok(None) };
             reading = again;
         }
-        let rest = chars.as_str();
         let overflows = self.field.max_length.is_some_and(|most| wanted.chars().count() > most);
         let odd = reading.fields > 1 || overflows || reading.text != wanted[..wanted.len() - rest.len()];
-        let Some(last) = chars
-            .next_back()
-            .filter(|_| reading.held && !reading.handled_key && !(odd && text.len() <= FEW_KEYS))
-        else {
+        if rest.is_empty() || !reading.held || reading.handled_key || (odd && text.len() <= FEW_KEYS) {
             return self.key_by_key(rest, reading).await;
-        };
+        }
         // A page that echoes its field would show a secret but for its last character, which masking would miss.
         if self.field.secret && !self.actor.options().secrets.is_empty() {
             return self.at_once(rest).await;
         }
-        let middle =
-            Some(chars.as_str()).filter(|middle| !middle.is_empty()).map(|middle| Input::Text(middle.into()));
-        self.send(&middle.into_iter().chain(key_inputs(last)).collect::<Vec<_>>()).await
+        self.send(&ending_in_a_key(rest)).await
     }
 
     /// No key goes down, so nothing is indented, closed or completed.

@@ -6,7 +6,8 @@ const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week",
 const EDITABLE = "input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]";
 const TYPING_GUARD_MS = 10000;
 
-/** @type {{fields: HTMLElement[], until: number, keys: Event[], thief: Element | null} | null} */
+/** @typedef {{fields: HTMLElement[], until: number, keys: Event[], thief: Element | null, trial?: Trial | null}} Typing */
+/** @type {Typing | null} */
 let typing = null;
 
 /** @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
@@ -65,12 +66,14 @@ function describeField(node) {
   };
 }
 
+/** @param {Element} box */
+const isNarrow = (box) => hasLayout && box.getBoundingClientRect().width <= 90;
+
 /** Whether the page handing the focus from one field to the next is part of typing, as in a split code. @param {Element} from @param {Element | null} to */
 function continues(from, to) {
   if (!hasValue(from) || !hasValue(to) || from.type !== to.type) return false;
   if (!from.isConnected) return from.name === to.name && from.id === to.id;
-  const narrow = (/** @type {Element} */ box) => hasLayout && box.getBoundingClientRect().width <= 90;
-  const full = from.maxLength > 0 ? from.value.length >= from.maxLength && to.maxLength > 0 : from.value !== "" && narrow(from) && narrow(to);
+  const full = from.maxLength > 0 ? from.value.length >= from.maxLength && to.maxLength > 0 : from.value !== "" && isNarrow(from) && isNarrow(to);
   return full && lineage(from).slice(1, 4).some((group) => holds(group, to));
 }
 
@@ -87,18 +90,29 @@ function keepsFocus() {
   return true;
 }
 
+/** @param {Typing} typing */
+function renewGuard(typing) {
+  typing.until = performance.now() + TYPING_GUARD_MS;
+}
+
 /** @param {Event} event */
 function checkKey(event) {
-  if (!typing || !event.isTrusted || performance.now() > typing.until) return;
-  typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
-  if (keepsFocus()) return;
-  typing.thief = focused();
+  if (!typing || !event.isTrusted) return;
+  if (!followsFailedTrial(event)) {
+    if (event.type === "keyup" || performance.now() > typing.until) return;
+    typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
+    if (keepsFocus()) return;
+    typing.thief = focused();
+  }
   event.preventDefault();
   event.stopImmediatePropagation();
 }
 
-/** Focuses a field and selects what typing is to replace. @param {{node: HTMLElement | null, append: boolean}} options */
-function enterField({ node, append }) {
+/**
+ * Focuses a field and selects what typing is to replace.
+ * @param {{node: HTMLElement | null, append: boolean, first: string | null}} options `first` asks for a trial with that key.
+ */
+function enterField({ node, append, first }) {
   if (!node) return null;
   typing = { fields: [node], until: 0, keys: [], thief: null };
   node.focus({ preventScroll: true });
@@ -110,14 +124,23 @@ function enterField({ node, append }) {
     // The key that then takes the caret into the last line may not work, and text must not replace a selection.
     if (append) getSelection()?.collapseToEnd();
   }
-  return readField({ done: false });
+  renewGuard(typing);
+  typing.trial = first === null ? null : openTrial(node, first, append);
+  return viewField(typing);
 }
 
-/** @param {{done: boolean}} options `done` lifts the guard on keys. */
+/** Ends any trial. @param {{done: boolean}} options `done` lifts the guard on keys. */
 function readField({ done }) {
   if (!typing) return null;
+  if (done) typing.until = 0;
+  else renewGuard(typing);
+  if (typing.trial) typing.trial.isRead = true;
+  return viewField(typing);
+}
+
+/** @param {Typing} typing */
+function viewField(typing) {
   const held = keepsFocus();
-  typing.until = done ? 0 : performance.now() + TYPING_GUARD_MS;
   const last = typing.fields.at(-1) ?? null;
   // A split code may also spread one insertion over its boxes and skip ahead.
   const boxes = typing.fields.length > 1 ? boxesBetween(typing.fields) : typing.fields;
@@ -130,6 +153,7 @@ function readField({ done }) {
     focus: typing.thief ?? focused(),
     handledKey: typing.keys.some((event) => event.defaultPrevented),
     complaint: hasValue(last) ? last.validationMessage : "",
+    trial: typing.trial?.state,
   };
 }
 
@@ -176,4 +200,4 @@ function setValue({ node, text }) {
   return true;
 }
 
-for (const type of ["keydown", "keypress", "beforeinput"]) addEventListener(type, checkKey, true);
+for (const type of ["keydown", "keypress", "beforeinput", "keyup"]) addEventListener(type, checkKey, true);

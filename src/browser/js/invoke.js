@@ -5,7 +5,7 @@
 const METHODS = {
   survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners, visibleListeners, useStorage, windowSize, knowsTimeZone, ownOrigin, keepSecret,
   aim, glance, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
-  enterField, readField, paste, prefill, setValue, describeList, choose, fileInput,
+  enterField, readField, readFieldOnceDrawn, paste, prefill, setValue, describeList, choose, fileInput,
   pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
   scrollAlong, scrollToNode, scrollPosition, viewport,
   serialize, links, showsText, select,

@@ -55,8 +55,12 @@ pub struct Bidi {
 }
 
 impl Bidi {
-    pub const ABILITIES: Abilities = Abilities::all()
-        .difference(Abilities::TREE.union(Abilities::LISTENERS).union(Abilities::COLOR_SCHEME));
+    pub const ABILITIES: Abilities = Abilities::all().difference(
+        Abilities::TREE
+            .union(Abilities::LISTENERS)
+            .union(Abilities::COLOR_SCHEME)
+            .union(Abilities::CANCELLABLE_TEXT),
+    );
 
     fn start(transport: Transport, setup: Setup, is_guest: bool) -> Arc<Self> {
         Arc::new_cyclic(|me: &Weak<Self>| Self {

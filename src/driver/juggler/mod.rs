@@ -57,7 +57,11 @@ pub struct Juggler {
 
 impl Juggler {
     pub const ABILITIES: Abilities = Abilities::all().difference(
-        Abilities::TREE.union(Abilities::LISTENERS).union(Abilities::CLOSED_ROOTS).union(Abilities::PDF),
+        Abilities::TREE
+            .union(Abilities::LISTENERS)
+            .union(Abilities::CLOSED_ROOTS)
+            .union(Abilities::PDF)
+            .union(Abilities::CANCELLABLE_TEXT),
     );
 
     pub async fn connect(transport: Transport, mut setup: Setup, start: Start) -> Result<Arc<Self>> {

@@ -64,6 +64,10 @@ fn typing_goes_on_after_a_dialog(a: &Agent) {
     a.type_into("Ear tag", "UK 7731").has("Tags are checked");
     answer(a, true);
     assert_eq!(a.held_by("tag"), "UK 7731");
+    a.evaluate("tag.addEventListener('input', () => alert('Checked again'), {once: true}), 0");
+    a.ok("type", json!({"name": "Ear tag", "text": " 0042", "append": true})).has("Checked again");
+    answer(a, true);
+    assert_eq!(a.held_by("tag"), "UK 7731 0042");
 }
 
 fn a_dialog_blocks_its_own_tab_alone(a: &Agent) {

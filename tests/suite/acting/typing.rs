@@ -33,6 +33,9 @@ on_every_engine!(
     text_that_the_page_cuts_a_moment_later_is_told,
     a_mask_with_a_fixed_prefix_keeps_every_digit_once,
     text_does_not_follow_the_focus_into_a_frame,
+    a_page_that_takes_keys_itself_hears_each_once,
+    text_that_the_page_cuts_in_its_next_frame_is_told,
+    keys_reach_other_fields_once_the_text_is_in,
 );
 
 const PROGRAM: &str = "def area(r):\n    if r:\n        return pi(r)\nprint(area(2))";
@@ -241,4 +244,34 @@ fn an_editor_is_typed_into_through_its_hidden_field(a: &Agent) {
     a.open("typing/hidden_field_editor");
     a.type_into("Program", "total = 7").lacks("but it holds");
     assert_eq!(a.evaluate("document.getElementById('drawn').textContent"), "total = 7");
+}
+
+fn a_page_that_takes_keys_itself_hears_each_once(a: &Agent) {
+    let page = "<input aria-label=Tag id=tag value=old><script>heard = []
+        tag.onkeydown = (event) => { event.preventDefault(); tag.value += event.key }
+        for (const type of ['keydown', 'keyup', 'beforeinput']) document.addEventListener(type, (event) => {
+            if (event.key ?? event.data.length > 1) heard.push(event.key ?? event.data)
+        })</script>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.ok("type", json!({"name": "Tag", "text": "wren", "append": true})).lacks("but it holds");
+    assert_eq!((a.held_by("tag"), a.evaluate("heard.join('')")), ("oldwren".into(), json!("wwrreenn")));
+}
+
+fn text_that_the_page_cuts_in_its_next_frame_is_told(a: &Agent) {
+    let page = "<input aria-label=Tag id=tag><p id=echo></p><script>tag.oninput = () => {
+            echo.textContent = 'Changed'
+            requestAnimationFrame(() => (tag.value = tag.value.slice(0, 4)))
+        }</script>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.type_into("Tag", "marigold").has("but it holds \"mari\"");
+}
+
+fn keys_reach_other_fields_once_the_text_is_in(a: &Agent) {
+    let page =
+        "<input aria-label=Tag oninput='echo.textContent = this.value'><p id=echo></p><input id=other>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.type_into("Tag", "marigold").has("\n+ \"marigold\"");
+    a.evaluate("other.focus(), 0");
+    a.ok("press", json!({"key": "q"}));
+    assert_eq!(a.held_by("other"), "q");
 }
