@@ -56,7 +56,7 @@ impl BidiPage {
             "navigationStarted" => self.started(frame, id, url, None),
             "navigationCommitted" => self.committed(frame, id, url),
             // A document without an element announces no commit.
-            "domContentLoaded" if self.is_loading(&frame, id) => self.committed(frame, id, url),
+            "domContentLoaded" if self.is_awaited(&frame, id, &url) => self.committed(frame, id, url),
             "navigationFailed" | "navigationAborted" => self.drop_navigation(frame, id),
             "fragmentNavigated" | "historyUpdated" => {
                 if frame == self.id {
@@ -91,6 +91,13 @@ impl BidiPage {
 
     fn is_loading(&self, frame: &FrameId, id: &Value) -> bool {
         self.state.lock().loading.get(frame).is_some_and(|navigation| navigation.id == *id)
+    }
+
+    /// A document that is being left, often an error page, reports under the id of the navigation that leaves it.
+    fn is_awaited(&self, frame: &FrameId, id: &Value, url: &str) -> bool {
+        let state = self.state.lock();
+        let is_old = failed_address(url).is_some() || (*frame == self.id && state.url == url);
+        state.loading.get(frame).is_some_and(|next| next.id == *id && (next.url == url || !is_old))
     }
 
     /// While a page asks whether it may be left, the URL is not yet known.
