@@ -125,6 +125,17 @@ impl Cdp {
         page.observer.set(observer);
         self.registry.lock().pages.insert(page.session.clone(), page.clone());
     }
+
+    /// Keeping a tab drawing costs time with each frame, so one that has its window to itself is spared.
+    fn prepare(&self, page: &Arc<CdpPage>, viewport: Option<(u32, u32)>) -> Pending {
+        let ready = page.prepare(viewport);
+        let registry = self.registry.lock();
+        let in_window = || registry.pages.values().filter(|other| other.context == page.context);
+        if self.setup.shared_with_person || in_window().any(|other| !Arc::ptr_eq(other, page)) {
+            in_window().for_each(|tab| tab.keep_drawing());
+        }
+        ready
+    }
 }
 
 #[async_trait]
@@ -176,7 +187,7 @@ impl Engine for Cdp {
         let reply: Value = self.send("Target.createTarget", params).read().await?;
         let mut unready = Unready(self, Some(text(&reply["targetId"])));
         let page = self.drive(&text(&reply["targetId"]), context, observer).await?;
-        page.prepare(self.setup.viewport).done().await?;
+        self.prepare(&page, self.setup.viewport).done().await?;
         unready.1 = None;
         Ok(page)
     }
@@ -208,7 +219,7 @@ impl Engine for Cdp {
             Error::Protocol { .. } => Error::Lost("That tab has been closed. Call list_tabs.".into()),
             other => other,
         })?;
-        page.prepare(None);
+        self.prepare(&page, None);
         page.announce_url().await;
         Ok(page)
     }

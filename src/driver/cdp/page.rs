@@ -56,6 +56,7 @@ pub(super) struct State {
     pub overrides: Overrides,
     /// The browser sends no `Network.dataReceived`.
     pub counts_bytes_at_end: bool,
+    pub keeps_drawing: bool,
 }
 
 impl CdpPage {
@@ -113,6 +114,16 @@ impl CdpPage {
     pub(super) fn prepare(&self, viewport: Option<(u32, u32)>) -> Pending {
         self.resize(viewport);
         self.watch_frames(&self.session)
+    }
+
+    /// A tab behind another draws one frame a second, and may never finish a screenshot, unless it is being filmed.
+    pub(super) fn keep_drawing(&self) {
+        if !std::mem::replace(&mut self.state.lock().keeps_drawing, true) {
+            self.send(
+                "Page.startScreencast",
+                json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": i32::MAX}),
+            );
+        }
     }
 
     fn watch_frames(&self, session: &SessionId) -> Pending {

@@ -103,7 +103,7 @@ impl Cdp {
         match opener.observer.popup(page.clone()) {
             Some(observer) => {
                 self.register(&page, observer);
-                page.prepare(self.setup.viewport);
+                self.prepare(&page, self.setup.viewport);
                 if !self.setup.owned {
                     tokio::spawn(async move { page.announce_url().await });
                 }

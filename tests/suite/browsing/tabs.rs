@@ -39,6 +39,24 @@ fn a_popup_is_listed_but_not_current(agent: &Agent) {
     agent.ok("snapshot", json!({"tab_id": popup["tab_id"]})).has("Lighthouse");
 }
 
+fn a_tab_behind_another_goes_on_drawing(agent: &Agent) {
+    let animate = "(function draw(frame) {
+        document.body.textContent = frame;
+        frame < 100 ? requestAnimationFrame(() => draw(frame + 1)) : hit('drawn');
+    })(0), 0";
+    let behind = agent.open_tab("navigation/first");
+    agent.click("Onward in a new tab");
+    eventually("the popup", || tabs(agent).into_iter().find(|tab| tab["title"] == "Second stop"));
+    agent.evaluate(animate);
+    agent.saw(&["drawn"]);
+
+    agent.open_tab("navigation/second");
+    let other_site = agent.site.fixture("navigation/first").replace(&agent.site.home, &agent.site.away);
+    agent.ok("goto", json!({"url": other_site, "tab_id": behind}));
+    agent.evaluate(animate);
+    agent.saw(&["drawn", "drawn"]);
+}
+
 fn a_stuck_tab_holds_up_neither_other_tabs_nor_its_closing(agent: &Agent) {
     let (free, stuck) = (agent.open_tab("navigation/first"), agent.open_tab("navigation/second"));
     let endless = "hit('waiting'); new Promise(() => {})";
@@ -99,6 +117,7 @@ on_every_engine!(
     the_current_tab_is_the_one_last_opened_or_named,
     closing_a_tab_falls_back_to_the_one_before,
     a_popup_is_listed_but_not_current,
+    a_tab_behind_another_goes_on_drawing,
     a_stuck_tab_holds_up_neither_other_tabs_nor_its_closing,
     stats_list_the_visits_and_count_the_refs,
     a_ref_means_nothing_in_another_tab,

@@ -45,7 +45,9 @@ fn use_every_tool(client: &Client, site: &Site) {
         tools(client).iter().map(|tool| tool["name"].as_str().unwrap().into()).collect();
     let mut call = |tool: &str, arguments| {
         unused.remove(tool);
-        client.call(tool, arguments).succeeded()
+        let reply = client.call(tool, arguments);
+        assert!(reply.ok, "{tool} failed: {}", reply.text);
+        reply
     };
     let file = tempfile::NamedTempFile::new().unwrap();
     let users_tab = call("list_tabs", json!({})).json()["tabs"][0]["tab_id"].clone();
