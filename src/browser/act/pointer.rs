@@ -39,6 +39,8 @@ struct Verdict {
     released: bool,
     /// It began on something else, and was kept from the page.
     blocked: bool,
+    /// It began on something else, too late to be kept from the page.
+    strayed: bool,
 }
 
 #[derive(Deserialize)]
@@ -84,7 +86,8 @@ impl Actor {
     }
 
     async fn click_target(&mut self, target: &Target, click: Click) -> Result<Answer> {
-        let deadline = Instant::now() + USABLE_WITHIN;
+        // A busy browser can spend all of the time on the first try.
+        let mut first_miss = None;
         let (aimed, mut action, verdict) = loop {
             let mut aimed = self.find_and_aim(target, Purpose::Press).await?;
             // The mouse of such an engine carries no modifiers.
@@ -116,7 +119,7 @@ impl Actor {
                     break (aimed, action, verdict);
                 }
             }
-            if Instant::now() >= deadline {
+            if first_miss.get_or_insert_with(Instant::now).elapsed() >= USABLE_WITHIN {
                 return Err(Error::Refused(format!(
                     "Nothing was done: something else comes under the pointer whenever it nears {label}."
                 )));
@@ -124,6 +127,10 @@ impl Actor {
             sleep(RETRY).await;
         };
         let (key, label) = (aimed.element.key, &aimed.element.label);
+        if verdict.as_ref().is_some_and(|verdict| verdict.strayed) {
+            return self
+                .tell_failure(format!("Something came in front of {label}, and got the click."), action);
+        }
         if let Some(verdict) = verdict.filter(|verdict| !verdict.released)
             && !self.had_effect(&action)
         {

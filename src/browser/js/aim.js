@@ -7,10 +7,10 @@ const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ["center", "end", "start"];
 const PRESS_EVENTS = ["pointermove", "pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"];
-/** A guard that nobody collects must not hold back a person's own input for long. */
+/** A guard that nobody collects must not hold back a person's own input for long. After that it only watches. */
 const GUARD_MS = 3000;
 
-/** @type {{accepts: (hit: Element | null) => boolean, until: number, hovered: boolean, pressed: boolean, released: boolean, blocked: boolean} | null} */
+/** @type {{accepts: (hit: Element | null) => boolean, until: number, hovered: boolean, pressed: boolean, released: boolean, blocked: boolean, strayed: boolean} | null} */
 let pressGuard = null;
 
 /** The boxes of a node, or of the given words in a text. @param {Node} node @param {string} [words] */
@@ -223,31 +223,35 @@ function isTicked({ node }) {
 
 /** @param {(hit: Element | null) => boolean} accepts */
 function guardPress(accepts) {
-  pressGuard = { accepts, until: performance.now() + GUARD_MS, hovered: false, pressed: false, released: false, blocked: false };
+  pressGuard = { accepts, until: performance.now() + GUARD_MS, hovered: false, pressed: false, released: false, blocked: false, strayed: false };
 }
 
 /** Lets a press through only if it starts on the target: something may have moved in since the aim. @param {Event} event */
 function checkPress(event) {
   const guard = pressGuard;
   if (!guard || !event.isTrusted) return;
-  if (!guard.blocked && !guard.pressed && performance.now() > guard.until) return;
   const { clientX, clientY } = /** @type {MouseEvent} */ (event);
   const hit = originOf(event);
   const seen = hit instanceof Element && !closedRoots.has(hit);
   const on = () => guard.accepts(seen ? hit : elementAt(clientX, clientY));
   if (event.type === "pointermove") return void (guard.hovered ||= on());
-  if (event.type === "pointerdown" && !guard.pressed) guard.blocked = !(guard.pressed = on());
+  const mayBlock = performance.now() < guard.until;
+  if (event.type === "pointerdown" && !guard.pressed) {
+    guard.pressed = on();
+    guard.blocked = !guard.pressed && mayBlock;
+    guard.strayed ||= !guard.pressed && !mayBlock;
+  }
   if (event.type === "pointerup" && guard.pressed) guard.released ||= on();
-  if (guard.blocked && performance.now() < guard.until) {
+  if (guard.blocked && mayBlock) {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
 }
 
 function pressVerdict() {
-  const { hovered = false, pressed = false, released = false, blocked = false } = pressGuard ?? {};
-  if (pressed || blocked) pressGuard = null;
-  return { hovered, pressed, released, blocked };
+  const { hovered = false, pressed = false, released = false, blocked = false, strayed = false } = pressGuard ?? {};
+  if (pressed || blocked || strayed) pressGuard = null;
+  return { hovered, pressed, released, blocked, strayed };
 }
 
 function releaseGuards() {

@@ -17,6 +17,7 @@ on_every_engine!(
     a_target_whose_middle_is_not_its_own_is_still_hit,
     a_cover_is_named_with_a_ref_that_dismisses_it,
     a_cover_that_comes_with_the_pointer_gets_no_click,
+    a_click_that_a_busy_page_delays_is_still_judged,
     a_click_waits_for_its_target_to_be_uncovered_and_enabled,
     a_click_waits_for_its_target_to_stand_still,
     hovering_opens_menus_level_by_level,
@@ -109,6 +110,13 @@ fn a_cover_that_comes_with_the_pointer_gets_no_click(a: &Agent) {
     a.open("pointer/cover_on_hover");
     a.refused("click", json!({"name": "Play clip"})).has("Sponsored message");
     a.saw(&[]);
+}
+
+fn a_click_that_a_busy_page_delays_is_still_judged(a: &Agent) {
+    a.open("pointer/slow_on_hover");
+    a.click("Ring the bell");
+    a.refused("click", json!({"name": "Play clip"})).has("got the click").has("Subscribed");
+    a.saw(&["rung"]);
 }
 
 fn a_click_waits_for_its_target_to_be_uncovered_and_enabled(a: &Agent) {
