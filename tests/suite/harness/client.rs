@@ -34,6 +34,10 @@ pub fn serving(engine: &str) -> Command {
     if engine != "chromium" {
         command.env_remove("JMCP_BROWSER_ARG");
     }
+    if engine == "firefox" {
+        // Several that start at once on two cores can outlast the default.
+        command.env("JMCP_TIMEOUT", "60");
+    }
     if let Some(path) = std::env::var_os("CAMOUFOX_PATH").filter(|_| engine == "camoufox") {
         command.env("JMCP_BROWSER_PATH", path);
     }

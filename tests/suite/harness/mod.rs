@@ -55,7 +55,7 @@ macro_rules! with_every_engine {
 
 thread_local! {
     /// Short for a test that is expected to fail.
-    static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(20)) };
+    static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(60)) };
 }
 
 /// Waits for `probe` to give something. The limit only keeps a broken test from hanging.
