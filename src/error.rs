@@ -9,6 +9,9 @@ pub enum Error {
     /// The page is in a state where the action would not do what was asked.
     #[error("{0}")]
     Refused(String),
+    /// A rule of the server's user forbids it: `--tools`, a host rule, a file bound or a secret's hosts.
+    #[error("{0}")]
+    Blocked(String),
     /// The engine cannot do this at all.
     #[error("{0}")]
     Unsupported(String),
@@ -21,9 +24,16 @@ pub enum Error {
     /// The time ran out.
     #[error("{0}")]
     Timeout(String),
-    /// The tab, its renderer or the whole browser is gone.
+    /// The browser, or the connection to it, is gone.
     #[error("{0}")]
     Lost(String),
+    #[error("The page crashed.")]
+    Crashed,
+    #[error("The tab has closed. Call list_tabs.")]
+    TabClosed,
+    /// A mistake of jmcp's own.
+    #[error("{0}")]
+    Internal(String),
     #[error("Could not open {url}: {reason}. Check the address, and that its server is up.")]
     Navigation { url: String, reason: String },
     #[error("The script threw: {0}")]
@@ -51,7 +61,7 @@ impl Error {
             Self::Script(text) => Self::Script(reword(text)),
             Self::Navigation { url, reason } => Self::Navigation { url: reword(url), reason: reword(reason) },
             Self::Protocol { method, message } => Self::Protocol { method, message: reword(message) },
-            Self::Stale => Self::Stale,
+            other => other,
         }
     }
 

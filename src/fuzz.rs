@@ -6,13 +6,14 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use crate::browser::files::Files;
 use crate::browser::routes::Routes;
-use crate::browser::urls;
 use crate::content::hosts::{self, HostPattern};
-use crate::content::secrets::Secrets;
 use crate::content::state::Stored;
-use crate::content::{markdown, mask, search, seeded};
+use crate::content::{markdown, search, seeded};
+use crate::policy::files::Files;
+use crate::policy::mask;
+use crate::policy::secrets::Secrets;
+use crate::policy::urls;
 
 const PIECES: &[&str] = &[
     "\0", "\t", "\n", "\r", " ", "\"", "'", "\\", "#", "%", "%2", "&", "*", ",", ".", "/", ":", ";", "=",
@@ -97,7 +98,7 @@ proptest! {
         }
         let _ = text.parse::<HostPattern>().map(|pattern| pattern.matches_url(URLS[0]));
         let mut routes = Routes::default();
-        let _ = routes.add(&text, None).map(|()| routes.verdict("GET", URLS[0], None));
+        let _ = routes.add(&text, None).map(|()| routes.interception("GET", URLS[0], None));
     }
 
     #[test]

@@ -27,6 +27,9 @@ mod error;
 mod fuzz;
 mod launch;
 mod mcp;
+mod os;
+mod policy;
+mod timing;
 mod tools;
 mod wire;
 

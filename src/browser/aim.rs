@@ -186,7 +186,7 @@ impl Actor {
         let gone_if_stale =
             |outcome| if matches!(outcome, Err(Error::Stale)) { Ok(Sight::Gone) } else { outcome };
         let options = json!({"node": key.node, "purpose": purpose, "words": words, "scroll": scroll});
-        let mut sight = gone_if_stale(self.ask(key.doc, "aim", options).await)?;
+        let mut sight = gone_if_stale(self.ask(key.doc, "checkActionability", options).await)?;
         let mut doc = key.doc;
         for (above, frame, owner) in self.mirror.route(key.doc).map(|route| route.owners).unwrap_or_default()
         {

@@ -50,6 +50,7 @@ pub struct Reading {
     /// The page took the last key for itself.
     pub handled_key: bool,
     pub complaint: String,
+    #[serde(rename = "probe")]
     pub trial: Option<Trial>,
     /// It was taken a frame after the last key, when the page had been read and was at rest.
     #[serde(skip)]

@@ -7,7 +7,7 @@ use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
-use super::world::HELPER_SCRIPT;
+use super::page::script;
 use crate::error::{Error, Result};
 use crate::launch::{Origin, Running};
 
@@ -65,7 +65,9 @@ impl Link {
             };
             let origin = self.origin.clone();
             let attempt = current.take().filter(usable).unwrap_or_else(|| {
-                Background::spawn(async move { Running::start(&origin, HELPER_SCRIPT).await.map(Arc::new) })
+                Background::spawn(
+                    async move { Running::start(&origin, script::helper()).await.map(Arc::new) },
+                )
             });
             current.insert(attempt).clone()
         };

@@ -9,9 +9,11 @@ use tokio::time::Instant;
 use super::Session;
 use super::console::ConsoleLog;
 use super::network::NetworkLog;
-use crate::content::mask::Masker;
 use crate::content::text::{clip, quote_clipped};
-use crate::engine::{Dialog, DownloadOutcome, Event, FrameId, NetworkEvent, NodeId, Observer, Page, Verdict};
+use crate::engine::{
+    Dialog, DownloadOutcome, Event, FrameId, Interception, NetworkEvent, NodeId, Observer, Page,
+};
+use crate::policy::mask::Masker;
 
 const MAX_VISITED: usize = 200;
 const MAX_NEWS: usize = 20;
@@ -213,9 +215,9 @@ impl Live {
         tokio::time::timeout_at(deadline, self.until(holds)).await.is_ok()
     }
 
-    /// What the gate knows of a request that has failed.
+    /// What the filter proxy knows of a request that has failed.
     pub fn explain_failure(&self, url: &str) -> Option<String> {
-        self.session.upgrade()?.common.link.running()?.gate.as_ref()?.explain(url)
+        self.session.upgrade()?.common.link.running()?.filter_proxy.as_ref()?.explain(url)
     }
 
     fn download_ended(&self, name: &str, outcome: &DownloadOutcome) -> String {
@@ -267,18 +269,18 @@ impl Observer for Live {
         });
     }
 
-    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
         if self.read(|state| state.blank) {
             let headers = [("content-type", "text/html"), ("cache-control", "no-store")];
             let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
-            return Verdict::Fulfil {
+            return Interception::Fulfil {
                 status: 200,
                 headers,
                 body: "<!doctype html><link rel=icon href=data:,>".into(),
             };
         }
-        let ask = |session: Arc<Session>| session.settings.lock().routes.verdict(method, url, origin);
-        self.session.upgrade().map_or(Verdict::Pass, ask)
+        let ask = |session: Arc<Session>| session.settings.lock().routes.interception(method, url, origin);
+        self.session.upgrade().map_or(Interception::Pass, ask)
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

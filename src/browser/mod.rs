@@ -7,13 +7,13 @@ mod client;
 mod console;
 mod effect;
 mod field;
-pub mod files;
 mod keys;
 mod link;
 mod live;
 mod mirror;
 mod network;
 mod notes;
+mod page;
 mod reaction;
 pub mod read;
 mod refs;
@@ -24,7 +24,6 @@ mod settle;
 mod storage;
 mod tab;
 mod target;
-pub mod urls;
 mod world;
 
 use std::collections::{HashMap, HashSet};
@@ -36,16 +35,17 @@ use parking_lot::Mutex;
 
 pub use self::actor::Actor;
 pub use self::client::Client;
-use self::files::Files;
 use self::link::Link;
 pub use self::session::Session;
 pub use self::tab::Tab;
 pub use self::target::Target;
 pub use self::world::TreeSource;
-use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
-use crate::launch::{EngineKind, LaunchOptions, Origin, Running, platform};
-use crate::wire::parting;
+use crate::launch::{EngineKind, LaunchOptions, Origin, Running};
+use crate::os;
+use crate::policy::files::Files;
+use crate::policy::secrets::Secrets;
+use crate::wire::cleanup;
 
 const MAX_SESSIONS: usize = 200;
 const PARTING_PATIENCE: Duration = Duration::from_secs(10);
@@ -171,7 +171,7 @@ impl Browser {
     fn close_later(&self, is_over: impl Fn(&str, &Arc<Session>) -> bool) {
         let over: Vec<_> = self.sessions.lock().extract_if(|name, session| is_over(name, session)).collect();
         for (_, session) in over {
-            parting::begin(
+            cleanup::spawn(
                 async move { drop(tokio::time::timeout(PARTING_PATIENCE, session.close()).await) },
             );
         }
@@ -242,7 +242,7 @@ impl Browser {
             "identity": running.as_ref().and_then(|running| running.identity.as_deref()),
             "connected": running.is_some(),
             "tabs": self.sessions.lock().values().map(|session| session.live_tabs().len()).sum::<usize>(),
-            "memory_mb": platform::memory_mb(&[std::process::id()]).unwrap_or_default() + browser_mb.unwrap_or_default(),
+            "memory_mb": os::memory_mb(&[std::process::id()]).unwrap_or_default() + browser_mb.unwrap_or_default(),
             "tasks": tokio::runtime::Handle::current().metrics().num_alive_tasks(),
             "jmcp_version": env!("CARGO_PKG_VERSION"),
         })
@@ -257,6 +257,6 @@ impl Browser {
         }
         drop(sessions);
         self.common.link.stop().await;
-        parting::finished().await;
+        cleanup::finished().await;
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use wildmatch::WildMatchPattern;
 
-use crate::engine::Verdict;
+use crate::engine::Interception;
 use crate::error::{Error, Result};
 
 const MAX_RULES: usize = 100;
@@ -97,13 +97,13 @@ impl Routes {
         json!({"rules": self.rules.iter().map(rule).collect::<Value>()})
     }
 
-    pub fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
+    pub fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
         let bare = url.split(['?', '#']).next().unwrap_or(url);
         let fits = |rule: &&Rule| rule.globs.iter().any(|glob| glob.matches(url) || glob.matches(bare));
         let Some(rule) = self.rules.iter().rfind(fits).filter(|_| url.starts_with("http")) else {
-            return Verdict::Pass;
+            return Interception::Pass;
         };
-        let Some(canned) = &rule.answer else { return Verdict::Block };
+        let Some(canned) = &rule.answer else { return Interception::Block };
         let mut headers = vec![("content-type", &*canned.content_type), ("cache-control", "no-store")];
         // A page on another origin could not read the answer otherwise.
         if let Some(origin) = origin {
@@ -115,7 +115,7 @@ impl Routes {
             ]);
         }
         let is_preflight = method == "OPTIONS" && origin.is_some();
-        Verdict::Fulfil {
+        Interception::Fulfil {
             status: if is_preflight { 200 } else { canned.status },
             headers: headers.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
             body: canned.body.clone(),
@@ -141,7 +141,11 @@ mod tests {
         ] {
             let mut routes = Routes::default();
             routes.add(pattern, None).unwrap();
-            assert_eq!(routes.verdict("GET", url, None) == Verdict::Block, matches, "{pattern} {url}");
+            assert_eq!(
+                routes.interception("GET", url, None) == Interception::Block,
+                matches,
+                "{pattern} {url}"
+            );
         }
         assert!(Routes::default().add(&"{a,b}".repeat(30), None).is_err());
     }

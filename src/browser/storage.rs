@@ -7,16 +7,16 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::files::Files;
 use super::live::Live;
 use super::read::paginate;
 use super::world::World;
 use super::{Actor, Answer, Session};
-use crate::content::mask::MASK;
 use crate::content::state::{Storage, Stored};
 use crate::content::text::{count, quote_clipped};
 use crate::engine::{Abilities, Cookie};
 use crate::error::{Error, Result};
+use crate::policy::files::Files;
+use crate::policy::mask::MASK;
 
 const OTHER_TAB_PATIENCE: Duration = Duration::from_secs(1);
 

@@ -11,27 +11,6 @@ use serde_json::{Value, json};
 use crate::engine::{Abilities, AxNode, FrameId, NodeId, Page, States, TreePart};
 use crate::error::{Error, Result};
 
-pub const HELPER_SCRIPT: &str = concat!(
-    "(() => { 'use strict';\n",
-    include_str!("js/dom.js"),
-    include_str!("js/watch.js"),
-    include_str!("js/survey.js"),
-    include_str!("js/guess.js"),
-    include_str!("js/roles.js"),
-    include_str!("js/names.js"),
-    include_str!("js/tree.js"),
-    include_str!("js/aim.js"),
-    include_str!("js/field.js"),
-    include_str!("js/trial.js"),
-    include_str!("js/choose.js"),
-    include_str!("js/scripted.js"),
-    include_str!("js/scroll.js"),
-    include_str!("js/read.js"),
-    include_str!("js/settings.js"),
-    include_str!("js/invoke.js"),
-    "return invoke; })()",
-);
-
 const RESPONSE_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Where a tab's tree comes from, and with it what its [`NodeId`]s mean.
@@ -168,7 +147,7 @@ impl World {
         hosts: fn(&T) -> &[NodeId],
     ) -> Result<Option<T>> {
         let (survey, roots) =
-            self.exchange::<T>(frame, "survey", options, (self.source, self.source)).await?;
+            self.exchange::<T>(frame, "collectChanges", options, (self.source, self.source)).await?;
         let opened = match self.source {
             TreeSource::Script if self.can(Abilities::CLOSED_ROOTS) && !hosts(&survey).is_empty() => {
                 self.open_closed_roots(frame, hosts(&survey)).await?

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, Command};
 use toml::de::{DeTable, DeValue};
 
-use crate::browser::files::Files;
 use crate::content::saved_text::{self, Flaw, line_after};
 use crate::error::{Error, Result};
-use crate::launch::platform;
+use crate::os;
+use crate::policy::files::Files;
 
 /// The id of each flag that the file sets, with its values.
 pub type Defaults = Vec<(String, Vec<String>)>;
@@ -21,7 +21,7 @@ pub fn usual_path() -> Option<PathBuf> {
 
 /// Only a file that was named must exist. `flags` is a command that has the flags and no variables.
 pub fn load(named: Option<&Path>, flags: &Command) -> Result<Defaults> {
-    let named = named.map(platform::expand_path);
+    let named = named.map(os::expand_path);
     let Some(path) = named.or_else(|| usual_path().filter(|path| path.exists())) else {
         return Ok(Vec::new());
     };
@@ -125,7 +125,7 @@ impl Reader<'_> {
             });
         }
         if takes_path(flag, &value) {
-            return Ok(self.folder.join(platform::expand_home(&value)).to_string_lossy().into());
+            return Ok(self.folder.join(os::expand_home(&value)).to_string_lossy().into());
         }
         Ok(value)
     }
@@ -133,7 +133,7 @@ impl Reader<'_> {
 
 /// A flag's value for a process that works in another folder.
 pub fn anchored(flag: &Arg, value: &OsStr) -> OsString {
-    let path = platform::expand_path(Path::new(value));
+    let path = os::expand_path(Path::new(value));
     let is_path = takes_path(flag, &value.to_string_lossy()) || (flag.get_id() == "cdp_url" && path.is_dir());
     std::path::absolute(path).ok().filter(|_| is_path).map_or_else(|| value.into(), Into::into)
 }

@@ -10,13 +10,14 @@ use tracing::level_filters::LevelFilter;
 
 use super::config::{self, Defaults};
 use super::serve::Serving;
-use crate::browser::files::Files;
 use crate::browser::{Options, TreeSource};
 use crate::content::hosts::{HostPattern, HostRules};
-use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
-use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address, platform};
+use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address};
 use crate::mcp::local::Caller;
+use crate::os;
+use crate::policy::files::Files;
+use crate::policy::secrets::Secrets;
 use crate::tools::{self, Tool};
 
 const OF_SERVE: &str = "Options of serve";
@@ -179,7 +180,7 @@ impl Flags {
 
     /// What a command brings along to the background browser.
     pub fn caller(&self, options: &Options) -> Caller {
-        let absolute = |path: &PathBuf| std::path::absolute(platform::expand_path(path)).ok();
+        let absolute = |path: &PathBuf| std::path::absolute(os::expand_path(path)).ok();
         Caller {
             working: std::env::current_dir().unwrap_or_default(),
             allowed: self.allow_path.iter().filter_map(absolute).chain([std::env::temp_dir()]).collect(),
@@ -261,14 +262,14 @@ impl Flags {
         let open = if confined { Files::confined } else { Files::new };
         let (mut files, mut secrets) =
             (open(self.output_dir.clone(), self.allow_path.clone())?, Secrets::default());
-        if let Some(path) = self.secrets.as_deref().map(platform::expand_path) {
+        if let Some(path) = self.secrets.as_deref().map(os::expand_path) {
             let flawed = |flaw| Error::Input(format!("{}, {flaw}.", path.display()));
             secrets = Secrets::parse(&Files::read(&path)?).map_err(flawed)?;
             files.withhold(&path);
         }
         // They hold tokens and logins.
         let private = [self.config.clone().or_else(config::usual_path), self.profile.clone()];
-        private.iter().flatten().for_each(|path| files.withhold(&platform::expand_path(path)));
+        private.iter().flatten().for_each(|path| files.withhold(&os::expand_path(path)));
         Ok(Options {
             origin: self.origin(matches)?,
             own_browser: self.launch_options(matches)?,

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use super::config::{self, Defaults};
 use super::flags::Flags;
 use super::snippets::Host;
-use super::{background, harvest, subcommands};
+use super::{background, bulk_markdown, subcommands};
 use crate::error::Result;
 use crate::tools::{self, verify};
 
@@ -24,7 +24,7 @@ pub fn command(config: &Defaults, words: &[String]) -> Command {
     let is_wanted = |own: &Command| !is_brief || words.iter().any(|word| word == own.get_name());
     let of_tool = |tool| {
         let command = subcommands::command(tool);
-        if tool.name == harvest::TOOL { harvest::add_to(command) } else { command }
+        if tool.name == bulk_markdown::TOOL { bulk_markdown::add_to(command) } else { command }
     };
     let client = Arg::new("client").value_parser(value_parser!(Host)).ignore_case(true).required(true);
     let shell = Arg::new("shell").value_parser(value_parser!(Shell)).required(true);

@@ -1,11 +1,11 @@
 //! The command line front.
 
 mod background;
+mod bulk_markdown;
 mod config;
 mod doctor;
 mod flags;
 mod grammar;
-mod harvest;
 mod output;
 mod runner;
 mod serve;
@@ -28,7 +28,8 @@ use self::output::{complain, print};
 use self::runner::Runner;
 use crate::browser::{Browser, Client};
 use crate::error::{Error, Result};
-use crate::launch::{platform, scratch};
+use crate::launch::scratch;
+use crate::os;
 use crate::tools::{self, Tool, verify};
 
 const WRONG_USAGE: u8 = 2;
@@ -109,7 +110,7 @@ async fn run() -> anyhow::Result<ExitCode> {
     };
     let outcome = tokio::select! {
         biased;
-        () = platform::shutdown_signal() => Ok(if name == "serve" { ExitCode::SUCCESS } else { INTERRUPTED.into() }),
+        () = os::shutdown_signal() => Ok(if name == "serve" { ExitCode::SUCCESS } else { INTERRUPTED.into() }),
         outcome = work => outcome,
     };
     browser.shut_down().await;
@@ -146,7 +147,7 @@ async fn run_tool(
     let is_running = || background.as_ref().is_some_and(|background| background.running().is_some());
     let words = subcommands::words(matches);
     let urls = match tool.name {
-        harvest::TOOL => harvest::urls(words.clone(), matches, is_running()).await?,
+        bulk_markdown::TOOL => bulk_markdown::urls(words.clone(), matches, is_running()).await?,
         _ => None,
     };
     // These promise to start nothing.
@@ -159,7 +160,7 @@ async fn run_tool(
     };
     match urls {
         Some(urls) => {
-            harvest::run(
+            bulk_markdown::run(
                 &runner,
                 tool,
                 subcommands::arguments(tool, matches, Vec::new())?,

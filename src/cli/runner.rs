@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 
 use super::background::{Background, Settings};
 use super::output::{self, report};
-use crate::browser::files::Files;
 use crate::browser::{Answer, Client};
 use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::mcp::local::Caller;
+use crate::policy::files::Files;
 use crate::tools::{self, Tool};
 
 pub enum Runner {

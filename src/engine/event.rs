@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{FrameId, NodeId, Page, Verdict};
+use super::{FrameId, Interception, NodeId, Page};
 
 /// Stays the same through the hops of a redirect.
 pub type RequestId = String;
@@ -14,7 +14,7 @@ pub type Headers = Vec<(String, String)>;
 pub trait Observer: Send + Sync {
     fn event(&self, event: Event);
     /// Asked while [`Page::intercept`] is on. `origin` is the request's `Origin` header, if it has one.
-    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict;
+    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception;
     /// The page opened another. Returns the new page's observer, or `None` to have it closed.
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;
 }
@@ -36,8 +36,8 @@ impl Observer for ObserverSlot {
         }
     }
 
-    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
-        self.0.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
+    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
+        self.0.get().map_or(Interception::Pass, |observer| observer.interception(method, url, origin))
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

@@ -191,7 +191,7 @@ pub trait Page: Send + Sync {
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>>;
     async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>>;
 
-    /// While on, each request of the page and its frames waits for [`Observer::verdict`].
+    /// While on, each request of the page and its frames waits for [`Observer::interception`].
     async fn intercept(&self, on: bool) -> Result<()>;
     /// From now on that origin's password challenges get this answer, and those of others get none.
     async fn offer_login(&self, login: &Login) -> Result<()>;

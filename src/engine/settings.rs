@@ -49,7 +49,7 @@ pub struct Login {
 
 /// What becomes of an intercepted request.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Interception {
     Pass,
     Block,
     Fulfil { status: u16, headers: super::Headers, body: Arc<str> },

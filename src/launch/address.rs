@@ -10,8 +10,8 @@ use hyper::header::{CONTENT_LENGTH, CONTENT_TYPE, DATE, HeaderMap, SERVER};
 use serde_json::Value;
 use url::Url;
 
-use super::platform;
 use crate::error::{Error, Result};
+use crate::os;
 use crate::wire::transport::http;
 
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -112,7 +112,7 @@ fn profile_folder(spelling: &str) -> Option<PathBuf> {
     if spelling.contains("://") || spelling.parse::<u16>().is_ok() {
         return None;
     }
-    let path = platform::expand_home(spelling);
+    let path = os::expand_home(spelling);
     if path.ends_with(PORT_FILE) || path.ends_with(BIDI_PORT_FILE) {
         return path.parent().map(Path::to_owned);
     }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use std::{fs, io};
 
 use super::process::{self, LaunchOptions, Process};
-use super::{Scratch, address, find, platform, profile};
+use super::{Scratch, address, find, profile};
 use crate::error::{Error, Result};
+use crate::os;
 use crate::wire::transport::{self, Transport};
 
 const PORT_WAIT: Duration = Duration::from_secs(30);
@@ -83,7 +84,7 @@ pub(super) fn quiet_flags() -> Vec<&'static str> {
 
 /// Starts the browser, with no tab open. If it then fails to answer, [`Process::last_words`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
-    launch_over(options, platform::inherit_pipe).await
+    launch_over(options, os::inherit_pipe).await
 }
 
 async fn launch_over(
@@ -132,7 +133,7 @@ fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
     if !options.headed {
         flags.extend(["--headless", "--hide-scrollbars", "--mute-audio"].map(String::from));
     }
-    if platform::is_root() {
+    if os::is_root() {
         flags.push("--no-sandbox".into());
     }
     if let (width @ 1.., height @ 1..) = options.viewport {

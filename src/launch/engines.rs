@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 
-use super::gate::Upstream;
+use super::filter_proxy::Upstream;
 use super::process::{LaunchOptions, Process};
 use super::{address, camoufox, chromium, find, firefox, lightpanda};
 use crate::driver::bidi::Bidi;

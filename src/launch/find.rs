@@ -3,8 +3,8 @@
 use std::env::consts::OS;
 use std::path::{Path, PathBuf};
 
-use super::platform;
 use crate::error::{Error, Result};
+use crate::os;
 
 const COMMANDS: &[&str] = &[
     "chromium",
@@ -60,7 +60,7 @@ pub fn firefox(given: Option<&Path>) -> Result<PathBuf> {
 
 /// Takes a path, a command on PATH, or a macOS application bundle.
 fn named(given: &Path) -> Result<PathBuf> {
-    let mut path = given.to_str().map_or_else(|| given.to_owned(), platform::expand_home);
+    let mut path = given.to_str().map_or_else(|| given.to_owned(), os::expand_home);
     if let Some(name) = path.file_stem().filter(|_| path.is_dir()) {
         path = path.join("Contents/MacOS").join(name);
     }
@@ -83,7 +83,7 @@ fn is_snap(program: &Path) -> bool {
 /// MCP clients often start their servers with a bare PATH.
 fn under_usual_roots(os: &str, programs: &[&str]) -> Vec<PathBuf> {
     let roots: Vec<PathBuf> = match os {
-        "macos" => vec!["/Applications".into(), platform::expand_home("~/Applications")],
+        "macos" => vec!["/Applications".into(), os::expand_home("~/Applications")],
         "windows" => ["LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"]
             .into_iter()
             .filter_map(std::env::var_os)

@@ -14,7 +14,7 @@ use crate::content::text::clip;
 use crate::driver::bidi::Bidi;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
-use crate::wire::parting;
+use crate::wire::cleanup;
 use crate::wire::transport::{self, http};
 
 /// A Grid ends a session that has sent it no command for some minutes, and sees nothing of the socket.
@@ -193,7 +193,7 @@ impl Drop for Lease {
     fn drop(&mut self) {
         self.keep_alive.abort();
         let (grid, id) = (self.grid.clone(), self.id.clone());
-        parting::begin(async move {
+        cleanup::spawn(async move {
             let _ = timeout(COMMAND_PATIENCE, grid.command(Method::DELETE, &["session", &id], None)).await;
         });
     }

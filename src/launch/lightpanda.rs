@@ -6,8 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::process::{self, LaunchOptions, Process};
-use super::{Scratch, find, platform};
+use super::{Scratch, find};
 use crate::error::{Error, Result};
+use crate::os;
 
 const PORT_WAIT: Duration = Duration::from_secs(20);
 
@@ -28,7 +29,7 @@ const FLAGS: &[&str] = &[
 ];
 
 pub fn find(given: Option<&Path>) -> Result<PathBuf> {
-    find::program(given, ["lightpanda".into(), platform::expand_home("~/.local/bin/lightpanda")], || {
+    find::program(given, ["lightpanda".into(), os::expand_home("~/.local/bin/lightpanda")], || {
         "Lightpanda was not found. Install it with `pipx install lightpanda`, or name it with --browser-path."
             .into()
     })

@@ -5,13 +5,12 @@ mod camoufox;
 mod chromium;
 mod diagnosis;
 mod engines;
+mod filter_proxy;
 mod find;
 mod firefox;
-mod gate;
 mod gecko;
 mod grid;
 mod lightpanda;
-pub mod platform;
 mod process;
 mod profile;
 pub mod scratch;
@@ -23,7 +22,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 pub use self::engines::EngineKind;
-use self::gate::{Gate, Upstream};
+use self::filter_proxy::{FilterProxy, Upstream};
 pub use self::grid::Grid;
 use self::grid::Lease;
 pub use self::process::LaunchOptions;
@@ -86,14 +85,14 @@ impl LaunchOptions {
         Ok(())
     }
 
-    /// The options for an engine, with the gate that they lead through if one is needed.
-    async fn gated(&self) -> Result<(Self, Option<Gate>)> {
+    /// The options for an engine, with the filter proxy that they lead through if one is needed.
+    async fn filtered(&self) -> Result<(Self, Option<FilterProxy>)> {
         let upstream = self.proxy.as_deref().map(Upstream::parse).transpose()?;
         if self.hosts.is_empty() && !upstream.as_ref().is_some_and(Upstream::has_login) {
             return Ok((self.clone(), None));
         }
-        let gate = Gate::open(self.hosts.clone(), upstream).await?;
-        Ok((Self { proxy: Some(gate.url.clone()), ..self.clone() }, Some(gate)))
+        let filter_proxy = FilterProxy::open(self.hosts.clone(), upstream).await?;
+        Ok((Self { proxy: Some(filter_proxy.url.clone()), ..self.clone() }, Some(filter_proxy)))
     }
 }
 
@@ -102,7 +101,7 @@ pub struct Running {
     /// One line on the fingerprint that the browser shows to pages, if it takes one.
     pub identity: Option<String>,
     process: Option<Process>,
-    pub gate: Option<Gate>,
+    pub filter_proxy: Option<FilterProxy>,
     lease: Mutex<Option<Lease>>,
     keeps_profile: bool,
     _download_staging: Scratch,
@@ -118,15 +117,15 @@ impl Running {
             shared_with_person,
             download_staging: staging.path().into(),
         };
-        let (mut lease, mut gate) = (None, None);
+        let (mut lease, mut filter_proxy) = (None, None);
         let (engine, process, identity) = match origin {
             Origin::Launch { engine, options } => {
                 profile::check_free(options)?;
                 let setup = setup(Some(options.viewport), true, options.headed);
-                let gated;
-                (gated, gate) = options.gated().await?;
+                let filtered;
+                (filtered, filter_proxy) = options.filtered().await?;
                 let (engine, process, identity) =
-                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(&gated, setup).await?;
+                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(&filtered, setup).await?;
                 (engine, Some(process), identity)
             }
             Origin::Attach { address, headers, viewport } => {
@@ -142,7 +141,7 @@ impl Running {
             engine,
             identity,
             process,
-            gate,
+            filter_proxy,
             lease: Mutex::new(lease),
             keeps_profile: origin.has_lasting_profile(),
             _download_staging: staging,

@@ -11,9 +11,10 @@ use std::time::Duration;
 use memchr::memmem;
 use parking_lot::Mutex;
 
-use super::{Scratch, diagnosis, platform};
+use super::{Scratch, diagnosis};
 use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
+use crate::os;
 
 const POLL: Duration = Duration::from_millis(5);
 const EXIT_WAIT: Duration = Duration::from_secs(1);
@@ -30,7 +31,7 @@ pub struct LaunchOptions {
     pub headed: bool,
     pub profile: Option<PathBuf>,
     pub proxy: Option<String>,
-    /// When there are any, `proxy` leads through a gate by the time an engine sees it, and nothing may go around it.
+    /// When there are any, `proxy` leads through a filter proxy by the time an engine sees it, and nothing may go around it.
     pub hosts: HostRules,
     pub viewport: (u32, u32),
 }
@@ -71,7 +72,7 @@ impl Process {
         for variable in ["TMPDIR", "TMP", "TEMP"] {
             command.env(variable, scratch.path());
         }
-        platform::own_group(&mut command);
+        os::own_group(&mut command);
         let tail = Arc::default();
         let mut start = || {
             let (output, output_end) = io::pipe()?;
@@ -94,7 +95,7 @@ impl Process {
     /// of its pipe can use `grace_seconds` to save its profile. Unix only.
     pub(super) fn tethered(self, grace_seconds: u8) -> Self {
         if let Some(running) = self.running.lock().as_mut() {
-            running.watchdog = platform::watchdog(&running.child, running.scratch.path(), grace_seconds)
+            running.watchdog = os::watchdog(&running.child, running.scratch.path(), grace_seconds)
                 .inspect_err(
                     |cause| tracing::warn!(%cause, "the browser will outlive jmcp if that is killed"),
                 )
@@ -129,14 +130,14 @@ impl Process {
 
     /// The program that is running, which is not the one that was started if that is a script.
     pub fn executable(&self) -> PathBuf {
-        let running = self.running.lock().as_ref().and_then(|running| platform::describe(running.child.id()));
+        let running = self.running.lock().as_ref().and_then(|running| os::describe(running.child.id()));
         running.and_then(|process| process.executable).unwrap_or_else(|| self.program.clone())
     }
 
     /// The memory of the browser and all its helpers.
     pub fn memory_mb(&self) -> Option<u64> {
         let pid = self.running.lock().as_ref()?.child.id();
-        platform::memory_mb(&platform::family(pid))
+        os::memory_mb(&os::family(pid))
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -144,13 +145,13 @@ impl Process {
     }
 
     fn exit_status(&self) -> Option<ExitStatus> {
-        platform::exit_status(&mut self.running.lock().as_mut()?.child)
+        os::exit_status(&mut self.running.lock().as_mut()?.child)
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        platform::kill_group(&mut self.child);
+        os::kill_group(&mut self.child);
         // It goes before the browser is reaped, after which the group's id may be somebody else's.
         if let Some(watchdog) = &mut self.watchdog {
             let _ = watchdog.kill();

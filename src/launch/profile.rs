@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::platform;
 use super::process::LaunchOptions;
 use crate::error::Error;
+use crate::os;
 
 /// Marks a profile that jmcp made.
 const MARKER: &str = "jmcp-profile";
@@ -19,14 +19,14 @@ pub fn folder(options: &LaunchOptions, scratch: &Path) -> PathBuf {
 
 /// A path from the command line, with `~` and the working folder filled in.
 pub fn absolute(path: &Path) -> PathBuf {
-    let path = platform::expand_path(path);
+    let path = os::expand_path(path);
     std::path::absolute(&path).unwrap_or(path)
 }
 
 /// Marks a new folder as jmcp's own, and says whether it was new. One that holds only an identity is.
 pub fn claim(folder: &Path) -> io::Result<bool> {
     if !folder.exists() {
-        platform::private_folder(folder)?;
+        os::private_folder(folder)?;
     }
     let is_new =
         fs::read_dir(folder)?.all(|entry| entry.is_ok_and(|entry| entry.file_name() == IDENTITY_FILE));
@@ -56,10 +56,10 @@ pub fn check_free(options: &LaunchOptions) -> Result<(), Error> {
         let is_browser = |name: &str| {
             ["chrom", "edge", "brave", "fox"].iter().any(|part| name.to_lowercase().contains(part))
         };
-        platform::describe(pid).filter(|process| is_browser(&process.name)).map(|process| (pid, process))
+        os::describe(pid).filter(|process| is_browser(&process.name)).map(|process| (pid, process))
     });
     let Some((pid, browser)) = holder else { return Ok(()) };
-    let starter = platform::describe(browser.parent).filter(|_| browser.parent > 1);
+    let starter = os::describe(browser.parent).filter(|_| browser.parent > 1);
     let starter =
         starter.map(|starter| format!(", started by {} (process {})", starter.name, browser.parent));
     Err(Error::Start(format!(

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::platform;
 use crate::error::{Error, Result};
+use crate::os;
 
 const PREFIX: &str = "jmcp-";
 /// Locked by its owner. A process id would mean nothing in another container that shares the folder.
@@ -22,7 +22,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> Result<Self> {
         let make = || {
-            let folder = platform::scratch_folder(PREFIX)?;
+            let folder = os::scratch_folder(PREFIX)?;
             // Under another name until it is locked, or a sweep could take it for abandoned.
             let (lock, unnamed) = tempfile::NamedTempFile::new_in(&folder)?.into_parts();
             if lock.try_lock().is_ok() {
@@ -44,9 +44,9 @@ impl Scratch {
 
 /// Removes this user's scratch folders whose owner has gone.
 pub fn sweep() {
-    let entries = fs::read_dir(platform::scratch_parent()).into_iter().flatten().flatten();
+    let entries = fs::read_dir(os::scratch_parent()).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
-        let is_own = entry.metadata().is_ok_and(|found| found.is_dir() && platform::is_own(&found));
+        let is_own = entry.metadata().is_ok_and(|found| found.is_dir() && os::is_own(&found));
         if is_own && File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
             let _ = fs::remove_dir_all(entry.path());
         }

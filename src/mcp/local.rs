@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::{Context, Server};
 use crate::browser::{Answer, Client, Options};
 use crate::error::{Error, Result};
-use crate::launch::platform::LocalStream;
+use crate::os::LocalStream;
 use crate::tools::{self, Tool};
 
 const CALLER: &str = "jmcp/caller";

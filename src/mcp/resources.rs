@@ -9,7 +9,7 @@ use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTempla
 use url::Url;
 
 use crate::browser::Client;
-use crate::browser::files::Files;
+use crate::policy::files::Files;
 use crate::tools::{self, Tool};
 
 const MAX_DOWNLOAD_BYTES: u64 = 10 << 20;

@@ -8,9 +8,10 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::{Targets, Tool};
-use crate::browser::{Options, Target, urls};
+use crate::browser::{Options, Target};
 use crate::content::text::{clip, quote_clipped};
 use crate::error::{Error, Result};
+use crate::policy::urls;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {

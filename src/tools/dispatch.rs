@@ -9,9 +9,9 @@ use serde_json::{Map, Value};
 use super::arguments::Call;
 use super::{Run, Tool, batch};
 use crate::browser::{Answer, Browser, Client, Session, Tab};
-use crate::content::secrets::Secrets;
 use crate::error::{Error, Result};
-use crate::launch::platform;
+use crate::os;
+use crate::policy::secrets::Secrets;
 
 /// A quicker one cannot have used much memory.
 const HEAVY_CALL: Duration = Duration::from_millis(400);
@@ -22,7 +22,7 @@ pub async fn dispatch(client: &Client, tool: &Tool, arguments: Map<String, Value
     let began = Instant::now();
     let outcome = AssertUnwindSafe(run(client, tool, arguments)).catch_unwind().await;
     if began.elapsed() > HEAVY_CALL {
-        platform::return_free_memory();
+        os::return_free_memory();
     }
     let broken =
         |_| Err(Error::Lost(format!("{} met an internal error. Other calls still work.", tool.name)));

@@ -6,8 +6,9 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use super::arguments::{Call, arguments};
 use super::{Outcome, Run, Tool};
 use crate::browser::act::Move;
-use crate::browser::{Actor, Answer, Session, urls};
+use crate::browser::{Actor, Answer, Session};
 use crate::error::{Error, Result};
+use crate::policy::urls;
 
 pub const GOTO: Tool = Tool::new(
     "goto",

@@ -1,7 +1,7 @@
 //! Messages to and from a browser: framing, ids and replies. Knows no protocol's methods.
 
+pub mod cleanup;
 mod connection;
-pub mod parting;
 pub mod surrogates;
 pub mod transport;
 

@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::browser::page::script::FINISH;
 use crate::browser::{Actor, Answer};
 use crate::content::text::{ANSWER_CHARS, clip};
 use crate::engine::Evaluated;
 use crate::error::{Error, Result};
 use crate::wire::surrogates;
-
-const FINISH: &str = include_str!("../js/finish.js");
 
 /// The ways to read what was sent, most literal first. Only one that compiles is run.
 fn readings(source: &str) -> Vec<String> {

@@ -8,12 +8,12 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::requests::{BODY_PATIENCE, matches};
-use crate::browser::files::Files;
 use crate::browser::network::Entry;
 use crate::browser::{Answer, Tab};
-use crate::content::mask::Masker;
 use crate::engine::Headers;
 use crate::error::Result;
+use crate::policy::files::Files;
+use crate::policy::mask::Masker;
 
 const MAX_BODY_BYTES: u64 = 1 << 20;
 const ALL_BODIES_BYTES: usize = 32 << 20;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::browser::files::Files;
 use crate::browser::{Actor, Answer};
 use crate::error::Result;
+use crate::policy::files::Files;
 
 impl Actor {
     pub async fn pdf(&mut self, path: &Path) -> Result<Answer> {

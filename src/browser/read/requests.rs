@@ -8,10 +8,10 @@ use tokio::time::timeout;
 use super::paginate;
 use crate::browser::network::Entry;
 use crate::browser::{Answer, Tab};
-use crate::content::mask::Masker;
 use crate::content::text::{self, ANSWER_CHARS, clip};
 use crate::engine::Headers;
 use crate::error::{Error, Result};
+use crate::policy::mask::Masker;
 
 pub(super) const BODY_PATIENCE: Duration = Duration::from_secs(3);
 const REQUEST_BODY_CHARS: usize = 4000;

@@ -6,7 +6,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::off_thread;
-use crate::browser::files::Files;
 use crate::browser::mirror::{Look, Reach};
 use crate::browser::{Actor, Answer, Target};
 use crate::content::image::{self, Format, Label, Picture};
@@ -15,6 +14,7 @@ use crate::content::tree::print::{Refs, Sheet};
 use crate::content::tree::{DocId, Line};
 use crate::engine::{Abilities, Capture, NodeId, Point, Rect};
 use crate::error::{Error, Result};
+use crate::policy::files::Files;
 
 /// Browsers fail or hang on more.
 const MAX_SIDE: f64 = 32_000.0;

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep};
 pub use self::settings::Settings;
 use super::output::complain;
 use crate::error::{Error, Result};
-use crate::launch::platform::{self, LocalStream};
+use crate::os::{self, LocalStream};
 
 /// The hidden subcommand that is the background server.
 pub const SERVER: &str = "serve-commands";
@@ -43,7 +43,7 @@ pub struct Background {
 
 impl Background {
     pub fn new() -> Result<Self> {
-        let name = format!("jmcp-run{}", platform::user_suffix());
+        let name = format!("jmcp-run{}", os::user_suffix());
         let places = [
             dirs::runtime_dir().filter(|folder| folder.is_dir()),
             Some(std::env::temp_dir()),
@@ -52,7 +52,7 @@ impl Background {
         let mut folders = places.into_iter().flatten().map(|place| place.join(&name));
         let folder = folders.find(|folder| folder.as_os_str().len() <= MAX_FOLDER_BYTES).unwrap_or_default();
         let background = Self { folder };
-        platform::private_folder(&background.folder).map_err(|cause| background.unusable(cause))?;
+        os::private_folder(&background.folder).map_err(|cause| background.unusable(cause))?;
         Ok(background)
     }
 
@@ -130,7 +130,7 @@ impl Background {
                 None if !self.is_alive()? => {
                     child = Some(self.spawn(settings).map_err(|cause| self.unusable(cause))?)
                 }
-                Some(child) if platform::describe(child.id()).is_none() => {
+                Some(child) if os::describe(child.id()).is_none() => {
                     let said = fs::read_to_string(self.folder.join("log")).unwrap_or_default();
                     return Err(Error::Start(format!(
                         "The background browser did not start. {}",
@@ -152,7 +152,7 @@ impl Background {
         // In variables, since anyone can read a process's arguments.
         command.arg(SERVER).envs(settings.variables()).current_dir(&self.folder);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(self.folder.join("log"))?);
-        platform::detach(&mut command);
+        os::detach(&mut command);
         command.spawn()
     }
 
@@ -162,7 +162,7 @@ impl Background {
             return Ok(false);
         };
         for by_force in [false, true] {
-            platform::terminate(card.pid, by_force);
+            os::terminate(card.pid, by_force);
             let deadline = Instant::now() + STOP_PATIENCE;
             while Instant::now() < deadline {
                 if !self.is_alive()? {

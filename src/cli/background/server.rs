@@ -9,10 +9,10 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::{Background, Card, POLL, Settings, VERSION};
-use crate::browser::files::Files;
 use crate::browser::{Browser, Client};
-use crate::launch::platform::{self, LocalListener};
 use crate::mcp::local;
+use crate::os::{self, LocalListener};
+use crate::policy::files::Files;
 
 /// A command that asks whether a server is alive holds the lock for a moment.
 const LOCK_TRIES: usize = 100;
@@ -37,7 +37,7 @@ impl Background {
         Files::write(&self.card_path(), &serde_json::to_vec(&card)?)?;
         let outcome = tokio::select! {
             biased;
-            () = platform::shutdown_signal() => Ok(()),
+            () = os::shutdown_signal() => Ok(()),
             outcome = self.accept(Arc::new(Client::lifelong(browser)), idle) => outcome,
         };
         let _ = fs::remove_file(self.socket());

@@ -30,7 +30,7 @@ use crate::engine::{
 };
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
-use crate::wire::{Connection, Listener, Pending, parting};
+use crate::wire::{Connection, Listener, Pending, cleanup};
 
 /// The user context of the browser's own profile.
 const OWN_PROFILE: &str = "default";
@@ -173,7 +173,7 @@ impl Drop for Bidi {
         if self.is_guest {
             self.connection.close();
         } else if self.connection.is_open() {
-            parting::begin(self.part("session.end"));
+            cleanup::spawn(self.part("session.end"));
         }
     }
 }
@@ -247,7 +247,7 @@ impl Engine for Bidi {
     async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
         let tree = self.send("browsingContext.getTree", json!({"root": id})).read::<Value>().await;
         let tree = tree.map_err(|error| match error {
-            Error::Protocol { .. } => Error::Lost("That tab has been closed. Call list_tabs.".into()),
+            Error::Protocol { .. } => Error::TabClosed,
             other => other,
         })?;
         let (page, tab) = (BidiPage::new(self, id), &tree["contexts"][0]);

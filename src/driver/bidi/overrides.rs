@@ -7,7 +7,7 @@ use url::Url;
 
 use super::page::BidiPage;
 use super::{Bidi, logs, text};
-use crate::engine::{Abilities, Emulation, Login, Observer, Verdict};
+use crate::engine::{Abilities, Emulation, Interception, Login, Observer};
 use crate::error::Result;
 
 #[derive(Default)]
@@ -89,17 +89,17 @@ impl Bidi {
         let headers = logs::headers(&request["headers"]);
         let origin = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("origin"));
         let ask = |page: &BidiPage| {
-            page.observer.verdict(
+            page.observer.interception(
                 &text(&request["method"]),
                 &text(&request["url"]),
                 origin.map(|(_, value)| &**value),
             )
         };
         let mut params = json!({"request": request["request"]});
-        let method = match page.map_or(Verdict::Pass, ask) {
-            Verdict::Pass => "network.continueRequest",
-            Verdict::Block => "network.failRequest",
-            Verdict::Fulfil { status, headers, body } => {
+        let method = match page.map_or(Interception::Pass, ask) {
+            Interception::Pass => "network.continueRequest",
+            Interception::Block => "network.failRequest",
+            Interception::Fulfil { status, headers, body } => {
                 let string = |value: &str| json!({"type": "string", "value": value});
                 params["statusCode"] = status.into();
                 params["headers"] = headers

@@ -35,7 +35,7 @@ pub(super) fn translate(page: &CdpPage, session: &SessionId, method: &str, param
         Some(("Inspector", "targetCrashed")) if *session == page.session => {
             page.state.lock().worlds.clear();
             page.emit(Event::Crashed);
-            page.connection.fail_session(session, &Error::Lost("The page crashed.".into()));
+            page.connection.fail_session(session, &Error::Crashed);
         }
         Some(("Inspector", "targetCrashed")) => page.connection.fail_session(session, &Error::Stale),
         _ => {}

@@ -216,7 +216,7 @@ impl Engine for Cdp {
 
     async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
         let page = self.drive(id, None, observer).await.map_err(|error| match error {
-            Error::Protocol { .. } => Error::Lost("That tab has been closed. Call list_tabs.".into()),
+            Error::Protocol { .. } => Error::TabClosed,
             other => other,
         })?;
         self.prepare(&page, None);

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::page::CdpPage;
 use super::{SessionId, text};
-use crate::engine::{Emulation, Login, Observer, Verdict};
+use crate::engine::{Emulation, Interception, Login, Observer};
 use crate::error::Result;
 use crate::wire::Pending;
 
@@ -58,16 +58,16 @@ impl CdpPage {
     pub(super) fn request_paused(&self, session: &SessionId, params: &Value) {
         let (id, request) = (&params["requestId"], &params["request"]);
         let origin = request["headers"]["Origin"].as_str().or(request["headers"]["origin"].as_str());
-        let (method, params) = match self.observer.verdict(
+        let (method, params) = match self.observer.interception(
             &text(&request["method"]),
             &text(&request["url"]),
             origin,
         ) {
-            Verdict::Pass => ("Fetch.continueRequest", json!({"requestId": id})),
-            Verdict::Block => {
+            Interception::Pass => ("Fetch.continueRequest", json!({"requestId": id})),
+            Interception::Block => {
                 ("Fetch.failRequest", json!({"requestId": id, "errorReason": "BlockedByClient"}))
             }
-            Verdict::Fulfil { status, headers, body } => {
+            Interception::Fulfil { status, headers, body } => {
                 let headers: Value =
                     headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
                 let body = BASE64_STANDARD.encode(body.as_bytes());

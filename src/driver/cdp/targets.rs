@@ -137,7 +137,7 @@ impl Cdp {
         let frames: Vec<_> = registry.pages.extract_if(|_, other| Arc::ptr_eq(other, &page)).collect();
         drop(registry);
         page.emit(Event::Closed);
-        let closed = Error::Lost("The tab has closed.".into());
+        let closed = Error::TabClosed;
         for session in frames.iter().map(|(session, _)| &**session).chain([session]) {
             self.connection.fail_session(session, &closed);
         }

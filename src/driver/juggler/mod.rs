@@ -186,7 +186,7 @@ impl Engine for Juggler {
 
     async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
         let page = self.registry.lock().by_target(id);
-        let page = page.ok_or_else(|| Error::Lost("That tab has been closed. Call list_tabs.".into()))?;
+        let page = page.ok_or(Error::TabClosed)?;
         page.observe(observer);
         page.announce_url();
         Ok(page)

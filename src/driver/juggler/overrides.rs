@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::navigation::TOP;
 use super::network::header;
 use super::page::JugglerPage;
-use crate::engine::{Emulation, Login, Request, Verdict};
+use crate::engine::{Emulation, Interception, Login, Request};
 use crate::error::{Error, Result};
 
 /// The reply waits until the page reports the very size, which a spoofed window never does.
@@ -39,14 +39,15 @@ impl JugglerPage {
 
     pub(super) fn request_paused(&self, id: &Value, request: &Request) {
         let origin = header(&request.headers, "origin");
-        let verdict = self.observer().map(|observer| observer.verdict(&request.method, &request.url, origin));
-        match verdict.unwrap_or(Verdict::Pass) {
-            Verdict::Pass => self.send("Network.resumeInterceptedRequest", json!({"requestId": id})),
-            Verdict::Block => self.send(
+        let interception =
+            self.observer().map(|observer| observer.interception(&request.method, &request.url, origin));
+        match interception.unwrap_or(Interception::Pass) {
+            Interception::Pass => self.send("Network.resumeInterceptedRequest", json!({"requestId": id})),
+            Interception::Block => self.send(
                 "Network.abortInterceptedRequest",
                 json!({"requestId": id, "errorCode": "blockedbyclient"}),
             ),
-            Verdict::Fulfil { status, headers, body } => {
+            Interception::Fulfil { status, headers, body } => {
                 let headers: Value =
                     headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
                 let phrase = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());

@@ -156,7 +156,7 @@ impl JugglerPage {
         self.change(|state| (state.has_crashed, state.dialog) = (true, None));
         self.emit(Event::Crashed);
         let session = self.read(|state| state.session.clone());
-        self.connection.fail_session(&session, &Error::Lost("The page crashed.".into()));
+        self.connection.fail_session(&session, &Error::Crashed);
     }
 }
 

@@ -148,7 +148,7 @@ impl Juggler {
         registry.unclaimed.retain(|other| !std::ptr::eq(&**other, page));
         drop(registry);
         page.end(Event::Closed);
-        self.connection.fail_session(&session, &Error::Lost("The tab has closed.".into()));
+        self.connection.fail_session(&session, &Error::TabClosed);
     }
 
     pub(super) fn forget_crashed(&self, context: &ContextId) {

@@ -18,8 +18,9 @@ use self::bundle::Bundle;
 use self::disguise::Disguise;
 pub use self::installed::find;
 use super::process::{self, LaunchOptions, Process};
-use super::{Scratch, gecko, platform, profile};
+use super::{Scratch, gecko, profile};
 use crate::error::{Error, Result};
+use crate::os;
 use crate::wire::transport::Transport;
 
 /// Camoufox's flat configuration, or Firefox's preferences.
@@ -41,7 +42,7 @@ pub struct Launched {
 pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     let program = find(options.browser_path.as_deref())?;
     let mut command = Command::new(&program);
-    let transport = platform::inherit_pipe(&mut command).map_err(process::no_pipe)?.ok_or_else(|| {
+    let transport = os::inherit_pipe(&mut command).map_err(process::no_pipe)?.ok_or_else(|| {
         Error::Start(
             "Camoufox is driven over inherited descriptors, which jmcp cannot pass on this system. Use \
              --engine firefox, or run jmcp under WSL."

@@ -12,7 +12,7 @@ use url::{Host, Position, Url};
 
 use super::Address;
 use crate::error::{Error, Result};
-use crate::launch::platform;
+use crate::os;
 
 const ANY: &str = "*";
 
@@ -52,7 +52,7 @@ impl Access {
         if token.as_ref().is_some_and(|token| !token.chars().all(|c| c == ' ' || c.is_ascii_graphic())) {
             return Err(Error::Input("--token must be printable ASCII, or no client could send it.".into()));
         }
-        let own = token.as_ref().and_then(|_| platform::host_name());
+        let own = token.as_ref().and_then(|_| os::host_name());
         let own = own.into_iter().flat_map(|name| [format!("{name}.local"), name]);
         let hosts = hosts.into_iter().chain(own).chain(address.host.clone());
         Ok(Self { token, origins, hosts: hosts.map(|name| name.to_lowercase()).collect() })

@@ -3,7 +3,7 @@
 //! The run is a child process of jmcp's own. That can have a network namespace and a scrubbed
 //! environment, and still reach a browser that takes commands on a port.
 
-mod cage;
+mod sandbox;
 mod steps;
 
 use std::io::Read;
@@ -34,7 +34,7 @@ pub fn promise() -> Value {
         "network": "disabled, which a probe from the page proves",
         "input": steps::INPUT,
         "checks": ["title", "DOM", "trusted input", "PNG screenshot", "clean-up"],
-        "limits": cage::limits(),
+        "limits": sandbox::limits(),
     })
 }
 
@@ -52,7 +52,7 @@ async fn verify(browser: &Browser) -> Result<Answer> {
     let own = std::env::current_exe().map_err(|cause| failure("launch", cause))?;
     // Any other argument might name the user's own profile.
     let no_sandbox = options.args.iter().any(|argument| argument == "--no-sandbox");
-    let mut evidence = cage::run(&own, engine, &program, no_sandbox).await?;
+    let mut evidence = sandbox::run(&own, engine, &program, no_sandbox).await?;
     let ran = evidence["browserPath"].as_str().map_or(program, PathBuf::from);
     let hashing =
         tokio::task::spawn_blocking(move || Ok::<_, std::io::Error>([sha256(&ran)?, sha256(&own)?]));

@@ -35,13 +35,13 @@ async fn run(
     mut options: Options,
     fixture: String,
     probe_port: u16,
-    gated: bool,
+    filtered: bool,
     abandoned: impl Future<Output = ()>,
 ) -> Result<Value, Failure> {
     let unserved = |cause: std::io::Error| ("fixture", cause.to_string());
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unserved)?;
     let address = listener.local_addr().map_err(unserved)?;
-    if let (Origin::Launch { options, .. }, true) = (&mut options.origin, gated) {
+    if let (Origin::Launch { options, .. }, true) = (&mut options.origin, filtered) {
         options.hosts.allowed =
             vec![address.to_string().parse().map_err(|why: &str| ("fixture", why.into()))?];
     }
@@ -112,14 +112,14 @@ async fn steps(client: &Client, url: &str) -> Result<Value, Failure> {
 mod tests {
     use super::*;
 
-    async fn failing_step(fixture: String, gated: bool) -> Option<&'static str> {
+    async fn failing_step(fixture: String, filtered: bool) -> Option<&'static str> {
         let probe = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let mut options = Options::usual().unwrap();
         if let Origin::Launch { options, .. } = &mut options.origin {
             options.args.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1".into());
         }
         let port = probe.local_addr().unwrap().port();
-        run(options, fixture, port, gated, std::future::pending()).await.err().map(|(step, _)| step)
+        run(options, fixture, port, filtered, std::future::pending()).await.err().map(|(step, _)| step)
     }
 
     #[tokio::test]

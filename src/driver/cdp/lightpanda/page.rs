@@ -14,8 +14,8 @@ use crate::driver::cdp::listeners::is_clickable;
 use crate::driver::cdp::page::CdpPage;
 use crate::driver::cdp::{Cdp, list, text};
 use crate::engine::{
-    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NetworkEvent, NodeId, Observer,
-    Page, Reply, RequestId, Verdict,
+    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Interception, Login, NetworkEvent,
+    NodeId, Observer, Page, Reply, RequestId,
 };
 use crate::error::{Error, Result};
 
@@ -139,8 +139,8 @@ impl Observer for Relay {
         observer.event(event);
     }
 
-    fn verdict(&self, method: &str, url: &str, origin: Option<&str>) -> Verdict {
-        self.observer.get().map_or(Verdict::Pass, |observer| observer.verdict(method, url, origin))
+    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
+        self.observer.get().map_or(Interception::Pass, |observer| observer.interception(method, url, origin))
     }
 
     fn popup(&self, _: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

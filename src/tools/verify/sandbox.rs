@@ -13,9 +13,10 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::{INSIDE, failure};
 use crate::error::Result;
+use crate::launch::EngineKind;
 use crate::launch::scratch::Scratch;
-use crate::launch::{EngineKind, platform};
-use crate::wire::parting;
+use crate::os;
+use crate::wire::cleanup;
 
 const MAX_TIME: Duration = Duration::from_secs(45);
 const MAX_OUTPUT_BYTES: u64 = 64 << 10;
@@ -34,12 +35,12 @@ pub fn limits() -> Value {
 }
 
 /// Dropping it ends the run, which closes its browser when its input ends.
-struct Caged(Option<(Child, Scratch)>);
+struct Sandboxed(Option<(Child, Scratch)>);
 
-impl Drop for Caged {
+impl Drop for Sandboxed {
     fn drop(&mut self) {
         let Some((mut child, home)) = self.0.take() else { return };
-        parting::begin(async move {
+        cleanup::spawn(async move {
             if timeout(EXIT_PATIENCE, child.wait()).await.is_err() {
                 let _ = child.kill().await;
             }
@@ -68,15 +69,15 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
         let kept = KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.env_clear().envs(kept).envs(["HOME", "TMPDIR", "TEMP"].map(|name| (name, home.path())));
         command.current_dir(home.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        platform::own_group(&mut command);
-        if in_namespace && !platform::isolate_network(&mut command) {
+        os::own_group(&mut command);
+        if in_namespace && !os::isolate_network(&mut command) {
             return Err(io::ErrorKind::Unsupported.into());
         }
         Ok((tokio::process::Command::from(command).spawn()?, in_namespace))
     };
     let (mut child, in_namespace) = start(true).or_else(|_: io::Error| start(false)).map_err(unready)?;
     let (output, pid, folder) = (child.stdout.take(), child.id().unwrap_or_default(), home.path().to_owned());
-    let caged = Caged(Some((child, home)));
+    let sandboxed = Sandboxed(Some((child, home)));
 
     let (mut said, mut seen, mut peak_mb) = (Vec::new(), Vec::new(), 0);
     let reading = async { output?.take(MAX_OUTPUT_BYTES).read_to_end(&mut said).await.ok() };
@@ -84,7 +85,7 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
         _ = reading => {}
         excess = watch(pid, started, &mut seen, &mut peak_mb) => return Err(failure("limits", excess)),
     }
-    drop(caged);
+    drop(sandboxed);
     let mut evidence: Value =
         serde_json::from_slice(&said).map_err(|_| failure("launch", "the run ended without a result"))?;
     if let Some(step) = evidence["step"].as_str() {
@@ -93,7 +94,7 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
     if probe.accept().is_ok() {
         return Err(failure("network", "the page reached a listener outside"));
     }
-    let is_clean = || !folder.exists() && seen.iter().all(|pid| platform::describe(*pid).is_none());
+    let is_clean = || !folder.exists() && seen.iter().all(|pid| os::describe(*pid).is_none());
     let cleaning = async {
         while !is_clean() {
             sleep(POLL / 20).await;
@@ -119,8 +120,8 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
 async fn watch(pid: u32, started: Instant, seen: &mut Vec<u32>, peak_mb: &mut u64) -> String {
     while started.elapsed() < MAX_TIME {
         sleep(POLL).await;
-        let family = platform::family(pid);
-        *peak_mb = platform::memory_mb(&family).unwrap_or_default().max(*peak_mb);
+        let family = os::family(pid);
+        *peak_mb = os::memory_mb(&family).unwrap_or_default().max(*peak_mb);
         if *peak_mb > MAX_MEMORY_MB {
             return format!("it took over {MAX_MEMORY_MB} MB");
         }

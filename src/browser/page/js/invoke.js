@@ -3,8 +3,8 @@
 
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
-  survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners, visibleListeners, useStorage, windowSize, knowsTimeZone, ownOrigin, keepSecret,
-  aim, glance, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
+  collectChanges: survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners, visibleListeners, useStorage, windowSize, knowsTimeZone, ownOrigin, keepSecret,
+  checkActionability: aim, glance, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
   enterField, readField, readFieldOnceDrawn, paste, prefill, setValue, describeList, choose, fileInput,
   pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
   scrollAlong, scrollToNode, scrollPosition, viewport,

@@ -13,9 +13,9 @@ use serde_json::{Map, Value, json};
 use super::output::{self, complain, print};
 use super::runner::{Runner, read_input};
 use crate::browser::Answer;
-use crate::browser::files::Files;
 use crate::content::saved_text;
 use crate::error::{Error, Result};
+use crate::policy::files::Files;
 use crate::tools::{self, Tool};
 
 pub const TOOL: &str = "markdown";

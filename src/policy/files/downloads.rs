@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::{Files, resolve, unwritable};
 use crate::error::{Error, Result};
-use crate::launch::platform;
+use crate::os;
 
 /// Leaves room for a counter within the 255 bytes that file systems allow.
 const MAX_STEM_BYTES: usize = 200;
@@ -21,8 +21,8 @@ impl Files {
             fs::create_dir_all(folder).map_err(|cause| unwritable(folder, &cause))?;
             return Ok(folder.clone());
         }
-        let folder = std::env::temp_dir().join(format!("jmcp-downloads{}", platform::user_suffix()));
-        platform::private_folder(&folder).and_then(|()| resolve(&folder)).map_err(|cause| {
+        let folder = std::env::temp_dir().join(format!("jmcp-downloads{}", os::user_suffix()));
+        os::private_folder(&folder).and_then(|()| resolve(&folder)).map_err(|cause| {
             Error::File(format!("Cannot keep downloads in {}: {cause}. Set --output-dir.", folder.display()))
         })
     }

@@ -3,8 +3,8 @@
 mod conceal;
 mod dotenv;
 
-use super::hosts::HostPattern;
-use super::saved_text::{self, Flaw};
+use crate::content::hosts::HostPattern;
+use crate::content::saved_text::{self, Flaw};
 use crate::error::{Error, Result};
 
 /// `NAME__HOSTS` says where `NAME` may be typed.

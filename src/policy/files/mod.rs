@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
-use crate::launch::platform;
+use crate::os;
 
 const MAX_PARSED_BYTES: u64 = 64 << 20;
 
@@ -40,7 +40,7 @@ impl Files {
     /// Opens `output_dir` and `allowed` alone, for callers on other machines. None need exist yet.
     pub fn confined(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
         let configured = |path: PathBuf| {
-            let path = platform::expand_path(&path);
+            let path = os::expand_path(&path);
             resolve(&path).map_err(|cause| {
                 Error::File(format!(
                     "Cannot use {}: {cause}. Check --output-dir and --allow-path.",
@@ -66,7 +66,7 @@ impl Files {
 
     /// An existing regular file that may be read.
     pub fn readable(&self, path: &str) -> Result<PathBuf> {
-        let path = platform::expand_home(path);
+        let path = os::expand_home(path);
         // An output of that name would have gone there.
         let output = self.output_dir.as_ref().map(|folder| folder.join(&path)).filter(|path| path.exists());
         let real =
@@ -91,7 +91,7 @@ impl Files {
     /// Where a file may be written. The extension keeps a call from replacing a file of another kind.
     pub fn writable(&self, path: &str, extensions: &[&str]) -> Result<PathBuf> {
         let base = self.output_dir.clone().unwrap_or_default();
-        let real = self.permitted(&base.join(platform::expand_home(path)))?;
+        let real = self.permitted(&base.join(os::expand_home(path)))?;
         let extension = real.extension().unwrap_or_default();
         if !extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)) {
             return Err(Error::Input(format!(
@@ -245,7 +245,7 @@ mod tests {
         assert_eq!(files.readable("Cargo.toml").unwrap(), working.join("Cargo.toml"));
         assert_eq!(files.writable("a.png", &["png"]).unwrap(), working.join("a.png"));
         for wide in ["/", "~"] {
-            assert!(is_too_wide(&resolve(&platform::expand_home(wide)).unwrap()));
+            assert!(is_too_wide(&resolve(&os::expand_home(wide)).unwrap()));
         }
     }
 

@@ -153,7 +153,7 @@ function viewField(typing) {
     focus: typing.thief ?? focused(),
     handledKey: typing.keys.some((event) => event.defaultPrevented),
     complaint: hasValue(last) ? last.validationMessage : "",
-    trial: typing.trial?.state,
+    probe: typing.trial?.state,
   };
 }
 

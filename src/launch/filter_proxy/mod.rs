@@ -36,7 +36,7 @@ const NOT_ALLOWED: u8 = 2;
 type Place = (String, u16);
 
 /// Open until it is dropped, which ends its connections too.
-pub struct Gate {
+pub struct FilterProxy {
     pub url: String,
     keeper: Arc<Keeper>,
     task: AbortHandle,
@@ -49,7 +49,7 @@ struct Keeper {
     failures: Mutex<VecDeque<(Instant, Place, String)>>,
 }
 
-impl Gate {
+impl FilterProxy {
     pub async fn open(rules: HostRules, upstream: Option<Upstream>) -> Result<Self> {
         let failed =
             |cause| Error::Start(format!("Could not listen on loopback for the browser's traffic: {cause}."));
@@ -68,7 +68,7 @@ impl Gate {
     }
 }
 
-impl Drop for Gate {
+impl Drop for FilterProxy {
     fn drop(&mut self) {
         self.task.abort();
     }

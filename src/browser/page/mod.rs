@@ -1,0 +1,3 @@
+//! The in-page helper.
+
+pub mod script;

@@ -1,0 +1,6 @@
+//! What a call may reach, and what an answer may show.
+
+pub mod files;
+pub mod mask;
+pub mod secrets;
+pub mod urls;
