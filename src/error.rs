@@ -1,4 +1,65 @@
-//! The one error type. Its text is what the agent reads: what happened, then what to do next.
+//! The error type of every layer, and the kinds by which callers tell failures apart.
+//!
+//! An error's text says what happened, then what to do next. What a page refuses has types of its own in
+//! `browser::failure`.
+
+use serde::{Deserialize, Serialize};
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument cannot be used.
+    InvalidInput,
+    /// There is no such element, option, tab, dialog or tool.
+    NotFound,
+    /// Several elements match the target.
+    Ambiguous,
+    /// The ref's element has gone or reads otherwise, or the page changed during the call.
+    Stale,
+    /// The target is disabled or read-only.
+    Disabled,
+    /// Something lies over the target.
+    Covered,
+    /// The target is not visible.
+    Hidden,
+    /// The target does not stand still.
+    Moving,
+    /// The target is not the sort of control that the tool works on.
+    WrongTarget,
+    /// The page did not take the input, or undid it.
+    NotApplied,
+    /// A dialog must be answered first.
+    DialogOpen,
+    /// The time ran out.
+    Timeout,
+    /// A rule forbids it: `--tools`, a host rule, a file bound, a secret's hosts, or a site's bot check.
+    Blocked,
+    /// The engine cannot do it.
+    Unsupported,
+    /// The address brought no page.
+    Navigation,
+    /// The script threw.
+    Script,
+    /// A file could not be read or written.
+    File,
+    /// No browser could be started or reached.
+    Launch,
+    /// The page crashed.
+    Crashed,
+    /// The tab has closed.
+    Closed,
+    /// The browser exited, or the connection to it was lost.
+    Disconnected,
+    /// The browser refused a command.
+    Protocol,
+    /// A mistake of jmcp's own.
+    Internal,
+    /// Anything else.
+    #[serde(other)]
+    Other,
+}
 
 /// Why a call failed.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -6,7 +67,12 @@ pub enum Error {
     /// The caller sent something unusable: an argument, URL, key, path or tab.
     #[error("{0}")]
     Input(String),
-    /// The page is in a state where the action would not do what was asked.
+    /// There is no such tab or resource.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("There is no tool {name}. There are: {}.", offered.join(", "))]
+    UnknownTool { name: String, offered: Vec<&'static str> },
+    /// It cannot be done as things stand.
     #[error("{0}")]
     Refused(String),
     /// A rule of the server's user forbids it: `--tools`, a host rule, a file bound or a secret's hosts.
@@ -48,20 +114,24 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// The same kind of error in other words.
-    pub(crate) fn reworded(self, reword: impl Fn(String) -> String) -> Self {
+    pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::Input(text) => Self::Input(reword(text)),
-            Self::Refused(text) => Self::Refused(reword(text)),
-            Self::Unsupported(text) => Self::Unsupported(reword(text)),
-            Self::Start(text) => Self::Start(reword(text)),
-            Self::File(text) => Self::File(reword(text)),
-            Self::Timeout(text) => Self::Timeout(reword(text)),
-            Self::Lost(text) => Self::Lost(reword(text)),
-            Self::Script(text) => Self::Script(reword(text)),
-            Self::Navigation { url, reason } => Self::Navigation { url: reword(url), reason: reword(reason) },
-            Self::Protocol { method, message } => Self::Protocol { method, message: reword(message) },
-            other => other,
+            Self::Input(_) => ErrorKind::InvalidInput,
+            Self::NotFound(_) | Self::UnknownTool { .. } => ErrorKind::NotFound,
+            Self::Refused(_) => ErrorKind::Other,
+            Self::Blocked(_) => ErrorKind::Blocked,
+            Self::Unsupported(_) => ErrorKind::Unsupported,
+            Self::Start(_) => ErrorKind::Launch,
+            Self::File(_) => ErrorKind::File,
+            Self::Timeout(_) => ErrorKind::Timeout,
+            Self::Lost(_) => ErrorKind::Disconnected,
+            Self::Crashed => ErrorKind::Crashed,
+            Self::TabClosed => ErrorKind::Closed,
+            Self::Internal(_) => ErrorKind::Internal,
+            Self::Navigation { .. } => ErrorKind::Navigation,
+            Self::Script(_) => ErrorKind::Script,
+            Self::Stale => ErrorKind::Stale,
+            Self::Protocol { .. } => ErrorKind::Protocol,
         }
     }
 

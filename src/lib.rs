@@ -1,14 +1,18 @@
 //! A real browser for AI agents: an MCP server and a command line that speak the browser's own protocol.
 //!
-//! The library opens pages and acts on them, and its answers are the text that the tools give. It needs a
-//! tokio runtime.
+//! The library does all that the tools do to a tab, and gives their results as data. It needs a tokio runtime.
 //!
 //! ```no_run
+//! use jmcp::{ClickOptions, TypeOptions, Verdict};
+//!
 //! # async fn demo() -> Result<(), jmcp::Error> {
 //! let browser = jmcp::Browser::launch().await?;
-//! let tab = browser.open("example.com").await?;
-//! println!("{}", tab.snapshot().await?);
-//! println!("{}", tab.click("Learn more").await?);
+//! let tab = browser.open("shop.example/search").await?;
+//! tab.type_into("Search", "moss", TypeOptions::new()).await?;
+//! let outcome = tab.click_on("Go", ClickOptions::new()).await?;
+//! if outcome.verdict == Verdict::Done {
+//!     outcome.changes.iter().for_each(|change| println!("{:?} {}", change.kind, change.text));
+//! }
 //! browser.close().await;
 //! # Ok(())
 //! # }
@@ -29,11 +33,19 @@ mod launch;
 mod mcp;
 mod os;
 mod policy;
+mod render;
 mod timing;
 mod tools;
 mod wire;
 
-pub use api::{Browser, Error, Tab};
+pub use api::*;
+pub use browser::TabEntry;
+pub use browser::outcome::Verdict;
+pub use browser::read::Stats;
 /// The entry point of the `jmcp` binary.
 #[doc(hidden)]
 pub use cli::main;
+pub use content::search::Hit as SearchResult;
+pub use content::tree::ChangeKind;
+pub use error::ErrorKind;
+pub use render::{Change, ConsoleMessage, Dialog, Element, Level, Node, Page};

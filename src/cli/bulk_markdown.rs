@@ -12,10 +12,10 @@ use serde_json::{Map, Value, json};
 
 use super::output::{self, complain, print};
 use super::runner::{Runner, read_input};
-use crate::browser::Answer;
 use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::policy::files::Files;
+use crate::render::Reply;
 use crate::tools::{self, Tool};
 
 pub const TOOL: &str = "markdown";
@@ -77,9 +77,10 @@ fn file_name(url: &str, taken: &mut HashSet<String>) -> String {
     names.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default()
 }
 
-fn record(url: &str, outcome: Result<Answer>, file: Option<&Path>) -> Result<Value> {
+fn record(url: &str, outcome: Result<Reply>, file: Option<&Path>) -> Result<Value> {
     let answer = outcome?;
-    match (answer.status, file) {
+    match (answer.facts.page.as_ref().and_then(|page| page.status), file) {
+        _ if answer.is_error() => Err(Error::Refused(answer.text)),
         (Some(status @ 400..), _) => Err(Error::Refused(format!("The server answered {status}."))),
         (_, Some(file)) => {
             Files::write(file, format!("{}\n", answer.text).as_bytes())?;
@@ -104,7 +105,7 @@ pub async fn run(
     let read = async |url: &String| {
         let mut arguments = arguments.clone();
         arguments.insert("url".into(), url.as_str().into());
-        (url.clone(), runner.call(tool, arguments, true).await.and_then(|outcome| outcome))
+        (url.clone(), runner.call(tool, arguments, true).await)
     };
     let jobs = matches.get_one::<u8>("jobs").copied().unwrap_or(1);
     let mut outcomes = std::pin::pin!(futures::stream::iter(urls).map(read).buffered(jobs.into()));

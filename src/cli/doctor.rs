@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use futures::future::join_all;
 use serde::Serialize;
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::output::print;
 use crate::browser::{Browser, Client, Options};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::launch::{EngineKind, LaunchOptions, Origin};
+use crate::policy::tools::OfferedTools;
 use crate::tools;
 
 #[derive(Default, Serialize)]
@@ -64,23 +65,17 @@ fn install_command(engine: EngineKind) -> Option<String> {
 
 /// Opens a blank page, since a program that is there may still not start.
 async fn attempt(name: &'static str, options: Options) -> Finding {
-    let browser = Browser::new(options);
-    let outcome = async {
-        let goto = tools::find("goto").ok_or(Error::Stale)?;
-        tools::dispatch(
-            &Client::lifelong(&browser),
-            goto,
-            Map::from_iter([("url".into(), json!("about:blank"))]),
-        )
-        .await?;
-        Ok::<_, Error>(browser.running().ok_or(Error::Stale)?.engine.identity())
-    };
-    let finding = match outcome.await {
-        Ok(identity) => {
+    let browser = Browser::new(Options { tools: OfferedTools::default(), ..options });
+    let reply = tools::call(&Client::lifelong(&browser), "goto", json!({"url": "about:blank"})).await;
+    let finding = match browser.running().map(|running| running.engine.identity()) {
+        _ if reply.is_error() => Finding { name, problem: Some(reply.text), ..Finding::default() },
+        Some(identity) => {
             let protocol = EngineKind::named(identity.engine).map(EngineKind::protocol);
             Finding { name, ok: true, version: Some(identity.version), protocol, ..Finding::default() }
         }
-        Err(error) => Finding { name, problem: Some(error.to_string()), ..Finding::default() },
+        None => {
+            Finding { name, problem: Some("It exited right after its start.".into()), ..Finding::default() }
+        }
     };
     browser.shut_down().await;
     finding

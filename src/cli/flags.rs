@@ -10,15 +10,15 @@ use tracing::level_filters::LevelFilter;
 
 use super::config::{self, Defaults};
 use super::serve::Serving;
-use crate::browser::{Options, TreeSource};
+use crate::browser::Options;
+use crate::browser::page::TreeSource;
 use crate::content::hosts::{HostPattern, HostRules};
 use crate::error::{Error, Result};
 use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address};
 use crate::mcp::local::Caller;
 use crate::os;
 use crate::policy::files::Files;
-use crate::policy::secrets::Secrets;
-use crate::tools::{self, Tool};
+use crate::tools;
 
 const OF_SERVE: &str = "Options of serve";
 
@@ -191,20 +191,6 @@ impl Flags {
         }
     }
 
-    pub fn offered_tools(&self) -> Result<Vec<&'static Tool>> {
-        let unknown = |name: &str| {
-            Error::Input(format!("--tools names {name:?}, which is no tool. jmcp --help lists them."))
-        };
-        let named = self.tools.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
-        let named: Vec<_> = named
-            .map(|name| tools::find(&name.replace('-', "_")).ok_or_else(|| unknown(name)))
-            .collect::<Result<_>>()?;
-        Ok(tools::ALL
-            .iter()
-            .filter(|tool| named.is_empty() || named.iter().any(|one| one.name == tool.name))
-            .collect())
-    }
-
     fn launch_options(&self, matches: &ArgMatches) -> Result<(Option<EngineKind>, LaunchOptions)> {
         let headed = Self::is_headed(matches);
         let options = LaunchOptions {
@@ -260,13 +246,9 @@ impl Flags {
     /// `confined` is for callers on other machines.
     pub fn options(&self, matches: &ArgMatches, confined: bool) -> Result<Options> {
         let open = if confined { Files::confined } else { Files::new };
-        let (mut files, mut secrets) =
-            (open(self.output_dir.clone(), self.allow_path.clone())?, Secrets::default());
-        if let Some(path) = self.secrets.as_deref().map(os::expand_path) {
-            let flawed = |flaw| Error::Input(format!("{}, {flaw}.", path.display()));
-            secrets = Secrets::parse(&Files::read(&path)?).map_err(flawed)?;
-            files.withhold(&path);
-        }
+        let mut files = open(self.output_dir.clone(), self.allow_path.clone())?;
+        let secrets =
+            self.secrets.as_deref().map(|path| files.read_secrets(path)).transpose()?.unwrap_or_default();
         // They hold tokens and logins.
         let private = [self.config.clone().or_else(config::usual_path), self.profile.clone()];
         private.iter().flatten().for_each(|path| files.withhold(&os::expand_path(path)));
@@ -275,6 +257,7 @@ impl Flags {
             own_browser: self.launch_options(matches)?,
             files,
             secrets: secrets.into(),
+            tools: tools::offer(&self.tools)?,
             timeout: self.timeout,
             session: self.session.clone().filter(|name| !name.is_empty()),
             tree: self

@@ -96,16 +96,11 @@ async fn run() -> anyhow::Result<ExitCode> {
             (_, Some(tool)) => Ok(run_tool(tool, &browser, &flags, settings, matches).await?),
             ("doctor", _) => Ok(doctor::run((**browser.options()).clone(), flags.json).await),
             ("status", _) => Ok(output::report(
-                status::status(flags.caller(browser.options()), flags.json).await,
+                status::status(flags.caller(browser.options()), flags.json).await.unwrap_or_else(Into::into),
                 flags.json,
                 false,
             )),
-            _ => flags
-                .serving
-                .clone()
-                .run(&browser, flags.offered_tools()?.into(), flags.idle_timeout)
-                .await
-                .map(|()| ExitCode::SUCCESS),
+            _ => flags.serving.clone().run(&browser, flags.idle_timeout).await.map(|()| ExitCode::SUCCESS),
         }
     };
     let outcome = tokio::select! {

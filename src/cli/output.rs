@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde_json::json;
+use serde::Serialize;
 
-use crate::browser::Answer;
-use crate::error::Result;
+use crate::render::{Facts, Format, Reply};
 
 /// A quicker call would only make it flicker.
 const SPINNER_DELAY: Duration = Duration::from_millis(300);
@@ -60,27 +59,47 @@ fn coloured(line: &str) -> String {
     head + &rest.split_inclusive(']').map(piece).collect::<String>()
 }
 
+/// What `--json` prints for a tool that has no JSON of its own.
+#[derive(Serialize)]
+struct JsonReply<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+    #[serde(flatten)]
+    facts: &'a Facts,
+}
+
+fn as_json(reply: &Reply) -> String {
+    let (text, error) =
+        if reply.is_error() { (None, Some(&*reply.text)) } else { (Some(&*reply.text), None) };
+    serde_json::json!(JsonReply { text, error, facts: &reply.facts }).to_string()
+}
+
 /// `is_tree` for what is no page's own text.
-pub fn report(outcome: Result<Answer>, json: bool, is_tree: bool) -> ExitCode {
+pub fn report(reply: Reply, json: bool, is_tree: bool) -> ExitCode {
     let wants_colour = || {
         std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty())
             && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
     };
-    let text = match outcome {
-        Ok(answer) if answer.is_json => answer.text,
-        Ok(answer) if json => json!({"text": answer.text}).to_string(),
-        Ok(answer) if !std::io::stdout().is_terminal() => answer.text,
-        Ok(answer) if is_tree && wants_colour() => {
-            harmless(&answer.text).lines().map(coloured).collect::<Vec<_>>().join("\n")
+    if reply.is_error() {
+        if json {
+            print(&as_json(&reply));
         }
-        Ok(answer) => harmless(&answer.text),
-        Err(error) => {
-            if json {
-                print(&json!({"error": error.to_string()}).to_string());
-            }
-            complain(&error.to_string());
-            return ExitCode::FAILURE;
+        complain(&reply.text);
+        return ExitCode::FAILURE;
+    }
+    let text = match reply.format {
+        Format::Json | Format::OwnJson => reply.text,
+        Format::Text if json => as_json(&reply),
+        Format::Text if !std::io::stdout().is_terminal() => reply.text,
+        Format::Text if is_tree && wants_colour() => {
+            harmless(&reply.text).lines().map(coloured).collect::<Vec<_>>().join(
+                "
+",
+            )
         }
+        Format::Text => harmless(&reply.text),
     };
     print(&text);
     ExitCode::SUCCESS
@@ -93,7 +112,7 @@ pub fn progress(length: u64, template: &str) -> ProgressBar {
 }
 
 /// Spins until it is dropped.
-pub async fn spinner(doing: &'static str) {
+pub async fn spinner(doing: &'static str) -> std::convert::Infallible {
     tokio::time::sleep(SPINNER_DELAY).await;
     let spinner = progress(0, "{spinner} {msg} {elapsed}").with_message(doing);
     loop {

@@ -8,12 +8,13 @@ use serde_json::{Map, Value};
 
 use super::background::{Background, Settings};
 use super::output::{self, report};
-use crate::browser::{Answer, Client};
+use crate::browser::Client;
 use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::mcp::local::Caller;
 use crate::policy::files::Files;
-use crate::tools::{self, Tool};
+use crate::render::Reply;
+use crate::tools::{self, CallOptions, TabChoice, Tool};
 
 pub enum Runner {
     Own(Client),
@@ -29,22 +30,29 @@ impl Runner {
         }
     }
 
-    /// The outer error is the command's, and the inner one the tool's.
+    /// An error is the command's. The tool's own is in the reply. `aside` runs it in a hidden tab.
     pub async fn call(
         &self,
         tool: &'static Tool,
         arguments: Map<String, Value>,
         aside: bool,
-    ) -> Result<Result<Answer>> {
+    ) -> Result<Reply> {
         match self {
             Self::Own(client) => {
-                Ok(tools::dispatch(&client.sibling(client.options.clone(), aside), tool, arguments).await)
+                let tab = if aside { TabChoice::Hidden } else { TabChoice::Usual };
+                Ok(tools::call_with(
+                    client,
+                    tool.name,
+                    arguments.into(),
+                    CallOptions { tab, ..CallOptions::default() },
+                )
+                .await)
             }
             Self::Shared { background, settings, caller } => {
                 let (socket, caller) =
                     (background.connect(settings).await?, Caller { aside, ..caller.clone() });
-                let calling = tokio::task::spawn_blocking(move || caller.call(socket, tool, arguments));
-                calling.await.map_err(|error| Error::Lost(error.to_string()))
+                let calling = tokio::task::spawn_blocking(move || caller.call(socket, tool.name, arguments));
+                calling.await.map_err(|error| Error::Internal(error.to_string()))
             }
         }
     }
@@ -59,7 +67,7 @@ impl Runner {
         tools::check(tool, arguments.clone())?;
         let outcome = tokio::select! {
             outcome = self.call(tool, arguments, false) => outcome?,
-            () = output::spinner(tool.name) => Err(Error::Stale),
+            never = output::spinner(tool.name) => match never {},
         };
         Ok(report(outcome, json, !matches!(tool.name, "markdown" | "search" | "console")))
     }

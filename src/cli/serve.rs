@@ -10,7 +10,6 @@ use super::output::complain;
 use crate::browser::Browser;
 use crate::mcp::Server;
 use crate::mcp::http::{self, Access, Address, Listener};
-use crate::tools::Tool;
 
 const USUAL_SESSION_TTL: Duration = Duration::from_secs(1800);
 
@@ -50,12 +49,7 @@ impl Serving {
         self.transport == Transport::Http
     }
 
-    pub async fn run(
-        self,
-        browser: &Arc<Browser>,
-        tools: Arc<[&'static Tool]>,
-        idle: Duration,
-    ) -> anyhow::Result<()> {
+    pub async fn run(self, browser: &Arc<Browser>, idle: Duration) -> anyhow::Result<()> {
         if self.addr.is_some() {
             complain("addr is ignored: jmcp drives the browser itself, with no REST service in between.");
         }
@@ -63,14 +57,13 @@ impl Serving {
         let ttl = self.session_ttl.or(self.is_remote().then_some(USUAL_SESSION_TTL));
         let serving = async {
             if !self.is_remote() {
-                return Server::new(browser.clone(), tools).serve_stdio().await;
+                return Server::new(browser.clone()).serve_stdio().await;
             }
             let token = self.token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
             let access = Access::new(token, self.allow_origin, self.http_host, &self.http_addr)?;
             let listener = Listener::bind(&self.http_addr, access.has_token()).await?;
             complain(&listener.notice);
-            Ok(http::serve(listener, access, ttl.unwrap_or(USUAL_SESSION_TTL), browser.clone(), tools)
-                .await?)
+            Ok(http::serve(listener, access, ttl.unwrap_or(USUAL_SESSION_TTL), browser.clone()).await?)
         };
         tokio::select! {
             outcome = serving => outcome,

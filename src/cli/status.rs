@@ -3,30 +3,31 @@
 use serde_json::{Map, Value, json};
 
 use super::background::Background;
-use crate::browser::Answer;
 use crate::content::text::quote;
 use crate::error::Result;
 use crate::mcp::local::Caller;
-use crate::tools;
+use crate::render::Reply;
 
-pub async fn status(caller: Caller, json: bool) -> Result<Answer> {
+pub async fn status(caller: Caller, json: bool) -> Result<Reply> {
     let background = Background::new()?;
     let Some((_, card)) = background.running() else {
         return Ok(if json {
-            json!({"running": false}).into()
+            Reply::json(&json!({"running": false}))
         } else {
-            String::from("no background browser is running").into()
+            Reply::text("no background browser is running".into())
         });
     };
     let asking = tokio::task::spawn_blocking(move || {
         ["health", "list_tabs"].map(|name| {
-            let answer = caller.call(background.running()?.0, tools::find(name)?, Map::new()).ok()?;
+            let answer = caller.call(background.running()?.0, name, Map::new());
             serde_json::from_str::<Value>(&answer.text).ok()
         })
     });
     let [health, list] = asking.await.unwrap_or_default().map(Option::unwrap_or_default);
     if json {
-        return Ok(json!({"running": true, "pid": card.pid, "version": card.version, "engine": health["engine"], "memory_mb": health["memory_mb"], "tabs": list["tabs"]}).into());
+        return Ok(Reply::json(
+            &json!({"running": true, "pid": card.pid, "version": card.version, "engine": health["engine"], "memory_mb": health["memory_mb"], "tabs": list["tabs"]}),
+        ));
     }
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let mut said = format!(
@@ -45,5 +46,5 @@ pub async fn status(caller: Caller, json: bool) -> Result<Answer> {
             text(&tab["url"])
         );
     }
-    Ok(said.into())
+    Ok(Reply::text(said))
 }

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
-use crate::browser::Target;
+use crate::browser::locate::Target;
 use crate::error::{Error, Result};
 use crate::tools::{Kind, Param, TARGET, Targets, Tool};
 
@@ -42,11 +42,10 @@ fn takes_target_word(tool: &Tool) -> bool {
     tool.targets != Targets::No && tool.positionals.iter().all(required)
 }
 
-fn flag(param: &Param) -> Arg {
-    let help =
-        [param.help.trim().to_owned(), param.kind.describe()].into_iter().find(|help| !help.is_empty());
-    let arg = Arg::new(param.name).long(param.name.replace('_', "-")).help(help.unwrap_or_default());
-    let arg = if param.name.contains('_') { arg.alias(param.name) } else { arg };
+fn flag(param: &'static Param) -> Arg {
+    let help = [param.help.clone(), param.kind.describe()].into_iter().find(|help| !help.is_empty());
+    let arg = Arg::new(param.name.as_str()).long(param.name.replace('_', "-")).help(help.unwrap_or_default());
+    let arg = if param.name.contains('_') { arg.alias(param.name.as_str()) } else { arg };
     match param.kind {
         Kind::Flag => {
             arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL")
@@ -62,20 +61,20 @@ pub fn words(matches: &ArgMatches) -> Vec<String> {
 
 /// The tool's arguments, as text: the dispatcher gives them their types.
 pub fn arguments(tool: &Tool, matches: &ArgMatches, words: Vec<String>) -> Result<Map<String, Value>> {
-    let texts = |id| {
+    let texts = |id: &str| {
         matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten().cloned().collect::<Vec<_>>()
     };
     let mut arguments = Map::new();
     for param in own_flags(tool) {
-        match (param.kind, &texts(param.name)[..]) {
+        match (&param.kind, &texts(&param.name)[..]) {
             (_, []) => None,
-            (Kind::Texts, all) => arguments.insert(param.name.into(), all.into()),
-            (_, [.., last]) => arguments.insert(param.name.into(), last.as_str().into()),
+            (Kind::Texts, all) => arguments.insert(param.name.clone(), all.into()),
+            (_, [.., last]) => arguments.insert(param.name.clone(), last.as_str().into()),
         };
     }
     let mut words = words.into_iter();
     let open: Vec<_> = tool.positionals.iter().filter(|name| !arguments.contains_key(**name)).collect();
-    let has_target = TARGET.iter().any(|param| arguments.contains_key(param.name));
+    let has_target = TARGET.iter().any(|name| arguments.contains_key(*name));
     if takes_target_word(tool) && !has_target && words.len() > open.len() {
         let word = words.next().unwrap_or_default();
         arguments.insert(if Target::parse_ref(&word).is_some() { "ref" } else { "name" }.into(), word.into());

@@ -26,7 +26,7 @@ const FONT: [&str; GLYPH_HEIGHT as usize] = [
 
 /// An element's ref, and its box in the pixels of the source image.
 #[derive(Debug, Clone)]
-pub struct Label {
+pub struct Tag {
     pub text: String,
     pub x: f64,
     pub y: f64,
@@ -57,7 +57,7 @@ impl Area {
 }
 
 /// Draws `labels` on a canvas that is `scale` times the source image, across and down.
-pub fn draw(canvas: &mut RgbImage, labels: &[Label], scale: (f64, f64)) {
+pub fn draw(canvas: &mut RgbImage, labels: &[Tag], scale: (f64, f64)) {
     let visible: Vec<_> =
         labels.iter().filter_map(|label| Some((&label.text, visible_area(canvas, label, scale)?))).collect();
     // Outlines go first, so that none crosses a tag.
@@ -73,7 +73,7 @@ pub fn draw(canvas: &mut RgbImage, labels: &[Label], scale: (f64, f64)) {
     }
 }
 
-fn visible_area(canvas: &RgbImage, label: &Label, (across, down): (f64, f64)) -> Option<Area> {
+fn visible_area(canvas: &RgbImage, label: &Tag, (across, down): (f64, f64)) -> Option<Area> {
     let clip = |position: f64, limit: u32| (position as i64).clamp(0, i64::from(limit));
     let area = Area {
         left: clip((label.x * across).floor(), canvas.width()),
@@ -143,7 +143,7 @@ mod tests {
 
     fn drawn(side: u32, text: &str, [x, y, width, height]: [f64; 4]) -> RgbImage {
         let mut canvas = RgbImage::new(side, side);
-        draw(&mut canvas, &[Label { text: text.into(), x, y, width, height }], (1.0, 1.0));
+        draw(&mut canvas, &[Tag { text: text.into(), x, y, width, height }], (1.0, 1.0));
         canvas
     }
 

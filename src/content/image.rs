@@ -8,14 +8,15 @@ use image::imageops::FilterType;
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader, RgbImage};
 
 use super::annotate;
-pub use super::annotate::Label;
+pub use super::annotate::Tag;
 use crate::error::{Error, Result};
 
 const MAX_INLINE_SIDE: u32 = 2000;
 const MAX_INLINE_BYTES: usize = 700_000;
 const MAX_JPEG_SIDE: u32 = 65_535;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     Png,
     Jpeg,
@@ -45,7 +46,7 @@ pub struct Request {
     pub max_width: Option<u32>,
     /// The picture goes into an answer rather than a file, so it must be small.
     pub inline: bool,
-    pub labels: Vec<Label>,
+    pub labels: Vec<Tag>,
     /// The width of the source in the labels' units. A dense screen has more pixels than that.
     pub area_width: f64,
 }
@@ -225,7 +226,7 @@ mod tests {
 
     #[test]
     fn labels_follow_the_scale() {
-        let labels = vec![Label { text: "e1".into(), x: 100.0, y: 100.0, width: 80.0, height: 80.0 }];
+        let labels = vec![Tag { text: "e1".into(), x: 100.0, y: 100.0, width: 80.0, height: 80.0 }];
         let picture =
             prepare(blank(200, 200), &Request { max_width: Some(100), labels, ..request() }).unwrap();
         let canvas = decoded(&picture).into_rgb8();

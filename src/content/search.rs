@@ -20,9 +20,13 @@ pub enum Outcome {
     Unrecognised,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+/// One result of a web search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hit {
+    /// The title of the page that was found.
     pub title: String,
+    /// Its address.
     pub url: String,
     /// Empty if the result has none.
     pub snippet: String,

@@ -10,6 +10,9 @@ pub const EFFECT_CHARS: usize = 4_000;
 /// Kept free for the line that says how to get the rest.
 pub const CUT_NOTE_CHARS: usize = 140;
 
+/// A pattern in which `*` stands for anything. `?` is part of many URLs, so it stands for itself.
+pub type UrlGlob = wildmatch::WildMatchPattern<'*', '\0'>;
+
 /// Puts text in quotes so that it can pass neither for a line of a tree nor for a ref.
 pub fn quote(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
@@ -73,21 +76,32 @@ pub fn budget(max_chars: Option<usize>) -> usize {
     }
 }
 
-/// The part of `text` from character `offset` on, cut at a line if one is near, naming the next offset.
+/// A part of a long text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Excerpt {
+    pub text: String,
+    /// How many characters follow it.
+    pub chars_left: usize,
+    pub next_offset: usize,
+}
+
+/// The part of `text` from character `offset` on, cut at a line if one is near, with room for a note on the cut.
 /// `None` if the offset lies past the end.
-pub fn page(text: &str, offset: usize, budget: usize) -> Option<String> {
+pub fn excerpt(text: &str, offset: usize, budget: usize) -> Option<Excerpt> {
     let start = if offset == 0 { 0 } else { text.char_indices().nth(offset)?.0 };
     let rest = &text[start..];
-    if rest.chars().nth(budget).is_none() {
-        return Some(rest.into());
+    let mut end = rest.len();
+    if rest.chars().nth(budget).is_some() {
+        let room = budget.saturating_sub(CUT_NOTE_CHARS).max(budget / 2).max(1);
+        let limit = rest.char_indices().nth(room).map_or(rest.len(), |(at, _)| at);
+        end = rest[..limit].rfind('\n').map(|at| at + 1).filter(|&at| at > limit / 2).unwrap_or(limit);
     }
-    let room = budget.saturating_sub(CUT_NOTE_CHARS).max(budget / 2).max(1);
-    let limit = rest.char_indices().nth(room).map_or(rest.len(), |(at, _)| at);
-    let end = rest[..limit].rfind('\n').map(|at| at + 1).filter(|&at| at > limit / 2).unwrap_or(limit);
     let (shown, left) = rest.split_at(end);
-    let next = offset + shown.chars().count();
-    let gap = if shown.ends_with('\n') { "" } else { "\n" };
-    Some(format!("{shown}{gap}… {} more characters: call again with offset={next}", left.chars().count()))
+    Some(Excerpt {
+        text: shown.into(),
+        chars_left: left.chars().count(),
+        next_offset: offset + shown.chars().count(),
+    })
 }
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -109,17 +123,14 @@ mod tests {
     }
 
     #[test]
-    fn pages_add_up_to_the_whole() {
+    fn excerpts_add_up_to_the_whole() {
         let text: String = (0..400).map(|n| format!("línea {n}\n")).collect();
         let (mut offset, mut seen) = (0, String::new());
-        loop {
-            let part = page(&text, offset, 500).unwrap();
-            assert!(part.chars().count() <= 500);
-            let Some((shown, note)) = part.split_once('…') else { break seen += &part };
-            seen += shown;
-            offset = note.rsplit('=').next().unwrap().parse().unwrap();
+        while let Some(part) = excerpt(&text, offset, 500) {
+            assert!(part.text.chars().count() <= 500 && part.text.ends_with('\n'));
+            seen += &part.text;
+            offset = part.next_offset;
         }
         assert_eq!(seen, text);
-        assert_eq!(page(&text, 1_000_000, 500), None);
     }
 }

@@ -11,14 +11,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Context, Server};
-use crate::browser::{Answer, Client, Options};
-use crate::error::{Error, Result};
+use crate::browser::{Client, Options};
+use crate::error::{Error, ErrorKind, Result};
 use crate::os::LocalStream;
-use crate::tools::{self, Tool};
+use crate::render::{Facts, Format, Reply};
+use crate::tools::TabChoice;
 
 const CALLER: &str = "jmcp/caller";
 const IS_JSON: &str = "jmcp/isJson";
-const STATUS: &str = "jmcp/status";
+const FACTS: &str = "jmcp/facts";
 
 /// What may differ from one command to the next.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,7 +29,7 @@ pub struct Caller {
     pub timeout: Duration,
     pub session: Option<String>,
     pub search_url: String,
-    /// See [`Client::aside`].
+    /// The call runs in a hidden tab of its own.
     pub aside: bool,
 }
 
@@ -38,21 +39,21 @@ impl Caller {
     }
 
     pub(super) fn beside(self, client: &Client) -> Client {
-        let Self { working, allowed, timeout, session, search_url, aside } = self;
+        let Self { working, allowed, timeout, session, search_url, .. } = self;
         let files = client.options.files.for_caller(&working, &allowed);
-        client.sibling(
-            Arc::new(Options { files, timeout, session, search_url, ..(*client.options).clone() }),
-            aside,
-        )
+        client.sibling(Arc::new(Options { files, timeout, session, search_url, ..(*client.options).clone() }))
+    }
+
+    pub fn tab_choice(&self) -> TabChoice {
+        if self.aside { TabChoice::Hidden } else { TabChoice::Usual }
     }
 
     /// Blocks until the answer has come.
-    pub fn call(
-        &self,
-        mut socket: LocalStream,
-        tool: &Tool,
-        arguments: Map<String, Value>,
-    ) -> Result<Answer> {
+    pub fn call(&self, socket: LocalStream, tool: &str, arguments: Map<String, Value>) -> Reply {
+        self.exchange(socket, tool, arguments).unwrap_or_else(Reply::from)
+    }
+
+    fn exchange(&self, mut socket: LocalStream, tool: &str, arguments: Map<String, Value>) -> Result<Reply> {
         let caller = serde_json::to_value(self)
             .map_err(|_| Error::Input("The working folder's name is not Unicode. Add --once.".into()))?;
         let meta = json!({
@@ -61,7 +62,7 @@ impl Caller {
             "io.modelcontextprotocol/clientInfo": {"name": "jmcp", "version": env!("CARGO_PKG_VERSION")},
             CALLER: caller,
         });
-        let params = json!({"name": tool.name, "arguments": arguments, "_meta": meta});
+        let params = json!({"name": tool, "arguments": arguments, "_meta": meta});
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
         let mut line = String::new();
         let exchange = socket
@@ -75,25 +76,26 @@ impl Caller {
         }
         let result = reply["result"].take();
         let text = result["content"][0]["text"].as_str().unwrap_or_default().to_owned();
+        let mut facts = Facts::deserialize(&result["_meta"][FACTS]).unwrap_or_default();
         if result["isError"] == true {
-            return Err(Error::Refused(text));
+            facts.kind.get_or_insert(ErrorKind::Other);
         }
-        let status = result["_meta"][STATUS].as_u64().and_then(|status| status.try_into().ok());
-        Ok(Answer { is_json: result["_meta"][IS_JSON] == true, status, ..text.into() })
+        let format = if result["_meta"][IS_JSON] == true { Format::Json } else { Format::Text };
+        Ok(Reply { format, facts, ..Reply::text(text) })
     }
 }
 
-pub(super) fn remarks(answer: &Answer) -> MetaObject {
+/// What a command needs of a reply besides its text.
+pub(super) fn remarks(reply: &Reply) -> MetaObject {
     MetaObject(Map::from_iter([
-        (IS_JSON.into(), answer.is_json.into()),
-        (STATUS.into(), json!(answer.status)),
+        (IS_JSON.into(), (reply.format != Format::Text).into()),
+        (FACTS.into(), json!(reply.facts)),
     ]))
 }
 
 /// Returns when the command has hung up. All commands share the default session of `shared`.
 pub async fn serve(socket: LocalStream, shared: Arc<Client>) -> anyhow::Result<()> {
-    let server =
-        Server { is_local: true, ..Server::new(shared.browser.clone(), tools::ALL.iter().collect()) };
+    let server = Server { is_local: true, ..Server::new(shared.browser.clone()) };
     let _ = server.client.set(shared);
     server.serve_lines(socket.try_clone()?, socket, Duration::ZERO).await
 }

@@ -23,10 +23,10 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::http::Stateless;
-use crate::browser::{Answer, Browser, Client};
-use crate::content::text::quote_clipped;
-use crate::error::{Error, Result};
-use crate::tools::{self, Tool};
+use crate::browser::{Browser, Client};
+use crate::error::Error;
+use crate::render::{Format, Reply};
+use crate::tools::{self, CallOptions, Tool};
 
 const INSTRUCTIONS: &str = "\
 A real browser. goto answers with the page as a tree; act on its refs ([e3]), or give name (visible text) or \
@@ -45,15 +45,14 @@ type Listing = Option<PaginatedRequestParams>;
 /// Serves one client, or one request of a stateless client.
 pub struct Server {
     browser: Arc<Browser>,
-    tools: Arc<[&'static Tool]>,
     client: OnceLock<Arc<Client>>,
     /// Its client is a command line of the same user.
     is_local: bool,
 }
 
 impl Server {
-    pub fn new(browser: Arc<Browser>, tools: Arc<[&'static Tool]>) -> Self {
-        Self { browser, tools, client: OnceLock::new(), is_local: false }
+    pub fn new(browser: Arc<Browser>) -> Self {
+        Self { browser, client: OnceLock::new(), is_local: false }
     }
 
     /// Returns when the client's input ends.
@@ -87,23 +86,25 @@ impl Server {
             Some(stateless) => Arc::new(Client::passing(&self.browser, stateless.session.clone())),
             None => {
                 let client = self.client.get_or_init(|| Arc::new(Client::connected(&self.browser)));
-                let caller = self.is_local.then(|| local::Caller::of(context)).flatten();
-                caller.map_or_else(|| client.clone(), |caller| Arc::new(caller.beside(client)))
+                self.caller(context).map_or_else(|| client.clone(), |caller| Arc::new(caller.beside(client)))
             }
         }
     }
 
-    async fn call(&self, client: &Client, request: CallToolRequestParams) -> Result<Answer> {
-        let tool = self.tools.iter().find(|tool| tool.name == request.name).ok_or_else(|| {
-            let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
-            Error::Input(format!(
-                "There is no tool {}. There are: {}.",
-                quote_clipped(&request.name, 60),
-                names.join(", ")
-            ))
-        })?;
-        tools::dispatch(client, tool, request.arguments.unwrap_or_default()).await
+    fn caller(&self, context: &Context) -> Option<local::Caller> {
+        self.is_local.then(|| local::Caller::of(context)).flatten()
     }
+}
+
+fn tool_result(reply: Reply) -> CallToolResult {
+    if reply.is_error() {
+        return CallToolResult::error(vec![ContentBlock::text(reply.text)]);
+    }
+    if reply.format == Format::OwnJson {
+        return CallToolResult::structured(serde_json::from_str(&reply.text).unwrap_or_default());
+    }
+    let image = reply.image.map(|(bytes, mime)| ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));
+    CallToolResult::success([ContentBlock::text(reply.text)].into_iter().chain(image).collect())
 }
 
 /// Never returns.
@@ -134,7 +135,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Listing, _: Context) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: &&Tool| {
+        let describe = |tool: &Tool| {
             let described = rmcp::model::Tool::new(tool.name, tool.about, tool.input_schema());
             if tool.read_only {
                 described.with_annotations(ToolAnnotations::new().read_only(true))
@@ -142,7 +143,8 @@ impl ServerHandler for Server {
                 described
             }
         };
-        let list = ListToolsResult::with_all_items(self.tools.iter().map(describe).collect());
+        let list =
+            ListToolsResult::with_all_items(tools::offered(self.browser.options()).map(describe).collect());
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
 
@@ -154,25 +156,19 @@ impl ServerHandler for Server {
         let (client, name) = (self.client(&context), request.name.clone());
         let named = request.arguments.as_ref().and_then(|arguments| arguments.get("session")?.as_str());
         let is_unnamed = named.is_none_or(str::is_empty) && self.browser.options().session.is_none();
-        let cancelled = || Err(Error::Refused("The call was cancelled.".into()));
-        let outcome = tokio::select! {
+        let options = CallOptions {
+            tab: self.caller(&context).map(|caller| caller.tab_choice()).unwrap_or_default(),
+            ..CallOptions::default()
+        };
+        let cancelled = || Reply::from(Error::Refused("The call was cancelled.".into()));
+        let reply = tokio::select! {
             biased;
             () = context.ct.cancelled() => cancelled(),
-            outcome = self.call(&client, request) => outcome,
+            reply = tools::call_with(&client, &name, request.arguments.unwrap_or_default().into(), options) => reply,
             () = report_progress(&context, &name) => cancelled(),
         };
-        let remarks = outcome.as_ref().ok().filter(|_| self.is_local).map(local::remarks);
-        let mut result = match outcome {
-            Ok(Answer { text, is_structured: true, .. }) => {
-                CallToolResult::structured(serde_json::from_str(&text).unwrap_or_default())
-            }
-            Ok(Answer { text, image, .. }) => {
-                let image =
-                    image.map(|(bytes, mime)| ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));
-                CallToolResult::success([ContentBlock::text(text)].into_iter().chain(image).collect())
-            }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
-        };
+        let remarks = self.is_local.then(|| local::remarks(&reply));
+        let mut result = tool_result(reply);
         if let Some(stateless) = Stateless::of(&context).filter(|_| is_unnamed) {
             let in_use = client.existing_session(None).is_some_and(|session| session.holds_anything());
             let advice = stateless.advice(in_use, result.is_error == Some(true));
@@ -183,7 +179,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_resources(&self, _: Listing, context: Context) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(resources::list(&self.client(&context), &self.tools)))
+        Ok(ListResourcesResult::with_all_items(resources::list(&self.client(&context))))
     }
 
     async fn list_resource_templates(
@@ -191,7 +187,7 @@ impl ServerHandler for Server {
         _: Listing,
         _: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        let list = ListResourceTemplatesResult::with_all_items(resources::templates(&self.tools));
+        let list = ListResourceTemplatesResult::with_all_items(resources::templates(self.browser.options()));
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
 
@@ -201,8 +197,7 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let client = self.client(&context);
-        let reading =
-            context.ct.run_until_cancelled(resources::read(&client, &self.tools, &request.uri)).await;
+        let reading = context.ct.run_until_cancelled(resources::read(&client, &request.uri)).await;
         Ok(reading.ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))??.into())
     }
 

@@ -1,18 +1,16 @@
 //! A session's open tabs and its downloads, as resources. None of this starts a browser or opens a tab.
 
-use std::path::Path;
-
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::ErrorData;
 use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTemplate};
+use serde_json::json;
 use url::Url;
 
-use crate::browser::Client;
-use crate::policy::files::Files;
-use crate::tools::{self, Tool};
+use crate::browser::{Client, Options};
+use crate::tools::resources::{self, Download};
+use crate::tools::{self, CallOptions, TabChoice};
 
-const MAX_DOWNLOAD_BYTES: u64 = 10 << 20;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 /// A way to look at a tab.
@@ -31,16 +29,12 @@ const VIEWS: &[View] = &[
 ];
 
 /// What `--tools` withholds is no resource either.
-fn offered<'a>(tools: &'a [&'static Tool]) -> impl Iterator<Item = (&'static View, &'static Tool)> + 'a {
-    VIEWS.iter().filter_map(|view| Some((view, *tools.iter().find(|tool| tool.name == view.tool)?)))
+fn offered(options: &Options) -> impl Iterator<Item = &'static View> {
+    VIEWS.iter().filter(|view| options.tools.include(view.tool))
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-pub fn templates(tools: &[&'static Tool]) -> Vec<ResourceTemplate> {
-    let of_tabs = offered(tools).map(|(view, _)| {
+pub fn templates(options: &Options) -> Vec<ResourceTemplate> {
+    let of_tabs = offered(options).map(|view| {
         ResourceTemplate::new(format!("jmcp://tabs/{{tab_id}}/{}{{?session}}", view.name), view.name)
             .with_description(view.about)
             .with_mime_type(view.mime)
@@ -49,65 +43,52 @@ pub fn templates(tools: &[&'static Tool]) -> Vec<ResourceTemplate> {
     of_tabs.chain([download.with_description("A file that the session has downloaded")]).collect()
 }
 
-pub fn list(client: &Client, tools: &[&'static Tool]) -> Vec<Resource> {
-    let Some(session) = client.existing_session(None) else { return Vec::new() };
-    let mut resources = Vec::new();
-    for tab in session.live_tabs() {
-        resources.extend(offered(tools).map(|(view, _)| {
+pub fn list(client: &Client) -> Vec<Resource> {
+    let mut listed = Vec::new();
+    for tab in resources::tabs(client, None) {
+        listed.extend(offered(&client.options).map(|view| {
             Resource::new(
-                format!("jmcp://tabs/{}/{}", tab.id(), view.name),
-                format!("{} {}", tab.id(), view.name),
+                format!("jmcp://tabs/{}/{}", tab.id, view.name),
+                format!("{} {}", tab.id, view.name),
             )
-            .with_description(format!("{} of {}", view.about, tab.url()))
+            .with_description(format!("{} of {}", view.about, tab.url))
             .with_mime_type(view.mime)
         }));
     }
-    resources.extend(session.downloads.lock().iter().map(|path| {
-        let name = name_of(path);
+    listed.extend(resources::download_names(client).into_iter().map(|name| {
         Resource::new(format!("jmcp://downloads/{}", utf8_percent_encode(&name, ESCAPED)), name)
             .with_description("A download")
     }));
-    resources
+    listed
 }
 
-pub async fn read(
-    client: &Client,
-    tools: &[&'static Tool],
-    uri: &str,
-) -> Result<ReadResourceResult, ErrorData> {
+pub async fn read(client: &Client, uri: &str) -> Result<ReadResourceResult, ErrorData> {
     let missing =
         || ErrorData::resource_not_found("There is no such resource. resources/list names them.", None);
+    let failed = |why| ErrorData::internal_error(why, None);
     let url = Url::parse(uri).ok().filter(|url| url.scheme() == "jmcp").ok_or_else(missing)?;
-    let named = url.query_pairs().find(|(name, _)| name == "session").map(|(_, value)| value);
-    let session = client.existing_session(named.as_deref()).ok_or_else(missing)?;
-    let failed = |error: crate::error::Error| ErrorData::internal_error(error.to_string(), None);
+    let session = url.query_pairs().find(|(name, _)| name == "session").map(|(_, value)| value);
     let parts: Vec<_> = url.host_str().into_iter().chain(url.path_segments().into_iter().flatten()).collect();
     let contents = match parts[..] {
-        ["tabs", id, name] => {
-            let tab = session.live_tabs().into_iter().find(|tab| tab.id() == id).ok_or_else(missing)?;
-            let (view, tool) = offered(tools).find(|(view, _)| view.name == name).ok_or_else(missing)?;
-            let answer = tools::peek(&client.browser, &session, &tab, tool).await.map_err(failed)?;
-            ResourceContents::text(answer.text, uri).with_mime_type(view.mime)
+        ["tabs", id, name] if resources::tabs(client, session.as_deref()).iter().any(|tab| tab.id == id) => {
+            let view = offered(&client.options).find(|view| view.name == name).ok_or_else(missing)?;
+            let options = CallOptions { tab: TabChoice::Aside, ..CallOptions::default() };
+            let reply =
+                tools::call_with(client, view.tool, json!({"tab_id": id, "session": session}), options).await;
+            if reply.is_error() {
+                return Err(failed(reply.text));
+            }
+            ResourceContents::text(reply.text, uri).with_mime_type(view.mime)
         }
         ["downloads", name] => {
             let name = percent_decode_str(name).decode_utf8_lossy();
-            let path = session.downloads.lock().iter().rfind(|path| name_of(path) == name).cloned();
-            let path = path.ok_or_else(missing)?;
-            if path.metadata().map_err(|_| missing())?.len() > MAX_DOWNLOAD_BYTES {
-                let why = format!(
-                    "It is larger than {} MiB. It is at {}.",
-                    MAX_DOWNLOAD_BYTES >> 20,
-                    path.display()
-                );
-                return Err(ErrorData::internal_error(why, None));
-            }
-            match String::from_utf8(Files::read(&path).map_err(failed)?) {
-                Ok(text) if !text.contains('\0') => ResourceContents::text(text, uri),
-                other => {
-                    let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
-                    ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri)
-                        .with_mime_type("application/octet-stream")
-                }
+            match resources::download(client, session.as_deref(), &name)
+                .ok_or_else(missing)?
+                .map_err(failed)?
+            {
+                Download::Text(text) => ResourceContents::text(text, uri),
+                Download::Binary(bytes) => ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri)
+                    .with_mime_type("application/octet-stream"),
             }
         }
         _ => return Err(missing()),

@@ -3,219 +3,262 @@
 use std::time::Duration;
 
 use futures::FutureExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::arguments::{Call, Within, arguments, choice};
+use super::arguments::Call;
+use super::schema::params;
+use super::step::Turn;
 use super::{Run, Targets, Tool};
-use crate::browser::act::{Click, Conditions, Direction, Position, Spot, Typing};
-use crate::browser::{Actor, Answer, Tab, Target};
-use crate::engine::{Button, Point};
-use crate::error::{Error, Result};
+use crate::browser::Tab;
+use crate::browser::act::{self, Click, Conditions, Direction, Spot, Typing};
+use crate::browser::answer::{Answer, Body};
+use crate::browser::failure::Result;
+use crate::browser::locate::Target;
+use crate::browser::outcome::{Action, Deed, Pace};
+use crate::browser::page::replies::DropPosition;
+use crate::browser::tab::DialogAnswer;
+use crate::engine::{self, Point};
+use crate::error::Error;
+use crate::render;
 
-choice!(Which(Button) {
-    "left" => Button::Left,
-    "right" => Button::Right,
-    "middle" => Button::Middle,
-});
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Button {
+    Left,
+    Right,
+    Middle,
+}
 
-arguments!(ClickArguments {
+#[derive(Deserialize, JsonSchema)]
+struct ClickArguments {
     /// With y, instead of a target: CSS pixels in the viewport
     x: Option<f64>,
     y: Option<f64>,
-    button: Option<Which>,
+    button: Option<Button>,
     /// 2 for a double click
-    count: Option<Within<1, 3>>,
+    #[schemars(range(min = 1, max = 3))]
+    count: Option<u32>,
     /// Keys to hold: Control, Shift, Alt, Meta
-    modifiers: Option<Vec<String>>,
+    #[serde(default)]
+    modifiers: Vec<String>,
     /// Click only if needed to reach this state
     checked: Option<bool>,
-});
+}
 
 pub const CLICK: Tool = Tool::new(
     "click",
     "Click an element, given by one of ref, selector (CSS) or name (its text). Answers with what changed, or says what is in the way.",
     "click e3",
-    Run::Page(|actor, call| click(actor, call).boxed()),
+    Run::Action(|turn, call| click(turn, call).boxed()),
 )
-.takes(ClickArguments::PARAMS, &[])
+.takes(params!(ClickArguments), &[])
 .targets(Targets::Maybe);
 
-async fn click(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let ClickArguments { x, y, button, count, modifiers, checked } = call.parse()?;
     let spot = match (call.target, x, y) {
-        (Some(target), None, None) => Spot::Target(target),
-        (None, Some(_), Some(_)) if checked.is_some() => {
-            return Err(Error::Input("checked needs a ref, selector or name.".into()));
-        }
-        (None, Some(x), Some(y)) => Spot::Point(Point { x, y }),
-        _ => {
-            return Err(Error::Input(
-                "click needs either one of ref, selector and name, or both x and y.".into(),
-            ));
-        }
+        (Some(target), None, None) => Ok(Spot::Target(target)),
+        (None, Some(_), Some(_)) if checked.is_some() => Err("checked needs a ref, selector or name."),
+        (None, Some(x), Some(y)) => Ok(Spot::Point(Point { x, y })),
+        _ => Err("click needs either one of ref, selector and name, or both x and y."),
     };
-    let button = button.map(|button| button.0).unwrap_or_default();
-    let click = Click { button, repeats: count.map_or(0, |count| count.0 - 1), checked, ..Click::default() };
-    actor.click(spot, click.with_modifiers(&modifiers.unwrap_or_default())?).await
+    let spot = spot.map_err(|why| Error::Input(why.into()))?;
+    let button = match button {
+        None | Some(Button::Left) => engine::Button::Left,
+        Some(Button::Right) => engine::Button::Right,
+        Some(Button::Middle) => engine::Button::Middle,
+    };
+    let click = Click { button, repeats: count.map_or(0, |count| count - 1), checked, ..Click::default() };
+    act::click(&mut turn.context(), spot, click.with_modifiers(&modifiers)?).await
 }
 
-arguments!(Type {
+#[derive(Deserialize, JsonSchema)]
+struct Type {
     /// "" clears the field. Dates as 2030-12-31. {{NAME}} is one of the server's secrets
     text: String,
     /// Press Enter afterwards
-    submit: Option<bool>,
+    #[serde(default)]
+    submit: bool,
     /// Keep what the field holds
-    append: Option<bool>,
+    #[serde(default)]
+    append: bool,
     /// One key at a time
-    slowly: Option<bool>,
-});
+    #[serde(default)]
+    slowly: bool,
+}
 
 pub const TYPE: Tool = Tool::new(
     "type",
     "Replace the text of a field or editor (ref, selector or name), and read it back.",
     "type e4 'moss care' --submit",
-    Run::Page(|actor, call| type_text(actor, call).boxed()),
+    Run::Action(|turn, call| type_text(turn, call).boxed()),
 )
-.takes(Type::PARAMS, &["text"])
+.takes(params!(Type), &["text"])
 .targets(Targets::Maybe);
 
-async fn type_text(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn type_text(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let Type { text, submit, append, slowly } = call.parse()?;
-    let [submit, append, slowly] = [submit, append, slowly].map(Option::unwrap_or_default);
-    actor.type_text(call.target, Typing { text, submit, append, slowly }).await
+    act::type_text(
+        &mut turn.context(),
+        call.target,
+        Typing { text, submit, append, slowly },
+        &call.options.secrets,
+    )
+    .await
 }
 
-arguments!(Press {
+#[derive(Deserialize, JsonSchema)]
+struct Press {
     /// Such as Enter, Escape, ArrowDown or Control+a
     key: String,
-});
+}
 
 pub const PRESS: Tool = Tool::new(
     "press",
     "Press a key where the focus is.",
     "press Control+a",
-    Run::Page(|actor, call| async move { actor.press(&call.parse::<Press>()?.key).await }.boxed()),
+    Run::Action(|turn, call| press(turn, call).boxed()),
 )
-.takes(Press::PARAMS, &["key"]);
+.takes(params!(Press), &["key"]);
 
-choice!(Way(Direction) {
-    "up" => Direction::Up,
-    "down" => Direction::Down,
-    "left" => Direction::Left,
-    "right" => Direction::Right,
-});
+async fn press(mut turn: Turn<'_>, call: Call) -> Result<Action> {
+    act::press(&mut turn.context(), &call.parse::<Press>()?.key).await
+}
 
-arguments!(Scroll {
-    direction: Option<Way>,
+#[derive(Deserialize, JsonSchema)]
+struct Scroll {
+    direction: Option<Direction>,
     /// Pixels; default most of a screen
     amount: Option<usize>,
-});
+}
 
 pub const SCROLL: Tool = Tool::new(
     "scroll",
     "Scroll the page, or the area that a target lies in. With only a target, bring it into view. Snapshots and actions need no scrolling.",
     "scroll down 500",
-    Run::Page(|actor, call| scroll(actor, call).boxed()),
+    Run::Action(|turn, call| scroll(turn, call).boxed()),
 )
-.takes(Scroll::PARAMS, &["direction", "amount"])
+.takes(params!(Scroll), &["direction", "amount"])
 .targets(Targets::Maybe);
 
-async fn scroll(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn scroll(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let Scroll { direction, amount } = call.parse()?;
-    actor.scroll(call.target.as_ref(), direction.map(|direction| direction.0), amount).await
+    act::scroll(&mut turn.context(), call.target.as_ref(), direction, amount).await
 }
 
-arguments!(Select {
+#[derive(Deserialize, JsonSchema)]
+struct Select {
     /// Labels or values of the options
     values: Vec<String>,
-});
+}
 
 pub const SELECT: Tool = Tool::new(
     "select",
     "Choose options in a native or ARIA list (ref, selector or name).",
     "select e7 'Extra large'",
-    Run::Page(|actor, call| {
-        async move { actor.select(call.required_target()?, &call.parse::<Select>()?.values).await }.boxed()
-    }),
+    Run::Action(|turn, call| select(turn, call).boxed()),
 )
-.takes(Select::PARAMS, &["values"])
+.takes(params!(Select), &["values"])
 .targets(Targets::Always);
+
+async fn select(mut turn: Turn<'_>, call: Call) -> Result<Action> {
+    let Select { values } = call.parse()?;
+    act::select(&mut turn.context(), call.required_target()?, &values, &call.options.secrets).await
+}
 
 pub const HOVER: Tool = Tool::new(
     "hover",
     "Move the pointer over an element (ref, selector or name).",
     "hover e9",
-    Run::Page(|actor, call| async move { actor.hover(call.required_target()?).await }.boxed()),
+    Run::Action(|mut turn, call| {
+        async move { act::hover(&mut turn.context(), call.required_target()?).await }.boxed()
+    }),
 )
 .targets(Targets::Always);
 
-choice!(Place(Position) {
-    "onto" => Position::Onto,
-    "before" => Position::Before,
-    "after" => Position::After,
-});
-
-arguments!(Drag {
+#[derive(Deserialize, JsonSchema)]
+struct Drag {
     to_ref: Option<String>,
     to_selector: Option<String>,
     to_name: Option<String>,
-    position: Option<Place>,
-});
+    #[serde(default)]
+    #[schemars(description = "")]
+    position: DropPosition,
+}
 
 pub const DRAG: Tool = Tool::new(
     "drag",
     "Drag an element (ref, selector or name) onto, before or after another (to_ref, to_selector or to_name).",
     "drag e3 --to-ref e5 --position after",
-    Run::Page(|actor, call| drag(actor, call).boxed()),
+    Run::Action(|turn, call| drag(turn, call).boxed()),
 )
-.takes(Drag::PARAMS, &[])
+.takes(params!(Drag), &[])
 .targets(Targets::Always);
 
-async fn drag(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn drag(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let Drag { to_ref, to_selector, to_name, position } = call.parse()?;
     let to = Target::from_arguments("to_", to_ref, to_selector, to_name)?;
     let to = to.ok_or_else(|| Error::Input("drag needs one of to_ref, to_selector and to_name.".into()))?;
-    actor.drag(call.required_target()?, &to, position.map(|position| position.0).unwrap_or_default()).await
+    act::drag(&mut turn.context(), call.required_target()?, &to, position).await
 }
 
-arguments!(Upload {
+#[derive(Deserialize, JsonSchema)]
+struct Upload {
     paths: Vec<String>,
-});
+}
 
 pub const UPLOAD: Tool = Tool::new(
     "upload",
     "Give files to a file input, or to whatever opens a file chooser (ref, selector or name).",
     "upload e6 report.pdf",
-    Run::Page(|actor, call| {
-        async move { actor.upload(call.required_target()?, &call.parse::<Upload>()?.paths).await }.boxed()
-    }),
+    Run::Action(|turn, call| upload(turn, call).boxed()),
 )
-.takes(Upload::PARAMS, &["paths"])
+.takes(params!(Upload), &["paths"])
 .targets(Targets::Always);
 
-arguments!(Dialog {
+async fn upload(mut turn: Turn<'_>, call: Call) -> Result<Action> {
+    let Upload { paths } = call.parse()?;
+    let files = paths.iter().map(|path| call.options.files.readable(path)).collect::<Result<Vec<_>, _>>()?;
+    if files.is_empty() {
+        return Err(Error::Input("paths is empty. Name the files to upload.".into()).into());
+    }
+    act::upload(&mut turn.context(), call.required_target()?, &files).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Dialog {
     accept: bool,
     /// The answer to a prompt
     text: Option<String>,
-});
+}
 
 pub const DIALOG: Tool = Tool::new(
     "dialog",
     "Answer the open alert, confirm, prompt or leave guard. Answers with the effect of the action that it interrupted.",
     "dialog true Taxes",
-    Run::Tab(|_, tab, call| dialog(tab, call).boxed()),
+    Run::Dialog,
 )
-.takes(Dialog::PARAMS, &["accept", "text"]);
+.takes(params!(Dialog), &["accept", "text"]);
 
-pub fn dialog_answer(call: &Call) -> Result<(bool, Option<String>)> {
-    call.parse().map(|Dialog { accept, text }| (accept, text))
+pub(super) fn dialog_answer(call: &Call) -> Result<DialogAnswer, Error> {
+    call.parse().map(|Dialog { accept, text }| DialogAnswer { accept, text })
 }
 
-async fn dialog(tab: &Tab, call: Call) -> Result<Answer> {
-    let (accept, text) = dialog_answer(&call)?;
-    tab.answer_dialog(accept, text).await
+/// If the dialog interrupted no call, the answer is what has changed since the last one.
+pub(super) async fn answer_dialog(tab: &Tab, call: Call) -> Result<Answer> {
+    tab.answer_dialog(dialog_answer(&call)?, call.options.timeout, |parts, _| {
+        Box::pin(async move {
+            let action = act::catch_up(&mut parts.for_acting(Pace::Patient), Deed::Nothing).await?;
+            let report = parts.reporter().report(action).await?;
+            Ok(render::select(Body::Action(Box::new(report)), parts.for_reading().1))
+        })
+    })
+    .await
 }
 
-arguments!(Wait {
+#[derive(Deserialize, JsonSchema)]
+struct Wait {
     /// Until this text is shown
     text: Option<String>,
     /// Until this text is not
@@ -225,20 +268,22 @@ arguments!(Wait {
     /// Until the URL holds this; * stands for anything
     url: Option<String>,
     /// Default 10000
-    timeout_ms: Option<usize>,
-});
+    timeout_ms: Option<u64>,
+}
 
 pub const WAIT: Tool = Tool::new(
     "wait",
     "Wait until conditions hold, or with none for what is still loading. Answers with what changed since the last answer.",
     "wait --text Done",
-    Run::Page(|actor, call| wait(actor, call).boxed()),
+    Run::Action(|turn, call| wait(turn, call).boxed()),
 )
-.takes(Wait::PARAMS, &[])
+.takes(params!(Wait), &[])
 .reads();
 
-async fn wait(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn wait(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let Wait { text, text_gone, selector, url, timeout_ms } = call.parse()?;
-    let timeout = timeout_ms.map(|ms| Duration::from_millis(ms as u64));
-    actor.wait(&Conditions { text, text_gone, selector, url, timeout }).await
+    let conditions =
+        Conditions { text, text_gone, selector, url, timeout: timeout_ms.map(Duration::from_millis) };
+    let deadline = &turn.control.deadline;
+    act::wait(&mut turn.context(), &conditions, deadline).await
 }

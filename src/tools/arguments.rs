@@ -1,146 +1,22 @@
-//! Declaring a tool's arguments, and taking them as leniently as is safe.
+//! Takes a call's arguments as leniently as is safe.
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Targets, Tool};
-use crate::browser::{Options, Target};
+use super::step::Step;
+use super::{Kind, Targets, Tool};
+use crate::browser::Options;
+use crate::browser::locate::Target;
 use crate::content::text::{clip, quote_clipped};
 use crate::error::{Error, Result};
 use crate::policy::urls;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Text,
-    Flag,
-    Number,
-    Integer { min: u64, max: u64 },
-    Choice(&'static [&'static str]),
-    Texts,
-    Steps,
-}
-
-pub struct Param {
-    pub name: &'static str,
-    pub kind: Kind,
-    pub required: bool,
-    pub help: &'static str,
-}
-
-/// A type that an argument can have.
-pub trait Argument {
-    const KIND: Kind;
-    const REQUIRED: bool = true;
-}
-
-impl<T: Argument> Argument for Option<T> {
-    const KIND: Kind = T::KIND;
-    const REQUIRED: bool = false;
-}
-
-impl Argument for String {
-    const KIND: Kind = Kind::Text;
-}
-
-impl Argument for bool {
-    const KIND: Kind = Kind::Flag;
-}
-
-impl Argument for f64 {
-    const KIND: Kind = Kind::Number;
-}
-
-impl Argument for usize {
-    const KIND: Kind = Kind::Integer { min: 0, max: u32::MAX as u64 };
-}
-
-impl Argument for Vec<String> {
-    const KIND: Kind = Kind::Texts;
-}
-
-#[derive(Clone, Copy, Deserialize)]
-pub struct Within<const MIN: u32, const MAX: u32>(pub u32);
-
-impl<const MIN: u32, const MAX: u32> Argument for Within<MIN, MAX> {
-    const KIND: Kind = Kind::Integer { min: MIN as u64, max: MAX as u64 };
-}
-
-/// Declares a struct of arguments and its `PARAMS`. A field's doc comment is its description.
-macro_rules! arguments {
-    ($name:ident { $($(#[doc = $help:literal])? $field:ident: $type:ty),* $(,)? }) => {
-        #[derive(serde::Deserialize)]
-        struct $name { $($field: $type,)* }
-
-        impl $name {
-            const PARAMS: &[$crate::tools::Param] = &[$($crate::tools::Param {
-                name: stringify!($field),
-                kind: <$type as $crate::tools::arguments::Argument>::KIND,
-                required: <$type as $crate::tools::arguments::Argument>::REQUIRED,
-                help: concat!($($help)?),
-            },)*];
-        }
-    };
-}
-
-/// Declares an argument that is one of some words, each standing for a value of `$type`.
-macro_rules! choice {
-    ($name:ident($type:ty) { $($word:literal => $value:expr,)* }) => {
-        #[derive(Clone, Copy)]
-        struct $name($type);
-
-        impl $crate::tools::arguments::Argument for $name {
-            const KIND: $crate::tools::Kind = $crate::tools::Kind::Choice(&[$($word),*]);
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-                match String::deserialize(deserializer)?.as_str() {
-                    $($word => Ok(Self($value)),)*
-                    other => Err(serde::de::Error::unknown_variant(other, &[$($word),*])),
-                }
-            }
-        }
-    };
-}
-
-pub(super) use {arguments, choice};
-
 impl Kind {
-    pub fn schema(self) -> Value {
-        match self {
-            Self::Text => json!({"type": "string"}),
-            Self::Flag => json!({"type": "boolean"}),
-            Self::Number => json!({"type": "number"}),
-            Self::Integer { .. } => json!({"type": "integer"}),
-            Self::Choice(words) => json!({"type": "string", "enum": words}),
-            Self::Texts => json!({"type": "array", "items": {"type": "string"}}),
-            Self::Steps => json!({"type": "array", "items": {
-                "type": "object",
-                "properties": {"tool": {"type": "string"}, "args": {"type": "object", "additionalProperties": true}},
-                "required": ["tool"],
-            }}),
-        }
-    }
-
-    pub fn describe(self) -> String {
-        match self {
-            Self::Text => "text".into(),
-            Self::Flag => "true or false".into(),
-            Self::Number => "a number".into(),
-            Self::Integer { min, max } if max == u64::from(u32::MAX) => format!("a whole number from {min}"),
-            Self::Integer { min, max } => format!("a whole number from {min} to {max}"),
-            Self::Choice(words) => format!("one of {}", words.join(", ")),
-            Self::Texts => "a list of texts".into(),
-            Self::Steps => "a list of steps".into(),
-        }
-    }
-
     /// The value in its proper form, if it is only spelled another way.
-    fn coerce(self, value: &Value) -> Option<Value> {
+    fn coerce(&self, value: &Value) -> Option<Value> {
         let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let unwrapped = inner.as_ref().unwrap_or(value);
         match (self, value) {
@@ -153,7 +29,7 @@ impl Kind {
             (Self::Number, _) => unwrapped.as_f64().map(Into::into),
             (Self::Integer { min, max }, _) => {
                 let whole =
-                    |number: &f64| number.fract() == 0.0 && (min as f64..=max as f64).contains(number);
+                    |number: &f64| number.fract() == 0.0 && (*min as f64..=*max as f64).contains(number);
                 unwrapped.as_f64().filter(whole).map(|number| (number as u64).into())
             }
             (Self::Choice(words), Value::String(text)) => {
@@ -163,7 +39,7 @@ impl Kind {
                     british if british == "fulfil" => "fulfill".into(),
                     other => other,
                 };
-                words.contains(&text.as_str()).then(|| text.into())
+                words.contains(&text).then(|| text.into())
             }
             (Self::Texts, _) => match unwrapped {
                 Value::Array(items) => items.iter().map(|item| Self::Text.coerce(item)).collect(),
@@ -176,18 +52,19 @@ impl Kind {
 }
 
 /// A call's arguments, checked against its tool.
-#[derive(Clone)]
 pub struct Call {
     pub session: Option<String>,
     pub tab_id: Option<String>,
     pub target: Option<Target>,
     pub url: Option<Url>,
     pub options: Arc<Options>,
+    /// Of a batch.
+    pub steps: Vec<Step>,
     own: Map<String, Value>,
 }
 
 impl Call {
-    pub fn new(tool: &Tool, given: Map<String, Value>, options: &Arc<Options>) -> Result<Self> {
+    pub(super) fn new(tool: &Tool, given: Map<String, Value>, options: &Arc<Options>) -> Result<Self> {
         let mut own = check(tool, given)?;
         let mut take = |name: &str| own.remove(name).and_then(|value| value.as_str().map(String::from));
         let (session, tab_id) = (take("session"), take("tab_id").map(|id| id.trim().into()));
@@ -204,7 +81,7 @@ impl Call {
             .flatten()
             .map(|url| urls::parse(&url, &options.files))
             .transpose()?;
-        Ok(Self { session, tab_id, target, url, options: options.clone(), own })
+        Ok(Self { session, tab_id, target, url, options: options.clone(), steps: Vec::new(), own })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -222,7 +99,7 @@ pub fn check(tool: &Tool, given: Map<String, Value>) -> Result<Map<String, Value
     let mut taken = Map::new();
     for (name, value) in given {
         let Some(param) = tool.params().find(|param| param.name == name) else {
-            let known: Vec<_> = tool.params().map(|param| param.name).collect();
+            let known: Vec<_> = tool.params().map(|param| param.name.as_str()).collect();
             return Err(Error::Input(format!(
                 "{} has no argument {}. It takes {}.",
                 tool.name,
@@ -243,7 +120,7 @@ pub fn check(tool: &Tool, given: Map<String, Value>) -> Result<Map<String, Value
         let value = param.kind.coerce(&value).ok_or_else(wrong)?;
         taken.insert(name, value);
     }
-    match tool.params().find(|param| param.required && !taken.contains_key(param.name)) {
+    match tool.params().find(|param| param.required && !taken.contains_key(&param.name)) {
         Some(missing) => Err(Error::Input(format!(
             "{} needs the argument {}: {}.",
             tool.name,
@@ -262,14 +139,14 @@ mod tests {
     fn other_spellings_are_taken() {
         let count = Kind::Integer { min: 1, max: 100 };
         for (kind, given, taken) in [
-            (count, json!("5"), json!(5)),
-            (count, json!(30.0), json!(30)),
+            (count.clone(), json!("5"), json!(5)),
+            (count.clone(), json!(30.0), json!(30)),
             (Kind::Flag, json!("True"), json!(true)),
             (Kind::Text, json!(481516), json!("481516")),
             (Kind::Text, json!("[1]"), json!("[1]")),
             (Kind::Texts, json!(r#"["a", 2]"#), json!(["a", "2"])),
             (Kind::Texts, json!("12"), json!(["12"])),
-            (Kind::Choice(&["up"]), json!(" UP"), json!("up")),
+            (Kind::Choice(vec!["up".into()]), json!(" UP"), json!("up")),
         ] {
             assert_eq!(kind.coerce(&given), Some(taken));
         }
@@ -281,7 +158,7 @@ mod tests {
         #[test]
         fn a_value_and_its_json_text_are_taken_alike(count: u32, flag: bool, texts: Vec<String>) {
             let whole = Kind::Integer { min: 0, max: u32::MAX.into() };
-            for (kind, value) in [(whole, json!(count)), (Kind::Flag, json!(flag)), (Kind::Texts, json!(texts))] {
+            for (kind, value) in [(whole.clone(), json!(count)), (Kind::Flag, json!(flag)), (Kind::Texts, json!(texts))] {
                 for spelling in [value.clone(), value.to_string().into()] {
                     proptest::prop_assert_eq!(kind.coerce(&spelling), Some(value.clone()));
                 }
@@ -295,10 +172,10 @@ mod tests {
     fn wrong_values_are_not() {
         let count = Kind::Integer { min: 1, max: 100 };
         for (kind, given) in [
-            (count, json!(1.5)),
-            (count, json!(-1)),
-            (count, json!("many")),
-            (count, json!(400)),
+            (count.clone(), json!(1.5)),
+            (count.clone(), json!(-1)),
+            (count.clone(), json!("many")),
+            (count.clone(), json!(400)),
             (Kind::Flag, json!("maybe")),
             (Kind::Text, json!({})),
             (Kind::Texts, json!([["a"]])),

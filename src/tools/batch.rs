@@ -1,165 +1,153 @@
 //! Several tools in one call, with one effect.
 
-use futures::FutureExt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::arguments::{Argument, Call, arguments};
-use super::{Kind, Run, Tool, actions};
-use crate::browser::{Actor, Answer};
-use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count, quote_clipped};
-use crate::error::{Error, Result};
+use super::arguments::Call;
+use super::schema::params;
+use super::step::{Place, Step, Turn};
+use super::{Run, Tool, actions};
+use crate::browser::answer::{Answer, Batch, Body};
+use crate::browser::failure::Result;
+use crate::browser::outcome::{Action, Deed, Pace, Scope, Verdict};
+use crate::browser::page::TreeCache;
+use crate::browser::tab::{DialogAnswer, Progress};
+use crate::content::text::quote_clipped;
+use crate::engine::Abilities;
+use crate::error::Error;
+use crate::render;
 
 const MAX_STEPS: usize = 100;
-/// What the steps' own answers may take, which leaves room for a page answer after them.
-const STEPS_CHARS: usize = ANSWER_CHARS - PAGE_CHARS - 2000;
 
-#[derive(Deserialize)]
-struct Steps(Vec<Value>);
-
-impl Argument for Steps {
-    const KIND: Kind = Kind::Steps;
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// Such as [{"tool":"type","args":{"name":"User","text":"kim"}},{"tool":"click","args":{"name":"Log in"}}]
+    #[schemars(with = "Vec<StepArguments>")]
+    steps: Vec<Value>,
 }
 
-arguments!(Batch {
-    /// Such as [{"tool":"type","args":{"name":"User","text":"kim"}},{"tool":"click","args":{"name":"Log in"}}]
-    steps: Steps,
-});
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
+struct StepArguments {
+    tool: String,
+    #[serde(default)]
+    #[schemars(with = "Map<String, Value>")]
+    args: Value,
+}
 
 pub const BATCH: Tool = Tool::new(
     "batch",
     "Run page tools in order on one tab, across pages too, and get one effect. Stops at the first failure.",
     r#"batch '[{"tool":"goto","args":{"url":"example.com"}},{"tool":"click","args":{"name":"Learn more"}}]'"#,
-    Run::Page(|actor, call| run(actor, call).boxed()),
+    Run::Batch,
 )
-.takes(Batch::PARAMS, &["steps"]);
+.takes(params!(Arguments), &["steps"]);
 
-struct Step {
-    tool: &'static Tool,
-    call: Call,
-}
-
-impl Step {
-    fn is_dialog(&self) -> bool {
-        self.tool.name == actions::DIALOG.name
-    }
-}
-
-fn parse_step(step: &Value, batch: &Call) -> Result<Step> {
+fn admit_step(step: &Value, batch: &Call) -> Result<Step, Error> {
     let shape = || Error::Input(r#"a step looks like {"tool":"click","args":{"ref":"e3"}}."#.into());
-    let fields = step
-        .as_object()
-        .filter(|fields| fields.keys().all(|key| key == "tool" || key == "args"))
-        .ok_or_else(shape)?;
-    let name = fields.get("tool").and_then(Value::as_str).ok_or_else(shape)?;
-    let arguments: Map<_, _> = match fields.get("args") {
-        None | Some(Value::Null) => Map::new(),
-        Some(Value::Object(arguments)) => arguments.clone(),
-        Some(Value::String(text)) => serde_json::from_str(text).map_err(|_| shape())?,
-        Some(_) => return Err(shape()),
+    let StepArguments { tool: name, args } =
+        step.as_object().and_then(|fields| StepArguments::deserialize(fields).ok()).ok_or_else(shape)?;
+    let arguments = match args {
+        Value::Null => Map::new(),
+        Value::Object(arguments) => arguments,
+        Value::String(text) => serde_json::from_str(&text).map_err(|_| shape())?,
+        _ => return Err(shape()),
     };
-    let fits = |tool: &&Tool| {
-        (matches!(tool.run, Run::Page(_)) && tool.name != BATCH.name) || tool.name == actions::DIALOG.name
-    };
-    let tool = super::find(name).filter(fits).ok_or_else(|| {
-        let names: Vec<_> = super::ALL.iter().filter(fits).map(|tool| tool.name).collect();
-        Error::Input(format!(
+    if !super::find(&name).is_some_and(Tool::can_be_step) {
+        let names: Vec<_> =
+            super::offered(&batch.options).filter(|tool| tool.can_be_step()).map(|tool| tool.name).collect();
+        return Err(Error::Input(format!(
             "{} cannot be a step. These can: {}.",
-            quote_clipped(name, 40),
+            quote_clipped(&name, 40),
             names.join(", ")
-        ))
-    })?;
-    let call = Call::new(tool, arguments, &batch.options)?;
-    if [(&call.session, &batch.session), (&call.tab_id, &batch.tab_id)]
-        .iter()
-        .any(|(own, all)| own.is_some() && own != all)
-    {
+        )));
+    }
+    let step = Step::admit(&name, arguments, &batch.options)?;
+    let places = [(&step.call.session, &batch.session), (&step.call.tab_id, &batch.tab_id)];
+    if places.iter().any(|(own, all)| own.is_some() && own != all) {
         return Err(Error::Input(
             "all steps run in one tab, so give session and tab_id to the batch itself.".into(),
         ));
     }
-    Ok(Step { tool, call })
+    Ok(step)
 }
 
-/// Every step is checked before the first one runs.
-fn parse(call: &Call) -> Result<Vec<Step>> {
-    let Batch { steps: Steps(steps) } = call.parse()?;
+/// Every step is admitted before the first one runs.
+pub(super) fn admit_steps(call: &Call) -> Result<Vec<Step>, Error> {
+    let Arguments { steps } = call.parse()?;
     if !(1..=MAX_STEPS).contains(&steps.len()) {
         return Err(Error::Input(format!("steps must hold 1 to {MAX_STEPS} steps, not {}.", steps.len())));
     }
-    if steps.first().is_some_and(|step| step["tool"] == actions::DIALOG.name) {
+    if steps[0]["tool"] == actions::DIALOG.name {
         return Err(Error::Input(
             "A dialog step answers the step before it. For one that is open, call dialog.".into(),
         ));
     }
-    let named = |(number, step)| {
-        parse_step(step, call)
-            .map_err(|error| Error::Input(format!("Nothing was run. In step {number}, {error}")))
+    let admit = |(number, step)| {
+        admit_step(step, call).map_err(|error| {
+            let kind = if matches!(error, Error::Blocked(_)) { Error::Blocked } else { Error::Input };
+            kind(format!("Nothing was run. In step {number}, {error}"))
+        })
     };
-    (1..).zip(&steps).map(named).collect()
+    (1..).zip(&steps).map(admit).collect()
 }
 
-/// Whether this is a batch that starts by opening a URL, and so needs no tab to be there.
-pub fn opens_url(tool: &Tool, call: &Call) -> Result<bool> {
-    let opens = |steps: Vec<Step>| {
-        steps.iter().find(|step| !step.tool.needs_no_page).is_none_or(|step| step.call.url.is_some())
+/// Gives the answer to the dialog that the next step is expected to open, or takes it back.
+async fn plan_answer(tree: &TreeCache, answer: Option<DialogAnswer>) -> Result<(), Error> {
+    let had_one = tree.tab().plan_answer(answer.clone()).is_some();
+    if tree.helper().can(Abilities::DIALOGS) || (answer.is_none() && !had_one) {
+        return Ok(());
+    }
+    let DialogAnswer { accept, text } = answer.unwrap_or(DialogAnswer { accept: false, text: None });
+    tree.helper().page().answer_dialog(accept, text.as_deref()).await
+}
+
+async fn run_step(mut turn: Turn<'_>, step: Step, next_answer: Option<DialogAnswer>) -> Result<Answer> {
+    // A dialog step first sees its own answer used, and only then plans that of the next.
+    let (before, after) = if step.is_dialog() { (None, next_answer) } else { (next_answer, None) };
+    if before.is_some() {
+        plan_answer(turn.parts.tree(), before).await?;
+    }
+    let answer = step.run(turn.again()).await?;
+    if after.is_some() {
+        plan_answer(turn.parts.tree(), after).await?;
+    }
+    Ok(answer)
+}
+
+pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>) -> Result<Body> {
+    let tools: Vec<_> = steps.iter().map(|step| step.tool.name).collect();
+    let control = turn.control;
+    let note_progress = |step| control.set_progress(Progress { tools: tools.clone(), step });
+    note_progress(0);
+    let before = turn.context().baseline_for_steps().await?;
+    let (mut steps, mut outcomes, mut has_failed) = (steps.into_iter().peekable(), Vec::new(), false);
+    while !has_failed && let Some(step) = steps.next() {
+        note_progress(outcomes.len() + 1);
+        let next = steps.peek();
+        let next_answer = next
+            .filter(|next| next.is_dialog())
+            .map(|next| actions::dialog_answer(&next.call))
+            .transpose()?;
+        let outcome = run_step(turn.at(Place::InBatch { is_last: next.is_none() }), step, next_answer).await;
+        has_failed = outcome.as_ref().map_or(true, Answer::is_error);
+        outcomes.push(outcome);
+    }
+    // A step that did not linger may have had its reaction since, so the batch's own effect decides then.
+    let is_unchanged = |outcome: &Result<Answer>| matches!(outcome, Ok(Answer { body: Body::Action(report), .. }) if report.verdict == Verdict::Unchanged);
+    let action = Action { scope: Scope::Steps, ..Action::new(before, Deed::Nothing, Pace::Patient) };
+    let action = if outcomes.iter().all(is_unchanged) { action } else { action.reached() };
+    let ending = async {
+        // An answer that found no dialog must not accept a later one.
+        plan_answer(turn.parts.tree(), None).await?;
+        turn.report(action).await
     };
-    Ok(tool.name == BATCH.name && opens(parse(call)?))
-}
-
-async fn run_step(actor: &mut Actor, step: &Step, next: Option<&Step>) -> Result<Answer> {
-    // The step that opens a dialog cannot end before it is answered.
-    let used = step.is_dialog() && actor.planned_answer_was_used().await;
-    if let Some(next) = next.filter(|next| next.is_dialog()) {
-        let (accept, text) = actions::dialog_answer(&next.call)?;
-        actor.plan_answer(accept, text).await?;
-    }
-    match step.tool.run {
-        Run::Page(run) => run(actor, step.call.clone()).await,
-        _ if used => Ok(String::from("answered the dialog").into()),
-        _ => Err(Error::Refused("The step before opened no dialog.".into())),
-    }
-}
-
-async fn run(actor: &mut Actor, call: Call) -> Result<Answer> {
-    let steps = parse(&call)?;
-    let begun = actor.begin_steps().await?;
-    let (mut lines, mut image, mut failure) = (Vec::new(), None, None);
-    let mut room = STEPS_CHARS;
-    for (number, step) in (1..).zip(&steps) {
-        if number == steps.len() {
-            actor.take_time(&begun);
-        }
-        let running = tokio::time::timeout_at(actor.last_moment(), run_step(actor, step, steps.get(number)));
-        match running
-            .await
-            .unwrap_or_else(|_| Err(Error::Timeout("The call's time ran out during it.".into())))
-        {
-            Ok(answer) => {
-                let text = clip(&answer.text, room.saturating_sub(80 * (steps.len() - number)).max(80));
-                room = room.saturating_sub(text.chars().count());
-                lines.push(format!("{number}. {text}"));
-                image = answer.image.or(image);
-            }
-            Err(error) => {
-                let rest = steps.len() - number;
-                let rest = if rest == 0 {
-                    String::new()
-                } else {
-                    format!(", so {} did not run", count(rest, "later step"))
-                };
-                failure = Some(format!("Step {number} ({}) failed{rest}: {error}", step.tool.name));
-                break;
-            }
-        }
-    }
-    let failed = failure.is_some();
-    lines.extend(failure);
-    let effect = actor.end_steps(begun, String::new()).await;
-    lines.extend(if failed { effect.ok() } else { Some(effect?) }.map(|effect| effect.text));
-    if failed {
-        Err(Error::Refused(lines.join("\n")))
-    } else {
-        Ok(Answer { image, ..lines.join("\n").into() })
-    }
+    let effect = match ending.await {
+        Ok(body) => Some(render::select(body, turn.parts.for_reading().1)),
+        Err(_) if has_failed => None,
+        Err(failure) => return Err(failure),
+    };
+    Ok(Body::Batch(Box::new(Batch { tools, outcomes, effect })))
 }

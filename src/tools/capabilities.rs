@@ -4,7 +4,8 @@ use futures::FutureExt;
 use serde_json::json;
 
 use super::{ALL, Run, Tool, verify};
-use crate::browser::{Answer, Browser};
+use crate::browser::Browser;
+use crate::browser::answer::Body;
 use crate::engine::Abilities;
 use crate::launch::{EngineKind, Origin};
 
@@ -32,7 +33,7 @@ const NEEDS: &[(&str, Abilities)] = &[
     ("native tree", Abilities::TREE),
 ];
 
-fn capabilities(browser: &Browser) -> Answer {
+fn capabilities(browser: &Browser) -> Body {
     let origin = &browser.options().origin;
     let connected = browser.running().map(|running| running.engine.identity().engine);
     let engine = connected.and_then(EngineKind::named).or(origin.engine());
@@ -58,5 +59,5 @@ fn capabilities(browser: &Browser) -> Answer {
     if !unknown.is_empty() {
         said["depends_on_engine"] = unknown.into();
     }
-    Answer { is_structured: true, ..said.into() }
+    Body::OwnJson(said)
 }

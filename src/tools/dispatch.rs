@@ -1,98 +1,116 @@
-//! Takes a call from either front to its session, its tab and its tool.
+//! Where every front hands in a call: admits it, finds its tab, runs it, renders it and conceals secrets.
 
 use std::panic::AssertUnwindSafe;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
 use futures::FutureExt;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::arguments::Call;
-use super::{Run, Tool, batch};
-use crate::browser::{Answer, Browser, Client, Session, Tab};
-use crate::error::{Error, Result};
+use super::step::Step;
+use super::{Run, TabNeed, Tool, actions, conceal};
+use crate::browser::answer::Answer;
+use crate::browser::failure::Result;
+use crate::browser::{Client, Session};
+use crate::error::{Error, ErrorKind};
 use crate::os;
-use crate::policy::secrets::Secrets;
+use crate::render::{self, Reply, Wish};
+use crate::timing::TIMING;
 
-/// A quicker one cannot have used much memory.
-const HEAVY_CALL: Duration = Duration::from_millis(400);
+#[derive(Clone, Copy, Default)]
+pub struct CallOptions {
+    pub tab: TabChoice,
+    /// Fill in [`Reply::data`].
+    pub wants_data: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum TabChoice {
+    /// The tab that is named, which becomes the current one, or else the current one.
+    #[default]
+    Usual,
+    /// The tab that is named. The current one stays as it is.
+    Aside,
+    /// A hidden tab of the call's own, beside whatever else the session does.
+    Hidden,
+}
+
+pub async fn call(client: &Client, tool: &str, arguments: Value) -> Reply {
+    call_with(client, tool, arguments, CallOptions::default()).await
+}
 
 /// Nothing is awaited before the call has its place in its tab's queue, so calls keep the order in
 /// which they are first polled. Dropping the future cancels the call.
-pub async fn dispatch(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
+pub async fn call_with(client: &Client, tool: &str, arguments: Value, options: CallOptions) -> Reply {
+    let wish = Wish { verdict: super::find(tool).is_some_and(Tool::acts), data: options.wants_data };
+    let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
+    let work = async { route(client, Step::admit(tool, arguments, &client.options)?, options.tab).await };
+    finish(client, tool, work, wish).await
+}
+
+async fn finish(
+    client: &Client,
+    tool: &str,
+    work: impl Future<Output = Result<Answer>>,
+    wish: Wish,
+) -> Reply {
     let began = Instant::now();
-    let outcome = AssertUnwindSafe(run(client, tool, arguments)).catch_unwind().await;
-    if began.elapsed() > HEAVY_CALL {
+    let reply = AssertUnwindSafe(async { render::reply(work.await, wish) }).catch_unwind().await;
+    if began.elapsed() > TIMING.heavy_call {
         os::return_free_memory();
     }
-    let broken =
-        |_| Err(Error::Lost(format!("{} met an internal error. Other calls still work.", tool.name)));
-    conceal(&client.browser.options().secrets, outcome.unwrap_or_else(broken))
+    let broken = |_| Error::Internal(format!("{tool} met an internal error. Other calls still work.")).into();
+    conceal::reply(&client.options.secrets, reply.unwrap_or_else(broken))
 }
 
-fn conceal(secrets: &Secrets, outcome: Result<Answer>) -> Result<Answer> {
-    let mut answer = outcome.map_err(|error| error.reworded(|text| secrets.conceal(text)))?;
-    if !secrets.is_empty() && !answer.is_structured {
-        answer.text = match serde_json::from_str(&answer.text).ok().filter(|_| answer.is_json) {
-            Some(mut json) => {
-                secrets.conceal_json(&mut json, false);
-                json.to_string()
-            }
-            None => secrets.conceal(answer.text),
-        };
-    }
-    Ok(answer)
-}
-
-async fn run(client: &Client, tool: &Tool, arguments: Map<String, Value>) -> Result<Answer> {
-    let browser = &client.browser;
-    let call = Call::new(tool, arguments, &client.options)?;
-    let session = client.session(call.session.as_deref())?;
+async fn route(client: &Client, step: Step, choice: TabChoice) -> Result<Answer> {
+    let session = client.session(step.call.session.as_deref())?;
     let _busy = session.busy();
-    let id = call.tab_id.as_deref();
-    match tool.run {
-        Run::Server(run) => run(browser).await,
-        Run::Session(run) => run(browser, &session, call).await,
-        Run::Tab(run) => run(&session, &*session.tab(id)?, call).await,
-        Run::Page(run) if client.aside => {
-            session.scratch_tab().run(call.options.clone(), move |actor| run(actor, call)).await
-        }
-        Run::Page(run) if tool.needs_no_page => match session.tab_if_any(id)? {
-            Some(tab) => tab.run(call.options.clone(), move |actor| run(actor, call)).await,
-            None => session.scratch_tab().run(call.options.clone(), move |actor| run(actor, call)).await,
-        },
-        Run::Page(run) => {
-            let opens = call.url.is_some() || batch::opens_url(tool, &call)?;
-            let tab = if opens { session.tab_to_navigate(id)? } else { session.tab(id)? };
-            tab.run(call.options.clone(), move |actor| run(actor, call)).await
-        }
-    }
-}
-
-/// Runs a tool without arguments on a tab that is open, and leaves the current tab as it is.
-pub async fn peek(browser: &Browser, session: &Session, tab: &Tab, tool: &Tool) -> Result<Answer> {
-    let call = Call::new(tool, Map::new(), browser.options())?;
-    let _busy = session.busy();
-    let outcome = match tool.run {
-        Run::Page(run) => tab.run(call.options.clone(), move |actor| run(actor, call)).await,
-        Run::Tab(run) => run(session, tab, call).await,
-        Run::Session(_) | Run::Server(_) => Err(Error::Input(format!("{} is not about a tab.", tool.name))),
+    let id = step.call.tab_id.clone();
+    let tab = || match (choice, id.as_deref()) {
+        (TabChoice::Aside, Some(id)) => session.live_tab(id).ok_or(Error::TabClosed),
+        (_, id) => session.tab(id),
     };
-    conceal(&browser.options().secrets, outcome)
+    let tab = match step.tool.run {
+        Run::Server(run) => return Ok(run(&client.browser).await?.into()),
+        Run::Session(run) => return Ok(run(&client.browser, &session, step.call).await?.into()),
+        Run::Tab(run) => return Ok(run(&session, &*tab()?, step.call).await?.into()),
+        Run::Dialog => return actions::answer_dialog(&*tab()?, step.call).await,
+        _ if choice == TabChoice::Hidden || step.tool.tab == TabNeed::Hidden => None,
+        _ if step.tool.tab == TabNeed::New => return run_in_new_tab(&session, step).await,
+        _ if step.tool.tab == TabNeed::Any => session.tab_if_any(id.as_deref())?,
+        _ if step.opens_url() => Some(session.tab_to_navigate(id.as_deref())?),
+        _ => Some(tab()?),
+    };
+    match tab {
+        Some(tab) => step.run_in(&session, &tab).await,
+        None => step.run_in(&session, &session.scratch_tab()).await,
+    }
+}
+
+/// A tab whose address cannot be opened is not left behind.
+async fn run_in_new_tab(session: &Arc<Session>, step: Step) -> Result<Answer> {
+    let tab = session.open_tab()?;
+    let outcome = step.run_in(session, &tab).await;
+    let is_final = |kind| matches!(kind, ErrorKind::Navigation | ErrorKind::Blocked | ErrorKind::Other);
+    if outcome.as_ref().is_err_and(|failure| is_final(failure.kind())) {
+        session.close_tab(&tab).await;
+    }
+    outcome
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
-    use crate::browser::Options;
-    use crate::tools::tabs::HEALTH;
+    use crate::browser::{Browser, Options};
 
     #[tokio::test]
     async fn a_panic_is_that_calls_error_alone() {
         let client = Client::lifelong(&Browser::new(Options::usual().unwrap()));
-        let broken = Tool { run: Run::Session(|_, _, _| async { panic!("a mistake") }.boxed()), ..HEALTH };
-        assert!(
-            dispatch(&client, &broken, Map::new()).await.unwrap_err().to_string().contains("internal error")
-        );
-        assert!(dispatch(&client, &HEALTH, Map::new()).await.is_ok());
+        let broken = finish(&client, "health", async { panic!("a mistake") }, Wish::default()).await;
+        assert_eq!(broken.facts.kind, Some(ErrorKind::Internal));
+        assert!(!call(&client, "health", json!({})).await.is_error());
     }
 }

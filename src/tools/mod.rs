@@ -4,22 +4,37 @@ mod actions;
 mod arguments;
 mod batch;
 mod capabilities;
+mod conceal;
 mod dispatch;
+mod logs;
 mod navigation;
 mod reading;
 pub mod reference;
+pub mod resources;
+mod schema;
 mod settings;
+mod step;
 mod tabs;
 pub mod verify;
 
+use std::sync::Arc;
+
 use futures::future::BoxFuture;
+use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use self::arguments::Call;
-pub use self::arguments::{Kind, Param, check};
-pub use self::dispatch::{dispatch, peek};
-use crate::browser::{Actor, Answer, Browser, Session, Tab};
-use crate::error::Result;
+pub use self::arguments::check;
+pub use self::dispatch::{CallOptions, TabChoice, call, call_with};
+use self::schema::params;
+pub use self::schema::{Kind, Param};
+use self::step::Turn;
+use crate::browser::answer::Body;
+use crate::browser::failure::Result;
+use crate::browser::outcome::Action;
+use crate::browser::{Browser, Options, Session, Tab};
+use crate::error::Error;
+use crate::policy::tools::OfferedTools;
 
 pub static ALL: &[Tool] = &[
     navigation::GOTO,
@@ -45,8 +60,8 @@ pub static ALL: &[Tool] = &[
     actions::WAIT,
     batch::BATCH,
     reading::EVALUATE,
-    reading::NETWORK_REQUESTS,
-    reading::CONSOLE,
+    logs::NETWORK_REQUESTS,
+    logs::CONSOLE,
     settings::ROUTE,
     settings::STATE,
     settings::EMULATE,
@@ -64,17 +79,47 @@ pub fn find(name: &str) -> Option<&'static Tool> {
     ALL.iter().find(|tool| tool.name == name)
 }
 
-type Outcome<'a> = BoxFuture<'a, Result<Answer>>;
+pub fn offered(options: &Options) -> impl Iterator<Item = &'static Tool> {
+    ALL.iter().filter(|tool| options.tools.include(tool.name))
+}
 
-/// What a tool works on.
+/// The tools of these names, which may have dashes as their subcommands do. No names means all.
+pub fn offer(names: &[String]) -> Result<OfferedTools, Error> {
+    let unknown =
+        |name| Error::Input(format!("--tools names {name:?}, which is no tool. jmcp --help lists them."));
+    let names = names.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
+    let found =
+        names.map(|name| find(&name.replace('-', "_")).map(|tool| tool.name).ok_or_else(|| unknown(name)));
+    found.collect::<Result<_, _>>().map(OfferedTools::only)
+}
+
+type Outcome<'a, T> = BoxFuture<'a, Result<T>>;
+
+/// How a tool is run.
 #[derive(Clone, Copy)]
 enum Run {
-    /// A page, when it is the call's turn. Such a tool can be a step of a batch.
-    Page(for<'a> fn(&'a mut Actor, Call) -> Outcome<'a>),
-    /// A tab, without waiting for its turn.
-    Tab(for<'a> fn(&'a Session, &'a Tab, Call) -> Outcome<'a>),
-    Session(for<'a> fn(&'a Browser, &'a std::sync::Arc<Session>, Call) -> Outcome<'a>),
-    Server(for<'a> fn(&'a Browser) -> Outcome<'a>),
+    /// On a page, when it is the call's turn. The step's path makes the report.
+    Action(for<'a> fn(Turn<'a>, Call) -> Outcome<'a, Action>),
+    /// The same for a tool that has an answer of its own.
+    Page(for<'a> fn(Turn<'a>, Call) -> Outcome<'a, Body>),
+    Batch,
+    /// Alone it lets the parked call go on. In a batch it answers the dialog of the step before it.
+    Dialog,
+    /// On a tab, without waiting for its turn.
+    Tab(for<'a> fn(&'a Session, &'a Tab, Call) -> Outcome<'a, Body>),
+    Session(for<'a> fn(&'a Browser, &'a Arc<Session>, Call) -> Outcome<'a, Body>),
+    Server(for<'a> fn(&'a Browser) -> Outcome<'a, Body>),
+}
+
+/// In which tab a tool that works on a page is run.
+#[derive(Clone, Copy, PartialEq)]
+enum TabNeed {
+    /// The one that is named, or the current one.
+    Current,
+    /// The same, or a hidden one if there is none, since the tool is about the session.
+    Any,
+    New,
+    Hidden,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,27 +139,45 @@ pub struct Tool {
     pub targets: Targets,
     /// The arguments that a command line gives by position, after the target.
     pub positionals: &'static [&'static str],
-    own_params: &'static [Param],
+    own_params: Params,
     /// It takes a `url` to open, and whether it must have one.
     url: Option<bool>,
-    /// It is about the session, and runs in a hidden tab if there is no other.
-    needs_no_page: bool,
+    tab: TabNeed,
     run: Run,
 }
 
-const fn common(name: &'static str, help: &'static str) -> Param {
-    Param { name, kind: Kind::Text, required: false, help }
+type Params = fn() -> &'static [Param];
+
+/// The arguments that many tools share. [`Call::new`] takes them out by name.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Common {
+    /// A ref from a tree or an effect, such as e12
+    r#ref: Option<String>,
+    /// CSS, through open shadow roots and frames
+    selector: Option<String>,
+    /// Accessible name or visible text
+    name: Option<String>,
+    /// Open this first
+    url: Option<String>,
+    /// The tab, if not the current one
+    tab_id: Option<String>,
+    /// An isolated set of tabs and cookies
+    session: Option<String>,
 }
 
-pub const TARGET: [Param; 3] = [
-    common("ref", "A ref from a tree or an effect, such as e12"),
-    common("selector", "CSS, through open shadow roots and frames"),
-    common("name", "Accessible name or visible text"),
-];
-const URL: Param = Param { required: true, ..common("url", "") };
-const URL_FIRST: Param = common("url", "Open this first");
-pub const TAB_ID: Param = common("tab_id", "The tab, if not the current one");
-const SESSION: Param = common("session", "An isolated set of tabs and cookies");
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct RequiredUrl {
+    url: String,
+}
+
+pub const TARGET: [&str; 3] = ["ref", "selector", "name"];
+
+/// Those of `names`, if they are wanted.
+fn common(names: &'static [&str], wanted: bool) -> impl Iterator<Item = &'static Param> {
+    params!(Common)().iter().filter(move |param| wanted && names.contains(&param.name.as_str()))
+}
 
 impl Tool {
     const fn new(name: &'static str, about: &'static str, example: &'static str, run: Run) -> Self {
@@ -125,9 +188,9 @@ impl Tool {
             read_only: false,
             targets: Targets::No,
             positionals: &[],
-            own_params: &[],
+            own_params: || &[],
             url: None,
-            needs_no_page: false,
+            tab: TabNeed::Current,
             run,
         }
     }
@@ -136,15 +199,15 @@ impl Tool {
         Self { read_only: true, ..self }
     }
 
-    const fn with_or_without_page(self) -> Self {
-        Self { needs_no_page: true, ..self }
+    const fn in_tab(self, tab: TabNeed) -> Self {
+        Self { tab, ..self }
     }
 
     const fn targets(self, targets: Targets) -> Self {
         Self { targets, ..self }
     }
 
-    const fn takes(self, own_params: &'static [Param], positionals: &'static [&'static str]) -> Self {
+    const fn takes(self, own_params: Params, positionals: &'static [&'static str]) -> Self {
         Self { own_params, positionals, ..self }
     }
 
@@ -158,35 +221,45 @@ impl Tool {
 
     /// The arguments that not every tool has.
     pub fn own_params(&self) -> impl Iterator<Item = &'static Param> {
-        self.url.map(|required| if required { &URL } else { &URL_FIRST }).into_iter().chain(self.own_params)
+        let required_url = params!(RequiredUrl)().iter().filter(|_| self.url == Some(true));
+        required_url.chain(common(&["url"], self.url == Some(false))).chain((self.own_params)())
     }
 
-    pub fn takes_tab(&self) -> bool {
-        matches!(self.run, Run::Page(_) | Run::Tab(_))
+    /// Whether it ends in a verdict.
+    fn acts(&self) -> bool {
+        matches!(self.run, Run::Action(_) | Run::Batch | Run::Dialog)
+    }
+
+    fn takes_tab(&self) -> bool {
+        !matches!(self.run, Run::Session(_) | Run::Server(_))
+            && matches!(self.tab, TabNeed::Current | TabNeed::Any)
+    }
+
+    fn can_be_step(&self) -> bool {
+        matches!(self.run, Run::Action(_) | Run::Page(_) | Run::Dialog) && self.takes_tab()
     }
 
     pub fn params(&self) -> impl Iterator<Item = &'static Param> {
-        let target: &[Param] = if self.targets == Targets::No { &[] } else { &TARGET };
-        target
-            .iter()
+        common(&TARGET, self.targets != Targets::No)
             .chain(self.own_params())
-            .chain(self.takes_tab().then_some(&TAB_ID))
-            .chain((!matches!(self.run, Run::Server(_))).then_some(&SESSION))
+            .chain(common(&["tab_id"], self.takes_tab()))
+            .chain(common(&["session"], !matches!(self.run, Run::Server(_))))
     }
 
     pub fn input_schema(&self) -> Map<String, Value> {
         let describe = |param: &Param| {
-            let mut schema = param.kind.schema();
+            let mut schema = Value::from(param.schema.clone());
             // The server's instructions explain the common ones once, instead of thirty times.
             if self.own_params().any(|own| own.name == param.name) && !param.help.is_empty() {
-                schema["description"] = param.help.trim().into();
+                schema["description"] = param.help.as_str().into();
             }
             (param.name.to_owned(), schema)
         };
         let mut schema = Map::new();
         schema.insert("type".into(), "object".into());
         schema.insert("properties".into(), self.params().map(describe).collect::<Map<_, _>>().into());
-        let required: Vec<_> = self.params().filter(|param| param.required).map(|param| param.name).collect();
+        let required: Vec<_> =
+            self.params().filter(|param| param.required).map(|param| &param.name).collect();
         if !required.is_empty() {
             schema.insert("required".into(), json!(required));
         }

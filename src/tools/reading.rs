@@ -3,262 +3,220 @@
 use std::path::Path;
 
 use futures::FutureExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
 
-use super::arguments::{Call, Within, arguments, choice};
+use super::arguments::Call;
+use super::schema::params;
+use super::step::Turn;
 use super::{Run, Targets, Tool};
-use crate::browser::read::{Shot, Snapshot};
-use crate::browser::{Actor, Answer, Tab};
+use crate::browser::answer::Body;
+use crate::browser::failure::Result;
+use crate::browser::read::{self, MarkdownWish, Shot, TreeWish};
 use crate::content::image::Format;
 use crate::content::text::budget;
-use crate::engine::Level;
-use crate::error::{Error, Result};
+use crate::error::Error;
+use crate::policy::files::Files;
+use crate::render;
 
 const LIST_LIMIT: usize = 50;
+const JPEG_QUALITY: u8 = 85;
 
-type Limit = Within<1, { u32::MAX }>;
-
-fn or_default(limit: Option<Limit>) -> usize {
-    limit.map_or(LIST_LIMIT, |limit| limit.0 as usize)
+pub(super) fn or_default(limit: Option<u32>) -> usize {
+    limit.map_or(LIST_LIMIT, |limit| limit as usize)
 }
 
-async fn open_first(actor: &mut Actor, call: &Call) -> Result<()> {
-    match call.url.clone() {
-        Some(url) => actor.visit(url).await,
-        None => Ok(()),
-    }
-}
-
-arguments!(SnapshotArguments {
+#[derive(Deserialize, JsonSchema)]
+struct SnapshotArguments {
     /// Show only the lines with this text, with their rows and ancestors
     query: Option<String>,
     /// Show only what can be acted on
-    interactive: Option<bool>,
+    #[serde(default)]
+    interactive: bool,
     /// Where a cut answer said to go on
-    offset: Option<usize>,
+    #[serde(default)]
+    offset: usize,
     /// Default 20000; 0 for no limit
     max_chars: Option<usize>,
-});
+}
 
 pub const SNAPSHOT: Tool = Tool::new(
     "snapshot",
     "The page, or one element of it, as a tree with refs. query is the cheap way to find something. Actions already answer with what changed.",
     "snapshot --query price",
-    Run::Page(|actor, call| snapshot(actor, call).boxed()),
+    Run::Page(|turn, call| snapshot(turn, call).boxed()),
 )
-.takes(SnapshotArguments::PARAMS, &[])
+.takes(params!(SnapshotArguments), &[])
 .targets(Targets::Maybe)
 .reads();
 
-async fn snapshot(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn snapshot(turn: Turn<'_>, call: Call) -> Result<Body> {
     let SnapshotArguments { query, interactive, offset, max_chars } = call.parse()?;
-    let (interactive, offset) = (interactive.unwrap_or_default(), offset.unwrap_or_default());
-    actor
-        .snapshot(Snapshot { target: call.target, query, interactive, offset, budget: budget(max_chars) })
-        .await
+    let (tree, refs) = turn.parts.for_reading();
+    let wish = TreeWish { target: call.target, query, interactive, offset, budget: budget(max_chars) };
+    let view = read::snapshot(tree, refs, wish).await?;
+    turn.parts.note_shown();
+    Ok(Body::Tree(Box::new(view)))
 }
 
-arguments!(Markdown {
+#[derive(Deserialize, JsonSchema)]
+struct Markdown {
     /// Only the article
-    main: Option<bool>,
+    #[serde(default)]
+    main: bool,
     /// Only the sections with this text
     query: Option<String>,
     /// Where a cut answer said to go on
-    offset: Option<usize>,
+    #[serde(default)]
+    offset: usize,
     /// Default 20000; 0 for no limit
     max_chars: Option<usize>,
-});
+}
 
 pub const MARKDOWN: Tool = Tool::new(
     "markdown",
     "The rendered page, or one element of it, as Markdown. With url and query it finds a fact in one call.",
     "markdown example.com --main",
-    Run::Page(|actor, call| markdown(actor, call).boxed()),
+    Run::Page(|turn, call| markdown(turn, call).boxed()),
 )
-.takes(Markdown::PARAMS, &[])
+.takes(params!(Markdown), &[])
 .opens(false)
 .targets(Targets::Maybe)
 .reads();
 
-async fn markdown(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let Markdown { main, query, offset, max_chars } = call.parse()?;
-    open_first(actor, &call).await?;
-    actor
-        .markdown(
-            call.target.as_ref(),
-            main.unwrap_or_default(),
-            query,
-            offset.unwrap_or_default(),
-            budget(max_chars),
-        )
-        .await
+    if let Some(no_page) = turn.open_first(call.url, &call.options).await? {
+        return Ok(no_page);
+    }
+    let (tree, refs) = turn.parts.for_reading();
+    let wish = MarkdownWish { target: call.target, main, query, offset, budget: budget(max_chars) };
+    Ok(Body::Markdown(read::markdown(tree, refs, wish).await?))
 }
 
-arguments!(Links {
+#[derive(Deserialize, JsonSchema)]
+struct Links {
     /// Default 50
-    limit: Option<Limit>,
-    offset: Option<usize>,
-});
+    #[schemars(range(min = 1))]
+    limit: Option<u32>,
+    #[serde(default)]
+    offset: usize,
+}
 
 pub const LINKS: Tool = Tool::new(
     "links",
     "The page's links with their URLs, as JSON.",
     "links example.com --limit 20",
-    Run::Page(|actor, call| links(actor, call).boxed()),
+    Run::Page(|turn, call| links(turn, call).boxed()),
 )
-.takes(Links::PARAMS, &[])
+.takes(params!(Links), &[])
 .opens(false)
 .reads();
 
-async fn links(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn links(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let Links { limit, offset } = call.parse()?;
-    open_first(actor, &call).await?;
-    actor.links(offset.unwrap_or_default(), or_default(limit)).await
+    if let Some(no_page) = turn.open_first(call.url, &call.options).await? {
+        return Ok(no_page);
+    }
+    Ok(Body::Json(render::json::links(
+        &read::links(turn.parts.for_reading().0).await?,
+        offset,
+        or_default(limit),
+    )))
 }
 
-choice!(ImageFormat(Format) {
-    "png" => Format::Png,
-    "jpeg" => Format::Jpeg,
-});
-
-arguments!(Screenshot {
-    full_page: Option<bool>,
+#[derive(Deserialize, JsonSchema)]
+struct Screenshot {
+    #[serde(default)]
+    full_page: bool,
     /// Save to this file instead of answering with the image
     path: Option<String>,
-    format: Option<ImageFormat>,
+    format: Option<Format>,
     /// For JPEG: 1 to 100, default 85
-    quality: Option<Within<1, 100>>,
+    #[schemars(range(min = 1, max = 100))]
+    quality: Option<u32>,
     /// Scale down to this many pixels
-    max_width: Option<Limit>,
+    #[schemars(range(min = 1))]
+    max_width: Option<u32>,
     /// Draw the refs on the image
-    annotate: Option<bool>,
-});
+    #[serde(default)]
+    annotate: bool,
+}
 
 pub const SCREENSHOT: Tool = Tool::new(
     "screenshot",
     "An image of the viewport, the whole page or one element.",
     "screenshot example.com --full-page --path page.png",
-    Run::Page(|actor, call| screenshot(actor, call).boxed()),
+    Run::Page(|turn, call| screenshot(turn, call).boxed()),
 )
-.takes(Screenshot::PARAMS, &[])
+.takes(params!(Screenshot), &[])
 .opens(false)
 .targets(Targets::Maybe);
 
-async fn screenshot(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn screenshot(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     const JPEG: &[&str] = &["jpg", "jpeg"];
     let Screenshot { full_page, path, format, quality, max_width, annotate } = call.parse()?;
     let extension =
         path.as_ref().and_then(|path| Path::new(path).extension()?.to_str()).map(str::to_lowercase);
-    let implied = if extension.is_some_and(|extension| JPEG.contains(&extension.as_str())) {
-        Format::Jpeg
-    } else {
-        Format::Png
-    };
-    let format = format.map_or(implied, |format| format.0);
+    let ends_in_jpeg = extension.is_some_and(|extension| JPEG.contains(&extension.as_str()));
+    let format = format.unwrap_or(if ends_in_jpeg { Format::Jpeg } else { Format::Png });
     let extensions = if format == Format::Jpeg { JPEG } else { &["png"] };
-    let path = path.map(|path| actor.options().files.writable(&path, extensions)).transpose()?;
-    open_first(actor, &call).await?;
-    let shot = Shot {
-        target: call.target,
-        full_page: full_page.unwrap_or_default(),
-        path,
-        format,
-        quality: quality.map_or(85, |quality| quality.0 as u8),
-        max_width: max_width.map(|width| width.0),
-        annotate: annotate.unwrap_or_default(),
-    };
-    actor.screenshot(shot).await
+    let saved_to = path.map(|path| call.options.files.writable(&path, extensions)).transpose()?;
+    if let Some(no_page) = turn.open_first(call.url, &call.options).await? {
+        return Ok(no_page);
+    }
+    let (quality, inline) = (quality.map_or(JPEG_QUALITY, |quality| quality as u8), saved_to.is_none());
+    let (tree, refs) = turn.parts.for_reading();
+    let shot = Shot { target: call.target, full_page, inline, format, quality, max_width, annotate };
+    let shot = Box::new(read::screenshot(tree, refs, shot).await?);
+    if let Some(path) = &saved_to {
+        Files::write(path, &shot.picture.bytes)?;
+    }
+    Ok(Body::Screenshot { shot, saved_to })
 }
 
-arguments!(Evaluate { expression: String });
+#[derive(Deserialize, JsonSchema)]
+struct Evaluate {
+    expression: String,
+}
 
 pub const EVALUATE: Tool = Tool::new(
     "evaluate",
     "Run JavaScript in the page: an expression, statements or a function. Promises are awaited.",
     "evaluate document.title",
-    Run::Page(|actor, call| evaluate(actor, call).boxed()),
+    Run::Page(|turn, call| evaluate(turn, call).boxed()),
 )
-.takes(Evaluate::PARAMS, &["expression"]);
+.takes(params!(Evaluate), &["expression"]);
 
-async fn evaluate(actor: &mut Actor, call: Call) -> Result<Answer> {
+async fn evaluate(turn: Turn<'_>, call: Call) -> Result<Body> {
     let Evaluate { expression } = call.parse()?;
     if expression.trim().is_empty() {
-        return Err(Error::Input("expression is empty. Give the JavaScript to run.".into()));
+        return Err(Error::Input("expression is empty. Give the JavaScript to run.".into()).into());
     }
-    actor.evaluate(&expression).await
+    let tree = turn.parts.tree();
+    tree.tab().check_alive()?;
+    Ok(Body::Json(render::json::script_result(read::evaluate(&**tree.helper().page(), &expression).await?)))
 }
 
-arguments!(Requests {
-    /// Part of the URL, a method, a type, a status, or "failed"
-    filter: Option<String>,
-    /// Default 50
-    limit: Option<Limit>,
-    offset: Option<usize>,
-    /// One request, with its headers and bodies
-    id: Option<usize>,
-    /// Save them to this .har file instead
-    har_path: Option<String>,
-});
-
-pub const NETWORK_REQUESTS: Tool = Tool::new(
-    "network_requests",
-    "The tab's requests, oldest first. Credentials and cookies are masked.",
-    "network-requests --filter failed",
-    Run::Tab(|_, tab, call| requests(tab, call).boxed()),
-)
-.takes(Requests::PARAMS, &[])
-.reads();
-
-async fn requests(tab: &Tab, call: Call) -> Result<Answer> {
-    let Requests { filter, limit, offset, id, har_path } = call.parse()?;
-    if let Some(path) = har_path {
-        return tab.save_har(filter.as_deref(), &call.options.files.writable(&path, &["har"])?).await;
-    }
-    match id {
-        Some(id) => tab.request(id as u64, offset.unwrap_or_default()).await,
-        None => Ok(tab.requests(filter.as_deref(), offset.unwrap_or_default(), or_default(limit))),
-    }
+#[derive(Deserialize, JsonSchema)]
+struct Pdf {
+    path: String,
 }
-
-choice!(Least(Level) {
-    "debug" => Level::Debug,
-    "log" => Level::Info,
-    "info" => Level::Info,
-    "warning" => Level::Warning,
-    "error" => Level::Error,
-});
-
-arguments!(Console {
-    /// This level and worse
-    level: Option<Least>,
-    /// The newest so many; default 50
-    limit: Option<Limit>,
-});
-
-pub const CONSOLE: Tool = Tool::new(
-    "console",
-    "The tab's console messages and uncaught errors, with their source.",
-    "console --level error",
-    Run::Tab(|_, tab, call| console(tab, call).boxed()),
-)
-.takes(Console::PARAMS, &[])
-.reads();
-
-async fn console(tab: &Tab, call: Call) -> Result<Answer> {
-    let Console { level, limit } = call.parse()?;
-    Ok(tab.console(level.map_or(Level::Debug, |level| level.0), or_default(limit)).into())
-}
-
-arguments!(Pdf { path: String });
 
 pub const PDF: Tool = Tool::new(
     "pdf",
     "Save the page as a PDF.",
     "pdf page.pdf",
-    Run::Page(|actor, call| pdf(actor, call).boxed()),
+    Run::Page(|turn, call| pdf(turn, call).boxed()),
 )
-.takes(Pdf::PARAMS, &["path"]);
+.takes(params!(Pdf), &["path"]);
 
-async fn pdf(actor: &mut Actor, call: Call) -> Result<Answer> {
-    let path = actor.options().files.writable(&call.parse::<Pdf>()?.path, &["pdf"])?;
-    actor.pdf(&path).await
+async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
+    let path = call.options.files.writable(&call.parse::<Pdf>()?.path, &["pdf"])?;
+    let tree = turn.parts.tree();
+    tree.tab().check_alive()?;
+    let bytes = tree.helper().page().pdf().await?;
+    Files::write(&path, &bytes)?;
+    Ok(Body::Json(json!({"saved_to": path.to_string_lossy(), "size_bytes": bytes.len()})))
 }

@@ -21,7 +21,7 @@ pub fn markdown() -> String {
         };
         for param in tool.own_params() {
             let required = if param.required { " (required)" } else { "" };
-            let help = param.help.trim().replace('*', "\\*");
+            let help = param.help.replace('*', "\\*");
             let _ = writeln!(rows, "| `{}`{required} | {} | {help} |", param.name, param.kind.describe());
         }
         if !rows.is_empty() {

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use futures::FutureExt;
 use serde_json::json;
 
+use super::step::Turn;
 use super::{Run, Tool};
-use crate::browser::{Answer, Browser, Session, Tab};
-use crate::content::text::{count, quote_clipped};
-use crate::error::Result;
+use crate::browser::answer::Body;
+use crate::browser::failure::{ClosedTab, Result};
+use crate::browser::{Browser, Session, Tab, read};
 
 pub const LIST_TABS: Tool = Tool::new(
     "list_tabs",
     "The session's tabs, and those of an attached browser. Any tool takes a tab_id, and makes that tab the current one.",
     "list-tabs",
-    Run::Session(|_, session, _| async move { Ok(json!({"tabs": session.list_tabs().await?}).into()) }.boxed()),
+    Run::Session(|_, session, _| async move { Ok(Body::Json(json!({"tabs": session.list_tabs().await?}))) }.boxed()),
 )
 .reads();
 
@@ -22,9 +23,14 @@ pub const STATS: Tool = Tool::new(
     "stats",
     "The tab's URL, the URLs it has visited, and how many refs it has.",
     "stats",
-    Run::Page(|actor, _| async move { Ok(actor.stats()) }.boxed()),
+    Run::Page(|turn, _| stats(turn).boxed()),
 )
 .reads();
+
+async fn stats(turn: Turn<'_>) -> Result<Body> {
+    let (tree, refs) = turn.parts.for_reading();
+    Ok(Body::Json(json!(read::stats(tree, refs))))
+}
 
 pub const CLOSE_TAB: Tool = Tool::new(
     "close_tab",
@@ -33,12 +39,9 @@ pub const CLOSE_TAB: Tool = Tool::new(
     Run::Tab(|session, tab, _| close_tab(session, tab).boxed()),
 );
 
-async fn close_tab(session: &Session, tab: &Tab) -> Result<Answer> {
-    let rest = session
-        .close_tab(tab)
-        .await
-        .map_or("no tab is left".into(), |id| format!("the current tab is now {id}"));
-    Ok(format!("closed tab {} ({}); {rest}", tab.id(), tab.url()).into())
+async fn close_tab(session: &Session, tab: &Tab) -> Result<Body> {
+    let current = session.close_tab(tab).await;
+    Ok(Body::TabClosed(ClosedTab { tab: tab.state().name(), current }))
 }
 
 pub const CLOSE_SESSION: Tool = Tool::new(
@@ -48,21 +51,14 @@ pub const CLOSE_SESSION: Tool = Tool::new(
     Run::Session(|browser, session, _| close_session(browser, session).boxed()),
 );
 
-async fn close_session(browser: &Browser, session: &Arc<Session>) -> Result<Answer> {
-    let closed = browser.close_session(session).await;
-    let ids = if closed.is_empty() { String::new() } else { format!(": {}", closed.join(", ")) };
-    Ok(format!(
-        "closed session {} with {}{ids}",
-        quote_clipped(&session.name, 80),
-        count(closed.len(), "tab")
-    )
-    .into())
+async fn close_session(browser: &Browser, session: &Arc<Session>) -> Result<Body> {
+    Ok(Body::SessionClosed { tabs: browser.close_session(session).await, name: session.name.clone() })
 }
 
 pub const HEALTH: Tool = Tool::new(
     "health",
     "The engine, whether it is connected, and the number of tabs. Starts no browser.",
     "health",
-    Run::Session(|browser, _, _| async move { Ok(browser.health().into()) }.boxed()),
+    Run::Session(|browser, _, _| async move { Ok(Body::Json(browser.health())) }.boxed()),
 )
 .reads();

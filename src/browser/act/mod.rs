@@ -1,19 +1,28 @@
-//! The actions. Each one does what was asked and tells its effect, or says why not.
+//! The actions, one to a file. Each sends its input, waits for the page, and reads back its goal.
 
-mod choose;
+mod click;
+mod context;
 mod drag;
+mod hover;
+mod keys;
 mod navigate;
 mod pointer;
+mod press;
 mod scroll;
-mod steps;
-mod trial;
+mod select;
 mod typing;
-mod typist;
+mod upload;
 mod wait;
 
-pub use self::drag::Position;
-pub use self::navigate::Move;
-pub use self::pointer::{Click, Spot};
-pub use self::scroll::Direction;
-pub use self::typing::Typing;
-pub use self::wait::Conditions;
+pub use self::click::{Spot, click};
+pub use self::context::Context;
+pub use self::drag::drag;
+pub use self::hover::hover;
+pub use self::navigate::{Destination, end_stuck_script, navigate, visit};
+pub use self::pointer::Click;
+pub use self::press::press;
+pub use self::scroll::{Direction, scroll};
+pub use self::select::select;
+pub use self::typing::{Typing, type_text};
+pub use self::upload::upload;
+pub use self::wait::{Conditions, catch_up, wait};

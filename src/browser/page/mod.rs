@@ -1,3 +1,12 @@
-//! The in-page helper.
+//! The helper that runs in each document, and the copy of the tree that is kept with its help.
 
+mod calls;
+pub mod field;
+mod helper;
+pub mod replies;
 pub mod script;
+mod tree_cache;
+
+pub use self::calls::FrameHelper;
+pub use self::helper::{PageHelper, TreeSource};
+pub use self::tree_cache::{Look, Reach, TreeCache};

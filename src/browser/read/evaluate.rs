@@ -1,11 +1,8 @@
 //! The agent's own JavaScript.
 
-use serde_json::{Value, json};
-
 use crate::browser::page::script::FINISH;
-use crate::browser::{Actor, Answer};
-use crate::content::text::{ANSWER_CHARS, clip};
-use crate::engine::Evaluated;
+use crate::content::text::clip;
+use crate::engine::{Evaluated, Page};
 use crate::error::{Error, Result};
 use crate::wire::surrogates;
 
@@ -36,42 +33,20 @@ fn awaiting(source: &str) -> impl Iterator<Item = String> {
         .map(|(head, last)| format!("(async () => {{{head}\nreturn ({last}\n)}})()"))
 }
 
-impl Actor {
-    pub async fn evaluate(&mut self, source: &str) -> Result<Answer> {
-        self.check_alive()?;
-        let mut complaint = String::new();
-        for reading in readings(source) {
-            match self.page.evaluate(&reading, FINISH).await {
-                Ok(Evaluated::Value(json)) => return Ok(answer(surrogates::repair(json))),
-                Ok(Evaluated::SyntaxError(why)) if reading == source => complaint = why,
-                Ok(Evaluated::SyntaxError(_)) => {}
-                Err(Error::Script(why)) => return Err(Error::Script(clip(&why, 1500).into())),
-                Err(Error::Stale) => {
-                    return Err(Error::Refused(
-                        "The page was left before the script gave its result.".into(),
-                    ));
-                }
-                Err(error) => return Err(error),
+/// Gives the script's value as JSON text.
+pub async fn evaluate(page: &dyn Page, source: &str) -> Result<String> {
+    let mut complaint = String::new();
+    for reading in readings(source) {
+        match page.evaluate(&reading, FINISH).await {
+            Ok(Evaluated::Value(json)) => return Ok(surrogates::repair(json)),
+            Ok(Evaluated::SyntaxError(why)) if reading == source => complaint = why,
+            Ok(Evaluated::SyntaxError(_)) => {}
+            Err(Error::Script(why)) => return Err(Error::Script(clip(&why, 1500).into())),
+            Err(Error::Stale) => {
+                return Err(Error::Refused("The page was left before the script gave its result.".into()));
             }
+            Err(error) => return Err(error),
         }
-        Err(Error::Input(format!("expression is not valid JavaScript. {}", clip(&complaint, 500))))
     }
-}
-
-fn answer(json: String) -> Answer {
-    let total = json.chars().count();
-    if total <= ANSWER_CHARS - 20
-        && let Ok(result) = serde_json::from_str::<Value>(&json)
-    {
-        return json!({"result": result}).into();
-    }
-    let text =
-        json.starts_with('"').then(|| serde_json::from_str::<String>(&json).ok()).flatten().unwrap_or(json);
-    // Escapes make the answer longer than the text in it.
-    let mut room = ANSWER_CHARS - 300;
-    let width = |c: char| if c.is_control() { 6 } else { 1 + usize::from(matches!(c, '"' | '\\')) };
-    let start: String =
-        text.chars().take_while(|&c| room.checked_sub(width(c)).map(|left| room = left).is_some()).collect();
-    let note = "This is the start of the result as text. Return less, or a slice of it.";
-    json!({"result": start, "truncated": true, "total_chars": text.chars().count(), "note": note}).into()
+    Err(Error::Input(format!("expression is not valid JavaScript. {}", clip(&complaint, 500))))
 }

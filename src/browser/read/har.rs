@@ -1,19 +1,18 @@
 //! The request log as HAR 1.2, masked as it is for the agent.
 
-use std::path::Path;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::requests::{BODY_PATIENCE, matches};
-use crate::browser::network::Entry;
-use crate::browser::{Answer, Tab};
-use crate::engine::Headers;
+use super::requests::matches;
+use crate::browser::tab::TabState;
+use crate::browser::tab::network::Entry;
+use crate::engine::{Headers, Page};
 use crate::error::Result;
-use crate::policy::files::Files;
 use crate::policy::mask::Masker;
+use crate::timing::TIMING;
 
 const MAX_BODY_BYTES: u64 = 1 << 20;
 const ALL_BODIES_BYTES: usize = 32 << 20;
@@ -64,50 +63,44 @@ fn entry(entry: &Entry, masker: &Masker) -> Value {
     record
 }
 
-impl Tab {
-    /// Has the bodies that are text, as far as the browser still holds them.
-    pub async fn save_har(&self, filter: Option<&str>, path: &Path) -> Result<Answer> {
-        let filter = filter.unwrap_or_default().trim().to_lowercase();
-        let (masker, dropped) = self.live.read(|state| (state.masker.clone(), state.network.dropped()));
-        let mut records: Vec<_> = self.live.read(|state| {
-            let record = |one: &Entry| {
-                let is_last_hop = state
-                    .network
-                    .by_protocol_id(&one.request.id)
-                    .is_some_and(|last| last.number == one.number);
-                let is_media = matches!(one.request.kind.as_str(), "image" | "font" | "media");
-                let sent = one.request.has_body && one.request.body.is_none();
-                let got = is_last_hop
-                    && one.ended.is_some()
-                    && !is_media
-                    && (1..=MAX_BODY_BYTES).contains(&one.size);
-                (entry(one, &masker), one.request.id.clone(), sent, got)
-            };
-            state.network.entries().filter(|one| matches(one, &masker, &filter)).map(record).collect()
-        });
-        let (page, mut room) = (self.page().await?, ALL_BODIES_BYTES);
-        let mut readable = |body: Result<Vec<u8>>| {
-            let text = String::from_utf8(body.ok()?).ok().filter(|text| !text.contains('\0'))?;
-            room = room.checked_sub(text.len())?;
-            Some(Value::from(masker.body(&text)))
+pub struct Har {
+    pub entries: Vec<Value>,
+    /// How many requests the log no longer holds.
+    pub dropped: u64,
+}
+
+/// Has the bodies that are text, as far as the browser still holds them.
+pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>) -> Har {
+    let filter = filter.unwrap_or_default().trim().to_lowercase();
+    let (masker, dropped) = tab.read(|facts| (facts.masker.clone(), facts.network.dropped()));
+    let mut records: Vec<_> = tab.read(|facts| {
+        let record = |one: &Entry| {
+            let is_last_hop =
+                facts.network.by_protocol_id(&one.request.id).is_some_and(|last| last.number == one.number);
+            let is_media = matches!(one.request.kind.as_str(), "image" | "font" | "media");
+            let sent = one.request.has_body && one.request.body.is_none();
+            let got =
+                is_last_hop && one.ended.is_some() && !is_media && (1..=MAX_BODY_BYTES).contains(&one.size);
+            (entry(one, &masker), one.request.id.clone(), sent, got)
         };
-        let bodies = async {
-            for (record, id, sent, got) in records.iter_mut().rev() {
-                if *sent && let Some(text) = readable(page.request_body(id).await) {
-                    record["request"]["postData"]["text"] = text;
-                }
-                if *got && let Some(text) = readable(page.response_body(id).await) {
-                    record["response"]["content"]["text"] = text;
-                }
+        facts.network.entries().filter(|one| matches(one, &masker, &filter)).map(record).collect()
+    });
+    let mut room = ALL_BODIES_BYTES;
+    let mut readable = |body: Result<Vec<u8>>| {
+        let text = String::from_utf8(body.ok()?).ok().filter(|text| !text.contains('\0'))?;
+        room = room.checked_sub(text.len())?;
+        Some(Value::from(masker.body(&text)))
+    };
+    let bodies = async {
+        for (record, id, sent, got) in records.iter_mut().rev() {
+            if *sent && let Some(text) = readable(page.request_body(id).await) {
+                record["request"]["postData"]["text"] = text;
             }
-        };
-        let _ = timeout_at(Instant::now() + 3 * BODY_PATIENCE, bodies).await;
-        let count = records.len();
-        let mut entries: Value = records.into_iter().map(|(record, ..)| record).collect();
-        self.options().secrets.conceal_json(&mut entries, false);
-        let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
-        let text = json!({"log": {"version": "1.2", "creator": creator, "entries": entries}}).to_string();
-        Files::write(path, text.as_bytes())?;
-        Ok(json!({"saved_to": path.to_string_lossy(), "size_bytes": text.len(), "entries": count, "dropped": dropped}).into())
-    }
+            if *got && let Some(text) = readable(page.response_body(id).await) {
+                record["response"]["content"]["text"] = text;
+            }
+        }
+    };
+    let _ = timeout_at(Instant::now() + 3 * TIMING.body_read, bodies).await;
+    Har { entries: records.into_iter().map(|(record, ..)| record).collect(), dropped }
 }

@@ -1,35 +1,73 @@
-//! The request log as the agent reads it, with credentials masked.
+//! The request log as the agent may read it, with credentials masked.
 
-use std::time::Duration;
-
-use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
-use super::paginate;
-use crate::browser::network::Entry;
-use crate::browser::{Answer, Tab};
-use crate::content::text::{self, ANSWER_CHARS, clip};
-use crate::engine::Headers;
+use crate::browser::tab::TabState;
+use crate::browser::tab::network::Entry;
+use crate::engine::{Headers, Page};
 use crate::error::{Error, Result};
 use crate::policy::mask::Masker;
+use crate::timing::TIMING;
 
-pub(super) const BODY_PATIENCE: Duration = Duration::from_secs(3);
-const REQUEST_BODY_CHARS: usize = 4000;
+#[derive(Debug)]
+pub struct RequestSummary {
+    pub id: u64,
+    pub method: String,
+    pub url: String,
+    pub status: Option<u16>,
+    pub kind: String,
+    pub size: u64,
+    /// `None` while it is under way.
+    pub milliseconds: Option<u64>,
+    pub error: Option<String>,
+}
 
-fn summary(entry: &Entry, masker: &Masker, url_chars: usize) -> Value {
-    let mut row = json!({
-        "id": entry.number,
-        "method": entry.request.method,
-        "url": clip(&masker.url(&entry.request.url), url_chars),
-        "status": entry.status,
-        "type": entry.request.kind,
-        "size": entry.size,
-        "ms": entry.ended.map(|ended| (ended - entry.started).as_millis() as u64),
-    });
-    if let Some(failure) = &entry.failure {
-        row["error"] = failure.as_str().into();
+pub struct RequestList {
+    pub requests: Vec<RequestSummary>,
+    /// How many the log no longer holds.
+    pub dropped: u64,
+}
+
+pub struct RequestDetail {
+    pub summary: RequestSummary,
+    pub request_headers: Headers,
+    pub response_headers: Headers,
+    pub request_body: Option<Body>,
+    pub response_body: Option<Body>,
+}
+
+pub enum Body {
+    Text(String),
+    Binary {
+        bytes: usize,
+    },
+    /// The browser does not hold it.
+    Unavailable,
+}
+
+impl RequestSummary {
+    fn of(entry: &Entry, masker: &Masker) -> Self {
+        Self {
+            id: entry.number,
+            method: entry.request.method.clone(),
+            url: masker.url(&entry.request.url),
+            status: entry.status,
+            kind: entry.request.kind.clone(),
+            size: entry.size,
+            milliseconds: entry.ended.map(|ended| (ended - entry.started).as_millis() as u64),
+            error: entry.failure.clone(),
+        }
     }
-    row
+}
+
+impl Body {
+    async fn read(reading: impl Future<Output = Result<Vec<u8>>>, masker: &Masker) -> Self {
+        let Ok(Ok(bytes)) = timeout(TIMING.body_read, reading).await else { return Self::Unavailable };
+        match str::from_utf8(&bytes) {
+            Ok(text) if !text.contains('\0') => Self::Text(masker.body(text)),
+            _ => Self::Binary { bytes: bytes.len() },
+        }
+    }
 }
 
 /// Part of the URL, or a method, type or status, or `failed`.
@@ -41,89 +79,47 @@ pub(super) fn matches(entry: &Entry, masker: &Masker, filter: &str) -> bool {
         || (filter == "failed" && entry.has_failed())
 }
 
-fn masked(headers: &Headers, masker: &Masker) -> Value {
-    headers
-        .iter()
-        .map(|(name, value)| (name.clone(), clip(&masker.header(name, value), 500).into()))
-        .collect::<Map<_, _>>()
-        .into()
+pub fn requests(tab: &TabState, filter: Option<&str>) -> RequestList {
+    let filter = filter.unwrap_or_default().trim().to_lowercase();
+    tab.read(|facts| {
+        let entries = facts.network.entries().filter(|entry| matches(entry, &facts.masker, &filter));
+        let requests = entries.map(|entry| RequestSummary::of(entry, &facts.masker)).collect();
+        RequestList { requests, dropped: facts.network.dropped() }
+    })
 }
 
-fn readable(body: Option<Vec<u8>>, masker: &Masker) -> String {
-    match body.map(String::from_utf8) {
-        Some(Ok(text)) if !text.contains('\0') => masker.body(&text),
-        Some(Ok(binary)) => format!("({} bytes that are not text)", binary.len()),
-        Some(Err(binary)) => format!("({} bytes that are not text)", binary.as_bytes().len()),
-        None => "(not available: the browser keeps a body only once the page has read it, and while that page is open)".into(),
-    }
-}
-
-impl Tab {
-    pub fn requests(&self, filter: Option<&str>, offset: usize, limit: usize) -> Answer {
-        let filter = filter.unwrap_or_default().trim().to_lowercase();
-        self.live.read(|state| {
-            let rows = state.network.entries().filter(|entry| matches(entry, &state.masker, &filter));
-            let mut list = paginate(
-                "requests",
-                rows.map(|entry| summary(entry, &state.masker, 300)).collect(),
-                offset,
-                limit,
-            );
-            if state.network.dropped() > 0 {
-                list["dropped"] = state.network.dropped().into();
-            }
-            list.into()
-        })
-    }
-
-    /// `offset` counts characters of the response's body.
-    pub async fn request(&self, number: u64, offset: usize) -> Result<Answer> {
-        let masker = self.live.read(|state| state.masker.clone());
-        let found = self.live.read(|state| {
-            let entry = state.network.entries().find(|entry| entry.number == number)?;
-            let mut detail = summary(entry, &masker, 2000);
-            detail["request_headers"] = masked(&entry.request.headers, &masker);
-            detail["response_headers"] = masked(&entry.response_headers, &masker);
-            // The hops of a redirect share an id, under which only the last has a body.
-            let last_hop =
-                state.network.by_protocol_id(&entry.request.id).is_some_and(|last| last.number == number);
-            let request = &entry.request;
-            Some((
-                detail,
-                request.id.clone(),
-                request.has_body.then(|| request.body.clone()),
-                last_hop && entry.status.is_some(),
-            ))
-        });
-        let unknown = || {
-            Error::Input(format!(
-                "There is no request with the id {number} in this tab's log. List them without id."
-            ))
+pub async fn request(tab: &TabState, page: Option<&dyn Page>, number: u64) -> Result<RequestDetail> {
+    let masker = tab.read(|facts| facts.masker.clone());
+    let masked = |headers: &Headers| {
+        headers.iter().map(|(name, value)| (name.clone(), masker.header(name, value))).collect()
+    };
+    let found = tab.read(|facts| {
+        let entry = facts.network.entries().find(|entry| entry.number == number)?;
+        let request = &entry.request;
+        let detail = RequestDetail {
+            summary: RequestSummary::of(entry, &masker),
+            request_headers: masked(&request.headers),
+            response_headers: masked(&entry.response_headers),
+            request_body: None,
+            response_body: None,
         };
-        let ((mut detail, id, sent, has_response), page) = found.zip(self.open_page()).ok_or_else(unknown)?;
-        if let Some(kept) = sent {
-            let body = match kept {
-                Some(kept) => Some(kept.into_bytes()),
-                None => timeout(BODY_PATIENCE, page.request_body(&id)).await.ok().and_then(Result::ok),
-            };
-            detail["request_body"] = clip(&readable(body, &masker), REQUEST_BODY_CHARS).into();
-        }
-        if has_response {
-            let body = readable(
-                timeout(BODY_PATIENCE, page.response_body(&id)).await.ok().and_then(Result::ok),
-                &masker,
-            );
-            let past_end =
-                || Error::Input(format!("offset {offset} is past the end of the response's body."));
-            let mut room = ANSWER_CHARS;
-            loop {
-                detail["response_body"] = text::page(&body, offset, room).ok_or_else(past_end)?.into();
-                if detail.to_string().chars().count() <= ANSWER_CHARS || room < 1000 {
-                    break;
-                }
-                room = room * 3 / 4;
-            }
-        }
-        Ok(detail.into())
+        // The hops of a redirect share an id, under which only the last has a body.
+        let is_last_hop = facts.network.by_protocol_id(&request.id).is_some_and(|last| last.number == number);
+        Some((detail, request.id.clone(), request.has_body.then(|| request.body.clone()), is_last_hop))
+    });
+    let unknown = || {
+        Error::Input(format!(
+            "There is no request with the id {number} in this tab's log. List them without id."
+        ))
+    };
+    let ((mut detail, id, sent, is_last_hop), page) = found.zip(page).ok_or_else(unknown)?;
+    detail.request_body = match sent {
+        Some(Some(kept)) => Some(Body::read(async { Ok(kept.into_bytes()) }, &masker).await),
+        Some(None) => Some(Body::read(page.request_body(&id), &masker).await),
+        None => None,
+    };
+    if is_last_hop && detail.summary.status.is_some() {
+        detail.response_body = Some(Body::read(page.response_body(&id), &masker).await);
     }
+    Ok(detail)
 }

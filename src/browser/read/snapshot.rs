@@ -1,94 +1,112 @@
 //! The tree: whole, paged, searched or scoped.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use crate::browser::mirror::{Look, Reach};
-use crate::browser::{Actor, Answer, Target};
-use crate::content::text::{count, quote_clipped};
-use crate::content::tree::{Key, query};
-use crate::error::{Error, Result};
+use crate::browser::failure::Result;
+use crate::browser::locate::{Locator, RefTable, Target};
+use crate::browser::page::{Look, Reach, TreeCache};
+use crate::browser::tab::PageInfo;
+use crate::content::text::{clip, count};
+use crate::content::tree::{Entry, Key, Outline, query};
+use crate::error::Error;
 
-pub struct Snapshot {
+const VISITED_SHOWN: usize = 50;
+
+pub struct TreeWish {
     pub target: Option<Target>,
     pub query: Option<String>,
     pub interactive: bool,
     /// In lines.
     pub offset: usize,
+    /// In characters.
     pub budget: usize,
 }
 
-impl Actor {
-    pub async fn snapshot(&mut self, wish: Snapshot) -> Result<Answer> {
-        let from_top = wish.offset == 0 && wish.query.is_none() && wish.target.is_none();
-        let reach = if from_top && !wish.interactive && wish.budget < usize::MAX {
-            Reach::Chars(wish.budget)
-        } else {
-            Reach::Whole
-        };
-        self.look(Look { reach, thorough: true, anew: wish.offset == 0, arming: false }).await?;
-        let span = match &wish.target {
-            Some(target) => Some(self.span_of(target).await?),
-            None => None,
-        };
-        let outline = self.outline();
-        let keep = |index: usize| {
-            let line = &outline.lines[index];
-            !wish.interactive
-                || line.actionable
-                || matches!(line.role.as_str(), "dialog" | "alertdialog" | "iframe")
-        };
-        let (entries, none) = match (&wish.query, span) {
-            (Some(words), span) => (
-                query::search(&outline, span.unwrap_or(0..outline.lines.len()), words, keep),
-                format!("Nothing matches {}. Try fewer or other words.", quote_clipped(words, 100)),
-            ),
-            (None, Some(span)) => (outline.entries(span, keep), "(It shows nothing.)".into()),
-            (None, None) => (outline.page_entries(keep), "(The page shows nothing.)".into()),
-        };
-        if wish.offset > 0 && wish.offset >= entries.len() {
-            return Err(Error::Input(format!(
-                "offset {} is past the end: there are {}.",
-                wish.offset,
-                count(entries.len(), "line")
-            )));
+#[derive(Debug)]
+pub struct TreeView {
+    pub page: PageInfo,
+    pub scope: TreeScope,
+    pub outline: Arc<Outline>,
+    pub entries: Vec<Entry>,
+    pub offset: usize,
+    pub budget: usize,
+    /// More follows the last entry, and has not been read.
+    pub has_unread: bool,
+}
+
+#[derive(Debug)]
+pub enum TreeScope {
+    Page,
+    Element,
+    Query(String),
+}
+
+pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish) -> Result<TreeView> {
+    let TreeWish { target, query, interactive, offset, budget } = wish;
+    let from_top = offset == 0 && query.is_none() && target.is_none();
+    let reach =
+        if from_top && !interactive && budget < usize::MAX { Reach::Chars(budget) } else { Reach::Whole };
+    tree.refresh(Look { reach, anew: offset == 0, ..Look::thorough() }).await?;
+    let span = match &target {
+        Some(target) => Some(span_of(tree, refs, target).await?),
+        None => None,
+    };
+    let outline = tree.outline().clone();
+    let keep = |index: usize| {
+        let line = &outline.lines[index];
+        !interactive || line.actionable || matches!(line.role.as_str(), "dialog" | "alertdialog" | "iframe")
+    };
+    let (entries, scope) = match (query, span) {
+        (Some(words), span) => (
+            query::search(&outline, span.unwrap_or(0..outline.lines.len()), &words, keep),
+            TreeScope::Query(words),
+        ),
+        (None, Some(span)) => (outline.entries(span, keep), TreeScope::Element),
+        (None, None) => (outline.page_entries(keep), TreeScope::Page),
+    };
+    if offset > 0 && offset >= entries.len() {
+        let lines = count(entries.len(), "line");
+        return Err(Error::Input(format!("offset {offset} is past the end: there are {lines}.")).into());
+    }
+    let has_unread = from_top && outline.unread_from.is_some();
+    Ok(TreeView { page: tree.page_info(), scope, outline, entries, offset, budget, has_unread })
+}
+
+/// The lines under the target, or under the nearest element around it that the tree has.
+async fn span_of(tree: &mut TreeCache, refs: &mut RefTable, target: &Target) -> Result<Range<usize>> {
+    let key = Locator::new(tree, refs).locate(target, |_| true).await?.key;
+    let around = tree.reveal(key).await?.into_iter().map(|node| Key { node, ..key });
+    let is_shown = tree.in_document(key.doc).corners(&[key.node], false).await?.iter().any(Option::is_some);
+    let spans = &tree.outline().spans;
+    let span = spans.get(&key).or_else(|| around.filter(|_| is_shown).find_map(|key| spans.get(&key)));
+    Ok(span.cloned().unwrap_or_default())
+}
+
+/// Where a tab is and has been.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Such as `t1`.
+    pub tab_id: String,
+    /// The current address.
+    pub url: String,
+    /// The latest addresses, oldest first.
+    pub visited_urls: Vec<String>,
+    /// How many elements of the page have been given a ref.
+    pub refs_count: usize,
+}
+
+pub fn stats(tree: &TreeCache, refs: &RefTable) -> Stats {
+    tree.tab().read(|facts| {
+        let visited = facts.navigation.visited.iter().rev().take(VISITED_SHOWN).rev();
+        Stats {
+            tab_id: tree.tab().id().into(),
+            url: facts.location(),
+            visited_urls: visited.map(|(url, _)| clip(&facts.masker.location(url), 300).into()).collect(),
+            refs_count: refs.count_in(tree.outline()),
         }
-        let head = self.status_line();
-        let room = wish.budget.saturating_sub(head.chars().count() + 1);
-        let tree = outline.print(
-            &entries,
-            wish.offset,
-            room,
-            from_top && outline.unread_from.is_some(),
-            &mut self.refs,
-        );
-        self.told = Some(self.baseline());
-        Ok(format!("{head}\n{}", if tree.is_empty() { none } else { tree }).into())
-    }
-
-    /// The lines under the target, or under the nearest element around it that the tree has.
-    async fn span_of(&mut self, target: &Target) -> Result<Range<usize>> {
-        let key = self.locate(target, |_| true).await?.key;
-        let around = self.mirror.reveal(key).await?.into_iter().map(|node| Key { node, ..key });
-        let boxes = self
-            .ask::<Vec<Option<serde_json::Value>>>(key.doc, "corners", json!({"nodes": [key.node]}))
-            .await?;
-        let spans = &self.mirror.outline.spans;
-        let shown = boxes.iter().any(Option::is_some);
-        Ok(spans
-            .get(&key)
-            .or_else(|| around.filter(|_| shown).find_map(|key| spans.get(&key)))
-            .cloned()
-            .unwrap_or_default())
-    }
-
-    pub fn stats(&self) -> Answer {
-        self.live.read(|state| {
-            let visited: Vec<_> = state.visited.iter().rev().take(50).rev().map(|(url, _)| state.masker.location(url)).collect();
-            let visited: Vec<_> = visited.iter().map(|url| crate::content::text::clip(url, 300)).collect();
-            let refs = self.refs.count_in(&self.mirror.outline);
-            json!({"tab_id": self.live.id, "url": state.location(), "visited_urls": visited, "refs_count": refs}).into()
-        })
-    }
+    })
 }

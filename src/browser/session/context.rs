@@ -11,8 +11,8 @@ use crate::launch::Running;
 
 impl Session {
     /// The browser, started if need be, and this session's context in it.
-    pub(in crate::browser) async fn engine(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
-        let running = self.common.link.connect().await?;
+    pub(super) async fn engine(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
+        let running = self.common.connection.connect().await?;
         let context = self.in_time(self.context_in(&running)).await?;
         let carried = self.settings.lock().carried.clone();
         if !carried.is_empty() {
@@ -28,8 +28,8 @@ impl Session {
         tokio::time::timeout(self.common.options.timeout, work).await.unwrap_or_else(silent)
     }
 
-    pub(in crate::browser) async fn cookies_in_browser(&self) -> Result<Vec<Cookie>> {
-        let Some(running) = self.common.link.running() else { return Ok(Vec::new()) };
+    pub(super) async fn cookies_in_browser(&self) -> Result<Vec<Cookie>> {
+        let Some(running) = self.common.connection.running() else { return Ok(Vec::new()) };
         match &*self.context.lock().await {
             Some((owner, context)) if owner.as_ptr() == Arc::as_ptr(&running) => {
                 running.engine.cookies(Some(context)).await

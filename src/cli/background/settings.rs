@@ -10,7 +10,7 @@ use crate::cli::config::{self, Defaults};
 use crate::cli::flags::Flags;
 
 /// Each command brings these along, or the server has no use for them.
-const OF_EACH_COMMAND: &[&str] = &["session", "json", "once", "tools", "timeout", "search_url", "allow_path"];
+const OF_EACH_COMMAND: &[&str] = &["session", "json", "once", "timeout", "search_url", "allow_path"];
 /// The first command's hold, and later ones' are no reason to refuse.
 const HARMLESS: &[&str] = &["config", "log_level", "idle_timeout"];
 

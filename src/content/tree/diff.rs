@@ -5,19 +5,13 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use similar::{Algorithm, DiffTag};
 
-use super::line::{VALUE_CHARS, state_words};
-use super::print::{Refs, Sheet, indent};
 use super::{Key, Line, Outline};
-use crate::content::text::{CUT_NOTE_CHARS, count, quote_clipped};
 use crate::engine::States;
-
-const REMOVED_SHOWN: usize = 8;
-/// Up to this many controls that were redrawn as they were are listed with their new refs.
-const REDRAWN_SHOWN: usize = 6;
+use crate::timing::TIMING;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -96,7 +90,7 @@ impl Diff {
             lines.map(|(index, line)| (index, token(line))).unzip()
         };
         let ((old_at, old_tokens), (new_at, new_tokens)) = (steady(old), steady(new));
-        let deadline = Some(Instant::now() + Duration::from_millis(200));
+        let deadline = Some(Instant::now() + TIMING.diff_limit);
         let (mut gone, mut came) = (Vec::new(), Vec::new());
         for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_tokens, &new_tokens, deadline)
         {
@@ -132,94 +126,6 @@ impl Diff {
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.changes.iter().all(|(_, kind)| *kind == Kind::Redrawn)
     }
-
-    /// Lines start with `+` (added), `~` (changed), `>` (moved) or `-` (removed).
-    /// `own_row` is the row that was acted on: the agent knows its other controls.
-    pub fn print(
-        &self,
-        old: &Outline,
-        new: &Outline,
-        own_row: Option<Key>,
-        budget: usize,
-        refs: &mut dyn Refs,
-    ) -> String {
-        let removed = self.print_removed(old, refs);
-        let room = budget.saturating_sub(removed.chars().count() + 2 * CUT_NOTE_CHARS);
-        let mut sheet = Sheet::new(room);
-        let redrawn = self.changes.iter().filter(|(_, kind)| *kind == Kind::Redrawn).count();
-        let mut open: Vec<usize> = Vec::new();
-        let mut previous: Option<usize> = None;
-        for (done, &(at, kind)) in self.changes.iter().enumerate() {
-            let line = &new.lines[at];
-            let row = line.row.as_ref().map(|row| row.key);
-            if kind == Kind::InChangedRow && row == own_row && refs.known(line).is_some() {
-                refs.show(line);
-                continue;
-            }
-            if kind == Kind::Redrawn && redrawn > REDRAWN_SHOWN {
-                continue;
-            }
-            open.retain(|&end| end > at);
-            let follows = previous.is_some_and(|previous| previous + 1 == at);
-            let (sign, mut remark) = match kind {
-                Kind::Added | Kind::Redrawn => ('+', String::new()),
-                Kind::Moved if follows => ('>', String::new()),
-                Kind::Moved => ('>', position(new, at)),
-                Kind::Changed(lost) if !lost.is_empty() => {
-                    ('~', format!(" (no longer{})", state_words(lost)))
-                }
-                Kind::Changed(_) | Kind::InChangedRow => ('~', String::new()),
-            };
-            let same_row = previous.is_some_and(|previous| new.lines[previous].context == line.context);
-            if row != own_row && !same_row && at > line.context.start && open.is_empty() {
-                remark += &line.row_suffix();
-            }
-            let list = line.parent.map(|list| &new.lines[list].name).filter(|name| !name.is_empty());
-            if let Some(list) = list.filter(|_| line.role == "option" && !follows && open.is_empty()) {
-                remark += &format!(" in {}", quote_clipped(list, 30));
-            }
-            if !sheet.add_line((&format!("{sign} {}", indent(open.len())), &remark), line, VALUE_CHARS, refs)
-            {
-                let left = count(self.changes.len() - done, "more changed line");
-                sheet.text += &format!("\n… {left}: snapshot offset={at}");
-                break;
-            }
-            open.push(line.end);
-            previous = Some(at);
-        }
-        let redrawn = (redrawn > REDRAWN_SHOWN)
-            .then(|| format!("{redrawn} controls were redrawn as they were; their refs still lead to them"));
-        let parts = [Some(sheet.text), Some(removed), redrawn];
-        parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
-    }
-
-    fn print_removed(&self, old: &Outline, refs: &dyn Refs) -> String {
-        let mut out = Vec::new();
-        let mut rest = self.removed.as_slice();
-        while let Some((&at, later)) = rest.split_first().filter(|_| out.len() < REMOVED_SHOWN) {
-            let line = &old.lines[at];
-            let inside = later.iter().take_while(|&&other| other < line.end).count();
-            let mut text = format!("- {}", line.label(refs.known(line)));
-            if inside > 0 && line.name.is_empty() {
-                let names: Vec<_> = later[..inside]
-                    .iter()
-                    .map(|&at| old.lines[at].name.as_str())
-                    .filter(|name| !name.is_empty())
-                    .take(8)
-                    .collect();
-                text += &format!(" {}", quote_clipped(&names.join(" "), 80));
-            }
-            if inside > 0 {
-                text += &format!(" with {}", count(inside, "line"));
-            }
-            out.push(text);
-            rest = &later[inside..];
-        }
-        if !rest.is_empty() {
-            out.push(format!("- and {}", count(rest.len(), "more line")));
-        }
-        out.join("\n")
-    }
 }
 
 fn changed(was: &Line, line: &Line) -> Option<Kind> {
@@ -231,12 +137,5 @@ fn changed(was: &Line, line: &Line) -> Option<Kind> {
     match (&was.row, &line.row) {
         (Some(before), Some(now)) if !now.reads_as(before) => Some(Kind::InChangedRow),
         _ => None,
-    }
-}
-
-fn position(outline: &Outline, at: usize) -> String {
-    match outline.lines[..at].iter().rfind(|line| !line.name.is_empty()) {
-        Some(before) => format!(" now after {}{}", before.label(None), before.row_suffix()),
-        None => " now first".into(),
     }
 }

@@ -1,17 +1,11 @@
 //! The lines of a tab's tree.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::DocId;
-use crate::content::text::{quote, quote_clipped};
 use crate::engine::{NodeId, States};
-
-const NAME_CHARS: usize = 300;
-pub const VALUE_CHARS: usize = 200;
-const OPTIONS_SHOWN: usize = 12;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -101,60 +95,28 @@ impl Line {
         self.role.is_empty()
     }
 
-    /// Role, name and ref: enough to tell which element is meant.
-    pub fn label(&self, reference: Option<u64>) -> String {
-        self.head(reference, 80)
-    }
-
-    fn head(&self, reference: Option<u64>, name_chars: usize) -> String {
-        let mut out = self.role.clone();
-        if !self.name.is_empty() || self.is_text() {
-            out += if self.is_text() { "" } else { " " };
-            out += if self.guessed { "~" } else { "" };
-            out += &quote_clipped(&self.name, name_chars);
-        }
-        if let Some(number) = reference {
-            let _ = write!(out, " [e{number}]");
-        }
-        out
-    }
-
-    pub fn print(&self, reference: Option<u64>, value_chars: usize) -> String {
-        let long = self.is_text() || !self.actionable;
-        let mut out = self.head(reference, if long { usize::MAX } else { NAME_CHARS });
-        if self.level > 0 {
-            let _ = write!(out, " level={}", self.level);
-        }
-        if !self.value.is_empty() {
-            let _ = write!(out, " value={}", quote_clipped(&self.value, value_chars));
-        }
-        out += &state_words(self.states);
-        if !self.options.is_empty() {
-            let shown: Vec<_> =
-                self.options.iter().take(OPTIONS_SHOWN).map(|o| quote_clipped(o, 60)).collect();
-            let _ = write!(out, " options=[{}", shown.join(","));
-            if self.options.len() > OPTIONS_SHOWN {
-                let _ = write!(out, ",+{}", self.options.len() - OPTIONS_SHOWN);
-            }
-            out.push(']');
-        }
-        if !self.note.is_empty() {
-            let _ = write!(out, " ({})", self.note);
-        }
-        out
-    }
-
-    /// ` in row "…"`, if the row says more than the line does.
-    pub fn row_suffix(&self) -> String {
-        let row = self.row.as_ref().map(|row| row.text()).filter(|text| *text != self.name);
-        row.map(|text| format!(" in row {}", quote(&crate::content::text::clip(&text, 60))))
-            .unwrap_or_default()
+    pub fn label(&self, reference: Option<u64>) -> Label {
+        let row = self.row.as_ref().map(|row| row.text());
+        Label { role: self.role.clone(), name: self.name.clone(), guessed: self.guessed, reference, row }
     }
 }
 
-/// Each state as a word, after a space.
-pub fn state_words(states: States) -> String {
-    states.iter_names().map(|(name, _)| format!(" {}", name.to_lowercase())).collect()
+/// Enough to tell which element is meant.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Label {
+    /// Empty for plain text.
+    pub role: String,
+    pub name: String,
+    pub guessed: bool,
+    pub reference: Option<u64>,
+    /// The text of its row.
+    pub row: Option<String>,
+}
+
+impl Label {
+    pub fn text(text: &str) -> Self {
+        Self { name: text.into(), ..Self::default() }
+    }
 }
 
 #[derive(Debug, Default)]

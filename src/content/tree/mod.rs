@@ -1,7 +1,7 @@
 //! From accessibility nodes to the lines that an agent reads.
 //!
 //! A [`Source`] holds what is known of one document. [`Outline::build`] prunes and joins the sources
-//! of a tab into [`Line`]s, which are searched, compared and printed.
+//! of a tab into [`Line`]s, which are searched and compared.
 
 mod build;
 pub mod diff;
@@ -9,13 +9,12 @@ mod flatten;
 mod item;
 mod line;
 pub mod names;
-pub mod print;
-#[cfg(test)]
-mod properties;
 mod prune;
 pub mod query;
 mod roles;
 mod source;
+mod view;
 
-pub use self::line::{Key, Line, Outline, Row};
+pub use self::line::{Key, Label, Line, Outline, Row};
 pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};
+pub use self::view::{ChangeKind, Entry, Listed, ListedLine};

@@ -66,18 +66,15 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
 
 /// The controls whose names are most like `name`, for an error to suggest.
 pub fn nearest(outline: &Outline, name: &str, most: usize) -> Vec<usize> {
-    let pairs = |text: &str| {
-        let chars: Vec<_> = fold(text).chars().take(80).collect();
-        chars.windows(2).map(|pair| (pair[0], pair[1])).collect::<std::collections::HashSet<_>>()
-    };
-    let wanted = pairs(name);
-    let score = |line: &Line| {
-        let own = pairs(&line.name);
-        200 * own.intersection(&wanted).count() / (own.len() + wanted.len()).max(1)
-    };
-    let controls = outline.lines.iter().enumerate().filter(|(_, line)| line.actionable);
-    let mut scored: Vec<_> =
-        controls.map(|(index, line)| (score(line), index)).filter(|(score, _)| *score >= 35).collect();
+    let short = |text: &str| fold(text).chars().take(80).collect::<String>();
+    let wanted = short(name);
+    let percent_alike = |line: &Line| (100.0 * strsim::sorensen_dice(&short(&line.name), &wanted)) as u32;
+    let controls =
+        outline.lines.iter().enumerate().filter(|(_, line)| line.actionable && !line.name.is_empty());
+    let mut scored: Vec<_> = controls
+        .map(|(index, line)| (percent_alike(line), index))
+        .filter(|(score, _)| *score >= 35)
+        .collect();
     scored.sort_by_key(|&(score, index)| (std::cmp::Reverse(score), index));
     scored.into_iter().take(most).map(|(_, index)| index).collect()
 }

@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::print::Entry;
-use super::{Line, Outline};
-use crate::content::text::{fold, quote};
+use super::{Entry, Line, Outline};
+use crate::content::text::fold;
 
 const EXCERPT_CHARS: usize = 360;
 /// With more hits than this, each is shown without its surroundings.
@@ -46,7 +45,7 @@ pub fn search(
     let words: Vec<_> = query.split(' ').collect();
     let shorten = |entry| match entry {
         Entry::Line { index, depth } if outline.lines[index].is_text() => {
-            Entry::Excerpt { text: quote(&excerpt(&outline.lines[index].name, &query, &words)), depth }
+            Entry::Excerpt { index, depth, text: excerpt(&outline.lines[index].name, &query, &words) }
         }
         other => other,
     };

@@ -22,7 +22,6 @@ pub use self::listener::{Address, Listener};
 pub use self::stateless::Stateless;
 use super::Server;
 use crate::browser::Browser;
-use crate::tools::Tool;
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -32,7 +31,6 @@ pub async fn serve(
     access: Access,
     session_ttl: Duration,
     browser: Arc<Browser>,
-    tools: Arc<[&'static Tool]>,
 ) -> std::io::Result<()> {
     let mut clients = LocalSessionManager::default();
     clients.session_config.keep_alive = Some(session_ttl);
@@ -45,7 +43,7 @@ pub async fn serve(
         .disable_allowed_origins()
         .with_sse_retry(None)
         .with_json_response(true);
-    let server = move || Ok(Server::new(browser.clone(), tools.clone()));
+    let server = move || Ok(Server::new(browser.clone()));
     let endpoint = Endpoint { service: StreamableHttpService::new(server, clients.clone(), config), clients };
 
     let access = Arc::new(access);

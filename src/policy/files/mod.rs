@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::secrets::Secrets;
 use crate::error::{Error, Result};
 use crate::os;
 
@@ -62,6 +63,14 @@ impl Files {
     /// Closes a file or folder to calls, wherever it lies.
     pub fn withhold(&mut self, path: &Path) {
         self.withheld.extend(resolve(path).ok());
+    }
+
+    /// Reads a secrets file, and closes it to calls.
+    pub fn read_secrets(&mut self, path: &Path) -> Result<Secrets> {
+        let path = os::expand_path(path);
+        self.withhold(&path);
+        Secrets::parse(&Self::read(&path)?)
+            .map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())))
     }
 
     /// An existing regular file that may be read.
@@ -142,7 +151,7 @@ impl Files {
             Error::Input(format!("The path \"{shown}\" is not usable: {cause}. Choose another."))
         })?;
         if self.withheld.iter().any(|withheld| real.starts_with(withheld)) {
-            return Err(Error::Input(format!(
+            return Err(Error::Blocked(format!(
                 "The path {shown} holds the server's secrets, config or profile."
             )));
         }
@@ -150,12 +159,12 @@ impl Files {
             return Ok(real);
         }
         if self.roots.is_empty() {
-            return Err(Error::Input(
+            return Err(Error::Blocked(
                 "This server has no folder for files. Start it with --output-dir or --allow-path.".into(),
             ));
         }
         let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
-        Err(Error::Input(format!(
+        Err(Error::Blocked(format!(
             "The path {shown} leads outside the allowed folders ({}). Use one of them, or start jmcp with \
              --allow-path.",
             roots.join(", ")

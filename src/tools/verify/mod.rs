@@ -14,7 +14,8 @@ use serde_json::{Value, json};
 
 pub use self::steps::{INSIDE, run_inside};
 use super::{Run, Tool};
-use crate::browser::{Answer, Browser};
+use crate::browser::Browser;
+use crate::browser::answer::Body;
 use crate::error::{Error, Result};
 use crate::launch::EngineKind;
 
@@ -22,7 +23,7 @@ pub const VERIFY: Tool = Tool::new(
     "verify",
     "A self-test with evidence: types into a built-in page in a fresh browser that has no network.",
     "verify",
-    Run::Server(|browser| verify(browser).boxed()),
+    Run::Server(|browser| async { Ok(verify(browser).await?) }.boxed()),
 )
 .reads();
 
@@ -42,7 +43,7 @@ fn failure(step: &str, why: impl std::fmt::Display) -> Error {
     Error::Refused(format!("verify failed at the step \"{step}\": {why}"))
 }
 
-async fn verify(browser: &Browser) -> Result<Answer> {
+async fn verify(browser: &Browser) -> Result<Body> {
     let _turn = TURN
         .try_lock()
         .map_err(|_| Error::Refused("verify is already running. Wait for its answer.".into()))?;
@@ -61,7 +62,7 @@ async fn verify(browser: &Browser) -> Result<Answer> {
     evidence["browserSha256"] = of_browser.into();
     evidence["jmcpSha256"] = of_jmcp.into();
     evidence["jmcpVersion"] = env!("CARGO_PKG_VERSION").into();
-    Ok(Answer { is_structured: true, ..evidence.into() })
+    Ok(Body::OwnJson(evidence))
 }
 
 fn sha256(path: &Path) -> std::io::Result<String> {

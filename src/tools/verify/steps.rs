@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 
-use crate::browser::{Answer, Browser, Client, Options};
+use crate::browser::{Browser, Client, Options};
 use crate::content::text::quote_clipped;
 use crate::launch::Origin;
+use crate::render::Reply;
 use crate::tools;
 
 /// The hidden subcommand that makes the run.
@@ -57,11 +58,9 @@ async fn run(
     outcome
 }
 
-async fn call(client: &Client, step: &'static str, tool: &str, arguments: Value) -> Result<Answer, Failure> {
-    let (Some(tool), Value::Object(arguments)) = (tools::find(tool), arguments) else {
-        return Err((step, format!("there is no tool {tool}")));
-    };
-    tools::dispatch(client, tool, arguments).await.map_err(|error| (step, error.to_string()))
+async fn call(client: &Client, step: &'static str, tool: &str, arguments: Value) -> Result<Reply, Failure> {
+    let reply = tools::call(client, tool, arguments).await;
+    if reply.is_error() { Err((step, reply.text)) } else { Ok(reply) }
 }
 
 /// Gives what the page says, which is exactly `wanted`.

@@ -1,0 +1,239 @@
+//! What calls take. Each type is sent as the arguments of its tool.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::browser::locate;
+use crate::render::Element;
+
+/// Which element is meant. A text converts to a ref if it looks like one, and otherwise to a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// Such as `e3`, from a tree or an outcome.
+    Ref(String),
+    /// CSS, through frames and open shadow roots.
+    Selector(String),
+    /// An accessible name or visible text.
+    Name(String),
+}
+
+impl Target {
+    /// The one element that this CSS matches.
+    pub fn selector(css: &str) -> Self {
+        Self::Selector(css.into())
+    }
+
+    /// The one element of this name, even if the name looks like a ref.
+    pub fn name(text: &str) -> Self {
+        Self::Name(text.into())
+    }
+
+    /// `prefix` is what the argument's name starts with.
+    pub(super) fn argument(self, prefix: &str) -> Value {
+        let (name, text) = match self {
+            Self::Ref(text) => ("ref", text),
+            Self::Selector(text) => ("selector", text),
+            Self::Name(text) => ("name", text),
+        };
+        json!({format!("{prefix}{name}"): text})
+    }
+}
+
+impl From<&str> for Target {
+    fn from(text: &str) -> Self {
+        if locate::Target::parse_ref(text).is_some() { Self::Ref(text.into()) } else { Self::name(text) }
+    }
+}
+
+impl From<&Element> for Target {
+    fn from(element: &Element) -> Self {
+        element.reference.clone().map_or_else(|| Self::name(&element.name), Self::Ref)
+    }
+}
+
+/// Declares enums whose variants are sent as their names in lower case.
+macro_rules! choices {
+    ($($(#[$doc:meta])* $name:ident { $($variant:ident),* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        #[serde(rename_all = "lowercase")]
+        #[non_exhaustive]
+        #[allow(missing_docs)]
+        pub enum $name { $($variant),* }
+    )*};
+}
+
+choices! {
+    /// A mouse button.
+    Button { Left, Right, Middle }
+    /// A key that is held during a click.
+    Modifier { Control, Shift, Alt, Meta }
+    /// Which way to scroll.
+    Direction { Up, Down, Left, Right }
+    /// Where a drag ends, beside its destination.
+    DropPosition { Onto, Before, After }
+    /// The format of a screenshot.
+    ImageFormat { Png, Jpeg }
+    /// What `prefers-color-scheme` matches.
+    ColorScheme { Light, Dark }
+}
+
+/// Declares builders whose methods set the tool's arguments of the same names.
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default)]
+        #[must_use]
+        pub struct $name(pub(super) Map<String, Value>);
+
+        impl $name {
+            /// With nothing set.
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            $($(#[$field_doc])*
+            pub fn $field(mut self, value: $type) -> Self {
+                self.0.insert(stringify!($field).into(), json!(value));
+                self
+            })*
+        }
+    )*};
+}
+
+options! {
+    /// How to click.
+    ClickOptions {
+        /// The left one unless set.
+        button: Button,
+        /// 2 for a double click, and at most 3.
+        count: u32,
+        /// Keys to hold.
+        modifiers: &[Modifier],
+        /// Click only if that is needed to reach this state, and read it back.
+        checked: bool,
+    }
+    /// How to type.
+    TypeOptions {
+        /// Press Enter afterwards.
+        submit: bool,
+        /// Keep what the field holds.
+        append: bool,
+        /// One key at a time.
+        slowly: bool,
+    }
+    /// How to scroll. With only a target, that is brought into view.
+    ScrollOptions {
+        /// Down unless set.
+        direction: Direction,
+        /// In pixels. Most of a screen unless set.
+        amount: u32,
+    }
+    /// What to wait for. All that is set must hold together. With nothing set, it is what is still loading.
+    WaitOptions {
+        /// Until this text is shown.
+        text: &str,
+        /// Until this text is not.
+        text_gone: &str,
+        /// Until something visible matches this CSS.
+        selector: &str,
+        /// Until the URL holds this, in which `*` stands for anything.
+        url: &str,
+    }
+    /// Which part of the tree to read.
+    TreeOptions {
+        /// Only the lines with this text, with their rows and ancestors.
+        query: &str,
+        /// Only what can be acted on.
+        interactive: bool,
+        /// The line to start at.
+        offset: usize,
+        /// The most characters of text. There is no limit unless set.
+        max_chars: usize,
+    }
+    /// Which part of the page to give as Markdown.
+    MarkdownOptions {
+        /// Only the article.
+        main: bool,
+        /// Only the sections with this text.
+        query: &str,
+        /// The character to start at.
+        offset: usize,
+        /// The most characters. There is no limit unless set.
+        max_chars: usize,
+    }
+    /// What to capture, and how.
+    ScreenshotOptions {
+        /// The whole page instead of the viewport.
+        full_page: bool,
+        /// PNG unless set, or unless a path says JPEG.
+        format: ImageFormat,
+        /// From 1 to 100, for JPEG.
+        quality: u8,
+        /// Scale down to this many pixels.
+        max_width: u32,
+        /// Draw the refs on the image.
+        annotate: bool,
+    }
+    /// What a blocked request is answered with instead.
+    Response {
+        /// 200 unless set.
+        status: u16,
+        /// Empty unless set.
+        body: &str,
+        /// Guessed from the body unless set.
+        content_type: &str,
+    }
+    /// What the pages see. What is not set stays as it is.
+    Emulation {
+        /// Of the viewport, in CSS pixels.
+        width: u32,
+        /// Of the viewport, in CSS pixels.
+        height: u32,
+        /// Light or dark.
+        color_scheme: ColorScheme,
+        /// Such as `de-DE`.
+        locale: &str,
+        /// Such as `Europe/Berlin`.
+        timezone: &str,
+        /// The whole header.
+        user_agent: &str,
+        /// Whether every request fails.
+        offline: bool,
+    }
+}
+
+/// Gives each of these builders a target.
+macro_rules! targeted {
+    ($($name:ident),*) => {$(
+        impl $name {
+            /// That element instead of the page.
+            pub fn target(self, target: impl Into<Target>) -> Self {
+                let others = self.0.into_iter().filter(|(name, _)| !crate::tools::TARGET.contains(&name.as_str()));
+                Self(merged([Value::from_iter(others), target.into().argument("")]))
+            }
+        }
+    )*};
+}
+
+targeted!(ScrollOptions, TreeOptions, MarkdownOptions, ScreenshotOptions);
+
+impl WaitOptions {
+    /// How long to wait: 10 s unless set. With no condition, this is a pause.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.0.insert("timeout_ms".into(), json!(limit.as_millis().min(u32::MAX.into()) as u32));
+        self
+    }
+}
+
+/// The fields of all these objects. A later one's win.
+pub(super) fn merged(objects: impl IntoIterator<Item = Value>) -> Map<String, Value> {
+    objects
+        .into_iter()
+        .filter_map(|object| if let Value::Object(fields) = object { Some(fields) } else { None })
+        .flatten()
+        .collect()
+}

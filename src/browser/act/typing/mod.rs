@@ -1,0 +1,141 @@
+//! Typing. The goal is that the field holds the text.
+
+mod first_key_probe;
+mod judge;
+mod typist;
+
+use self::judge::{TextGoal, Typed};
+use self::typist::Typist;
+use super::Context;
+use crate::browser::failure::{Obstacle, Result};
+use crate::browser::locate::{Actionable, Element, Target};
+use crate::browser::outcome::{Action, Deed, Expected, Note, Shortfall, await_reaction, patience};
+use crate::browser::page::Look;
+use crate::browser::page::field::{Field, FieldKind, FieldReading};
+use crate::browser::page::replies::Purpose;
+use crate::content::tree::{Key, Label, Line};
+use crate::error::Error;
+use crate::policy::secrets::Secrets;
+use crate::timing::TIMING;
+
+#[derive(Default)]
+pub struct Typing {
+    pub text: String,
+    pub submit: bool,
+    pub append: bool,
+    pub slowly: bool,
+}
+
+/// Without a target, the text goes to the field that has the focus.
+pub async fn type_text(
+    cx: &mut Context<'_>,
+    target: Option<Target>,
+    mut typing: Typing,
+    secrets: &Secrets,
+) -> Result<Action> {
+    typing.text = typing.text.replace("\r\n", "\n");
+    let (element, mut field) = reach_field(cx, target).await?;
+    let key = Key { node: field.node, ..element.key };
+    let has_placeholder = secrets.are_asked_for(&typing.text);
+    let fills_secret = has_placeholder && !secrets.is_empty();
+    if fills_secret {
+        let document = cx.tree.in_document(key.doc);
+        typing.text = secrets.fill(&typing.text, &document.own_origin().await?)?;
+        // A field that cuts or reformats the value would otherwise show it in a form that is not masked.
+        document.keep_secret(key.node).await?;
+        field.secret = true;
+    }
+    if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
+        typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
+    }
+    if field.secret && !fills_secret {
+        cx.tree.tab().note_password(&typing.text);
+    }
+    let mut action = cx.begin(Deed::Nothing).on(&element);
+    action.notes.extend(field.scripted.then_some(Note::UntrustedInput));
+    action.notes.extend((has_placeholder && !fills_secret).then_some(Note::PlaceholderTyped));
+    let last_input_of = (!typing.submit).then(|| action.before.clone());
+    let keeps_whole = field.secret && !secrets.is_empty();
+    let mut typist = Typist { tree: cx.tree, key, field: &field, last_input_of, keeps_whole };
+    let (goal, mut reading) = if field.kind == FieldKind::Value {
+        if !typist.set_value(&typing.text).await? {
+            return Err(Obstacle::WrongFormat(field.input_type).of(&element.label));
+        }
+        (TextGoal { before: String::new(), wanted: typing.text.trim().into() }, typist.read(false).await?)
+    } else {
+        let start =
+            typist.enter_with_probe(typing.append, typist.probe_key(&typing)).await?.ok_or(Error::Stale)?;
+        if !start.held {
+            typist.read(true).await?;
+            return Err(Obstacle::FocusWithheld { focus: focus_label(cx, key, &start) }.of(&element.label));
+        }
+        let before =
+            if field.kind == FieldKind::Editor { start.text.trim_end_matches('\n') } else { &start.text };
+        let wanted = if typing.append { format!("{before}{}", typing.text) } else { typing.text.clone() };
+        let goal = TextGoal { before: before.into(), wanted };
+        let reading = typist.put(&typing, start, &goal.wanted).await?;
+        (goal, reading)
+    };
+    let is_fit =
+        |reading: &FieldReading| !goal.is_cut(&field, reading) && (reading.held || reading.fields > 1);
+    let submitted = typing.submit && reading.as_ref().is_some_and(is_fit);
+    action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
+    if submitted {
+        typist.submit().await?;
+    } else if field.suggests && !field.secret && !typing.text.is_empty() {
+        (action.expected, action.linger) = (Expected::Suggestions, TIMING.linger_for_suggestions);
+    } else {
+        (action.expected, action.linger) = (Expected::ChangeBesideField, TIMING.linger_after_typing);
+    }
+    if !(reading.as_ref().is_some_and(|reading| reading.at_rest) && patience(typist.tree, &action).is_zero())
+    {
+        await_reaction(typist.tree, &mut action).await?;
+        if !submitted && reading.is_some() {
+            reading = typist.read(true).await?.or(reading);
+        }
+    }
+    // Without a reading the page has been left, which is a reaction.
+    let Some(reading) = reading else { return Ok(action) };
+    if !reading.complaint.is_empty() && !submitted && !goal.wanted.is_empty() && !field.secret {
+        action.notes.push(Note::TargetInvalid(reading.complaint.clone()));
+    }
+    let (holds, enter_withheld) = (goal.content(&field, &reading), typing.submit && !submitted);
+    match goal.judge(&field, &reading, enter_withheld) {
+        Typed::AsWanted => {
+            action.notes.extend((reading.fields > 1).then(|| Note::Spilled(reading.fields - 1)))
+        }
+        Typed::Altered => action.notes.push(Note::FieldHolds(holds)),
+        Typed::FocusMoved => {
+            return Ok(action.missed(Shortfall::FocusMoved {
+                to: focus_label(cx, key, &reading),
+                holds,
+                enter_withheld,
+            }));
+        }
+        Typed::NotTaken => return Ok(action.missed(Shortfall::TextNotTaken { holds, enter_withheld })),
+    }
+    Ok(action.reached())
+}
+
+async fn reach_field(cx: &mut Context<'_>, target: Option<Target>) -> Result<(Element, Field)> {
+    let target = match target {
+        Some(target) => target,
+        None => {
+            cx.tree.refresh(Look::default()).await?;
+            let focus =
+                cx.tree.focus().filter(|&key| cx.tree.outline().line_of(key).is_some_and(Line::takes_text));
+            let none = || Error::Input("No field has the focus. Give one of ref, selector and name.".into());
+            Target::Ref(cx.refs.bare(focus.ok_or_else(none)?))
+        }
+    };
+    let Actionable { element, field, .. } = cx.locator().actionable(&target, Purpose::Type).await?;
+    match field.ok_or(Error::Stale)? {
+        field if field.kind == FieldKind::Select => Err(Obstacle::IsList.of(&element.label)),
+        field if field.read_only => Err(Obstacle::ReadOnly.of(&element.label)),
+        field => Ok((element, *field)),
+    }
+}
+
+fn focus_label(cx: &mut Context<'_>, field: Key, reading: &FieldReading) -> Option<Label> {
+    cx.refs.label(cx.tree.outline(), Key { node: reading.focus?, ..field })
+}

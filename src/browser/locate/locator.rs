@@ -1,0 +1,201 @@
+//! From a ref, a selector or a name to exactly one element.
+
+use tokio::time::{Instant, sleep};
+
+use super::refs::LastShown;
+use super::{RefTable, Target};
+use crate::browser::failure::{Refusal, Result};
+use crate::browser::page::replies::SelectorMatches;
+use crate::browser::page::{Look, Reach, TreeCache};
+use crate::content::text::quote_clipped;
+use crate::content::tree::{DocId, Key, Label, Line, names};
+use crate::error::Error;
+use crate::timing::TIMING;
+
+const CANDIDATES: usize = 8;
+
+/// Which lines an action can work on. Among the matches of a name, they win.
+pub type Suits = fn(&Line) -> bool;
+
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub key: Key,
+    pub label: Label,
+    /// The words of a text that were named.
+    pub words: String,
+    /// The ref that led here, if its own element had been re-rendered.
+    pub replaces: Option<u64>,
+}
+
+/// Why a target is no element yet. It becomes a refusal only when the wait is over, since that gives out refs.
+pub(super) enum Miss {
+    Nothing,
+    Reworded { number: u64, shown: LastShown, index: usize, may_be_ticking: bool },
+}
+
+impl Miss {
+    pub(super) fn may_pass(&self) -> bool {
+        !matches!(self, Self::Reworded { may_be_ticking: false, .. })
+    }
+}
+
+type Found = Result<Result<Element, Miss>>;
+
+pub struct Locator<'a> {
+    pub(super) tree: &'a mut TreeCache,
+    pub(super) refs: &'a mut RefTable,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(tree: &'a mut TreeCache, refs: &'a mut RefTable) -> Self {
+        Self { tree, refs }
+    }
+
+    /// Waits until the target is exactly one element, whether or not it can be pointed at.
+    pub async fn locate(&mut self, target: &Target, suits: Suits) -> Result<Element> {
+        let deadline = Instant::now() + TIMING.actionability;
+        let mut look = Look::arming();
+        loop {
+            match self.find(target, suits, look).await? {
+                Ok(element) => return Ok(element),
+                Err(miss) if !miss.may_pass() || Instant::now() >= deadline => {
+                    return Err(self.explain_miss(target, miss).into());
+                }
+                Err(_) => sleep(TIMING.actionability_poll).await,
+            }
+            look = Look::thorough();
+        }
+    }
+
+    /// Brings the tree up to date, and looks for the target once.
+    pub(super) async fn find(&mut self, target: &Target, suits: Suits, look: Look) -> Found {
+        let reach = if matches!(target, Target::Name(_)) { Reach::Whole } else { look.reach };
+        self.tree.refresh(Look { reach, ..look }).await?;
+        match target {
+            Target::Ref(number) => self.find_ref(*number).await,
+            Target::Selector(selector) => self.find_selector(selector).await,
+            Target::Name(name) => self.find_name(name, suits),
+        }
+    }
+
+    /// `otherwise` names an element that has no line.
+    fn element(&mut self, key: Key, otherwise: Label) -> Element {
+        let label = self.refs.label(self.tree.outline(), key).unwrap_or(otherwise);
+        Element { key, label, words: String::new(), replaces: None }
+    }
+
+    async fn find_ref(&mut self, number: u64) -> Found {
+        let Some(record) = self.refs.get(number).cloned() else {
+            let (was_given, tab_id) = (self.refs.was_given(number), self.tree.tab().id().into());
+            return Err(Refusal::UnknownRef { number, was_given, tab_id }.into());
+        };
+        let key = record.key;
+        let in_document =
+            self.tree.outline().line_of(key).is_some() || !self.tree.reveal(key).await?.is_empty();
+        let Some(shown) = record.shown else {
+            let bare = Label { reference: Some(number), ..Label::default() };
+            return in_document
+                .then(|| Ok(self.element(key, bare)))
+                .ok_or(Refusal::BareRefGone { number }.into());
+        };
+        let (was, outline) = (shown.label(), self.tree.outline());
+        match outline.index_of(key).map(|index| (index, &outline.lines[index])) {
+            Some((index, line)) if !shown.holds_for(line, outline) => {
+                let may_be_ticking = shown.may_be_ticking(line);
+                return Ok(Err(Miss::Reworded { number, shown, index, may_be_ticking }));
+            }
+            _ if in_document => return Ok(Ok(self.element(key, Label { reference: Some(number), ..was }))),
+            _ => {}
+        }
+        let page_was_left = self.tree.document(key.doc).is_none();
+        if !page_was_left {
+            self.tree.refresh(Look::reaching(Reach::Whole)).await?;
+        }
+        if let Some(key) = shown.redrawn(key, self.tree.outline()).map(|line| line.key) {
+            return Ok(Ok(Element { replaces: Some(number), ..self.element(key, was) }));
+        }
+        let nearest = self.refs.nearest(self.tree.outline(), &was.name);
+        Err(Refusal::RefGone { number, was, page_was_left, nearest }.into())
+    }
+
+    async fn find_selector(&mut self, selector: &str) -> Found {
+        let mut found = match_selector(self.tree, selector).await?;
+        // What is hidden counts only when nothing is shown.
+        let any_shown = found.iter().any(|(_, matches)| matches.shown);
+        found.retain(|(_, matches)| matches.shown == any_shown);
+        let total = found.iter().map(|(_, matches)| matches.total).sum();
+        let keys =
+            found.iter().flat_map(|(doc, matches)| matches.nodes.iter().map(|&node| Key { doc: *doc, node }));
+        let keys: Vec<_> = keys.take(CANDIDATES).collect();
+        for &key in &keys {
+            if self.tree.document(key.doc).is_some_and(|document| !document.complete) {
+                self.tree.reveal(key).await?;
+            }
+        }
+        match keys[..] {
+            [] => Ok(Err(Miss::Nothing)),
+            [key] => Ok(Ok(self.element(key, Label::text(selector)))),
+            _ => {
+                let outline = self.tree.outline();
+                let candidates =
+                    keys.into_iter().map(|key| self.refs.any_element(outline, key, "")).collect();
+                Err(Refusal::AmbiguousSelector { selector: selector.into(), total, candidates }.into())
+            }
+        }
+    }
+
+    fn find_name(&mut self, name: &str, suits: Suits) -> Found {
+        let outline = self.tree.outline();
+        let found = names::find(outline, 0..outline.lines.len(), name, suits);
+        match found[..] {
+            [] => Ok(Err(Miss::Nothing)),
+            [one] => {
+                Ok(Ok(Element { words: name.trim().into(), ..self.element(one.key, Label::text(name)) }))
+            }
+            _ => {
+                let candidates =
+                    self.refs.candidates(outline, found.iter().take(CANDIDATES).map(|named| named.index));
+                Err(Refusal::AmbiguousName { name: name.into(), total: found.len(), candidates }.into())
+            }
+        }
+    }
+
+    pub(super) fn explain_miss(&mut self, target: &Target, miss: Miss) -> Refusal {
+        let outline = self.tree.outline();
+        match (miss, target) {
+            (Miss::Reworded { number, shown, index, .. }, _) => {
+                let was = shown.label();
+                let reads_the_same = |&at: &usize| {
+                    let line = &outline.lines[at];
+                    line.actionable
+                        && line.role == was.role
+                        && line.row.is_some() == was.row.is_some()
+                        && shown.holds_for(line, outline)
+                };
+                let elsewhere = (0..outline.lines.len()).filter(reads_the_same).take(3);
+                let elsewhere = self.refs.candidates(outline, elsewhere);
+                Refusal::RefChanged { number, was, now: self.refs.candidate(outline, index), elsewhere }
+            }
+            (Miss::Nothing, Target::Name(name)) => {
+                Refusal::NoSuchName { name: name.clone(), nearest: self.refs.nearest(outline, name) }
+            }
+            (Miss::Nothing, Target::Selector(selector)) => {
+                Refusal::NoSelectorMatch { selector: selector.clone() }
+            }
+            (Miss::Nothing, Target::Ref(number)) => Refusal::BareRefGone { number: *number },
+        }
+    }
+}
+
+/// The matches in each document.
+pub async fn match_selector(
+    tree: &TreeCache,
+    selector: &str,
+) -> Result<Vec<(DocId, SelectorMatches)>, Error> {
+    let found = tree.in_every_document(|frame| frame.match_selector(selector)).await?;
+    let invalid = || {
+        let selector = quote_clipped(selector, 200);
+        Error::Input(format!("selector {selector} is not valid CSS. To go by text, use name."))
+    };
+    found.into_iter().map(|(doc, matches)| Ok((doc, matches.ok_or_else(invalid)?))).collect()
+}

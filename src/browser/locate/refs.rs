@@ -1,0 +1,160 @@
+//! The refs of one tab, each with what the agent last saw of its element.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::content::tree::{Key, Label, Line, Outline, Row};
+use crate::engine::NodeId;
+
+/// How many refs to elements that are no longer shown are kept, for their errors and for redrawn ones.
+const SPARE_RECORDS: usize = 5000;
+
+#[derive(Clone)]
+pub(super) struct Record {
+    pub key: Key,
+    /// `None` for an element that has no line of its own.
+    pub shown: Option<LastShown>,
+}
+
+#[derive(Clone)]
+pub(super) struct LastShown {
+    role: String,
+    name: String,
+    /// The name is a guess, or changes by itself.
+    loose_name: bool,
+    row: Option<Arc<Row>>,
+    newest: NodeId,
+}
+
+impl LastShown {
+    fn of(line: &Line) -> Self {
+        Self {
+            role: line.role.clone(),
+            name: line.name.clone(),
+            loose_name: line.guessed || line.restless,
+            row: line.row.clone(),
+            newest: line.newest,
+        }
+    }
+
+    pub fn label(&self) -> Label {
+        let row = self.row.as_ref().map(|row| row.text());
+        Label { role: self.role.clone(), name: self.name.clone(), row, ..Label::default() }
+    }
+
+    fn names(&self, line: &Line) -> bool {
+        self.name == line.name || line.restless || (self.loose_name && line.guessed)
+    }
+
+    /// Whether the element still reads as the agent last saw it.
+    pub fn holds_for(&self, line: &Line, outline: &Outline) -> bool {
+        self.names(line)
+            && match (&self.row, &line.row) {
+                (None, _) => true,
+                (Some(then), Some(now)) if now.reads_as(then) => true,
+                (Some(then), Some(now)) if now.key == then.key => false,
+                // The last of a run of siblings is no row any more, but its words must still be there.
+                (Some(then), _) => {
+                    let span = outline.spans.get(&then.key).unwrap_or(&line.context).clone();
+                    let lines = &outline.lines[span];
+                    let has = |line: &Line, text| {
+                        line.name == text
+                            || line.value == text
+                            || line.pieces.iter().any(|piece| piece.text == text)
+                    };
+                    then.steady().all(|text| lines.iter().any(|line| has(line, text)))
+                }
+            }
+    }
+
+    /// Whether only digits differ, as with a clock that has not yet shown itself to be one.
+    pub fn may_be_ticking(&self, line: &Line) -> bool {
+        let letters = |name: &str, row: &Option<Arc<Row>>| {
+            let row = row.as_ref().map(|row| row.text()).unwrap_or_default();
+            name.chars().chain(row.chars()).filter(|c| !c.is_ascii_digit()).collect::<String>()
+        };
+        letters(&self.name, &self.row) == letters(&line.name, &line.row)
+    }
+
+    /// The one line that took the place of the element, if the document redrew it.
+    pub fn redrawn<'a>(&self, key: Key, outline: &'a Outline) -> Option<&'a Line> {
+        let same_row = |line: &Line| match (&self.row, &line.row) {
+            (Some(then), Some(now)) => now.reads_as(then),
+            (then, now) => then.is_none() && now.is_none(),
+        };
+        let mut alike = outline.lines.iter().filter(|line| {
+            line.key.doc == key.doc && line.role == self.role && line.name == self.name && same_row(line)
+        });
+        // A twin that was there all along is another element.
+        alike.next().filter(|line| line.key.node > self.newest && alike.next().is_none())
+    }
+}
+
+pub struct RefTable {
+    /// The server's, so that no number is given out twice.
+    last: Arc<AtomicU64>,
+    records: HashMap<u64, Record>,
+    numbers: HashMap<Key, u64>,
+}
+
+impl RefTable {
+    pub fn new(last: Arc<AtomicU64>) -> Self {
+        Self { last, records: HashMap::new(), numbers: HashMap::new() }
+    }
+
+    pub(super) fn get(&self, number: u64) -> Option<&Record> {
+        self.records.get(&number)
+    }
+
+    pub(super) fn was_given(&self, number: u64) -> bool {
+        (1..=self.last.load(Ordering::Relaxed)).contains(&number)
+    }
+
+    fn record(&mut self, key: Key, shown: Option<LastShown>) -> u64 {
+        let number =
+            *self.numbers.entry(key).or_insert_with(|| self.last.fetch_add(1, Ordering::Relaxed) + 1);
+        self.records.insert(number, Record { key, shown });
+        number
+    }
+
+    /// A ref for an element that has no line, such as a backdrop.
+    pub fn bare(&mut self, key: Key) -> u64 {
+        self.numbers.get(&key).copied().unwrap_or_else(|| self.record(key, None))
+    }
+
+    pub fn count_in(&self, outline: &Outline) -> usize {
+        self.numbers.keys().filter(|key| outline.spans.contains_key(key)).count()
+    }
+
+    pub fn prune(&mut self, outline: &Outline) {
+        if self.records.len() <= outline.lines.len() + 2 * SPARE_RECORDS {
+            return;
+        }
+        let mut spare: Vec<_> = self
+            .numbers
+            .iter()
+            .filter(|(key, _)| !outline.spans.contains_key(key))
+            .map(|(_, n)| *n)
+            .collect();
+        spare.sort_unstable_by(|a, b| b.cmp(a));
+        for number in spare.into_iter().skip(SPARE_RECORDS) {
+            self.records.remove(&number).map(|record| self.numbers.remove(&record.key));
+        }
+    }
+
+    /// The number that [`Self::show`] would give.
+    pub fn peek(&self, line: &Line) -> u64 {
+        self.known(line).unwrap_or_else(|| self.last.load(Ordering::Relaxed) + 1)
+    }
+
+    /// Gives the line its ref, and notes that the agent has now seen it read this way.
+    pub fn show(&mut self, line: &Line) -> u64 {
+        self.record(line.key, Some(LastShown::of(line)))
+    }
+
+    /// The line's number, if it has been given one.
+    pub fn known(&self, line: &Line) -> Option<u64> {
+        self.numbers.get(&line.key).copied()
+    }
+}

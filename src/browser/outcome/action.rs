@@ -1,0 +1,119 @@
+//! An action from its input to its report.
+
+use std::time::Duration;
+
+use super::{Baseline, Deed, Finding, Note, Pending, Shortfall};
+use crate::browser::locate::Element;
+use crate::browser::page::TreeCache;
+use crate::content::tree::diff::Diff;
+use crate::content::tree::{Key, Label};
+use crate::error::{Error, Result};
+use crate::timing::TIMING;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Lingers for a late reaction.
+    Patient,
+    /// Another step follows, which does its own waiting.
+    Hurried,
+}
+
+/// What counts as the page's reaction.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expected {
+    AnyChange,
+    /// Text went into the subject. The field taking it is not yet a reaction.
+    ChangeBesideField,
+    /// The subject offers suggestions, which only a request or new options show to have come.
+    Suggestions,
+}
+
+/// What the effect covers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// What has changed since the input.
+    Input,
+    /// The page, even if it is the same document.
+    Page,
+    /// What has changed over several moves or steps, which may have crossed pages.
+    Steps,
+    /// What has changed since the last answer that showed the page.
+    SinceLastAnswer,
+    /// Nothing, since no input was needed.
+    Nothing,
+}
+
+pub struct Action {
+    pub before: Baseline,
+    pub deed: Deed,
+    pub target: Option<Label>,
+    pub subject: Option<Key>,
+    /// What the agent must know, whatever else the answer is.
+    pub notes: Vec<Note>,
+    pub finding: Finding,
+    pub scope: Scope,
+    pub expected: Expected,
+    /// How long to wait for a first reaction.
+    pub linger: Duration,
+    pub pace: Pace,
+    pub pending: Vec<Pending>,
+}
+
+impl Action {
+    pub fn new(before: Baseline, deed: Deed, pace: Pace) -> Self {
+        Self {
+            before,
+            deed,
+            target: None,
+            subject: None,
+            notes: Vec::new(),
+            finding: Finding::Delivered,
+            scope: Scope::Input,
+            expected: Expected::AnyChange,
+            linger: TIMING.linger,
+            pace,
+            pending: Vec::new(),
+        }
+    }
+
+    pub fn on(self, element: &Element) -> Self {
+        let notes = element.replaces.map(Note::RefReplaced).into_iter().collect();
+        Self { subject: Some(element.key), target: Some(element.label.clone()), notes, ..self }
+    }
+
+    pub fn reached(self) -> Self {
+        Self { finding: Finding::Reached, ..self }
+    }
+
+    pub fn missed(self, shortfall: Shortfall) -> Self {
+        Self { finding: Finding::Missed(shortfall), ..self }
+    }
+
+    pub(super) fn is_new_page(&self, tree: &TreeCache) -> bool {
+        self.scope == Scope::Page || self.before.is_replaced_in(tree)
+    }
+
+    /// Whether the page shows that it got some input. Unlike a reaction, a moved focus does not.
+    pub fn left_a_trace(&self, tree: &TreeCache) -> bool {
+        let before = &self.before;
+        self.is_new_page(tree)
+            || tree.tab().read(|facts| {
+                facts.network.total != before.requests
+                    || facts.navigation.url != before.url
+                    || !facts.side.untold.is_empty()
+            })
+            || !Diff::between(&before.outline, tree.outline()).is_empty()
+    }
+
+    /// Fails if the action led to the browser's own error page.
+    pub fn check_arrival(&self, tree: &TreeCache) -> Result<()> {
+        tree.tab().read(|facts| match &facts.navigation.failure {
+            Some(reason)
+                if facts.navigation.commits != self.before.commits && !facts.navigation.is_leaving() =>
+            {
+                Err(Error::Navigation { url: facts.location(), reason: reason.clone() })
+            }
+            _ => Ok(()),
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! How a tab stood at one moment. An effect is what differs from that.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use crate::browser::page::TreeCache;
+use crate::content::tree::{DocId, Key, Outline};
+
+#[derive(Clone)]
+pub struct Baseline {
+    pub at: Instant,
+    pub outline: Arc<Outline>,
+    /// The top document, and how often it had been begun again.
+    document: (DocId, u64),
+    pub title: String,
+    pub focus: Option<Key>,
+    pub url: String,
+    pub commits: u64,
+    pub dialogs: u64,
+    pub requests: u64,
+    pub messages: u64,
+}
+
+impl Baseline {
+    pub fn of(tree: &TreeCache) -> Self {
+        let top = tree.top();
+        tree.tab().read(|facts| Self {
+            at: Instant::now(),
+            outline: tree.outline().clone(),
+            document: (top.id, top.restarts),
+            title: top.summary.title.clone(),
+            focus: tree.focus(),
+            url: facts.navigation.url.clone(),
+            commits: facts.navigation.commits,
+            dialogs: facts.dialogs.total,
+            requests: facts.network.total,
+            messages: facts.console.total,
+        })
+    }
+
+    /// Whether the tree now is that of another document, so that the two cannot be compared.
+    pub(super) fn is_replaced_in(&self, tree: &TreeCache) -> bool {
+        self.document != (tree.top().id, tree.top().restarts)
+    }
+}

@@ -1,0 +1,20 @@
+//! What came of an action: waiting for the page, finding what changed, and the verdict.
+
+mod action;
+mod baseline;
+mod deed;
+mod effect;
+mod notes;
+mod reaction;
+mod settle;
+mod side_effects;
+mod verdict;
+
+pub use self::action::{Action, Expected, Pace, Scope};
+pub use self::baseline::Baseline;
+pub use self::deed::{Deed, Movement, ScrollMove, Stay};
+pub use self::effect::{Changes, Content, Effect, Report, Reporter, Told};
+pub use self::notes::{FieldContent, Log, Note, Pending, RequestLine};
+pub use self::reaction::{await_reaction, patience};
+pub use self::settle::was_at_rest;
+pub use self::verdict::{Finding, Shortfall, Verdict};

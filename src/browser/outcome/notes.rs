@@ -1,0 +1,102 @@
+//! What an effect tells besides the tree.
+
+use crate::browser::tab::network::Entry;
+use crate::browser::tab::{SideEvent, TabName};
+use crate::content::text::clip;
+use crate::content::tree::Label;
+use crate::policy::mask::Masker;
+
+#[derive(Clone, Debug)]
+pub enum Note {
+    // Of the action itself
+    /// This ref had been re-rendered, and the element in its place was used.
+    RefReplaced(u64),
+    UntrustedInput,
+    NoHoverStyles,
+    /// A native list was clicked, which chooses nothing.
+    UseSelect,
+    /// `{{NAME}}` was typed as it stands, since there are no secrets.
+    PlaceholderTyped,
+    /// The text went on into so many more boxes.
+    Spilled(usize),
+    /// The field changed what was typed.
+    FieldHolds(FieldContent),
+    /// The browser's validation message for the field that was typed into.
+    TargetInvalid(String),
+
+    // Of the page
+    Invalid {
+        field: Option<Label>,
+        message: String,
+    },
+    Side(SideEvent),
+    NewTab(TabName),
+    FailedRequest(RequestLine),
+    Uncaught(String),
+    /// There were more failed requests or errors than are told.
+    MoreIn(Log),
+    AsksForFile,
+    StillLoading(Vec<Pending>),
+    ModalOpened,
+    ModalClosed,
+    Title(String),
+    Focus(Label),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Log {
+    Network,
+    Console,
+}
+
+/// What a field holds instead of the text that was typed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldContent {
+    /// `None` for a secret.
+    pub text: Option<String>,
+    pub chars: usize,
+    /// The length of the typed text, if the field holds only its start.
+    pub cut_from: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RequestLine {
+    pub method: String,
+    /// With credentials masked.
+    pub url: String,
+    pub status: Option<u16>,
+    pub failure: Option<String>,
+}
+
+impl RequestLine {
+    /// Requests that differ only past this are told as one.
+    const URL_CHARS: usize = 120;
+
+    pub(super) fn of(entry: &Entry, masker: &Masker) -> Self {
+        Self {
+            method: entry.request.method.clone(),
+            url: clip(&masker.url(&entry.request.url), Self::URL_CHARS).into(),
+            status: entry.status,
+            failure: entry.failure.clone(),
+        }
+    }
+}
+
+/// What was still under way when the wait for it ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pending {
+    Request(RequestLine),
+    /// The URL of a response that goes on sending.
+    Stream(String),
+    /// The URL of the next top document.
+    Destination(String),
+    Download(String),
+    Frame,
+    Navigation,
+    NewTab,
+    /// One document is replacing another.
+    Page,
+    Parsing,
+    Animation,
+    Mutations,
+}

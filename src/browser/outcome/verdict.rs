@@ -1,0 +1,106 @@
+//! Judges an action by what the page holds afterwards, never by its input having been sent.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FieldContent, Stay};
+use crate::browser::failure::Refusal;
+use crate::content::tree::Label;
+use crate::error::ErrorKind;
+
+/// How an action ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Its goal was read back. For a plain click, key, hover or drop: it reached the target and the page reacted.
+    Done,
+    /// A plain click, key, hover or drop reached the target and nothing reacted, or a scroll was at its end.
+    Unchanged,
+    /// A dialog holds the tab.
+    Waiting,
+    /// Nothing was sent, and the page is as it was.
+    Refused,
+    /// Input was sent, and the goal does not hold.
+    Failed,
+}
+
+impl Verdict {
+    /// Whether the call counts as an error, and stops a batch.
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::Refused | Self::Failed)
+    }
+}
+
+/// What an action read back of its own goal.
+#[derive(Debug)]
+pub enum Finding {
+    /// The goal holds.
+    Reached,
+    /// The input reached its target, and there is no goal beyond a reaction of the page.
+    Delivered,
+    /// There was no way to go on, as for a scroll at its end or a leave guard that was dismissed.
+    AtLimit,
+    Missed(Shortfall),
+}
+
+impl Finding {
+    pub(super) fn verdict(&self, page_reacted: bool) -> Verdict {
+        match self {
+            Self::Reached => Verdict::Done,
+            Self::Delivered if page_reacted => Verdict::Done,
+            Self::Delivered | Self::AtLimit => Verdict::Unchanged,
+            Self::Missed(_) => Verdict::Failed,
+        }
+    }
+}
+
+/// How an action whose input was sent missed its goal.
+#[derive(Debug)]
+pub enum Shortfall {
+    /// Something came in front of the target, and got the click.
+    ClickIntercepted,
+    MovedBeforeRelease,
+    ClickLost,
+    /// The target is still checked, or still unchecked.
+    StillChecked(bool),
+    /// The page moved the focus away while the text was typed.
+    FocusMoved {
+        to: Option<Label>,
+        holds: FieldContent,
+        enter_withheld: bool,
+    },
+    TextNotTaken {
+        holds: FieldContent,
+        enter_withheld: bool,
+    },
+    /// The page put a list back to these options.
+    SelectionReverted(Vec<String>),
+    NoFileChooser,
+    TakesOneFile {
+        given: usize,
+    },
+    /// An address that was to be read brought no page.
+    NoPage(Stay),
+    /// An action of several moves was refused one of the later ones.
+    MoveRefused(Box<Refusal>),
+    /// One of its moves missed its own goal, on that target.
+    MoveFailed(Option<Label>, Box<Shortfall>),
+}
+
+impl Shortfall {
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::ClickIntercepted => ErrorKind::Covered,
+            Self::MovedBeforeRelease => ErrorKind::Moving,
+            Self::NoFileChooser => ErrorKind::WrongTarget,
+            Self::TakesOneFile { .. } => ErrorKind::InvalidInput,
+            Self::NoPage(_) => ErrorKind::Navigation,
+            Self::MoveRefused(refusal) => refusal.kind(),
+            Self::MoveFailed(_, shortfall) => shortfall.kind(),
+            Self::ClickLost
+            | Self::StillChecked(_)
+            | Self::FocusMoved { .. }
+            | Self::TextNotTaken { .. }
+            | Self::SelectionReverted(_) => ErrorKind::NotApplied,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! A typed call for each method of the in-page helper. `js/invoke.js` has the other end.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::PageHelper;
+use super::field::FieldReading;
+use super::replies::*;
+use crate::content::tree::Guess;
+use crate::engine::{FrameId, NodeId, Point};
+use crate::error::{Error, Result};
+
+/// The helper in one frame. A call borrows nothing, and is sent when it is first polled.
+#[derive(Clone)]
+pub struct FrameHelper {
+    helper: PageHelper,
+    /// `None` if the document has gone.
+    frame: Option<FrameId>,
+}
+
+impl FrameHelper {
+    pub(super) fn new(helper: PageHelper, frame: Option<FrameId>) -> Self {
+        Self { helper, frame }
+    }
+
+    async fn call<T: DeserializeOwned>(self, method: Method, options: Value) -> Result<T> {
+        self.helper.call(&self.frame.ok_or(Error::Stale)?, method, options).await
+    }
+}
+
+/// Declares [`Method`], and for each method with a signature a call whose arguments become its options.
+macro_rules! methods {
+    ($($variant:ident = $name:literal $(=> $(#[$doc:meta])* $call:ident($($argument:ident: $type:ty),*) -> $result:ty)?;)*) => {
+        #[derive(Clone, Copy)]
+        pub(super) enum Method { $($variant,)* }
+
+        impl Method {
+            #[cfg(test)]
+            const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(super) fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+
+        // Each argument's name also names its type in `Options`.
+        #[allow(non_camel_case_types)]
+        impl FrameHelper {$($(
+            $(#[$doc])*
+            pub fn $call(&self, $($argument: $type),*) -> impl Future<Output = Result<$result>> + use<> {
+                #[derive(Serialize)]
+                #[serde(rename_all = "camelCase")]
+                struct Options<$($argument),*> { $($argument: $argument),* }
+                self.clone().call(Method::$variant, json!(Options { $($argument),* }))
+            }
+        )?)*}
+    };
+}
+
+methods! {
+    // These translate between the engine's ids and the helper's, so `PageHelper` makes them itself.
+    CollectChanges = "collectChanges";
+    AdoptRoots = "adoptRoots";
+    NoteListeners = "noteListeners";
+    Echo = "echo";
+
+    // The tree
+    ReadTree = "readTree" => read_tree(nodes: &[NodeId], depth: u32) -> Vec<ScriptNode>;
+    Surroundings = "surroundings" => surroundings(node: NodeId) -> Surroundings;
+    Guess = "guess" => guess(nodes: &[NodeId]) -> Vec<Guess>;
+    VisibleListeners = "visibleListeners" => visible_listeners() -> HashSet<NodeId>;
+    Pulse = "pulse" =>
+        /// `frame` waits until the page has been drawn again. With `since_input`, a frame since the last input will do.
+        pulse(frame: bool, since_input: bool) -> Pulse;
+
+    // Finding and pointing
+    Select = "select" =>
+        /// `None` if it is no valid selector.
+        match_selector(selector: &str) -> Option<SelectorMatches>;
+    CheckActionability = "checkActionability" =>
+        /// `words` narrows a text to that part of it. `scroll` asks for the nth way of scrolling first.
+        check_actionability(node: NodeId, purpose: Purpose, words: &str, scroll: Option<u32>) -> Actionability;
+    Glance = "glance" =>
+        /// The same without scrolling, for a target that may yet be refused.
+        glance(node: NodeId, purpose: Purpose) -> Actionability;
+    Lift = "lift" =>
+        /// Takes a point out of the frame in `owner`, and checks that nothing covers it here.
+        lift(owner: NodeId, point: Point) -> Actionability;
+    LiftAll = "liftAll" => lift_all(owner: NodeId, points: &[Point]) -> Vec<Point>;
+    Corners = "corners" =>
+        /// With `on_top`, a node that is covered has none.
+        corners(nodes: &[NodeId], on_top: bool) -> Vec<Option<[Point; 2]>>;
+    Under = "under" =>
+        /// `None` outside the viewport.
+        hit_test(point: Point) -> Option<HitTest>;
+    IsTicked = "isTicked" => is_ticked(node: NodeId) -> Option<bool>;
+    PressVerdict = "pressVerdict" => press_report() -> PressReport;
+    DropPoint = "dropPoint" => drop_point(node: NodeId, position: DropPosition) -> Option<Point>;
+
+    // Fields
+    EnterField = "enterField" =>
+        /// `first` asks for a probe with that key.
+        enter_field(node: NodeId, append: bool, first: Option<char>) -> Option<FieldReading>;
+    ReadField = "readField" =>
+        /// `done` lifts the guard that keeps keys in the field.
+        read_field(done: bool) -> Option<FieldReading>;
+    ReadFieldOnceDrawn = "readFieldOnceDrawn" => read_field_once_drawn() -> Option<FieldReading>;
+    Paste = "paste" =>
+        /// False if the page does not handle pasting itself.
+        paste(text: &str) -> bool;
+    Prefill = "prefill" => prefill(text: &str) -> bool;
+    SetValue = "setValue" =>
+        /// False, and nothing is changed, if the field does not take that value.
+        set_value(node: NodeId, text: &str) -> bool;
+    KeepSecret = "keepSecret" => keep_secret(node: NodeId) -> ();
+    DescribeList = "describeList" => describe_list(node: NodeId) -> Option<NativeList>;
+    Choose = "choose" => choose(node: NodeId, indexes: &HashSet<usize>) -> Option<NativeList>;
+    FileInput = "fileInput" => file_input(node: NodeId) -> Option<FileInput>;
+
+    // Untrusted input, for what an engine's own cannot reach
+    PointByScript = "pointByScript" => point_by_script(node: NodeId, clicks: u32, init: MouseEventInit) -> ();
+    DragByScript = "dragByScript" => drag_by_script(from: NodeId, to: NodeId) -> bool;
+    TypeByScript = "typeByScript" => type_by_script(text: &str) -> Option<FieldReading>;
+    EnterByScript = "enterByScript" => enter_by_script() -> ();
+    TakeClickedFileInput = "takeClickedFileInput" => take_clicked_file_input() -> Option<FileInput>;
+
+    // Scrolling
+    ScrollAlong = "scrollAlong" =>
+        scroll_along(node: Option<NodeId>, sideways: bool, sign: i8, amount: Option<usize>) -> Scrolled;
+    ScrollToNode = "scrollToNode" =>
+        /// False if the node has no box.
+        scroll_to_node(node: NodeId, if_needed: bool) -> bool;
+    ScrollPosition = "scrollPosition" => scroll_position(sideways: bool) -> ScrollPosition;
+    Viewport = "viewport" => viewport() -> Viewport;
+
+    // Reading
+    Serialize = "serialize" => shown_html(node: Option<NodeId>) -> Vec<Part<String>>;
+    Links = "links" => links() -> Vec<Part<Link>>;
+    ShowsText = "showsText" => shows_text(text: &str) -> bool;
+    Source = "source" => source_html() -> String;
+
+    // Settings
+    UseStorage = "useStorage" =>
+        /// What `localStorage` holds afterwards. `None` if the document is not at `origin`.
+        use_storage(origin: &str, add: &[(String, String)], clear: bool) -> Option<Vec<(String, String)>>;
+    WindowSize = "windowSize" => window_size() -> [u32; 2];
+    KnowsTimeZone = "knowsTimeZone" => knows_time_zone(time_zone: &str) -> bool;
+    OwnOrigin = "ownOrigin" => own_origin() -> String;
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::Method;
+
+    #[test]
+    fn both_ends_have_the_same_methods() {
+        let (_, table) = include_str!("js/invoke.js").split_once("const METHODS = {").unwrap();
+        let (table, _) = table.split_once("\n};").unwrap();
+        let entry = regex::Regex::new(r"(?m)^  (\w+)[,:]").unwrap();
+        let in_page: BTreeSet<_> =
+            entry.captures_iter(table).map(|found| found.extract::<1>().1[0]).collect();
+        assert_eq!(in_page, Method::ALL.iter().map(|method| method.name()).collect());
+    }
+}

@@ -1,0 +1,91 @@
+//! What the page says of a field, and of what it holds.
+
+use serde::Deserialize;
+
+use crate::engine::NodeId;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldKind {
+    Line,
+    Area,
+    Editor,
+    /// An editor that takes keys in a hidden field and draws the text elsewhere.
+    Conduit,
+    /// A date, colour or range.
+    Value,
+    Select,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub node: NodeId,
+    pub kind: FieldKind,
+    #[serde(rename = "type")]
+    pub input_type: String,
+    pub read_only: bool,
+    pub secret: bool,
+    pub suggests: bool,
+    pub max_length: Option<usize>,
+    /// What a field holds that can be appended to only by typing that again.
+    pub caretless: Option<String>,
+    pub mac: bool,
+    /// The engine's own keys cannot reach it.
+    pub scripted: bool,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FieldReading {
+    pub text: String,
+    /// More than one in a split code.
+    pub fields: usize,
+    /// The focus is where the text belongs.
+    pub held: bool,
+    pub full: bool,
+    /// A key was kept from another field.
+    pub lost: bool,
+    pub focus: Option<NodeId>,
+    /// The page took the last key for itself.
+    pub handled_key: bool,
+    pub complaint: String,
+    /// No key has reached the page since text was last inserted.
+    #[serde(default)]
+    pub ends_in_insertion: bool,
+    pub probe: Option<FirstKeyProbe>,
+    /// It was taken a frame after the last key, when the page had been read and was at rest.
+    #[serde(skip)]
+    pub at_rest: bool,
+}
+
+/// The page's own check of a first key, which lets the rest of the text in or stops it.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FirstKeyProbe {
+    Open,
+    Passed,
+    Failed,
+}
+
+impl Field {
+    /// Editors keep blank lines and spaces in ways of their own. Indentation counts.
+    pub fn holds(&self, reading: &FieldReading, wanted: &str) -> bool {
+        let lines = |text: &str| {
+            let plain = text.replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "");
+            plain
+                .lines()
+                .map(str::trim_end)
+                .filter(|line| !line.is_empty())
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        match self.kind {
+            FieldKind::Editor => lines(&reading.text) == lines(wanted),
+            FieldKind::Conduit => {
+                lines(wanted).iter().all(|line| lines(&reading.text).iter().any(|shown| shown.contains(line)))
+            }
+            _ => reading.text == wanted,
+        }
+    }
+}

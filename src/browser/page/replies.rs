@@ -1,0 +1,244 @@
+//! What the in-page helper answers with.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::field::Field;
+use crate::content::tree::Mark;
+use crate::engine::{AxNode, NodeId, Point, Rect, States};
+
+/// What a document says of itself besides its tree.
+#[derive(Default, Deserialize)]
+pub struct DocumentSummary {
+    /// Differs from one document to the next.
+    pub(super) token: String,
+    /// Counts the times that its changes have been collected.
+    pub number: u64,
+    /// As [`Pulse::changes`] counts them.
+    pub changes: u64,
+    pub title: String,
+    pub elements: usize,
+    pub scripted: bool,
+    pub focus: Option<NodeId>,
+    /// The fields that kept a form from being sent, with the browser's words.
+    pub invalid: Vec<(NodeId, String)>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct CollectedChanges {
+    #[serde(flatten)]
+    pub summary: DocumentSummary,
+    pub anew: bool,
+    pub root: NodeId,
+    pub damage: Option<Damage>,
+    pub marks: Vec<MarkedNode>,
+    /// Elements that may have a closed shadow root.
+    pub hosts: Vec<NodeId>,
+    pub removed: Vec<String>,
+    pub restless: HashSet<NodeId>,
+    pub modal: Option<NodeId>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct MarkedNode {
+    pub node: NodeId,
+    #[serde(flatten)]
+    pub mark: Mark,
+}
+
+/// Which nodes must be read again.
+#[derive(Default, Deserialize)]
+pub(super) struct Damage {
+    /// With all that is under them.
+    pub changed: Vec<NodeId>,
+    /// The same, but only if they had been read.
+    pub stale: Vec<NodeId>,
+    /// By themselves. Every ancestor of a change is among them.
+    pub touched: Vec<NodeId>,
+    /// The rows that the changes lie in.
+    pub rows: Vec<NodeId>,
+    /// The number of elements under `changed`.
+    pub size: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Surroundings {
+    /// A small element that holds the node and its row.
+    pub subtree: Option<NodeId>,
+    /// The elements around the node, innermost first.
+    pub chain: Vec<NodeId>,
+}
+
+/// A node of the helper's tree. It is sent as a list, without the trailing parts that are empty.
+#[derive(Deserialize)]
+pub struct ScriptNode(
+    NodeId,
+    String,
+    String,
+    Vec<NodeId>,
+    #[serde(default)] String,
+    #[serde(default)] u8,
+    #[serde(default)] u16,
+    #[serde(default)] Vec<String>,
+);
+
+impl From<ScriptNode> for AxNode {
+    fn from(ScriptNode(id, role, name, children, value, level, states, options): ScriptNode) -> Self {
+        Self { id, role, name, value, level, states: States::from_bits_truncate(states), options, children }
+    }
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+pub struct Pulse {
+    /// Counts the mutations since the action.
+    pub changes: u64,
+    /// One came while this pulse waited for a frame.
+    pub stirred: bool,
+    pub animating: bool,
+    pub parsing: bool,
+}
+
+#[derive(Deserialize)]
+pub struct SelectorMatches {
+    /// The first few.
+    pub nodes: Vec<NodeId>,
+    pub total: usize,
+    /// False if all matches are hidden.
+    pub shown: bool,
+}
+
+/// What a target is checked for.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    Press,
+    Hover,
+    Type,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "state", rename_all = "lowercase")]
+pub enum Actionability {
+    Ready(Ready),
+    Covered {
+        /// From the overlay down to what the pointer would hit.
+        cover: Vec<NodeId>,
+        /// Describes a cover that has no words.
+        hint: String,
+    },
+    Gone,
+    Hidden,
+    Disabled,
+    Moving,
+    /// It is checked for typing, and takes no text.
+    Unfit,
+}
+
+#[derive(Deserialize)]
+pub struct Ready {
+    pub point: Point,
+    /// It may be on the move, which only a second look can tell.
+    pub unsteady: bool,
+    pub ticked: Option<bool>,
+    /// The engine's own pointer cannot reach it.
+    #[serde(default)]
+    pub scripted: bool,
+    /// What would take the text, when it is checked for typing.
+    pub field: Option<Box<Field>>,
+}
+
+/// What the page saw of a press.
+#[derive(Default, Deserialize)]
+pub struct PressReport {
+    pub hovered: bool,
+    pub pressed: bool,
+    pub released: bool,
+    /// It began on something else, and was kept from the page.
+    pub blocked: bool,
+    /// It began on something else, too late to be kept from the page.
+    pub strayed: bool,
+}
+
+#[derive(Deserialize)]
+pub struct HitTest {
+    /// Innermost first.
+    pub chain: Vec<NodeId>,
+    pub disabled: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MouseEventInit {
+    pub button: u8,
+    pub alt_key: bool,
+    pub ctrl_key: bool,
+    pub meta_key: bool,
+    pub shift_key: bool,
+}
+
+/// Where a drag ends, beside its destination.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DropPosition {
+    #[default]
+    Onto,
+    Before,
+    After,
+}
+
+#[derive(Deserialize)]
+pub struct NativeList {
+    pub node: NodeId,
+    pub multiple: bool,
+    pub options: Vec<NativeOption>,
+}
+
+#[derive(Deserialize)]
+pub struct NativeOption {
+    pub label: String,
+    pub value: String,
+    pub disabled: bool,
+    pub selected: bool,
+}
+
+#[derive(Deserialize)]
+pub struct FileInput {
+    pub node: NodeId,
+    pub multiple: bool,
+    pub disabled: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Scrolled {
+    pub distance: f64,
+    /// Nothing scrolls by itself, but the page may answer the wheel at this point.
+    pub wheel: Option<Point>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct ScrollPosition {
+    pub at: i64,
+    pub most: i64,
+}
+
+/// Both in the top document's coordinates.
+#[derive(Deserialize)]
+pub struct Viewport {
+    pub view: Rect,
+    pub page: Rect,
+}
+
+/// Part of what a document gives, or the element of a frame that has more of it.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Part<T> {
+    Frame(NodeId),
+    Own(T),
+}
+
+#[derive(Deserialize)]
+pub struct Link {
+    pub url: String,
+    pub text: String,
+}

@@ -1,0 +1,196 @@
+//! One document of a tab: asks it what changed, and follows its frames.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all};
+
+use super::Look;
+use super::reading::SMALL_DOCUMENT;
+use crate::browser::page::PageHelper;
+use crate::browser::page::helper::ChangesWish;
+use crate::browser::page::replies::{CollectedChanges, DocumentSummary, MarkedNode};
+use crate::content::tree::{DocId, Framed, Mark, Source};
+use crate::engine::{FrameId, NodeId};
+use crate::error::{Error, Result};
+use crate::timing::TIMING;
+
+const MAX_FRAME_DEPTH: usize = 8;
+const MAX_FRAMES: usize = 50;
+
+static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
+
+pub struct Document {
+    pub id: DocId,
+    pub frame: FrameId,
+    pub source: Source,
+    pub summary: DocumentSummary,
+    /// Every node has been read.
+    pub complete: bool,
+    /// Counts the times that a large document was dropped and begun again from its top.
+    pub restarts: u64,
+    /// The words of what has gone since the last action began, read or not.
+    pub removed: Vec<String>,
+    /// The outline is older than this.
+    pub(super) outdated: bool,
+    silent: bool,
+    /// It is silent because it ran out of time.
+    hung: bool,
+    pub(super) listener_ids: HashMap<NodeId, NodeId>,
+    frames: BTreeMap<NodeId, Document>,
+}
+
+impl Document {
+    pub(super) fn new(frame: FrameId) -> Self {
+        Self {
+            id: LAST_DOCUMENT.fetch_add(1, Ordering::Relaxed) + 1,
+            frame,
+            source: Source::default(),
+            summary: DocumentSummary::default(),
+            complete: false,
+            restarts: 0,
+            removed: Vec::new(),
+            outdated: true,
+            silent: false,
+            hung: false,
+            listener_ids: HashMap::new(),
+            frames: BTreeMap::new(),
+        }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = (NodeId, &Self)> {
+        self.frames.iter().filter(|(_, child)| !child.silent).map(|(owner, child)| (*owner, child))
+    }
+
+    pub fn child(&self, owner: NodeId) -> Option<&Self> {
+        self.frames.get(&owner).filter(|child| !child.silent)
+    }
+
+    pub(super) fn find_mut(&mut self, doc: DocId) -> Option<&mut Self> {
+        if self.id == doc {
+            Some(self)
+        } else {
+            self.frames.values_mut().find_map(|child| child.find_mut(doc))
+        }
+    }
+
+    pub fn forget_invalid_fields(&mut self) {
+        self.summary.invalid.clear();
+        self.frames.values_mut().for_each(Self::forget_invalid_fields);
+    }
+
+    pub(super) fn mark_built(&mut self) {
+        self.outdated = false;
+        self.frames.values_mut().for_each(Self::mark_built);
+    }
+
+    pub(super) fn refresh<'a>(
+        &'a mut self,
+        helper: &'a PageHelper,
+        look: Look,
+        patience: Option<Duration>,
+        depth: usize,
+    ) -> BoxFuture<'a, Result<()>> {
+        async move {
+            let collecting = self.collect_changes(helper, look);
+            let changes = match patience {
+                Some(patience) => tokio::time::timeout(patience, collecting)
+                    .await
+                    .map_err(|_| Error::Timeout(String::new()))??,
+                None => collecting.await?,
+            };
+            self.take_in(helper, changes, look).await?;
+            if depth < MAX_FRAME_DEPTH {
+                self.refresh_frames(helper, look, depth).await;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+
+    async fn collect_changes(&mut self, helper: &PageHelper, look: Look) -> Result<CollectedChanges> {
+        let mut anew = look.anew && self.summary.elements <= SMALL_DOCUMENT;
+        // Until these changes have been taken in whole, the next collection must start over.
+        let after = std::mem::take(&mut self.summary.number);
+        loop {
+            let wish = ChangesWish { after, anew, thorough: look.thorough, arming: look.arming };
+            if let Some(changes) = helper.collect_changes(&self.frame, wish).await? {
+                if changes.summary.token != self.summary.token {
+                    *self = Self::new(self.frame.clone());
+                    self.summary.token.clone_from(&changes.summary.token);
+                }
+                return Ok(changes);
+            }
+            anew = true;
+        }
+    }
+
+    async fn take_in(&mut self, helper: &PageHelper, changes: CollectedChanges, look: Look) -> Result<()> {
+        let source = &mut self.source;
+        self.outdated |=
+            !changes.marks.is_empty() || source.restless != changes.restless || source.modal != changes.modal;
+        (source.root, source.restless, source.modal) = (changes.root, changes.restless, changes.modal);
+        if changes.anew {
+            source.marks.clear();
+        }
+        for MarkedNode { node, mark } in changes.marks {
+            if mark == Mark::default() {
+                source.marks.remove(&node);
+            } else {
+                source.marks.insert(node, mark);
+            }
+        }
+        if look.arming {
+            self.removed.clear();
+        } else if self.removed.len() < 5 {
+            self.removed.extend(changes.removed);
+        }
+        self.read(helper, changes.damage, changes.summary.elements, look.reach).await?;
+        if let Some(modal) = changes.modal.filter(|_| !self.complete) {
+            self.read_subtree(helper, modal).await?;
+        }
+        self.summary = changes.summary;
+        Ok(())
+    }
+
+    async fn refresh_frames(&mut self, helper: &PageHelper, look: Look, depth: usize) {
+        if self.outdated {
+            let nodes = &self.source.nodes;
+            self.frames.retain(|owner, _| nodes.contains_key(owner));
+            let mut owners: Vec<_> =
+                nodes.values().filter(|node| node.role == "iframe").map(|node| node.id).collect();
+            owners.sort();
+            owners.truncate(MAX_FRAMES);
+            // An element that is put back into the document gets a new frame.
+            let found = join_all(owners.iter().map(|&owner| helper.content_frame(&self.frame, owner))).await;
+            for (owner, frame) in owners.into_iter().zip(found) {
+                if let Ok(Some(frame)) = frame
+                    && self.frames.get(&owner).is_none_or(|child| child.frame != frame)
+                {
+                    self.frames.insert(owner, Self::new(frame));
+                }
+            }
+        }
+        join_all(self.frames.values_mut().map(|child| child.refresh_as_frame(helper, look, depth + 1))).await;
+        let framed =
+            |child: &Self| if child.silent { Framed::Unreadable } else { Framed::Document(child.id) };
+        let frames = self.frames.iter().map(|(owner, child)| (*owner, framed(child))).collect();
+        self.outdated |= self.source.frames != frames;
+        self.source.frames = frames;
+    }
+
+    async fn refresh_as_frame(&mut self, helper: &PageHelper, look: Look, depth: usize) {
+        let patience =
+            Some(if self.hung && !look.anew { TIMING.hung_iframe_read } else { TIMING.iframe_read });
+        let mut outcome = self.refresh(helper, look, patience, depth).await;
+        if matches!(outcome, Err(Error::Stale)) {
+            outcome = self.refresh(helper, look, patience, depth).await;
+        }
+        if let Err(error) = &outcome {
+            tracing::debug!(%error, "a frame could not be read");
+        }
+        (self.silent, self.hung) = (outcome.is_err(), matches!(outcome, Err(Error::Timeout(_))));
+    }
+}

@@ -1,0 +1,243 @@
+//! jmcp's copy of a tab's tree, across its frames, kept in step with as little reading as will do.
+
+mod document;
+mod reading;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::future::join_all;
+
+pub use self::document::Document;
+use super::{FrameHelper, PageHelper, TreeSource};
+use crate::browser::tab::{PageInfo, TabState};
+use crate::content::tree::{DocId, Key, Outline};
+use crate::engine::{Abilities, FrameId, NodeId, Point};
+use crate::error::{Error, Result};
+use crate::timing::TIMING;
+
+/// Up to this many nameless elements get a guess in one go.
+const GUESSES: usize = 400;
+/// How often a read begins again because the document was replaced under it.
+const STALE_TRIES: u32 = 8;
+
+/// How much of a large document has to be known. A small one is always read whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Reach {
+    /// What was known before, and what has changed.
+    #[default]
+    Known,
+    /// Enough to print this many characters.
+    Chars(usize),
+    Whole,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    pub reach: Reach,
+    /// Also look for what changed without a mutation.
+    pub thorough: bool,
+    /// Trust nothing that is known of a small document.
+    pub anew: bool,
+    /// An action follows, so start watching for its reaction.
+    pub arming: bool,
+}
+
+pub struct TreeCache {
+    helper: PageHelper,
+    tab: Arc<TabState>,
+    top: Document,
+    outline: Arc<Outline>,
+}
+
+/// A document's frame, and the frames above it with the element that holds the one below, innermost first.
+pub struct Route {
+    pub frame: FrameId,
+    pub owners: Vec<(DocId, FrameId, NodeId)>,
+}
+
+impl Look {
+    pub fn arming() -> Self {
+        Self { arming: true, ..Self::default() }
+    }
+
+    pub fn thorough() -> Self {
+        Self { thorough: true, ..Self::default() }
+    }
+
+    pub fn reaching(reach: Reach) -> Self {
+        Self { reach, ..Self::default() }
+    }
+}
+
+impl TreeCache {
+    pub fn new(helper: PageHelper, tab: Arc<TabState>) -> Self {
+        Self { top: Document::new(helper.page().main_frame()), helper, tab, outline: Arc::default() }
+    }
+
+    pub fn helper(&self) -> &PageHelper {
+        &self.helper
+    }
+
+    pub fn tab(&self) -> &Arc<TabState> {
+        &self.tab
+    }
+
+    pub fn top(&self) -> &Document {
+        &self.top
+    }
+
+    pub fn outline(&self) -> &Arc<Outline> {
+        &self.outline
+    }
+
+    pub fn page_info(&self) -> PageInfo {
+        PageInfo { title: self.top.summary.title.clone(), ..self.tab.page_info() }
+    }
+
+    /// Its calls fail as stale if the document has gone.
+    pub fn in_document(&self, doc: DocId) -> FrameHelper {
+        FrameHelper::new(self.helper.clone(), self.route(doc).ok().map(|route| route.frame))
+    }
+
+    pub fn in_top(&self) -> FrameHelper {
+        self.in_document(self.top.id)
+    }
+
+    /// Makes a call in every document, and leaves out those that have just gone.
+    pub async fn in_every_document<T, F: Future<Output = Result<T>>>(
+        &self,
+        call: impl Fn(FrameHelper) -> F,
+    ) -> Result<Vec<(DocId, T)>> {
+        let docs: Vec<_> = self.documents().iter().map(|document| document.id).collect();
+        let answers = join_all(docs.iter().map(|&doc| call(self.in_document(doc)))).await;
+        let present =
+            docs.into_iter().zip(answers).filter(|(_, answer)| !matches!(answer, Err(Error::Stale)));
+        present.map(|(doc, answer)| Ok((doc, answer?))).collect()
+    }
+
+    /// Takes points from a document's viewport to the top one.
+    pub async fn lift_points(&self, doc: DocId, mut points: Vec<Point>) -> Result<Vec<Point>> {
+        for (_, frame, owner) in self.route(doc)?.owners {
+            points = self.helper.in_frame(&frame).lift_all(owner, &points).await?;
+        }
+        Ok(points)
+    }
+
+    pub fn forget_invalid_fields(&mut self) {
+        self.top.forget_invalid_fields();
+    }
+
+    /// False if the top document is being left.
+    pub async fn refresh_unless_leaving(&mut self, look: Look) -> Result<bool> {
+        self.tab.check_alive()?;
+        let tab = self.tab.clone();
+        tokio::select! {
+            biased;
+            () = tab.until(|facts| facts.navigation.is_leaving()) => Ok(false),
+            outcome = self.refresh(look) => outcome.map(|()| true),
+        }
+    }
+
+    pub async fn refresh(&mut self, look: Look) -> Result<()> {
+        self.tab.check_alive()?;
+        if self.helper.source() == TreeSource::Native {
+            self.helper.require(Abilities::TREE)?;
+        }
+        let mut tries = 0;
+        loop {
+            match self.top.refresh(&self.helper, look, None, 0).await {
+                Err(Error::Stale) if tries < STALE_TRIES => {
+                    tokio::time::sleep(TIMING.stale_read_backoff * tries).await
+                }
+                outcome => break outcome?,
+            }
+            tries += 1;
+        }
+        self.tab.note_title(&self.top.summary.title);
+        self.rebuild().await
+    }
+
+    /// Reads a node's row, should it lie where nothing has been read. Gives the elements around it,
+    /// innermost first: none if it has left the document.
+    pub async fn reveal(&mut self, key: Key) -> Result<Vec<NodeId>> {
+        let Some(document) = self.top.find_mut(key.doc) else { return Ok(Vec::new()) };
+        let chain = document.reveal(&self.helper, key.node).await?;
+        self.rebuild().await?;
+        Ok(chain)
+    }
+
+    async fn rebuild(&mut self) -> Result<()> {
+        if !self.documents().iter().any(|document| document.outdated) {
+            return Ok(());
+        }
+        let mut outline = self.build();
+        // Dropping a useless element can leave the one around it nameless.
+        for _ in 0..4 {
+            if outline.nameless.is_empty() {
+                break;
+            }
+            self.guess(&outline.nameless).await;
+            outline = self.build();
+        }
+        self.outline = Arc::new(outline);
+        self.top.mark_built();
+        Ok(())
+    }
+
+    fn build(&self) -> Outline {
+        let sources = self.documents().into_iter().map(|document| (document.id, &document.source)).collect();
+        Outline::build(&sources, self.top.id)
+    }
+
+    async fn guess(&mut self, nameless: &[Key]) {
+        let mut by_document = HashMap::<DocId, Vec<NodeId>>::new();
+        nameless.iter().take(GUESSES).for_each(|key| by_document.entry(key.doc).or_default().push(key.node));
+        for (doc, nodes) in by_document {
+            let Some(document) = self.top.find_mut(doc) else { continue };
+            let guesses = self.helper.in_frame(&document.frame).guess(&nodes).await;
+            document.source.guesses.extend(nodes.into_iter().zip(guesses.unwrap_or_default()));
+        }
+    }
+
+    /// The documents that answer, the top one first.
+    pub fn documents(&self) -> Vec<&Document> {
+        let mut found = vec![&self.top];
+        let mut next = 0;
+        while let Some(&document) = found.get(next) {
+            found.extend(document.children().map(|(_, child)| child));
+            next += 1;
+        }
+        found
+    }
+
+    pub fn document(&self, doc: DocId) -> Option<&Document> {
+        self.documents().into_iter().find(|document| document.id == doc)
+    }
+
+    pub fn route(&self, doc: DocId) -> Result<Route> {
+        fn search(document: &Document, doc: DocId) -> Option<Route> {
+            if document.id == doc {
+                return Some(Route { frame: document.frame.clone(), owners: Vec::new() });
+            }
+            document.children().find_map(|(owner, child)| {
+                let mut route = search(child, doc)?;
+                route.owners.push((document.id, document.frame.clone(), owner));
+                Some(route)
+            })
+        }
+        search(&self.top, doc).ok_or(Error::Stale)
+    }
+
+    /// The element that has the keyboard, in whichever frame.
+    pub fn focus(&self) -> Option<Key> {
+        let mut document = &self.top;
+        loop {
+            let node = document.summary.focus?;
+            match document.child(node) {
+                Some(child) => document = child,
+                None => return Some(Key { doc: document.id, node }),
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Owns what is kept of a tab's page between calls, and lends each piece of work only what it needs.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use crate::browser::act;
+use crate::browser::locate::RefTable;
+use crate::browser::outcome::{Pace, Reporter, Told};
+use crate::browser::page::{PageHelper, TreeCache};
+use crate::browser::tab::TabState;
+use crate::content::state::Storage;
+
+pub struct TabParts {
+    tree: TreeCache,
+    refs: RefTable,
+    told: Told,
+    /// What this tab has got of the session's loaded storage.
+    seeded: Storage,
+}
+
+impl TabParts {
+    /// `last_ref` is the server's counter of refs.
+    pub fn new(helper: PageHelper, tab: Arc<TabState>, last_ref: Arc<AtomicU64>) -> Self {
+        Self {
+            tree: TreeCache::new(helper, tab),
+            refs: RefTable::new(last_ref),
+            told: Told::default(),
+            seeded: Storage::new(),
+        }
+    }
+
+    pub fn tree(&self) -> &TreeCache {
+        &self.tree
+    }
+
+    pub fn for_acting(&mut self, pace: Pace) -> act::Context<'_> {
+        act::Context::new(&mut self.tree, &mut self.refs, pace)
+    }
+
+    pub fn for_reading(&mut self) -> (&mut TreeCache, &mut RefTable) {
+        (&mut self.tree, &mut self.refs)
+    }
+
+    pub fn for_seeding(&mut self) -> (&TreeCache, &mut Storage) {
+        (&self.tree, &mut self.seeded)
+    }
+
+    pub fn reporter(&mut self) -> Reporter<'_> {
+        Reporter::new(&mut self.tree, &mut self.refs, &mut self.told)
+    }
+
+    /// The agent has been shown the page as it is now.
+    pub fn note_shown(&mut self) {
+        self.told.note_shown(&self.tree);
+    }
+}

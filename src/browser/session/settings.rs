@@ -1,0 +1,125 @@
+//! What holds for every tab of a session, later ones too: routes, emulation and a login.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use futures::future::{OptionFuture, join_all};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use url::Url;
+
+use super::Session;
+use super::routes::Routes;
+use crate::browser::page::TreeCache;
+use crate::content::state::Storage;
+use crate::engine::{Cookie, Emulation, Login, Page};
+use crate::error::{Error, Result};
+use crate::timing::TIMING;
+
+const MAX_ORIGINS: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Settings {
+    pub routes: Routes,
+    emulation: Emulation,
+    login: Option<Login>,
+    /// Where the session may have `localStorage`, which no browser lists. The latest comes last.
+    pub origins: VecDeque<String>,
+    /// What `state` has loaded, for an engine on which each tab has storage of its own.
+    pub seeds: Storage,
+    /// The cookies from a browser that was closed for being idle, until the next one has them.
+    pub carried: Vec<Cookie>,
+}
+
+impl Settings {
+    pub fn is_empty(&self) -> bool {
+        self.routes.is_empty() && self.carried.is_empty() && self.emulation == Emulation::default()
+    }
+
+    pub fn note_origin(&mut self, url: &str) {
+        let Some(url) = url.starts_with("http").then(|| Url::parse(url).ok()).flatten() else { return };
+        let origin = url.origin().ascii_serialization();
+        self.origins.retain(|known| *known != origin);
+        self.origins.push_back(origin);
+        self.origins.drain(..self.origins.len().saturating_sub(MAX_ORIGINS));
+    }
+
+    /// Every command leaves at the first poll, which is before a popup is let run.
+    pub fn apply_to(&self, page: Arc<dyn Page>) -> impl Future<Output = Result<Arc<dyn Page>>> + use<> {
+        let (intercepts, login) = (!self.routes.is_empty(), self.login.clone());
+        let emulation = Some(self.emulation.clone()).filter(|emulation| *emulation != Emulation::default());
+        async move {
+            let (a, b, c) = futures::join!(
+                OptionFuture::from(intercepts.then(|| page.intercept(true))),
+                OptionFuture::from(login.as_ref().map(|login| page.offer_login(login))),
+                OptionFuture::from(emulation.as_ref().map(|emulation| page.emulate(emulation))),
+            );
+            [a, b, c].into_iter().flatten().collect::<Result<()>>().map(|()| page)
+        }
+    }
+}
+
+/// The caller's own tab comes first, and its failure is the call's.
+async fn on_every_page<F: Future<Output = Result<()>>>(
+    session: &Session,
+    own: &TreeCache,
+    change: impl Fn(Arc<dyn Page>) -> F,
+) -> Result<()> {
+    change(own.helper().page().clone()).await?;
+    let tabs = session.live_tabs();
+    let others = tabs.iter().filter(|tab| tab.id() != own.tab().id());
+    let changes = others.map(async |tab| change(tab.page().await?).await);
+    let _ = tokio::time::timeout(TIMING.other_tab_setting, join_all(changes)).await;
+    Ok(())
+}
+
+/// Gives the rules that are then in force.
+pub async fn change_routes(
+    session: &Session,
+    own: &TreeCache,
+    change: impl FnOnce(&mut Routes) -> Result<()>,
+) -> Result<Value> {
+    change(&mut session.settings.lock().routes)?;
+    let on = !session.settings.lock().routes.is_empty();
+    on_every_page(session, own, |page| async move { page.intercept(on).await }).await?;
+    Ok(session.settings.lock().routes.describe())
+}
+
+/// `sides` are the width and the height. Gives all that is then emulated.
+pub async fn emulate(
+    session: &Session,
+    own: &TreeCache,
+    sides: [Option<u32>; 2],
+    mut change: Emulation,
+) -> Result<Emulation> {
+    let document = own.helper().in_top_frame();
+    if sides != [None; 2] {
+        let now = document.window_size().await?;
+        change.viewport = Some((sides[0].unwrap_or(now[0]), sides[1].unwrap_or(now[1])));
+    }
+    if let Some(zone) = &change.timezone
+        && !document.knows_time_zone(zone).await?
+    {
+        return Err(Error::Input("timezone must be the name of one, such as Europe/Berlin.".into()));
+    }
+    let change = &change;
+    on_every_page(session, own, |page| async move { page.emulate(change).await }).await?;
+    let set = &mut session.settings.lock().emulation;
+    set.take_over(change);
+    Ok(set.clone())
+}
+
+/// Takes a user and password out of a URL, where the page could read them, and keeps them for its origin.
+pub async fn take_login(session: &Session, own: &TreeCache, url: &mut Url) -> Result<()> {
+    if url.username().is_empty() && url.password().is_none() {
+        return Ok(());
+    }
+    let (origin, secrets) = (url.origin().ascii_serialization(), &session.common.options.secrets);
+    let [user, password] = [url.username(), url.password().unwrap_or_default()]
+        .map(|part| secrets.fill(&percent_decode_str(part).decode_utf8_lossy(), &origin));
+    let _ = (url.set_username(""), url.set_password(None));
+    let login = &Login { origin, user: user?, password: password? };
+    on_every_page(session, own, |page| async move { page.offer_login(login).await }).await?;
+    session.settings.lock().login = Some(login.clone());
+    Ok(())
+}

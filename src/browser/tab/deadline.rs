@@ -1,0 +1,61 @@
+//! A time limit whose clock stands still while a dialog holds the tab.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::TabState;
+
+#[derive(Clone)]
+pub struct Deadline {
+    tab: Arc<TabState>,
+    limit: Duration,
+    started: Instant,
+    /// How long dialogs had been open before the start.
+    earlier_dialogs: Duration,
+}
+
+impl Deadline {
+    pub fn start(tab: &Arc<TabState>, limit: Duration) -> Self {
+        let earlier_dialogs = tab.read(|facts| facts.dialogs.time_open());
+        Self { tab: tab.clone(), limit, started: Instant::now(), earlier_dialogs }
+    }
+
+    pub fn limit(&self) -> Duration {
+        self.limit
+    }
+
+    /// Ends a little sooner, which leaves the call time to say how far it got.
+    pub fn with_margin(&self) -> Self {
+        Self { limit: self.limit.mul_f64(0.95), ..self.clone() }
+    }
+
+    pub fn spent(&self) -> Duration {
+        let paused = self.tab.read(|facts| facts.dialogs.time_open()).saturating_sub(self.earlier_dialogs);
+        self.started.elapsed().saturating_sub(paused)
+    }
+
+    pub fn left(&self) -> Duration {
+        self.limit.saturating_sub(self.spent())
+    }
+
+    pub async fn reached(&self) {
+        loop {
+            sleep(self.left()).await;
+            self.tab.until(|facts| facts.dialogs.current().is_none()).await;
+            if self.left().is_zero() {
+                return;
+            }
+        }
+    }
+
+    /// `None` if the deadline came first.
+    pub async fn race<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            outcome = work => Some(outcome),
+            () = self.reached() => None,
+        }
+    }
+}

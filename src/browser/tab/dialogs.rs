@@ -1,0 +1,48 @@
+//! A tab's alerts, confirms, prompts and leave guards.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::engine::Dialog;
+
+#[derive(Clone, Debug)]
+pub struct DialogAnswer {
+    pub accept: bool,
+    /// For a prompt. `None` keeps its default.
+    pub text: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Dialogs {
+    /// With the time at which it opened.
+    open: Option<(Dialog, Instant)>,
+    /// How many there have ever been.
+    pub total: u64,
+    /// The answer to the next dialog, given ahead.
+    pub planned: Option<DialogAnswer>,
+    /// How long the closed ones were open in all.
+    closed_time: Duration,
+}
+
+impl Dialogs {
+    pub fn current(&self) -> Option<&Dialog> {
+        self.open.as_ref().map(|(dialog, _)| dialog)
+    }
+
+    /// How long dialogs have held the tab so far.
+    pub(super) fn time_open(&self) -> Duration {
+        self.closed_time + self.open.as_ref().map(|(_, since)| since.elapsed()).unwrap_or_default()
+    }
+
+    pub(super) fn open(&mut self, dialog: Dialog) {
+        self.close();
+        self.open = Some((dialog, Instant::now()));
+        self.total += 1;
+    }
+
+    pub(super) fn close(&mut self) {
+        self.closed_time = self.time_open();
+        self.open = None;
+    }
+}

@@ -1,0 +1,17 @@
+//! A tab as its events describe it, and the queue in which its calls take turns.
+
+pub mod console;
+mod deadline;
+mod dialogs;
+mod navigation;
+pub mod network;
+mod queue;
+mod side_events;
+mod state;
+
+pub use self::deadline::Deadline;
+pub use self::dialogs::DialogAnswer;
+pub use self::navigation::PageInfo;
+pub use self::queue::{Call, CallControl, Ending, Progress, Queue, Turn, answer_dialog};
+pub use self::side_events::{DialogFate, DownloadFate, FileChooser, SideEvent, TabName, Untold};
+pub use self::state::{Loss, TabFacts, TabHost, TabState};

@@ -1,0 +1,82 @@
+//! What happens beside a tab's page, kept until an answer tells it.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Progress, TabState};
+use crate::engine::{Dialog, FrameId, NodeId};
+use crate::error::Error;
+
+const MAX_UNTOLD: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct TabName {
+    pub id: String,
+    pub url: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum SideEvent {
+    /// On an engine whose dialogs do not wait.
+    DialogPassed {
+        dialog: Dialog,
+        fate: DialogFate,
+    },
+    Download {
+        name: String,
+        fate: DownloadFate,
+    },
+    /// A popup was closed at once, since the session has too many tabs.
+    PopupRefused,
+    /// The browser that came before this tab's was lost with these tabs.
+    BrowserLost(Vec<TabName>),
+    /// A person answered the dialog on which a batch was waiting.
+    BatchDropped(Progress),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum DialogFate {
+    Accepted,
+    Shown,
+    DismissedAsPlanned,
+    DismissedByEngine,
+}
+
+#[derive(Clone, Debug)]
+pub enum DownloadFate {
+    Saved { path: PathBuf, bytes: u64 },
+    NotKept(Error),
+    Failed,
+    OnBrowsersMachine,
+}
+
+pub enum Untold {
+    /// Its address is known only later, so it is looked up when it is told.
+    Popup(Arc<TabState>),
+    Event(SideEvent),
+}
+
+#[derive(Clone)]
+pub struct FileChooser {
+    pub frame: FrameId,
+    pub input: NodeId,
+    pub multiple: bool,
+}
+
+#[derive(Default)]
+pub struct SideEvents {
+    pub untold: Vec<Untold>,
+    /// The names of the downloads under way, by id.
+    pub downloads: HashMap<String, String>,
+    /// One that has opened since the last input.
+    pub chooser: Option<FileChooser>,
+}
+
+impl SideEvents {
+    pub(super) fn push(&mut self, untold: Untold) {
+        if self.untold.len() < MAX_UNTOLD {
+            self.untold.push(untold);
+        }
+    }
+}

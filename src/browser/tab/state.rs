@@ -1,0 +1,308 @@
+//! A tab's state, kept up to date from its events. Waiters watch the state, so they cannot miss one.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::console::ConsoleLog;
+use super::dialogs::{DialogAnswer, Dialogs};
+use super::navigation::{Navigation, PageInfo};
+use super::network::NetworkLog;
+use super::side_events::{DialogFate, DownloadFate, FileChooser, SideEvent, SideEvents, TabName, Untold};
+use crate::content::text::clip;
+use crate::engine::{DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page};
+use crate::error::{Error, Result};
+use crate::policy::mask::Masker;
+
+/// What a tab needs of the session that holds it.
+pub trait TabHost: Send + Sync {
+    /// What the filter proxy knows of a request that has failed.
+    fn explain_failure(&self, url: &str) -> Option<String>;
+    /// Gives the path and size under which a finished download is kept.
+    fn keep_download(&self, staged: &Path, name: &str) -> Result<(PathBuf, u64)>;
+    fn note_visit(&self, url: &str);
+    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception;
+    /// `None` if there is no room for another tab.
+    fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loss {
+    Closed,
+    Disconnected,
+}
+
+/// Anyone may read these. They change only by events, and by the methods of [`TabState`].
+#[derive(Default)]
+pub struct TabFacts {
+    pub navigation: Navigation,
+    pub dialogs: Dialogs,
+    pub side: SideEvents,
+    pub network: NetworkLog,
+    pub console: ConsoleLog,
+    pub masker: Masker,
+    pub crashed: bool,
+    pub lost: Option<Loss>,
+    /// Counts the times that an action has begun to send input.
+    pub inputs: u64,
+    /// The call under way has sent input.
+    acting: bool,
+    /// Every request is answered with an empty page.
+    serves_blank: bool,
+}
+
+impl TabFacts {
+    /// The URL as answers give it.
+    pub fn location(&self) -> String {
+        let Navigation { url, destination, .. } = &self.navigation;
+        let url = if url.is_empty() { destination.as_deref().unwrap_or("about:blank") } else { url };
+        clip(&self.masker.location(url), 500).into_owned()
+    }
+
+    fn apply(&mut self, event: Event) {
+        let navigation = &mut self.navigation;
+        match event {
+            Event::Intent { new_tab: true } => navigation.new_tab_intent = Some(Instant::now()),
+            Event::Intent { new_tab: false } => navigation.intent = Some(Instant::now()),
+            Event::NavigationStarted { frame, top, url } => navigation.start(frame, top, url),
+            Event::NavigationDropped { top: true, .. } => navigation.stay(),
+            Event::Committed { top: true, url, request, error_page, .. } => {
+                let entry = request.as_ref().and_then(|id| self.network.by_protocol_id(id));
+                navigation.commit(url, entry, error_page);
+                self.network.leave_page(request.as_deref());
+                self.dialogs.close();
+                self.crashed = false;
+            }
+            Event::NavigationDropped { frame, .. }
+            | Event::Committed { frame, .. }
+            | Event::FrameDetached { frame } => {
+                navigation.loading_frames.remove(&frame);
+            }
+            Event::UrlChanged { url } => navigation.arrive(url),
+            Event::Network(event) => self.network.apply(event, self.acting),
+            Event::Console(message) => self.console.push(message),
+            Event::DialogOpened(dialog) => self.dialogs.open(dialog),
+            Event::DialogPassed { dialog, accepted } => {
+                let planned = self.dialogs.planned.take().is_some();
+                let fate = match dialog.kind.as_str() {
+                    _ if accepted => DialogFate::Accepted,
+                    "alert" => DialogFate::Shown,
+                    _ if planned => DialogFate::DismissedAsPlanned,
+                    _ => DialogFate::DismissedByEngine,
+                };
+                self.side.push(Untold::Event(SideEvent::DialogPassed { dialog, fate }));
+            }
+            Event::DialogClosed => self.dialogs.close(),
+            Event::FileChooser { frame, input, multiple } => {
+                self.side.chooser = Some(FileChooser { frame, input, multiple })
+            }
+            Event::DownloadStarted { id, name } => {
+                navigation.intent = None;
+                self.side.downloads.insert(id, name);
+            }
+            Event::DownloadEnded { id, .. } => drop(self.side.downloads.remove(&id)),
+            Event::Crashed => {
+                self.crashed = true;
+                navigation.destination = None;
+                self.dialogs.close();
+            }
+            Event::Closed => self.lost = Some(Loss::Closed),
+            Event::Disconnected => self.lost = self.lost.or(Some(Loss::Disconnected)),
+        }
+    }
+}
+
+pub struct TabState {
+    id: String,
+    host: Weak<dyn TabHost>,
+    facts: watch::Sender<TabFacts>,
+}
+
+/// Ends [`TabState::serve_blank`], so that a cancelled call does not leave its tab answering with nothing.
+pub struct ServingBlank<'a>(&'a TabState);
+
+impl Drop for ServingBlank<'_> {
+    fn drop(&mut self) {
+        self.0.change(|facts| facts.serves_blank = false);
+    }
+}
+
+impl TabState {
+    pub fn new(id: String, host: Weak<dyn TabHost>) -> Arc<Self> {
+        Arc::new(Self { id, host, facts: watch::Sender::default() })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn name(&self) -> TabName {
+        TabName { id: self.id.clone(), url: self.read(TabFacts::location) }
+    }
+
+    pub fn page_info(&self) -> PageInfo {
+        self.read(|facts| PageInfo {
+            tab_id: self.id.clone(),
+            url: facts.location(),
+            title: facts.navigation.title.clone(),
+            status: facts.navigation.status.filter(|&status| status > 0),
+        })
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&TabFacts) -> T) -> T {
+        look(&self.facts.borrow())
+    }
+
+    fn change<T: Default>(&self, change: impl FnOnce(&mut TabFacts) -> T) -> T {
+        let mut result = T::default();
+        self.facts.send_modify(|facts| result = change(facts));
+        result
+    }
+
+    pub async fn until(&self, holds: impl FnMut(&TabFacts) -> bool) {
+        let _ = self.facts.subscribe().wait_for(holds).await;
+    }
+
+    /// False if the deadline came first.
+    pub async fn until_by(&self, deadline: Instant, holds: impl FnMut(&TabFacts) -> bool) -> bool {
+        tokio::time::timeout_at(deadline, self.until(holds)).await.is_ok()
+    }
+
+    /// `None` if the top document is being left. The browser holds calls back until the next one arrives.
+    pub async fn unless_leaving<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        tokio::select! {
+            biased;
+            () = self.until(|facts| facts.navigation.is_leaving()) => Ok(None),
+            outcome = work => match outcome {
+                Err(Error::Stale) => Ok(None),
+                outcome => outcome.map(Some),
+            },
+        }
+    }
+
+    /// A crashed page would leave a call unanswered.
+    pub fn check_alive(&self) -> Result<()> {
+        if self.read(|facts| facts.crashed) { Err(Error::Crashed) } else { Ok(()) }
+    }
+
+    pub fn explain_failure(&self, url: &str) -> Option<String> {
+        self.host.upgrade()?.explain_failure(url)
+    }
+
+    /// To be called right before an action sends input.
+    pub fn begin_input(&self) {
+        self.change(|facts| {
+            (facts.acting, facts.side.chooser) = (true, None);
+            facts.inputs += 1;
+        });
+    }
+
+    /// Whether input had been sent. Later requests count as the page's own doing.
+    pub fn end_input(&self) -> bool {
+        self.change(|facts| std::mem::take(&mut facts.acting))
+    }
+
+    /// Gives the answer that was planned before, if no dialog has taken it.
+    pub fn plan_answer(&self, answer: Option<DialogAnswer>) -> Option<DialogAnswer> {
+        self.change(|facts| std::mem::replace(&mut facts.dialogs.planned, answer))
+    }
+
+    /// The event that says so may come late. `number` keeps the next dialog from being closed instead.
+    pub(super) fn note_dialog_answered(&self, number: u64) {
+        self.change(|facts| {
+            if facts.dialogs.total == number {
+                facts.dialogs.close();
+            }
+        });
+    }
+
+    pub fn note_title(&self, title: &str) {
+        if self.read(|facts| facts.navigation.title != title) {
+            self.change(|facts| facts.navigation.title = title.into());
+        }
+    }
+
+    pub fn note_password(&self, password: &str) {
+        self.change(|facts| facts.masker.learn(password));
+    }
+
+    pub fn note_closed(&self) {
+        self.change(|facts| facts.lost = facts.lost.or(Some(Loss::Closed)));
+    }
+
+    pub fn note(&self, event: SideEvent) {
+        self.change(|facts| facts.side.push(Untold::Event(event)));
+    }
+
+    pub fn take_untold(&self) -> Vec<Untold> {
+        self.change(|facts| std::mem::take(&mut facts.side.untold))
+    }
+
+    pub fn take_chooser(&self) -> Option<FileChooser> {
+        self.change(|facts| facts.side.chooser.take())
+    }
+
+    /// Answers every intercepted request with an empty page, until the result is dropped.
+    pub fn serve_blank(&self) -> ServingBlank<'_> {
+        self.change(|facts| facts.serves_blank = true);
+        ServingBlank(self)
+    }
+
+    fn download_fate(&self, name: &str, outcome: &DownloadOutcome) -> DownloadFate {
+        match (outcome, self.host.upgrade()) {
+            (DownloadOutcome::Staged(staged), Some(host)) if staged.exists() => host
+                .keep_download(staged, name)
+                .map_or_else(DownloadFate::NotKept, |(path, bytes)| DownloadFate::Saved { path, bytes }),
+            (DownloadOutcome::Failed, _) => DownloadFate::Failed,
+            (DownloadOutcome::Kept(Some(path)), _) if path.exists() => DownloadFate::Saved {
+                path: path.clone(),
+                bytes: path.metadata().map_or(0, |file| file.len()),
+            },
+            _ => DownloadFate::OnBrowsersMachine,
+        }
+    }
+}
+
+impl Observer for TabState {
+    fn event(&self, mut event: Event) {
+        match &mut event {
+            Event::Network(NetworkEvent::Failed { id, reason, cancelled: false }) => {
+                let url = self.read(|facts| Some(facts.network.by_protocol_id(id)?.request.url.clone()));
+                if let Some(why) = url.and_then(|url| self.explain_failure(&url)) {
+                    *reason = why;
+                }
+            }
+            Event::Committed { url, error_page: false, .. } | Event::UrlChanged { url } => {
+                self.host.upgrade().inspect(|host| host.note_visit(url));
+            }
+            Event::DownloadEnded { id, outcome } => {
+                if let Some(name) = self.read(|facts| facts.side.downloads.get(id).cloned()) {
+                    self.note(SideEvent::Download { fate: self.download_fate(&name, outcome), name });
+                }
+            }
+            _ => {}
+        }
+        self.change(|facts| facts.apply(event));
+    }
+
+    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
+        if self.read(|facts| facts.serves_blank) {
+            let headers = [("content-type", "text/html"), ("cache-control", "no-store")];
+            let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
+            let body = "<!doctype html><link rel=icon href=data:,>".into();
+            return Interception::Fulfil { status: 200, headers, body };
+        }
+        self.host.upgrade().map_or(Interception::Pass, |host| host.interception(method, url, origin))
+    }
+
+    fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
+        let popup = self.host.upgrade()?.add_popup(page);
+        self.change(|facts| {
+            facts.navigation.new_tab_intent = None;
+            facts.side.push(popup.clone().map_or(Untold::Event(SideEvent::PopupRefused), Untold::Popup));
+        });
+        Some(popup?)
+    }
+}

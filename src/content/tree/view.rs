@@ -1,0 +1,99 @@
+//! The lines of an outline that an answer is about, and those of them that it shows.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Outline;
+
+/// What an answer would show if it had room.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    Line {
+        index: usize,
+        depth: usize,
+    },
+    /// Part of a long text.
+    Excerpt {
+        index: usize,
+        depth: usize,
+        text: String,
+    },
+    /// What follows lies behind the modal dialog above.
+    ModalEnd,
+}
+
+/// What an answer shows.
+#[derive(Clone, Debug)]
+pub enum Listed {
+    Line(ListedLine),
+    ModalEnd,
+    /// The tree goes on at `offset`, for `lines` more if that is known.
+    More {
+        lines: Option<usize>,
+        offset: usize,
+    },
+    MoreChanges {
+        lines: usize,
+        offset: usize,
+    },
+    MoreRemoved {
+        lines: usize,
+    },
+    /// So many controls were replaced by new elements that read the same.
+    Redrawn {
+        controls: usize,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct ListedLine {
+    /// Into the outline: the old one for a line that was removed.
+    pub index: usize,
+    pub depth: usize,
+    pub reference: Option<u64>,
+    pub change: Option<ChangeKind>,
+    /// Without its mark and indent.
+    pub text: String,
+}
+
+/// What became of a line of the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// It is new.
+    Added,
+    /// Its name, value, state or row reads otherwise.
+    Changed,
+    /// It stands in another place.
+    Moved,
+    /// It has gone.
+    Removed,
+}
+
+impl Outline {
+    /// The lines of `span`, with depths counted among those that `keep` chooses.
+    pub fn entries(&self, span: Range<usize>, keep: impl Fn(usize) -> bool) -> Vec<Entry> {
+        let mut open: Vec<usize> = Vec::new();
+        let entry = |index: usize| {
+            open.retain(|&end| end > index);
+            open.push(self.lines[index].end);
+            Entry::Line { index, depth: open.len() - 1 }
+        };
+        span.filter(|&index| keep(index)).map(entry).collect()
+    }
+
+    /// The whole page, as far as it has been read without a gap. A modal dialog comes first.
+    pub fn page_entries(&self, keep: impl Fn(usize) -> bool) -> Vec<Entry> {
+        let all = 0..self.unread_from.unwrap_or(self.lines.len());
+        let Some(modal) = self.modal.clone() else { return self.entries(all, keep) };
+        let mut entries = self.entries(modal.clone(), &keep);
+        let behind = self.entries(all, |index| !modal.contains(&index) && keep(index));
+        if !behind.is_empty() {
+            entries.push(Entry::ModalEnd);
+            entries.extend(behind);
+        }
+        entries
+    }
+}

@@ -1,0 +1,161 @@
+//! What an action did, and how it fell short, in words.
+
+use super::failure::refusal;
+use super::lines::label;
+use crate::browser::outcome::{Deed, FieldContent, Movement, ScrollMove, Shortfall, Stay};
+use crate::browser::page::replies::{DropPosition, ScrollPosition};
+use crate::content::text::{clip, count, quote_clipped};
+use crate::content::tree::Label;
+use crate::engine::Button;
+
+const OPTIONS_LISTED: usize = 40;
+
+pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
+    let after = |word: &str| target.map(|target| format!(" {word} {}", label(target))).unwrap_or_default();
+    let target = target.map(label).unwrap_or_default();
+    match deed {
+        Deed::Nothing => String::new(),
+        Deed::Clicked { button, count, at } => {
+            let verb = match (button, count) {
+                (Button::Right, _) => "right-clicked",
+                (Button::Middle, _) => "middle-clicked",
+                (Button::Left, 1) => "clicked",
+                (Button::Left, 2) => "double-clicked",
+                (Button::Left, _) => "triple-clicked",
+            };
+            match at {
+                Some(point) => format!("{verb} at ({}, {}){}", point.x, point.y, after("on")),
+                None => format!("{verb} {target}"),
+            }
+        }
+        Deed::AlreadyChecked(checked) => {
+            format!("{target} is already {}; nothing changed", checked_word(*checked))
+        }
+        Deed::Hovered => format!("hovered over {target}"),
+        Deed::Pressed { key } => format!("pressed {key}{}", after("in")),
+        Deed::Typed { cleared, submitted } => {
+            let verb = if *cleared { "cleared" } else { "typed into" };
+            format!("{verb} {target}{}", if *submitted { " and pressed Enter" } else { "" })
+        }
+        Deed::Selected(values) => format!("selected {} in {target}", options(values)),
+        Deed::Uploaded { files } => format!("gave {} to {target}", count(*files, "file")),
+        Deed::Dragged { position, destination } => {
+            let place = match position {
+                DropPosition::Onto => "onto",
+                DropPosition::Before => "before",
+                DropPosition::After => "after",
+            };
+            format!("dragged {target} {place} {}", label(destination))
+        }
+        Deed::Scrolled { moved, sideways, position } => {
+            let position = position.map(|position| scroll_position(position, *sideways)).unwrap_or_default();
+            match moved {
+                ScrollMove::ToTarget => format!("scrolled to {target}{position}"),
+                ScrollMove::Pixels(distance) => format!("scrolled {distance} px{position}"),
+                ScrollMove::AtEnd => format!("could not scroll further{position}"),
+                ScrollMove::Wheel => format!("turned the wheel, as nothing here has a scroll bar{position}"),
+                ScrollMove::Simulated => {
+                    "the page was told of a scroll, but this engine has no layout, so there is no position"
+                        .into()
+                }
+            }
+        }
+        Deed::Navigated(Movement::Opened { url }) => format!("opened {}", clip(url, 200)),
+        Deed::Navigated(Movement::Back) => "went back".into(),
+        Deed::Navigated(Movement::Forward) => "went forward".into(),
+        Deed::Navigated(Movement::Reloaded) => "reloaded".into(),
+        Deed::Stayed(why) => stay(*why).into(),
+        Deed::Paused(time) => format!("waited {:.1} s", time.as_secs_f64()),
+        Deed::ConditionsHeld { after } => format!("it holds, after {:.1} s", after.as_secs_f64()),
+    }
+}
+
+pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
+    let target = target.map(label).unwrap_or_default();
+    let enter = |withheld: bool| if withheld { " Enter was not pressed." } else { "" };
+    match missed {
+        Shortfall::ClickIntercepted => format!("Something came in front of {target}, and got the click."),
+        Shortfall::MovedBeforeRelease => format!("{target} moved away between press and release. Try again."),
+        Shortfall::ClickLost => format!("{target} did not get the click. Try again."),
+        Shortfall::StillChecked(checked) => {
+            format!("{target} was clicked, but is still {}.", checked_word(*checked))
+        }
+        Shortfall::FocusMoved { to, holds, enter_withheld } => format!(
+            "The page moved the focus to {}, and nothing was typed there. {target} holds {}.{}",
+            focus(to.as_ref()),
+            field_content(holds),
+            enter(*enter_withheld)
+        ),
+        Shortfall::TextNotTaken { holds, enter_withheld } => {
+            format!(
+                "{target} did not take the text as typed: it holds {}.{}",
+                field_content(holds),
+                enter(*enter_withheld)
+            )
+        }
+        Shortfall::SelectionReverted(now) => format!("The page put {target} back to {}.", options(now)),
+        Shortfall::NoFileChooser => {
+            format!("Nothing was uploaded: {target} opened no file chooser when it was clicked.")
+        }
+        Shortfall::TakesOneFile { given } => takes_one_file(&target, *given),
+        Shortfall::NoPage(why) => format!("That address gave no page to read.\n{}", stay(*why)),
+        Shortfall::MoveRefused(why) => refusal(why),
+        Shortfall::MoveFailed(target, why) => shortfall(why, target.as_ref()),
+    }
+}
+
+pub(super) fn takes_one_file(target: &str, given: usize) -> String {
+    format!("Nothing was uploaded: {target} takes one file, not {given}.")
+}
+
+pub(super) fn focus(element: Option<&Label>) -> String {
+    element.map_or("something else".into(), label)
+}
+
+pub(super) fn field_content(content: &FieldContent) -> String {
+    let cut = content
+        .cut_from
+        .map(|of| format!(" (cut to {} of {of} characters)", content.chars))
+        .unwrap_or_default();
+    match &content.text {
+        _ if content.chars == 0 => "nothing".into(),
+        None => format!("a different text{cut}"),
+        Some(text) => format!("{}{cut}", quote_clipped(text, 300)),
+    }
+}
+
+pub(super) fn options(names: &[String]) -> String {
+    let shown: Vec<_> = names.iter().take(OPTIONS_LISTED).map(|name| quote_clipped(name, 60)).collect();
+    match names.len() - shown.len() {
+        _ if shown.is_empty() => "none".into(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+fn checked_word(checked: bool) -> &'static str {
+    if checked { "checked" } else { "unchecked" }
+}
+
+fn stay(why: Stay) -> &'static str {
+    match why {
+        Stay::Declined => "stayed on the page",
+        Stay::Download => "that address is a download",
+        Stay::SameAddress => "the address is the same",
+    }
+}
+
+fn scroll_position(ScrollPosition { at, most }: ScrollPosition, sideways: bool) -> String {
+    let (axis, start, end, ahead) = if sideways {
+        ("x", "left edge", "right edge", "to the right")
+    } else {
+        ("y", "top", "bottom", "below")
+    };
+    let rest = match most - at.abs() {
+        _ if most == 0 => return String::new(),
+        ..=1 => format!("at the {end}, no more {ahead}"),
+        left if at == 0 => format!("at the {start}, {left} px more {ahead}"),
+        left => format!("{left} px more {ahead}"),
+    };
+    format!(": {axis}={at} of {most}, {rest}")
+}

@@ -1,0 +1,82 @@
+//! Typed answers as text and JSON, within their budgets.
+//!
+//! [`select`] chooses the lines of a tree that fit, which gives out refs. All else here is pure.
+
+mod batch;
+mod deeds;
+mod effect;
+mod failure;
+pub mod json;
+mod lines;
+mod notes;
+#[cfg(test)]
+mod properties;
+mod reading;
+mod reply;
+mod select;
+mod select_changes;
+mod session;
+
+pub use self::reply::{
+    Change, ConsoleMessage, Data, Dialog, Element, Facts, Format, Level, Node, Page, Reply, StepFacts,
+};
+pub use self::select::select;
+use crate::browser::answer::{Answer, Body};
+use crate::browser::failure::Result;
+use crate::browser::outcome::Verdict;
+
+/// What a reply is to hold besides its text and facts.
+#[derive(Clone, Copy, Default)]
+pub struct Wish {
+    /// The tool is an action, so even its errors have a verdict.
+    pub verdict: bool,
+    /// Fill in [`Reply::data`].
+    pub data: bool,
+}
+
+pub fn reply(outcome: Result<Answer>, wish: Wish) -> Reply {
+    let answer = match outcome {
+        Ok(answer) => answer,
+        Err(failure) => return failure::reply(&failure, wish.verdict),
+    };
+    let opens_with_status_line = match &answer.body {
+        Body::Action(report) => effect::opens_with_status_line(&report.effect),
+        Body::Tree(_) => true,
+        _ => false,
+    };
+    let is_error = answer.is_error();
+    let Answer { body, lines, answered } = answer;
+    let mut reply = match body {
+        Body::Action(report) => effect::reply(&report, &lines),
+        Body::Batch(batch) => batch::reply(*batch),
+        Body::Waiting(waiting) => session::waiting(&waiting),
+        Body::ClosedByAction(closed) => Reply::text(session::closed_tab(&closed)).with_verdict(Verdict::Done),
+        Body::DialogPlanned { accept } => {
+            Reply::text(session::dialog_planned(accept)).with_verdict(Verdict::Done)
+        }
+        Body::DialogAnswered => Reply::text("answered the dialog".into()).with_verdict(Verdict::Done),
+        Body::Tree(view) => reading::tree(&view, &lines, wish.data),
+        Body::Markdown(markdown) => reading::markdown(markdown, wish.data),
+        Body::Screenshot { shot, saved_to } => reading::screenshot(*shot, saved_to),
+        Body::SearchResults(hits) => reading::search_results(hits),
+        Body::Console(messages) => reading::console(messages, wish.data),
+        Body::Json(value) => Reply::json(&value),
+        Body::OwnJson(value) => Reply { format: Format::OwnJson, ..Reply::json(&value) },
+        Body::StateLoaded(loaded) => session::state_loaded(&loaded, is_error),
+        Body::StateCleared { cookies, origins } => Reply::text(session::state_cleared(cookies, origins)),
+        Body::TabClosed(closed) => Reply::text(session::tab_closed_as_asked(&closed)),
+        Body::SessionClosed { name, tabs } => Reply::text(session::session_closed(&name, &tabs)),
+    };
+    if let Some(answered) = answered {
+        reply.facts.verdict.get_or_insert(Verdict::Done);
+        if reply.format == Format::Text && !opens_with_status_line {
+            reply.text = format!("{}\n{}", session::dialog_answered(&answered), reply.text);
+        }
+    }
+    reply
+}
+
+/// Joins the parts that are not empty.
+fn joined(parts: impl IntoIterator<Item = String>, between: &str) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(between)
+}

@@ -1,0 +1,103 @@
+//! The notes of an effect, a line each.
+
+use super::deeds::field_content;
+use super::lines::label;
+use super::session::{steps_not_run, tab_list};
+use crate::browser::outcome::{Log, Note, Pending};
+use crate::browser::tab::{DialogFate, DownloadFate, SideEvent};
+use crate::content::text::{clip, count, quote, quote_clipped};
+
+pub(super) fn note(note: &Note) -> String {
+    match note {
+        Note::RefReplaced(number) => {
+            format!("e{number} had been re-rendered; the one element with its role, name and row was used")
+        }
+        Note::UntrustedInput => {
+            "this engine's input cannot reach it, so the page got untrusted events".into()
+        }
+        Note::NoHoverStyles => "scripts were told, but this engine applies no :hover styles".into(),
+        Note::UseSelect => "to choose one of its options, use select".into(),
+        Note::PlaceholderTyped => "{{…}} was typed as it stands, since jmcp has no --secrets".into(),
+        Note::Spilled(fields) => format!("it went on into {}", count(*fields, "more field")),
+        Note::FieldHolds(content) => format!("but it holds {}", field_content(content)),
+        Note::TargetInvalid(message) => format!("validation: it says {}", quote_clipped(message, 200)),
+        Note::Invalid { field, message } => {
+            format!(
+                "validation: {} says {}",
+                field.as_ref().map_or("a field".into(), label),
+                quote_clipped(message, 200)
+            )
+        }
+        Note::Side(event) => side_event(event),
+        Note::NewTab(tab) => format!("opened a new tab: tab_id={} {}", tab.id, tab.url),
+        Note::FailedRequest(request) => {
+            let outcome = request.status.map(|status| status.to_string()).or(request.failure.clone());
+            format!("failed request: {} {} {}", request.method, request.url, outcome.unwrap_or_default())
+        }
+        Note::Uncaught(message) => format!("uncaught error: {}", quote(message)),
+        Note::MoreIn(Log::Network) => "and more: see network_requests".into(),
+        Note::MoreIn(Log::Console) => "and more: see console".into(),
+        Note::AsksForFile => "it asks for a file: use upload on it".into(),
+        Note::StillLoading(all) => {
+            format!("still loading: {}", all.iter().map(pending).collect::<Vec<_>>().join(", "))
+        }
+        Note::ModalOpened => "a modal dialog now covers the page".into(),
+        Note::ModalClosed => "the modal dialog has closed".into(),
+        Note::Title(title) => format!("the title is now {}", quote_clipped(title, 200)),
+        Note::Focus(element) => format!("the focus is on {}", label(element)),
+    }
+}
+
+fn pending(pending: &Pending) -> String {
+    match pending {
+        Pending::Request(request) => format!("{} {}", request.method, clip(&request.url, 100)),
+        Pending::Stream(url) => clip(url, 100).into(),
+        Pending::Destination(url) => clip(url, 200).into(),
+        Pending::Download(name) => format!("the download {}", quote_clipped(name, 80)),
+        Pending::Frame => "a frame".into(),
+        Pending::Navigation => "a navigation".into(),
+        Pending::NewTab => "a new tab".into(),
+        Pending::Page => "the page".into(),
+        Pending::Parsing => "the document".into(),
+        Pending::Animation => "an animation".into(),
+        Pending::Mutations => "changes to the page".into(),
+    }
+}
+
+fn side_event(event: &SideEvent) -> String {
+    match event {
+        SideEvent::DialogPassed { dialog, fate } => {
+            let fate = match fate {
+                DialogFate::Accepted => "was accepted, as you had asked",
+                DialogFate::Shown => "was shown",
+                DialogFate::DismissedAsPlanned => "was dismissed, as you had asked",
+                DialogFate::DismissedByEngine => {
+                    "was dismissed, as this engine cannot keep one open. To accept it, call dialog and then repeat the action"
+                }
+            };
+            format!("{} dialog {} {fate}", dialog.kind, quote_clipped(&dialog.message, 500))
+        }
+        SideEvent::Download { name, fate } => {
+            let name = quote_clipped(name, 120);
+            match fate {
+                DownloadFate::Saved { path, bytes } => {
+                    format!("downloaded {name} to {} ({bytes} bytes)", path.display())
+                }
+                DownloadFate::NotKept(error) => format!("the download {name} could not be kept: {error}"),
+                DownloadFate::Failed => format!("the download {name} failed"),
+                DownloadFate::OnBrowsersMachine => format!("downloaded {name} on the browser's machine"),
+            }
+        }
+        SideEvent::PopupRefused => "a new tab was closed at once: this session has too many".into(),
+        SideEvent::BrowserLost(tabs) => {
+            format!(
+                "The browser had exited or the connection to it was lost, and with it {}.",
+                tab_list(tabs)
+            )
+        }
+        SideEvent::BatchDropped(progress) => format!(
+            "the dialog that held up a batch was closed in the browser, so {} did not run",
+            steps_not_run(progress).unwrap_or_default()
+        ),
+    }
+}

@@ -1,0 +1,167 @@
+//! The answers of the tools that read, as far as they are not JSON.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::lines::{label, listing, state_words, status_line};
+use super::{ConsoleMessage, Data, Element, Level, Node, Reply, joined};
+use crate::browser::read::{Area, Markdown, Screenshot, TreeScope, TreeView};
+use crate::browser::tab::console::Messages;
+use crate::content::search::Hit;
+use crate::content::text::{
+    ANSWER_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, Excerpt, clip, count, quote, quote_clipped,
+};
+use crate::content::tree::Listed;
+use crate::engine;
+
+/// A picture that was shrunk by more than this cannot be read.
+const LEGIBLE_SCALE: f64 = 2.5;
+
+/// Says of each item in turn whether it still fits into `room` characters, a line each.
+pub(super) fn fitting(mut room: usize) -> impl FnMut(&str) -> bool {
+    move |text| room.checked_sub(text.chars().count() + 1).map(|left| room = left).is_some()
+}
+
+pub(super) fn tree(view: &TreeView, lines: &[Listed], wants_data: bool) -> Reply {
+    let tree = match &view.scope {
+        _ if !lines.is_empty() => listing(lines),
+        TreeScope::Page => "(The page shows nothing.)".into(),
+        TreeScope::Element => "(It shows nothing.)".into(),
+        TreeScope::Query(words) => {
+            format!("Nothing matches {}. Try fewer or other words.", quote_clipped(words, 100))
+        }
+    };
+    let data = if wants_data { nodes(view, lines) } else { Data::None };
+    Reply { data, ..Reply::text(format!("{}\n{tree}", status_line(&view.page))) }.on_page(&view.page)
+}
+
+fn nodes(view: &TreeView, lines: &[Listed]) -> Data {
+    let (mut nodes, mut next_offset) = (Vec::new(), None);
+    for listed in lines {
+        match listed {
+            Listed::Line(listed) => {
+                let line = &view.outline.lines[listed.index];
+                nodes.push(Node {
+                    element: Element { name: line.name.clone(), ..(&line.label(listed.reference)).into() },
+                    depth: listed.depth,
+                    value: line.value.clone(),
+                    states: state_words(line.states).collect(),
+                    options: line.options.clone(),
+                });
+            }
+            Listed::More { offset, .. } => next_offset = Some(*offset),
+            _ => {}
+        }
+    }
+    Data::Tree { nodes, next_offset }
+}
+
+pub(super) fn excerpt(Excerpt { text, chars_left, next_offset }: &Excerpt) -> String {
+    if *chars_left == 0 {
+        return text.clone();
+    }
+    let gap = if text.ends_with('\n') { "" } else { "\n" };
+    format!("{text}{gap}… {chars_left} more characters: call again with offset={next_offset}")
+}
+
+pub(super) fn markdown(Markdown { page, part, is_start }: Markdown, wants_data: bool) -> Reply {
+    let status = page.status.filter(|&status| status >= 400 && is_start);
+    let warning = status.map(|status| format!("(The server answered {status}.)\n\n")).unwrap_or_default();
+    let shown = excerpt(&part);
+    let text = warning + if shown.trim().is_empty() { "(The page shows no text.)" } else { &shown };
+    let next_offset = (part.chars_left > 0).then_some(part.next_offset);
+    let data = if wants_data { Data::Markdown { text: part.text, next_offset } } else { Data::None };
+    Reply { data, ..Reply::text(text) }.on_page(&page)
+}
+
+pub(super) fn screenshot(
+    Screenshot { picture, of, rect, cut_at, legend }: Screenshot,
+    saved_to: Option<PathBuf>,
+) -> Reply {
+    let cut = cut_at.map(|side| format!("Only the first {side} px were captured.")).unwrap_or_default();
+    let mut fits = fitting(EFFECT_CHARS);
+    let legend = joined(legend.iter().map(label).filter(|line| fits(line)), "\n");
+    let format = picture.format;
+    if let Some(path) = saved_to {
+        let mut saved = json!({
+            "saved_to": path.to_string_lossy(), "size_bytes": picture.bytes.len(), "format": format.name(),
+            "mime": format.mime(),
+        });
+        for (name, text) in [("note", cut), ("refs", legend)].into_iter().filter(|(_, text)| !text.is_empty())
+        {
+            saved[name] = text.into();
+        }
+        return Reply::json(&saved);
+    }
+    let what = match &of {
+        Area::Viewport => "the viewport".into(),
+        Area::Page => "the whole page".into(),
+        Area::Element(element) => label(element),
+    };
+    let mut text = format!("{}x{} {} of {what}", picture.width, picture.height, format.name());
+    let scale = rect.width / f64::from(picture.width.max(1));
+    if (scale - 1.0).abs() > 0.01 {
+        text += &format!(", scaled from {:.0}x{:.0} CSS px", rect.width, rect.height);
+    }
+    if scale > LEGIBLE_SCALE && rect.height > rect.width {
+        text += ". To read it, scroll and capture the viewport, or give a path";
+    }
+    Reply { image: Some((picture.bytes, format.mime())), ..Reply::text(joined([text, cut, legend], "\n")) }
+}
+
+pub(super) fn search_results(hits: Vec<Hit>) -> Reply {
+    let entry = |(number, hit): (usize, &Hit)| {
+        let snippet = if hit.snippet.is_empty() {
+            String::new()
+        } else {
+            format!("\n   {}", quote_clipped(&hit.snippet, 400))
+        };
+        format!("{number}. {}\n   {}{snippet}", quote_clipped(&hit.title, 200), clip(&hit.url, 1000))
+    };
+    let all = joined((1..).zip(&hits).map(entry), "\n");
+    let text =
+        if hits.is_empty() { "No results. Try fewer or other words." } else { &clip(&all, ANSWER_CHARS - 1) };
+    Reply { data: Data::SearchResults(hits), ..Reply::text(text.into()) }
+}
+
+pub(super) fn console(Messages { newest, earlier, dropped }: Messages, wants_data: bool) -> Reply {
+    let messages: Vec<_> = newest.into_iter().map(console_message).collect();
+    let mut fits = fitting(ANSWER_CHARS - 2 * CUT_NOTE_CHARS);
+    let mut lines: Vec<_> = messages.iter().rev().map(console_line).take_while(|line| fits(line)).collect();
+    let earlier = earlier + messages.len() - lines.len();
+    if earlier > 0 {
+        lines.push(format!("… {}: raise limit, or choose a level", count(earlier, "earlier message")));
+    }
+    if dropped > 0 {
+        lines.push(format!("… {} dropped", count(dropped, "older message")));
+    }
+    lines.reverse();
+    let text = if lines.is_empty() { "No messages.".into() } else { lines.join("\n") };
+    Reply { data: if wants_data { Data::Console(messages) } else { Data::None }, ..Reply::text(text) }
+}
+
+fn console_message(
+    engine::ConsoleMessage { level, uncaught, text, source }: engine::ConsoleMessage,
+) -> ConsoleMessage {
+    let level = match level {
+        engine::Level::Debug => Level::Debug,
+        engine::Level::Info => Level::Info,
+        engine::Level::Warning => Level::Warning,
+        engine::Level::Error => Level::Error,
+    };
+    ConsoleMessage { level, uncaught, text, source }
+}
+
+fn console_line(message: &ConsoleMessage) -> String {
+    let level = match message.level {
+        _ if message.uncaught => "uncaught",
+        Level::Debug => "debug",
+        Level::Info => "info",
+        Level::Warning => "warning",
+        Level::Error => "error",
+    };
+    format!("{level} {} {}", quote(&message.text), message.source.replace(char::is_control, ""))
+        .trim_end()
+        .into()
+}

@@ -1,0 +1,103 @@
+//! Tools that read a tab's logs. They do not wait for its turn.
+
+use futures::FutureExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::arguments::Call;
+use super::reading::or_default;
+use super::schema::params;
+use super::{Run, Tool, conceal};
+use crate::browser::Tab;
+use crate::browser::answer::Body;
+use crate::browser::failure::Result;
+use crate::browser::read::{self, Har};
+use crate::engine::Level;
+use crate::policy::files::Files;
+use crate::render;
+
+#[derive(Deserialize, JsonSchema)]
+struct Requests {
+    /// Part of the URL, a method, a type, a status, or "failed"
+    filter: Option<String>,
+    /// Default 50
+    #[schemars(range(min = 1))]
+    limit: Option<u32>,
+    #[serde(default)]
+    offset: usize,
+    /// One request, with its headers and bodies
+    id: Option<u64>,
+    /// Save them to this .har file instead
+    har_path: Option<String>,
+}
+
+pub const NETWORK_REQUESTS: Tool = Tool::new(
+    "network_requests",
+    "The tab's requests, oldest first. Credentials and cookies are masked.",
+    "network-requests --filter failed",
+    Run::Tab(|_, tab, call| requests(tab, call).boxed()),
+)
+.takes(params!(Requests), &[])
+.reads();
+
+async fn requests(tab: &Tab, call: Call) -> Result<Body> {
+    let Requests { filter, limit, offset, id, har_path } = call.parse()?;
+    Ok(Body::Json(match (har_path, id) {
+        (Some(path), _) => {
+            let path = call.options.files.writable(&path, &["har"])?;
+            let Har { entries, dropped } =
+                read::har(tab.state(), &*tab.page().await?, filter.as_deref()).await;
+            let (count, entries) = (entries.len(), conceal::json(&call.options.secrets, entries.into()));
+            let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
+            let text = json!({"log": {"version": "1.2", "creator": creator, "entries": entries}}).to_string();
+            Files::write(&path, text.as_bytes())?;
+            json!({"saved_to": path.to_string_lossy(), "size_bytes": text.len(), "entries": count, "dropped": dropped})
+        }
+        (None, Some(id)) => {
+            render::json::request(read::request(tab.state(), tab.open_page().as_deref(), id).await?, offset)?
+        }
+        (None, None) => {
+            render::json::requests(&read::requests(tab.state(), filter.as_deref()), offset, or_default(limit))
+        }
+    }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Least {
+    Debug,
+    Log,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Console {
+    /// This level and worse
+    level: Option<Least>,
+    /// The newest so many; default 50
+    #[schemars(range(min = 1))]
+    limit: Option<u32>,
+}
+
+pub const CONSOLE: Tool = Tool::new(
+    "console",
+    "The tab's console messages and uncaught errors, with their source.",
+    "console --level error",
+    Run::Tab(|_, tab, call| console(tab, call).boxed()),
+)
+.takes(params!(Console), &[])
+.reads();
+
+async fn console(tab: &Tab, call: Call) -> Result<Body> {
+    let Console { level, limit } = call.parse()?;
+    let least = match level {
+        None | Some(Least::Debug) => Level::Debug,
+        Some(Least::Log | Least::Info) => Level::Info,
+        Some(Least::Warning) => Level::Warning,
+        Some(Least::Error) => Level::Error,
+    };
+    Ok(Body::Console(tab.state().read(|facts| facts.console.newest(least, or_default(limit)))))
+}

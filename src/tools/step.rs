@@ -1,0 +1,178 @@
+//! The one path of a step, whether it comes alone from a front or in a batch.
+//!
+//! A [`Step`] exists only once the policy has admitted it, and [`Step::run`] alone does one on a page.
+
+use std::sync::{Arc, Weak};
+
+use futures::future::BoxFuture;
+use serde_json::{Map, Value};
+use tokio::time::Instant;
+use url::Url;
+
+use super::arguments::Call;
+use super::{Run, TabNeed, Tool, batch};
+use crate::browser::act::{self, Context};
+use crate::browser::answer::{Answer, Body};
+use crate::browser::failure::{Failure, Interruption, Refusal, Result};
+use crate::browser::outcome::{Action, Pace};
+use crate::browser::tab::CallControl;
+use crate::browser::{Options, Session, Tab, TabParts, settings, storage};
+use crate::content::text::quote_clipped;
+use crate::error::Error;
+use crate::timing::TIMING;
+use crate::{policy, render};
+
+pub struct Step {
+    pub tool: &'static Tool,
+    pub call: Call,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Alone,
+    InBatch { is_last: bool },
+}
+
+/// What a step has in hand while it is its tab's turn.
+pub struct Turn<'a> {
+    pub parts: &'a mut TabParts,
+    pub control: &'a CallControl,
+    session: &'a Weak<Session>,
+    place: Place,
+}
+
+impl Step {
+    /// Checks that the tool is offered, and that its arguments, paths in URLs and steps can be used.
+    pub fn admit(name: &str, arguments: Map<String, Value>, options: &Arc<Options>) -> Result<Self, Error> {
+        let tool = match super::find(name) {
+            Some(tool) if options.tools.include(name) => tool,
+            known => {
+                let offered = super::offered(options).map(|tool| tool.name).collect();
+                let unknown = Error::UnknownTool { name: quote_clipped(name, 60), offered };
+                return Err(if known.is_some() { Error::Blocked(unknown.to_string()) } else { unknown });
+            }
+        };
+        let mut call = Call::new(tool, arguments, options)?;
+        if matches!(tool.run, Run::Batch) {
+            call.steps = batch::admit_steps(&call)?;
+        }
+        Ok(Self { tool, call })
+    }
+
+    pub fn is_dialog(&self) -> bool {
+        matches!(self.tool.run, Run::Dialog)
+    }
+
+    /// Whether it starts by opening a URL, and so needs no tab to be there.
+    pub fn opens_url(&self) -> bool {
+        let first_on_page = || self.call.steps.iter().find(|step| step.tool.tab != TabNeed::Any);
+        self.call.url.is_some()
+            || (!self.call.steps.is_empty() && first_on_page().is_none_or(Self::opens_url))
+    }
+
+    /// Takes its place in the tab's queue at the first poll, and runs when its turn comes.
+    pub async fn run_in(self, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
+        // A call that a dialog has parked must not keep its session alive.
+        let session = Arc::downgrade(session);
+        tab.run(self.call.options.timeout, |parts, control| {
+            Box::pin(async move {
+                self.run(Turn { parts, control: &control, session: &session, place: Place::Alone }).await
+            })
+        })
+        .await
+    }
+
+    /// Does the step within the call's deadline, and chooses what of the page its answer shows.
+    pub fn run(self, mut turn: Turn<'_>) -> BoxFuture<'_, Result<Answer>> {
+        Box::pin(async move {
+            let tab = turn.parts.tree().tab().clone();
+            let (inputs, deadline) = (tab.read(|facts| facts.inputs), turn.control.deadline.with_margin());
+            let is_alone = turn.place == Place::Alone;
+            let work = self.perform(turn.again());
+            // A batch's step is given up a little early, so that the steps before it can still be told.
+            let outcome = if is_alone { Some(work.await) } else { deadline.race(work).await };
+            let failure = match outcome {
+                Some(Ok(body)) => return Ok(render::select(body, turn.parts.for_reading().1)),
+                _ if tab.read(|facts| facts.crashed) => {
+                    Failure::interrupted(Interruption::Crashed(tab.name()), None)
+                }
+                Some(Err(failure)) => failure,
+                None => Failure::interrupted(Interruption::StepTimedOut, None),
+            };
+            Err(failure.after_input(tab.read(|facts| facts.inputs != inputs)).on_page(tab.page_info()))
+        })
+    }
+
+    async fn perform(self, mut turn: Turn<'_>) -> Result<Body> {
+        match self.tool.run {
+            Run::Action(act) => {
+                let action = act(turn.again(), self.call).await?;
+                turn.report(action).await
+            }
+            Run::Page(run) => run(turn, self.call).await,
+            Run::Batch => batch::run(turn, self.call.steps).await,
+            // The step that opens a dialog cannot end before it is answered, so the batch gave this answer ahead.
+            Run::Dialog => {
+                let deadline = Instant::now() + TIMING.planned_dialog;
+                let was_used =
+                    turn.parts.tree().tab().until_by(deadline, |facts| facts.dialogs.planned.is_none()).await;
+                if was_used { Ok(Body::DialogAnswered) } else { Err(Refusal::StepOpenedNoDialog.into()) }
+            }
+            Run::Tab(_) | Run::Session(_) | Run::Server(_) => {
+                Err(Error::Internal(format!("{} does not work on a page.", self.tool.name)).into())
+            }
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub fn again(&mut self) -> Turn<'_> {
+        self.at(self.place)
+    }
+
+    pub fn at(&mut self, place: Place) -> Turn<'_> {
+        Turn { parts: self.parts, control: self.control, session: self.session, place }
+    }
+
+    pub fn session(&self) -> Result<Arc<Session>, Error> {
+        self.session.upgrade().ok_or(Error::TabClosed)
+    }
+
+    /// The last step has nothing after it that would wait for a late reaction.
+    pub fn context(&mut self) -> Context<'_> {
+        self.parts.for_acting(if self.place == (Place::InBatch { is_last: false }) {
+            Pace::Hurried
+        } else {
+            Pace::Patient
+        })
+    }
+
+    pub async fn report(&mut self, action: Action) -> Result<Body> {
+        let mut reporter = self.parts.reporter();
+        let report = match self.place {
+            Place::Alone => reporter.report(action).await?,
+            Place::InBatch { .. } => reporter.report_step(action)?,
+        };
+        Ok(Body::Action(Box::new(report)))
+    }
+
+    /// Gets the tab ready to open `url`, if the host rules allow that. Gives the URL without its login.
+    pub async fn prepare_to_open(&mut self, mut url: Url, options: &Options) -> Result<Url, Error> {
+        policy::hosts::admit(&options.origin, &url)?;
+        let (session, (tree, seeded)) = (self.session()?, self.parts.for_seeding());
+        act::end_stuck_script(tree).await;
+        settings::take_login(&session, tree, &mut url).await?;
+        storage::seed(&session, tree, seeded, &url).await?;
+        Ok(url)
+    }
+
+    /// Opens `url`, if there is one, for a tool that reads. Gives the answer if that brought no page.
+    pub async fn open_first(&mut self, url: Option<Url>, options: &Options) -> Result<Option<Body>> {
+        let Some(url) = url else { return Ok(None) };
+        let url = self.prepare_to_open(url, options).await?;
+        match act::visit(&mut self.context(), url).await? {
+            Some(failed) => self.report(failed).await.map(Some),
+            None => Ok(None),
+        }
+    }
+}
