@@ -101,7 +101,7 @@ impl EngineKind {
                 let proxy = options.proxy.as_deref().map(Upstream::parse).transpose()?.map(|proxy| proxy.url);
                 let camoufox::Launched { transport, process, identity, has_first_tab } =
                     camoufox::launch(options).await?;
-                let start = juggler::Start { has_identity: identity.is_some(), has_first_tab, proxy };
+                let start = juggler::LaunchFacts { has_identity: identity.is_some(), has_first_tab, proxy };
                 shown = identity;
                 (speak_juggler(transport, setup, start).boxed(), process)
             }
@@ -143,7 +143,11 @@ async fn speak_bidi(transport: Transport, setup: Setup) -> Result<Arc<dyn Engine
     Ok(Bidi::connect(transport, setup).await?)
 }
 
-async fn speak_juggler(transport: Transport, setup: Setup, start: juggler::Start) -> Result<Arc<dyn Engine>> {
+async fn speak_juggler(
+    transport: Transport,
+    setup: Setup,
+    start: juggler::LaunchFacts,
+) -> Result<Arc<dyn Engine>> {
     Ok(Juggler::connect(transport, setup, start).await?)
 }
 

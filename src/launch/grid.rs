@@ -184,7 +184,8 @@ async fn join(
     capabilities: &Value,
     setup: Setup,
 ) -> Result<Arc<dyn Engine>> {
-    let joining = async { Bidi::join(transport::websocket(url, headers).await?, setup, capabilities).await };
+    let version = capabilities.get("browserVersion").and_then(Value::as_str).unwrap_or_default();
+    let joining = async { Bidi::join(transport::websocket(url, headers).await?, setup, version).await };
     let silent = |_| Error::Start("The WebDriver session's BiDi socket does not answer.".into());
     Ok(timeout(4 * COMMAND_PATIENCE, joining).await.map_err(silent)??)
 }

@@ -27,10 +27,10 @@ pub trait Listener: Send + Sync {
 
 #[derive(Clone)]
 pub struct Connection {
-    shared: Arc<Mutex<Shared>>,
+    shared: Arc<Mutex<ConnectionState>>,
 }
 
-struct Shared {
+struct ConnectionState {
     /// `None` once the connection has ended.
     outgoing: Option<mpsc::UnboundedSender<String>>,
     last_id: u64,
@@ -38,16 +38,16 @@ struct Shared {
 }
 
 struct Waiter {
-    method: &'static str,
+    method: Cow<'static, str>,
     session: Option<Arc<str>>,
     reply: oneshot::Sender<Result<String>>,
 }
 
 #[derive(Serialize)]
-struct Outgoing<'a> {
+struct Outgoing<'a, Params> {
     id: u64,
     method: &'a str,
-    params: Value,
+    params: Params,
     #[serde(rename = "sessionId", skip_serializing_if = "Option::is_none")]
     session: Option<&'a str>,
 }
@@ -71,7 +71,8 @@ struct Incoming<'a> {
 impl Connection {
     /// Starts reading. The listener is held weakly, since it owns the connection.
     pub fn start(transport: Transport, listener: Weak<dyn Listener>) -> Self {
-        let shared = Shared { outgoing: Some(transport.outgoing), last_id: 0, waiting: HashMap::new() };
+        let shared =
+            ConnectionState { outgoing: Some(transport.outgoing), last_id: 0, waiting: HashMap::new() };
         let connection = Self { shared: Arc::new(Mutex::new(shared)) };
         tokio::spawn(connection.clone().read(transport.incoming, listener));
         connection
@@ -79,18 +80,34 @@ impl Connection {
 
     /// Sends at once, so requests leave in the order of these calls whenever they are awaited.
     /// Dropping the result ignores the reply.
-    pub fn send(&self, session: Option<&Arc<str>>, method: &'static str, params: Value) -> Pending {
+    pub fn send(
+        &self,
+        session: Option<&Arc<str>>,
+        method: impl Into<Cow<'static, str>>,
+        params: impl Serialize,
+    ) -> Pending {
+        self.enqueue(session, method.into(), &|id, method| {
+            serde_json::to_string(&Outgoing { id, method, params: &params, session: session.map(|s| &**s) })
+        })
+    }
+
+    /// Not generic, so that it is compiled once and not for each command.
+    fn enqueue(
+        &self,
+        session: Option<&Arc<str>>,
+        method: Cow<'static, str>,
+        write: &dyn Fn(u64, &str) -> serde_json::Result<String>,
+    ) -> Pending {
         let (reply, answer) = oneshot::channel();
         let mut shared = self.shared.lock();
         shared.last_id += 1;
         let id = shared.last_id;
         // Parameters can hold typed text and cookies, so they are never logged.
-        tracing::trace!(id, method, "send");
-        let message = serde_json::to_string(&Outgoing { id, method, params, session: session.map(|s| &**s) });
-        if let (Some(outgoing), Ok(message)) = (&shared.outgoing, message)
+        tracing::trace!(id, method = &*method, "send");
+        if let (Some(outgoing), Ok(message)) = (&shared.outgoing, write(id, &method))
             && outgoing.send(message).is_ok()
         {
-            shared.waiting.insert(id, Waiter { method, session: session.cloned(), reply });
+            shared.waiting.insert(id, Waiter { method: method.clone(), session: session.cloned(), reply });
         }
         Pending { id, method, answer, connection: self.clone() }
     }
@@ -166,14 +183,14 @@ fn describe(error: &Value, detail: Option<Value>) -> String {
 /// A request that has been sent. Awaiting it gives the result as JSON text.
 pub struct Pending {
     id: u64,
-    method: &'static str,
+    method: Cow<'static, str>,
     answer: oneshot::Receiver<Result<String>>,
     connection: Connection,
 }
 
 impl Pending {
     pub async fn read<T: DeserializeOwned>(self) -> Result<T> {
-        let method = self.method;
+        let method = self.method.clone();
         serde_json::from_str(&self.await?).map_err(|error| Error::Protocol {
             method: method.into(),
             message: format!("its reply is unreadable ({error})"),

@@ -5,10 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::navigation::NavigationId;
+use super::network::RequestEvent;
 use super::page::BidiPage;
-use super::{Bidi, list, logs, text};
+use super::remote_value::RemoteValue;
+use super::{Bidi, console};
+use crate::driver::fields::{messages, parse};
 use crate::engine::{ContextId, Dialog, DownloadOutcome, Event, FrameId, Observer};
 use crate::wire::Listener;
 
@@ -16,23 +20,65 @@ const MAX_EARLY_EVENTS: usize = 64;
 /// A tab that appears this soon after input is taken to come from it.
 const INPUT_OPENS_WITHIN: Duration = Duration::from_millis(500);
 
+messages! {
+    /// What it takes to route any event.
+    struct EventAddress {
+        context: Option<String>,
+        /// A log entry has its context here.
+        source: EventSource,
+        is_blocked: bool,
+    }
+
+    struct EventSource {
+        context: String,
+    }
+
+    pub(super) struct ContextInfo {
+        context: String,
+        url: String,
+        user_context: String,
+        parent: Option<String>,
+        original_opener: Option<String>,
+        children: Vec<ContextInfo>,
+    }
+
+    struct UserPromptOpened {
+        r#type: String,
+        message: String,
+        default_value: String,
+    }
+
+    struct FileDialogOpened {
+        element: RemoteValue,
+        multiple: bool,
+    }
+
+    struct BidiDownload {
+        navigation: NavigationId,
+        url: String,
+        suggested_filename: String,
+        status: String,
+        filepath: Option<String>,
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Registry {
+pub(super) struct ContextRegistry {
     /// Every tab of the browser, with its page if it is driven.
     tabs: HashMap<FrameId, Option<Arc<BidiPage>>>,
     /// The frames of driven tabs.
     parents: HashMap<FrameId, FrameId>,
-    /// A new tab starts to load before it is announced. These are such events, with their context.
-    early: VecDeque<(FrameId, String, Value)>,
+    /// A new tab starts to load before it is announced. These are such events: context, method and JSON.
+    early: VecDeque<(FrameId, String, String)>,
     downloads: HashMap<String, Arc<BidiPage>>,
     pub user_contexts: HashSet<ContextId>,
     /// The tab that is opening another for jmcp, which is therefore no popup.
-    pub lender: Option<String>,
+    pub scripted_opener: Option<String>,
     /// The tab that last got input, and when. It has the focus unless a tab has opened since.
     pub front: Option<(FrameId, Instant)>,
 }
 
-impl Registry {
+impl ContextRegistry {
     /// The context, and then those around it.
     fn lineage<'a>(&'a self, context: &'a str) -> impl Iterator<Item = &'a str> {
         std::iter::successors(Some(context), |frame| self.parents.get(*frame).map(|parent| &**parent))
@@ -51,9 +97,9 @@ impl Registry {
         self.parents.insert(frame, parent);
     }
 
-    pub fn add_frames_under(&mut self, info: &Value) {
-        for child in list(&info["children"]) {
-            self.add_frame(text(&child["context"]).into(), text(&info["context"]).into());
+    pub fn add_frames_under(&mut self, info: &ContextInfo) {
+        for child in &info.children {
+            self.add_frame(child.context.as_str().into(), info.context.as_str().into());
             self.add_frames_under(child);
         }
     }
@@ -76,27 +122,8 @@ impl Registry {
 
 impl Listener for Bidi {
     fn event(self: Arc<Self>, method: &str, _: Option<&str>, params: &str) {
-        let Ok(params) = serde_json::from_str::<Value>(params) else { return };
-        let context = params["context"].as_str().or(params["source"]["context"].as_str());
-        let context = FrameId::from(context.unwrap_or_default());
-        match method {
-            "browsingContext.contextCreated" => self.context_created(context, &params),
-            "browsingContext.contextDestroyed" => self.context_destroyed(context),
-            "browsingContext.downloadEnd" => self.download_ended(&params),
-            "network.authRequired" if params["isBlocked"] == true => {
-                let page = self.registry.lock().page(&context);
-                self.password_asked(page.as_deref(), &params);
-            }
-            _ => {
-                let page = self.registry.lock().page(&context);
-                if method == "network.beforeRequestSent" && params["isBlocked"] == true {
-                    self.request_paused(page.as_deref(), &params["request"]);
-                }
-                match page {
-                    Some(page) => self.translate(&page, context, method, &params),
-                    None => self.hold(context, method, params),
-                }
-            }
+        if self.route_event(method, params).is_err() {
+            tracing::debug!(method, "skipped an unreadable event");
         }
     }
 
@@ -112,40 +139,69 @@ impl Bidi {
         self.registry.lock().tabs.insert(page.id.clone(), Some(page.clone()));
     }
 
-    fn translate(&self, page: &Arc<BidiPage>, frame: FrameId, method: &str, params: &Value) {
+    fn route_event(&self, method: &str, params: &str) -> serde_json::Result<()> {
+        let EventAddress { context, source, is_blocked } = parse(params)?;
+        let context = FrameId::from(context.unwrap_or(source.context));
+        let page = self.registry.lock().page(&context);
+        match method {
+            "browsingContext.contextCreated" => self.context_created(context, &parse(params)?),
+            "browsingContext.contextDestroyed" => self.context_destroyed(context),
+            "browsingContext.downloadEnd" => self.download_ended(parse(params)?),
+            "network.authRequired" if is_blocked => self.password_asked(page.as_deref(), &parse(params)?),
+            _ => {
+                if method == "network.beforeRequestSent" && is_blocked {
+                    self.request_paused(page.as_deref(), &parse::<RequestEvent>(params)?.request);
+                }
+                match page {
+                    Some(page) => self.translate(&page, context, method, params)?,
+                    None => self.hold(context, method, params),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn translate(
+        &self,
+        page: &Arc<BidiPage>,
+        frame: FrameId,
+        method: &str,
+        params: &str,
+    ) -> serde_json::Result<()> {
         match method.split_once('.') {
             Some((_, "userPromptOpened")) => {
+                let UserPromptOpened { r#type: kind, message, default_value } = parse(params)?;
                 page.state.lock().asking = Some(frame);
-                page.emit(Event::DialogOpened(Dialog {
-                    kind: text(&params["type"]),
-                    message: text(&params["message"]),
-                    default_text: text(&params["defaultValue"]),
-                }));
+                page.emit(Event::DialogOpened(Dialog { kind, message, default_text: default_value }));
             }
             Some((_, "userPromptClosed")) => page.emit(Event::DialogClosed),
             Some((_, "fileDialogOpened")) => {
-                let input = page.state.lock().nodes.number(&params["element"]);
+                let FileDialogOpened { element, multiple } = parse(params)?;
+                let input = page.state.lock().nodes.number(&element);
                 if let Some(input) = input {
-                    page.emit(Event::FileChooser { frame, input, multiple: params["multiple"] == true });
+                    page.emit(Event::FileChooser { frame, input, multiple });
                 }
             }
             Some((_, "downloadWillBegin")) => {
-                let id = download_id(params);
-                self.registry.lock().downloads.insert(id.clone(), page.clone());
-                page.emit(Event::DownloadStarted { id, name: text(&params["suggestedFilename"]) });
-                page.drop_navigation(frame, &params["navigation"]);
+                let download: BidiDownload = parse(params)?;
+                self.registry.lock().downloads.insert(download.id(), page.clone());
+                page.emit(Event::DownloadStarted { id: download.id(), name: download.suggested_filename });
+                page.drop_navigation(frame, &download.navigation);
             }
-            Some(("browsingContext", name)) => page.navigation_event(frame, name, params),
+            Some(("browsingContext", name)) => page.navigation_event(frame, name, parse(params)?),
             Some(("network", name)) => {
-                logs::network_events(name, params).into_iter().for_each(|e| page.emit(Event::Network(e)));
-                page.document_request_event(frame, name, params);
+                let event: RequestEvent = parse(params)?;
+                event.translate(name).into_iter().for_each(|event| page.emit(Event::Network(event)));
+                page.document_request_event(frame, name, &event);
             }
-            Some(("log", "entryAdded")) => page.emit(Event::Console(logs::console_message(params))),
+            Some(("log", "entryAdded")) => page.emit(Event::Console(console::message(parse(params)?))),
             _ => {}
         }
+        Ok(())
     }
 
-    fn hold(&self, context: FrameId, method: &str, params: Value) {
+    /// Keeps an event of a tab that has not been announced yet.
+    fn hold(&self, context: FrameId, method: &str, params: &str) {
         let mut registry = self.registry.lock();
         if context.is_empty() || registry.tabs.contains_key(&context) {
             return;
@@ -157,16 +213,16 @@ impl Bidi {
         if registry.early.len() >= MAX_EARLY_EVENTS {
             registry.early.pop_front();
         }
-        registry.early.push_back((context, method.into(), params));
+        registry.early.push_back((context, method.into(), params.into()));
         drop(registry);
         if let Some(opener) = opener {
             opener.emit(Event::Intent { new_tab: true });
         }
     }
 
-    fn context_created(&self, context: FrameId, info: &Value) {
+    fn context_created(&self, context: FrameId, info: &ContextInfo) {
         let mut registry = self.registry.lock();
-        if let Some(parent) = info["parent"].as_str() {
+        if let Some(parent) = info.parent.as_deref() {
             if registry.page(parent).is_some() {
                 registry.add_frame(context, parent.into());
             }
@@ -177,7 +233,8 @@ impl Bidi {
         let (early, others): (VecDeque<_>, _) =
             std::mem::take(&mut registry.early).into_iter().partition(|(of, ..)| *of == context);
         registry.early = others;
-        let opener = info["originalOpener"].as_str().filter(|id| registry.lender.as_deref() != Some(id));
+        let opener =
+            info.original_opener.as_deref().filter(|id| registry.scripted_opener.as_deref() != Some(id));
         let Some(opener) = opener.and_then(|opener| registry.page(opener)) else { return };
         drop(registry);
         let page = BidiPage::new(self, &context);
@@ -187,7 +244,7 @@ impl Bidi {
         self.register(&page, observer);
         drop(self.prepare(&page, self.setup.viewport));
         for (context, method, params) in early {
-            self.translate(&page, context, &method, &params);
+            let _ = self.translate(&page, context, &method, &params);
         }
     }
 
@@ -208,11 +265,11 @@ impl Bidi {
         }
     }
 
-    fn download_ended(&self, params: &Value) {
-        let id = download_id(params);
+    fn download_ended(&self, download: BidiDownload) {
+        let id = download.id();
         let Some(page) = self.registry.lock().downloads.remove(&id) else { return };
-        let outcome = match params["filepath"].as_str().map(PathBuf::from) {
-            _ if params["status"] != "complete" => DownloadOutcome::Failed,
+        let outcome = match download.filepath.map(PathBuf::from) {
+            _ if download.status != "complete" => DownloadOutcome::Failed,
             Some(path) if path.parent() == Some(&self.setup.download_staging) => {
                 DownloadOutcome::Staged(path)
             }
@@ -222,7 +279,9 @@ impl Bidi {
     }
 }
 
-/// A download has no id of its own, and one from a `download` link has no navigation either.
-fn download_id(params: &Value) -> String {
-    format!("{} {:.2000}", text(&params["navigation"]), text(&params["url"]))
+impl BidiDownload {
+    /// A download has no id of its own, and one from a `download` link has no navigation either.
+    fn id(&self) -> String {
+        format!("{} {:.2000}", self.navigation.as_deref().unwrap_or_default(), self.url)
+    }
 }

@@ -2,24 +2,36 @@
 
 use serde_json::{Value, json};
 
-use super::{OWN_PROFILE, logs, text};
+use super::OWN_PROFILE;
+use super::network::BytesValue;
+use crate::driver::fields::messages;
 use crate::engine::{ContextId, Cookie, SameSite};
+
+messages! {
+    pub(super) struct BidiCookies {
+        cookies: Vec<BidiCookie>,
+    }
+
+    pub(super) struct BidiCookie {
+        name: String,
+        value: BytesValue,
+        domain: String,
+        path: String,
+        expiry: Option<f64>,
+        http_only: bool,
+        secure: bool,
+        same_site: String,
+    }
+}
 
 pub(super) fn partition(context: Option<&ContextId>) -> Value {
     json!({"type": "storageKey", "userContext": context.map_or(OWN_PROFILE, String::as_str)})
 }
 
-pub(super) fn read(cookie: &Value) -> Cookie {
-    Cookie {
-        name: text(&cookie["name"]),
-        value: String::from_utf8_lossy(&logs::bytes(&cookie["value"])).into_owned(),
-        domain: text(&cookie["domain"]),
-        path: text(&cookie["path"]),
-        expires: cookie["expiry"].as_f64(),
-        http_only: cookie["httpOnly"] == true,
-        secure: cookie["secure"] == true,
-        same_site: cookie["sameSite"].as_str().and_then(SameSite::named),
-    }
+pub(super) fn read(cookie: BidiCookie) -> Cookie {
+    let BidiCookie { name, domain, path, expiry: expires, http_only, secure, .. } = cookie;
+    let (value, same_site) = (cookie.value.into_text(), SameSite::named(&cookie.same_site));
+    Cookie { name, value, domain, path, expires, http_only, secure, same_site }
 }
 
 pub(super) fn write(cookie: &Cookie) -> Value {

@@ -15,11 +15,11 @@ const LONGEST_INPUT_TURN: Duration = Duration::from_secs(2);
 const LONGEST_OPENING_TURN: Duration = Duration::from_secs(5);
 
 /// Lasts until it is dropped, or its time is up.
-struct Turn {
+struct FocusTurn {
     _end: oneshot::Sender<()>,
 }
 
-impl Turn {
+impl FocusTurn {
     /// A task of its own holds the lock, since nothing polls a call that a dialog has parked.
     async fn take(lock: impl Future<Output: Send> + Send + 'static, longest: Duration) -> Self {
         let ((begin, begun), (end, ended)) = (oneshot::channel(), oneshot::channel());
@@ -36,7 +36,7 @@ impl Turn {
 impl Bidi {
     /// A new tab takes the focus. Several may open at once, but not during input.
     pub(super) async fn between_inputs<T>(&self, opening: impl Future<Output = T>) -> T {
-        let _turn = Turn::take(self.focus.clone().read_owned(), LONGEST_OPENING_TURN).await;
+        let _turn = FocusTurn::take(self.focus.clone().read_owned(), LONGEST_OPENING_TURN).await;
         opening.await
     }
 }
@@ -44,7 +44,7 @@ impl Bidi {
 impl BidiPage {
     pub(super) async fn with_focus<T>(&self, input: impl Future<Output = T>) -> T {
         let Some(bidi) = self.bidi.upgrade() else { return input.await };
-        let _turn = Turn::take(bidi.focus.clone().write_owned(), LONGEST_INPUT_TURN).await;
+        let _turn = FocusTurn::take(bidi.focus.clone().write_owned(), LONGEST_INPUT_TURN).await;
         let front = bidi.registry.lock().front.replace((self.id.clone(), Instant::now()));
         if front.is_none_or(|(tab, _)| tab != self.id) {
             let _ = timeout(FORWARD_PATIENCE, self.send("browsingContext.activate", json!({}))).await;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::page::BidiPage;
-use super::route::Route;
+use super::route::InputRoute;
 use super::script::string;
 use super::{keys, says};
 use crate::engine::{Button, Input, KeyEvent, Point};
@@ -30,11 +30,11 @@ impl BidiPage {
 
     /// A run goes to one frame. Only its first event can be a text.
     async fn dispatch_run(&self, run: &[Input]) -> Result<()> {
-        let grip = match run.first() {
-            Some(Input::Drag(_) | Input::Drop(_) | Input::Abandon(_)) => self.state.lock().grip.clone(),
+        let drag_route = match run.first() {
+            Some(Input::Drag(_) | Input::Drop(_) | Input::Abandon(_)) => self.state.lock().drag_route.clone(),
             _ => None,
         };
-        let route = match grip {
+        let route = match drag_route {
             Some(route) => route,
             None => self.route(run.iter().find_map(point_of)).await,
         };
@@ -44,12 +44,12 @@ impl BidiPage {
         }
         match run.last() {
             Some(Input::Grab(_)) => {
-                self.state.lock().grip = Some(route.clone());
+                self.state.lock().drag_route = Some(route.clone());
                 drag_step("watch").await?;
                 self.perform(&route, run).await
             }
             Some(last @ (Input::Drop(_) | Input::Abandon(_))) => {
-                self.state.lock().grip = None;
+                self.state.lock().drag_route = None;
                 // The button is let go whatever becomes of the drop.
                 let dropped =
                     if matches!(last, Input::Drop(_)) { drag_step("drop").await.err() } else { None };
@@ -61,7 +61,7 @@ impl BidiPage {
         }
     }
 
-    async fn insert_text(&self, route: &Route, text: &str, then: &[Input]) -> Result<()> {
+    async fn insert_text(&self, route: &InputRoute, text: &str, then: &[Input]) -> Result<()> {
         let (released, rest) = match then {
             [Input::Key(KeyEvent { key, .. }), rest @ ..] => {
                 (json!({"key": key.key, "code": key.code, "keyCode": key.key_code}).to_string(), rest)
@@ -72,7 +72,7 @@ impl BidiPage {
         if rest.is_empty() { Ok(()) } else { self.perform(route, rest).await }
     }
 
-    async fn perform(&self, route: &Route, run: &[Input]) -> Result<()> {
+    async fn perform(&self, route: &InputRoute, run: &[Input]) -> Result<()> {
         let params = json!({"actions": sources(route, run)?});
         let Err(error) = self.send_to(&route.frame, "input.performActions", params).await else {
             return Ok(());
@@ -96,7 +96,7 @@ fn point_of(event: &Input) -> Option<Point> {
 }
 
 /// The devices act in step, so each pauses while another has its turn.
-fn sources(route: &Route, run: &[Input]) -> Result<Vec<Value>> {
+fn sources(route: &InputRoute, run: &[Input]) -> Result<Vec<Value>> {
     let button = |kind: &str, button: Button| {
         let number = match button {
             Button::Left => 0,

@@ -1,15 +1,17 @@
 //! WebDriver BiDi, as Firefox and its forks speak it: one session, which covers the whole browser.
 
+mod console;
 mod contexts;
 mod cookies;
 mod focus;
 mod input;
 mod keys;
-mod logs;
 mod navigation;
+mod network;
 mod opening;
 mod overrides;
 mod page;
+mod remote_value;
 mod route;
 mod script;
 
@@ -22,9 +24,10 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use self::contexts::Registry;
+use self::contexts::{ContextInfo, ContextRegistry};
+use self::cookies::BidiCookies;
 use self::page::BidiPage;
-use super::fields::{list, text};
+use super::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup,
 };
@@ -40,29 +43,48 @@ const FAREWELL_PATIENCE: Duration = Duration::from_secs(3);
 const LOCKED: &str = "This Firefox debug port already has its one client, or had one that left without ending \
     its session, which keeps the port locked. Close the other client. If there is none, restart the browser.";
 
+messages! {
+    struct NewSession {
+        capabilities: SessionCapabilities,
+    }
+
+    struct SessionCapabilities {
+        browser_version: String,
+    }
+
+    struct NewUserContext {
+        user_context: String,
+    }
+
+    struct ContextTree {
+        contexts: Vec<ContextInfo>,
+    }
+}
+
 pub struct Bidi {
     me: Weak<Self>,
     connection: Connection,
     setup: Setup,
     version: OnceLock<String>,
-    registry: Mutex<Registry>,
+    registry: Mutex<ContextRegistry>,
     /// Shared by tabs that are opening, or held by the one that is getting input.
     focus: Arc<tokio::sync::RwLock<()>>,
     /// Held while a tab is opened in somebody else's browser. True once that has been seen to hang.
     creation_hangs: tokio::sync::Mutex<bool>,
     /// The session is a WebDriver server's, which also ends it.
-    is_guest: bool,
+    borrows_session: bool,
 }
 
 impl Bidi {
-    pub const ABILITIES: Abilities = Abilities::all().difference(
-        Abilities::TREE
-            .union(Abilities::LISTENERS)
-            .union(Abilities::COLOR_SCHEME)
-            .union(Abilities::CANCELLABLE_TEXT),
-    );
+    pub const ABILITIES: Abilities = Abilities::LAYOUT
+        .union(Abilities::SCREENSHOTS)
+        .union(Abilities::DIALOGS)
+        .union(Abilities::CLOSED_ROOTS)
+        .union(Abilities::PDF)
+        .union(Abilities::EMULATION)
+        .union(Abilities::SHARED_STORAGE);
 
-    fn start(transport: Transport, setup: Setup, is_guest: bool) -> Arc<Self> {
+    fn start(transport: Transport, setup: Setup, borrows_session: bool) -> Arc<Self> {
         Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),
             connection: Connection::start(transport, me.clone() as Weak<dyn Listener>),
@@ -71,7 +93,7 @@ impl Bidi {
             registry: Mutex::default(),
             focus: Arc::default(),
             creation_hangs: tokio::sync::Mutex::default(),
-            is_guest,
+            borrows_session,
         })
     }
 
@@ -80,23 +102,23 @@ impl Bidi {
         let bidi = Self::start(transport, setup, false);
         let prompts = json!({"default": "ignore", "beforeUnload": "ignore"});
         let wanted = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": prompts}}});
-        let session: Value = bidi.send("session.new", wanted).read().await.map_err(|error| {
+        let session: NewSession = bidi.send("session.new", wanted).fields().await.map_err(|error| {
             if says(&error, "Maximum number of active sessions") {
                 Error::Start(LOCKED.into())
             } else {
                 error
             }
         })?;
-        bidi.subscribe(&session["capabilities"]).await
+        bidi.subscribe(&session.capabilities.browser_version).await
     }
 
     /// For the socket of a session that a WebDriver server has made.
-    pub async fn join(transport: Transport, setup: Setup, capabilities: &Value) -> Result<Arc<Self>> {
-        Self::start(transport, setup, true).subscribe(capabilities).await
+    pub async fn join(transport: Transport, setup: Setup, browser_version: &str) -> Result<Arc<Self>> {
+        Self::start(transport, setup, true).subscribe(browser_version).await
     }
 
-    async fn subscribe(self: Arc<Self>, capabilities: &Value) -> Result<Arc<Self>> {
-        let _ = self.version.set(format!("Firefox/{}", text(&capabilities["browserVersion"])));
+    async fn subscribe(self: Arc<Self>, browser_version: &str) -> Result<Arc<Self>> {
+        let _ = self.version.set(format!("Firefox/{browser_version}"));
         // Whole modules, since a name that an older browser lacks would fail the subscription.
         let events = json!({"events": ["browsingContext", "network", "log"]});
         self.send("session.subscribe", events).await?;
@@ -137,13 +159,13 @@ impl Bidi {
     }
 
     /// Every tab of a user context, without its frames.
-    async fn tabs(&self, context: &str) -> Result<Vec<Value>> {
-        let tree: Value = self.send("browsingContext.getTree", json!({"maxDepth": 0})).read().await?;
-        Ok(list(&tree["contexts"]).iter().filter(|tab| tab["userContext"] == context).cloned().collect())
+    async fn tabs(&self, context: &str) -> Result<Vec<ContextInfo>> {
+        let tree: ContextTree = self.send("browsingContext.getTree", json!({"maxDepth": 0})).fields().await?;
+        Ok(tree.contexts.into_iter().filter(|tab| tab.user_context == context).collect())
     }
 
-    fn is_driven(&self, tab: &Value) -> bool {
-        self.registry.lock().page(&text(&tab["context"])).is_some()
+    fn is_driven(&self, tab: &ContextInfo) -> bool {
+        self.registry.lock().page(&tab.context).is_some()
     }
 
     /// Sends at once what a newly driven tab needs. It works without, so failures are not told.
@@ -154,14 +176,14 @@ impl Bidi {
     }
 
     /// Firefox forgets a `session.end` if the connection closes before its reply, so that is awaited.
-    fn part(&self, farewell: &'static str) -> impl Future<Output = ()> + Send + use<> {
+    fn disconnect(&self, last_command: &'static str) -> impl Future<Output = ()> + Send + use<> {
         // User contexts outlive a session, so those made here are removed.
         let contexts = std::mem::take(&mut self.registry.lock().user_contexts);
         let remove = |id| self.send("browser.removeUserContext", json!({"userContext": id}));
         let (removing, connection) = (join_all(contexts.iter().map(remove)), self.connection.clone());
         async move {
             let _ = timeout(TIDY_PATIENCE, removing).await;
-            let _ = timeout(FAREWELL_PATIENCE, connection.send(None, farewell, json!({}))).await;
+            let _ = timeout(FAREWELL_PATIENCE, connection.send(None, last_command, json!({}))).await;
             connection.close();
         }
     }
@@ -170,10 +192,10 @@ impl Bidi {
 /// Covers a connection that fails or is given up half-way, which would leave the port locked.
 impl Drop for Bidi {
     fn drop(&mut self) {
-        if self.is_guest {
+        if self.borrows_session {
             self.connection.close();
         } else if self.connection.is_open() {
-            cleanup::spawn(self.part("session.end"));
+            cleanup::spawn(self.disconnect("session.end"));
         }
     }
 }
@@ -189,8 +211,8 @@ impl Engine for Bidi {
     }
 
     async fn new_context(&self) -> Result<ContextId> {
-        let reply: Value = self.send("browser.createUserContext", json!({})).read().await?;
-        let context = text(&reply["userContext"]);
+        let reply: NewUserContext = self.send("browser.createUserContext", json!({})).fields().await?;
+        let context = reply.user_context;
         self.registry.lock().user_contexts.insert(context.clone());
         if !self.setup.owned {
             let _ = self.stage_downloads(Some(&context)).await;
@@ -205,8 +227,8 @@ impl Engine for Bidi {
 
     async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
         let params = json!({"partition": cookies::partition(context)});
-        let reply: Value = self.send("storage.getCookies", params).read().await?;
-        Ok(list(&reply["cookies"]).iter().map(cookies::read).collect())
+        let reply: BidiCookies = self.send("storage.getCookies", params).fields().await?;
+        Ok(reply.cookies.into_iter().map(cookies::read).collect())
     }
 
     async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {
@@ -235,27 +257,27 @@ impl Engine for Bidi {
     async fn foreign_tabs(&self) -> Result<Vec<ForeignTab>> {
         let tabs = self.tabs(OWN_PROFILE).await?;
         // An owned browser's blank tab is only there to keep it running.
-        let is_spare = |tab: &Value| self.setup.owned && tab["url"] == "about:blank";
+        let is_spare = |tab: &ContextInfo| self.setup.owned && tab.url == "about:blank";
         let foreign = tabs.iter().filter(|tab| !self.is_driven(tab) && !is_spare(tab)).map(async |tab| {
-            let id = text(&tab["context"]);
+            let id = tab.context.clone();
             let title = script::title(&self.connection, &id).await.unwrap_or_default();
-            ForeignTab { id, url: text(&tab["url"]), title }
+            ForeignTab { id, url: tab.url.clone(), title }
         });
         Ok(join_all(foreign).await)
     }
 
     async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
-        let tree = self.send("browsingContext.getTree", json!({"root": id})).read::<Value>().await;
+        let tree = self.send("browsingContext.getTree", json!({"root": id})).fields::<ContextTree>().await;
         let tree = tree.map_err(|error| match error {
             Error::Protocol { .. } => Error::TabClosed,
             other => other,
         })?;
-        let (page, tab) = (BidiPage::new(self, id), &tree["contexts"][0]);
+        let (page, tab) = (BidiPage::new(self, id), tree.contexts.into_iter().next().unwrap_or_default());
         self.register(&page, observer);
-        self.registry.lock().add_frames_under(tab);
-        if tab["url"] != "about:blank" {
-            page.moved_to(text(&tab["url"]));
-            page.emit(Event::UrlChanged { url: text(&tab["url"]) });
+        self.registry.lock().add_frames_under(&tab);
+        if tab.url != "about:blank" {
+            page.moved_to(tab.url.clone());
+            page.emit(Event::UrlChanged { url: tab.url });
         }
         drop(self.prepare(&page, None));
         Ok(page)
@@ -263,7 +285,7 @@ impl Engine for Bidi {
 
     async fn leave(&self) {
         // Closing the browser ends the session too.
-        self.part(if self.setup.owned { "browser.close" } else { "session.end" }).await;
+        self.disconnect(if self.setup.owned { "browser.close" } else { "session.end" }).await;
     }
 }
 

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
+use super::network::{ABORTED, RequestEvent};
 use super::page::BidiPage;
-use super::{logs, says, text};
+use super::says;
+use crate::driver::fields::messages;
 use crate::engine::{Event, FrameId, RequestId};
 use crate::error::{Error, Result};
 
@@ -17,10 +19,20 @@ const ERROR_PAGES: [&str; 4] = ["neterror", "certerror", "blocked", "httpsonlyer
 /// Any other is handed to another program, and its navigation never ends.
 const LOADED_SCHEMES: [&str; 6] = ["http", "https", "file", "data", "blob", "about"];
 /// A 204, a page that is not to be left, or another navigation: the events say which.
-const CALLED_OFF: [&str; 3] = [logs::ABORTED, "Beforeunload", "interrupted"];
+const CALLED_OFF: [&str; 3] = [ABORTED, "Beforeunload", "interrupted"];
 
-pub(super) struct Navigation {
-    id: Value,
+/// `None` in an event that belongs to no navigation.
+pub(super) type NavigationId = Option<String>;
+
+messages! {
+    pub(super) struct NavigationInfo {
+        navigation: NavigationId,
+        url: String,
+    }
+}
+
+pub(super) struct BidiNavigation {
+    id: NavigationId,
     url: String,
     request: Option<RequestId>,
 }
@@ -50,8 +62,8 @@ impl BidiPage {
         }
     }
 
-    pub(super) fn navigation_event(&self, frame: FrameId, name: &str, params: &Value) {
-        let (id, url) = (&params["navigation"], text(&params["url"]));
+    pub(super) fn navigation_event(&self, frame: FrameId, name: &str, info: NavigationInfo) {
+        let (id, url) = (&info.navigation, info.url);
         match name {
             "navigationStarted" => self.started(frame, id, url, None),
             "navigationCommitted" => self.committed(frame, id, url),
@@ -69,15 +81,15 @@ impl BidiPage {
         }
     }
 
-    pub(super) fn document_request_event(self: &Arc<Self>, frame: FrameId, name: &str, params: &Value) {
-        let (id, request) = (&params["navigation"], &params["request"]);
+    pub(super) fn document_request_event(self: &Arc<Self>, frame: FrameId, name: &str, event: &RequestEvent) {
+        let (id, request) = (&event.navigation, &event.request);
         match name {
-            _ if id.is_null() => {}
+            _ if id.is_none() => {}
             // The request for a `data:` document is told late, after its commit.
-            "beforeRequestSent" if text(&request["url"]).starts_with("http") => {
-                self.started(frame, id, text(&request["url"]), Some(text(&request["request"])));
+            "beforeRequestSent" if request.url.starts_with("http") => {
+                self.started(frame, id, request.url.clone(), Some(request.id.clone()));
             }
-            "fetchError" if params["errorText"] == logs::ABORTED => self.drop_navigation(frame, id),
+            "fetchError" if event.error_text == ABORTED => self.drop_navigation(frame, id),
             "fetchError" => {
                 let (page, id) = (self.clone(), id.clone());
                 tokio::spawn(async move {
@@ -89,38 +101,38 @@ impl BidiPage {
         }
     }
 
-    fn is_loading(&self, frame: &FrameId, id: &Value) -> bool {
+    fn is_loading(&self, frame: &FrameId, id: &NavigationId) -> bool {
         self.state.lock().loading.get(frame).is_some_and(|navigation| navigation.id == *id)
     }
 
     /// A document that is being left, often an error page, reports under the id of the navigation that leaves it.
-    fn is_awaited(&self, frame: &FrameId, id: &Value, url: &str) -> bool {
+    fn is_awaited(&self, frame: &FrameId, id: &NavigationId, url: &str) -> bool {
         let state = self.state.lock();
         let is_old = failed_address(url).is_some() || (*frame == self.id && state.url == url);
         state.loading.get(frame).is_some_and(|next| next.id == *id && (next.url == url || !is_old))
     }
 
     /// While a page asks whether it may be left, the URL is not yet known.
-    fn started(&self, frame: FrameId, id: &Value, url: String, request: Option<RequestId>) {
+    fn started(&self, frame: FrameId, id: &NavigationId, url: String, request: Option<RequestId>) {
         if url.split_once(':').is_none_or(|(scheme, _)| LOADED_SCHEMES.contains(&scheme)) {
             let mut state = self.state.lock();
             // The request may be told before the navigation that made it.
             let told = state.loading.remove(&frame).filter(|known| known.id == *id);
             let request = request.or(told.and_then(|known| known.request));
-            state.loading.insert(frame.clone(), Navigation { id: id.clone(), url: url.clone(), request });
+            state.loading.insert(frame.clone(), BidiNavigation { id: id.clone(), url: url.clone(), request });
             drop(state);
             self.emit(Event::NavigationStarted { top: frame == self.id, frame, url });
         }
     }
 
-    pub(super) fn drop_navigation(&self, frame: FrameId, id: &Value) {
+    pub(super) fn drop_navigation(&self, frame: FrameId, id: &NavigationId) {
         if self.is_loading(&frame, id) {
             self.state.lock().loading.remove(&frame);
             self.emit(Event::NavigationDropped { top: frame == self.id, frame });
         }
     }
 
-    fn committed(&self, frame: FrameId, id: &Value, url: String) {
+    fn committed(&self, frame: FrameId, id: &NavigationId, url: String) {
         let top = frame == self.id;
         self.frames_detached(self.registry(|registry| registry.remove_frames_under(&frame)));
         let mut state = self.state.lock();
@@ -145,7 +157,7 @@ impl BidiPage {
         }
         drop(state);
         self.emit(Event::Committed { frame: frame.clone(), top, url, request, error_page });
-        if let Some(Navigation { id, url, request }) = next {
+        if let Some(BidiNavigation { id, url, request }) = next {
             self.started(frame, &id, url, request);
         }
     }

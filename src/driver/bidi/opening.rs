@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{sleep, timeout};
 
+use super::contexts::ContextInfo;
 use super::page::BidiPage;
-use super::{Bidi, script, text};
+use super::{Bidi, script};
+use crate::driver::fields::{messages, parse};
 use crate::engine::Observer;
 use crate::error::{Error, Result};
 use crate::wire::Pending;
@@ -17,6 +19,12 @@ const LATER_PATIENCE: Duration = Duration::from_millis(500);
 const DETOUR_PATIENCE: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(50);
 const OPEN_BLANK: &str = "() => void window.open('about:blank', '_blank', 'noopener')";
+
+messages! {
+    struct NewTab {
+        context: Option<String>,
+    }
+}
 
 impl Bidi {
     pub(super) async fn open_tab(&self, context: &str, observer: Arc<dyn Observer>) -> Result<Arc<BidiPage>> {
@@ -35,18 +43,18 @@ impl Bidi {
         let mut hangs = self.creation_hangs.lock().await;
         let mut creating = create();
         let patience = if *hangs { LATER_PATIENCE } else { FIRST_PATIENCE };
-        let detour = async {
+        let fallback = async {
             sleep(patience).await;
             timeout(DETOUR_PATIENCE, self.blank_tab(context)).await.unwrap_or_else(|_| Err(no_tab()))
         };
-        let (id, detoured) = tokio::select! {
+        let (id, fell_back) = tokio::select! {
             biased;
             reply = &mut creating => (reply.and_then(|reply| created(&reply)), false),
-            id = detour => (id, true),
+            id = fallback => (id, true),
         };
-        *hangs = detoured;
-        self.registry.lock().lender = None;
-        if detoured {
+        *hangs = fell_back;
+        self.registry.lock().scripted_opener = None;
+        if fell_back {
             self.close_if_late(creating, id.as_ref().ok().cloned());
         }
         id.map(drive)
@@ -57,19 +65,18 @@ impl Bidi {
         let mut asked = false;
         loop {
             let tabs = self.tabs(context).await?;
-            let is_free = |tab: &&Value| tab["url"] == "about:blank" && !self.is_driven(tab);
+            let is_free = |tab: &&ContextInfo| tab.url == "about:blank" && !self.is_driven(tab);
             if let Some(tab) = tabs.iter().rfind(is_free) {
-                return Ok(text(&tab["context"]));
+                return Ok(tab.context.clone());
             }
             // The browser's own pages run no scripts of ours.
-            let lenders =
-                tabs.iter().filter(|tab| self.is_driven(tab) || text(&tab["url"]).starts_with("http"));
-            if !asked && let Some(lender) = lenders.max_by_key(|tab| self.is_driven(tab)) {
+            let openers = tabs.iter().filter(|tab| self.is_driven(tab) || tab.url.starts_with("http"));
+            if !asked && let Some(scripted_opener) = openers.max_by_key(|tab| self.is_driven(tab)) {
                 asked = true;
-                let lender = text(&lender["context"]);
-                let mut params = script::isolated_call(&lender, OPEN_BLANK, json!([]));
+                let scripted_opener = scripted_opener.context.clone();
+                let mut params = script::isolated_call(&scripted_opener, OPEN_BLANK, json!([]));
                 params["userActivation"] = true.into();
-                self.registry.lock().lender = Some(lender);
+                self.registry.lock().scripted_opener = Some(scripted_opener);
                 self.send("script.callFunction", params);
             }
             sleep(POLL).await;
@@ -91,8 +98,7 @@ impl Bidi {
 }
 
 fn created(reply: &str) -> Result<String> {
-    let reply: Value = serde_json::from_str(reply).unwrap_or_default();
-    reply["context"].as_str().map(Into::into).ok_or_else(no_tab)
+    parse::<NewTab>(reply).unwrap_or_default().context.ok_or_else(no_tab)
 }
 
 fn no_tab() -> Error {

@@ -5,26 +5,34 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::Bidi;
+use super::network::{self, RequestData, RequestEvent};
 use super::page::BidiPage;
-use super::{Bidi, logs, text};
+use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{Abilities, Emulation, Interception, Login, Observer};
 use crate::error::Result;
 
+messages! {
+    struct NewIntercept {
+        intercept: String,
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Overrides {
+pub(super) struct BidiOverrides {
     /// The browser's id of each intercept in force.
-    requests: Option<Value>,
-    challenges: Option<Value>,
+    requests: Option<String>,
+    challenges: Option<String>,
     login: Option<Login>,
     /// The request that last got the login. Asked again, it has been turned down.
-    answered: Option<Value>,
+    answered: Option<String>,
 }
 
 impl BidiPage {
-    async fn add_intercept(&self, phase: &str) -> Result<Value> {
+    async fn add_intercept(&self, phase: &str) -> Result<String> {
         let params = json!({"phases": [phase], "contexts": [&*self.id]});
-        let reply: Value = self.connection.send(None, "network.addIntercept", params).read().await?;
-        Ok(reply["intercept"].clone())
+        let reply: NewIntercept = self.connection.send(None, "network.addIntercept", params).fields().await?;
+        Ok(reply.intercept)
     }
 
     pub(super) async fn switch_interception(&self, on: bool) -> Result<()> {
@@ -50,14 +58,13 @@ impl BidiPage {
         Ok(())
     }
 
-    fn login_for(&self, params: &Value) -> Option<Value> {
+    fn login_for(&self, event: &RequestEvent) -> Option<Value> {
         let overrides = &mut self.state.lock().overrides;
-        let request = &params["request"];
-        let origin = Url::parse(request["url"].as_str()?).ok()?.origin().ascii_serialization();
-        let is_repeat =
-            overrides.answered.replace(request["request"].clone()).as_ref() == Some(&request["request"]);
+        let request = &event.request;
+        let origin = Url::parse(&request.url).ok()?.origin().ascii_serialization();
+        let is_repeat = overrides.answered.replace(request.id.clone()).as_ref() == Some(&request.id);
         let login = overrides.login.as_ref().filter(|login| login.origin == origin)?;
-        (params["response"]["status"] == 401 && !is_repeat)
+        (event.response.status == 401 && !is_repeat)
             .then(|| json!({"type": "password", "username": login.user, "password": login.password}))
     }
 
@@ -85,17 +92,13 @@ impl BidiPage {
 
 impl Bidi {
     /// A request whose tab is no longer driven must go on too.
-    pub(super) fn request_paused(&self, page: Option<&BidiPage>, request: &Value) {
-        let headers = logs::headers(&request["headers"]);
+    pub(super) fn request_paused(&self, page: Option<&BidiPage>, request: &RequestData) {
+        let headers = network::headers(&request.headers);
         let origin = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("origin"));
         let ask = |page: &BidiPage| {
-            page.observer.interception(
-                &text(&request["method"]),
-                &text(&request["url"]),
-                origin.map(|(_, value)| &**value),
-            )
+            page.observer.interception(&request.method, &request.url, origin.map(|(_, value)| &**value))
         };
-        let mut params = json!({"request": request["request"]});
+        let mut params = json!({"request": request.id});
         let method = match page.map_or(Interception::Pass, ask) {
             Interception::Pass => "network.continueRequest",
             Interception::Block => "network.failRequest",
@@ -113,9 +116,9 @@ impl Bidi {
         self.send(method, params);
     }
 
-    pub(super) fn password_asked(&self, page: Option<&BidiPage>, params: &Value) {
-        let request = &params["request"]["request"];
-        let answer = match page.and_then(|page| page.login_for(params)) {
+    pub(super) fn password_asked(&self, page: Option<&BidiPage>, event: &RequestEvent) {
+        let request = &event.request.id;
+        let answer = match page.and_then(|page| page.login_for(event)) {
             Some(login) => json!({"request": request, "action": "provideCredentials", "credentials": login}),
             None => json!({"request": request, "action": "cancel"}),
         };

@@ -9,18 +9,31 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::contexts::Registry;
-use super::navigation::Navigation;
-use super::overrides::Overrides;
-use super::route::Route;
-use super::script::{self, Nodes};
-use super::{Bidi, logs, says, text};
+use super::contexts::ContextRegistry;
+use super::navigation::{BidiNavigation, NavigationId};
+use super::network::BytesValue;
+use super::overrides::BidiOverrides;
+use super::route::InputRoute;
+use super::script::{self, NodeNumbers};
+use super::{Bidi, says};
+use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer, ObserverSlot,
     Page, Reply, RequestId,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
+
+messages! {
+    /// A screenshot or a PDF, in base64.
+    struct BidiRenderedFile {
+        data: String,
+    }
+
+    struct CollectedData {
+        bytes: BytesValue,
+    }
+}
 
 pub struct BidiPage {
     pub(super) bidi: Weak<Bidi>,
@@ -29,17 +42,17 @@ pub struct BidiPage {
     /// Also the id of the top frame.
     pub(super) id: FrameId,
     pub(super) observer: ObserverSlot,
-    pub(super) state: Mutex<State>,
+    pub(super) state: Mutex<BidiPageState>,
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct BidiPageState {
     /// The handle of each document's helper, which means nothing in a later document.
-    pub helpers: HashMap<FrameId, Value>,
-    pub nodes: Nodes,
-    pub loading: HashMap<FrameId, Navigation>,
+    pub helpers: HashMap<FrameId, String>,
+    pub nodes: NodeNumbers,
+    pub loading: HashMap<FrameId, BidiNavigation>,
     /// The id of the navigation that brought the top document.
-    pub last_commit: Value,
+    pub last_commit: NavigationId,
     pub url: String,
     /// As last read, for when the page is too busy to say.
     pub title: String,
@@ -47,8 +60,8 @@ pub(super) struct State {
     /// The frame that last opened a dialog.
     pub asking: Option<FrameId>,
     /// Where the drag under way began.
-    pub grip: Option<Route>,
-    pub overrides: Overrides,
+    pub drag_route: Option<InputRoute>,
+    pub overrides: BidiOverrides,
 }
 
 impl BidiPage {
@@ -67,7 +80,7 @@ impl BidiPage {
         self.observer.event(event);
     }
 
-    pub(super) fn registry<T: Default>(&self, work: impl FnOnce(&mut Registry) -> T) -> T {
+    pub(super) fn registry<T: Default>(&self, work: impl FnOnce(&mut ContextRegistry) -> T) -> T {
         self.bidi.upgrade().map(|bidi| work(&mut bidi.registry.lock())).unwrap_or_default()
     }
 
@@ -86,16 +99,16 @@ impl BidiPage {
 
     /// The bytes of a command that makes a file.
     async fn render(&self, method: &'static str, params: Value) -> Result<Vec<u8>> {
-        let reply: Value = self.send(method, params).read().await?;
+        let reply: BidiRenderedFile = self.send(method, params).fields().await?;
         BASE64_STANDARD
-            .decode(text(&reply["data"]))
+            .decode(reply.data)
             .map_err(|error| Error::Protocol { method: method.into(), message: error.to_string() })
     }
 
     async fn body(&self, request: &RequestId, side: &str) -> Result<Vec<u8>> {
         let params = json!({"request": request, "dataType": side});
-        let reply: Value = self.connection.send(None, "network.getData", params).read().await?;
-        Ok(logs::bytes(&reply["bytes"]))
+        let reply: CollectedData = self.connection.send(None, "network.getData", params).fields().await?;
+        Ok(reply.bytes.into_bytes())
     }
 }
 
@@ -148,7 +161,7 @@ impl Page for BidiPage {
     async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
         let owner = self.state.lock().nodes.reference(owner);
         let window = self.run(frame, "(owner) => owner?.contentWindow", json!([owner])).await?;
-        let child = script::window_context(&window);
+        let child = window.window_context();
         if let Some(child) = &child {
             self.registry(|registry| registry.add_frame(child.clone(), frame.clone()));
         }

@@ -4,8 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::page::BidiPage;
-use super::script::{string, window_context};
-use super::{list, text};
+use super::script::string;
 use crate::engine::{FrameId, Point};
 
 const INNER_FRAME: &str = include_str!("js/inner_frame.js");
@@ -13,15 +12,15 @@ const MAX_FRAME_DEPTH: usize = 16;
 
 /// The frame that gets some input, and the way from the top viewport into its own.
 #[derive(Clone)]
-pub(super) struct Route {
+pub(super) struct InputRoute {
     pub frame: FrameId,
-    mappings: Vec<Mapping>,
+    mappings: Vec<FrameMapping>,
 }
 
 /// From a viewport into that of a frame in it: `from` lands on `to`, and the rest is per pixel.
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Mapping {
+struct FrameMapping {
     from: Point,
     to: Point,
     across: Point,
@@ -30,10 +29,10 @@ struct Mapping {
     is_foreign: bool,
 }
 
-impl Route {
+impl InputRoute {
     /// Firefox refuses a point outside the frame, where a drag can lead.
     pub fn place(&self, at: Point) -> Point {
-        self.mappings.iter().fold(at, |at, Mapping { from, to, across, down, size, .. }| {
+        self.mappings.iter().fold(at, |at, FrameMapping { from, to, across, down, size, .. }| {
             let (x, y) = (at.x - from.x, at.y - from.y);
             Point {
                 x: (to.x + x * across.x + y * down.x).min(size.x - 1.0).max(0.0),
@@ -45,8 +44,8 @@ impl Route {
 
 impl BidiPage {
     /// Finds the frame under a point, or without one the frame that has the focus.
-    pub(super) async fn route(&self, at: Option<Point>) -> Route {
-        let mut reached = Route { frame: self.id.clone(), mappings: Vec::new() };
+    pub(super) async fn route(&self, at: Option<Point>) -> InputRoute {
+        let mut reached = InputRoute { frame: self.id.clone(), mappings: Vec::new() };
         let mut chosen = reached.clone();
         for _ in 0..MAX_FRAME_DEPTH {
             if !self.registry(|registry| registry.has_frames(&reached.frame)) {
@@ -54,9 +53,9 @@ impl BidiPage {
             }
             let point = string(json!(at.map(|at| reached.place(at))).to_string());
             let found = self.run(&reached.frame, INNER_FRAME, json!([point])).await.unwrap_or_default();
-            let [window, mapping] = list(&found["value"]) else { break };
-            let mapping = serde_json::from_str::<Mapping>(&text(&mapping["value"]));
-            let (Some(frame), Ok(mapping)) = (window_context(window), mapping) else { break };
+            let [window, mapping] = &found.value.into_list()[..] else { break };
+            let mapping = serde_json::from_str::<FrameMapping>(mapping.value.text().unwrap_or_default());
+            let (Some(frame), Ok(mapping)) = (window.window_context(), mapping) else { break };
             reached.frame = frame;
             reached.mappings.push(mapping.clone());
             // The browser finds its own way into a frame of the same origin.
@@ -75,7 +74,7 @@ mod tests {
     #[test]
     fn a_point_is_mapped_through_turned_frames_and_kept_within() {
         let point = |x, y| Point { x, y };
-        let quarter_turn = Mapping {
+        let quarter_turn = FrameMapping {
             from: point(50.0, 50.0),
             to: point(50.0, 50.0),
             across: point(0.0, -1.0),
@@ -83,7 +82,7 @@ mod tests {
             size: point(100.0, 100.0),
             is_foreign: true,
         };
-        let route = Route { frame: "inner".into(), mappings: vec![quarter_turn; 2] };
+        let route = InputRoute { frame: "inner".into(), mappings: vec![quarter_turn; 2] };
         assert_eq!(route.place(point(40.0, 30.0)), point(60.0, 70.0));
         assert_eq!(route.place(point(900.0, 50.0)), point(0.0, 50.0));
     }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::page::BidiPage;
-use super::{list, text};
+use super::remote_value::{EvaluateResult, RemoteValue};
+use crate::driver::fields::ReadFields;
 use crate::engine::{Evaluated, FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
 use crate::wire::Connection;
@@ -16,15 +17,15 @@ const TITLE_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Gives numbers to the browser's node ids, which are strings.
 #[derive(Default)]
-pub(super) struct Nodes {
+pub(super) struct NodeNumbers {
     numbers: HashMap<String, NodeId>,
     shared_ids: HashMap<NodeId, String>,
     last: i64,
 }
 
-impl Nodes {
-    pub fn number(&mut self, node: &Value) -> Option<NodeId> {
-        let shared_id = node["sharedId"].as_str()?;
+impl NodeNumbers {
+    pub fn number(&mut self, node: &RemoteValue) -> Option<NodeId> {
+        let shared_id = node.shared_id.as_deref()?;
         Some(*self.numbers.entry(shared_id.into()).or_insert_with(|| {
             self.last += 1;
             self.shared_ids.insert(NodeId(self.last), shared_id.into());
@@ -43,16 +44,21 @@ impl Nodes {
 }
 
 impl BidiPage {
-    async fn script(&self, method: &'static str, params: Value) -> Result<Value> {
-        self.connection.send(None, method, params).read().await.map_err(Error::or_stale)
+    async fn script(&self, method: &'static str, params: Value) -> Result<EvaluateResult> {
+        self.connection.send(None, method, params).fields().await.map_err(Error::or_stale)
     }
 
     /// Calls one of the driver's own functions in the frame's sandbox.
-    pub(super) async fn run(&self, frame: &str, function: &'static str, arguments: Value) -> Result<Value> {
-        returned(self.script("script.callFunction", isolated_call(frame, function, arguments)).await?)
+    pub(super) async fn run(
+        &self,
+        frame: &str,
+        function: &'static str,
+        arguments: Value,
+    ) -> Result<RemoteValue> {
+        self.script("script.callFunction", isolated_call(frame, function, arguments)).await?.returned()
     }
 
-    async fn helper(&self, frame: &FrameId) -> Result<Value> {
+    async fn helper(&self, frame: &FrameId) -> Result<String> {
         if let Some(helper) = self.state.lock().helpers.get(frame) {
             return Ok(helper.clone());
         }
@@ -65,7 +71,7 @@ impl BidiPage {
         );
         let mut params = isolated_call(frame, &function, json!([]));
         params["resultOwnership"] = "root".into();
-        let helper = returned(self.script("script.callFunction", params).await?)?["handle"].clone();
+        let helper = self.script("script.callFunction", params).await?.returned()?.handle.unwrap_or_default();
         Ok(self.state.lock().helpers.entry(frame.clone()).or_insert(helper).clone())
     }
 
@@ -86,14 +92,13 @@ impl BidiPage {
         if reply.is_err() && state.helpers.get(frame) == Some(&helper) {
             state.helpers.remove(frame);
         }
-        let result = returned(reply?)?;
-        let Some((json, nodes)) = list(&result["value"]).split_first() else { return Ok(Reply::default()) };
-        let roots = nodes.iter().map(|node| &node["value"]["shadowRoot"]);
-        let closed_roots = roots.filter(|root| root["value"]["mode"] == "closed");
+        let mut items = reply?.returned()?.value.into_list().into_iter();
+        let json = items.next().and_then(|first| first.value.into_text()).unwrap_or_default();
+        let nodes = items.as_slice();
         Ok(Reply {
-            json: text(&json["value"]),
+            json,
             nodes: nodes.iter().map(|node| state.nodes.number(node).unwrap_or_default()).collect(),
-            closed_roots: closed_roots.filter_map(|root| state.nodes.number(root)).collect(),
+            closed_roots: nodes.iter().filter_map(|node| state.nodes.number(node.closed_root()?)).collect(),
         })
     }
 
@@ -109,24 +114,29 @@ impl BidiPage {
         };
         let mut reply = evaluate(source).await?;
         // Nothing has run yet. In a block, the source may declare what an earlier call did.
-        if text(&reply["exceptionDetails"]["text"]).starts_with("SyntaxError: redeclaration of") {
+        if reply
+            .exception_details
+            .as_ref()
+            .is_some_and(|thrown| thrown.text.starts_with("SyntaxError: redeclaration of"))
+        {
             reply = evaluate(&format!("{{{source}\n}}")).await?;
         }
-        let never_ran = list(&reply["exceptionDetails"]["stackTrace"]["callFrames"]).is_empty();
-        let value = match returned(reply) {
+        let never_ran =
+            reply.exception_details.as_ref().is_some_and(|thrown| thrown.stack_trace.call_frames.is_empty());
+        let value = match reply.returned() {
             Err(Error::Script(why)) if never_ran && why.starts_with("SyntaxError") => {
                 return Ok(Evaluated::SyntaxError(why));
             }
             other => other?,
         };
-        let Some(handle) = value.get("handle") else { return Ok(Evaluated::Value(primitive(&value))) };
+        let Some(handle) = value.handle else { return Ok(Evaluated::Value(value.primitive_json())) };
         let params = json!({
             "functionDeclaration": finish, "arguments": [{"handle": handle}], "target": target,
             "awaitPromise": true, "userActivation": true,
         });
         let finished = self.script("script.callFunction", params).await;
         self.connection.send(None, "script.disown", json!({"handles": [handle], "target": target}));
-        Ok(Evaluated::Value(text(&returned(finished?)?["value"])))
+        Ok(Evaluated::Value(finished?.returned()?.value.into_text().unwrap_or_default()))
     }
 }
 
@@ -140,27 +150,10 @@ pub(super) fn isolated_call(frame: &str, function: &str, arguments: Value) -> Va
 pub(super) async fn title(connection: &Connection, tab: &str) -> Option<String> {
     let asking =
         connection.send(None, "script.callFunction", isolated_call(tab, "() => document.title", json!([])));
-    let reply: Value = tokio::time::timeout(TITLE_PATIENCE, asking.read()).await.ok()?.ok()?;
-    reply["result"]["value"].as_str().map(Into::into)
+    let reply: EvaluateResult = tokio::time::timeout(TITLE_PATIENCE, asking.fields()).await.ok()?.ok()?;
+    reply.result.value.into_text()
 }
 
 pub(super) fn string(value: impl Into<Value>) -> Value {
     json!({"type": "string", "value": value.into()})
-}
-
-pub(super) fn window_context(window: &Value) -> Option<FrameId> {
-    window["value"]["context"].as_str().map(Into::into)
-}
-
-/// The result of a script, or what it threw.
-fn returned(mut reply: Value) -> Result<Value> {
-    match reply.get("exceptionDetails") {
-        Some(details) => Err(Error::Script(text(&details["text"]))),
-        None => Ok(reply.get_mut("result").map(Value::take).unwrap_or_default()),
-    }
-}
-
-/// A value without a handle, as JSON. `NaN` and big integers are strings already.
-fn primitive(value: &Value) -> String {
-    value["value"].to_string()
 }

@@ -1,33 +1,48 @@
 //! Cookies in CDP's form.
 
-use serde_json::{Value, json};
+use chromiumoxide_cdp::cdp::browser_protocol::network::{CookieParam, CookieSameSite, TimeSinceEpoch};
+use serde_json::Value;
 
-use super::text;
+use crate::driver::fields::messages;
 use crate::engine::{Cookie, SameSite};
 
-pub(super) fn read(cookie: &Value) -> Cookie {
-    Cookie {
-        name: text(&cookie["name"]),
-        value: text(&cookie["value"]),
-        domain: text(&cookie["domain"]),
-        path: text(&cookie["path"]),
-        expires: cookie["expires"].as_f64().filter(|at| *at > 0.0),
-        http_only: cookie["httpOnly"] == true,
-        secure: cookie["secure"] == true,
-        same_site: cookie["sameSite"].as_str().and_then(SameSite::named),
+messages! {
+    pub(super) struct CdpCookies {
+        cookies: Vec<CdpCookie>,
+    }
+
+    pub(super) struct CdpCookie {
+        name: String,
+        value: String,
+        domain: String,
+        path: String,
+        expires: Option<f64>,
+        http_only: bool,
+        secure: bool,
+        same_site: String,
+        /// A string or an object, by the browser's version.
+        partition_key: Value,
     }
 }
 
-pub(super) fn write(cookie: &Cookie) -> Value {
-    let mut fields = json!({
-        "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "path": cookie.path,
-        "httpOnly": cookie.http_only, "secure": cookie.secure,
-    });
-    if let Some(expires) = cookie.expires {
-        fields["expires"] = expires.into();
+pub(super) fn read(cookie: CdpCookie) -> Cookie {
+    let CdpCookie { name, value, domain, path, http_only, secure, .. } = cookie;
+    let (expires, same_site) = (cookie.expires.filter(|at| *at > 0.0), SameSite::named(&cookie.same_site));
+    Cookie { name, value, domain, path, expires, http_only, secure, same_site }
+}
+
+pub(super) fn write(cookie: &Cookie) -> CookieParam {
+    CookieParam {
+        domain: Some(cookie.domain.clone()),
+        path: Some(cookie.path.clone()),
+        http_only: Some(cookie.http_only),
+        secure: Some(cookie.secure),
+        expires: cookie.expires.map(TimeSinceEpoch::new),
+        same_site: cookie.same_site.map(|policy| match policy {
+            SameSite::Strict => CookieSameSite::Strict,
+            SameSite::Lax => CookieSameSite::Lax,
+            SameSite::None => CookieSameSite::None,
+        }),
+        ..CookieParam::new(&cookie.name, &cookie.value)
     }
-    if let Some(same_site) = cookie.same_site {
-        fields["sameSite"] = same_site.name().into();
-    }
-    fields
 }

@@ -1,243 +1,236 @@
-//! Turns a page's CDP events into the seam's.
+//! Turns a page's CDP events into the seam's. An event that is not named here is never parsed.
 
 use std::time::Instant;
 
 use serde_json::Value;
 
+use super::SessionId;
 use super::page::CdpPage;
-use super::{SessionId, list, script, text};
-use crate::engine::{ConsoleMessage, Dialog, Event, FrameId, Headers, Level, NetworkEvent, NodeId, Request};
+use super::remote_object::{RemoteObject, RuntimeException};
+use crate::driver::fields::{StackTrace, messages, parse, source};
+use crate::engine::{ConsoleMessage, Dialog, Event, FrameId, Level, NodeId};
 use crate::error::Error;
 
-/// Whether an event is worth parsing.
-pub(super) fn is_read(method: &str) -> bool {
-    !method.starts_with("Accessibility.")
-        && !method.starts_with("Runtime.executionContext")
-        && method != "Target.targetInfoChanged"
-}
+messages! {
+    struct FrameEvent {
+        frame_id: String,
+        parent_frame_id: String,
+        /// Why the frame was detached.
+        reason: String,
+    }
 
-pub(super) fn translate(page: &CdpPage, session: &SessionId, method: &str, params: &Value) {
-    match method.split_once('.') {
-        Some(("Page", name)) => page_event(page, name, params),
-        Some(("Network", name)) => network_event(page, session, name, params),
-        Some(("Runtime" | "Log", name)) => {
-            if let Some(message) = console_message(name, params) {
-                page.emit(Event::Console(message));
-            }
-        }
-        Some(("Fetch", "requestPaused")) => page.request_paused(session, params),
-        Some(("Fetch", "authRequired")) => page.password_asked(session, params),
-        Some(("Input", "dragIntercepted")) => {
-            let mut state = page.state.lock();
-            state.drag_data = Some(params["data"].clone());
-            state.drag_entered = false;
-        }
-        Some(("Inspector", "targetCrashed")) if *session == page.session => {
-            page.state.lock().worlds.clear();
-            page.emit(Event::Crashed);
-            page.connection.fail_session(session, &Error::Crashed);
-        }
-        Some(("Inspector", "targetCrashed")) => page.connection.fail_session(session, &Error::Stale),
-        _ => {}
+    struct FrameNavigating {
+        frame_id: String,
+        loader_id: String,
+        url: String,
+        navigation_type: String,
+    }
+
+    struct NavigationRequested {
+        disposition: String,
+    }
+
+    struct FrameNavigated {
+        frame: CommittedFrame,
+    }
+
+    struct CommittedFrame {
+        id: String,
+        loader_id: Option<String>,
+        url: String,
+        url_fragment: String,
+        unreachable_url: Option<String>,
+    }
+
+    struct DialogOpening {
+        r#type: String,
+        message: String,
+        default_prompt: String,
+    }
+
+    struct FileChooserOpened {
+        frame_id: String,
+        backend_node_id: Option<i64>,
+        mode: String,
+    }
+
+    struct DragIntercepted {
+        data: Value,
+    }
+
+    struct ConsoleApiCalled {
+        r#type: Option<String>,
+        args: Vec<RemoteObject>,
+        stack_trace: StackTrace,
+    }
+
+    struct ExceptionThrown {
+        exception_details: RuntimeException,
+    }
+
+    struct LogEntryAdded {
+        entry: BrowserLogEntry,
+    }
+
+    struct BrowserLogEntry {
+        level: Option<String>,
+        text: String,
+        url: String,
+        line_number: Option<u64>,
     }
 }
 
-fn page_event(page: &CdpPage, name: &str, params: &Value) {
-    let frame: FrameId = text(&params["frameId"]).into();
-    match name {
-        "frameRequestedNavigation" | "windowOpen" => {
-            let new_tab =
-                name == "windowOpen" || params["disposition"].as_str().is_some_and(|d| d.starts_with("new"));
-            if new_tab {
-                page.state.lock().new_tab_intent = Some(Instant::now());
+impl CdpPage {
+    pub(super) fn translate(
+        &self,
+        session: &SessionId,
+        method: &str,
+        params: &str,
+    ) -> serde_json::Result<()> {
+        match method.split_once('.').unwrap_or_default() {
+            ("Page", name) => self.page_event(name, params)?,
+            ("Network", name) => self.network_event(session, name, params)?,
+            ("Runtime" | "Log", name) => {
+                if let Some(message) = console_message(name, params)? {
+                    self.emit(Event::Console(message));
+                }
             }
-            page.emit(Event::Intent { new_tab });
-        }
-        "frameStartedNavigating"
-            if !text(&params["navigationType"]).to_lowercase().contains("samedocument") =>
-        {
-            started(page, frame, text(&params["loaderId"]), text(&params["url"]));
-        }
-        "frameNavigated" => committed(page, &params["frame"]),
-        "navigatedWithinDocument" if frame == page.target => {
-            page.emit(Event::UrlChanged { url: text(&params["url"]) });
-        }
-        "frameStoppedLoading" => dropped(page, frame),
-        "frameAttached" => {
-            page.state.lock().parents.insert(frame, text(&params["parentFrameId"]).into());
-        }
-        "frameDetached" => {
-            let mut state = page.state.lock();
-            state.worlds.remove(&frame);
-            // A swapped frame lives on in another process.
-            if params["reason"] != "swap" {
-                state.parents.remove(&frame);
-                state.loading.remove(&frame);
-                drop(state);
-                page.emit(Event::FrameDetached { frame });
+            ("Fetch", "requestPaused") => self.request_paused(session, parse(params)?),
+            ("Fetch", "authRequired") => self.password_asked(session, parse(params)?),
+            ("Input", "dragIntercepted") => {
+                let DragIntercepted { data } = parse(params)?;
+                let mut state = self.state.lock();
+                (state.drag_data, state.drag_entered) = (Some(data), false);
             }
-        }
-        "javascriptDialogOpening" => page.emit(Event::DialogOpened(Dialog {
-            kind: text(&params["type"]),
-            message: text(&params["message"]),
-            default_text: text(&params["defaultPrompt"]),
-        })),
-        "javascriptDialogClosed" => page.emit(Event::DialogClosed),
-        "fileChooserOpened" => {
-            if let Some(input) = params["backendNodeId"].as_i64().map(NodeId) {
-                page.emit(Event::FileChooser { frame, input, multiple: params["mode"] == "selectMultiple" });
+            ("Inspector", "targetCrashed") if *session == self.session => {
+                self.state.lock().helpers.clear();
+                self.emit(Event::Crashed);
+                self.connection.fail_session(session, &Error::Crashed);
             }
+            ("Inspector", "targetCrashed") => self.connection.fail_session(session, &Error::Stale),
+            _ => {}
         }
-        _ => {}
+        Ok(())
+    }
+
+    fn page_event(&self, name: &str, params: &str) -> serde_json::Result<()> {
+        match name {
+            "windowOpen" => self.navigation_requested(true),
+            "frameRequestedNavigation" => {
+                self.navigation_requested(
+                    parse::<NavigationRequested>(params)?.disposition.starts_with("new"),
+                );
+            }
+            "frameStartedNavigating" => {
+                let event: FrameNavigating = parse(params)?;
+                if !event.navigation_type.to_lowercase().contains("samedocument") {
+                    self.navigation_started(event.frame_id.into(), event.loader_id, event.url);
+                }
+            }
+            "frameNavigated" => self.committed(parse::<FrameNavigated>(params)?.frame),
+            "navigatedWithinDocument" => {
+                let FrameNavigating { frame_id, url, .. } = parse(params)?;
+                if frame_id == *self.target {
+                    self.emit(Event::UrlChanged { url });
+                }
+            }
+            "frameStoppedLoading" => self.drop_navigation(parse::<FrameEvent>(params)?.frame_id.into()),
+            "frameAttached" => {
+                let event: FrameEvent = parse(params)?;
+                self.state.lock().parents.insert(event.frame_id.into(), event.parent_frame_id.into());
+            }
+            "frameDetached" => self.frame_detached(parse(params)?),
+            "javascriptDialogOpening" => {
+                let DialogOpening { r#type: kind, message, default_prompt } = parse(params)?;
+                self.emit(Event::DialogOpened(Dialog { kind, message, default_text: default_prompt }));
+            }
+            "javascriptDialogClosed" => self.emit(Event::DialogClosed),
+            "fileChooserOpened" => {
+                let FileChooserOpened { frame_id, backend_node_id, mode } = parse(params)?;
+                if let Some(input) = backend_node_id.map(NodeId) {
+                    let multiple = mode == "selectMultiple";
+                    self.emit(Event::FileChooser { frame: frame_id.into(), input, multiple });
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn navigation_requested(&self, new_tab: bool) {
+        if new_tab {
+            self.state.lock().new_tab_intent = Some(Instant::now());
+        }
+        self.emit(Event::Intent { new_tab });
+    }
+
+    pub(super) fn navigation_started(&self, frame: FrameId, loader: String, url: String) {
+        self.state.lock().loading.insert(frame.clone(), loader);
+        self.emit(Event::NavigationStarted { top: frame == self.target, frame, url });
+    }
+
+    pub(super) fn drop_navigation(&self, frame: FrameId) {
+        if self.state.lock().loading.remove(&frame).is_some() {
+            self.emit(Event::NavigationDropped { top: frame == self.target, frame });
+        }
+    }
+
+    fn committed(&self, info: CommittedFrame) {
+        let frame: FrameId = info.id.into();
+        let top = frame == self.target;
+        let mut state = self.state.lock();
+        state.loading.remove(&frame);
+        state.helpers.remove(&frame);
+        if top {
+            state.helpers.clear();
+            state.parents.clear();
+            state.loading.clear();
+        }
+        drop(state);
+        if top {
+            self.drop_tree();
+        }
+        let error_page = info.unreachable_url.is_some();
+        let url = info.unreachable_url.unwrap_or(info.url + &info.url_fragment);
+        self.emit(Event::Committed { frame, top, url, request: info.loader_id, error_page });
+    }
+
+    fn frame_detached(&self, event: FrameEvent) {
+        let frame: FrameId = event.frame_id.into();
+        let mut state = self.state.lock();
+        state.helpers.remove(&frame);
+        // A swapped frame lives on in another process.
+        if event.reason != "swap" {
+            state.parents.remove(&frame);
+            state.loading.remove(&frame);
+            drop(state);
+            self.emit(Event::FrameDetached { frame });
+        }
     }
 }
 
-fn started(page: &CdpPage, frame: FrameId, loader: String, url: String) {
-    page.state.lock().loading.insert(frame.clone(), loader);
-    page.emit(Event::NavigationStarted { top: frame == page.target, frame, url });
-}
-
-fn dropped(page: &CdpPage, frame: FrameId) {
-    if page.state.lock().loading.remove(&frame).is_some() {
-        page.emit(Event::NavigationDropped { top: frame == page.target, frame });
-    }
-}
-
-fn committed(page: &CdpPage, info: &Value) {
-    let frame: FrameId = text(&info["id"]).into();
-    let top = frame == page.target;
-    let mut state = page.state.lock();
-    state.loading.remove(&frame);
-    state.worlds.remove(&frame);
-    if top {
-        state.worlds.clear();
-        state.parents.clear();
-        state.loading.clear();
-    }
-    drop(state);
-    if top {
-        page.drop_tree();
-    }
-    let unreachable = info["unreachableUrl"].as_str();
-    let url = unreachable.map_or_else(|| text(&info["url"]) + &text(&info["urlFragment"]), Into::into);
-    let request = info["loaderId"].as_str().map(Into::into);
-    page.emit(Event::Committed { frame, top, url, request, error_page: unreachable.is_some() });
-}
-
-fn network_event(page: &CdpPage, session: &SessionId, name: &str, params: &Value) {
-    let id = text(&params["requestId"]);
-    let emit = |event| page.emit(Event::Network(event));
-    match name {
-        "requestWillBeSent" => {
-            if let Some(response) = params.get("redirectResponse") {
-                emit(responded(id.clone(), response));
-                emit(NetworkEvent::Finished { id: id.clone() });
-            }
-            let request = &params["request"];
-            let frame = params["frameId"].as_str().map(FrameId::from);
-            if let Some(frame) = frame.filter(|_| params["type"] == "Document") {
-                started(page, frame, id.clone(), text(&request["url"]));
-            }
-            emit(NetworkEvent::Request(Request {
-                id,
-                method: text(&request["method"]),
-                url: text(&request["url"]),
-                kind: params["type"].as_str().unwrap_or("other").to_lowercase(),
-                headers: headers(&request["headers"]),
-                has_body: request["hasPostData"] == true,
-                body: request["postData"].as_str().map(Into::into),
-            }));
-        }
-        "responseReceived" => emit(responded(id, &params["response"])),
-        "requestWillBeSentExtraInfo" | "responseReceivedExtraInfo" => {
-            let response = name.starts_with("response");
-            emit(NetworkEvent::RawHeaders { id, response, headers: headers(&params["headers"]) });
-        }
-        "dataReceived" => {
-            emit(NetworkEvent::Data { id, bytes: params["dataLength"].as_u64().unwrap_or_default() })
-        }
-        "loadingFinished" => {
-            page.note_request(&id, session);
-            if page.state.lock().counts_bytes_at_end {
-                emit(NetworkEvent::Data {
-                    id: id.clone(),
-                    bytes: params["encodedDataLength"].as_u64().unwrap_or_default(),
-                });
-            }
-            emit(NetworkEvent::Finished { id });
-        }
-        "loadingFailed" => {
-            let cancelled = params["canceled"] == true;
-            let reason = text(&params["errorText"]);
-            let navigating =
-                page.state.lock().loading.iter().find(|(_, loader)| **loader == id).map(|(f, _)| f.clone());
-            emit(NetworkEvent::Failed { id, reason, cancelled });
-            // Any other failure commits an error page.
-            if let Some(frame) = navigating.filter(|_| cancelled) {
-                dropped(page, frame);
-            }
-        }
-        _ => {}
-    }
-}
-
-fn responded(id: String, response: &Value) -> NetworkEvent {
-    NetworkEvent::Response {
-        id,
-        status: response["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or_default(),
-        headers: headers(&response["headers"]),
-        mime: text(&response["mimeType"]),
-    }
-}
-
-fn headers(map: &Value) -> Headers {
-    map.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), text(value))).collect()
-}
-
-fn console_message(name: &str, params: &Value) -> Option<ConsoleMessage> {
-    let (level, text, place) = match name {
+fn console_message(name: &str, params: &str) -> serde_json::Result<Option<ConsoleMessage>> {
+    let (level, source, text) = match name {
         "consoleAPICalled" => {
-            let said: Vec<_> = list(&params["args"]).iter().map(preview).collect();
-            (&params["type"], said.join(" "), &params["stackTrace"]["callFrames"][0])
+            let call: ConsoleApiCalled = parse(params)?;
+            let words: Vec<_> = call.args.into_iter().map(RemoteObject::console_text).collect();
+            (call.r#type, call.stack_trace.source(), words.join(" "))
         }
         "exceptionThrown" => {
-            (&Value::Null, script::thrown(&params["exceptionDetails"]), &params["exceptionDetails"])
+            let thrown = parse::<ExceptionThrown>(params)?.exception_details;
+            (None, source(&thrown.url, thrown.line_number), thrown.message())
         }
-        "entryAdded" => (&params["entry"]["level"], text(&params["entry"]["text"]), &params["entry"]),
-        _ => return None,
+        "entryAdded" => {
+            let LogEntryAdded { entry } = parse(params)?;
+            (entry.level, source(&entry.url, entry.line_number), entry.text)
+        }
+        _ => return Ok(None),
     };
-    let level = match level.as_str() {
+    let level = match level.as_deref() {
         None | Some("error" | "assert") => Level::Error,
         Some("warning") => Level::Warning,
         Some("debug" | "verbose" | "trace") => Level::Debug,
         Some(_) => Level::Info,
     };
-    let source = match (place["url"].as_str().unwrap_or_default(), place["lineNumber"].as_u64()) {
-        (url, Some(line)) if !url.is_empty() => format!("{url}:{}", line.saturating_add(1)),
-        (url, _) => url.into(),
-    };
-    Some(ConsoleMessage { level, uncaught: name == "exceptionThrown", text, source })
-}
-
-/// A logged value as a console would show it, without asking the page for more.
-fn preview(value: &Value) -> String {
-    let properties = list(&value["preview"]["properties"]);
-    if value["type"] == "object"
-        && !properties.is_empty()
-        && (value["subtype"].is_null() || value["subtype"] == "array")
-    {
-        let array = value["subtype"] == "array";
-        let show = |p: &Value| {
-            if array { text(&p["value"]) } else { format!("{}: {}", text(&p["name"]), text(&p["value"])) }
-        };
-        let mut parts: Vec<_> = properties.iter().map(show).collect();
-        parts.extend((value["preview"]["overflow"] == true).then(|| "…".into()));
-        return if array { format!("[{}]", parts.join(", ")) } else { format!("{{{}}}", parts.join(", ")) };
-    }
-    match (value.get("value"), value["description"].as_str()) {
-        (Some(Value::String(said)), _) => said.clone(),
-        (_, Some(description)) => description.into(),
-        (Some(other), None) => other.to_string(),
-        (None, None) => text(&value["type"]),
-    }
+    Ok(Some(ConsoleMessage { level, uncaught: name == "exceptionThrown", text, source }))
 }

@@ -1,8 +1,13 @@
 //! Mouse, keyboard and drag events.
 
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType as DragStep, DispatchKeyEventParams, DispatchKeyEventType,
+    DispatchMouseEventParams, DispatchMouseEventType as MouseStep, DragData, InsertTextParams, MouseButton,
+    SetInterceptDragsParams,
+};
 use futures::future::try_join_all;
-use serde_json::{Value, json};
 
+use super::command::RawCommand;
 use super::page::CdpPage;
 use crate::engine::{Button, Input, KeyEvent, Modifiers, Point, Press};
 use crate::error::Result;
@@ -19,91 +24,100 @@ impl CdpPage {
     }
 
     fn send_input(&self, event: &Input, sent: &mut Vec<Pending>) {
-        let mouse = |params| self.send("Input.dispatchMouseEvent", params);
+        let mouse = |command: DispatchMouseEventParams| self.send(command);
         let left = |at| Press { at, count: 1, ..Press::default() };
         match event {
-            Input::Move(at) => sent.push(mouse(json!({"type": "mouseMoved", "x": at.x, "y": at.y}))),
-            Input::Down(press) => sent.push(mouse(button("mousePressed", press))),
-            Input::Up(press) => sent.push(mouse(button("mouseReleased", press))),
-            Input::Wheel { at, by } => {
-                let params =
-                    json!({"type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y});
-                sent.push(mouse(params));
+            Input::Move(at) => {
+                sent.push(mouse(DispatchMouseEventParams::new(MouseStep::MouseMoved, at.x, at.y)))
             }
-            Input::Key(event) => sent.push(self.send("Input.dispatchKeyEvent", key(event))),
-            Input::Text(text) => sent.push(self.send("Input.insertText", json!({"text": text}))),
+            Input::Down(press) => sent.push(mouse(button(MouseStep::MousePressed, press))),
+            Input::Up(press) => sent.push(mouse(button(MouseStep::MouseReleased, press))),
+            Input::Wheel { at, by } => {
+                let wheel = DispatchMouseEventParams::new(MouseStep::MouseWheel, at.x, at.y);
+                sent.push(mouse(DispatchMouseEventParams {
+                    delta_x: Some(by.x),
+                    delta_y: Some(by.y),
+                    ..wheel
+                }));
+            }
+            Input::Key(event) => sent.push(self.send(key(event))),
+            Input::Text(text) => sent.push(self.send(InsertTextParams::new(text))),
             Input::Grab(at) => {
                 // Otherwise a native drag goes to the window system, which knows nothing of this mouse.
-                sent.push(self.send("Input.setInterceptDrags", json!({"enabled": true})));
-                sent.push(mouse(button("mousePressed", &left(*at))));
+                sent.push(self.send(SetInterceptDragsParams::new(true)));
+                sent.push(mouse(button(MouseStep::MousePressed, &left(*at))));
             }
             Input::Drag(at) => {
-                if !self.carry(*at, "dragOver", sent) {
-                    sent.push(mouse(button("mouseMoved", &Press { at: *at, ..Press::default() })));
+                if !self.advance_drag(*at, DragStep::DragOver, sent) {
+                    sent.push(mouse(button(MouseStep::MouseMoved, &Press { at: *at, ..Press::default() })));
                 }
             }
             Input::Drop(at) | Input::Abandon(at) => {
-                let end = if matches!(event, Input::Drop(_)) { "drop" } else { "dragCancel" };
-                if !self.carry(*at, end, sent) {
-                    sent.push(mouse(button("mouseReleased", &left(*at))));
+                let end = if matches!(event, Input::Drop(_)) { DragStep::Drop } else { DragStep::DragCancel };
+                if !self.advance_drag(*at, end, sent) {
+                    sent.push(mouse(button(MouseStep::MouseReleased, &left(*at))));
                 }
                 self.state.lock().drag_data = None;
-                sent.push(self.send("Input.setInterceptDrags", json!({"enabled": false})));
+                sent.push(self.send(SetInterceptDragsParams::new(false)));
             }
         }
     }
 
     /// Moves the native drag on, if the page has begun one.
-    fn carry(&self, at: Point, step: &str, sent: &mut Vec<Pending>) -> bool {
+    fn advance_drag(&self, at: Point, step: DragStep, sent: &mut Vec<Pending>) -> bool {
         let mut state = self.state.lock();
         let Some(data) = state.drag_data.clone() else { return false };
         let entering = !std::mem::replace(&mut state.drag_entered, true);
         drop(state);
-        for step in entering.then_some("dragEnter").into_iter().chain([step]) {
-            let params = json!({"type": step, "x": at.x, "y": at.y, "data": data});
-            sent.push(self.send("Input.dispatchDragEvent", params));
+        for step in entering.then_some(DragStep::DragEnter).into_iter().chain([step]) {
+            let command = DispatchDragEventParams::new(step, at.x, at.y, DragData::new(Vec::new(), 0));
+            // The data goes back as it came. `DragData` would leave out empty `items`, which the browser requires.
+            sent.push(self.send(RawCommand::based_on(command).with("data", data.clone())));
         }
         true
     }
 }
 
-fn bits(modifiers: Modifiers) -> u8 {
+fn bits(modifiers: Modifiers) -> i64 {
     let Modifiers { alt, control, meta, shift } = modifiers;
-    u8::from(alt) | u8::from(control) << 1 | u8::from(meta) << 2 | u8::from(shift) << 3
+    i64::from(alt) | i64::from(control) << 1 | i64::from(meta) << 2 | i64::from(shift) << 3
 }
 
-fn button(kind: &str, press: &Press) -> Value {
+fn button(kind: MouseStep, press: &Press) -> DispatchMouseEventParams {
     let (name, bit) = match press.button {
-        Button::Left => ("left", 1),
-        Button::Right => ("right", 2),
-        Button::Middle => ("middle", 4),
+        Button::Left => (MouseButton::Left, 1),
+        Button::Right => (MouseButton::Right, 2),
+        Button::Middle => (MouseButton::Middle, 4),
     };
-    let held = if kind == "mouseReleased" { 0 } else { bit };
-    json!({
-        "type": kind, "x": press.at.x, "y": press.at.y, "button": name, "buttons": held,
-        "clickCount": press.count, "modifiers": bits(press.modifiers), "force": if held == 0 { 0.0 } else { 0.5 },
-    })
+    let held = if kind == MouseStep::MouseReleased { 0 } else { bit };
+    DispatchMouseEventParams {
+        button: Some(name),
+        buttons: Some(held),
+        click_count: Some(press.count.into()),
+        modifiers: Some(bits(press.modifiers)),
+        force: Some(if held == 0 { 0.0 } else { 0.5 }),
+        ..DispatchMouseEventParams::new(kind, press.at.x, press.at.y)
+    }
 }
 
-fn key(event: &KeyEvent) -> Value {
+fn key(event: &KeyEvent) -> DispatchKeyEventParams {
     let key = &event.key;
     let text = key.text.as_ref().filter(|_| event.down);
     let kind = match (event.down, text) {
-        (false, _) => "keyUp",
-        (true, None) => "rawKeyDown",
-        (true, Some(_)) => "keyDown",
+        (false, _) => DispatchKeyEventType::KeyUp,
+        (true, None) => DispatchKeyEventType::RawKeyDown,
+        (true, Some(_)) => DispatchKeyEventType::KeyDown,
     };
-    let mut params = json!({
-        "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
-        "location": key.location, "modifiers": bits(event.modifiers),
-    });
-    if let Some(text) = text {
-        params["text"] = text.as_str().into();
+    DispatchKeyEventParams {
+        key: Some(key.key.clone()),
+        code: Some(key.code.into()),
+        windows_virtual_key_code: Some(key.key_code.into()),
+        location: Some(key.location.into()),
+        modifiers: Some(bits(event.modifiers)),
+        text: text.cloned(),
+        commands: menu_command(event).map(|command| vec![command.into()]),
+        ..DispatchKeyEventParams::new(kind)
     }
-    if let Some(command) = menu_command(event) {
-        params["commands"] = json!([command]);
-    }
-    params
 }
 
 /// On macOS these shortcuts belong to the menu bar, which synthetic keys never reach.

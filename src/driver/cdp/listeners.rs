@@ -2,17 +2,34 @@
 
 use std::collections::{HashMap, HashSet};
 
+use chromiumoxide_cdp::cdp::browser_protocol::dom::GetFrameOwnerParams;
+use chromiumoxide_cdp::cdp::browser_protocol::dom_debugger::GetEventListenersParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::ReleaseObjectParams;
 use futures::future::join_all;
-use serde_json::{Value, json};
 
-use super::list;
 use super::page::CdpPage;
+use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{FrameId, NodeId};
 use crate::error::{Error, Result};
 
 const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// A framework's root listens for every event there is.
 const DELEGATE_LISTENERS: usize = 24;
+
+messages! {
+    struct FrameOwner {
+        backend_node_id: Option<i64>,
+    }
+
+    struct EventListeners {
+        listeners: Vec<EventListener>,
+    }
+
+    struct EventListener {
+        r#type: String,
+        backend_node_id: Option<i64>,
+    }
+}
 
 impl CdpPage {
     /// The browser lists those of inner frames too. Resolved in this frame's world, they would be
@@ -35,38 +52,34 @@ impl CdpPage {
     }
 
     async fn listeners_in_frame(&self, frame: &FrameId, child: &FrameId) -> Result<Vec<NodeId>> {
-        let owner: Value =
-            self.send_to(frame, "DOM.getFrameOwner", json!({"frameId": &**child})).read().await?;
-        let owner = NodeId(owner["backendNodeId"].as_i64().ok_or(Error::Stale)?);
+        let owner: FrameOwner =
+            self.send_to(frame, GetFrameOwnerParams::new(child.to_string())).fields().await?;
+        let owner = NodeId(owner.backend_node_id.ok_or(Error::Stale)?);
         let handle = self.page_handle(frame, owner).await?;
         let found = self.listeners_under(frame, &handle).await;
-        self.send_to(frame, "Runtime.releaseObject", json!({"objectId": handle}));
+        self.send_to(frame, ReleaseObjectParams::new(handle));
         found.map(|nodes| nodes.into_iter().filter(|node| *node != owner).collect())
     }
 
     /// The handle must be the page's own: one from an isolated world crashes the renderer later.
-    async fn listeners_under(&self, frame: &FrameId, handle: &Value) -> Result<Vec<NodeId>> {
-        let params = json!({"objectId": handle, "depth": -1, "pierce": true});
-        let reply: Value = self
-            .send_to(frame, "DOMDebugger.getEventListeners", params)
-            .read()
-            .await
-            .map_err(Error::or_stale)?;
-        let mut nodes = HashMap::<i64, Vec<&Value>>::new();
-        for listener in list(&reply["listeners"]) {
-            if let Some(node) = listener["backendNodeId"].as_i64() {
-                nodes.entry(node).or_default().push(&listener["type"]);
+    async fn listeners_under(&self, frame: &FrameId, handle: &str) -> Result<Vec<NodeId>> {
+        let command = GetEventListenersParams {
+            object_id: handle.to_owned().into(),
+            depth: Some(-1),
+            pierce: Some(true),
+        };
+        let reply: EventListeners = self.send_to(frame, command).fields().await.map_err(Error::or_stale)?;
+        let mut nodes = HashMap::<i64, Vec<String>>::new();
+        for listener in reply.listeners {
+            if let Some(node) = listener.backend_node_id {
+                nodes.entry(node).or_default().push(listener.r#type);
             }
         }
-        Ok(nodes
-            .into_iter()
-            .filter(|(_, kinds)| is_clickable(kinds.iter().copied()))
-            .map(|(node, _)| NodeId(node))
-            .collect())
+        Ok(nodes.into_iter().filter(|(_, kinds)| is_clickable(kinds)).map(|(node, _)| NodeId(node)).collect())
     }
 }
 
 /// Whether an element that listens for these kinds of event is a thing to click.
-pub(super) fn is_clickable<'a>(mut kinds: impl ExactSizeIterator<Item = &'a Value>) -> bool {
-    kinds.len() < DELEGATE_LISTENERS && kinds.any(|kind| PRESS_EVENTS.iter().any(|press| kind == press))
+pub(super) fn is_clickable(kinds: &[String]) -> bool {
+    kinds.len() < DELEGATE_LISTENERS && kinds.iter().any(|kind| PRESS_EVENTS.contains(&kind.as_str()))
 }

@@ -1,12 +1,16 @@
 //! The Chrome DevTools Protocol, with flat sessions on the browser's root connection.
 
+mod command;
 mod cookies;
+mod dialect;
 mod events;
 mod input;
 mod lightpanda;
 mod listeners;
+mod network;
 mod overrides;
 mod page;
+mod remote_object;
 mod script;
 mod targets;
 mod tree;
@@ -16,16 +20,50 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{
+    self, BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::{storage, target};
+use chromiumoxide_types::Command;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 
+use self::command::RawCommand;
+use self::cookies::CdpCookies;
+use self::dialect::{ChromiumDialect, Dialect};
 pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
-use super::fields::{list, text};
+use self::targets::TargetInfo;
+use super::fields::{ReadFields, messages};
 use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending};
+
+messages! {
+    struct BrowserVersion {
+        product: String,
+    }
+
+    struct CreatedContext {
+        browser_context_id: String,
+    }
+
+    struct CreatedTarget {
+        target_id: String,
+    }
+
+    struct AttachedSession {
+        session_id: String,
+    }
+
+    struct TargetList {
+        target_infos: Vec<TargetInfo>,
+    }
+
+    struct ContextList {
+        browser_context_ids: Vec<String>,
+    }
+}
 
 type SessionId = Arc<str>;
 
@@ -34,11 +72,11 @@ pub struct Cdp {
     connection: Connection,
     setup: Setup,
     version: OnceLock<String>,
-    registry: Mutex<Registry>,
+    registry: Mutex<SessionRegistry>,
 }
 
 #[derive(Default)]
-struct Registry {
+struct SessionRegistry {
     /// By the page's own session, and by those of its out-of-process frames.
     pages: HashMap<SessionId, Arc<CdpPage>>,
     contexts: HashSet<ContextId>,
@@ -46,12 +84,12 @@ struct Registry {
 }
 
 /// Closes a new tab whose set-up fails or is given up.
-struct Unready<'a>(&'a Cdp, Option<String>);
+struct UnreadyTab<'a>(&'a Cdp, Option<String>);
 
-impl Drop for Unready<'_> {
+impl Drop for UnreadyTab<'_> {
     fn drop(&mut self) {
         if let Some(target) = &self.1 {
-            self.0.send("Target.closeTarget", json!({"targetId": target}));
+            self.0.send(target::CloseTargetParams::new(target.clone()));
         }
     }
 }
@@ -63,7 +101,17 @@ impl Drop for Cdp {
 }
 
 impl Cdp {
-    pub const ABILITIES: Abilities = Abilities::all();
+    pub const ABILITIES: Abilities = Abilities::TREE
+        .union(Abilities::LAYOUT)
+        .union(Abilities::SCREENSHOTS)
+        .union(Abilities::DIALOGS)
+        .union(Abilities::CLOSED_ROOTS)
+        .union(Abilities::LISTENERS)
+        .union(Abilities::PDF)
+        .union(Abilities::EMULATION)
+        .union(Abilities::SHARED_STORAGE)
+        .union(Abilities::COLOR_SCHEME)
+        .union(Abilities::CANCELLABLE_TEXT);
 
     fn start(transport: Transport, setup: Setup) -> Arc<Self> {
         Arc::new_cyclic(|me: &Weak<Self>| Self {
@@ -77,46 +125,61 @@ impl Cdp {
 
     pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
         let cdp = Self::start(transport, setup);
-        let version = cdp.send("Browser.getVersion", json!({}));
+        let version = cdp.send(browser::GetVersionParams::default());
         cdp.watch_targets();
         cdp.route_downloads(None);
-        let version: Value = version.read().await?;
-        let _ = cdp.version.set(text(&version["product"]));
+        let _ = cdp.version.set(version.fields::<BrowserVersion>().await?.product);
         Ok(cdp)
     }
 
-    fn send(&self, method: &'static str, params: Value) -> Pending {
-        self.connection.send(None, method, params)
+    fn send(&self, command: impl Command) -> Pending {
+        command::send(&self.connection, None, command)
     }
 
     fn route_downloads(&self, context: Option<&ContextId>) {
         // The downloads of a person's own profile keep going where that person wants them.
-        let mut params = if self.stages_downloads(context) {
-            json!({"behavior": "allowAndName", "downloadPath": self.setup.download_staging.to_string_lossy()})
+        let (behavior, download_path) = if self.stages_downloads(context) {
+            let staging = self.setup.download_staging.to_string_lossy();
+            (SetDownloadBehaviorBehavior::AllowAndName, Some(staging.into()))
         } else {
-            json!({"behavior": "default"})
+            (SetDownloadBehaviorBehavior::Default, None)
         };
-        params["eventsEnabled"] = true.into();
-        self.send("Browser.setDownloadBehavior", in_context(params, context));
+        let browser_context_id = context_id(context);
+        self.send(SetDownloadBehaviorParams {
+            behavior,
+            browser_context_id,
+            download_path,
+            events_enabled: Some(true),
+        });
     }
 
     fn stages_downloads(&self, context: Option<&ContextId>) -> bool {
         self.setup.owned || context.is_some()
     }
 
+    /// Opens a blank tab, and gives its target.
+    async fn create_target(&self, context: Option<&ContextId>) -> Result<String> {
+        let command = target::CreateTargetParams {
+            browser_context_id: context_id(context),
+            ..target::CreateTargetParams::new("about:blank")
+        };
+        Ok(self.send(command).fields::<CreatedTarget>().await?.target_id)
+    }
+
     async fn attach(&self, target: &str) -> Result<SessionId> {
-        let reply: Value =
-            self.send("Target.attachToTarget", json!({"targetId": target, "flatten": true})).read().await?;
-        Ok(text(&reply["sessionId"]).into())
+        let command =
+            target::AttachToTargetParams { target_id: target.to_owned().into(), flatten: Some(true) };
+        Ok(self.send(command).fields::<AttachedSession>().await?.session_id.into())
     }
 
     async fn drive(
         &self,
         target: &str,
         context: Option<&ContextId>,
+        dialect: &'static dyn Dialect,
         observer: Arc<dyn Observer>,
     ) -> Result<Arc<CdpPage>> {
-        let page = CdpPage::new(self, target, self.attach(target).await?, context.cloned());
+        let page = CdpPage::new(self, target, self.attach(target).await?, context.cloned(), dialect);
         self.register(&page, observer);
         Ok(page)
     }
@@ -149,9 +212,9 @@ impl Engine for Cdp {
     }
 
     async fn new_context(&self) -> Result<ContextId> {
-        let reply: Value =
-            self.send("Target.createBrowserContext", json!({"disposeOnDetach": true})).read().await?;
-        let context = text(&reply["browserContextId"]);
+        let command =
+            target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
+        let context = self.send(command).fields::<CreatedContext>().await?.browser_context_id;
         self.registry.lock().contexts.insert(context.clone());
         self.route_downloads(Some(&context));
         Ok(context)
@@ -159,23 +222,25 @@ impl Engine for Cdp {
 
     async fn close_context(&self, context: &ContextId) -> Result<()> {
         self.registry.lock().contexts.remove(context);
-        self.send("Target.disposeBrowserContext", json!({"browserContextId": context})).done().await
+        self.send(target::DisposeBrowserContextParams::new(context.clone())).done().await
     }
 
     async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
-        let reply: Value = self.send("Storage.getCookies", in_context(json!({}), context)).read().await?;
+        let command = storage::GetCookiesParams { browser_context_id: context_id(context) };
+        let reply: CdpCookies = self.send(command).fields().await?;
         // Without its partition, such a cookie would be set again for every site that embeds its own.
-        let plain = list(&reply["cookies"]).iter().filter(|cookie| cookie["partitionKey"].is_null());
+        let plain = reply.cookies.into_iter().filter(|cookie| cookie.partition_key.is_null());
         Ok(plain.map(cookies::read).collect())
     }
 
     async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {
-        let params = json!({"cookies": cookies.iter().map(cookies::write).collect::<Value>()});
-        self.send("Storage.setCookies", in_context(params, context)).done().await
+        let cookies = cookies.iter().map(cookies::write).collect();
+        let command = storage::SetCookiesParams { cookies, browser_context_id: context_id(context) };
+        self.send(RawCommand::based_on(command).with_required_list("cookies")).done().await
     }
 
     async fn clear_cookies(&self, context: Option<&ContextId>) -> Result<()> {
-        self.send("Storage.clearCookies", in_context(json!({}), context)).done().await
+        self.send(storage::ClearCookiesParams { browser_context_id: context_id(context) }).done().await
     }
 
     async fn open_page(
@@ -183,39 +248,34 @@ impl Engine for Cdp {
         context: Option<&ContextId>,
         observer: Arc<dyn Observer>,
     ) -> Result<Arc<dyn Page>> {
-        let params = in_context(json!({"url": "about:blank"}), context);
-        let reply: Value = self.send("Target.createTarget", params).read().await?;
-        let mut unready = Unready(self, Some(text(&reply["targetId"])));
-        let page = self.drive(&text(&reply["targetId"]), context, observer).await?;
+        let target = self.create_target(context).await?;
+        let mut unready = UnreadyTab(self, Some(target.clone()));
+        let page = self.drive(&target, context, &ChromiumDialect, observer).await?;
         self.prepare(&page, self.setup.viewport).done().await?;
         unready.1 = None;
         Ok(page)
     }
 
     async fn foreign_tabs(&self) -> Result<Vec<ForeignTab>> {
-        let targets = self.send("Target.getTargets", json!({}));
-        let contexts = self.send("Target.getBrowserContexts", json!({}));
-        let targets: Value = targets.read().await?;
+        let targets = self.send(target::GetTargetsParams::default());
+        let contexts = self.send(target::GetBrowserContextsParams::default());
+        let targets: TargetList = targets.fields().await?;
         // Contexts that any client made are that client's business.
-        let contexts: Value = contexts.read().await.unwrap_or_default();
-        let private = list(&contexts["browserContextIds"]);
+        let private = contexts.fields::<ContextList>().await.unwrap_or_default().browser_context_ids;
         let registry = self.registry.lock();
         let driven: HashSet<&str> = registry.pages.values().map(|page| &*page.target).collect();
-        Ok(list(&targets["targetInfos"])
-            .iter()
-            .filter(|info| info["type"] == "page" && info["subtype"].is_null())
-            .filter(|info| !private.contains(&info["browserContextId"]))
-            .map(|info| ForeignTab {
-                id: text(&info["targetId"]),
-                url: text(&info["url"]),
-                title: text(&info["title"]),
-            })
+        Ok(targets
+            .target_infos
+            .into_iter()
+            .filter(TargetInfo::is_tab)
+            .filter(|info| info.browser_context_id.as_ref().is_none_or(|context| !private.contains(context)))
+            .map(|info| ForeignTab { id: info.target_id, url: info.url, title: info.title })
             .filter(|tab| !driven.contains(tab.id.as_str()) && !tab.url.starts_with("devtools:"))
             .collect())
     }
 
     async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
-        let page = self.drive(id, None, observer).await.map_err(|error| match error {
+        let page = self.drive(id, None, &ChromiumDialect, observer).await.map_err(|error| match error {
             Error::Protocol { .. } => Error::TabClosed,
             other => other,
         })?;
@@ -226,15 +286,13 @@ impl Engine for Cdp {
 
     async fn leave(&self) {
         if self.setup.owned {
-            let _ = tokio::time::timeout(Duration::from_secs(1), self.send("Browser.close", json!({}))).await;
+            let _ = tokio::time::timeout(Duration::from_secs(1), self.send(browser::CloseParams::default()))
+                .await;
         }
         self.connection.close();
     }
 }
 
-fn in_context(mut params: Value, context: Option<&ContextId>) -> Value {
-    if let Some(context) = context {
-        params["browserContextId"] = context.as_str().into();
-    }
-    params
+fn context_id(context: Option<&ContextId>) -> Option<BrowserContextId> {
+    context.map(BrowserContextId::new)
 }

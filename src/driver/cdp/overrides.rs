@@ -1,24 +1,43 @@
 //! What a page is made to believe: answers to its requests, a login, and emulation.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
+    self, AuthChallengeResponse, AuthChallengeResponseResponse, HeaderEntry,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network};
 use futures::future::{join_all, try_join_all};
-use serde_json::{Value, json};
 use url::Url;
 
+use super::SessionId;
+use super::network::CdpRequest;
 use super::page::CdpPage;
-use super::{SessionId, text};
+use crate::driver::fields::messages;
 use crate::engine::{Emulation, Interception, Login, Observer};
 use crate::error::Result;
 use crate::wire::Pending;
 
+messages! {
+    pub(super) struct PausedRequest {
+        request_id: String,
+        request: CdpRequest,
+        /// Only in `Fetch.authRequired`.
+        auth_challenge: AuthChallenge,
+    }
+
+    pub(super) struct AuthChallenge {
+        source: String,
+        origin: String,
+    }
+}
+
 /// Kept, since each frame that moves to a process of its own needs them again.
 #[derive(Clone, Default)]
-pub(super) struct Overrides {
+pub(super) struct CdpOverrides {
     pub intercepts: bool,
     pub login: Option<Login>,
     pub emulation: Emulation,
     /// The request that last got the login. Asked again, it has been turned down.
-    answered: Option<Value>,
+    answered: Option<String>,
 }
 
 impl CdpPage {
@@ -36,7 +55,7 @@ impl CdpPage {
         self.send_emulation(session, &Emulation { viewport: None, ..overrides.emulation });
     }
 
-    pub(super) async fn change_fetch(&self, change: impl FnOnce(&mut Overrides)) -> Result<()> {
+    pub(super) async fn change_fetch(&self, change: impl FnOnce(&mut CdpOverrides)) -> Result<()> {
         change(&mut self.state.lock().overrides);
         let mut sent = self.sessions().into_iter().map(|session| self.switch_fetch(&session));
         let own = sent.next();
@@ -45,61 +64,51 @@ impl CdpPage {
     }
 
     fn switch_fetch(&self, session: &SessionId) -> Pending {
-        let Overrides { intercepts, login, .. } = self.state.lock().overrides.clone();
+        let CdpOverrides { intercepts, login, .. } = self.state.lock().overrides.clone();
         let pattern = match &login {
             _ if intercepts => "*".to_owned(),
             Some(login) => format!("{}/*", login.origin),
-            None => return self.connection.send(Some(session), "Fetch.disable", json!({})),
+            None => return self.send_in(session, fetch::DisableParams::default()),
         };
-        let params = json!({"patterns": [{"urlPattern": pattern}], "handleAuthRequests": login.is_some()});
-        self.connection.send(Some(session), "Fetch.enable", params)
+        let patterns = Some(vec![fetch::RequestPattern { url_pattern: Some(pattern), ..Default::default() }]);
+        self.send_in(session, fetch::EnableParams { patterns, handle_auth_requests: Some(login.is_some()) })
     }
 
-    pub(super) fn request_paused(&self, session: &SessionId, params: &Value) {
-        let (id, request) = (&params["requestId"], &params["request"]);
-        let origin = request["headers"]["Origin"].as_str().or(request["headers"]["origin"].as_str());
-        let (method, params) = match self.observer.interception(
-            &text(&request["method"]),
-            &text(&request["url"]),
-            origin,
-        ) {
-            Interception::Pass => ("Fetch.continueRequest", json!({"requestId": id})),
-            Interception::Block => {
-                ("Fetch.failRequest", json!({"requestId": id, "errorReason": "BlockedByClient"}))
-            }
+    pub(super) fn request_paused(&self, session: &SessionId, paused: PausedRequest) {
+        let PausedRequest { request_id: id, request, .. } = paused;
+        match self.observer.interception(&request.method, &request.url, request.origin_header()) {
+            Interception::Pass => self.send_in(session, fetch::ContinueRequestParams::new(id)),
+            Interception::Block => self
+                .send_in(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient)),
             Interception::Fulfil { status, headers, body } => {
-                let headers: Value =
-                    headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-                let body = BASE64_STANDARD.encode(body.as_bytes());
-                (
-                    "Fetch.fulfillRequest",
-                    json!({"requestId": id, "responseCode": status, "responseHeaders": headers, "body": body}),
-                )
+                let headers = headers.into_iter().map(|(name, value)| HeaderEntry { name, value });
+                let command = fetch::FulfillRequestParams {
+                    response_headers: Some(headers.collect()),
+                    body: Some(BASE64_STANDARD.encode(body.as_bytes()).into()),
+                    ..fetch::FulfillRequestParams::new(id, status)
+                };
+                self.send_in(session, command)
             }
         };
-        self.connection.send(Some(session), method, params);
     }
 
-    pub(super) fn password_asked(&self, session: &SessionId, params: &Value) {
-        let (id, challenge) = (&params["requestId"], &params["authChallenge"]);
+    pub(super) fn password_asked(&self, session: &SessionId, paused: PausedRequest) {
+        let PausedRequest { request_id: id, request, auth_challenge: challenge } = paused;
         let overrides = &mut self.state.lock().overrides;
-        // Lightpanda leaves the challenge's own origin empty.
-        let asker = challenge["origin"]
-            .as_str()
-            .filter(|origin| !origin.is_empty())
-            .or(params["request"]["url"].as_str());
-        let asker = asker.and_then(|url| Url::parse(url).ok()).map(|url| url.origin().ascii_serialization());
-        let is_proxy = text(&challenge["source"]).eq_ignore_ascii_case("proxy");
+        let asker = Url::parse(self.dialect.challenger(&challenge.origin, &request.url));
+        let asker = asker.ok().map(|url| url.origin().ascii_serialization());
+        let is_proxy = challenge.source.eq_ignore_ascii_case("proxy");
         let is_own = |login: &&Login| !is_proxy && asker.as_ref() == Some(&login.origin);
         let response = match overrides.login.as_ref().filter(is_own) {
-            Some(login) if overrides.answered.as_ref() != Some(id) => {
-                json!({"response": "ProvideCredentials", "username": login.user, "password": login.password})
-            }
-            _ => json!({"response": "CancelAuth"}),
+            Some(login) if overrides.answered.as_ref() != Some(&id) => AuthChallengeResponse {
+                response: AuthChallengeResponseResponse::ProvideCredentials,
+                username: Some(login.user.clone()),
+                password: Some(login.password.clone()),
+            },
+            _ => AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth),
         };
         overrides.answered = Some(id.clone());
-        let params = json!({"requestId": id, "authChallengeResponse": response});
-        self.connection.send(Some(session), "Fetch.continueWithAuth", params);
+        self.send_in(session, fetch::ContinueWithAuthParams::new(id, response));
     }
 
     pub(super) async fn change_emulation(&self, change: &Emulation) -> Result<()> {
@@ -125,31 +134,32 @@ impl CdpPage {
         Ok(())
     }
 
-    fn send_emulation(&self, session: &SessionId, emulation: &Emulation) -> Vec<Pending> {
-        let send = |method, params| self.connection.send(Some(session), method, params);
+    fn send_emulation(&self, session: &SessionId, wanted: &Emulation) -> Vec<Pending> {
         let mut sent = Vec::new();
-        if let Some(dark) = emulation.dark {
+        if let Some(dark) = wanted.dark {
             let scheme =
-                json!({"name": "prefers-color-scheme", "value": if dark { "dark" } else { "light" }});
-            sent.push(send("Emulation.setEmulatedMedia", json!({"features": [scheme]})));
+                emulation::MediaFeature::new("prefers-color-scheme", if dark { "dark" } else { "light" });
+            let command = emulation::SetEmulatedMediaParams { media: None, features: Some(vec![scheme]) };
+            sent.push(self.send_in(session, command));
         }
-        if let Some(timezone) = &emulation.timezone {
-            sent.push(send("Emulation.setTimezoneOverride", json!({"timezoneId": timezone})));
+        if let Some(timezone) = &wanted.timezone {
+            sent.push(self.send_in(session, emulation::SetTimezoneOverrideParams::new(timezone)));
         }
-        if let Some(locale) = &emulation.locale {
-            sent.push(send("Emulation.setLocaleOverride", json!({"locale": locale})));
+        if wanted.locale.is_some() {
+            sent.push(
+                self.send_in(session, emulation::SetLocaleOverrideParams { locale: wanted.locale.clone() }),
+            );
         }
-        if emulation.locale.is_some() || emulation.user_agent.is_some() {
-            let mut params = json!({"userAgent": emulation.user_agent.as_deref().unwrap_or_default()});
-            if let Some(locale) = &emulation.locale {
-                params["acceptLanguage"] = locale.as_str().into();
-            }
-            sent.push(send("Emulation.setUserAgentOverride", params));
+        if wanted.locale.is_some() || wanted.user_agent.is_some() {
+            let mut command =
+                emulation::SetUserAgentOverrideParams::new(wanted.user_agent.as_deref().unwrap_or_default());
+            command.accept_language.clone_from(&wanted.locale);
+            sent.push(self.send_in(session, command));
         }
-        if let Some(offline) = emulation.offline {
-            let params =
-                json!({"offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
-            sent.push(send("Network.emulateNetworkConditions", params));
+        if let Some(offline) = wanted.offline {
+            #[expect(deprecated, reason = "older browsers lack the commands that replace it")]
+            let command = network::EmulateNetworkConditionsParams::new(offline, 0.0, -1.0, -1.0);
+            sent.push(self.send_in(session, command));
         }
         sent
     }

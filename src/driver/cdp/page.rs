@@ -7,22 +7,69 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use chromiumoxide_cdp::cdp::browser_protocol::{dom, emulation, log, network, page, target};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use chromiumoxide_types::Command;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::overrides::Overrides;
-use super::script::FutureWorld;
-use super::{Cdp, SessionId, list, text};
+use super::command::{self, RawCommand};
+use super::dialect::Dialect;
+use super::overrides::CdpOverrides;
+use super::script::HelperInstallation;
+use super::targets::{self, TargetEvent, TargetInfo};
+use super::{Cdp, SessionId};
+use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId,
-    Observer, ObserverSlot, Page, Reply, RequestId, Setup, TreePart,
+    Observer, ObserverSlot, Page, Rect, Reply, RequestId, Setup, TreePart,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
 
 /// As many as the request log holds.
 const REMEMBERED_REQUESTS: usize = 1000;
+/// A longer request body is left out of its event, and is fetched when it is asked for.
+const MAX_INLINE_BODY_BYTES: i64 = 65536;
 const NEW_TAB_INTENT: Duration = Duration::from_secs(2);
+
+messages! {
+    struct NavigateReply {
+        error_text: String,
+    }
+
+    pub(super) struct NavigationHistory {
+        current_index: Option<u64>,
+        entries: Vec<HistoryEntry>,
+    }
+
+    pub(super) struct HistoryEntry {
+        id: Option<i64>,
+        url: String,
+        title: String,
+    }
+
+    pub(super) struct DescribedNode {
+        node: DomNode,
+    }
+
+    pub(super) struct DomNode {
+        backend_node_id: i64,
+        frame_id: Option<String>,
+    }
+
+    /// A screenshot or a PDF, in base64.
+    struct RenderedFile {
+        data: String,
+    }
+
+    /// A request's or a response's.
+    struct BodyReply {
+        post_data: String,
+        body: String,
+        base64_encoded: bool,
+    }
+}
 
 pub struct CdpPage {
     cdp: Weak<Cdp>,
@@ -32,16 +79,17 @@ pub struct CdpPage {
     pub(super) target: FrameId,
     pub(super) session: SessionId,
     pub(super) context: Option<ContextId>,
+    pub(super) dialect: &'static dyn Dialect,
     pub(super) observer: ObserverSlot,
-    pub(super) state: Mutex<State>,
+    pub(super) state: Mutex<CdpPageState>,
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct CdpPageState {
     /// The frames that have a session of their own.
     pub remote_frames: HashMap<FrameId, SessionId>,
     pub parents: HashMap<FrameId, FrameId>,
-    pub worlds: HashMap<FrameId, FutureWorld>,
+    pub helpers: HashMap<FrameId, HelperInstallation>,
     /// The loader of the navigation under way in each frame.
     pub loading: HashMap<FrameId, String>,
     /// Requests whose bodies a session other than the page's holds.
@@ -52,15 +100,20 @@ pub(super) struct State {
     pub drag_entered: bool,
     pub last_call: u64,
     /// The sessions that keep an accessibility tree.
-    pub tree_keepers: Vec<SessionId>,
-    pub overrides: Overrides,
-    /// The browser sends no `Network.dataReceived`.
-    pub counts_bytes_at_end: bool,
+    pub tree_sessions: Vec<SessionId>,
+    pub overrides: CdpOverrides,
+
     pub keeps_drawing: bool,
 }
 
 impl CdpPage {
-    pub(super) fn new(cdp: &Cdp, target: &str, session: SessionId, context: Option<ContextId>) -> Arc<Self> {
+    pub(super) fn new(
+        cdp: &Cdp,
+        target: &str,
+        session: SessionId,
+        context: Option<ContextId>,
+        dialect: &'static dyn Dialect,
+    ) -> Arc<Self> {
         Arc::new(Self {
             cdp: cdp.me.clone(),
             connection: cdp.connection.clone(),
@@ -68,6 +121,7 @@ impl CdpPage {
             target: target.into(),
             session,
             context,
+            dialect,
             observer: ObserverSlot::default(),
             state: Mutex::default(),
         })
@@ -77,12 +131,16 @@ impl CdpPage {
         self.observer.event(event);
     }
 
-    pub(super) fn send(&self, method: &'static str, params: Value) -> Pending {
-        self.connection.send(Some(&self.session), method, params)
+    pub(super) fn send(&self, command: impl Command) -> Pending {
+        self.send_in(&self.session, command)
     }
 
-    pub(super) fn send_to(&self, frame: &FrameId, method: &'static str, params: Value) -> Pending {
-        self.connection.send(Some(&self.session_of(frame)), method, params)
+    pub(super) fn send_to(&self, frame: &FrameId, command: impl Command) -> Pending {
+        self.send_in(&self.session_of(frame), command)
+    }
+
+    pub(super) fn send_in(&self, session: &SessionId, command: impl Command) -> Pending {
+        command::send(&self.connection, Some(session), command)
     }
 
     /// The session of the nearest frame that has one.
@@ -105,8 +163,7 @@ impl CdpPage {
 
     pub(super) fn resize(&self, viewport: Option<(u32, u32)>) {
         if let Some((width, height)) = viewport {
-            let params = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-            self.send("Emulation.setDeviceMetricsOverride", params);
+            self.send(emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false));
         }
     }
 
@@ -116,42 +173,40 @@ impl CdpPage {
         self.watch_frames(&self.session)
     }
 
-    /// A tab behind another draws one frame a second, and may never finish a screenshot, unless it is being filmed.
+    /// A tab behind another draws one frame a second, and may never finish a screenshot, unless a screencast runs.
     pub(super) fn keep_drawing(&self) {
         if !std::mem::replace(&mut self.state.lock().keeps_drawing, true) {
-            self.send(
-                "Page.startScreencast",
-                json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": i32::MAX}),
-            );
+            self.send(page::StartScreencastParams {
+                max_width: Some(1),
+                max_height: Some(1),
+                every_nth_frame: Some(i32::MAX.into()),
+                ..Default::default()
+            });
         }
     }
 
     fn watch_frames(&self, session: &SessionId) -> Pending {
-        let send = |method, params| self.connection.send(Some(session), method, params);
-        send("Page.enable", json!({}));
-        send("Runtime.enable", json!({}));
-        send("Log.enable", json!({}));
+        self.send_in(session, page::EnableParams::default());
+        self.send_in(session, runtime::EnableParams::default());
+        self.send_in(session, log::EnableParams::default());
         // Without it a tab in the background takes five seconds over each mouse move.
-        send("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        self.send_in(session, emulation::SetFocusEmulationEnabledParams::new(true));
         if !self.setup.shared_with_person {
-            send("Page.setInterceptFileChooserDialog", json!({"enabled": true}));
+            self.send_in(session, page::SetInterceptFileChooserDialogParams::new(true));
         }
-        let filter = json!([{"type": "iframe"}, {"type": "worker"}]);
-        send(
-            "Target.setAutoAttach",
-            json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter}),
-        );
+        self.send_in(session, targets::auto_attach(&["iframe", "worker"]));
         self.watch_worker(session)
     }
 
     pub(super) fn watch_worker(&self, session: &SessionId) -> Pending {
-        self.connection.send(Some(session), "Network.enable", json!({"maxPostDataSize": 65536}));
-        self.connection.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({}))
+        let max_post_data_size = Some(MAX_INLINE_BODY_BYTES);
+        self.send_in(session, network::EnableParams { max_post_data_size, ..Default::default() });
+        self.send_in(session, runtime::RunIfWaitingForDebuggerParams::default())
     }
 
     pub(super) fn frame_moved_out(&self, frame: FrameId, session: &SessionId) {
         let mut state = self.state.lock();
-        state.worlds.remove(&frame);
+        state.helpers.remove(&frame);
         state.remote_frames.insert(frame, session.clone());
         drop(state);
         self.repeat_overrides(session);
@@ -162,7 +217,7 @@ impl CdpPage {
         let mut state = self.state.lock();
         let frames: Vec<_> = state.remote_frames.extract_if(|_, other| &**other == session).collect();
         for (frame, _) in frames {
-            state.worlds.remove(&frame);
+            state.helpers.remove(&frame);
         }
     }
 
@@ -176,35 +231,54 @@ impl CdpPage {
         }
     }
 
-    async fn ask_about(&self, request: &RequestId, method: &'static str) -> Result<Value> {
+    async fn read_body(&self, request: &RequestId, command: impl Command) -> Result<BodyReply> {
         let remote = self.state.lock().remote_requests.iter().rfind(|(id, _)| id == request).cloned();
         let session = remote.map_or_else(|| self.session.clone(), |(_, session)| session);
-        self.connection.send(Some(&session), method, json!({"requestId": request})).read().await
+        self.send_in(&session, command).fields().await
     }
 
-    pub(super) async fn info(&self) -> Result<Value> {
-        let params = json!({"targetId": &*self.target});
-        let mut reply: Value = self.connection.send(None, "Target.getTargetInfo", params).read().await?;
-        Ok(reply.get_mut("targetInfo").map(Value::take).unwrap_or_default())
+    pub(super) async fn info(&self) -> Result<TargetInfo> {
+        let command = target::GetTargetInfoParams { target_id: Some(self.target.to_string().into()) };
+        Ok(command::send(&self.connection, None, command).fields::<TargetEvent>().await?.target_info)
+    }
+
+    pub(super) async fn history(&self) -> Result<NavigationHistory> {
+        self.send(page::GetNavigationHistoryParams::default()).fields().await
+    }
+
+    /// False if there is no such entry.
+    pub(super) async fn go_to_entry(&self, entry: Option<&HistoryEntry>) -> Result<bool> {
+        let Some(id) = entry.and_then(|entry| entry.id) else { return Ok(false) };
+        self.send(page::NavigateToHistoryEntryParams::new(id)).await.map(|_| true)
+    }
+
+    /// The bytes of a command that makes a file.
+    async fn render(&self, command: impl Command) -> Result<Vec<u8>> {
+        let method = command.identifier();
+        decode(&self.send(command).fields::<RenderedFile>().await?.data, &method)
     }
 
     /// Tells the observer where a page is that was already running.
     pub(super) async fn announce_url(&self) {
-        let url = self.info().await.map(|info| text(&info["url"])).unwrap_or_default();
+        let url = self.info().await.map(|info| info.url).unwrap_or_default();
         if !url.is_empty() && url != "about:blank" {
             self.emit(Event::UrlChanged { url });
         }
     }
 }
 
-fn decode(data: &Value, method: &str) -> Result<Vec<u8>> {
+pub(super) fn backend_id(node: NodeId) -> Option<dom::BackendNodeId> {
+    Some(dom::BackendNodeId::new(node.0))
+}
+
+fn decode(data: &str, method: &str) -> Result<Vec<u8>> {
     BASE64_STANDARD
-        .decode(data.as_str().unwrap_or_default())
+        .decode(data)
         .map_err(|error| Error::Protocol { method: method.into(), message: error.to_string() })
 }
 
-fn body(reply: &Value, field: &str) -> Result<Vec<u8>> {
-    if reply["base64Encoded"] == true { decode(&reply[field], field) } else { Ok(text(&reply[field]).into()) }
+fn body_bytes(body: String, is_base64: bool, field: &str) -> Result<Vec<u8>> {
+    if is_base64 { decode(&body, field) } else { Ok(body.into()) }
 }
 
 #[async_trait]
@@ -218,39 +292,35 @@ impl Page for CdpPage {
     }
 
     async fn navigate(&self, url: &str) -> Result<()> {
-        let reply: Value = self.send("Page.navigate", json!({"url": url})).read().await?;
-        match reply["errorText"].as_str() {
+        let reply: NavigateReply = self.send(page::NavigateParams::new(url)).fields().await?;
+        match reply.error_text.as_str() {
             // A download, a 204 or an HTTP error without a body: the events say which.
-            None | Some("" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
-            Some("net::ERR_INVALID_AUTH_CREDENTIALS") => Err(Error::Refused(
+            "" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => Ok(()),
+            "net::ERR_INVALID_AUTH_CREDENTIALS" => Err(Error::Refused(
                 "The server asks for a login (401). Give it in the url, as https://user:password@host/."
                     .into(),
             )),
-            Some(reason) => Err(Error::Navigation { url: url.into(), reason: reason.into() }),
+            reason => Err(Error::Navigation { url: url.into(), reason: reason.into() }),
         }
     }
 
     async fn traverse(&self, delta: i32) -> Result<bool> {
-        let history: Value = self.send("Page.getNavigationHistory", json!({})).read().await?;
-        let index = history["currentIndex"].as_i64().unwrap_or_default() + i64::from(delta);
-        let entry = usize::try_from(index).ok().and_then(|index| list(&history["entries"]).get(index));
+        let history = self.history().await?;
+        let index = history.current_index.unwrap_or_default().checked_add_signed(delta.into());
+        let entry = index.and_then(|index| history.entries.get(index as usize));
         // The blank page that every tab starts with is no place to go back to.
-        let Some(entry) = entry.filter(|entry| index > 0 || entry["url"] != "about:blank") else {
-            return Ok(false);
-        };
-        self.send("Page.navigateToHistoryEntry", json!({"entryId": entry["id"]})).await?;
-        Ok(true)
+        self.go_to_entry(entry.filter(|entry| index != Some(0) || entry.url != "about:blank")).await
     }
 
     async fn reload(&self) -> Result<()> {
-        self.send("Page.reload", json!({})).done().await
+        self.send(page::ReloadParams::default()).done().await
     }
 
     async fn title(&self) -> Result<String> {
         // The history holds the title as the page set it; the target's is escaped and may be a URL.
-        let history: Value = self.send("Page.getNavigationHistory", json!({})).read().await?;
-        let index = history["currentIndex"].as_u64().unwrap_or_default() as usize;
-        Ok(text(&history["entries"][index]["title"]))
+        let history = self.history().await?;
+        let index = history.current_index.unwrap_or_default() as usize;
+        Ok(history.entries.into_iter().nth(index).unwrap_or_default().title)
     }
 
     async fn call(&self, frame: &FrameId, request: String, nodes: &[NodeId]) -> Result<Reply> {
@@ -262,7 +332,7 @@ impl Page for CdpPage {
     }
 
     async fn interrupt(&self) -> Result<()> {
-        self.send("Runtime.terminateExecution", json!({})).done().await
+        self.send(runtime::TerminateExecutionParams::default()).done().await
     }
 
     async fn tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>> {
@@ -274,9 +344,9 @@ impl Page for CdpPage {
     }
 
     async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
-        let reply = self.send_to(frame, "DOM.describeNode", json!({"backendNodeId": owner.0}));
-        let reply: Value = reply.read().await.map_err(Error::or_stale)?;
-        let child = reply["node"]["frameId"].as_str().map(FrameId::from);
+        let command = dom::DescribeNodeParams { backend_node_id: backend_id(owner), ..Default::default() };
+        let reply: DescribedNode = self.send_to(frame, command).fields().await.map_err(Error::or_stale)?;
+        let child = reply.node.frame_id.map(FrameId::from);
         if let Some(child) = &child {
             self.state.lock().parents.insert(child.clone(), frame.clone());
         }
@@ -288,46 +358,52 @@ impl Page for CdpPage {
     }
 
     async fn set_files(&self, frame: &FrameId, input: NodeId, paths: &[PathBuf]) -> Result<()> {
-        let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-        self.send_to(frame, "DOM.setFileInputFiles", json!({"backendNodeId": input.0, "files": files}))
-            .done()
-            .await
+        let files = paths.iter().map(|path| path.to_string_lossy().into()).collect();
+        let command = dom::SetFileInputFilesParams {
+            backend_node_id: backend_id(input),
+            ..dom::SetFileInputFilesParams::new(files)
+        };
+        self.send_to(frame, RawCommand::based_on(command).with_required_list("files")).done().await
     }
 
     async fn catch_file_choosers(&self, on: bool) -> Result<()> {
-        let params = json!({"enabled": on || !self.setup.shared_with_person});
+        let command = page::SetInterceptFileChooserDialogParams::new(on || !self.setup.shared_with_person);
         let remote: Vec<_> = self.state.lock().remote_frames.values().cloned().collect();
         for session in remote {
-            self.connection.send(Some(&session), "Page.setInterceptFileChooserDialog", params.clone());
+            self.send_in(&session, command.clone());
         }
-        self.send("Page.setInterceptFileChooserDialog", params).done().await
+        self.send(command).done().await
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
-        let params = json!({"accept": accept, "promptText": text.unwrap_or_default()});
-        self.send("Page.handleJavaScriptDialog", params).done().await
+        let prompt_text = Some(text.unwrap_or_default().into());
+        self.send(page::HandleJavaScriptDialogParams { accept, prompt_text }).done().await
     }
 
     async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>> {
-        let mut params = match capture.jpeg_quality {
-            Some(quality) => json!({"format": "jpeg", "quality": quality}),
-            None => json!({"format": "png"}),
+        let format = match capture.jpeg_quality {
+            Some(_) => page::CaptureScreenshotFormat::Jpeg,
+            None => page::CaptureScreenshotFormat::Png,
         };
-        params["captureBeyondViewport"] = capture.beyond_viewport.into();
-        if let Some(clip) = capture.clip {
-            params["clip"] =
-                json!({"x": clip.x, "y": clip.y, "width": clip.width, "height": clip.height, "scale": 1});
-        }
-        let reply: Value = self.send("Page.captureScreenshot", params).read().await?;
-        decode(&reply["data"], "Page.captureScreenshot")
+        let clip = |Rect { x, y, width, height }| page::Viewport { x, y, width, height, scale: 1.0 };
+        let command = page::CaptureScreenshotParams {
+            format: Some(format),
+            quality: capture.jpeg_quality.map(Into::into),
+            clip: capture.clip.map(clip),
+            capture_beyond_viewport: Some(capture.beyond_viewport),
+            ..Default::default()
+        };
+        self.render(command).await
     }
 
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {
-        body(&self.ask_about(request, "Network.getRequestPostData").await?, "postData")
+        let reply = self.read_body(request, network::GetRequestPostDataParams::new(request.clone())).await?;
+        body_bytes(reply.post_data, reply.base64_encoded, "postData")
     }
 
     async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
-        body(&self.ask_about(request, "Network.getResponseBody").await?, "body")
+        let reply = self.read_body(request, network::GetResponseBodyParams::new(request.clone())).await?;
+        body_bytes(reply.body, reply.base64_encoded, "body")
     }
 
     async fn intercept(&self, on: bool) -> Result<()> {
@@ -343,18 +419,23 @@ impl Page for CdpPage {
     }
 
     async fn pdf(&self) -> Result<Vec<u8>> {
-        let params = json!({"printBackground": true, "preferCSSPageSize": true});
-        let reply: Value = self.send("Page.printToPDF", params).read().await?;
-        decode(&reply["data"], "Page.printToPDF")
+        let command = page::PrintToPdfParams {
+            print_background: Some(true),
+            prefer_css_page_size: Some(true),
+            ..Default::default()
+        };
+        self.render(command).await
     }
 
     async fn close(&self) -> Result<()> {
-        self.connection.send(None, "Target.closeTarget", json!({"targetId": &*self.target})).done().await
+        command::send(&self.connection, None, target::CloseTargetParams::new(self.target.to_string()))
+            .done()
+            .await
     }
 
     async fn release(&self) {
         if let Some(cdp) = self.cdp.upgrade() {
-            let _ = cdp.send("Target.detachFromTarget", json!({"sessionId": &*self.session})).await;
+            let _ = cdp.send(targets::detach(&self.session)).await;
         }
     }
 }

@@ -2,55 +2,58 @@
 
 use std::borrow::Cow;
 
+use chromiumoxide_cdp::cdp::browser_protocol::accessibility::{
+    self, GetChildAxNodesParams, GetFullAxTreeParams, GetPartialAxTreeParams,
+};
 use futures::future::join_all;
 use serde::{Deserialize, Deserializer};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::SessionId;
-use super::page::CdpPage;
+use super::page::{CdpPage, backend_id};
 use crate::engine::{AxNode, FrameId, NodeId, States, TreePart};
 use crate::error::{Error, Result};
 
 #[derive(Deserialize)]
-struct Nodes {
-    nodes: Vec<Converted>,
+struct TreeReply {
+    nodes: Vec<ConvertedNode>,
 }
 
-/// Converted as it is read, since the browser's form of a whole tree is many times larger.
-struct Converted(Option<AxNode>);
+/// ConvertedNode as it is read, since the browser's form of a whole tree is many times larger.
+struct ConvertedNode(Option<AxNode>);
 
-impl<'de> Deserialize<'de> for Converted {
+impl<'de> Deserialize<'de> for ConvertedNode {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Node::deserialize(from).map(convert).map(Self)
+        NativeNode::deserialize(from).map(convert).map(Self)
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Node<'a> {
+struct NativeNode<'a> {
     /// The same number as the DOM node's backend id, where there is a DOM node.
     node_id: &'a str,
     #[serde(rename = "backendDOMNodeId")]
     backend_id: Option<i64>,
     ignored: bool,
-    role: Wrapped<Cow<'a, str>>,
-    name: Wrapped<String>,
-    value: Wrapped<Value>,
-    properties: Vec<Property<'a>>,
+    role: AxValue<Cow<'a, str>>,
+    name: AxValue<String>,
+    value: AxValue<Value>,
+    properties: Vec<NativeProperty<'a>>,
     child_ids: Vec<&'a str>,
 }
 
 #[derive(Default, Deserialize)]
-struct Wrapped<T> {
+struct AxValue<T> {
     #[serde(default)]
     value: T,
 }
 
 #[derive(Deserialize)]
-struct Property<'a> {
+struct NativeProperty<'a> {
     name: &'a str,
     #[serde(default)]
-    value: Wrapped<Value>,
+    value: AxValue<Value>,
 }
 
 impl CdpPage {
@@ -58,40 +61,48 @@ impl CdpPage {
     /// one that is built at the end.
     pub(super) fn drop_tree(&self) {
         let mut state = self.state.lock();
-        if let Some(at) = state.tree_keepers.iter().position(|keeper| *keeper == self.session) {
-            state.tree_keepers.swap_remove(at);
-            self.send("Accessibility.disable", json!({}));
+        if let Some(at) = state.tree_sessions.iter().position(|session| *session == self.session) {
+            state.tree_sessions.swap_remove(at);
+            self.send(accessibility::DisableParams::default());
         }
     }
 
     fn keep_tree(&self, frame: &FrameId) {
         let session = self.session_of(frame);
         let state = &mut *self.state.lock();
-        if !state.tree_keepers.contains(&session) {
-            self.connection.send(Some(&session), "Accessibility.enable", json!({}));
-            let is_attached = |keeper: &SessionId| {
-                *keeper == self.session || state.remote_frames.values().any(|one| one == keeper)
+        if !state.tree_sessions.contains(&session) {
+            self.send_in(&session, accessibility::EnableParams::default());
+            let is_attached = |session: &SessionId| {
+                *session == self.session || state.remote_frames.values().any(|one| one == session)
             };
-            state.tree_keepers.retain(is_attached);
-            state.tree_keepers.push(session);
+            state.tree_sessions.retain(is_attached);
+            state.tree_sessions.push(session);
         }
     }
 
     pub(super) async fn read_tree(&self, frame: &FrameId, part: TreePart<'_>) -> Result<Vec<AxNode>> {
         self.keep_tree(frame);
-        let send = |method, params| self.send_to(frame, method, params);
+        let frame_id = || Some(frame.to_string().into());
         let requests: Vec<_> = match part {
             TreePart::Whole => {
-                let reply = send("Accessibility.getFullAXTree", json!({"frameId": &**frame})).await;
+                let reply =
+                    self.send_to(frame, GetFullAxTreeParams { depth: None, frame_id: frame_id() }).await;
                 return parse(&reply.map_err(Error::or_stale)?);
             }
             TreePart::Nodes(nodes) => {
-                let params = |node: &NodeId| json!({"backendNodeId": node.0, "fetchRelatives": false});
-                nodes.iter().map(|node| send("Accessibility.getPartialAXTree", params(node))).collect()
+                let command = |node: &NodeId| GetPartialAxTreeParams {
+                    backend_node_id: backend_id(*node),
+                    fetch_relatives: Some(false),
+                    ..Default::default()
+                };
+                nodes.iter().map(|node| self.send_to(frame, command(node))).collect()
             }
             TreePart::ChildrenOf(nodes) => {
-                let params = |node: &NodeId| json!({"id": node.0.to_string(), "frameId": &**frame});
-                nodes.iter().map(|node| send("Accessibility.getChildAXNodes", params(node))).collect()
+                let command = |node: &NodeId| GetChildAxNodesParams {
+                    id: node.0.to_string().into(),
+                    frame_id: frame_id(),
+                };
+                nodes.iter().map(|node| self.send_to(frame, command(node))).collect()
             }
         };
         let mut found = Vec::new();
@@ -108,14 +119,14 @@ impl CdpPage {
 }
 
 fn parse(reply: &str) -> Result<Vec<AxNode>> {
-    let reply: Nodes = serde_json::from_str(reply).map_err(|error| Error::Protocol {
+    let reply: TreeReply = serde_json::from_str(reply).map_err(|error| Error::Protocol {
         method: "Accessibility.getFullAXTree".into(),
         message: format!("its reply is unreadable ({error})"),
     })?;
     Ok(reply.nodes.into_iter().filter_map(|node| node.0).collect())
 }
 
-fn convert(node: Node) -> Option<AxNode> {
+fn convert(node: NativeNode) -> Option<AxNode> {
     if node.role.value == "InlineTextBox" {
         return None;
     }
@@ -149,7 +160,7 @@ fn convert(node: Node) -> Option<AxNode> {
     if node.role.value == "ListMarker" {
         out = AxNode { id, role: "text".into(), ..AxNode::default() };
     }
-    // What lies inside these is the browser's own machinery.
+    // The children of text and of form controls are the browser's own parts.
     if matches!(out.role.as_str(), "text" | "textbox" | "searchbox" | "date" | "datetime" | "clock" | "color")
     {
         out.children.clear();

@@ -6,14 +6,15 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::Value;
 
+use crate::driver::fields::{Field, ReadFields};
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
 
 const REASON_CHARS: usize = 200;
 
-pub(super) struct Command(Pending);
+pub(super) struct SentCommand(Pending);
 
-impl Command {
+impl SentCommand {
     /// Sends at once. Dropping the command ignores its reply.
     pub fn send(
         connection: &Connection,
@@ -24,26 +25,26 @@ impl Command {
         Self(connection.send(session, method, params))
     }
 
-    pub async fn reply(self) -> Result<Value> {
-        self.0.read().await.map_err(|error| match error {
+    pub async fn reply<T: Field>(self) -> Result<T> {
+        self.0.fields().await.map_err(|error| match error {
             Error::Protocol { method, message } => Error::Protocol { method, message: reason(&message) },
             other => other,
         })
     }
 
     pub async fn done(self) -> Result<()> {
-        self.reply().await.map(drop)
+        self.reply().await
     }
 
     /// `None` if no reply came in time.
-    pub async fn within(self, patience: Duration) -> Option<Result<Value>> {
-        tokio::time::timeout(patience, self.reply()).await.ok()
+    pub async fn within<T: Field>(self, limit: Duration) -> Option<Result<T>> {
+        tokio::time::timeout(limit, self.reply()).await.ok()
     }
 }
 
 /// A field in base64.
-pub(super) fn bytes(field: &Value) -> Option<Vec<u8>> {
-    BASE64_STANDARD.decode(field.as_str()?).ok()
+pub(super) fn bytes(field: Option<&str>) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(field?).ok()
 }
 
 /// The browser's complaint without the values that it quotes, and without its stack.
@@ -78,7 +79,7 @@ mod tests {
         let (browser, incoming) = unbounded();
         let transport = Transport { outgoing, incoming: incoming.boxed() };
         let connection = Connection::start(transport, std::sync::Weak::<Juggler>::new());
-        let command = Command::send(&connection, None, "Browser.setCookies", json!({}));
+        let command = SentCommand::send(&connection, None, "Browser.setCookies", json!({}));
         let reply = json!({"id": 1, "error": {"message": message, "data": "hush"}});
         browser.unbounded_send(Ok(reply.to_string())).unwrap();
         command.done().await.unwrap_err().to_string()

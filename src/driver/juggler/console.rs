@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::page::JugglerPage;
-use super::world::Returned;
-use super::{list, text};
+use super::remote_object::{CallResult, JugglerObject};
+use super::world::ReturnAs;
+use crate::driver::fields::{SourcePosition, messages, source, spelled};
 use crate::engine::{ConsoleMessage, Event, Level};
 
 const PREVIEW: &str = include_str!("js/preview.js");
@@ -15,14 +16,28 @@ const PREVIEW_PATIENCE: Duration = Duration::from_secs(1);
 /// In a flood of messages, objects are only named.
 const MAX_WAITING: usize = 200;
 
+messages! {
+    pub(super) struct UncaughtError {
+        message: String,
+        location: SourcePosition,
+    }
+
+    pub(super) struct ConsoleCall {
+        execution_context_id: String,
+        r#type: String,
+        args: Vec<JugglerObject>,
+        location: SourcePosition,
+    }
+}
+
 /// The messages that wait for their text, or behind one that does.
 #[derive(Default)]
-pub(super) struct Backlog {
+pub(super) struct ConsoleBacklog {
     waiting: VecDeque<Option<ConsoleMessage>>,
     told: usize,
 }
 
-impl Backlog {
+impl ConsoleBacklog {
     fn reserve(&mut self) -> usize {
         self.waiting.push_back(None);
         self.told + self.waiting.len() - 1
@@ -40,34 +55,35 @@ impl Backlog {
 }
 
 impl JugglerPage {
-    pub(super) fn uncaught_error(&self, params: &Value) {
+    pub(super) fn uncaught_error(&self, error: UncaughtError) {
         let message = ConsoleMessage {
             level: Level::Error,
             uncaught: true,
-            text: text(&params["message"]),
-            source: source(params),
+            text: error.message,
+            source: source(&error.location.url, error.location.line_number),
         };
         self.tell(self.change(|state| state.console.reserve()), message);
     }
 
-    pub(super) fn console_message(&self, params: &Value) {
-        let level = match params["type"].as_str() {
-            Some("error" | "assert") => Level::Error,
-            Some("warning" | "warn") => Level::Warning,
-            Some("debug" | "trace") => Level::Debug,
+    pub(super) fn console_message(&self, call: ConsoleCall) {
+        let level = match call.r#type.as_str() {
+            "error" | "assert" => Level::Error,
+            "warning" | "warn" => Level::Warning,
+            "debug" | "trace" => Level::Debug,
             _ => Level::Info,
         };
-        let (context, arguments) = (&params["executionContextId"], list(&params["args"]).to_vec());
+        let (context, arguments) = (&call.execution_context_id, call.args);
         let (place, is_flood) =
             self.change(|state| (state.console.reserve(), state.console.waiting.len() > MAX_WAITING));
         let objects: Vec<_> = arguments.iter().filter(|value| has_preview(value)).collect();
         let asking = (!objects.is_empty() && !is_flood).then(|| {
-            let pair =
-                |object: &&Value| [json!({"value": kind(object)}), json!({"objectId": object["objectId"]})];
-            self.call_function(context, PREVIEW, objects.iter().flat_map(pair).collect(), Returned::Value)
+            let pair = |object: &&JugglerObject| {
+                [json!({"value": object.kind()}), json!({"objectId": object.object_id})]
+            };
+            self.call_function(context, PREVIEW, objects.iter().flat_map(pair).collect(), ReturnAs::Value)
         });
         arguments.iter().for_each(|value| self.dispose(context, value));
-        let source = source(params);
+        let source = source(&call.location.url, call.location.line_number);
         let message = move |previews: &[Value]| ConsoleMessage {
             level,
             uncaught: false,
@@ -78,8 +94,10 @@ impl JugglerPage {
             return self.tell(place, message(&[]));
         };
         tokio::spawn(async move {
-            let reply = asking.within(PREVIEW_PATIENCE).await.and_then(Result::ok).unwrap_or_default();
-            page.tell(place, message(list(&reply["result"]["value"])));
+            let reply: CallResult =
+                asking.within(PREVIEW_PATIENCE).await.and_then(Result::ok).unwrap_or_default();
+            let previews = reply.result.value.as_ref().and_then(Value::as_array);
+            page.tell(place, message(previews.map_or(&[], Vec::as_slice)));
         });
     }
 
@@ -90,38 +108,25 @@ impl JugglerPage {
     }
 }
 
-fn kind(value: &Value) -> &str {
-    value["subtype"].as_str().or(value["type"].as_str()).unwrap_or("undefined")
-}
-
 /// Looking into anything else could run the page's code, and so show that somebody is reading.
-fn has_preview(value: &Value) -> bool {
-    value["objectId"].is_string() && ["object", "array", "error"].contains(&kind(value))
+fn has_preview(value: &JugglerObject) -> bool {
+    value.object_id.is_some() && ["object", "array", "error"].contains(&value.kind())
 }
 
-fn line(arguments: &[Value], previews: &[Value]) -> String {
+fn line(arguments: &[JugglerObject], previews: &[Value]) -> String {
     let mut previews = previews.iter();
-    let word = |argument: &Value| {
+    let word = |argument: &JugglerObject| {
         let preview = has_preview(argument).then(|| previews.next()).flatten();
-        match preview.or(argument.get("value")).or(argument.get("unserializableValue")) {
-            Some(Value::String(said)) => said.clone(),
-            Some(other) => other.to_string(),
-            None => kind(argument).into(),
-        }
+        let value = preview.or(argument.value.as_ref()).or(argument.unserializable_value.as_ref());
+        value.map_or_else(|| argument.kind().into(), spelled)
     };
     arguments.iter().map(word).collect::<Vec<_>>().join(" ")
-}
-
-fn source(params: &Value) -> String {
-    match (text(&params["location"]["url"]), params["location"]["lineNumber"].as_u64()) {
-        (url, Some(line)) if !url.is_empty() => format!("{url}:{}", line.saturating_add(1)),
-        (url, _) => url,
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::driver::fields::parse;
 
     #[test]
     fn a_message_waits_for_the_text_of_an_earlier_one() {
@@ -131,7 +136,7 @@ mod tests {
             text: text.into(),
             source: String::new(),
         };
-        let mut backlog = Backlog::default();
+        let mut backlog = ConsoleBacklog::default();
         let (first, second) = (backlog.reserve(), backlog.reserve());
         assert!(backlog.fill(second, message("b")).is_empty());
         let told: Vec<_> = backlog.fill(first, message("a")).into_iter().map(|told| told.text).collect();
@@ -142,6 +147,7 @@ mod tests {
     fn a_line_takes_previews_in_order_and_names_the_rest() {
         let object = |subtype| json!({"objectId": "1", "type": "object", "subtype": subtype});
         let arguments = [json!({"value": 1}), object("proxy"), object("array"), json!({}), object("error")];
+        let arguments = arguments.map(|argument| parse(&argument.to_string()).unwrap());
         assert_eq!(line(&arguments, &[json!("[2]")]), "1 proxy [2] undefined error");
     }
 }

@@ -2,23 +2,32 @@
 
 use serde_json::{Value, json};
 
-use super::text;
+use crate::driver::fields::messages;
 use crate::engine::{Cookie, SameSite};
 
-pub(super) fn read(cookie: &Value) -> Cookie {
-    let secure = cookie["secure"] == true;
-    let same_site = cookie["sameSite"].as_str().and_then(SameSite::named);
-    Cookie {
-        name: text(&cookie["name"]),
-        value: text(&cookie["value"]),
-        domain: text(&cookie["domain"]),
-        path: text(&cookie["path"]),
-        expires: cookie["expires"].as_f64().filter(|seconds| *seconds >= 0.0),
-        http_only: cookie["httpOnly"] == true,
-        secure,
-        // One that names no policy is told as `None` too, which other browsers refuse unless it is secure.
-        same_site: same_site.filter(|policy| secure || *policy != SameSite::None),
+messages! {
+    pub(super) struct JugglerCookies {
+        cookies: Vec<JugglerCookie>,
     }
+
+    pub(super) struct JugglerCookie {
+        name: String,
+        value: String,
+        domain: String,
+        path: String,
+        expires: Option<f64>,
+        http_only: bool,
+        secure: bool,
+        same_site: String,
+    }
+}
+
+pub(super) fn read(cookie: JugglerCookie) -> Cookie {
+    let JugglerCookie { name, value, domain, path, http_only, secure, .. } = cookie;
+    let expires = cookie.expires.filter(|seconds| *seconds >= 0.0);
+    // A cookie that names no policy is told as `None` too, which other browsers refuse unless it is secure.
+    let same_site = SameSite::named(&cookie.same_site).filter(|policy| secure || *policy != SameSite::None);
+    Cookie { name, value, domain, path, expires, http_only, secure, same_site }
 }
 
 pub(super) fn write(cookie: &Cookie) -> Value {

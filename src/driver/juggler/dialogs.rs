@@ -1,12 +1,21 @@
 //! The dialog that holds a page.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::navigation::TOP;
 use super::page::JugglerPage;
-use super::text;
+use crate::driver::fields::messages;
 use crate::engine::{Dialog, Event};
 use crate::error::{Error, Result};
+
+messages! {
+    pub(super) struct DialogEvent {
+        dialog_id: String,
+        r#type: String,
+        message: String,
+        default_value: String,
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct OpenDialog {
@@ -15,21 +24,17 @@ pub(super) struct OpenDialog {
 }
 
 impl JugglerPage {
-    fn has_dialog(&self, id: &Value) -> bool {
-        self.read(|state| state.dialog.as_ref().is_some_and(|open| *id == open.id))
+    fn has_dialog(&self, id: &str) -> bool {
+        self.read(|state| state.dialog.as_ref().is_some_and(|open| id == open.id))
     }
 
-    pub(super) fn dialog_opened(&self, params: &Value) {
-        // Each `Page.ready` tells of it again.
-        if self.has_dialog(&params["dialogId"]) {
+    pub(super) fn dialog_opened(&self, event: DialogEvent) {
+        // Each `Page.ready` tells of an open dialog again.
+        if self.has_dialog(&event.dialog_id) {
             return;
         }
-        let dialog = Dialog {
-            kind: text(&params["type"]),
-            message: text(&params["message"]),
-            default_text: text(&params["defaultValue"]),
-        };
-        self.change(|state| state.dialog = Some(OpenDialog { id: text(&params["dialogId"]), dialog }));
+        let dialog = Dialog { kind: event.r#type, message: event.message, default_text: event.default_value };
+        self.change(|state| state.dialog = Some(OpenDialog { id: event.dialog_id, dialog }));
         self.announce_dialog();
     }
 
@@ -39,8 +44,8 @@ impl JugglerPage {
         }
     }
 
-    pub(super) fn dialog_closed(&self, params: &Value) {
-        if self.has_dialog(&params["dialogId"]) {
+    pub(super) fn dialog_closed(&self, event: DialogEvent) {
+        if self.has_dialog(&event.dialog_id) {
             self.change(|state| state.dialog = None);
             self.emit(Event::DialogClosed);
         }
@@ -57,7 +62,7 @@ impl JugglerPage {
         let answering = self.send("Page.handleDialog", params);
         // The browser says nothing of a navigation that a leave guard holds back or ends.
         match dialog.kind.as_str() {
-            "beforeunload" if accept => self.expect_departure(&id),
+            "beforeunload" if accept => self.expect_navigation(&id),
             "beforeunload" => self.drop_navigation(TOP.into()),
             _ => {}
         }

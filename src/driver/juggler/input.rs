@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::timeout;
 
-use super::command::Command;
+use super::command::SentCommand;
 use super::navigation::TOP;
 use super::page::JugglerPage;
 use crate::engine::{Button, Input, Key, Modifiers, Point, Press};
@@ -93,7 +93,7 @@ impl JugglerPage {
     }
 
     /// The browser works out the text of a key, and the modifiers, from the keys that are down.
-    fn send_key(&self, key: &Key, down: bool) -> Command {
+    fn send_key(&self, key: &Key, down: bool) -> SentCommand {
         let params = json!({
             "type": if down { "keydown" } else { "keyup" }, "key": key.key, "code": key.code,
             "keyCode": gecko_key_code(key.key_code), "location": key.location, "repeat": false,

@@ -14,6 +14,7 @@ mod network;
 mod overrides;
 mod page;
 mod proxy;
+mod remote_object;
 mod targets;
 mod world;
 
@@ -25,10 +26,11 @@ use futures::future::try_join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use self::command::Command;
+use self::command::SentCommand;
+use self::cookies::JugglerCookies;
 use self::input::MouseQueue;
-use self::targets::Registry;
-use super::fields::{list, text};
+use self::targets::TargetRegistry;
+use super::fields::messages;
 use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
@@ -36,11 +38,21 @@ use crate::wire::{Connection, Listener};
 
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(3);
 
+messages! {
+    struct BrowserInfo {
+        version: String,
+    }
+
+    struct NewBrowserContext {
+        browser_context_id: String,
+    }
+}
+
 /// How the browser was started.
-pub struct Start {
-    /// It shows pages a fingerprint, which no override may contradict.
+pub struct LaunchFacts {
+    /// The browser shows pages a fingerprint, which no override may contradict.
     pub has_identity: bool,
-    /// It has a blank tab in its own profile. That tab is left alone, as the browser exits with its last.
+    /// The browser has a blank tab in its own profile. That tab is left alone, as the browser exits with its last.
     pub has_first_tab: bool,
     pub proxy: Option<url::Url>,
 }
@@ -51,20 +63,19 @@ pub struct Juggler {
     setup: Setup,
     has_identity: bool,
     version: OnceLock<String>,
-    registry: Mutex<Registry>,
+    registry: Mutex<TargetRegistry>,
     mouse: MouseQueue,
 }
 
 impl Juggler {
-    pub const ABILITIES: Abilities = Abilities::all().difference(
-        Abilities::TREE
-            .union(Abilities::LISTENERS)
-            .union(Abilities::CLOSED_ROOTS)
-            .union(Abilities::PDF)
-            .union(Abilities::CANCELLABLE_TEXT),
-    );
+    pub const ABILITIES: Abilities = Abilities::LAYOUT
+        .union(Abilities::SCREENSHOTS)
+        .union(Abilities::DIALOGS)
+        .union(Abilities::EMULATION)
+        .union(Abilities::SHARED_STORAGE)
+        .union(Abilities::COLOR_SCHEME);
 
-    pub async fn connect(transport: Transport, mut setup: Setup, start: Start) -> Result<Arc<Self>> {
+    pub async fn connect(transport: Transport, mut setup: Setup, start: LaunchFacts) -> Result<Arc<Self>> {
         // The size of the window is part of an identity.
         setup.viewport.take_if(|_| start.has_identity);
         let juggler = Arc::new_cyclic(|me: &Weak<Self>| Self {
@@ -87,16 +98,16 @@ impl Juggler {
         if start.has_first_tab {
             juggler.prepare_context(None).await?;
         }
-        let info = juggler.send("Browser.getInfo", json!({})).reply().await?;
-        let _ = juggler.version.set(text(&info["version"]));
+        let info: BrowserInfo = juggler.send("Browser.getInfo", json!({})).reply().await?;
+        let _ = juggler.version.set(info.version);
         Ok(juggler)
     }
 
-    fn send(&self, method: &'static str, params: Value) -> Command {
-        Command::send(&self.connection, None, method, params)
+    fn send(&self, method: &'static str, params: Value) -> SentCommand {
+        SentCommand::send(&self.connection, None, method, params)
     }
 
-    fn send_in(&self, context: Option<&ContextId>, method: &'static str, mut params: Value) -> Command {
+    fn send_in(&self, context: Option<&ContextId>, method: &'static str, mut params: Value) -> SentCommand {
         if let Some(context) = context {
             params["browserContextId"] = context.as_str().into();
         }
@@ -117,7 +128,7 @@ impl Juggler {
             self.send_in(context, "Browser.setInitScripts", scripts),
             self.send_in(context, "Browser.setDownloadOptions", downloads),
         ];
-        try_join_all(sent.map(Command::done)).await.map(drop)
+        try_join_all(sent.map(SentCommand::done)).await.map(drop)
     }
 }
 
@@ -132,9 +143,9 @@ impl Engine for Juggler {
     }
 
     async fn new_context(&self) -> Result<ContextId> {
-        let reply =
+        let reply: NewBrowserContext =
             self.send("Browser.createBrowserContext", json!({"removeOnDetach": true})).reply().await?;
-        let context = text(&reply["browserContextId"]);
+        let context = reply.browser_context_id;
         self.prepare_context(Some(&context)).await?;
         Ok(context)
     }
@@ -145,8 +156,8 @@ impl Engine for Juggler {
     }
 
     async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
-        let reply = self.send_in(context, "Browser.getCookies", json!({})).reply().await?;
-        Ok(list(&reply["cookies"]).iter().map(cookies::read).collect())
+        let reply: JugglerCookies = self.send_in(context, "Browser.getCookies", json!({})).reply().await?;
+        Ok(reply.cookies.into_iter().map(cookies::read).collect())
     }
 
     async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {
@@ -193,8 +204,8 @@ impl Engine for Juggler {
     }
 
     async fn leave(&self) {
-        // It is never answered: the wait ends when the browser hangs up.
-        self.send("Browser.close", json!({})).within(FAREWELL_PATIENCE).await;
+        // This command is never answered: the wait ends when the browser hangs up.
+        self.send("Browser.close", json!({})).within::<()>(FAREWELL_PATIENCE).await;
         self.connection.close();
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::page::{JugglerPage, State};
-use super::text;
+use super::page::{JugglerPage, JugglerPageState};
+use crate::driver::fields::messages;
 use crate::engine::{Event, FrameId, RequestId};
 use crate::error::{Error, Result};
 
@@ -17,15 +17,36 @@ const SEQUEL_PATIENCE: Duration = Duration::from_secs(2);
 const ATTACH_PATIENCE: Duration = Duration::from_secs(5);
 const REMEMBERED_ENDS: usize = 64;
 
+messages! {
+    /// The events of frames and their navigations.
+    pub(super) struct FrameProgress {
+        frame_id: Option<String>,
+        parent_frame_id: Option<String>,
+        navigation_id: String,
+        url: String,
+        error_text: String,
+        /// Of a click on a link.
+        phase: String,
+    }
+
+    struct StartedNavigation {
+        navigation_id: Option<String>,
+    }
+
+    struct HistoryStep {
+        success: bool,
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Navigations {
-    loading: HashMap<FrameId, Navigation>,
+    loading: HashMap<FrameId, JugglerNavigation>,
     /// Two processes tell of a navigation, so word of its start can come after its end.
     ended: VecDeque<String>,
 }
 
 #[derive(Default)]
-struct Navigation {
+struct JugglerNavigation {
     id: String,
     url: String,
     request: Option<RequestId>,
@@ -50,10 +71,10 @@ pub(super) fn is_called_off(reason: &str) -> bool {
         || ["NS_ERROR_ABORT", "NS_ERROR_NO_CONTENT"].contains(&reason)
 }
 
-impl State {
+impl JugglerPageState {
     /// The seam's id for a frame that the browser names.
-    pub fn frame(&self, id: &Value) -> FrameId {
-        id.as_str().filter(|id| *id != self.top_frame).unwrap_or(TOP).into()
+    pub fn frame(&self, id: Option<&str>) -> FrameId {
+        id.filter(|id| *id != self.top_frame).unwrap_or(TOP).into()
     }
 
     pub fn browser_frame(&self, frame: &str) -> String {
@@ -75,16 +96,17 @@ impl State {
 impl JugglerPage {
     pub(super) async fn load(&self, url: &str) -> Result<()> {
         if let Some(page) = self.me.upgrade().filter(|page| page.read(|state| state.has_crashed)) {
-            self.juggler()?.revive(&page).await?;
+            self.juggler()?.replace_crashed(&page).await?;
         }
         let _ = tokio::time::timeout(ATTACH_PATIENCE, self.until(|state| !state.top_frame.is_empty())).await;
         let params = json!({"frameId": self.read(|state| state.browser_frame(TOP)), "url": url});
-        let reply = self.send("Page.navigate", params).reply().await.map_err(|error| match error {
-            Error::Protocol { message, .. } => Error::Navigation { url: url.into(), reason: message },
-            other => other,
-        })?;
+        let reply: StartedNavigation =
+            self.send("Page.navigate", params).reply().await.map_err(|error| match error {
+                Error::Protocol { message, .. } => Error::Navigation { url: url.into(), reason: message },
+                other => other,
+            })?;
         // A move within the document has no id.
-        if let Some(id) = reply["navigationId"].as_str()
+        if let Some(id) = reply.navigation_id.as_deref()
             && !self.read(|state| state.navigations.is_loading(TOP, id))
         {
             self.started(TOP.into(), id, url.into(), None);
@@ -103,27 +125,27 @@ impl JugglerPage {
         let method = if delta < 0 { "Page.goBack" } else { "Page.goForward" };
         for _ in 0..delta.unsigned_abs() {
             let params = json!({"frameId": self.read(|state| state.browser_frame(TOP))});
-            if self.send(method, params).reply().await?["success"] != true {
+            if !self.send(method, params).reply::<HistoryStep>().await?.success {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    pub(super) fn navigation_event(&self, name: &str, params: &Value) {
-        let frame = self.read(|state| state.frame(&params["frameId"]));
-        let (id, url) = (text(&params["navigationId"]), text(&params["url"]));
+    pub(super) fn navigation_event(&self, name: &str, event: FrameProgress) {
+        let FrameProgress { frame_id, navigation_id: id, url, .. } = event;
+        let frame = self.read(|state| state.frame(frame_id.as_deref()));
         match name {
-            "frameAttached" => self.change(|state| match params.get("parentFrameId") {
-                Some(parent) => drop(state.parents.insert(frame, state.frame(parent))),
-                None => state.top_frame = text(&params["frameId"]),
+            "frameAttached" => self.change(|state| match event.parent_frame_id.as_deref() {
+                Some(parent) => drop(state.parents.insert(frame, state.frame(Some(parent)))),
+                None => state.top_frame = frame_id.unwrap_or_default(),
             }),
             "frameDetached" => self.frame_detached(frame),
-            "linkClicked" if params["phase"] == "before" => self.emit(Event::Intent { new_tab: false }),
+            "linkClicked" if event.phase == "before" => self.emit(Event::Intent { new_tab: false }),
             "willOpenNewWindowAsynchronously" => self.emit(Event::Intent { new_tab: true }),
             "navigationStarted" => self.announced(frame, &id),
             "navigationCommitted" => self.committed(frame, &id, url),
-            "navigationAborted" => self.load_failed(frame, &id, &text(&params["errorText"])),
+            "navigationAborted" => self.load_failed(frame, &id, &event.error_text),
             "sameDocumentNavigation" if &*frame == TOP => {
                 self.change(|state| state.url.clone_from(&url));
                 self.emit(Event::UrlChanged { url });
@@ -132,7 +154,7 @@ impl JugglerPage {
         }
     }
 
-    /// One that is handed to another program never ends, so the top frame counts as loading only from its request.
+    /// A navigation that is handed to another program never ends, so the top frame counts as loading only from its request.
     fn announced(&self, frame: FrameId, id: &str) {
         let is_known =
             |all: &Navigations| all.loading.contains_key(&frame) || all.ended.iter().any(|ended| ended == id);
@@ -147,7 +169,7 @@ impl JugglerPage {
         if self.read(|state| state.navigations.ended.iter().any(|ended| ended == id)) {
             return;
         }
-        let navigation = Navigation { id: id.into(), url: url.clone(), request, has_failed: false };
+        let navigation = JugglerNavigation { id: id.into(), url: url.clone(), request, has_failed: false };
         self.change(|state| state.navigations.loading.insert(frame.clone(), navigation));
         self.emit(Event::NavigationStarted { top: &*frame == TOP, frame, url });
     }
@@ -171,7 +193,7 @@ impl JugglerPage {
     }
 
     /// The page has been let go, and the request that says where to is yet to come.
-    pub(super) fn expect_departure(&self, dialog: &str) {
+    pub(super) fn expect_navigation(&self, dialog: &str) {
         if !self.read(|state| state.navigations.loading.contains_key(TOP)) {
             self.started(TOP.into(), dialog, self.read(|state| state.url.clone()), None);
             self.drop_unless_followed(TOP.into(), dialog);
@@ -219,7 +241,7 @@ impl JugglerPage {
         self.change(|state| state.remove_frames_under(&frame))
             .into_iter()
             .for_each(|inner| self.frame_detached(inner));
-        let Navigation { request, has_failed, .. } = self.change(|state| {
+        let JugglerNavigation { request, has_failed, .. } = self.change(|state| {
             let navigation = state.navigations.loading.remove(&frame).unwrap_or_default();
             state.navigations.note_end(id);
             state.worlds.document_replaced(&frame);

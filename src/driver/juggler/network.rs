@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::command;
 use super::navigation::is_called_off;
 use super::page::JugglerPage;
-use super::{command, list, text};
+use crate::driver::fields::{messages, parse};
 use crate::engine::{Event, Headers, NetworkEvent, Request, RequestId};
 use crate::error::{Error, Result};
 
@@ -14,8 +15,43 @@ use crate::error::{Error, Result};
 const REMEMBERED_REQUESTS: usize = 1000;
 const KEPT_BODY_BYTES: usize = 16 << 20;
 
+messages! {
+    struct SentRequest {
+        request_id: String,
+        redirected_from: Option<String>,
+        frame_id: Option<String>,
+        navigation_id: Option<String>,
+        method: String,
+        url: String,
+        headers: Vec<JugglerHeader>,
+        post_data: Option<String>,
+        cause: String,
+        internal_cause: String,
+        is_intercepted: bool,
+    }
+
+    /// What follows a request: its response, its end or its failure.
+    struct RequestProgress {
+        request_id: String,
+        status: u16,
+        headers: Vec<JugglerHeader>,
+        encoded_body_size: u64,
+        error_code: String,
+    }
+
+    struct JugglerHeader {
+        name: String,
+        value: String,
+    }
+
+    struct ResponseBody {
+        base64body: Option<String>,
+        evicted: bool,
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Requests {
+pub(super) struct RequestRecords {
     /// Each hop of a redirect has an id of its own. These are the first and the latest.
     redirected: VecDeque<(RequestId, String)>,
     /// The browser tells a request's body once, and cannot be asked for it.
@@ -23,7 +59,7 @@ pub(super) struct Requests {
     body_bytes: usize,
 }
 
-impl Requests {
+impl RequestRecords {
     fn first_hop(&self, hop: &str) -> RequestId {
         self.redirected.iter().rfind(|(_, latest)| latest == hop).map_or(hop, |(first, _)| first).into()
     }
@@ -55,25 +91,27 @@ impl Requests {
 }
 
 impl JugglerPage {
-    pub(super) fn network_event(&self, name: &str, params: &Value) {
-        let id = self.read(|state| state.requests.first_hop(&text(&params["requestId"])));
+    pub(super) fn network_event(&self, name: &str, params: &str) -> serde_json::Result<()> {
+        if name == "requestWillBeSent" {
+            return parse(params).map(|request| self.request_sent(request));
+        }
+        let event: RequestProgress = parse(params)?;
+        let id = self.read(|state| state.requests.first_hop(&event.request_id));
         let emit = |event| self.emit(Event::Network(event));
         match name {
-            "requestWillBeSent" => self.request_sent(params),
             "responseReceived" => {
-                let headers = headers(params);
+                let headers = headers(event.headers);
                 let kind = header(&headers, "content-type").and_then(|kind| kind.split(';').next());
                 let mime = kind.unwrap_or_default().trim().to_lowercase();
-                let status = params["status"].as_u64().and_then(|status| status.try_into().ok());
-                emit(NetworkEvent::Response { id, status: status.unwrap_or_default(), headers, mime });
+                emit(NetworkEvent::Response { id, status: event.status, headers, mime });
             }
             "requestFinished" => {
-                let bytes = params["encodedBodySize"].as_u64().unwrap_or_default();
+                let bytes = event.encoded_body_size;
                 emit(NetworkEvent::Data { id: id.clone(), bytes });
                 emit(NetworkEvent::Finished { id });
             }
             "requestFailed" => {
-                let reason = text(&params["errorCode"]);
+                let reason = event.error_code;
                 emit(NetworkEvent::Failed {
                     id: id.clone(),
                     cancelled: is_called_off(&reason),
@@ -83,30 +121,32 @@ impl JugglerPage {
             }
             _ => {}
         }
+        Ok(())
     }
 
-    fn request_sent(&self, params: &Value) {
-        let hop = text(&params["requestId"]);
-        let id = self.change(|state| state.requests.note_hop(hop, params["redirectedFrom"].as_str()));
-        let body = command::bytes(&params["postData"]).filter(|body| !body.is_empty());
+    fn request_sent(&self, sent: SentRequest) {
+        let id = self.change(|state| {
+            state.requests.note_hop(sent.request_id.clone(), sent.redirected_from.as_deref())
+        });
+        let body = command::bytes(sent.post_data.as_deref()).filter(|body| !body.is_empty());
         let request = Request {
             id: id.clone(),
-            method: text(&params["method"]),
-            url: text(&params["url"]),
-            kind: kind(params).into(),
-            headers: headers(params),
+            kind: kind(&sent).into(),
+            method: sent.method,
+            url: sent.url,
+            headers: headers(sent.headers),
             has_body: body.is_some(),
             body: body.clone().and_then(|body| String::from_utf8(body).ok()),
         };
         if let Some(body) = body {
             self.change(|state| state.requests.keep_body(id.clone(), body));
         }
-        if let Some(navigation) = params["navigationId"].as_str() {
-            let frame = self.read(|state| state.frame(&params["frameId"]));
+        if let Some(navigation) = &sent.navigation_id {
+            let frame = self.read(|state| state.frame(sent.frame_id.as_deref()));
             self.started(frame, navigation, request.url.clone(), Some(id));
         }
-        if params["isIntercepted"] == true {
-            self.request_paused(&params["requestId"], &request);
+        if sent.is_intercepted {
+            self.request_paused(&sent.request_id, &request);
         }
         self.emit(Event::Network(NetworkEvent::Request(request)));
     }
@@ -118,8 +158,8 @@ impl JugglerPage {
 
     pub(super) async fn received_body(&self, request: &RequestId) -> Result<Vec<u8>> {
         let params = json!({"requestId": self.read(|state| state.requests.latest_hop(request))});
-        let reply = self.send("Network.getResponseBody", params).reply().await?;
-        command::bytes(&reply["base64body"]).filter(|_| reply["evicted"] != true).ok_or_else(not_kept)
+        let reply: ResponseBody = self.send("Network.getResponseBody", params).reply().await?;
+        command::bytes(reply.base64body.as_deref()).filter(|_| !reply.evicted).ok_or_else(not_kept)
     }
 }
 
@@ -127,9 +167,9 @@ fn not_kept() -> Error {
     Error::Refused("That body was too large or too old to be kept.".into())
 }
 
-fn kind(params: &Value) -> &'static str {
-    match params["cause"].as_str().unwrap_or_default().trim_start_matches("TYPE_") {
-        _ if params["internalCause"] == "TYPE_INTERNAL_EVENTSOURCE" => "eventsource",
+fn kind(request: &SentRequest) -> &'static str {
+    match request.cause.trim_start_matches("TYPE_") {
+        _ if request.internal_cause == "TYPE_INTERNAL_EVENTSOURCE" => "eventsource",
         "DOCUMENT" | "SUBDOCUMENT" => "document",
         "SCRIPT" => "script",
         "STYLESHEET" => "stylesheet",
@@ -144,8 +184,8 @@ fn kind(params: &Value) -> &'static str {
     }
 }
 
-fn headers(params: &Value) -> Headers {
-    list(&params["headers"]).iter().map(|header| (text(&header["name"]), text(&header["value"]))).collect()
+fn headers(headers: Vec<JugglerHeader>) -> Headers {
+    headers.into_iter().map(|header| (header.name, header.value)).collect()
 }
 
 pub(super) fn header<'a>(headers: &'a Headers, wanted: &str) -> Option<&'a str> {
@@ -158,7 +198,7 @@ mod tests {
 
     #[test]
     fn the_hops_of_a_redirect_share_the_first_id() {
-        let mut requests = Requests::default();
+        let mut requests = RequestRecords::default();
         assert_eq!(requests.note_hop("1".into(), None), "1");
         assert_eq!(requests.note_hop("2-r".into(), Some("1")), "1");
         assert_eq!(requests.note_hop("3-r".into(), Some("2-r")), "1");
@@ -167,7 +207,7 @@ mod tests {
 
     #[test]
     fn the_oldest_bodies_make_room() {
-        let mut requests = Requests::default();
+        let mut requests = RequestRecords::default();
         ["1", "2", "3"]
             .into_iter()
             .for_each(|id| requests.keep_body(id.into(), vec![0; KEPT_BODY_BYTES / 2]));

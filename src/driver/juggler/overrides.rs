@@ -19,9 +19,9 @@ const RESIZE_PATIENCE: Duration = Duration::from_secs(5);
 /// The reply waits for every page of the context. One that is busy takes the setting later.
 const SETTING_PATIENCE: Duration = Duration::from_secs(2);
 
-/// Those that belong to the page. The others belong to its context.
+/// The overrides that belong to the page. The others belong to its context.
 #[derive(Default)]
-pub(super) struct Overrides {
+pub(super) struct JugglerOverrides {
     intercepts: bool,
     viewport: Option<(u32, u32)>,
 }
@@ -37,7 +37,7 @@ impl JugglerPage {
         juggler.send_in(self.context.as_ref(), "Browser.setRequestInterception", params).done().await
     }
 
-    pub(super) fn request_paused(&self, id: &Value, request: &Request) {
+    pub(super) fn request_paused(&self, id: &str, request: &Request) {
         let origin = header(&request.headers, "origin");
         let interception =
             self.observer().map(|observer| observer.interception(&request.method, &request.url, origin));
@@ -84,7 +84,7 @@ impl JugglerPage {
         if let Some((name, _)) = of_identity.iter().find(|(_, value)| juggler.has_identity && value.is_some())
         {
             return Err(Error::Unsupported(format!(
-                "{name} is part of this browser's identity, which an override would contradict. Start jmcp with \
+                "{name} is part of this browser's identity, which an override would contradict. LaunchFacts jmcp with \
                  a --fingerprint that has the value."
             )));
         }
@@ -117,8 +117,8 @@ impl JugglerPage {
             }),
         ];
         let replies =
-            join_all(sent.into_iter().flatten().map(|command| command.within(SETTING_PATIENCE))).await;
-        replies.into_iter().flatten().try_for_each(|reply| reply.map(drop))
+            join_all(sent.into_iter().flatten().map(|command| command.within::<()>(SETTING_PATIENCE))).await;
+        replies.into_iter().flatten().collect()
     }
 
     /// The browser takes any name, and then opens no more pages in that context.
@@ -137,13 +137,13 @@ impl JugglerPage {
             self.send("Page.setViewportSize", json!({"viewportSize": size}))
         };
         self.come_forward().await;
-        match set(Some(viewport)).within(RESIZE_PATIENCE).await {
-            Some(reply) => drop(reply?),
+        match set(Some(viewport)).within::<()>(RESIZE_PATIENCE).await {
+            Some(reply) => reply?,
             None if self.juggler()?.has_identity => {
                 set(self.read(|state| state.overrides.viewport));
                 return Err(Error::Unsupported(
                     "The page did not take that size: the size of the window is part of this browser's identity. \
-                     Start jmcp with a --fingerprint that has the size."
+                     LaunchFacts jmcp with a --fingerprint that has the size."
                         .into(),
                 ));
             }
@@ -155,7 +155,7 @@ impl JugglerPage {
     }
 
     /// For the page that has taken the place of a crashed one.
-    pub(super) async fn restore_overrides(&self, overrides: Overrides) -> Result<()> {
+    pub(super) async fn restore_overrides(&self, overrides: JugglerOverrides) -> Result<()> {
         self.change(|state| state.overrides.intercepts = overrides.intercepts);
         if let Some(observer) = self.observer() {
             self.observe(observer);

@@ -11,13 +11,14 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::Juggler;
-use super::command::{self, Command};
-use super::console::Backlog;
+use super::command::{self, SentCommand};
+use super::console::ConsoleBacklog;
 use super::dialogs::OpenDialog;
 use super::navigation::{Navigations, TOP};
-use super::network::Requests;
-use super::overrides::Overrides;
-use super::world::Worlds;
+use super::network::RequestRecords;
+use super::overrides::JugglerOverrides;
+use super::world::ExecutionContexts;
+use crate::driver::fields::{messages, parse};
 use crate::engine::{
     Abilities, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer,
     Page, Reply, RequestId,
@@ -27,17 +28,27 @@ use crate::wire::Connection;
 
 const TITLE_PATIENCE: Duration = Duration::from_millis(500);
 
+messages! {
+    struct NodeDescription {
+        content_frame_id: Option<String>,
+    }
+
+    struct Screenshot {
+        data: Option<String>,
+    }
+}
+
 pub struct JugglerPage {
     pub(super) me: Weak<Self>,
     juggler: Weak<Juggler>,
     connection: Connection,
     pub(super) context: Option<ContextId>,
     observer: Mutex<Option<Arc<dyn Observer>>>,
-    state: watch::Sender<State>,
+    state: watch::Sender<JugglerPageState>,
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct JugglerPageState {
     pub session: Arc<str>,
     pub target: String,
     /// The browser's id for the frame that the seam knows as [`TOP`].
@@ -46,14 +57,14 @@ pub(super) struct State {
     pub url: String,
     /// As last read, for when the page is too busy to say.
     pub title: String,
-    pub worlds: Worlds,
+    pub worlds: ExecutionContexts,
     pub navigations: Navigations,
-    pub requests: Requests,
-    pub console: Backlog,
+    pub requests: RequestRecords,
+    pub console: ConsoleBacklog,
     pub dialog: Option<OpenDialog>,
     /// The input that last asked for a file, and its handle.
-    pub chooser: Option<(NodeId, Value)>,
-    pub overrides: Overrides,
+    pub chooser: Option<(NodeId, String)>,
+    pub overrides: JugglerOverrides,
     pub last_input: Option<Instant>,
     pub is_ready: bool,
     pub has_crashed: bool,
@@ -73,21 +84,21 @@ impl JugglerPage {
             connection: juggler.connection.clone(),
             context,
             observer: Mutex::default(),
-            state: watch::Sender::new(State { session, target, ..State::default() }),
+            state: watch::Sender::new(JugglerPageState { session, target, ..JugglerPageState::default() }),
         })
     }
 
-    pub(super) fn read<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+    pub(super) fn read<T>(&self, look: impl FnOnce(&JugglerPageState) -> T) -> T {
         look(&self.state.borrow())
     }
 
-    pub(super) fn change<T: Default>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    pub(super) fn change<T: Default>(&self, change: impl FnOnce(&mut JugglerPageState) -> T) -> T {
         let mut result = T::default();
         self.state.send_modify(|state| result = change(state));
         result
     }
 
-    pub(super) async fn until(&self, holds: impl FnMut(&State) -> bool) {
+    pub(super) async fn until(&self, holds: impl FnMut(&JugglerPageState) -> bool) {
         let _ = self.state.subscribe().wait_for(holds).await;
     }
 
@@ -95,8 +106,8 @@ impl JugglerPage {
         self.juggler.upgrade().ok_or_else(|| Error::Lost("The connection to the browser has closed.".into()))
     }
 
-    pub(super) fn send(&self, method: &'static str, params: Value) -> Command {
-        Command::send(&self.connection, Some(&self.read(|state| state.session.clone())), method, params)
+    pub(super) fn send(&self, method: &'static str, params: Value) -> SentCommand {
+        SentCommand::send(&self.connection, Some(&self.read(|state| state.session.clone())), method, params)
     }
 
     pub(super) fn observe(&self, observer: Arc<dyn Observer>) {
@@ -136,20 +147,21 @@ impl JugglerPage {
         self.emit(event);
     }
 
-    pub(super) fn translate(&self, method: &str, params: &Value) {
+    pub(super) fn translate(&self, method: &str, params: &str) -> serde_json::Result<()> {
         match method.split_once('.').unwrap_or_default() {
             ("Page", "ready") => self.change(|state| state.is_ready = true),
             ("Page", "crashed") => self.crashed(),
-            ("Page", "dialogOpened") => self.dialog_opened(params),
-            ("Page", "dialogClosed") => self.dialog_closed(params),
-            ("Page", "fileChooserOpened") => self.chooser_opened(params),
-            ("Page", "uncaughtError") => self.uncaught_error(params),
-            ("Page", name) => self.navigation_event(name, params),
-            ("Runtime", "console") => self.console_message(params),
-            ("Runtime", name) => self.world_event(name, params),
-            ("Network", name) => self.network_event(name, params),
+            ("Page", "dialogOpened") => self.dialog_opened(parse(params)?),
+            ("Page", "dialogClosed") => self.dialog_closed(parse(params)?),
+            ("Page", "fileChooserOpened") => self.chooser_opened(parse(params)?),
+            ("Page", "uncaughtError") => self.uncaught_error(parse(params)?),
+            ("Page", name) => self.navigation_event(name, parse(params)?),
+            ("Runtime", "console") => self.console_message(parse(params)?),
+            ("Runtime", name) => self.world_event(name, parse(params)?),
+            ("Network", name) => self.network_event(name, params)?,
             _ => {}
         }
+        Ok(())
     }
 
     fn crashed(&self) {
@@ -204,8 +216,8 @@ impl Page for JugglerPage {
     }
 
     async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
-        let reply = self.send_about(frame, owner, "Page.describeNode", json!({})).await?;
-        Ok(reply["contentFrameId"].as_str().map(Into::into))
+        let reply: NodeDescription = self.send_about(frame, owner, "Page.describeNode", json!({})).await?;
+        Ok(reply.content_frame_id.map(Into::into))
     }
 
     async fn input(&self, events: &[Input]) -> Result<()> {
@@ -235,10 +247,10 @@ impl Page for JugglerPage {
             params["mimeType"] = "image/jpeg".into();
             params["quality"] = quality.into();
         }
-        let reply = self.send("Page.screenshot", params).reply().await?;
+        let reply: Screenshot = self.send("Page.screenshot", params).reply().await?;
         let unreadable =
             || Error::Protocol { method: "Page.screenshot".into(), message: "it gave no image".into() };
-        command::bytes(&reply["data"]).ok_or_else(unreadable)
+        command::bytes(reply.data.as_deref()).ok_or_else(unreadable)
     }
 
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {

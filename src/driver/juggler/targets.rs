@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::timeout;
 
+use super::Juggler;
 use super::page::JugglerPage;
-use super::{Juggler, text};
+use crate::driver::fields::{messages, parse};
 use crate::engine::{ContextId, Event};
 use crate::error::{Error, Result};
 use crate::wire::Listener;
@@ -18,8 +19,22 @@ const READY_PATIENCE: Duration = Duration::from_secs(10);
 /// Beside a person, only a tab that appears this soon after input is taken to come from it.
 const INPUT_OPENS_WITHIN: Duration = Duration::from_secs(2);
 
+messages! {
+    struct SessionEvent {
+        session_id: String,
+        target_info: PageTarget,
+    }
+
+    /// Also the reply to `Browser.newPage`.
+    struct PageTarget {
+        target_id: String,
+        browser_context_id: Option<String>,
+        opener_id: Option<String>,
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Registry {
+pub(super) struct TargetRegistry {
     /// Every page, driven or not, by its session.
     pages: HashMap<Arc<str>, Arc<JugglerPage>>,
     pub downloads: HashMap<String, Arc<JugglerPage>>,
@@ -29,7 +44,7 @@ pub(super) struct Registry {
     unclaimed: Vec<Arc<JugglerPage>>,
 }
 
-impl Registry {
+impl TargetRegistry {
     pub fn by_target(&self, target: &str) -> Option<Arc<JugglerPage>> {
         self.pages.values().find(|page| page.read(|state| state.target == target)).cloned()
     }
@@ -41,21 +56,8 @@ impl Registry {
 
 impl Listener for Juggler {
     fn event(self: Arc<Self>, method: &str, session: Option<&str>, params: &str) {
-        if method.starts_with("Page.webSocket") {
-            return;
-        }
-        let Ok(params) = serde_json::from_str::<Value>(params) else { return };
-        match method {
-            "Browser.attachedToTarget" => self.attached(&params),
-            "Browser.detachedFromTarget" => self.detached(&text(&params["sessionId"])),
-            "Browser.downloadCreated" => self.download_started(&params),
-            "Browser.downloadFinished" => self.download_ended(&params),
-            _ => {
-                let page = session.and_then(|session| self.registry.lock().pages.get(session).cloned());
-                if let Some(page) = page {
-                    page.translate(method, &params);
-                }
-            }
+        if self.route_event(method, session, params).is_err() {
+            tracing::debug!(method, "skipped an unreadable event");
         }
     }
 
@@ -66,9 +68,9 @@ impl Listener for Juggler {
 }
 
 /// Counts a page as asked for, until the call that asked ends in whatever way.
-struct Opening<'a>(&'a Juggler);
+struct PageRequest<'a>(&'a Juggler);
 
-impl Drop for Opening<'_> {
+impl Drop for PageRequest<'_> {
     fn drop(&mut self) {
         let mut registry = self.0.registry.lock();
         registry.opening -= 1;
@@ -79,12 +81,29 @@ impl Drop for Opening<'_> {
 }
 
 impl Juggler {
+    fn route_event(&self, method: &str, session: Option<&str>, params: &str) -> serde_json::Result<()> {
+        match method {
+            _ if method.starts_with("Page.webSocket") => {}
+            "Browser.attachedToTarget" => self.attached(parse(params)?),
+            "Browser.detachedFromTarget" => self.detached(&parse::<SessionEvent>(params)?.session_id),
+            "Browser.downloadCreated" => self.download_started(parse(params)?),
+            "Browser.downloadFinished" => self.download_ended(parse(params)?),
+            _ => {
+                let page = session.and_then(|session| self.registry.lock().pages.get(session).cloned());
+                if let Some(page) = page {
+                    page.translate(method, params)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// A blank page that nobody observes yet.
     pub(super) async fn open_target(&self, context: Option<&ContextId>) -> Result<Arc<JugglerPage>> {
         self.registry.lock().opening += 1;
-        let opening = Opening(self);
-        let reply = self.send_in(context, "Browser.newPage", json!({})).reply().await?;
-        let page = self.registry.lock().by_target(&text(&reply["targetId"]));
+        let opening = PageRequest(self);
+        let reply: PageTarget = self.send_in(context, "Browser.newPage", json!({})).reply().await?;
+        let page = self.registry.lock().by_target(&reply.target_id);
         let page = page.ok_or_else(|| Error::Lost("The new tab closed at once.".into()))?;
         self.registry.lock().unclaimed.retain(|other| !Arc::ptr_eq(other, &page));
         drop(opening);
@@ -94,7 +113,7 @@ impl Juggler {
     }
 
     /// The browser lets go of a page that has crashed, so a new one takes its place.
-    pub(super) async fn revive(&self, page: &Arc<JugglerPage>) -> Result<()> {
+    pub(super) async fn replace_crashed(&self, page: &Arc<JugglerPage>) -> Result<()> {
         let fresh = self.open_target(page.context.as_ref()).await?;
         let state = fresh.change(std::mem::take);
         let session = state.session.clone();
@@ -104,14 +123,13 @@ impl Juggler {
         page.restore_overrides(old.overrides).await
     }
 
-    fn attached(&self, params: &Value) {
+    fn attached(&self, event: SessionEvent) {
         self.mouse.tab_opened();
-        let (session, info) = (Arc::<str>::from(text(&params["sessionId"])), &params["targetInfo"]);
-        let context = info["browserContextId"].as_str().map(Into::into);
-        let page = JugglerPage::new(self, session.clone(), text(&info["targetId"]), context);
+        let (session, info) = (Arc::<str>::from(event.session_id), event.target_info);
+        let page = JugglerPage::new(self, session.clone(), info.target_id, info.browser_context_id);
         let mut registry = self.registry.lock();
         registry.pages.insert(session, page.clone());
-        let opener = info["openerId"].as_str().and_then(|opener| registry.by_target(opener));
+        let opener = info.opener_id.and_then(|opener| registry.by_target(&opener));
         if opener.is_none() && registry.opening > 0 {
             return registry.unclaimed.push(page);
         }
@@ -135,7 +153,7 @@ impl Juggler {
 
     fn detached(&self, session: &str) {
         let Some(page) = self.registry.lock().pages.get(session).cloned() else { return };
-        // Its tab can be loaded again.
+        // A crashed page stays, so that its tab can be loaded again.
         if !(page.is_driven() && page.read(|state| state.has_crashed)) {
             self.forget(&page);
         }

@@ -6,20 +6,33 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::command::Command;
+use super::command::SentCommand;
 use super::navigation::TOP;
-use super::page::{JugglerPage, State};
-use super::{list, text};
+use super::page::{JugglerPage, JugglerPageState};
+use super::remote_object::{CallResult, JugglerObject};
+use crate::driver::fields::{Field, messages};
 use crate::engine::{FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
 
 pub(super) const NAME: &str = "jmcp";
 const BRIDGE: &str = include_str!("js/bridge.js");
-const CROSS: &str = include_str!("js/cross.js");
+const BRIDGE_STEP: &str = include_str!("js/cross.js");
 /// Between two documents a frame has no world.
 const WORLD_PATIENCE: Duration = Duration::from_secs(2);
 /// A bridge numbers its nodes up from its own number.
 const NUMBERS_PER_BRIDGE: i64 = 1 << 20;
+
+messages! {
+    pub(super) struct ExecutionContextEvent {
+        execution_context_id: String,
+        aux_data: ExecutionContextOwner,
+    }
+
+    pub(super) struct ExecutionContextOwner {
+        frame_id: Option<String>,
+        name: String,
+    }
+}
 
 /// A number that no bridge and no node has had.
 pub(super) fn fresh_number() -> i64 {
@@ -28,30 +41,30 @@ pub(super) fn fresh_number() -> i64 {
 }
 
 #[derive(Default)]
-pub(super) struct Worlds {
+pub(super) struct ExecutionContexts {
     /// Counts the processes that the page has had. Ids begin again in each.
     pub process: u64,
-    isolated: HashMap<FrameId, Value>,
+    isolated: HashMap<FrameId, String>,
     /// The unnamed worlds, which are the pages' own on some builds.
-    unnamed: HashMap<FrameId, Value>,
+    unnamed: HashMap<FrameId, String>,
     bridges: HashMap<FrameId, i64>,
 }
 
 /// One world of one document.
-pub(super) struct World {
+pub(super) struct ExecutionContext {
     frame: FrameId,
-    pub context: Value,
+    pub context: String,
     process: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Returned {
+pub(super) enum ReturnAs {
     Value,
     Handle,
 }
 
-impl Worlds {
-    pub fn frame_of(&self, context: &Value) -> Option<FrameId> {
+impl ExecutionContexts {
+    pub fn frame_of(&self, context: &str) -> Option<FrameId> {
         let mut all = self.unnamed.iter().chain(&self.isolated);
         all.find(|(_, id)| *id == context).map(|(frame, _)| frame.clone())
     }
@@ -61,30 +74,34 @@ impl Worlds {
         self.bridges.remove(frame);
     }
 
-    pub fn unnamed(&self, frame: &FrameId) -> Option<World> {
-        Some(World { frame: frame.clone(), context: self.unnamed.get(frame)?.clone(), process: self.process })
+    pub fn unnamed(&self, frame: &FrameId) -> Option<ExecutionContext> {
+        Some(ExecutionContext {
+            frame: frame.clone(),
+            context: self.unnamed.get(frame)?.clone(),
+            process: self.process,
+        })
     }
 
-    fn isolated(&self, frame: &FrameId) -> Option<World> {
-        Some(World {
+    fn isolated(&self, frame: &FrameId) -> Option<ExecutionContext> {
+        Some(ExecutionContext {
             frame: frame.clone(),
             context: self.isolated.get(frame)?.clone(),
             process: self.process,
         })
     }
 
-    fn holds(&self, world: &World) -> bool {
-        let has = |worlds: &HashMap<FrameId, Value>| worlds.get(&world.frame) == Some(&world.context);
+    fn holds(&self, world: &ExecutionContext) -> bool {
+        let has = |worlds: &HashMap<FrameId, String>| worlds.get(&world.frame) == Some(&world.context);
         self.process == world.process && (has(&self.isolated) || has(&self.unnamed))
     }
 }
 
 impl JugglerPage {
-    pub(super) fn world_event(&self, name: &str, params: &Value) {
-        let (context, about) = (&params["executionContextId"], &params["auxData"]);
+    pub(super) fn world_event(&self, name: &str, event: ExecutionContextEvent) {
+        let (context, about) = (&event.execution_context_id, &event.aux_data);
         self.change(|state| {
-            let (frame, worlds) = (state.frame(&about["frameId"]), &mut state.worlds);
-            match (name, about["name"].as_str().unwrap_or_default()) {
+            let (frame, worlds) = (state.frame(about.frame_id.as_deref()), &mut state.worlds);
+            match (name, about.name.as_str()) {
                 ("executionContextCreated", NAME) => {
                     worlds.bridges.remove(&frame);
                     worlds.isolated.insert(frame, context.clone());
@@ -97,18 +114,20 @@ impl JugglerPage {
                     }
                 }
                 ("executionContextsCleared", _) => {
-                    *worlds = Worlds { process: worlds.process + 1, ..Worlds::default() }
+                    *worlds =
+                        ExecutionContexts { process: worlds.process + 1, ..ExecutionContexts::default() }
                 }
                 _ => {}
             }
         });
     }
 
-    async fn isolated_world(&self, frame: &FrameId) -> Result<World> {
-        let is_lost = |state: &State| {
+    async fn isolated_world(&self, frame: &FrameId) -> Result<ExecutionContext> {
+        let is_lost = |state: &JugglerPageState| {
             state.has_crashed || state.is_gone || (&**frame != TOP && !state.parents.contains_key(frame))
         };
-        let is_settled = |state: &State| is_lost(state) || state.worlds.isolated.contains_key(frame);
+        let is_settled =
+            |state: &JugglerPageState| is_lost(state) || state.worlds.isolated.contains_key(frame);
         if !self.read(is_settled) {
             let _ = tokio::time::timeout(WORLD_PATIENCE, self.until(is_settled)).await;
         }
@@ -117,26 +136,30 @@ impl JugglerPage {
 
     pub(super) fn call_function(
         &self,
-        context: &Value,
+        context: &str,
         function: &str,
         arguments: Vec<Value>,
-        returned: Returned,
-    ) -> Command {
+        returned: ReturnAs,
+    ) -> SentCommand {
         let params = json!({
             "executionContextId": context, "functionDeclaration": function, "args": arguments,
-            "returnByValue": returned == Returned::Value,
+            "returnByValue": returned == ReturnAs::Value,
         });
         self.send("Runtime.callFunction", params)
     }
 
-    pub(super) fn dispose(&self, context: &Value, object: &Value) {
-        if let Some(handle) = object.get("objectId") {
+    pub(super) fn dispose(&self, context: &str, object: &JugglerObject) {
+        if let Some(handle) = &object.object_id {
             self.send("Runtime.disposeObject", json!({"executionContextId": context, "objectId": handle}));
         }
     }
 
     /// The reply, unless the world ends first. A process that is left gives none.
-    pub(super) async fn reply_in(&self, world: &World, command: Command) -> Result<Value> {
+    pub(super) async fn reply_in<T: Field>(
+        &self,
+        world: &ExecutionContext,
+        command: SentCommand,
+    ) -> Result<T> {
         tokio::select! {
             biased;
             reply = command.reply() => reply.map_err(Error::or_stale),
@@ -144,7 +167,16 @@ impl JugglerPage {
         }
     }
 
-    async fn bridge(&self, frame: &FrameId) -> Result<(World, i64)> {
+    /// The same for a script: its result, or what it threw.
+    pub(super) async fn result_in(
+        &self,
+        world: &ExecutionContext,
+        command: SentCommand,
+    ) -> Result<JugglerObject> {
+        self.reply_in::<CallResult>(world, command).await?.returned()
+    }
+
+    async fn bridge(&self, frame: &FrameId) -> Result<(ExecutionContext, i64)> {
         let world = self.isolated_world(frame).await?;
         if let Some(number) = self.read(|state| state.worlds.bridges.get(frame).copied()) {
             return Ok((world, number));
@@ -155,31 +187,31 @@ impl JugglerPage {
             &world.context,
             &function,
             vec![json!({"value": fresh_number()})],
-            Returned::Value,
+            ReturnAs::Value,
         );
         let number =
-            result(self.reply_in(&world, installing).await?)?["value"].as_i64().ok_or(Error::Stale)?;
+            self.result_in(&world, installing).await?.value.and_then(i64::from_scalar).ok_or(Error::Stale)?;
         self.change(|state| {
             state.worlds.holds(&world).then(|| state.worlds.bridges.insert(frame.clone(), number))
         });
         Ok((world, number))
     }
 
-    async fn cross(
+    async fn run_bridge_step(
         &self,
         frame: &FrameId,
         step: &str,
         arguments: Vec<Value>,
-        returned: Returned,
-    ) -> Result<(World, Value)> {
+        returned: ReturnAs,
+    ) -> Result<(ExecutionContext, JugglerObject)> {
         let (world, number) = self.bridge(frame).await?;
         let arguments = [number.into(), step.into()]
             .into_iter()
             .chain(arguments)
             .map(|value: Value| json!({"value": value}));
-        let command = self.call_function(&world.context, CROSS, arguments.collect(), returned);
-        let result = result(self.reply_in(&world, command).await?)?;
-        if result["value"].is_null() && result["objectId"].is_null() {
+        let command = self.call_function(&world.context, BRIDGE_STEP, arguments.collect(), returned);
+        let result = self.result_in(&world, command).await?;
+        if result.value.as_ref().is_none_or(Value::is_null) && result.object_id.is_none() {
             self.change(|state| state.worlds.document_replaced(frame));
             return Err(Error::Stale);
         }
@@ -188,8 +220,8 @@ impl JugglerPage {
 
     /// Runs a step of `bridge.js`, and gives its value.
     pub(super) async fn ask(&self, frame: &FrameId, step: &str, arguments: Vec<Value>) -> Result<Value> {
-        let (_, mut result) = self.cross(frame, step, arguments, Returned::Value).await?;
-        Ok(result.get_mut("value").map(Value::take).unwrap_or_default())
+        let (_, result) = self.run_bridge_step(frame, step, arguments, ReturnAs::Value).await?;
+        Ok(result.value.unwrap_or_default())
     }
 
     pub(super) async fn call_helper(
@@ -199,38 +231,30 @@ impl JugglerPage {
         nodes: &[NodeId],
     ) -> Result<Reply> {
         let arguments = std::iter::once(request.into()).chain(nodes.iter().map(|node| node.0.into()));
-        let answer = self.ask(frame, "call", arguments.collect()).await?;
-        let Some((json, nodes)) = list(&answer).split_first() else { return Ok(Reply::default()) };
-        let nodes = nodes.iter().map(|node| NodeId(node.as_i64().unwrap_or_default())).collect();
-        Ok(Reply { json: text(json), nodes, closed_roots: Vec::new() })
+        let Value::Array(items) = self.ask(frame, "call", arguments.collect()).await? else {
+            return Ok(Reply::default());
+        };
+        let mut items = items.into_iter();
+        let json = items.next().and_then(String::from_scalar).unwrap_or_default();
+        let nodes = items.map(|node| NodeId(node.as_i64().unwrap_or_default())).collect();
+        Ok(Reply { json, nodes, closed_roots: Vec::new() })
     }
 
     /// Sends a command that takes a node as a frame and a handle.
-    pub(super) async fn send_about(
+    pub(super) async fn send_about<T: Field>(
         &self,
         frame: &FrameId,
         node: NodeId,
         method: &'static str,
         mut params: Value,
-    ) -> Result<Value> {
-        let (world, object) = self.cross(frame, "node", vec![node.0.into()], Returned::Handle).await?;
+    ) -> Result<T> {
+        let (world, object) =
+            self.run_bridge_step(frame, "node", vec![node.0.into()], ReturnAs::Handle).await?;
         params["frameId"] = self.read(|state| state.browser_frame(frame)).into();
-        params["objectId"] = object["objectId"].clone();
+        params["objectId"] = json!(object.object_id);
         let command = self.send(method, params);
         // Each command has found its node before the next is read.
         self.dispose(&world.context, &object);
         self.reply_in(&world, command).await
     }
-}
-
-/// The result of a script, or what it threw.
-pub(super) fn result(mut reply: Value) -> Result<Value> {
-    let Some(details) = reply.get("exceptionDetails") else {
-        return Ok(reply.get_mut("result").map(Value::take).unwrap_or_default());
-    };
-    Err(Error::Script(match details.get("text").or(details.get("value")) {
-        Some(Value::String(said)) => said.clone(),
-        Some(other) => other.to_string(),
-        None => "a value that the browser does not tell".into(),
-    }))
 }

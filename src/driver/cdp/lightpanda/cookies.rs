@@ -4,43 +4,46 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use chromiumoxide_cdp::cdp::browser_protocol::network::{DeleteCookiesParams, SetCookiesParams};
 use futures::future::join_all;
-use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
+use crate::driver::cdp::command::RawCommand;
+use crate::driver::cdp::cookies::{self, CdpCookies};
 use crate::driver::cdp::page::CdpPage;
-use crate::driver::cdp::{cookies, list};
+use crate::driver::fields::ReadFields;
 use crate::engine::Cookie;
 
 /// A page that is busy keeps its news until the next time.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// By name, domain and path.
-type Cookies = HashMap<[String; 3], Cookie>;
+type CookieMap = HashMap<[String; 3], Cookie>;
 
 #[derive(Default)]
-pub struct Jar {
-    shared: Mutex<Shared>,
+pub struct CookieJar {
+    contents: Mutex<JarContents>,
 }
 
 #[derive(Default)]
-struct Shared {
-    cookies: Cookies,
+struct JarContents {
+    cookies: CookieMap,
     /// Each page, with what it held when it was last asked.
-    members: Vec<(Weak<CdpPage>, Cookies)>,
+    members: Vec<(Weak<CdpPage>, CookieMap)>,
 }
 
-async fn read(page: &Weak<CdpPage>) -> Option<Cookies> {
-    let asking = page.upgrade()?.send("Network.getAllCookies", json!({})).read::<Value>();
+async fn read(page: &Weak<CdpPage>) -> Option<CookieMap> {
+    // CDP has deprecated this command, so it has no generated type.
+    let asking = page.upgrade()?.send(RawCommand::new("Network.getAllCookies")).fields::<CdpCookies>();
     let reply = tokio::time::timeout(PATIENCE, asking).await.ok()?.ok()?;
-    Some(list(&reply["cookies"]).iter().map(cookies::read).map(keyed).collect())
+    Some(reply.cookies.into_iter().map(cookies::read).map(keyed).collect())
 }
 
 pub fn keyed(cookie: Cookie) -> ([String; 3], Cookie) {
     ([cookie.name.clone(), cookie.domain.clone(), cookie.path.clone()], cookie)
 }
 
-impl Shared {
+impl JarContents {
     /// Takes in what each page has set or dropped since it was last asked.
     async fn collect(&mut self) {
         self.members.retain(|(page, _)| page.upgrade().is_some_and(|page| page.connection.is_open()));
@@ -55,43 +58,44 @@ impl Shared {
     }
 }
 
-impl Jar {
+impl CookieJar {
     pub async fn join(&self, page: &Arc<CdpPage>) {
-        self.shared.lock().await.members.push((Arc::downgrade(page), Cookies::new()));
+        self.contents.lock().await.members.push((Arc::downgrade(page), CookieMap::new()));
     }
 
     /// To be called before a page closes.
     pub async fn collect(&self) {
-        self.shared.lock().await.collect().await;
+        self.contents.lock().await.collect().await;
     }
 
     /// The pages learn of the change before their next request.
-    pub async fn change<T>(&self, change: impl FnOnce(&mut Cookies) -> T) -> T {
-        let mut shared = self.shared.lock().await;
-        shared.collect().await;
-        change(&mut shared.cookies)
+    pub async fn change<T>(&self, change: impl FnOnce(&mut CookieMap) -> T) -> T {
+        let mut contents = self.contents.lock().await;
+        contents.collect().await;
+        change(&mut contents.cookies)
     }
 
     /// Gives `page` what the others have learnt. To be called before anything that can make a request.
     pub async fn serve(&self, page: &Arc<CdpPage>) {
-        let shared = &mut *self.shared.lock().await;
-        if matches!(&shared.members[..], [(_, held)] if *held == shared.cookies) {
+        let contents = &mut *self.contents.lock().await;
+        if matches!(&contents.members[..], [(_, held)] if *held == contents.cookies) {
             return;
         }
-        shared.collect().await;
+        contents.collect().await;
         let Some((_, held)) =
-            shared.members.iter_mut().find(|(member, _)| member.as_ptr() == Arc::as_ptr(page))
+            contents.members.iter_mut().find(|(member, _)| member.as_ptr() == Arc::as_ptr(page))
         else {
             return;
         };
-        for [name, domain, path] in held.keys().filter(|key| !shared.cookies.contains_key(*key)) {
-            page.send("Network.deleteCookies", json!({"name": name, "domain": domain, "path": path}));
+        for [name, domain, path] in held.keys().filter(|key| !contents.cookies.contains_key(*key)) {
+            let (domain, path) = (Some(domain.clone()), Some(path.clone()));
+            page.send(DeleteCookiesParams { domain, path, ..DeleteCookiesParams::new(name) });
         }
-        let new = shared.cookies.iter().filter(|(key, cookie)| held.get(*key) != Some(cookie));
+        let new = contents.cookies.iter().filter(|(key, cookie)| held.get(*key) != Some(cookie));
         let new: Vec<_> = new.map(|(_, cookie)| cookies::write(cookie)).collect();
         if !new.is_empty() {
-            page.send("Network.setCookies", json!({"cookies": new}));
+            page.send(SetCookiesParams::new(new));
         }
-        held.clone_from(&shared.cookies);
+        held.clone_from(&contents.cookies);
     }
 }

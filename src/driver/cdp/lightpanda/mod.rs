@@ -1,6 +1,7 @@
 //! Lightpanda, which speaks part of CDP and takes one page on each connection.
 
 mod cookies;
+mod dialect;
 mod page;
 
 use std::collections::HashMap;
@@ -10,14 +11,21 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use async_trait::async_trait;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 
-use self::cookies::Jar;
+use self::cookies::CookieJar;
 use self::page::LightpandaPage;
-use super::{Cdp, text};
+use super::Cdp;
+use super::command::RawCommand;
+use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
+
+messages! {
+    struct LightpandaVersion {
+        version: Option<String>,
+    }
+}
 
 /// Makes one more connection to the same server.
 pub type Dial = Arc<dyn Fn() -> BoxFuture<'static, Result<Transport>> + Send + Sync>;
@@ -26,14 +34,14 @@ pub struct Lightpanda {
     /// Holds no page. It tells when the server is gone.
     first: Arc<Cdp>,
     version: String,
-    opener: Opener,
-    jars: Mutex<HashMap<Option<ContextId>, Arc<Jar>>>,
+    opener: PageOpener,
+    jars: Mutex<HashMap<Option<ContextId>, Arc<CookieJar>>>,
     last_context: AtomicU64,
 }
 
 /// All that it takes to open a page.
 #[derive(Clone)]
-struct Opener {
+struct PageOpener {
     dial: Dial,
     setup: Setup,
 }
@@ -43,18 +51,18 @@ impl Lightpanda {
 
     /// `None` if the browser behind `first` is not Lightpanda, whose `Browser.getVersion` claims to be Chrome.
     pub async fn recognise(first: &Arc<Cdp>, dial: Dial) -> Option<Arc<Self>> {
-        let version: Value = first.send("LP.version", json!({})).read().await.ok()?;
+        let reply: LightpandaVersion = first.send(RawCommand::new("LP.version")).fields().await.ok()?;
         Some(Arc::new(Self {
             first: first.clone(),
-            version: version["version"].is_string().then(|| text(&version["version"]))?,
+            version: reply.version?,
             // Each connection is a browser of jmcp's own, whoever started the server.
-            opener: Opener { dial, setup: Setup { owned: true, ..first.setup.clone() } },
+            opener: PageOpener { dial, setup: Setup { owned: true, ..first.setup.clone() } },
             jars: Mutex::default(),
             last_context: AtomicU64::new(0),
         }))
     }
 
-    fn jar(&self, context: Option<&ContextId>) -> Arc<Jar> {
+    fn jar(&self, context: Option<&ContextId>) -> Arc<CookieJar> {
         self.jars.lock().entry(context.cloned()).or_default().clone()
     }
 }

@@ -5,14 +5,18 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 
 use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::browser_protocol::{network, page};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 
-use super::Opener;
-use super::cookies::Jar;
+use super::PageOpener;
+use super::cookies::CookieJar;
+use super::dialect::LightpandaDialect;
+use crate::driver::cdp::Cdp;
+use crate::driver::cdp::command::RawCommand;
 use crate::driver::cdp::listeners::is_clickable;
 use crate::driver::cdp::page::CdpPage;
-use crate::driver::cdp::{Cdp, list, text};
+use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Interception, Login, NetworkEvent,
     NodeId, Observer, Page, Reply, RequestId,
@@ -24,24 +28,36 @@ use crate::error::{Error, Result};
 const COMPILE_HANDLERS: &str = "function () { for (const element of this.querySelectorAll('*')) \
     for (const name of element.getAttributeNames()) if (name.startsWith('on')) element[name]; }";
 
+messages! {
+    struct InteractiveElements {
+        elements: Vec<InteractiveElement>,
+    }
+
+    struct InteractiveElement {
+        r#type: String,
+        listeners: Vec<String>,
+        backend_node_id: Option<i64>,
+    }
+}
+
 pub struct LightpandaPage {
     cdp: Arc<Cdp>,
     inner: Arc<CdpPage>,
-    jar: Arc<Jar>,
-    relay: Arc<Relay>,
+    jar: Arc<CookieJar>,
+    adapter: Arc<EventAdapter>,
 }
 
-/// Stands between the page and its observer.
-struct Relay {
-    opener: Opener,
-    jar: Arc<Jar>,
+/// Passes the page's events to its observer, in the form that Chromium's have.
+struct EventAdapter {
+    opener: PageOpener,
+    jar: Arc<CookieJar>,
     page: OnceLock<Weak<CdpPage>>,
     observer: OnceLock<Arc<dyn Observer>>,
-    state: Mutex<State>,
+    state: Mutex<AdapterState>,
 }
 
 #[derive(Default)]
-struct State {
+struct AdapterState {
     /// The history also holds what frames have loaded.
     top_urls: HashSet<String>,
     /// Popups, which Lightpanda loads out of reach.
@@ -52,32 +68,34 @@ struct State {
 }
 
 impl LightpandaPage {
-    pub(super) async fn open(opener: Opener, jar: Arc<Jar>) -> Result<Arc<Self>> {
+    pub(super) async fn open(opener: PageOpener, jar: Arc<CookieJar>) -> Result<Arc<Self>> {
         let cdp = Cdp::start((opener.dial)().await?, opener.setup.clone());
-        let relay = Arc::new(Relay {
+        let adapter = Arc::new(EventAdapter {
             opener,
             jar: jar.clone(),
             page: OnceLock::new(),
             observer: OnceLock::new(),
             state: Mutex::default(),
         });
-        let reply: Value = cdp.send("Target.createTarget", json!({"url": "about:blank"})).read().await?;
-        let inner = cdp.drive(&text(&reply["targetId"]), None, relay.clone()).await?;
-        let _ = relay.page.set(Arc::downgrade(&inner));
-        inner.state.lock().counts_bytes_at_end = true;
+        let target = cdp.create_target(None).await?;
+        let inner = cdp.drive(&target, None, &LightpandaDialect, adapter.clone()).await?;
+        let _ = adapter.page.set(Arc::downgrade(&inner));
         cdp.route_downloads(None);
-        for method in ["Page.enable", "Runtime.enable", "Network.enable"] {
-            inner.send(method, json!({}));
-        }
+        inner.send(page::EnableParams::default());
+        inner.send(runtime::EnableParams::default());
+        inner.send(network::EnableParams::default());
         inner.resize(cdp.setup.viewport);
-        let loading = json!({"subFrame": true, "externalStylesheets": true, "worker": true});
-        inner.send("LP.configureLoading", loading).await?;
+        let loading = RawCommand::new("LP.configureLoading")
+            .with("subFrame", true)
+            .with("externalStylesheets", true)
+            .with("worker", true);
+        inner.send(loading).await?;
         jar.join(&inner).await;
-        Ok(Arc::new(Self { cdp, inner, jar, relay }))
+        Ok(Arc::new(Self { cdp, inner, jar, adapter }))
     }
 
     pub(super) fn observe(&self, observer: Arc<dyn Observer>) {
-        let _ = self.relay.observer.set(observer);
+        let _ = self.adapter.observer.set(observer);
     }
 
     async fn with_cookies(&self) -> &CdpPage {
@@ -92,7 +110,7 @@ impl Drop for LightpandaPage {
     }
 }
 
-impl Relay {
+impl EventAdapter {
     fn is_hidden(&self, frame: &FrameId) -> bool {
         !self.page.get().and_then(Weak::upgrade).is_some_and(|page| page.has_frame(frame))
     }
@@ -109,7 +127,7 @@ impl Relay {
     }
 }
 
-impl Observer for Relay {
+impl Observer for EventAdapter {
     fn event(&self, mut event: Event) {
         let Some(observer) = self.observer.get() else { return };
         let mut state = self.state.lock();
@@ -163,18 +181,13 @@ impl Page for LightpandaPage {
     }
 
     async fn traverse(&self, delta: i32) -> Result<bool> {
-        let history: Value =
-            self.with_cookies().await.send("Page.getNavigationHistory", json!({})).read().await?;
-        let top_urls = self.relay.state.lock().top_urls.clone();
-        let entries = list(&history["entries"]).iter().enumerate();
-        let tops: Vec<_> = entries.filter(|(_, entry)| top_urls.contains(&text(&entry["url"]))).collect();
-        let here = tops.iter().rposition(|(at, _)| Some(*at as u64) <= history["currentIndex"].as_u64());
-        let Some((_, entry)) = here.and_then(|here| tops.get(here.checked_add_signed(delta as isize)?))
-        else {
-            return Ok(false);
-        };
-        self.inner.send("Page.navigateToHistoryEntry", json!({"entryId": entry["id"]})).await?;
-        Ok(true)
+        let history = self.with_cookies().await.history().await?;
+        let top_urls = self.adapter.state.lock().top_urls.clone();
+        let tops: Vec<_> =
+            (0u64..).zip(&history.entries).filter(|(_, entry)| top_urls.contains(&entry.url)).collect();
+        let here = tops.iter().rposition(|(at, _)| Some(*at) <= history.current_index);
+        let there = here.and_then(|here| tops.get(here.checked_add_signed(delta as isize)?));
+        self.inner.go_to_entry(there.map(|(_, entry)| *entry)).await
     }
 
     async fn reload(&self) -> Result<()> {
@@ -182,7 +195,7 @@ impl Page for LightpandaPage {
     }
 
     async fn title(&self) -> Result<String> {
-        Ok(text(&self.inner.info().await?["title"]))
+        Ok(self.inner.info().await?.title)
     }
 
     async fn call(&self, frame: &FrameId, request: String, nodes: &[NodeId]) -> Result<Reply> {
@@ -198,19 +211,22 @@ impl Page for LightpandaPage {
         Ok(())
     }
 
-    async fn click_listeners(&self, _: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
-        let found = self.inner.send("LP.getInteractiveElements", json!({"nodeId": document.0}));
-        let handle = self.inner.send("DOM.resolveNode", json!({"backendNodeId": document.0})).read::<Value>();
-        let handle = handle.await.map_err(Error::or_stale)?;
-        let params =
-            json!({"objectId": handle["object"]["objectId"], "functionDeclaration": COMPILE_HANDLERS});
-        self.inner.send("Runtime.callFunctionOn", params);
-        let found: Value = found.read().await.map_err(Error::or_stale)?;
-        let listens = |element: &&Value| {
-            element["type"] == "listener" && is_clickable(list(&element["listeners"]).iter())
-        };
-        let elements = list(&found["elements"]).iter().filter(listens);
-        Ok(elements.filter_map(|element| element["backendNodeId"].as_i64().map(NodeId)).collect())
+    async fn click_listeners(&self, frame: &FrameId, document: NodeId) -> Result<Vec<NodeId>> {
+        let found = self.inner.send(RawCommand::new("LP.getInteractiveElements").with("nodeId", document.0));
+        let object_id = Some(self.inner.page_handle(frame, document).await?.into());
+        self.inner.send(runtime::CallFunctionOnParams {
+            object_id,
+            ..runtime::CallFunctionOnParams::new(COMPILE_HANDLERS)
+        });
+        let found: InteractiveElements = found.fields().await.map_err(Error::or_stale)?;
+        let listens =
+            |element: &&InteractiveElement| element.r#type == "listener" && is_clickable(&element.listeners);
+        Ok(found
+            .elements
+            .iter()
+            .filter(listens)
+            .filter_map(|element| element.backend_node_id.map(NodeId))
+            .collect())
     }
 
     async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
@@ -225,18 +241,20 @@ impl Page for LightpandaPage {
         self.with_cookies().await.set_files(frame, input, paths).await
     }
 
-    /// It opens none.
+    /// Lightpanda opens no file choosers.
     async fn catch_file_choosers(&self, _: bool) -> Result<()> {
         Ok(())
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
-        self.relay.state.lock().accepts_next_dialog = accept;
-        let params = json!({"accept": accept, "promptText": text.unwrap_or_default()});
-        self.inner.send("LP.handleJavaScriptDialog", params).done().await
+        self.adapter.state.lock().accepts_next_dialog = accept;
+        let answer = RawCommand::new("LP.handleJavaScriptDialog")
+            .with("accept", accept)
+            .with("promptText", text.unwrap_or_default());
+        self.inner.send(answer).done().await
     }
 
-    /// What it would give is the page's text, typeset anew.
+    /// What Lightpanda would give is the page's text, typeset anew.
     async fn screenshot(&self, _: Capture) -> Result<Vec<u8>> {
         Err(Abilities::SCREENSHOTS.refusal())
     }
@@ -257,7 +275,7 @@ impl Page for LightpandaPage {
         self.inner.offer_login(login).await
     }
 
-    /// It would accept most of the rest, and ignore it.
+    /// Lightpanda would accept most settings besides the viewport, and ignore them.
     async fn emulate(&self, emulation: &Emulation) -> Result<()> {
         if !emulation.is_only_viewport() {
             return Err(Abilities::EMULATION.refusal());
@@ -272,7 +290,7 @@ impl Page for LightpandaPage {
     }
 
     async fn release(&self) {
-        self.relay.state.lock().closing = true;
+        self.adapter.state.lock().closing = true;
         self.cdp.connection.close();
         self.inner.emit(Event::Closed);
     }

@@ -1,0 +1,121 @@
+//! Turns network events into the seam's.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
+use crate::driver::fields::messages;
+use crate::engine::{Headers, NetworkEvent, Request};
+
+pub(super) const ABORTED: &str = "NS_BINDING_ABORTED";
+
+messages! {
+    /// Any event of the `network` module.
+    pub(super) struct RequestEvent {
+        navigation: Option<String>,
+        request: RequestData,
+        response: ResponseData,
+        error_text: String,
+    }
+
+    pub(super) struct RequestData {
+        #[serde(rename = "request")]
+        id: String,
+        method: String,
+        url: String,
+        headers: Vec<BidiHeader>,
+        body_size: u64,
+        destination: String,
+        initiator_type: String,
+    }
+
+    pub(super) struct ResponseData {
+        status: u16,
+        headers: Vec<BidiHeader>,
+        mime_type: String,
+        body_size: u64,
+        content: ResponseContent,
+    }
+
+    pub(super) struct ResponseContent {
+        size: u64,
+    }
+
+    pub(super) struct BidiHeader {
+        name: String,
+        value: BytesValue,
+    }
+
+    pub(super) struct BytesValue {
+        r#type: String,
+        value: String,
+    }
+}
+
+impl RequestEvent {
+    pub fn translate(&self, name: &str) -> Vec<NetworkEvent> {
+        let Self { request, response, .. } = self;
+        let id = request.id.clone();
+        match name {
+            // The parts of the browser's own pages.
+            _ if request.url.starts_with("chrome:") || request.url.starts_with("resource:") => Vec::new(),
+            "beforeRequestSent" => vec![NetworkEvent::Request(Request {
+                id,
+                method: request.method.clone(),
+                url: request.url.clone(),
+                kind: self.kind().into(),
+                headers: headers(&request.headers),
+                has_body: request.body_size > 0,
+                body: None,
+            })],
+            "responseStarted" => vec![NetworkEvent::Response {
+                id,
+                status: response.status,
+                headers: headers(&response.headers),
+                mime: response.mime_type.split(';').next().unwrap_or_default().into(),
+            }],
+            "responseCompleted" => {
+                // The decoded size of a document is often not known yet.
+                let bytes =
+                    if response.content.size > 0 { response.content.size } else { response.body_size };
+                vec![NetworkEvent::Data { id: id.clone(), bytes }, NetworkEvent::Finished { id }]
+            }
+            "fetchError" => {
+                let reason = self.error_text.clone();
+                vec![NetworkEvent::Failed { id, cancelled: reason == ABORTED, reason }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn kind(&self) -> &'static str {
+        match (&*self.request.destination, &*self.request.initiator_type) {
+            _ if self.navigation.is_some() => "document",
+            ("script" | "worker" | "sharedworker" | "serviceworker", _) => "script",
+            ("style", _) => "stylesheet",
+            ("image", _) => "image",
+            ("font", _) => "font",
+            ("audio" | "video" | "track", _) => "media",
+            (_, "fetch") => "fetch",
+            (_, "xmlhttprequest") => "xhr",
+            (_, "beacon" | "ping") => "ping",
+            _ => "other",
+        }
+    }
+}
+
+pub(super) fn headers(headers: &[BidiHeader]) -> Headers {
+    headers.iter().map(|header| (header.name.clone(), header.value.clone().into_text())).collect()
+}
+
+impl BytesValue {
+    pub fn into_bytes(self) -> Vec<u8> {
+        if self.r#type == "base64" {
+            BASE64_STANDARD.decode(self.value).unwrap_or_default()
+        } else {
+            self.value.into()
+        }
+    }
+
+    pub fn into_text(self) -> String {
+        String::from_utf8_lossy(&self.into_bytes()).into_owned()
+    }
+}
