@@ -116,4 +116,131 @@ timing! {
     body_read = 3000;
     /// For the line diff, which then falls back to a coarser one. Its worst case is quadratic.
     diff_limit = 200;
+
+    // Drivers
+
+    /// A tab without an opener that appears within this of a page's input, or of its request for one, is its popup.
+    popup_attribution = 2000;
+    /// The same for a Firefox tab that loads before it is announced. Short, as a wrong guess costs `new_tab`.
+    unannounced_tab_attribution = 500;
+    /// For the error page after a failed load, or the load after a leave guard. Neither always comes.
+    follow_up_load = 2000;
+    /// For Chromium to confirm `Browser.close`, which it does before it saves anything.
+    chromium_close = 1000;
+    /// For Firefox or Camoufox to end a session or exit. Firefox forgets a `session.end` that is hung up on.
+    firefox_close = 3000;
+    /// For a Lightpanda page to give its cookies. A busy one gives them the next time.
+    cookie_sync = 500;
+    /// For Firefox to remove jmcp's user contexts. The end of the session, which frees the port, waits behind it.
+    user_context_removal = 700;
+    /// For somebody else's Firefox to open a tab. Camoufox over BiDi may never answer.
+    tab_creation = 3000;
+    /// The same once it has failed to, since it will probably fail again.
+    tab_creation_after_hang = 500;
+    /// For a blank tab to be found, or opened by a script, instead. A browser with no web page has none to give.
+    blank_tab = 10_000;
+    /// Between two listings of the tabs meanwhile, each of which is a round trip.
+    blank_tab_poll = 50;
+    /// For Firefox to bring a tab forward. It waits for the tab that was there, which may be busy.
+    firefox_tab_activation = 500;
+    /// The longest that one tab's input keeps Firefox's focus from the others, as a dialog can hold it for ever.
+    focus_for_input = 2000;
+    /// The same for a tab that is opening. Longer than `tab_creation`, so that it covers a hang too.
+    focus_for_opening = 5000;
+    /// For Camoufox to bring a tab forward, which queues behind every tab's mouse commands.
+    camoufox_tab_activation = 1000;
+    /// Between two checks whether a dialog holds Camoufox's one mouse. One that is answered sooner fails no call.
+    mouse_queue_poll = 5000;
+    /// For a new Camoufox page to report that it is ready. One that never does may work all the same.
+    page_ready = 10_000;
+    /// For Camoufox to name a new page's top frame, without which it cannot be navigated.
+    top_frame_attach = 5000;
+    /// For a Camoufox frame to get its isolated world. Between two documents it has none.
+    isolated_world = 2000;
+    /// For the text of a logged object on Camoufox. Later messages wait behind it.
+    console_preview = 1000;
+    /// For Camoufox to say whether a file chooser takes several files. A busy page's is taken to want one.
+    file_chooser_details = 2000;
+    /// For a Camoufox page to report its new size, which one with a spoofed window never does.
+    viewport_resize = 5000;
+
+    // Starting, reaching and ending a browser
+
+    /// For a TCP connection to a browser or a Grid. A port behind a firewall is silent, and does not refuse.
+    tcp_connect = 5000;
+    /// For `/json/version`. What listens there may be no HTTP server, and never answer.
+    endpoint_discovery = 5000;
+    /// For Chromium or Firefox to publish its debug port. A first start on a loaded machine is slow.
+    debug_port = 30_000;
+    /// For Lightpanda to listen. It has no profile to make first.
+    lightpanda_port = 20_000;
+    /// For a launched browser's first reply. Under `call_limit`, so that the error can quote its output.
+    launched_first_reply = 25_000;
+    /// For the first reply of a browser that is already running, and so has no start to finish.
+    attached_first_reply = 15_000;
+    /// Between two checks of a browser's port or exit. Each start and stop is late by half of it.
+    process_poll = 5;
+    /// For a browser that failed to start to exit, so that the error can give its status.
+    failed_start_exit = 1000;
+    /// For the rest of its output. A child that outlives it keeps the pipe open.
+    failed_start_output = 200;
+    /// For a browser to write a kept profile and exit, before it is killed.
+    profile_save = 3000;
+    /// Between two tries to remove a browser's temporary folder, to which dying processes can still add.
+    scratch_removal_retry = 20;
+    /// For a Grid to give a browser: as long as it keeps a request in its queue.
+    grid_queue = 300_000;
+    /// Between two commands that keep a Grid's session. It ends one after some silent minutes, and sees no socket.
+    grid_keep_alive = 20_000;
+    /// For a Grid to answer a keep-alive or the end of a session. The exit waits for the latter.
+    grid_command = 5000;
+    /// For a Grid session's BiDi socket to open and take the subscriptions, which is several round trips.
+    grid_bidi_join = 20_000;
+    /// For a client of the filter proxy to name its destination, so that a silent one does not keep a socket.
+    proxy_handshake = 10_000;
+    /// For each of a host's addresses, so that a silent one leaves the next time within `call_limit`.
+    proxy_connect = 8000;
+    /// How long a failed connection explains a failed request to that host. An older one may have another cause.
+    proxy_failure_memory = 10_000;
+    /// Before the filter proxy accepts again when it is out of descriptors, so that it does not spin.
+    proxy_accept_retry = 50;
+
+    // The command line, the MCP server and `verify`
+
+    /// Before a spinner shows. On a quicker call it would only flicker.
+    spinner_delay = 300;
+    /// Between two frames of the spinner, which looks smooth at about twelve a second.
+    spinner_frame = 80;
+    /// For URLs on standard input when there is a page to read instead. Agents' shells leave it open and silent.
+    piped_urls = 200;
+    /// The same with no page to read, when a slow command before the pipe is the likelier cause.
+    piped_urls_without_page = 5000;
+    /// For the background browser's server to listen, which may first have to wait for an older one to end.
+    background_start = 20_000;
+    /// For that server to end after each signal. Longer than `session_close`, so that it can end in order.
+    background_stop = 15_000;
+    /// Between two checks of that server's socket or lock. A first command is late by half of it.
+    background_poll = 3;
+    /// How long a remote client's idle session lasts without `--session-ttl`. Such a client may leave unannounced.
+    session_ttl = 1_800_000;
+    /// For the calls under way when standard input ends. A script that pipes in requests closes it at once.
+    answers_after_input_ends = 3000;
+    /// Between two progress notifications, whose count is the seconds that a call has taken.
+    progress_interval = 1000;
+    /// How long a client may cache the lists of tools, prompts and templates, which only a restart changes.
+    list_cache = 3_600_000;
+    /// For the body of an HTTP request, so that a client that stalls does not keep its connection.
+    http_body = 60_000;
+    /// How long a web page may cache a CORS preflight, which spares it one before each call.
+    cors_preflight_cache = 600_000;
+    /// The limit on a whole `verify` run, which must answer before MCP clients give up at 60 s.
+    verify_limit = 45_000;
+    /// Between two measurements of that run's memory and processes. Each walks every process of the system.
+    verify_poll = 200;
+    /// For that run's process to exit by itself, and so remove its browser, before it is killed.
+    verify_exit = 2000;
+    /// For its processes and files to be gone: `verify_exit`, and as long again after the kill.
+    verify_cleanup = 4000;
+    /// Between two checks for that, which the answer waits on.
+    verify_cleanup_poll = 10;
 }

@@ -3,7 +3,6 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use hyper::StatusCode;
 use hyper::header::{CONTENT_LENGTH, CONTENT_TYPE, DATE, HeaderMap, SERVER};
@@ -12,9 +11,9 @@ use url::Url;
 
 use crate::error::{Error, Result};
 use crate::os;
+use crate::timing::TIMING;
 use crate::wire::transport::http;
 
-const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(5);
 const PORT_FILE: &str = "DevToolsActivePort";
 const BIDI_PORT_FILE: &str = "WebDriverBiDiServer.json";
 const BIDI_PATH: &str = "/session";
@@ -190,7 +189,7 @@ async fn discover(given: &Url, headers: &[(String, String)]) -> Result<Discovery
             status => Err(http::refusal(&url, status)),
         }
     };
-    let answer = tokio::time::timeout(DISCOVERY_TIMEOUT, ask).await;
+    let answer = tokio::time::timeout(TIMING.endpoint_discovery, ask).await;
     answer.unwrap_or_else(|_| Err(http::unanswered(&url, "timed out")))
 }
 

@@ -3,16 +3,14 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 use std::{fs, io};
 
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, address, find, profile};
 use crate::error::{Error, Result};
 use crate::os;
+use crate::timing::TIMING;
 use crate::wire::transport::{self, Transport};
-
-const PORT_WAIT: Duration = Duration::from_secs(30);
 
 const FLAGS: &[&str] = &[
     // No traffic that a page did not ask for.
@@ -108,7 +106,7 @@ async fn launch_over(
     let stale = address::active_port(&profile).ok();
     let process = Process::spawn(command, scratch)?;
     let published = || address::active_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
-    process::wait_until(PORT_WAIT, || published().is_some() || process.has_ended()).await;
+    process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
     match published() {
         Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
         None => Err(Error::Start(process.last_words().await)),
@@ -165,6 +163,7 @@ fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
 mod tests {
     use futures::StreamExt;
     use serde_json::{Value, json};
+    use std::time::Duration;
 
     use super::*;
 

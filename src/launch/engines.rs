@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::FutureExt;
 
@@ -14,10 +13,8 @@ use crate::driver::cdp::{Cdp, Dial, Lightpanda};
 use crate::driver::juggler::{self, Juggler};
 use crate::engine::{Abilities, Engine, Setup};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::transport::{self, Transport};
-
-const FIRST_REPLY: Duration = Duration::from_secs(25);
-const FIRST_REPLY_OF_A_RUNNING_ONE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum EngineKind {
@@ -115,7 +112,7 @@ impl EngineKind {
                 (async move { speak_cdp(dial().await?, dial, setup).await }.boxed(), process)
             }
         };
-        match tokio::time::timeout(FIRST_REPLY, connecting).await {
+        match tokio::time::timeout(TIMING.launched_first_reply, connecting).await {
             Ok(Ok(engine)) => Ok((engine, process, shown)),
             Ok(Err(error @ Error::Protocol { .. })) => Err(Error::Start(error.to_string())),
             _ => Err(Error::Start(process.last_words().await)),
@@ -166,7 +163,7 @@ pub(super) async fn attach(
         false => speak_cdp(transport, dial, setup).boxed(),
     };
     let silent = |_| Err(Error::Timeout("it does not answer".into()));
-    let engine = tokio::time::timeout(FIRST_REPLY_OF_A_RUNNING_ONE, connecting).await.unwrap_or_else(silent);
+    let engine = tokio::time::timeout(TIMING.attached_first_reply, connecting).await.unwrap_or_else(silent);
     engine.map_err(|error| match error {
         Error::Start(_) => error,
         _ => Error::Start(format!("What --cdp-url names is no working debug port: {error}")),

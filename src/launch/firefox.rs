@@ -1,7 +1,6 @@
 //! Starts Firefox.
 
 use std::process::Command;
-use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -9,9 +8,8 @@ use url::Url;
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, address, find, gecko, profile};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::transport::{self, Transport};
-
-const PORT_WAIT: Duration = Duration::from_secs(30);
 
 /// Starts the browser with one blank tab. If it then fails to answer, [`Process::last_words`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
@@ -33,7 +31,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     let stale = address::bidi_port(&profile).ok();
     let process = Process::spawn(command, scratch)?.tethered(0);
     let published = || address::bidi_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
-    process::wait_until(PORT_WAIT, || published().is_some() || process.has_ended()).await;
+    process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
     match published() {
         Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
         None => Err(Error::Start(process.last_words().await)),

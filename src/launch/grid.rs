@@ -1,7 +1,6 @@
 //! Borrows a browser from a Selenium Grid or any other W3C WebDriver server, and drives it over its own socket.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use hyper::Method;
 use serde_json::{Value, json};
@@ -14,14 +13,9 @@ use crate::content::text::clip;
 use crate::driver::bidi::Bidi;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::cleanup;
 use crate::wire::transport::{self, http};
-
-/// A Grid ends a session that has sent it no command for some minutes, and sees nothing of the socket.
-const KEEP_ALIVE: Duration = Duration::from_secs(20);
-/// As long as a Grid keeps a request in its queue.
-const QUEUE_PATIENCE: Duration = Duration::from_secs(300);
-const COMMAND_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Grid {
@@ -105,18 +99,18 @@ impl Grid {
         let asking =
             self.command(Method::POST, &["session"], Some(json!({"capabilities": self.capabilities})));
         let late = |_| Error::Start("The Grid had no browser to give for five minutes.".into());
-        let session = timeout(QUEUE_PATIENCE, asking).await.map_err(late)??;
+        let session = timeout(TIMING.grid_queue, asking).await.map_err(late)??;
         let id = session["sessionId"].as_str().map(String::from);
         let id = id.ok_or_else(|| Error::Start("What --webdriver-url names gave no session.".into()))?;
         let (grid, own) = (self.clone(), id.clone());
         let keep_alive = tokio::spawn(async move {
             loop {
                 let _ = timeout(
-                    COMMAND_PATIENCE,
+                    TIMING.grid_command,
                     grid.command(Method::GET, &["session", &own, "timeouts"], None),
                 )
                 .await;
-                tokio::time::sleep(KEEP_ALIVE).await;
+                tokio::time::sleep(TIMING.grid_keep_alive).await;
             }
         });
         Ok(Lease {
@@ -187,7 +181,7 @@ async fn join(
     let version = capabilities.get("browserVersion").and_then(Value::as_str).unwrap_or_default();
     let joining = async { Bidi::join(transport::websocket(url, headers).await?, setup, version).await };
     let silent = |_| Error::Start("The WebDriver session's BiDi socket does not answer.".into());
-    Ok(timeout(4 * COMMAND_PATIENCE, joining).await.map_err(silent)??)
+    Ok(timeout(TIMING.grid_bidi_join, joining).await.map_err(silent)??)
 }
 
 impl Drop for Lease {
@@ -195,7 +189,7 @@ impl Drop for Lease {
         self.keep_alive.abort();
         let (grid, id) = (self.grid.clone(), self.id.clone());
         cleanup::spawn(async move {
-            let _ = timeout(COMMAND_PATIENCE, grid.command(Method::DELETE, &["session", &id], None)).await;
+            let _ = timeout(TIMING.grid_command, grid.command(Method::DELETE, &["session", &id], None)).await;
         });
     }
 }

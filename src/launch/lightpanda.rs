@@ -3,14 +3,12 @@
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, find};
 use crate::error::{Error, Result};
 use crate::os;
-
-const PORT_WAIT: Duration = Duration::from_secs(20);
+use crate::timing::TIMING;
 
 const FLAGS: &[&str] = &[
     "--disable-metrics",
@@ -54,6 +52,9 @@ pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
     }
     command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
     let process = Process::spawn(command, Scratch::new()?)?.tethered(0);
-    process::wait_until(PORT_WAIT, || process.has_ended() || TcpStream::connect(address).is_ok()).await;
+    process::wait_until(TIMING.lightpanda_port, || {
+        process.has_ended() || TcpStream::connect(address).is_ok()
+    })
+    .await;
     Ok((format!("ws://{address}/"), process))
 }

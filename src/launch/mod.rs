@@ -31,9 +31,9 @@ use self::scratch::Scratch;
 use crate::content::hosts;
 use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
 pub const DEFAULT_VIEWPORT: (u32, u32) = (1280, 720);
-const EXIT_GRACE: Duration = Duration::from_secs(3);
 
 /// Where the browser comes from.
 #[derive(Clone, Debug)]
@@ -164,7 +164,7 @@ impl Running {
             self.engine.leave().await;
         }
         if let Some(process) = &self.process {
-            process.stop(if self.keeps_profile { EXIT_GRACE } else { Duration::ZERO }).await;
+            process.stop(if self.keeps_profile { TIMING.profile_save } else { Duration::ZERO }).await;
         }
     }
 }

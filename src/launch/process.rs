@@ -15,10 +15,8 @@ use super::{Scratch, diagnosis};
 use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
 use crate::os;
+use crate::timing::TIMING;
 
-const POLL: Duration = Duration::from_millis(5);
-const EXIT_WAIT: Duration = Duration::from_secs(1);
-const OUTPUT_WAIT: Duration = Duration::from_millis(200);
 const TAIL_BYTES: usize = 16 << 10;
 
 /// How to start a browser, whatever its engine.
@@ -106,10 +104,10 @@ impl Process {
 
     /// Explains a start that failed: how the browser ended, what it said, and what to do.
     pub async fn last_words(&self) -> String {
-        wait_until(EXIT_WAIT, || self.has_ended()).await;
+        wait_until(TIMING.failed_start_exit, || self.has_ended()).await;
         let ending = match self.exit_status() {
             Some(status) => {
-                wait_until(OUTPUT_WAIT, || self.drain.is_finished()).await;
+                wait_until(TIMING.failed_start_output, || self.drain.is_finished()).await;
                 format!("ended before it answered ({status})")
             }
             None => "did not answer".to_owned(),
@@ -162,7 +160,9 @@ impl Drop for Running {
         // Helpers that are still dying can add files, or on Windows hold them open.
         for _ in 0..50 {
             match std::fs::remove_dir_all(self.scratch.path()) {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => thread::sleep(POLL * 4),
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                    thread::sleep(TIMING.scratch_removal_retry)
+                }
                 _ => return,
             }
         }
@@ -174,7 +174,7 @@ impl Drop for Running {
 pub(super) async fn wait_until(limit: Duration, mut condition: impl FnMut() -> bool) {
     let poll = async {
         while !condition() {
-            tokio::time::sleep(POLL).await;
+            tokio::time::sleep(TIMING.process_poll).await;
         }
     };
     let _ = tokio::time::timeout(limit, poll).await;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::json;
 
@@ -14,11 +14,10 @@ use super::remote_value::RemoteValue;
 use super::{Bidi, console};
 use crate::driver::fields::{messages, parse};
 use crate::engine::{ContextId, Dialog, DownloadOutcome, Event, FrameId, Observer};
+use crate::timing::TIMING;
 use crate::wire::Listener;
 
 const MAX_EARLY_EVENTS: usize = 64;
-/// A tab that appears this soon after input is taken to come from it.
-const INPUT_OPENS_WITHIN: Duration = Duration::from_millis(500);
 
 messages! {
     /// What it takes to route any event.
@@ -206,7 +205,8 @@ impl Bidi {
         if context.is_empty() || registry.tabs.contains_key(&context) {
             return;
         }
-        let recent = registry.front.as_ref().filter(|(_, at)| at.elapsed() < INPUT_OPENS_WITHIN);
+        let recent =
+            registry.front.as_ref().filter(|(_, at)| at.elapsed() < TIMING.unannounced_tab_attribution);
         // A person's tabs have frames that are not followed, and that look the same.
         let opens_tab = self.setup.owned && method == "browsingContext.navigationStarted";
         let opener = recent.filter(|_| opens_tab).and_then(|(tab, _)| registry.page(tab));

@@ -8,11 +8,7 @@ use tokio::time::timeout;
 
 use super::Bidi;
 use super::page::BidiPage;
-
-/// Bringing a tab forward waits for the one that was there, which may be busy.
-const FORWARD_PATIENCE: Duration = Duration::from_millis(500);
-const LONGEST_INPUT_TURN: Duration = Duration::from_secs(2);
-const LONGEST_OPENING_TURN: Duration = Duration::from_secs(5);
+use crate::timing::TIMING;
 
 /// Lasts until it is dropped, or its time is up.
 struct FocusTurn {
@@ -36,7 +32,7 @@ impl FocusTurn {
 impl Bidi {
     /// A new tab takes the focus. Several may open at once, but not during input.
     pub(super) async fn between_inputs<T>(&self, opening: impl Future<Output = T>) -> T {
-        let _turn = FocusTurn::take(self.focus.clone().read_owned(), LONGEST_OPENING_TURN).await;
+        let _turn = FocusTurn::take(self.focus.clone().read_owned(), TIMING.focus_for_opening).await;
         opening.await
     }
 }
@@ -44,10 +40,11 @@ impl Bidi {
 impl BidiPage {
     pub(super) async fn with_focus<T>(&self, input: impl Future<Output = T>) -> T {
         let Some(bidi) = self.bidi.upgrade() else { return input.await };
-        let _turn = FocusTurn::take(bidi.focus.clone().write_owned(), LONGEST_INPUT_TURN).await;
+        let _turn = FocusTurn::take(bidi.focus.clone().write_owned(), TIMING.focus_for_input).await;
         let front = bidi.registry.lock().front.replace((self.id.clone(), Instant::now()));
         if front.is_none_or(|(tab, _)| tab != self.id) {
-            let _ = timeout(FORWARD_PATIENCE, self.send("browsingContext.activate", json!({}))).await;
+            let _ = timeout(TIMING.firefox_tab_activation, self.send("browsingContext.activate", json!({})))
+                .await;
         }
         input.await
     }

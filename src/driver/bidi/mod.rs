@@ -16,7 +16,6 @@ mod route;
 mod script;
 
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::future::{join_all, try_join_all};
@@ -32,14 +31,13 @@ use crate::engine::{
     Abilities, ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup,
 };
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending, cleanup};
 
 /// The user context of the browser's own profile.
 const OWN_PROFILE: &str = "default";
 const MAX_BODY_BYTES: u64 = 32 << 20;
-const TIDY_PATIENCE: Duration = Duration::from_millis(700);
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(3);
 const LOCKED: &str = "This Firefox debug port already has its one client, or had one that left without ending \
     its session, which keeps the port locked. Close the other client. If there is none, restart the browser.";
 
@@ -182,8 +180,8 @@ impl Bidi {
         let remove = |id| self.send("browser.removeUserContext", json!({"userContext": id}));
         let (removing, connection) = (join_all(contexts.iter().map(remove)), self.connection.clone());
         async move {
-            let _ = timeout(TIDY_PATIENCE, removing).await;
-            let _ = timeout(FAREWELL_PATIENCE, connection.send(None, last_command, json!({}))).await;
+            let _ = timeout(TIMING.user_context_removal, removing).await;
+            let _ = timeout(TIMING.firefox_close, connection.send(None, last_command, json!({}))).await;
             connection.close();
         }
     }

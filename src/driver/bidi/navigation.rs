@@ -1,7 +1,6 @@
 //! Follows each frame's navigation to its end, which Firefox often leaves to be inferred.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::json;
 use url::Url;
@@ -12,9 +11,8 @@ use super::says;
 use crate::driver::fields::messages;
 use crate::engine::{Event, FrameId, RequestId};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
-/// Not every failed load is followed by an error page.
-const ERROR_PAGE_PATIENCE: Duration = Duration::from_secs(2);
 const ERROR_PAGES: [&str; 4] = ["neterror", "certerror", "blocked", "httpsonlyerror"];
 /// Any other is handed to another program, and its navigation never ends.
 const LOADED_SCHEMES: [&str; 6] = ["http", "https", "file", "data", "blob", "about"];
@@ -93,7 +91,7 @@ impl BidiPage {
             "fetchError" => {
                 let (page, id) = (self.clone(), id.clone());
                 tokio::spawn(async move {
-                    tokio::time::sleep(ERROR_PAGE_PATIENCE).await;
+                    tokio::time::sleep(TIMING.follow_up_load).await;
                     page.drop_navigation(frame, &id);
                 });
             }

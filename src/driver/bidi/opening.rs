@@ -1,7 +1,6 @@
 //! Opens a tab, also in a browser that never answers `browsingContext.create`, as Camoufox may not.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::json;
 use tokio::time::{sleep, timeout};
@@ -12,12 +11,9 @@ use super::{Bidi, script};
 use crate::driver::fields::{messages, parse};
 use crate::engine::Observer;
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::Pending;
 
-const FIRST_PATIENCE: Duration = Duration::from_secs(3);
-const LATER_PATIENCE: Duration = Duration::from_millis(500);
-const DETOUR_PATIENCE: Duration = Duration::from_secs(10);
-const POLL: Duration = Duration::from_millis(50);
 const OPEN_BLANK: &str = "() => void window.open('about:blank', '_blank', 'noopener')";
 
 messages! {
@@ -42,10 +38,10 @@ impl Bidi {
         // One at a time, or two calls could take the same blank tab.
         let mut hangs = self.creation_hangs.lock().await;
         let mut creating = create();
-        let patience = if *hangs { LATER_PATIENCE } else { FIRST_PATIENCE };
+        let limit = if *hangs { TIMING.tab_creation_after_hang } else { TIMING.tab_creation };
         let fallback = async {
-            sleep(patience).await;
-            timeout(DETOUR_PATIENCE, self.blank_tab(context)).await.unwrap_or_else(|_| Err(no_tab()))
+            sleep(limit).await;
+            timeout(TIMING.blank_tab, self.blank_tab(context)).await.unwrap_or_else(|_| Err(no_tab()))
         };
         let (id, fell_back) = tokio::select! {
             biased;
@@ -79,7 +75,7 @@ impl Bidi {
                 self.registry.lock().scripted_opener = Some(scripted_opener);
                 self.send("script.callFunction", params);
             }
-            sleep(POLL).await;
+            sleep(TIMING.blank_tab_poll).await;
         }
     }
 

@@ -1,7 +1,6 @@
 //! Runs JavaScript: the helper in a sandbox, and the agent's own in the page's world.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -10,10 +9,10 @@ use super::remote_value::{EvaluateResult, RemoteValue};
 use crate::driver::fields::ReadFields;
 use crate::engine::{Evaluated, FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::Connection;
 
 const SANDBOX: &str = "jmcp";
-const TITLE_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Gives numbers to the browser's node ids, which are strings.
 #[derive(Default)]
@@ -150,7 +149,7 @@ pub(super) fn isolated_call(frame: &str, function: &str, arguments: Value) -> Va
 pub(super) async fn title(connection: &Connection, tab: &str) -> Option<String> {
     let asking =
         connection.send(None, "script.callFunction", isolated_call(tab, "() => document.title", json!([])));
-    let reply: EvaluateResult = tokio::time::timeout(TITLE_PATIENCE, asking.fields()).await.ok()?.ok()?;
+    let reply: EvaluateResult = tokio::time::timeout(TIMING.tab_title, asking.fields()).await.ok()?.ok()?;
     reply.result.value.into_text()
 }
 

@@ -17,7 +17,6 @@ mod tree;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
@@ -36,6 +35,7 @@ use self::targets::TargetInfo;
 use super::fields::{ReadFields, messages};
 use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener, Pending};
 
@@ -286,8 +286,8 @@ impl Engine for Cdp {
 
     async fn leave(&self) {
         if self.setup.owned {
-            let _ = tokio::time::timeout(Duration::from_secs(1), self.send(browser::CloseParams::default()))
-                .await;
+            let _ =
+                tokio::time::timeout(TIMING.chromium_close, self.send(browser::CloseParams::default())).await;
         }
         self.connection.close();
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -25,13 +25,13 @@ use crate::engine::{
     Observer, ObserverSlot, Page, Rect, Reply, RequestId, Setup, TreePart,
 };
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::{Connection, Pending};
 
 /// As many as the request log holds.
 const REMEMBERED_REQUESTS: usize = 1000;
 /// A longer request body is left out of its event, and is fetched when it is asked for.
 const MAX_INLINE_BODY_BYTES: i64 = 65536;
-const NEW_TAB_INTENT: Duration = Duration::from_secs(2);
 
 messages! {
     struct NavigateReply {
@@ -158,7 +158,7 @@ impl CdpPage {
     }
 
     pub(super) fn take_new_tab_intent(&self) -> bool {
-        self.state.lock().new_tab_intent.take().is_some_and(|at| at.elapsed() < NEW_TAB_INTENT)
+        self.state.lock().new_tab_intent.take().is_some_and(|at| at.elapsed() < TIMING.popup_attribution)
     }
 
     pub(super) fn resize(&self, viewport: Option<(u32, u32)>) {

@@ -1,7 +1,6 @@
 //! Console messages and uncaught errors. An object comes as a handle, so its text takes another call.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -10,9 +9,9 @@ use super::remote_object::{CallResult, JugglerObject};
 use super::world::ReturnAs;
 use crate::driver::fields::{SourcePosition, messages, source, spelled};
 use crate::engine::{ConsoleMessage, Event, Level};
+use crate::timing::TIMING;
 
 const PREVIEW: &str = include_str!("js/preview.js");
-const PREVIEW_PATIENCE: Duration = Duration::from_secs(1);
 /// In a flood of messages, objects are only named.
 const MAX_WAITING: usize = 200;
 
@@ -95,7 +94,7 @@ impl JugglerPage {
         };
         tokio::spawn(async move {
             let reply: CallResult =
-                asking.within(PREVIEW_PATIENCE).await.and_then(Result::ok).unwrap_or_default();
+                asking.within(TIMING.console_preview).await.and_then(Result::ok).unwrap_or_default();
             let previews = reply.result.value.as_ref().and_then(Value::as_array);
             page.tell(place, message(previews.map_or(&[], Vec::as_slice)));
         });

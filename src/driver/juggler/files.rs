@@ -1,7 +1,6 @@
 //! Uploads, file choosers and downloads.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -12,8 +11,7 @@ use super::world::{self, ReturnAs};
 use crate::driver::fields::messages;
 use crate::engine::{DownloadOutcome, Event, FrameId, NodeId};
 use crate::error::{Error, Result};
-
-const CHOOSER_PATIENCE: Duration = Duration::from_secs(2);
+use crate::timing::TIMING;
 
 messages! {
     pub(super) struct ChooserOpened {
@@ -47,7 +45,7 @@ impl JugglerPage {
         let page = self.me.clone();
         tokio::spawn(async move {
             let reply: CallResult =
-                asking.within(CHOOSER_PATIENCE).await.and_then(Result::ok).unwrap_or_default();
+                asking.within(TIMING.file_chooser_details).await.and_then(Result::ok).unwrap_or_default();
             if let Some(page) = page.upgrade() {
                 page.emit(Event::FileChooser {
                     frame,

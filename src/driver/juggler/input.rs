@@ -1,7 +1,7 @@
 //! Mouse, keyboard and drag events.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures::future::try_join_all;
 use parking_lot::Mutex;
@@ -14,9 +14,8 @@ use super::navigation::TOP;
 use super::page::JugglerPage;
 use crate::engine::{Button, Input, Key, Modifiers, Point, Press};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
-const TURN_PATIENCE: Duration = Duration::from_secs(5);
-const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 const MOUSE: &str = "Page.dispatchMouseEvent";
 
 /// The browser runs mouse commands, reloads and tab switches one at a time for all its pages, and a click
@@ -37,7 +36,7 @@ impl MouseQueue {
     async fn take_turn(&self, page: &JugglerPage) -> Result<OwnedMutexGuard<()>> {
         let mut waiting = std::pin::pin!(self.turn.clone().lock_owned());
         loop {
-            if let Ok(turn) = timeout(TURN_PATIENCE, &mut waiting).await {
+            if let Ok(turn) = timeout(TIMING.mouse_queue_poll, &mut waiting).await {
                 *self.holder.lock() = page.me.clone();
                 *self.front.lock() = page.me.clone();
                 return Ok(turn);
@@ -79,7 +78,9 @@ impl JugglerPage {
     /// The mouse does this by itself. A tab behind another gets no focus events, and takes no new size.
     pub(super) async fn come_forward(&self) {
         if self.juggler().is_ok_and(|juggler| !juggler.mouse.front.lock().ptr_eq(&self.me)) {
-            let _ = timeout(FOCUS_PATIENCE, self.send_in_turn("Page.bringToFront", json!({}))).await;
+            let _ =
+                timeout(TIMING.camoufox_tab_activation, self.send_in_turn("Page.bringToFront", json!({})))
+                    .await;
         }
     }
 

@@ -19,7 +19,6 @@ mod targets;
 mod world;
 
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::future::try_join_all;
@@ -33,10 +32,9 @@ use self::targets::TargetRegistry;
 use super::fields::messages;
 use crate::engine::{Abilities, ContextId, Cookie, Engine, ForeignTab, Identity, Observer, Page, Setup};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::transport::Transport;
 use crate::wire::{Connection, Listener};
-
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(3);
 
 messages! {
     struct BrowserInfo {
@@ -205,7 +203,7 @@ impl Engine for Juggler {
 
     async fn leave(&self) {
         // This command is never answered: the wait ends when the browser hangs up.
-        self.send("Browser.close", json!({})).within::<()>(FAREWELL_PATIENCE).await;
+        self.send("Browser.close", json!({})).within::<()>(TIMING.firefox_close).await;
         self.connection.close();
     }
 }

@@ -1,7 +1,6 @@
 //! Follows frames and their navigations. Only a navigation's request says where it is going.
 
 use std::collections::{HashMap, VecDeque};
-use std::time::Duration;
 
 use serde_json::json;
 
@@ -9,12 +8,10 @@ use super::page::{JugglerPage, JugglerPageState};
 use crate::driver::fields::messages;
 use crate::engine::{Event, FrameId, RequestId};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
 /// The top frame. The browser's id for it comes after a popup must be usable, and does not outlast a crash.
 pub(super) const TOP: &str = "top";
-/// Not every failed load is followed by an error page, nor every leave guard by a load.
-const SEQUEL_PATIENCE: Duration = Duration::from_secs(2);
-const ATTACH_PATIENCE: Duration = Duration::from_secs(5);
 const REMEMBERED_ENDS: usize = 64;
 
 messages! {
@@ -98,7 +95,9 @@ impl JugglerPage {
         if let Some(page) = self.me.upgrade().filter(|page| page.read(|state| state.has_crashed)) {
             self.juggler()?.replace_crashed(&page).await?;
         }
-        let _ = tokio::time::timeout(ATTACH_PATIENCE, self.until(|state| !state.top_frame.is_empty())).await;
+        let _ =
+            tokio::time::timeout(TIMING.top_frame_attach, self.until(|state| !state.top_frame.is_empty()))
+                .await;
         let params = json!({"frameId": self.read(|state| state.browser_frame(TOP)), "url": url});
         let reply: StartedNavigation =
             self.send("Page.navigate", params).reply().await.map_err(|error| match error {
@@ -203,7 +202,7 @@ impl JugglerPage {
     fn drop_unless_followed(&self, frame: FrameId, id: &str) {
         let (page, id) = (self.me.clone(), id.to_owned());
         tokio::spawn(async move {
-            tokio::time::sleep(SEQUEL_PATIENCE).await;
+            tokio::time::sleep(TIMING.follow_up_load).await;
             if let Some(page) =
                 page.upgrade().filter(|page| page.read(|state| state.navigations.is_loading(&frame, &id)))
             {

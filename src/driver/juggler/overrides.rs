@@ -1,7 +1,5 @@
 //! What a page is made to believe: answers to its requests, a login, and emulation.
 
-use std::time::Duration;
-
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use futures::future::join_all;
 use hyper::StatusCode;
@@ -13,11 +11,7 @@ use super::network::header;
 use super::page::JugglerPage;
 use crate::engine::{Emulation, Interception, Login, Request};
 use crate::error::{Error, Result};
-
-/// The reply waits until the page reports the very size, which a spoofed window never does.
-const RESIZE_PATIENCE: Duration = Duration::from_secs(5);
-/// The reply waits for every page of the context. One that is busy takes the setting later.
-const SETTING_PATIENCE: Duration = Duration::from_secs(2);
+use crate::timing::TIMING;
 
 /// The overrides that belong to the page. The others belong to its context.
 #[derive(Default)]
@@ -116,14 +110,18 @@ impl JugglerPage {
                 )
             }),
         ];
-        let replies =
-            join_all(sent.into_iter().flatten().map(|command| command.within::<()>(SETTING_PATIENCE))).await;
+        let replies = join_all(
+            sent.into_iter().flatten().map(|command| command.within::<()>(TIMING.other_tab_setting)),
+        )
+        .await;
         replies.into_iter().flatten().collect()
     }
 
     /// The browser takes any name, and then opens no more pages in that context.
     async fn check_time_zone(&self, zone: &str) -> Result<()> {
-        match timeout(SETTING_PATIENCE, self.ask(&TOP.into(), "knowsTimeZone", vec![zone.into()])).await {
+        match timeout(TIMING.other_tab_setting, self.ask(&TOP.into(), "knowsTimeZone", vec![zone.into()]))
+            .await
+        {
             Ok(Ok(Value::Bool(false))) => Err(Error::Input(
                 "timezone is not one that the browser knows. Give a name such as Europe/Oslo.".into(),
             )),
@@ -137,7 +135,7 @@ impl JugglerPage {
             self.send("Page.setViewportSize", json!({"viewportSize": size}))
         };
         self.come_forward().await;
-        match set(Some(viewport)).within::<()>(RESIZE_PATIENCE).await {
+        match set(Some(viewport)).within::<()>(TIMING.viewport_resize).await {
             Some(reply) => reply?,
             None if self.juggler()?.has_identity => {
                 set(self.read(|state| state.overrides.viewport));

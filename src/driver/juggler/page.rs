@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -24,9 +24,8 @@ use crate::engine::{
     Page, Reply, RequestId,
 };
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::Connection;
-
-const TITLE_PATIENCE: Duration = Duration::from_millis(500);
 
 messages! {
     struct NodeDescription {
@@ -197,7 +196,7 @@ impl Page for JugglerPage {
     async fn title(&self) -> Result<String> {
         let top = self.main_frame();
         let asking = self.ask(&top, "title", Vec::new());
-        if let Ok(Ok(Value::String(title))) = tokio::time::timeout(TITLE_PATIENCE, asking).await {
+        if let Ok(Ok(Value::String(title))) = tokio::time::timeout(TIMING.tab_title, asking).await {
             self.change(|state| state.title = title);
         }
         Ok(self.read(|state| state.title.clone()))

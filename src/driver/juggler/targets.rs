@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::json;
 use tokio::time::timeout;
@@ -12,12 +11,8 @@ use super::page::JugglerPage;
 use crate::driver::fields::{messages, parse};
 use crate::engine::{ContextId, Event};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::Listener;
-
-/// A page that never says so may work all the same.
-const READY_PATIENCE: Duration = Duration::from_secs(10);
-/// Beside a person, only a tab that appears this soon after input is taken to come from it.
-const INPUT_OPENS_WITHIN: Duration = Duration::from_secs(2);
 
 messages! {
     struct SessionEvent {
@@ -108,7 +103,7 @@ impl Juggler {
         self.registry.lock().unclaimed.retain(|other| !Arc::ptr_eq(other, &page));
         drop(opening);
         self.mouse.tab_opened();
-        let _ = timeout(READY_PATIENCE, page.until(|state| state.is_ready || state.is_gone)).await;
+        let _ = timeout(TIMING.page_ready, page.until(|state| state.is_ready || state.is_gone)).await;
         Ok(page)
     }
 
@@ -144,7 +139,8 @@ impl Juggler {
     fn find_opener(&self, page: &Arc<JugglerPage>) {
         let mut others = self.registry.lock().pages_of(page.context.as_ref());
         let last_input = |other: &Arc<JugglerPage>| other.read(|state| state.last_input);
-        let is_recent = |other: &_| last_input(other).is_some_and(|at| at.elapsed() < INPUT_OPENS_WITHIN);
+        let is_recent =
+            |other: &_| last_input(other).is_some_and(|at| at.elapsed() < TIMING.popup_attribution);
         others.retain(|other| other.is_driven() && (!self.setup.shared_with_person || is_recent(other)));
         if let Some(opener) = others.into_iter().max_by_key(last_input) {
             opener.opened(page);

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -13,12 +12,11 @@ use super::remote_object::{CallResult, JugglerObject};
 use crate::driver::fields::{Field, messages};
 use crate::engine::{FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
 pub(super) const NAME: &str = "jmcp";
 const BRIDGE: &str = include_str!("js/bridge.js");
 const BRIDGE_STEP: &str = include_str!("js/cross.js");
-/// Between two documents a frame has no world.
-const WORLD_PATIENCE: Duration = Duration::from_secs(2);
 /// A bridge numbers its nodes up from its own number.
 const NUMBERS_PER_BRIDGE: i64 = 1 << 20;
 
@@ -129,7 +127,7 @@ impl JugglerPage {
         let is_settled =
             |state: &JugglerPageState| is_lost(state) || state.worlds.isolated.contains_key(frame);
         if !self.read(is_settled) {
-            let _ = tokio::time::timeout(WORLD_PATIENCE, self.until(is_settled)).await;
+            let _ = tokio::time::timeout(TIMING.isolated_world, self.until(is_settled)).await;
         }
         self.read(|state| state.worlds.isolated(frame).filter(|_| !is_lost(state))).ok_or(Error::Stale)
     }

@@ -9,7 +9,6 @@ use std::collections::VecDeque;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
@@ -20,12 +19,9 @@ use tokio::time::{Instant, timeout};
 pub use self::upstream::Upstream;
 use crate::content::hosts::{self, HostRules};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
-const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
-/// For each of a host's addresses.
-const CONNECT_PATIENCE: Duration = Duration::from_secs(8);
 const REMEMBERED_FAILURES: usize = 100;
-const FAILURE_LIFE: Duration = Duration::from_secs(10);
 
 const SOCKS5: u8 = 5;
 const CONNECT: u8 = 1;
@@ -63,7 +59,9 @@ impl FilterProxy {
     pub fn explain(&self, url: &str) -> Option<String> {
         let place = hosts::place_of(url)?;
         let failures = self.keeper.failures.lock();
-        let recent = failures.iter().rfind(|(at, other, _)| *other == place && at.elapsed() < FAILURE_LIFE);
+        let recent = failures
+            .iter()
+            .rfind(|(at, other, _)| *other == place && at.elapsed() < TIMING.proxy_failure_memory);
         self.keeper.rules.refusal(&place.0, place.1).or_else(|| recent.map(|(.., why)| why.clone()))
     }
 }
@@ -81,7 +79,7 @@ impl Keeper {
             match listener.accept().await {
                 Ok((browser, _)) => drop(connections.spawn(self.clone().carry(browser))),
                 // Out of descriptors, until some connection ends.
-                Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                Err(_) => tokio::time::sleep(TIMING.proxy_accept_retry).await,
             }
             while connections.try_join_next().is_some() {}
         }
@@ -97,7 +95,7 @@ impl Keeper {
 
     async fn carry(self: Arc<Self>, mut browser: TcpStream) -> io::Result<()> {
         browser.set_nodelay(true)?;
-        let place = timeout(HANDSHAKE_PATIENCE, read_request(&mut browser)).await??;
+        let place = timeout(TIMING.proxy_handshake, read_request(&mut browser)).await??;
         if self.rules.refusal(&place.0, place.1).is_some() {
             return reply(&mut browser, NOT_ALLOWED).await;
         }
@@ -135,7 +133,7 @@ impl Keeper {
         }
         let mut why = format!("{host} has no address");
         for address in addresses {
-            match timeout(CONNECT_PATIENCE, TcpStream::connect(address))
+            match timeout(TIMING.proxy_connect, TcpStream::connect(address))
                 .await
                 .map_err(io::Error::from)
                 .and_then(|made| made)

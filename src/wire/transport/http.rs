@@ -2,7 +2,6 @@
 
 use std::error::Error as StdError;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -22,8 +21,8 @@ use tokio_rustls::TlsConnector;
 use url::{Position, Url};
 
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_BODY_BYTES: usize = 64 << 10;
 
 /// Trusted certificates, read at the first secure connection.
@@ -104,7 +103,7 @@ pub async fn open(url: &Url) -> Result<Box<dyn Socket>> {
 async fn connect(url: &Url, roots: &Roots) -> Result<Box<dyn Socket>> {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let port = url.port_or_known_default().unwrap_or_default();
-    let tcp = tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect((host, port)))
+    let tcp = tokio::time::timeout(TIMING.tcp_connect, TcpStream::connect((host, port)))
         .await
         .unwrap_or_else(|_| Err(std::io::ErrorKind::TimedOut.into()))
         .and_then(|tcp| tcp.set_nodelay(true).map(|()| tcp))

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::network::{DeleteCookiesParams, SetCookiesParams};
 use futures::future::join_all;
@@ -13,9 +12,7 @@ use crate::driver::cdp::cookies::{self, CdpCookies};
 use crate::driver::cdp::page::CdpPage;
 use crate::driver::fields::ReadFields;
 use crate::engine::Cookie;
-
-/// A page that is busy keeps its news until the next time.
-const PATIENCE: Duration = Duration::from_millis(500);
+use crate::timing::TIMING;
 
 /// By name, domain and path.
 type CookieMap = HashMap<[String; 3], Cookie>;
@@ -35,7 +32,7 @@ struct JarContents {
 async fn read(page: &Weak<CdpPage>) -> Option<CookieMap> {
     // CDP has deprecated this command, so it has no generated type.
     let asking = page.upgrade()?.send(RawCommand::new("Network.getAllCookies")).fields::<CdpCookies>();
-    let reply = tokio::time::timeout(PATIENCE, asking).await.ok()?.ok()?;
+    let reply = tokio::time::timeout(TIMING.cookie_sync, asking).await.ok()?.ok()?;
     Some(reply.cookies.into_iter().map(cookies::read).map(keyed).collect())
 }
 
