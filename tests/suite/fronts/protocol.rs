@@ -166,3 +166,31 @@ fn the_browser_knows_every_listed_name() {
     }
     assert!(unknown.is_empty(), "the browser does not know {unknown:#?}");
 }
+
+#[test]
+fn an_event_with_missing_null_and_mistyped_fields_is_still_read() {
+    let damage = |text: String| {
+        let mut message: Value = serde_json::from_str(&text).unwrap();
+        match message["method"].as_str() {
+            Some("Runtime.consoleAPICalled") => {
+                message["params"]["stackTrace"] = json!([7]);
+                message["params"]["args"][0]["description"] = Value::Null;
+                message["params"].as_object_mut().unwrap().remove("type");
+            }
+            Some("Network.responseReceived") => {
+                message["params"]["response"]["headers"] = "none".into();
+                message["params"]["response"]["mimeType"] = json!({"odd": true});
+            }
+            _ => {}
+        }
+        vec![message.to_string()]
+    };
+    let (site, browser) = (Site::start(), Chromium::start("about:blank"));
+    let relay = Relay::rewriting(&browser.socket, damage);
+    let client = relay.client(&[]);
+    let url = site.page("/logs", "<p>Tide</p><script>console.log('low water')</script>");
+    client.call("goto", json!({"url": url})).succeeded().has("Tide");
+    client.call("console", json!({})).has("low water");
+    let requests = client.call("network_requests", json!({"filter": "/logs"})).json();
+    assert_eq!(requests["requests"][0]["status"], 200, "{requests}");
+}
