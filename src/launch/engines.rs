@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::FutureExt;
 
@@ -14,10 +13,8 @@ use crate::driver::cdp::{Cdp, Dial, Lightpanda};
 use crate::driver::juggler::{self, Juggler};
 use crate::engine::{Abilities, Engine, Setup};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 use crate::wire::transport::{self, Transport};
-
-const FIRST_REPLY: Duration = Duration::from_secs(25);
-const FIRST_REPLY_OF_A_RUNNING_ONE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum EngineKind {
@@ -61,7 +58,7 @@ impl EngineKind {
         }
     }
 
-    /// Its program, or how to install it.
+    /// The engine's program, or how to install it.
     pub fn find(self, given: Option<&Path>) -> Result<PathBuf> {
         match self {
             Self::Chromium => find::chromium(given),
@@ -101,7 +98,7 @@ impl EngineKind {
                 let proxy = options.proxy.as_deref().map(Upstream::parse).transpose()?.map(|proxy| proxy.url);
                 let camoufox::Launched { transport, process, identity, has_first_tab } =
                     camoufox::launch(options).await?;
-                let start = juggler::Start { has_identity: identity.is_some(), has_first_tab, proxy };
+                let start = juggler::LaunchFacts { has_identity: identity.is_some(), has_first_tab, proxy };
                 shown = identity;
                 (speak_juggler(transport, setup, start).boxed(), process)
             }
@@ -115,10 +112,10 @@ impl EngineKind {
                 (async move { speak_cdp(dial().await?, dial, setup).await }.boxed(), process)
             }
         };
-        match tokio::time::timeout(FIRST_REPLY, connecting).await {
+        match tokio::time::timeout(TIMING.launched_first_reply, connecting).await {
             Ok(Ok(engine)) => Ok((engine, process, shown)),
             Ok(Err(error @ Error::Protocol { .. })) => Err(Error::Start(error.to_string())),
-            _ => Err(Error::Start(process.last_words().await)),
+            _ => Err(Error::Start(process.explain_failed_start().await)),
         }
     }
 }
@@ -143,7 +140,11 @@ async fn speak_bidi(transport: Transport, setup: Setup) -> Result<Arc<dyn Engine
     Ok(Bidi::connect(transport, setup).await?)
 }
 
-async fn speak_juggler(transport: Transport, setup: Setup, start: juggler::Start) -> Result<Arc<dyn Engine>> {
+async fn speak_juggler(
+    transport: Transport,
+    setup: Setup,
+    start: juggler::LaunchFacts,
+) -> Result<Arc<dyn Engine>> {
     Ok(Juggler::connect(transport, setup, start).await?)
 }
 
@@ -162,7 +163,7 @@ pub(super) async fn attach(
         false => speak_cdp(transport, dial, setup).boxed(),
     };
     let silent = |_| Err(Error::Timeout("it does not answer".into()));
-    let engine = tokio::time::timeout(FIRST_REPLY_OF_A_RUNNING_ONE, connecting).await.unwrap_or_else(silent);
+    let engine = tokio::time::timeout(TIMING.attached_first_reply, connecting).await.unwrap_or_else(silent);
     engine.map_err(|error| match error {
         Error::Start(_) => error,
         _ => Error::Start(format!("What --cdp-url names is no working debug port: {error}")),

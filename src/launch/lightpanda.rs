@@ -3,14 +3,12 @@
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, find};
 use crate::error::{Error, Result};
 use crate::os;
-
-const PORT_WAIT: Duration = Duration::from_secs(20);
+use crate::timing::TIMING;
 
 const FLAGS: &[&str] = &[
     "--disable-metrics",
@@ -20,7 +18,7 @@ const FLAGS: &[&str] = &[
     // A longer command would close its connection.
     "--cdp-max-message-size",
     "16777216",
-    // No command ends a script. This closes its tab.
+    // No command ends a script. This limit closes such a script's tab.
     "--watchdog-ms",
     "10000",
     // jmcp has limits of its own, and a long poll must not look like a failure.
@@ -53,7 +51,10 @@ pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
         command.arg("--http-proxy").arg(proxy).env_remove("NO_PROXY").env_remove("no_proxy");
     }
     command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
-    let process = Process::spawn(command, Scratch::new()?)?.tethered(0);
-    process::wait_until(PORT_WAIT, || process.has_ended() || TcpStream::connect(address).is_ok()).await;
+    let process = Process::spawn(command, Scratch::new()?)?.with_watchdog(0);
+    process::wait_until(TIMING.lightpanda_port, || {
+        process.has_ended() || TcpStream::connect(address).is_ok()
+    })
+    .await;
     Ok((format!("ws://{address}/"), process))
 }

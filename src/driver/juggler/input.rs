@@ -1,7 +1,7 @@
 //! Mouse, keyboard and drag events.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures::future::try_join_all;
 use parking_lot::Mutex;
@@ -9,14 +9,13 @@ use serde_json::{Value, json};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::timeout;
 
-use super::command::Command;
+use super::command::SentCommand;
 use super::navigation::TOP;
 use super::page::JugglerPage;
 use crate::engine::{Button, Input, Key, Modifiers, Point, Press};
 use crate::error::{Error, Result};
+use crate::timing::TIMING;
 
-const TURN_PATIENCE: Duration = Duration::from_secs(5);
-const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 const MOUSE: &str = "Page.dispatchMouseEvent";
 
 /// The browser runs mouse commands, reloads and tab switches one at a time for all its pages, and a click
@@ -37,7 +36,7 @@ impl MouseQueue {
     async fn take_turn(&self, page: &JugglerPage) -> Result<OwnedMutexGuard<()>> {
         let mut waiting = std::pin::pin!(self.turn.clone().lock_owned());
         loop {
-            if let Ok(turn) = timeout(TURN_PATIENCE, &mut waiting).await {
+            if let Ok(turn) = timeout(TIMING.mouse_queue_poll, &mut waiting).await {
                 *self.holder.lock() = page.me.clone();
                 *self.front.lock() = page.me.clone();
                 return Ok(turn);
@@ -76,10 +75,12 @@ impl JugglerPage {
         Ok(())
     }
 
-    /// The mouse does this by itself. A tab behind another gets no focus events, and takes no new size.
+    /// A mouse command brings its tab forward by itself. A tab behind another gets no focus events, and takes no new size.
     pub(super) async fn come_forward(&self) {
         if self.juggler().is_ok_and(|juggler| !juggler.mouse.front.lock().ptr_eq(&self.me)) {
-            let _ = timeout(FOCUS_PATIENCE, self.send_in_turn("Page.bringToFront", json!({}))).await;
+            let _ =
+                timeout(TIMING.camoufox_tab_activation, self.send_in_turn("Page.bringToFront", json!({})))
+                    .await;
         }
     }
 
@@ -93,7 +94,7 @@ impl JugglerPage {
     }
 
     /// The browser works out the text of a key, and the modifiers, from the keys that are down.
-    fn send_key(&self, key: &Key, down: bool) -> Command {
+    fn send_key(&self, key: &Key, down: bool) -> SentCommand {
         let params = json!({
             "type": if down { "keydown" } else { "keyup" }, "key": key.key, "code": key.code,
             "keyCode": gecko_key_code(key.key_code), "location": key.location, "repeat": false,
