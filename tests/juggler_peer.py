@@ -150,7 +150,7 @@ class Page:
             "invalid": [], "anew": True, "root": root, "marks": [], "hosts": [], "removed": [], "restless": [],
         }
         return {
-            "survey": survey,
+            "collectChanges": survey,
             "pulse": {"changes": 0, "stirred": False, "animating": False, "parsing": False},
             "readTree": [[root, "", "", [text]], [text, "text", f"Shown at {self.url}{self.answer}", []]],
             "visibleListeners": [],
