@@ -1,28 +1,92 @@
 //! The source of the in-page helper.
 
+mod link;
+
+use std::sync::LazyLock;
+
+use self::link::{Module, link};
+
+macro_rules! modules {
+    ($($name:literal),* $(,)?) => {
+        &[$(Module { name: $name, source: include_str!(concat!("js/", $name, ".js")) }),*]
+    };
+}
+
+const MODULES: &[Module] = modules![
+    "actionability",
+    "activity",
+    "animations",
+    "change_count",
+    "collect_changes",
+    "controls",
+    "damage",
+    "dom",
+    "drop_point",
+    "field",
+    "file_input",
+    "fill",
+    "find_text",
+    "first_key_probe",
+    "frames",
+    "guess",
+    "hit_test",
+    "invoke",
+    "layout",
+    "links",
+    "listeners",
+    "main",
+    "marks",
+    "modal",
+    "mutations",
+    "names",
+    "node_ids",
+    "overlays",
+    "pending_changes",
+    "press_guard",
+    "rendered_text",
+    "roles",
+    "scroll",
+    "select",
+    "selector",
+    "serialize",
+    "settings",
+    "settling",
+    "split_code",
+    "states",
+    "strings",
+    "synthetic_events",
+    "tickers",
+    "tree",
+    "typing",
+    "validation",
+    "visibility",
+    "walk",
+];
+
 /// An expression that gives the function behind [`Page::call`](crate::engine::Page::call).
 pub fn helper() -> &'static str {
-    concat!(
-        "(() => { 'use strict';\n",
-        include_str!("js/dom.js"),
-        include_str!("js/watch.js"),
-        include_str!("js/survey.js"),
-        include_str!("js/guess.js"),
-        include_str!("js/roles.js"),
-        include_str!("js/names.js"),
-        include_str!("js/tree.js"),
-        include_str!("js/aim.js"),
-        include_str!("js/field.js"),
-        include_str!("js/trial.js"),
-        include_str!("js/choose.js"),
-        include_str!("js/scripted.js"),
-        include_str!("js/scroll.js"),
-        include_str!("js/read.js"),
-        include_str!("js/settings.js"),
-        include_str!("js/invoke.js"),
-        "return invoke; })()",
-    )
+    static LINKED: LazyLock<String> = LazyLock::new(|| {
+        link(MODULES, "main", "helper").unwrap_or_else(|error| panic!("the helper does not link: {error}"))
+    });
+    &LINKED
 }
 
 /// Turns the value of the agent's own script into JSON.
 pub const FINISH: &str = include_str!("js/finish.js");
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_file_but_finish_is_linked_into_the_helper() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/browser/page/js")).unwrap();
+        let files: BTreeSet<_> =
+            folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        let linked = MODULES.iter().filter(|module| helper().contains(&format!("const ${} =", module.name)));
+        let names = linked.map(|module| module.name).chain(["finish"]);
+        assert_eq!(files, names.map(|name| format!("{name}.js")).collect());
+    }
+}

@@ -7,7 +7,8 @@ async function finish(given) {
   const open = [];
   /** @this {unknown} @param {string} _ @param {unknown} item */
   function plain(_, item) {
-    if (typeof item === "bigint" || typeof item === "symbol" || typeof item === "function") return String(item);
+    if (typeof item === "bigint" || typeof item === "symbol" || typeof item === "function")
+      return String(item);
     if (typeof item === "number" && !Number.isFinite(item)) return String(item);
     if (typeof item !== "object" || item === null) return item;
     if (item instanceof Element) return item.outerHTML.slice(0, 500);
@@ -15,7 +16,11 @@ async function finish(given) {
     if (item instanceof Error || item instanceof RegExp || item instanceof Window) return String(item);
     open.length = open.lastIndexOf(this) + 1;
     if (open.includes(item)) return "[circular]";
-    const listed = item instanceof Set || item instanceof NodeList || item instanceof HTMLCollection || item instanceof DOMTokenList;
+    const listed =
+      item instanceof Set ||
+      item instanceof NodeList ||
+      item instanceof HTMLCollection ||
+      item instanceof DOMTokenList;
     const copy = item instanceof Map ? Object.fromEntries(item) : listed ? [...item] : item;
     open.push(item, copy);
     return copy;

@@ -1,67 +1,100 @@
 // Names for icons that have none.
 
+import { CONTROL } from "./controls.js";
+import { descendants } from "./dom.js";
+import { setOf, squeeze } from "./strings.js";
+import { isShown } from "./visibility.js";
+
 const ACTION_WORDS =
   /\b(trash|delete|remove|close|dismiss|edit|star|favou?rite|like|heart|reply|forward|share|add|plus|minus|more|menu|search|expand|collapse|next|prev|previous|back|download|upload|copy|save|settings|send|cancel|clear)\b/;
-const FILLER = new Set(
-  `icon icons ico btn button fa fas far fab fal solid regular light fw lg sm md xs xl bi mdi glyphicon material outlined
-  outline filled svg img image png jpg gif webp ui js lucide feather root wrapper container inner primary secondary default
-  small large flex inline block items center justify cursor pointer rounded full text bg hover focus absolute relative
-  static assets is has mui css sc jsx ng v pull left right float`.split(/\s+/),
+const FILLER = setOf(
+  "icon icons ico btn button fa fas far fab fal solid regular light fw lg sm md xs xl bi mdi glyphicon",
+  "material outlined outline filled svg img image png jpg gif webp ui js lucide feather root wrapper",
+  "container inner primary secondary default small large flex inline block items center justify cursor",
+  "pointer rounded full text bg hover focus absolute relative static assets is has mui css sc jsx ng v",
+  "pull left right float",
 );
 
 /** @param {string | null | undefined} text */
 function wordsOf(text) {
-  const words = (text ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  const words = (text ?? "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u);
   const direction = /\b(arrow|chevron|caret|angle)\b/.test(words.join(" "));
-  return words.filter((word) => word.length > 1 && !/\d/.test(word) && (!FILLER.has(word) || (direction && /left|right/.test(word))));
+  return words.filter(
+    (word) =>
+      word.length > 1 && !/\d/.test(word) && (!FILLER.has(word) || (direction && /left|right/.test(word))),
+  );
 }
 
 /** The name of the file or sprite in a URL. @param {string | null | undefined} url */
-const fileOf = (url) => (!url || url.includes("data:") ? "" : /([\w-]+)(?:\.\w+)?(?:\?[^#]*)?["')]*$/.exec(url)?.[1]);
+const fileOf = (url) =>
+  !url || url.includes("data:") ? "" : /([\w-]+)(?:\.\w+)?(?:\?[^#]*)?["')]*$/.exec(url)?.[1];
 
 /** @param {Element} element */
 function hintsOf(element) {
   const attribute = (/** @type {string} */ name) => element.getAttribute(name);
   const style = getComputedStyle(element);
-  const picture = [style.backgroundImage, style.maskImage, style.content].find((value) => value?.startsWith("url("));
-  const sprite = element.localName === "use" ? (attribute("href") ?? attribute("xlink:href")) : attribute("src");
+  const picture = [style.backgroundImage, style.maskImage, style.content].find((value) =>
+    value?.startsWith("url("),
+  );
+  const sprite =
+    element.localName === "use" ? (attribute("href") ?? attribute("xlink:href")) : attribute("src");
   const named = ["data-icon", "data-action", "data-testid", "class", "id", "name"].map(attribute);
   return [fileOf(sprite), fileOf(picture), ...named].map(wordsOf).filter((words) => words.length);
 }
 
 /** @param {Element} element */
-function guessName(element) {
+export function guessName(element) {
   const family = [element, ...[...descendants(element)].slice(0, 6)];
-  const told = family.map((one) => one.getAttribute("title") ?? one.getAttribute("aria-label") ?? one.getAttribute("data-tooltip"));
-  const said = told.find(Boolean) ?? (element.matches("input,select,textarea,[contenteditable]") ? textBefore(element) : element.textContent);
+  const told = family.map(
+    (one) => one.getAttribute("title") ?? one.getAttribute("aria-label") ?? one.getAttribute("data-tooltip"),
+  );
+  const said =
+    told.find(Boolean) ??
+    (element.matches("input,select,textarea,[contenteditable]") ? textBefore(element) : element.textContent);
   if (/[\p{L}\p{N}]/u.test(said ?? "")) return squeeze(said).slice(0, 60);
   const hints = family.flatMap(hintsOf);
-  const words = hints.find((hint) => ACTION_WORDS.test(hint.join(" "))) ?? hints[0] ?? wordsOf(fileOf(element.getAttribute("href")));
+  const words =
+    hints.find((hint) => ACTION_WORDS.test(hint.join(" "))) ??
+    hints[0] ??
+    wordsOf(fileOf(element.getAttribute("href")));
   return [...new Set(words)].slice(0, 3).join(" ");
 }
 
 /** A label that is not tied to its field. @param {Element} field */
 function textBefore(field) {
   let before = field.previousSibling;
-  while (before && !before.textContent?.trim() && !(before instanceof Element && before.matches(CONTROL))) before = before.previousSibling;
+  while (before && !before.textContent?.trim() && !(before instanceof Element && before.matches(CONTROL)))
+    before = before.previousSibling;
   const text = squeeze(before?.textContent);
-  return text.length <= 40 && !(before instanceof Element && before.matches(`${CONTROL},script,style`)) ? text : "";
+  return text.length <= 40 && !(before instanceof Element && before.matches(`${CONTROL},script,style`))
+    ? text
+    : "";
 }
 
 /** A wordless icon inside something clickable, named like a thing to do. @param {Element} element */
-function isActionIcon(element) {
-  if (element.childElementCount || element.textContent?.trim() || element.parentElement instanceof SVGElement) return false;
-  return Boolean(element.parentElement?.textContent?.trim() || element.parentElement?.childElementCount !== 1) &&
-    hintsOf(element).some((words) => ACTION_WORDS.test(words.join(" ")));
+export function isActionIcon(element) {
+  if (element.childElementCount || element.textContent?.trim() || element.parentElement instanceof SVGElement)
+    return false;
+  return (
+    Boolean(element.parentElement?.textContent?.trim() || element.parentElement?.childElementCount !== 1) &&
+    hintsOf(element).some((words) => ACTION_WORDS.test(words.join(" ")))
+  );
 }
 
 /** @param {{nodes: (Node | null)[]}} options */
-function guess({ nodes }) {
+export function guess({ nodes }) {
   return nodes.map((node) => {
     if (!(node instanceof Element)) return { name: "", useless: true };
     const { width, height } = node.getBoundingClientRect();
     const name = guessName(node);
     const resizes = getComputedStyle(node).cursor.endsWith("resize");
-    return { name, action: ACTION_WORDS.test(name.toLowerCase()), useless: width < 2 || height < 2 || resizes || !isShown(node) };
+    return {
+      name,
+      action: ACTION_WORDS.test(name.toLowerCase()),
+      useless: width < 2 || height < 2 || resizes || !isShown(node),
+    };
   });
 }

@@ -1,65 +1,102 @@
-// The one function that jmcp calls. Arguments and results are JSON, in which a node is either a
-// handle that the browser passes beside it, or a number from the register kept here.
+// The one function that jmcp calls. Arguments and results are JSON, with nodes as node_ids.js writes them.
+
+import { checkActionability, checkWithoutScrolling } from "./actionability.js";
+import { collectChanges } from "./collect_changes.js";
+import { isTicked } from "./controls.js";
+import { surroundings } from "./damage.js";
+import { adoptRoots } from "./dom.js";
+import { dropPoint } from "./drop_point.js";
+import { fileInput, takeClickedFileInput } from "./file_input.js";
+import { paste, prefill, setValue } from "./fill.js";
+import { showsText } from "./find_text.js";
+import { checkThroughFrame, mapFromFrame } from "./frames.js";
+import { guess } from "./guess.js";
+import { corners, elementsAt } from "./hit_test.js";
+import { setHasLayout } from "./layout.js";
+import { links } from "./links.js";
+import { noteListeners, visibleListeners } from "./listeners.js";
+import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
+import { pressVerdict } from "./press_guard.js";
+import { scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
+import { choose, describeList } from "./select.js";
+import { querySelector } from "./selector.js";
+import { serialize } from "./serialize.js";
+import { knowsTimeZone, ownOrigin, useStorage, windowSize } from "./settings.js";
+import { pollActivity } from "./settling.js";
+import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
+import { readTree } from "./tree.js";
+import { enterField, readField, readFieldOnceDrawn } from "./typing.js";
+import { keepSecret } from "./walk.js";
 
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
-  collectChanges: survey, adoptRoots, surroundings, guess, pulse, readTree, noteListeners, visibleListeners, useStorage, windowSize, knowsTimeZone, ownOrigin, keepSecret,
-  checkActionability: aim, glance, lift, liftAll, corners, under, isTicked, pressVerdict, dropPoint,
-  enterField, readField, readFieldOnceDrawn, paste, prefill, setValue, describeList, choose, fileInput,
-  pointByScript, dragByScript, typeByScript, enterByScript, takeClickedFileInput,
-  scrollAlong, scrollToNode, scrollPosition, viewport,
-  serialize, links, showsText, select,
+  collectChanges,
+  adoptRoots,
+  surroundings,
+  guess,
+  pulse: pollActivity,
+  readTree,
+  noteListeners,
+  visibleListeners,
+  useStorage,
+  windowSize,
+  knowsTimeZone,
+  ownOrigin,
+  keepSecret,
+  checkActionability,
+  glance: checkWithoutScrolling,
+  lift: checkThroughFrame,
+  liftAll: mapFromFrame,
+  corners,
+  under: elementsAt,
+  isTicked,
+  pressVerdict,
+  dropPoint,
+  enterField,
+  readField,
+  readFieldOnceDrawn,
+  paste,
+  prefill,
+  setValue,
+  describeList,
+  choose,
+  fileInput,
+  pointByScript,
+  dragByScript,
+  typeByScript,
+  enterByScript,
+  takeClickedFileInput,
+  scrollAlong,
+  scrollToNode,
+  scrollPosition,
+  viewport,
+  serialize,
+  links,
+  showsText,
+  select: querySelector,
   source: () => document.documentElement.outerHTML,
   echo: (options) => options,
 };
 
-/** @type {WeakMap<Node, number>} */
-const numbers = new WeakMap();
-/** @type {Map<number, Node>} */
-const register = new Map();
-let lastNumber = 0;
-let registerLimit = 10000;
-/** The nodes to pass back as handles, if this call wants them so. @type {Map<Node, number> | null} */
-let handles = null;
-
-/** @param {Node} node */
-function encode(node) {
-  if (!handles) return { $node: numberOf(node) };
-  if (!handles.has(node)) handles.set(node, handles.size);
-  return { $handle: handles.get(node) };
-}
-
-/** @param {Node} node */
-function numberOf(node) {
-  const number = numbers.get(node) ?? ++lastNumber;
-  numbers.set(node, number);
-  register.set(number, node);
-  return number;
-}
-
-function tidyRegister() {
-  if (register.size < registerLimit) return;
-  for (const [number, node] of register) if (!node.isConnected) register.delete(number);
-  registerLimit = 2 * register.size + 10000;
-}
-
 /** @param {string} request @param {...(Node | null)} given @returns {Promise<[string, ...Node[]]>} */
-async function invoke(request, ...given) {
+export async function invoke(request, ...given) {
   /** @param {string} _ @param {any} value */
   const revive = (_, value) => {
     if (value?.$handle !== undefined) return given[value.$handle] ?? null;
-    return value?.$node === undefined ? value : (register.get(value.$node) ?? null);
+    return value?.$node === undefined ? value : nodeWithNumber(value.$node);
   };
   const { method, options, wantsHandles, layout } = JSON.parse(request, revive);
-  hasLayout = layout;
-  const own = (handles = wantsHandles ? new Map() : null);
-  const result = await METHODS[method]?.(options);
+  if (!Object.hasOwn(METHODS, method)) throw new Error(`The helper has no method ${method}`);
+  setHasLayout(layout);
+  const handles = wantsHandles ? new Map() : null;
+  collectHandlesIn(handles);
+  const result = await METHODS[method](options);
   // Another call may have run meanwhile.
-  handles = own;
+  collectHandlesIn(handles);
   const json = JSON.stringify(result ?? null, (_, value) => {
     if (typeof value === "string") return value.toWellFormed();
     return value instanceof Node ? encode(value) : value;
   });
   tidyRegister();
-  return [json, ...(own?.keys() ?? [])];
+  return [json, ...(handles?.keys() ?? [])];
 }

@@ -1,47 +1,102 @@
-// Roles and states from markup, after HTML-AAM and WAI-ARIA.
+// Roles from markup, after HTML-AAM and WAI-ARIA.
 
-/** @param {string} words */
-const setOf = (words) => new Set(words.trim().split(/\s+/));
+import { isEditingHost } from "./controls.js";
+import { closest, parentOf } from "./dom.js";
+import { setOf } from "./strings.js";
 
-const ARIA_ROLES = setOf(`alert alertdialog application article banner blockquote button caption cell checkbox code columnheader
-  combobox complementary contentinfo definition deletion dialog document emphasis feed figure form generic grid gridcell group
-  heading image img insertion link list listbox listitem log main mark marquee math menu menubar menuitem menuitemcheckbox
-  menuitemradio meter navigation none note option paragraph presentation progressbar radio radiogroup region row rowgroup
-  rowheader scrollbar search searchbox separator slider spinbutton status strong subscript superscript switch tab table tablist
-  tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem`);
+const ARIA_ROLES = setOf(
+  "alert alertdialog application article banner blockquote button caption cell checkbox code columnheader",
+  "combobox complementary contentinfo definition deletion dialog document emphasis feed figure form generic",
+  "grid gridcell group heading image img insertion link list listbox listitem log main mark marquee math",
+  "menu menubar menuitem menuitemcheckbox menuitemradio meter navigation none note option paragraph",
+  "presentation progressbar radio radiogroup region row rowgroup rowheader scrollbar search searchbox",
+  "separator slider spinbutton status strong subscript superscript switch tab table tablist tabpanel term",
+  "textbox time timer toolbar tooltip tree treegrid treeitem",
+);
 
 /** @type {Record<string, string>} */
 const TAG_ROLES = {
-  abbr: "abbr", article: "article", aside: "complementary", audio: "audio", blockquote: "blockquote", button: "button",
-  canvas: "canvas", caption: "caption", code: "code", dd: "definition", del: "deletion", details: "group", dialog: "dialog",
-  dt: "term", em: "emphasis", fieldset: "group", figure: "figure", form: "form", frame: "iframe", h1: "heading", h2: "heading",
-  h3: "heading", h4: "heading", h5: "heading", h6: "heading", hr: "separator", iframe: "iframe", ins: "insertion",
-  label: "label", li: "listitem", main: "main", mark: "mark", math: "math", menu: "list", meter: "meter", nav: "navigation",
-  ol: "list", optgroup: "group", option: "option", output: "status", p: "paragraph", progress: "progressbar", s: "deletion",
-  search: "search", strong: "strong", sub: "subscript", sup: "superscript", td: "cell", textarea: "textbox", time: "time",
-  tr: "row", ul: "list", video: "video",
+  abbr: "abbr",
+  article: "article",
+  aside: "complementary",
+  audio: "audio",
+  blockquote: "blockquote",
+  button: "button",
+  canvas: "canvas",
+  caption: "caption",
+  code: "code",
+  dd: "definition",
+  del: "deletion",
+  details: "group",
+  dialog: "dialog",
+  dt: "term",
+  em: "emphasis",
+  fieldset: "group",
+  figure: "figure",
+  form: "form",
+  frame: "iframe",
+  h1: "heading",
+  h2: "heading",
+  h3: "heading",
+  h4: "heading",
+  h5: "heading",
+  h6: "heading",
+  hr: "separator",
+  iframe: "iframe",
+  ins: "insertion",
+  label: "label",
+  li: "listitem",
+  main: "main",
+  mark: "mark",
+  math: "math",
+  menu: "list",
+  meter: "meter",
+  nav: "navigation",
+  ol: "list",
+  optgroup: "group",
+  option: "option",
+  output: "status",
+  p: "paragraph",
+  progress: "progressbar",
+  s: "deletion",
+  search: "search",
+  strong: "strong",
+  sub: "subscript",
+  sup: "superscript",
+  td: "cell",
+  textarea: "textbox",
+  time: "time",
+  tr: "row",
+  ul: "list",
+  video: "video",
 };
 
 /** @type {Record<string, string>} */
 const INPUT_ROLES = {
-  button: "button", checkbox: "checkbox", color: "color", date: "date", "datetime-local": "datetime", file: "button",
-  image: "button", month: "datetime", number: "spinbutton", radio: "radio", range: "slider", reset: "button",
-  search: "searchbox", submit: "button", time: "clock", week: "datetime",
+  button: "button",
+  checkbox: "checkbox",
+  color: "color",
+  date: "date",
+  "datetime-local": "datetime",
+  file: "button",
+  image: "button",
+  month: "datetime",
+  number: "spinbutton",
+  radio: "radio",
+  range: "slider",
+  reset: "button",
+  search: "searchbox",
+  submit: "button",
+  time: "clock",
+  week: "datetime",
 };
-
-/** The bits of `States` in Rust. */
-const STATE = {
-  checked: 1, mixed: 2, pressed: 4, selected: 8, expanded: 16, collapsed: 32, disabled: 64, readonly: 128, required: 256,
-  invalid: 512, multiple: 1024, busy: 2048, modal: 4096, filled: 8192,
-};
-
-/** @param {Element} element */
-const isEditingHost = (element) => /^(|true|plaintext-only)$/.test(element.getAttribute("contenteditable") ?? "no");
 
 /** Whether a table holds data, as opposed to laying a page out. @param {Element} table */
 const holdsData = (table) =>
-  table.hasAttribute("summary") || table.querySelector(":scope>caption,:scope>thead,:scope>*>tr>th") !== null ||
-  table.querySelectorAll(":scope>*>tr").length >= 20 || Number(table.getAttribute("border")) > 0;
+  table.hasAttribute("summary") ||
+  table.querySelector(":scope>caption,:scope>thead,:scope>*>tr>th") !== null ||
+  table.querySelectorAll(":scope>*>tr").length >= 20 ||
+  Number(table.getAttribute("border")) > 0;
 
 /** @param {Element} element */
 function implicitRole(element) {
@@ -55,14 +110,20 @@ function implicitRole(element) {
       return element.hasAttribute("list") && /box|spin/.test(role) && role !== "checkbox" ? "combobox" : role;
     }
     case "select":
-      return element.hasAttribute("multiple") || Number(element.getAttribute("size")) > 1 ? "listbox" : "combobox";
+      return element.hasAttribute("multiple") || Number(element.getAttribute("size")) > 1
+        ? "listbox"
+        : "combobox";
     case "img":
       return element.getAttribute("alt") === "" && !element.hasAttribute("title") ? "" : "image";
     case "svg":
       return element.querySelector(":scope>title") || element.hasAttribute("aria-label") ? "image" : "";
     case "header":
     case "footer":
-      return closest(parentOf(element), "article,aside,main,nav,section,[role=main]") ? "" : tag === "header" ? "banner" : "contentinfo";
+      return closest(parentOf(element), "article,aside,main,nav,section,[role=main]")
+        ? ""
+        : tag === "header"
+          ? "banner"
+          : "contentinfo";
     case "section":
       return element.matches("[aria-label],[aria-labelledby]") ? "region" : "";
     case "summary":
@@ -77,55 +138,15 @@ function implicitRole(element) {
 }
 
 /** @param {Element} element */
-function roleOf(element) {
-  const said = element.getAttribute("role")?.toLowerCase().split(/\s+/).find((role) => ARIA_ROLES.has(role) || role.startsWith("doc-"));
+export function roleOf(element) {
+  const said = element
+    .getAttribute("role")
+    ?.toLowerCase()
+    .split(/\s+/)
+    .find((role) => ARIA_ROLES.has(role) || role.startsWith("doc-"));
   if (!said || TAG_ROLES[element.localName] === "iframe") return implicitRole(element);
   // What can take the focus cannot be mere presentation.
-  if (said === "none" || said === "presentation") return element.matches("a[href],button,input,select,textarea") ? implicitRole(element) : "";
+  if (said === "none" || said === "presentation")
+    return element.matches("a[href],button,input,select,textarea") ? implicitRole(element) : "";
   return { generic: "", img: "image" }[said] ?? said;
-}
-
-/** @param {Element} element @param {string} role */
-function statesOf(element, role) {
-  const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
-  const field = /** @type {HTMLInputElement} */ (element);
-  const native = element.matches("input,select,textarea");
-  const tick = element.matches("input[type=checkbox],input[type=radio]") ? (field.indeterminate && role === "checkbox" ? "mixed" : String(field.checked)) : aria("checked");
-  const open = element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : /button|link|box$|tab$|item|row/.test(role) ? aria("expanded") : null;
-  const ticks = /checkbox|radio|switch|option|treeitem/.test(role);
-  const complains = native && field.validity?.valid === false && !field.validity.valueMissing;
-  const states = {
-    checked: ticks && tick === "true",
-    mixed: (ticks && tick === "mixed") || aria("pressed") === "mixed",
-    pressed: aria("pressed") === "true",
-    selected: element instanceof HTMLOptionElement ? element.selected : aria("selected") === "true",
-    expanded: open === "true",
-    collapsed: open === "false",
-    disabled: (element.matches(":disabled") && element.localName !== "fieldset") || aria("disabled") === "true" ||
-      (element.matches(CONTROL) && closest(element, "[aria-disabled=true]") !== null),
-    readonly: (hasValue(element) && element.hasAttribute("readonly")) || aria("readonly") === "true",
-    required: ((native && element.hasAttribute("required")) || aria("required") === "true") && /box$|spin|radiogroup/.test(role) && role !== "checkbox",
-    invalid: (aria("invalid") ?? String(complains)) !== "false",
-    multiple: (element.localName === "select" && element.hasAttribute("multiple")) || aria("multiselectable") === "true",
-    busy: aria("busy") === "true",
-    modal: role.endsWith("dialog") && (aria("modal") === "true" || isModal(element)),
-    filled: element.localName === "input" && field.type === "password" && field.value !== "",
-  };
-  return Object.entries(states).reduce((bits, [name, on]) => (on ? bits | STATE[/** @type {keyof STATE} */ (name)] : bits), 0);
-}
-
-/** @param {Element} element */
-const isModal = (element) => element.localName === "dialog" && element.matches(":modal");
-
-/** @param {Element} element @param {string} role */
-function shownValue(element, role) {
-  if (element instanceof HTMLInputElement && element.type === "file") {
-    return [...(element.files ?? [])].map((file) => file.name).join(", ") || "No file chosen";
-  }
-  if (hasValue(element)) return element.type === "password" ? "" : element.value;
-  if (element instanceof HTMLSelectElement) return role === "combobox" ? squeeze(element.options[element.selectedIndex]?.label) : "";
-  if (/slider|spinbutton|progressbar|meter|scrollbar/.test(role)) {
-    return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? element.getAttribute("value") ?? "";
-  }
-  return /textbox|searchbox|combobox/.test(role) && element instanceof HTMLElement ? element.innerText : "";
 }

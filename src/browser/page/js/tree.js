@@ -1,34 +1,37 @@
 // The accessibility tree, computed here: for engines that have none to give, and for what one leaves out.
 
+import { CONTROL } from "./controls.js";
+import { childrenOf, elementOf, holds } from "./dom.js";
+import { hasLayout } from "./layout.js";
+import { listensForClicks } from "./listeners.js";
+import { topModal } from "./modal.js";
+import { isNamedByContent, nameOf } from "./names.js";
+import { encode, numberOf, usesHandles } from "./node_ids.js";
+import { drawnText, generatedText } from "./rendered_text.js";
+import { roleOf } from "./roles.js";
+import { shownValue, statesOf } from "./states.js";
+import { setOf, squeeze } from "./strings.js";
+import { flowsInline, isRendered } from "./visibility.js";
+import { isMarked } from "./walk.js";
+
 /** Nothing under these is a node of its own. */
 const LEAF_ROLES = setOf("textbox searchbox date datetime clock color iframe canvas video audio");
 const NEVER_SHOWN = "head,script,style,template,noscript,datalist,title,desc,defs";
 const DESCRIBED = "[aria-label],[aria-labelledby],[aria-busy]";
 
-/** @typedef {[id: unknown, role: string, name: string, children: unknown[], value?: string, level?: number, states?: number, options?: string[]]} TreeNode */
+/**
+ * @typedef {[id: unknown, role: string, name: string, children: unknown[], value?: string, level?: number,
+ *   states?: number, options?: string[]]} TreeNode
+ */
 
-/** Text that a style sheet writes. It has no node, so its id is negative. @typedef {{id: unknown, text: string}} Generated */
-/** A child, with the style that its text is drawn in. @typedef {[Node | Generated, CSSStyleDeclaration]} Child */
-
-/** Elements that the browser says listen for a click. @type {WeakSet<Element>} */
-const listening = new WeakSet();
-
-/** Gives the nodes back, so that the caller learns this tree's ids for them. @param {{nodes: (Node | null)[]}} options */
-function noteListeners({ nodes }) {
-  for (const node of nodes) if (node instanceof Element) listening.add(node);
-  return nodes;
-}
-
-/** For an engine that tells of no listeners: those set as an attribute or a property, as React does. */
-function visibleListeners() {
-  const listens = (/** @type {Element} */ element) =>
-    (element instanceof HTMLElement || element instanceof SVGElement) &&
-    (element.onclick || element.onmousedown || element.onpointerdown || element.ondblclick);
-  return noteListeners({ nodes: [...roots].flatMap((root) => [...root.querySelectorAll("*")]).filter(listens) });
-}
-
-/** Everything outside a modal dialog is inert. */
-const topModal = () => [...roots].flatMap((root) => [...root.querySelectorAll("dialog[open]")]).findLast(isModal) ?? null;
+/**
+ * Text that a style sheet writes. It has no node, so its id is negative.
+ * @typedef {{id: unknown, text: string}} Generated
+ */
+/**
+ * A child, with the style that its text is drawn in.
+ * @typedef {[Node | Generated, CSSStyleDeclaration]} Child
+ */
 
 /** @param {Element} element @param {Element | null} modal */
 const isLeftOut = (element, modal) =>
@@ -37,19 +40,30 @@ const isLeftOut = (element, modal) =>
   (element.hasAttribute("inert") && !(modal && holds(element, modal))) ||
   !(isRendered(element) || (element.matches("option,optgroup") && !element.hasAttribute("hidden")));
 
-/** Whether an element only styles a stretch of text. @param {Element} element @param {CSSStyleDeclaration} style */
+/**
+ * Whether an element only styles a stretch of text.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
 const isTransparent = (element, style) =>
   flowsInline(style) &&
-  !known.get(element)?.mark &&
-  !listening.has(element) &&
+  !isMarked(element) &&
+  !listensForClicks(element) &&
   !element.matches(`${DESCRIBED},br`) &&
   !roleOf(element);
 
-/** @param {Element} element @param {"::before" | "::after"} which @param {CSSStyleDeclaration} style @returns {Child[]} */
+/**
+ * @param {Element} element
+ * @param {"::before" | "::after"} which
+ * @param {CSSStyleDeclaration} style
+ * @returns {Child[]}
+ */
 function generatedChild(element, which, style) {
   // An engine's own ids cannot name it.
-  const text = handles || !hasLayout ? "" : generatedText(element, which);
-  return text.trim() ? [[{ id: { $node: -2 * numberOf(element) - Number(which === "::after") }, text }, style]] : [];
+  const text = usesHandles() || !hasLayout() ? "" : generatedText(element, which);
+  return text.trim()
+    ? [[{ id: { $node: -2 * numberOf(element) - Number(which === "::after") }, text }, style]]
+    : [];
 }
 
 /**
@@ -59,7 +73,8 @@ function generatedChild(element, which, style) {
  */
 function treeChildren(element, style, modal, found = []) {
   const aboveModal = modal !== null && element !== modal && holds(element, modal);
-  const showsText = style.visibility !== "hidden" && !aboveModal && !element.matches("details:not([open]),select");
+  const showsText =
+    style.visibility !== "hidden" && !aboveModal && !element.matches("details:not([open]),select");
   if (showsText) found.push(...generatedChild(element, "::before", style));
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
@@ -74,13 +89,21 @@ function treeChildren(element, style, modal, found = []) {
   return found;
 }
 
-/** @param {Child[0]} node @param {CSSStyleDeclaration} style @param {Element | null} modal @returns {[TreeNode, Child[]]} */
+/**
+ * @param {Child[0]} node
+ * @param {CSSStyleDeclaration} style
+ * @param {Element | null} modal
+ * @returns {[TreeNode, Child[]]}
+ */
 function treeNode(node, style, modal) {
   if (!(node instanceof Node)) return [[node.id, "text", node.text, []], []];
   if (node instanceof Text) return [[encode(node), "text", drawnText(node, style), []], []];
   if (!(node instanceof Element)) {
     const top = document.documentElement;
-    return [[encode(node), "document", "", top ? [encode(top)] : []], top ? [[top, getComputedStyle(top)]] : []];
+    return [
+      [encode(node), "document", "", top ? [encode(top)] : []],
+      top ? [[top, getComputedStyle(top)]] : [],
+    ];
   }
   if (node.localName === "br") return [[encode(node), "text", "\n", []], []];
   const present = style.visibility !== "hidden" && !(modal && node !== modal && holds(node, modal));
@@ -88,15 +111,35 @@ function treeNode(node, style, modal) {
   const dropDown = node instanceof HTMLSelectElement && role === "combobox";
   const children = LEAF_ROLES.has(role) || dropDown ? [] : treeChildren(node, style, modal);
   const ids = children.map(([child]) => (child instanceof Node ? encode(child) : child.id));
-  const plain = !present || (!node.hasAttributes() && !NAMED_BY_CONTENT.has(role) && !node.matches(`${CONTROL},fieldset,table,figure,progress,svg`));
+  const plain =
+    !present ||
+    (!node.hasAttributes() &&
+      !isNamedByContent(role) &&
+      !node.matches(`${CONTROL},fieldset,table,figure,progress,svg`));
   if (plain || (!role && !node.matches(DESCRIBED))) return [[encode(node), role, "", ids], children];
-  const level = role === "heading" ? Number(node.getAttribute("aria-level")) || Number(node.localName[1]) || 2 : 0;
+  const level =
+    role === "heading" ? Number(node.getAttribute("aria-level")) || Number(node.localName[1]) || 2 : 0;
   const options = dropDown ? [...node.options].map((option) => squeeze(option.label)) : [];
-  return [[encode(node), role, nameOf(node, role), ids, shownValue(node, role), Math.min(level, 99), statesOf(node, role), options], children];
+  return [
+    [
+      encode(node),
+      role,
+      nameOf(node, role),
+      ids,
+      shownValue(node, role),
+      Math.min(level, 99),
+      statesOf(node, role),
+      options,
+    ],
+    children,
+  ];
 }
 
-/** @param {{nodes: (Node | null)[], depth: number}} options `depth` is how many levels below `nodes` to read too. */
-function readTree({ nodes, depth }) {
+/**
+ * @param {{nodes: (Node | null)[], depth: number}} options `depth` is how many levels below `nodes` to read
+ *   too.
+ */
+export function readTree({ nodes, depth }) {
   const modal = topModal();
   /** @type {[...Child, number][]} */
   const todo = [];

@@ -4,10 +4,20 @@
 /** @param {string} data @param {string} released */
 function insertText(data, released) {
   let target = document.activeElement;
-  const within = (/** @type {Element & {contentDocument?: Document}} */ element) => (element.shadowRoot ?? element.contentDocument)?.activeElement;
-  for (let inner; target && (inner = within(target)); ) target = inner;
+  const within = (/** @type {Element & {contentDocument?: Document}} */ element) =>
+    (element.shadowRoot ?? element.contentDocument)?.activeElement;
+  for (let inner; target && (inner = within(target));) target = inner;
   if (!target) return;
-  const announcement = new InputEvent("beforeinput", { inputType: "insertText", data, bubbles: true, cancelable: true, composed: true });
+  const announcement = new InputEvent("beforeinput", {
+    inputType: "insertText",
+    data,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
   if (target.dispatchEvent(announcement)) target.ownerDocument.execCommand("insertText", false, data);
-  if (released) target.dispatchEvent(new KeyboardEvent("keyup", { ...JSON.parse(released), bubbles: true, composed: true }));
+  if (released)
+    target.dispatchEvent(
+      new KeyboardEvent("keyup", { ...JSON.parse(released), bubbles: true, composed: true }),
+    );
 }

@@ -21,9 +21,13 @@ function nativeDrag(step) {
       for (const node of path) node.addEventListener("dragstart", read, { signal });
     };
     const watch = (/** @type {Window} */ view) => {
-      for (const type of /** @type {const} */ (["dragstart", "dragover", "drop", "dragend"])) view.addEventListener(type, note, { capture: true, signal });
-      const owners = /** @type {NodeListOf<HTMLIFrameElement>} */ (view.document.querySelectorAll("iframe, frame"));
-      for (const owner of owners) if (owner.contentDocument?.defaultView) watch(owner.contentDocument.defaultView);
+      for (const type of /** @type {const} */ (["dragstart", "dragover", "drop", "dragend"]))
+        view.addEventListener(type, note, { capture: true, signal });
+      const owners = /** @type {NodeListOf<HTMLIFrameElement>} */ (
+        view.document.querySelectorAll("iframe, frame")
+      );
+      for (const owner of owners)
+        if (owner.contentDocument?.defaultView) watch(owner.contentDocument.defaultView);
     };
     return watch(window);
   }
@@ -35,7 +39,16 @@ function nativeDrag(step) {
     for (const [format, value] of drag.data) dataTransfer.setData(format, value);
     dataTransfer.dropEffect = dragover?.event.defaultPrevented ? "move" : "none";
     const { clientX, clientY, screenX, screenY } = (dragover ?? dragstart).event;
-    const init = { dataTransfer, clientX, clientY, screenX, screenY, bubbles: true, composed: true, cancelable: type === "drop" };
+    const init = {
+      dataTransfer,
+      clientX,
+      clientY,
+      screenX,
+      screenY,
+      bubbles: true,
+      composed: true,
+      cancelable: type === "drop",
+    };
     target.dispatchEvent(new DragEvent(type, init));
   };
   const isUnderWay = dragstart && !dragstart.event.defaultPrevented && !dragend;

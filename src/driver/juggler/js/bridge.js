@@ -26,13 +26,17 @@ function installBridge(number, makeHelper) {
   /** @param {any} thrown */
   function describe(thrown) {
     if (typeof thrown !== "object" || thrown === null) return String(thrown);
-    return typeof thrown.message === "string" ? `${thrown.name ?? "Error"}: ${thrown.message}` : JSON.stringify(thrown);
+    return typeof thrown.message === "string"
+      ? `${thrown.name ?? "Error"}: ${thrown.message}`
+      : JSON.stringify(thrown);
   }
 
   /** @param {string} source @param {string} finishSource */
   async function evaluate(source, finishSource) {
     // Seen from here it is the page's original, whatever the page has put in its place.
-    const runInPage = /** @type {(source: string) => any} */ (Reflect.get(document.defaultView ?? window, "eval"));
+    const runInPage = /** @type {(source: string) => any} */ (
+      Reflect.get(document.defaultView ?? window, "eval")
+    );
     let finish, value;
     try {
       finish = runInPage(`(${finishSource})`);

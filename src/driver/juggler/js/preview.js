@@ -19,7 +19,9 @@ function preview(...given) {
       return `${brief(name)}: ${brief(own(object, "message") ?? "")}`;
     }
     const names = Object.keys(object);
-    const items = names.slice(0, MAX_ITEMS).map((name) => (kind === "array" ? "" : `${name}: `) + brief(own(object, name)));
+    const items = names
+      .slice(0, MAX_ITEMS)
+      .map((name) => (kind === "array" ? "" : `${name}: `) + brief(own(object, name)));
     if (names.length > MAX_ITEMS) items.push("…");
     return kind === "array" ? `[${items.join(", ")}]` : `{${items.join(", ")}}`;
   }

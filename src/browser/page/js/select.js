@@ -1,4 +1,8 @@
-// Native lists and file inputs.
+// Native lists.
+
+import { announceChange, controlOf } from "./controls.js";
+import { closest } from "./dom.js";
+import { squeeze } from "./strings.js";
 
 /** @param {Node | null} node */
 function selectOf(node) {
@@ -7,7 +11,7 @@ function selectOf(node) {
 }
 
 /** Null for anything but a native list. @param {{node: Node | null}} options */
-function describeList({ node }) {
+export function describeList({ node }) {
   const list = selectOf(node);
   const describe = (/** @type {HTMLOptionElement} */ option) => ({
     label: squeeze(option.label),
@@ -19,20 +23,11 @@ function describeList({ node }) {
 }
 
 /** Gives the list as the page then leaves it. @param {{node: Node | null, indexes: number[]}} options */
-function choose({ node, indexes }) {
+export function choose({ node, indexes }) {
   const list = selectOf(node);
   if (!list) return null;
   list.focus({ preventScroll: true });
   for (const option of list.options) option.selected = indexes.includes(option.index);
   announceChange(list);
   return describeList({ node });
-}
-
-/** The file input that a node is, labels or alone contains. @param {{node: Node | null}} options */
-function fileInput({ node }) {
-  const control = node && controlOf(node);
-  const inside = control ? [control, ...descendants(control)].filter((one) => one.matches("input[type=file]")) : [];
-  const input = inside.length === 1 ? inside[0] : null;
-  if (!(input instanceof HTMLInputElement)) return null;
-  return { node: input, multiple: input.multiple, disabled: isDisabled(input) };
 }

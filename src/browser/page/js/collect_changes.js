@@ -1,0 +1,62 @@
+// Says which nodes must be read again, and what the accessibility tree does not tell.
+
+import { changeCount, resetChangeCount } from "./change_count.js";
+import { damage } from "./damage.js";
+import { focused } from "./dom.js";
+import { blockingModal, topModal } from "./modal.js";
+import { flushMutations, observe } from "./mutations.js";
+import { hasChanges, isIncomplete, takeChanges } from "./pending_changes.js";
+import { releasePressGuard } from "./press_guard.js";
+import { resetSettling } from "./settling.js";
+import { currentTickers, resetTickers } from "./tickers.js";
+import { endTyping } from "./typing.js";
+import { invalidFields, resetValidation } from "./validation.js";
+import { walk, walkedCount } from "./walk.js";
+
+const documentToken = String(Math.random());
+let collections = 0;
+/** @type {Element | null} */
+let lastModal = null;
+
+/** Starts watching for the reaction to an action. */
+function beginAction() {
+  releasePressGuard();
+  endTyping();
+  resetValidation();
+  resetSettling();
+  resetChangeCount(resetTickers());
+}
+
+/**
+ * @param {{after: number, anew: boolean, thorough: boolean, arming: boolean}} options `after` is the number
+ *   of the collection that the caller last took in. `thorough` looks for what changed without a mutation.
+ */
+export function collectChanges({ after, anew, thorough, arming }) {
+  observe(document);
+  flushMutations();
+  if (arming) beginAction();
+  const modal = topModal();
+  anew ||= after !== collections || collections === 0 || isIncomplete() || modal !== lastModal;
+  lastModal = modal;
+  const found = anew || thorough || hasChanges() ? walk(anew, observe) : { marks: [], hosts: [] };
+  const changes = takeChanges();
+  const parts = anew ? null : damage(changes);
+  const tickers = currentTickers().flatMap((element) => [element, ...element.querySelectorAll("*")]);
+  return {
+    token: documentToken,
+    number: ++collections,
+    anew,
+    changes: changeCount(),
+    root: document,
+    scripted: document.querySelector("script") !== null,
+    title: document.title,
+    elements: walkedCount(),
+    damage: parts && parts.changed.length + parts.touched.length <= 500 ? parts : null,
+    ...found,
+    removed: changes.removed,
+    restless: tickers.flatMap((element) => [element, ...element.childNodes]),
+    modal: blockingModal(),
+    focus: focused(),
+    invalid: invalidFields(),
+  };
+}

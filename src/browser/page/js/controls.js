@@ -1,0 +1,77 @@
+// What counts as a control, and what all controls have in common.
+
+import { closest, elementOf } from "./dom.js";
+
+const CONTROL_ROLES = [
+  "button",
+  "link",
+  "checkbox",
+  "radio",
+  "switch",
+  "tab",
+  "option",
+  "menuitem",
+  "menuitemcheckbox",
+  "menuitemradio",
+  "treeitem",
+  "textbox",
+  "searchbox",
+  "combobox",
+  "slider",
+  "spinbutton",
+];
+export const CONTROL = [
+  "a[href],button,input,select,textarea,summary,option",
+  ...CONTROL_ROLES.map((role) => `[role=${role}]`),
+].join();
+
+const NOT_TEXT = new Set(["checkbox", "radio", "file", "button", "submit", "reset", "image", "hidden"]);
+
+/** @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
+export const hasValue = (element) =>
+  element instanceof HTMLTextAreaElement ||
+  (element instanceof HTMLInputElement && !NOT_TEXT.has(element.type));
+
+/** @param {Element} element */
+export const isEditingHost = (element) =>
+  /^(|true|plaintext-only)$/.test(element.getAttribute("contenteditable") ?? "no");
+
+/** @param {Node} node */
+export const isDisabled = (node) =>
+  Boolean(closest(node, `${CONTROL},label`)?.matches(":disabled") || closest(node, "[aria-disabled=true]"));
+
+/** A label stands for its control. @param {Node} node */
+export function controlOf(node) {
+  const found = closest(node, `${CONTROL},label`);
+  return (found instanceof HTMLLabelElement ? found.control : null) ?? found ?? elementOf(node);
+}
+
+/** @param {Element} element @returns {HTMLLabelElement[]} */
+export function labelsOf(element) {
+  // Each list costs a walk of the whole document.
+  if (!element.id && !element.closest("label")) return [];
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  // Firefox keeps a label on the list after its `for` has changed.
+  return [...(labels ?? [])].filter((label) => !label.htmlFor || label.htmlFor === element.id);
+}
+
+/**
+ * Whether the target is checked or pressed. Null if it has no such state.
+ * @param {{node: Node | null}} options
+ */
+export function isTicked({ node }) {
+  const own = node && controlOf(node);
+  const control = own?.matches(CONTROL)
+    ? own
+    : (own?.querySelector("[type=checkbox],[type=radio],[aria-checked]") ?? own);
+  if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type))
+    return control.checked;
+  const said = control?.ariaChecked ?? control?.ariaPressed ?? control?.ariaSelected ?? null;
+  return said === null ? null : said === "true";
+}
+
+/** Tells the page of a value that no keystroke could have set. @param {Element} element */
+export function announceChange(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}

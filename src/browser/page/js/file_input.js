@@ -1,0 +1,33 @@
+// Finds the input that an upload goes to.
+
+import { controlOf, isDisabled } from "./controls.js";
+import { descendants, originOf } from "./dom.js";
+
+/** The file input that was last clicked. @type {HTMLInputElement | null} */
+let clickedFileInput = null;
+
+/** The file input that a node is, labels or alone contains. @param {{node: Node | null}} options */
+export function fileInput({ node }) {
+  const control = node && controlOf(node);
+  const inside = control
+    ? [control, ...descendants(control)].filter((one) => one.matches("input[type=file]"))
+    : [];
+  const input = inside.length === 1 ? inside[0] : null;
+  if (!(input instanceof HTMLInputElement)) return null;
+  return { node: input, multiple: input.multiple, disabled: isDisabled(input) };
+}
+
+export function takeClickedFileInput() {
+  const input = clickedFileInput;
+  clickedFileInput = null;
+  return input && { node: input, multiple: input.multiple, disabled: false };
+}
+
+export function watchFileInputs() {
+  /** @param {Event} event */
+  const noteClick = (event) => {
+    const target = originOf(event);
+    if (target instanceof HTMLInputElement && target.type === "file") clickedFileInput = target;
+  };
+  addEventListener("click", noteClick, true);
+}

@@ -1,0 +1,29 @@
+// Looks for words in what is shown.
+
+import { allRoots } from "./dom.js";
+import { squeeze } from "./strings.js";
+import { isRendered, isShown } from "./visibility.js";
+import { isSecret } from "./walk.js";
+
+/** Whether the words are on show, in any case. @param {{text: string}} options */
+export function showsText({ text }) {
+  const wanted = squeeze(text).toLowerCase();
+  /** @param {Node} node */
+  const textIn = (node) => {
+    if (node instanceof HTMLElement)
+      return isRendered(node) && !node.matches("style,script") ? node.innerText : "";
+    return node instanceof Text ? node.data : "";
+  };
+  /** @param {Document | ShadowRoot} root */
+  const shows = (root) => {
+    const fields = [...root.querySelectorAll("input,textarea")].filter(
+      (field) => isShown(field) && !isSecret(field),
+    );
+    const texts = [
+      ...[...root.childNodes].map(textIn),
+      ...fields.map((field) => /** @type {HTMLInputElement} */ (field).value),
+    ];
+    return squeeze(texts.join(" ")).toLowerCase().includes(wanted);
+  };
+  return allRoots().some((root) => (root instanceof Document || isRendered(root.host)) && shows(root));
+}

@@ -1,0 +1,21 @@
+// Starts the helper in a document. It is the only module that does anything by being loaded.
+
+import { watchScrolling } from "./activity.js";
+import { watchFileInputs } from "./file_input.js";
+import { invoke } from "./invoke.js";
+import { observeOnceParsed } from "./mutations.js";
+import { watchPresses } from "./press_guard.js";
+import { watchInput } from "./settling.js";
+import { watchKeys } from "./typing.js";
+import { watchSubmissions } from "./validation.js";
+
+observeOnceParsed();
+// The guards stop events, so those that only watch come first.
+watchInput();
+watchSubmissions();
+watchScrolling();
+watchPresses();
+watchKeys();
+watchFileInputs();
+
+export const helper = invoke;

@@ -1,0 +1,58 @@
+// What the accessibility tree does not tell of an element: that it is clickable, draggable, secret or inline.
+
+import { CONTROL } from "./controls.js";
+import { lineage } from "./dom.js";
+import { isActionIcon } from "./guess.js";
+import { isShown } from "./visibility.js";
+
+/** @typedef {Record<string, unknown>} Mark */
+/**
+ * What an element's ancestors are.
+ * @typedef {{pointer: boolean, control: boolean, clickable: boolean}} Around
+ */
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Around} around
+ * @param {{pointer: boolean, secret: boolean}} found
+ * @returns {Mark | null}
+ */
+export function markOf(element, style, around, found) {
+  if (element instanceof HTMLInputElement) return found.secret ? { secret: true } : null;
+  if (element === document.body || element === document.documentElement) return null;
+  if (element instanceof HTMLLabelElement && element.control) {
+    const control = element.control;
+    if (isShown(control) || !(control instanceof HTMLInputElement)) return null;
+    const role = ["checkbox", "radio"].includes(control.type) ? control.type : "button";
+    return { role, checked: control.checked, ...placeOf(element, style) };
+  }
+  const grabbed = found.pointer && !around.pointer && style.cursor !== "pointer";
+  if (element.getAttribute("draggable") === "true" || grabbed)
+    return { draggable: true, ...placeOf(element, style) };
+  if (around.control) return null;
+  const own = (found.pointer && !around.pointer) || (around.clickable && isActionIcon(element));
+  if (own && !element.matches(CONTROL)) return { clickable: true, ...placeOf(element, style) };
+  const besideText = element.previousSibling instanceof Text || element.nextSibling instanceof Text;
+  if (!besideText) return null;
+  const inTree =
+    element.matches("[id],[title],[lang],[aria-live],[tabindex]") || style.display === "inline-block";
+  return inTree && style.display.startsWith("inline") && !element.matches(CONTROL) ? { inline: true } : null;
+}
+
+/**
+ * Where an element belongs that the accessibility tree may leave out.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function placeOf(element, style) {
+  if (style.display !== "inline" && element.textContent?.trim() && !element.closest("[aria-hidden=true]"))
+    return {};
+  const texts = [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.length < 12 && walker.nextNode()) texts.push(walker.currentNode);
+  let previous = element.previousSibling;
+  while (previous && !(previous instanceof Element) && !previous.textContent?.trim())
+    previous = previous.previousSibling;
+  return { texts, previous, ancestors: lineage(element).slice(1, 5) };
+}

@@ -1,0 +1,85 @@
+// Checks that a press lands on its target, and stops one that does not.
+
+import { elementAt, hasClosedRoot, originOf } from "./dom.js";
+
+const PRESS_EVENTS = [
+  "pointermove",
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+];
+/**
+ * A guard that nobody collects must not hold back a person's own input for long. After that it only
+ * watches.
+ */
+const GUARD_MS = 3000;
+
+/**
+ * @type {{accepts: (hit: Element | null) => boolean, until: number, hovered: boolean, pressed: boolean,
+ *   released: boolean, blocked: boolean, strayed: boolean} | null}
+ */
+let pressGuard = null;
+
+/** @param {(hit: Element | null) => boolean} accepts */
+export function guardPress(accepts) {
+  pressGuard = {
+    accepts,
+    until: performance.now() + GUARD_MS,
+    hovered: false,
+    pressed: false,
+    released: false,
+    blocked: false,
+    strayed: false,
+  };
+}
+
+export function releasePressGuard() {
+  pressGuard = null;
+}
+
+/**
+ * Lets a press through only if it starts on the target: something may have moved in since its point was
+ * found.
+ * @param {Event} event
+ */
+function checkPress(event) {
+  const guard = pressGuard;
+  if (!guard || !event.isTrusted) return;
+  const { clientX, clientY } = /** @type {MouseEvent} */ (event);
+  const hit = originOf(event);
+  const seen = hit instanceof Element && !hasClosedRoot(hit);
+  const on = () => guard.accepts(seen ? hit : elementAt(clientX, clientY));
+  if (event.type === "pointermove") return void (guard.hovered ||= on());
+  const mayBlock = performance.now() < guard.until;
+  if (event.type === "pointerdown" && !guard.pressed) {
+    guard.pressed = on();
+    guard.blocked = !guard.pressed && mayBlock;
+    guard.strayed ||= !guard.pressed && !mayBlock;
+  }
+  if (event.type === "pointerup" && guard.pressed) guard.released ||= on();
+  if (guard.blocked && mayBlock) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+export function pressVerdict() {
+  const {
+    hovered = false,
+    pressed = false,
+    released = false,
+    blocked = false,
+    strayed = false,
+  } = pressGuard ?? {};
+  if (pressed || blocked || strayed) pressGuard = null;
+  return { hovered, pressed, released, blocked, strayed };
+}
+
+export function watchPresses() {
+  for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
+}

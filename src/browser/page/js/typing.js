@@ -1,0 +1,151 @@
+// One call's typing: keeps its keys inside the field, and reads the field back.
+
+import { hasValue } from "./controls.js";
+import { focused, holds } from "./dom.js";
+import { isConduit, textOf } from "./field.js";
+import { advanceProbe, openProbe } from "./first_key_probe.js";
+import { pollActivity } from "./settling.js";
+import { boxesBetween, continues } from "./split_code.js";
+
+/** @import {Probe} from "./first_key_probe.js" */
+
+const TYPING_GUARD_MS = 10000;
+
+/**
+ * @typedef {object} Typing
+ * @property {HTMLElement[]} fields More than one in a split code.
+ * @property {number} until When the guard on keys ends.
+ * @property {Event[]} keys The events of the last key.
+ * @property {Element | null} focusTakenBy Where a key would have gone, had the guard not stopped it.
+ * @property {Probe | null} probe
+ */
+
+/** @type {Typing | null} */
+let typing = null;
+
+/** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field */
+export function beginTyping(field) {
+  /** @type {Typing} */
+  const begun = (typing = { fields: [field], until: 0, keys: [], focusTakenBy: null, probe: null });
+  field.focus({ preventScroll: true });
+  return begun;
+}
+
+export function endTyping() {
+  typing = null;
+}
+
+export const currentField = () => typing?.fields.at(-1) ?? null;
+
+/** Whether the focus is where the text belongs. */
+export function keepsFocus() {
+  const field = currentField();
+  const active = focused();
+  if (!typing || !field) return false;
+  if (active && holds(field, active)) return true;
+  if (!continues(field, active)) return false;
+  if (!field.isConnected) typing.fields.pop();
+  else if (hasValue(active)) active.select();
+  typing.fields.push(/** @type {HTMLElement} */ (active));
+  return true;
+}
+
+/** @param {Typing} typing */
+function renewGuard(typing) {
+  typing.until = performance.now() + TYPING_GUARD_MS;
+}
+
+/**
+ * Whether an event comes after a first key that the page did not simply take.
+ * @param {Typing} typing
+ * @param {Event} event
+ */
+function followsFailedProbe(typing, event) {
+  const { probe } = typing;
+  if (!probe || probe.isRead) return false;
+  // A dialog may have held the page for longer than the guard lasts.
+  if (probe.state === "open" && probe.pressed !== null) renewGuard(typing);
+  if (performance.now() > typing.until) return false;
+  typing.probe = advanceProbe(probe, event, () => viewField(typing));
+  return typing.probe.state === "failed";
+}
+
+/** @param {Event} event */
+function checkKey(event) {
+  if (!typing || !event.isTrusted) return;
+  if (!followsFailedProbe(typing, event)) {
+    if (event.type === "keyup" || performance.now() > typing.until) return;
+    typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
+    if (keepsFocus()) return;
+    typing.focusTakenBy = focused();
+  }
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+export function watchKeys() {
+  for (const type of ["keydown", "keypress", "beforeinput", "keyup"]) addEventListener(type, checkKey, true);
+}
+
+/**
+ * Focuses a field and selects what typing is to replace.
+ * @param {{node: HTMLElement | null, append: boolean, first: string | null}} options `first` asks for a
+ *   probe with that key.
+ */
+export function enterField({ node, append, first }) {
+  if (!node) return null;
+  const typing = beginTyping(node);
+  if (focused() === node && hasValue(node) && !isConduit(node)) {
+    if (append) node.setSelectionRange(node.value.length, node.value.length);
+    else node.select();
+  } else if (focused() === node && node.isContentEditable) {
+    getSelection()?.selectAllChildren(node);
+    // The key that then takes the caret into the last line may not work, and text must not replace a
+    // selection.
+    if (append) getSelection()?.collapseToEnd();
+  }
+  renewGuard(typing);
+  typing.probe = first === null ? null : openProbe(node, first, append);
+  return viewField(typing);
+}
+
+/** Ends any probe. @param {{done: boolean}} options `done` lifts the guard on keys. */
+export function readField({ done }) {
+  if (!typing) return null;
+  if (done) typing.until = 0;
+  else renewGuard(typing);
+  if (typing.probe) typing.probe.isRead = true;
+  return viewField(typing);
+}
+
+/** The last reading, if the probe is passed. */
+export async function readFieldOnceDrawn() {
+  const own = typing;
+  await pollActivity({ frame: true, sinceInput: true });
+  // The caller may have stopped waiting, and typed on.
+  const probe = own === typing ? own?.probe : null;
+  return probe && !probe.isRead ? readField({ done: probe.state === "passed" }) : null;
+}
+
+/** @param {Typing} typing */
+function viewField(typing) {
+  const held = keepsFocus();
+  const last = typing.fields.at(-1) ?? null;
+  // A split code may also spread one insertion over its boxes and skip ahead.
+  const boxes = typing.fields.length > 1 ? boxesBetween(typing.fields) : typing.fields;
+  return {
+    text: boxes.map(textOf).join(""),
+    fields: boxes.length,
+    held,
+    full:
+      hasValue(last) &&
+      last.maxLength > 0 &&
+      last.value.length >= last.maxLength &&
+      last.selectionStart === last.selectionEnd,
+    lost: typing.focusTakenBy !== null,
+    focus: typing.focusTakenBy ?? focused(),
+    handledKey: typing.keys.some((event) => event.defaultPrevented),
+    complaint: hasValue(last) ? last.validationMessage : "",
+    probe: typing.probe?.state,
+  };
+}
