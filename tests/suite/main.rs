@@ -9,6 +9,7 @@ mod acting;
 mod browsing;
 mod faults;
 mod fronts;
+mod in_page;
 mod serving;
 mod settings;
 mod shell;
