@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use super::shorthand::tab_named_in;
-use crate::harness::{Agent, Reply, Route, eventually};
+use crate::fronts::browser_process::Chromium;
+use crate::fronts::relay::Relay;
+use crate::harness::{Agent, Reply, Route, Site, eventually};
 
 on_every_engine!(
     a_prompt_is_told_and_its_answer_gives_the_effect,
@@ -68,6 +70,26 @@ fn typing_goes_on_after_a_dialog(a: &Agent) {
     a.ok("type", json!({"name": "Ear tag", "text": " 0042", "append": true})).has("Checked again");
     answer(a, true);
     assert_eq!(a.held_by("tag"), "UK 7731 0042");
+}
+
+/// Chromium drops a key that it gets while a dialog is open. The relay makes sure that the last one is that late.
+#[test]
+fn a_key_that_a_dialog_overtakes_is_typed_once() {
+    let browser = Chromium::start("about:blank");
+    let relay = Relay::start(&browser.socket);
+    let a = Agent { client: relay.client(&[]).into(), site: Site::start(), session: "overtaken".into() };
+    // The dialog opens on the first key or on the inserted text. A field with a limit gets no probe.
+    for (length, limit) in [(1, ""), (3, ""), (3, "maxlength=20")] {
+        let page = format!(
+            "<label>Ear tag <input id=tag {limit}></label><script>let asked;\
+             tag.oninput = () => tag.value.length >= {length} && (asked ??= [alert('Checked')])</script>"
+        );
+        a.ok("goto", json!({"url": a.site.page("/", &page)}));
+        relay.pause("Input.insertText", "Page.javascriptDialogOpening");
+        a.type_into("Ear tag", "UK 7731").has("Checked");
+        answer(&a, true);
+        assert_eq!(a.held_by("tag"), "UK 7731", "a dialog at {length} characters {limit}");
+    }
 }
 
 fn a_dialog_blocks_its_own_tab_alone(a: &Agent) {

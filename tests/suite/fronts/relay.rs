@@ -20,11 +20,18 @@ pub type Rewrite = fn(String) -> Vec<String>;
 
 /// Goes wrong once. Messages are counted from 0.
 #[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "tests/load plans them")]
 pub enum Fault {
     /// That command gets an error, and never reaches the browser.
     Refuse(usize),
     /// That reply or event never reaches jmcp.
     Lose(usize),
+}
+
+struct Pause {
+    after: &'static str,
+    until: &'static str,
+    has_begun: bool,
 }
 
 struct Shared {
@@ -34,6 +41,7 @@ struct Shared {
     handshakes: Mutex<Vec<String>>,
     commands: Mutex<Vec<Value>>,
     holding: watch::Sender<bool>,
+    pause: Mutex<Option<Pause>>,
     cut: Notify,
 }
 
@@ -56,6 +64,7 @@ impl Relay {
             handshakes: Mutex::default(),
             commands: Mutex::default(),
             holding: watch::Sender::default(),
+            pause: Mutex::default(),
             cut: Notify::new(),
         });
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
@@ -78,8 +87,14 @@ impl Relay {
     }
 
     /// Gives the fault that was planned before, counted down, if it has not happened.
+    #[allow(dead_code, reason = "tests/load plans them")]
     pub fn plan(&self, fault: Option<Fault>) -> Option<Fault> {
         std::mem::replace(&mut self.shared.fault.lock().unwrap(), fault)
+    }
+
+    /// Once, holds back the commands that follow the command `after` until the event `until` has come.
+    pub fn pause(&self, after: &'static str, until: &'static str) {
+        *self.shared.pause.lock().unwrap() = Some(Pause { after, until, has_begun: false });
     }
 
     pub fn hold_handshakes(&self, holding: bool) {
@@ -102,6 +117,18 @@ impl Relay {
 }
 
 impl Shared {
+    fn is_paused(&self) -> bool {
+        self.pause.lock().unwrap().as_ref().is_some_and(|pause| pause.has_begun)
+    }
+
+    fn advance_pause(&self, message: &str) {
+        let mut pause = self.pause.lock().unwrap();
+        pause.take_if(|pause| message.contains(pause.until));
+        if let Some(pause) = pause.as_mut() {
+            pause.has_begun |= message.contains(pause.after);
+        }
+    }
+
     fn strikes(&self, is_command: bool) -> bool {
         let mut fault = self.fault.lock().unwrap();
         match (&mut *fault, is_command) {
@@ -131,8 +158,9 @@ async fn serve(mut stream: TcpStream, shared: Arc<Shared>) -> anyhow::Result<()>
     loop {
         tokio::select! {
             () = shared.cut.notified() => return Ok(()),
-            message = jmcp.next() => {
+            message = jmcp.next(), if !shared.is_paused() => {
                 let Some(Ok(Message::Text(text))) = message else { return Ok(()) };
+                shared.advance_pause(&text);
                 let command: Value = serde_json::from_str(&text)?;
                 let refusal = json!({"id": command["id"], "error": {"code": -32000, "message": "injected"}});
                 shared.commands.lock().unwrap().push(command);
@@ -144,6 +172,7 @@ async fn serve(mut stream: TcpStream, shared: Arc<Shared>) -> anyhow::Result<()>
             }
             message = browser.next() => {
                 let Some(Ok(Message::Text(text))) = message else { return Ok(()) };
+                shared.advance_pause(&text);
                 if shared.strikes(false) {
                     continue;
                 }

@@ -4,14 +4,11 @@
 import { textOf } from "./field.js";
 import { isNarrow } from "./split_code.js";
 
-/** A handler that takes longer may have opened a dialog, and the browser drops keys meanwhile. */
-const LONGEST_PROBE_MS = 50;
-
 /**
  * @typedef {object} Probe
  * @property {"open" | "passed" | "failed"} state
  * @property {string} expected What the field should hold after the first key.
- * @property {number | null} pressed When the first key went down.
+ * @property {boolean} pressed The first key has gone down.
  * @property {boolean} isRead The caller has read the field since, which ends the probe.
  */
 
@@ -21,7 +18,7 @@ const LONGEST_PROBE_MS = 50;
  */
 export function openProbe(field, first, append) {
   if (window !== top || window.length > 0 || isNarrow(field)) return null;
-  return { state: "open", expected: (append ? textOf(field) : "") + first, pressed: null, isRead: false };
+  return { state: "open", expected: (append ? textOf(field) : "") + first, pressed: false, isRead: false };
 }
 
 /**
@@ -33,12 +30,11 @@ export function openProbe(field, first, append) {
 export function advanceProbe(probe, event, read) {
   if (probe.state !== "open") return probe;
   if (event.type === "keydown") {
-    return probe.pressed === null ? { ...probe, pressed: performance.now() } : { ...probe, state: "failed" };
+    return probe.pressed ? { ...probe, state: "failed" } : { ...probe, pressed: true };
   }
   const isRestOfText = event instanceof InputEvent && (event.data?.length ?? 0) > 1;
   if (!isRestOfText) return probe;
-  const prompt = probe.pressed !== null && performance.now() - probe.pressed < LONGEST_PROBE_MS;
   const { held, fields, text, handledKey } = read();
-  const taken = prompt && held && fields === 1 && !handledKey && text === probe.expected;
+  const taken = probe.pressed && held && fields === 1 && !handledKey && text === probe.expected;
   return { ...probe, state: taken ? "passed" : "failed" };
 }

@@ -18,6 +18,8 @@ const TYPING_GUARD_MS = 10000;
  * @property {Event[]} keys The events of the last key.
  * @property {Element | null} focusTakenBy Where a key would have gone, had the guard not stopped it.
  * @property {Probe | null} probe
+ * @property {"key" | "insertion" | null} lastInput How the last text to reach the page came.
+ * @property {string} lastEventType
  */
 
 /** @type {Typing | null} */
@@ -26,7 +28,15 @@ let typing = null;
 /** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field */
 export function beginTyping(field) {
   /** @type {Typing} */
-  const begun = (typing = { fields: [field], until: 0, keys: [], focusTakenBy: null, probe: null });
+  const begun = (typing = {
+    fields: [field],
+    until: 0,
+    keys: [],
+    focusTakenBy: null,
+    probe: null,
+    lastInput: null,
+    lastEventType: "",
+  });
   field.focus({ preventScroll: true });
   return begun;
 }
@@ -64,15 +74,24 @@ function followsFailedProbe(typing, event) {
   const { probe } = typing;
   if (!probe || probe.isRead) return false;
   // A dialog may have held the page for longer than the guard lasts.
-  if (probe.state === "open" && probe.pressed !== null) renewGuard(typing);
+  if (probe.state === "open" && probe.pressed) renewGuard(typing);
   if (performance.now() > typing.until) return false;
   typing.probe = advanceProbe(probe, event, () => viewField(typing));
   return typing.probe.state === "failed";
 }
 
+/** @param {Typing} typing @param {Event} event */
+function noteInputKind(typing, { type }) {
+  if (type === "keydown") typing.lastInput = "key";
+  const keyIsDown = ["keydown", "keypress"].includes(typing.lastEventType);
+  if (type === "beforeinput" && !keyIsDown) typing.lastInput = "insertion";
+  typing.lastEventType = type;
+}
+
 /** @param {Event} event */
 function checkKey(event) {
   if (!typing || !event.isTrusted) return;
+  noteInputKind(typing, event);
   if (!followsFailedProbe(typing, event)) {
     if (event.type === "keyup" || performance.now() > typing.until) return;
     typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
@@ -147,5 +166,7 @@ function viewField(typing) {
     handledKey: typing.keys.some((event) => event.defaultPrevented),
     complaint: hasValue(last) ? last.validationMessage : "",
     probe: typing.probe?.state,
+    // Chromium drops keys while a dialog is open, so one that was sent behind an insertion may never come.
+    endsInInsertion: typing.lastInput === "insertion",
   };
 }
