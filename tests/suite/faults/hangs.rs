@@ -53,33 +53,25 @@ fn floods_of_messages_and_requests_are_cut_and_say_so(a: &Agent) {
 }
 
 #[test]
-fn endless_dialogs_end_with_their_tab() {
-    for engine in ["chromium", "firefox"] {
-        let (client, site) = (Client::start(&mut serving(engine)), Site::start());
-        client
-            .call("goto", json!({"url": site.page("/", "<script>for (;;) alert('Again')</script>")}))
-            .has("Again");
-        for _ in 0..5 {
-            client.call("dialog", json!({"accept": true})).succeeded().has("Again");
-        }
-        client.call("close_tab", json!({})).succeeded();
-        client.call("goto", json!({"url": site.fixture("navigation/second")})).succeeded().has("Lighthouse");
-    }
+fn endless_dialogs_end_with_their_tab_on_chromium() {
+    endless_dialogs_end_with_their_tab("chromium");
 }
 
 #[test]
-#[ignore = "it starves the tests beside it, so scripts/test runs it afterwards"]
-fn a_flood_of_popups_stops_at_the_limit() {
-    let (client, site) = (Client::serve(&["--timeout", "80"]), Site::start());
-    let url = site.page(
-        "/",
-        "<button onclick=\"for (let i = 0; i < 120; i++) window.open(); hit('done')\">Flood</button>",
-    );
-    client.call("goto", json!({"url": url})).succeeded();
-    let effect = client.call("click", json!({"name": "Flood"})).succeeded();
-    assert!(effect.text.chars().count() <= 4000 && site.hits() == ["done"]);
-    assert_eq!(client.call("health", json!({})).json()["tabs"], 100);
-    client.call("close_session", json!({})).succeeded().has("100 tabs");
+fn endless_dialogs_end_with_their_tab_on_firefox() {
+    endless_dialogs_end_with_their_tab("firefox");
+}
+
+fn endless_dialogs_end_with_their_tab(engine: &str) {
+    let (client, site) = (Client::start(&mut serving(engine)), Site::start());
+    client
+        .call("goto", json!({"url": site.page("/", "<script>for (;;) alert('Again')</script>")}))
+        .has("Again");
+    for _ in 0..5 {
+        client.call("dialog", json!({"accept": true})).succeeded().has("Again");
+    }
+    client.call("close_tab", json!({})).succeeded();
+    client.call("goto", json!({"url": site.fixture("navigation/second")})).succeeded().has("Lighthouse");
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 mod endings;
 mod hangs;
-mod injection;
 mod limits;
 mod odd_messages;
 

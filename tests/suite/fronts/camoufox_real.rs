@@ -5,10 +5,10 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::json;
 
-use crate::harness::{Client, Route, Site, camoufox, serving};
+use crate::harness::{Client, Route, Site, serving};
 
-fn launched(flags: &[&str]) -> Option<Client> {
-    camoufox::is_there().then(|| Client::start(serving("camoufox").args(flags)))
+fn launched(flags: &[&str]) -> Client {
+    Client::start(serving("camoufox").args(flags))
 }
 
 /// Answers in the server's place, once it is given the login `ann@mill` and `p:/ss`.
@@ -27,10 +27,11 @@ fn answer_as_proxy(mut stream: TcpStream) {
 }
 
 #[test]
+#[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]
 fn a_proxy_gets_the_requests_and_its_decoded_login() {
     let (site, proxy) = (Site::start(), TcpListener::bind("127.0.0.1:0").unwrap());
     let address = format!("http://ann%40mill:p%3A%2Fss@{}", proxy.local_addr().unwrap());
-    let Some(client) = launched(&["--proxy", &address]) else { return };
+    let client = launched(&["--proxy", &address]);
     std::thread::spawn(move || proxy.incoming().flatten().for_each(answer_as_proxy));
     client
         .call("goto", json!({"url": site.page("/", "Direct")}))
@@ -41,8 +42,9 @@ fn a_proxy_gets_the_requests_and_its_decoded_login() {
 }
 
 #[test]
+#[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]
 fn a_page_is_driven_across_process_switches_and_no_script_runs_twice() {
-    let (site, Some(client)) = (Site::start(), launched(&[])) else { return };
+    let (site, client) = (Site::start(), launched(&[]));
     let apart = Route::body("<h1>Apart</h1><a href=/near>Return</a>")
         .header("cross-origin-opener-policy", "same-origin")
         .header("cross-origin-embedder-policy", "require-corp");
@@ -75,11 +77,12 @@ fn crash_pages(profile: &str) {
 }
 
 #[test]
+#[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]
 #[cfg(target_os = "linux")]
 fn a_crash_is_told_and_refresh_mends_it() {
     let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
     let profile = folder.path().to_str().unwrap();
-    let Some(client) = launched(&["--profile", profile]) else { return };
+    let client = launched(&["--profile", profile]);
     client.call("goto", json!({"url": site.fixture("effects/counter")})).succeeded();
     crash_pages(profile);
     crate::harness::eventually("word of the crash", || {

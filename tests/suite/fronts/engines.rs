@@ -1,6 +1,8 @@
-//! What holds across engines: the two sources of the tree agree, and the docs list the known gaps.
+//! What holds across engines: the two sources of the tree agree, and the known gaps are kept true.
 
+use std::panic::catch_unwind;
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::json;
 
@@ -58,7 +60,7 @@ fn the_script_tree_equals_the_native_one_on_every_fixture() {
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
-/// `UPDATE_DOCS=1` writes the table instead.
+/// `UPDATE_DOCS=1` also writes the table, for the next run to pass.
 #[test]
 fn the_docs_list_the_known_gaps() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/engines.md");
@@ -69,7 +71,28 @@ fn the_docs_list_the_known_gaps() {
     let wanted =
         format!("{}{TABLE_START}{}", page.split_once(TABLE_START).unwrap().0, rows.collect::<String>());
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        return std::fs::write(path, wanted).unwrap();
+        std::fs::write(path, &wanted).unwrap();
     }
     assert_eq!(page, wanted, "run the tests once with UPDATE_DOCS=1");
+}
+
+#[test]
+fn each_known_gap_names_a_test_of_its_engine() {
+    let listing = Command::new(std::env::current_exe().unwrap()).arg("--list").output().unwrap().stdout;
+    let listing = String::from_utf8(listing).unwrap();
+    for gap in gaps::all() {
+        for (name, _) in gap.tests {
+            assert!(listing.contains(&format!("::{}::{name}: test", gap.engine)), "{}: {name}", gap.engine);
+        }
+    }
+}
+
+#[test]
+fn a_known_gap_passes_on_its_own_failure_alone() {
+    let passes =
+        |test: fn()| catch_unwind(|| gaps::must_fail("call failed: This ... renders nothing", test)).is_ok();
+    assert!(passes(|| panic!("the call failed:\n  This engine renders nothing.")));
+    assert!(!passes(|| panic!("the call failed: No Lightpanda was found.")));
+    assert!(!passes(|| panic!("renders nothing, and the call failed: This")));
+    assert!(!passes(|| ()));
 }

@@ -1,17 +1,18 @@
 //! One test's view of a browser: a session of its own on its engine's server, and a site of its own.
 
 use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, LazyLock, Mutex};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use serde_json::{Value, json};
 
 use super::client::Sent;
-use super::{Client, PATIENCE, Reply, Site, camoufox, eventually, gaps, serving};
+use super::{Client, Reply, Site, eventually, gaps, serving};
 
 /// Starting a browser for each test would take most of the run. A server ends with its input, when the tests do.
 static SERVERS: LazyLock<Mutex<HashMap<&str, Arc<Client>>>> = LazyLock::new(Mutex::default);
+
+/// Camoufox's tabs share one mouse, which a test that leaves a dialog open would keep from the others.
+static CAMOUFOX_TURN: Mutex<()> = Mutex::new(());
 
 pub struct Agent {
     pub client: Arc<Client>,
@@ -29,20 +30,16 @@ pub fn ref_of(text: &str, name: &str) -> String {
 
 impl Agent {
     pub fn run(engine: &'static str, name: &str, test: fn(&Self)) {
-        if engine == "camoufox" && !camoufox::is_there() {
-            return;
-        }
-        let _turn = (engine == "camoufox").then(camoufox::take_turn);
+        let _turn =
+            (engine == "camoufox").then(|| CAMOUFOX_TURN.lock().unwrap_or_else(PoisonError::into_inner));
         let downloads = format!("{}/downloads", env!("CARGO_TARGET_TMPDIR"));
         let start = || Arc::new(Client::start(serving(engine).args(["--output-dir", &downloads])));
         let client = SERVERS.lock().unwrap().entry(engine).or_insert_with(start).clone();
         let agent = Self { client, site: Site::start(), session: name.into() };
-        if !gaps::is_known(engine, name) {
-            return test(&agent);
+        match gaps::expected_failure(engine, name) {
+            Some(expected) => gaps::must_fail(expected, || test(&agent)),
+            None => test(&agent),
         }
-        PATIENCE.set(Duration::from_secs(3));
-        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| test(&agent)));
-        assert!(outcome.is_err(), "{name} passes on {engine}: take it out of known_gaps.txt");
     }
 
     /// Sends a call without waiting for its answer.

@@ -1,12 +1,10 @@
 //! What the tests share.
 
 mod agent;
-pub mod camoufox;
 mod client;
 pub mod gaps;
 mod site;
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 pub use self::agent::{Agent, ref_of};
@@ -17,9 +15,15 @@ pub use self::site::{Route, Site};
 macro_rules! on_every_engine {
     ($($name:ident),* $(,)?) => {
         on_every_engine!(@one chromium $($name)*);
-        on_every_engine!(@one camoufox $($name)*);
         on_every_engine!(@one firefox $($name)*);
         on_every_engine!(@one lightpanda $($name)*);
+        mod camoufox {
+            $(#[test]
+            #[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]
+            fn $name() {
+                $crate::harness::Agent::run("camoufox", stringify!($name), super::$name);
+            })*
+        }
     };
     (@one $engine:ident $($name:ident)*) => {
         mod $engine {
@@ -38,10 +42,9 @@ macro_rules! with_every_engine {
             with_every_engine!(@each $name chromium firefox lightpanda);
 
             #[test]
+            #[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]
             fn camoufox() {
-                if $crate::harness::camoufox::is_there() {
-                    super::$name("camoufox");
-                }
+                super::$name("camoufox");
             }
         })*
     };
@@ -53,20 +56,16 @@ macro_rules! with_every_engine {
     };
 }
 
-thread_local! {
-    /// Short for a test that is expected to fail.
-    static PATIENCE: Cell<Duration> = const { Cell::new(Duration::from_secs(60)) };
-}
-
 /// Waits for `probe` to give something. The limit only keeps a broken test from hanging.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE.get();
+    let failure = format!("never happened: {what}");
+    let deadline = Instant::now() + Duration::from_secs(if gaps::is_expected(&failure) { 3 } else { 60 });
     loop {
         if let Some(found) = probe() {
             return found;
         }
-        assert!(Instant::now() < deadline, "never happened: {what}");
+        assert!(Instant::now() < deadline, "{failure}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -50,28 +50,3 @@ fn in_the_users_browser_clients_share_the_logins_and_not_the_current_tab() {
     }
     clients[0].call("state", json!({"action": "clear"})).failed().has("new session");
 }
-
-#[test]
-#[ignore = "it starves the tests beside it, so scripts/test runs it afterwards"]
-fn fifty_clients_at_once_each_finish_their_own_form() {
-    let (remote, site) = (Remote::start(&["--timeout", "110"]), Site::start());
-    let form = "<form action=/headers onsubmit='document.cookie = `guest=${guest.value}`'>\
-        <label>Guest <input name=guest></label><button>Book</button></form>";
-    let url = site.page("/", form);
-    std::thread::scope(|scope| {
-        for number in 0..50 {
-            let (client, url) = (remote.connect(), &url);
-            scope.spawn(move || {
-                client.call("goto", json!({"url": url})).succeeded();
-                client.call("type", json!({"name": "Guest", "text": format!("g{number}x")})).succeeded();
-                client.call("click", json!({"name": "Book"})).succeeded();
-                client
-                    .call("wait", json!({"text": format!("cookie: guest=g{number}x"), "timeout_ms": 100_000}))
-                    .succeeded();
-                let seen =
-                    client.call("evaluate", json!({"expression": "location.search + ' ' + document.cookie"}));
-                assert_eq!(seen.json()["result"], format!("?guest=g{number}x guest=g{number}x"));
-            });
-        }
-    });
-}

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 
-use crate::fronts::browser_process::Chromium;
-use crate::fronts::relay::{Fault, Relay};
+use crate::browser_process::Chromium;
 use crate::harness::{Client, Site, eventually};
+use crate::relay::{Fault, Relay};
 
 const PAGE: &str = "<button onclick=\"hit('pressed'); this.textContent = 'Done'\">Press</button>";
 /// Most of a run's time is a wait for what was lost, so runs overlap.
@@ -49,8 +49,8 @@ fn endure(fault_at: fn(usize) -> Fault, next: &AtomicUsize) {
 }
 
 #[test]
-#[ignore = "it starves the tests beside it, so scripts/test runs it afterwards"]
 fn every_refused_or_lost_message_ends_in_an_answer_and_leaks_nothing() {
+    let _alone = crate::alone();
     for fault_at in [Fault::Refuse, Fault::Lose] {
         let next = AtomicUsize::new(0);
         std::thread::scope(|scope| (0..WORKERS).for_each(|_| drop(scope.spawn(|| endure(fault_at, &next)))));
