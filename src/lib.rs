@@ -30,6 +30,8 @@ mod error;
 #[cfg(test)]
 mod fuzz;
 mod launch;
+#[cfg(test)]
+mod layers;
 mod mcp;
 mod os;
 mod policy;

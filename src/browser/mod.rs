@@ -6,8 +6,6 @@
 pub mod act;
 pub mod answer;
 pub mod failure;
-#[cfg(test)]
-pub mod fake_page;
 pub mod locate;
 pub mod outcome;
 pub mod page;

@@ -16,12 +16,11 @@ use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::policy::files::Files;
 use crate::render::Reply;
+use crate::timing::TIMING;
 use crate::tools::{self, Tool};
 
 pub const TOOL: &str = "markdown";
 const MAX_NAME_CHARS: usize = 60;
-/// Shells that run an agent's commands leave standard input open, and never write to it.
-const INPUT_PATIENCE: Duration = Duration::from_millis(200);
 
 pub fn add_to(command: Command) -> Command {
     let folder = Arg::new("out").long("out").value_name("FOLDER").value_parser(value_parser!(PathBuf));
@@ -49,7 +48,7 @@ async fn has_input(patience: Duration) -> bool {
 /// `None` if the command is about one page. Without `has_page`, there is no current page that it could mean.
 pub async fn urls(words: Vec<String>, matches: &ArgMatches, has_page: bool) -> Result<Option<Vec<String>>> {
     let mut urls: Vec<_> = matches.get_one::<String>("url").cloned().into_iter().chain(words).collect();
-    let patience = if has_page { INPUT_PATIENCE } else { 25 * INPUT_PATIENCE };
+    let patience = if has_page { TIMING.piped_urls } else { TIMING.piped_urls_without_page };
     if urls.is_empty() && !std::io::stdin().is_terminal() && has_input(patience).await {
         urls.push("-".into());
     }

@@ -2,16 +2,13 @@
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::render::{Facts, Format, Reply};
-
-/// A quicker call would only make it flicker.
-const SPINNER_DELAY: Duration = Duration::from_millis(300);
+use crate::timing::TIMING;
 
 /// False if the reader has gone away, which is no error.
 pub fn print(text: &str) -> bool {
@@ -113,11 +110,11 @@ pub fn progress(length: u64, template: &str) -> ProgressBar {
 
 /// Spins until it is dropped.
 pub async fn spinner(doing: &'static str) -> std::convert::Infallible {
-    tokio::time::sleep(SPINNER_DELAY).await;
+    tokio::time::sleep(TIMING.spinner_delay).await;
     let spinner = progress(0, "{spinner} {msg} {elapsed}").with_message(doing);
     loop {
         spinner.tick();
-        tokio::time::sleep(Duration::from_millis(80)).await;
+        tokio::time::sleep(TIMING.spinner_frame).await;
     }
 }
 

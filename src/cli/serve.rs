@@ -10,8 +10,7 @@ use super::output::complain;
 use crate::browser::Browser;
 use crate::mcp::Server;
 use crate::mcp::http::{self, Access, Address, Listener};
-
-const USUAL_SESSION_TTL: Duration = Duration::from_secs(1800);
+use crate::timing::TIMING;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Transport {
@@ -54,7 +53,7 @@ impl Serving {
             complain("addr is ignored: jmcp drives the browser itself, with no REST service in between.");
         }
         // The one client on standard input is still there after a long pause, and expects its tabs to be.
-        let ttl = self.session_ttl.or(self.is_remote().then_some(USUAL_SESSION_TTL));
+        let ttl = self.session_ttl.or(self.is_remote().then_some(TIMING.session_ttl));
         let serving = async {
             if !self.is_remote() {
                 return Server::new(browser.clone()).serve_stdio().await;
@@ -63,7 +62,7 @@ impl Serving {
             let access = Access::new(token, self.allow_origin, self.http_host, &self.http_addr)?;
             let listener = Listener::bind(&self.http_addr, access.has_token()).await?;
             complain(&listener.notice);
-            Ok(http::serve(listener, access, ttl.unwrap_or(USUAL_SESSION_TTL), browser.clone()).await?)
+            Ok(http::serve(listener, access, ttl.unwrap_or(TIMING.session_ttl), browser.clone()).await?)
         };
         tokio::select! {
             outcome = serving => outcome,

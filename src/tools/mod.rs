@@ -15,6 +15,8 @@ mod schema;
 mod settings;
 mod step;
 mod tabs;
+#[cfg(test)]
+mod tests;
 pub mod verify;
 
 use std::sync::Arc;

@@ -51,7 +51,6 @@ pub struct FieldReading {
     pub handled_key: bool,
     pub complaint: String,
     /// No key has reached the page since text was last inserted.
-    #[serde(default)]
     pub ends_in_insertion: bool,
     pub probe: Option<FirstKeyProbe>,
     /// It was taken a frame after the last key, when the page had been read and was at rest.

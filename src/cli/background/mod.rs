@@ -7,7 +7,6 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
@@ -16,15 +15,13 @@ pub use self::settings::Settings;
 use super::output::complain;
 use crate::error::{Error, Result};
 use crate::os::{self, LocalStream};
+use crate::timing::TIMING;
 
 /// The hidden subcommand that is the background server.
 pub const SERVER: &str = "serve-commands";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A socket's whole path must fit in about 100 bytes.
 const MAX_FOLDER_BYTES: usize = 90;
-const POLL: Duration = Duration::from_millis(3);
-const START_PATIENCE: Duration = Duration::from_secs(20);
-const STOP_PATIENCE: Duration = Duration::from_secs(15);
 
 /// What a running server says of itself. Every version must be able to read `pid` and `version`.
 #[derive(Serialize, Deserialize)]
@@ -118,7 +115,7 @@ impl Background {
     }
 
     async fn start(&self, settings: &Settings) -> Result<(LocalStream, Card)> {
-        let deadline = Instant::now() + START_PATIENCE;
+        let deadline = Instant::now() + TIMING.background_start;
         let (mut turn, mut child) = (None, None::<std::process::Child>);
         while Instant::now() < deadline {
             if let Some(found) = self.running() {
@@ -139,7 +136,7 @@ impl Background {
                 }
                 _ => {}
             }
-            sleep(POLL).await;
+            sleep(TIMING.background_poll).await;
         }
         Err(Error::Start("The background browser does not answer. Run `jmcp stop`, or add --once.".into()))
     }
@@ -163,12 +160,12 @@ impl Background {
         };
         for by_force in [false, true] {
             os::terminate(card.pid, by_force);
-            let deadline = Instant::now() + STOP_PATIENCE;
+            let deadline = Instant::now() + TIMING.background_stop;
             while Instant::now() < deadline {
                 if !self.is_alive()? {
                     return Ok(true);
                 }
-                sleep(POLL).await;
+                sleep(TIMING.background_poll).await;
             }
         }
         Err(Error::Start(format!("The background browser, process {}, does not end.", card.pid)))

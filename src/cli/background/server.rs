@@ -8,11 +8,12 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::{Background, Card, POLL, Settings, VERSION};
+use super::{Background, Card, Settings, VERSION};
 use crate::browser::{Browser, Client};
 use crate::mcp::local;
 use crate::os::{self, LocalListener};
 use crate::policy::files::Files;
+use crate::timing::TIMING;
 
 /// A command that asks whether a server is alive holds the lock for a moment.
 const LOCK_TRIES: usize = 100;
@@ -30,7 +31,7 @@ impl Background {
             if alive.is_some() {
                 break;
             }
-            sleep(POLL).await;
+            sleep(TIMING.background_poll).await;
         }
         anyhow::ensure!(alive.is_some(), "Another is running.");
         let card = Card { pid: std::process::id(), version: VERSION.into(), settings: settings.digests() };

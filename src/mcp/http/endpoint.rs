@@ -1,7 +1,6 @@
 //! Puts a request into the form that rmcp insists on, and its answer into the form that was asked for.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::{ConnectInfo, Request, State};
@@ -17,10 +16,10 @@ use serde_json::Value;
 use super::{SESSION_HEADER, Stateless};
 use crate::mcp::Server;
 use crate::mcp::incoming::{self, INVALID_REQUEST, MAX_REQUEST_BYTES};
+use crate::timing::TIMING;
 
 const MAX_CLIENTS: usize = 2000;
 const MAX_BATCH: usize = 100;
-const BODY_PATIENCE: Duration = Duration::from_secs(60);
 const JSON: HeaderValue = HeaderValue::from_static("application/json");
 const STREAM: &str = "text/event-stream";
 
@@ -72,7 +71,7 @@ pub async fn answer(
     if !head.headers.contains_key(SESSION_HEADER) {
         connection.mark(&mut head);
     }
-    let message = match tokio::time::timeout(BODY_PATIENCE, read_body(body)).await {
+    let message = match tokio::time::timeout(TIMING.http_body, read_body(body)).await {
         Ok(Some(bytes)) => incoming::parse(&bytes),
         Ok(None) => return json(StatusCode::PAYLOAD_TOO_LARGE, &incoming::too_large(&Value::Null)),
         Err(_) => return StatusCode::REQUEST_TIMEOUT.into_response(),

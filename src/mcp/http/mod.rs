@@ -22,6 +22,7 @@ pub use self::listener::{Address, Listener};
 pub use self::stateless::Stateless;
 use super::Server;
 use crate::browser::Browser;
+use crate::timing::TIMING;
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -54,7 +55,7 @@ pub async fn serve(
         .allow_headers(AllowHeaders::mirror_request())
         .allow_private_network(true)
         .expose_headers([SESSION_HEADER])
-        .max_age(Duration::from_secs(600));
+        .max_age(TIMING.cors_preflight_cache);
     // A preflight carries no token, and a page must be able to read a 401. So CORS lies between the two checks.
     let app = Router::new()
         .route("/mcp", any(endpoint::answer))

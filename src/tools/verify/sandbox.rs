@@ -4,7 +4,6 @@ use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
@@ -16,20 +15,18 @@ use crate::error::Result;
 use crate::launch::EngineKind;
 use crate::launch::scratch::Scratch;
 use crate::os;
+use crate::timing::TIMING;
 use crate::wire::cleanup;
 
-const MAX_TIME: Duration = Duration::from_secs(45);
 const MAX_OUTPUT_BYTES: u64 = 64 << 10;
 const MAX_MEMORY_MB: u64 = 2048;
 const MAX_PROCESSES: usize = 64;
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
-const POLL: Duration = Duration::from_millis(200);
 /// What a browser needs to start at all.
 const KEPT_VARIABLES: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "SYSTEMROOT"];
 
 pub fn limits() -> Value {
     json!({
-        "seconds": MAX_TIME.as_secs(), "outputBytes": MAX_OUTPUT_BYTES, "memoryMb": MAX_MEMORY_MB,
+        "seconds": TIMING.verify_limit.as_secs(), "outputBytes": MAX_OUTPUT_BYTES, "memoryMb": MAX_MEMORY_MB,
         "processes": MAX_PROCESSES,
     })
 }
@@ -41,7 +38,7 @@ impl Drop for Sandboxed {
     fn drop(&mut self) {
         let Some((mut child, home)) = self.0.take() else { return };
         cleanup::spawn(async move {
-            if timeout(EXIT_PATIENCE, child.wait()).await.is_err() {
+            if timeout(TIMING.verify_exit, child.wait()).await.is_err() {
                 let _ = child.kill().await;
             }
             drop(home);
@@ -97,10 +94,10 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
     let is_clean = || !folder.exists() && seen.iter().all(|pid| os::describe(*pid).is_none());
     let cleaning = async {
         while !is_clean() {
-            sleep(POLL / 20).await;
+            sleep(TIMING.verify_cleanup_poll).await;
         }
     };
-    timeout(2 * EXIT_PATIENCE, cleaning)
+    timeout(TIMING.verify_cleanup, cleaning)
         .await
         .map_err(|_| failure("clean-up", "a process or a file was left"))?;
     evidence["status"] = "passed".into();
@@ -118,8 +115,8 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
 /// Returns only to name the limit that was passed. A browser cannot start under `RLIMIT_AS`, and root
 /// ignores `RLIMIT_NPROC`, so these are measured.
 async fn watch(pid: u32, started: Instant, seen: &mut Vec<u32>, peak_mb: &mut u64) -> String {
-    while started.elapsed() < MAX_TIME {
-        sleep(POLL).await;
+    while started.elapsed() < TIMING.verify_limit {
+        sleep(TIMING.verify_poll).await;
         let family = os::family(pid);
         *peak_mb = os::memory_mb(&family).unwrap_or_default().max(*peak_mb);
         if *peak_mb > MAX_MEMORY_MB {
@@ -131,5 +128,5 @@ async fn watch(pid: u32, started: Instant, seen: &mut Vec<u32>, peak_mb: &mut u6
         seen.retain(|known| !family.contains(known));
         seen.extend(family);
     }
-    format!("it took over {} s", MAX_TIME.as_secs())
+    format!("it took over {} s", TIMING.verify_limit.as_secs())
 }

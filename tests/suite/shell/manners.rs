@@ -1,6 +1,6 @@
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Shell;
 use crate::harness::Site;
@@ -63,4 +63,43 @@ fn many_urls_are_read_with_the_sessions_cookies_and_a_bad_one_stops_nothing() {
     );
     let tabs = shell.status()["tabs"].take();
     assert!(tabs[0]["url"] == *home && tabs[1].is_null(), "{tabs}");
+}
+
+#[test]
+fn json_gives_the_verdict_and_its_facts_through_the_background_browser() {
+    let (shell, site) = (Shell::new(), Site::start());
+    let page = "<title>Depot</title><button onclick=\"note.textContent = 'Sent'\">Send</button>\
+        <button>Idle</button><a href=#1>Twin</a><a href=#2>Twin</a><p id=note>";
+    let url = site.page("/", page);
+    let run = |status, words: &[&str]| -> Value {
+        serde_json::from_str(&shell.feed(status, &[words, &["--json"]].concat(), "").0).unwrap()
+    };
+    let page = json!({"tab_id": "t1", "url": url, "title": "Depot", "status": 200});
+    assert_eq!(run(0, &["goto", &url])["page"], page);
+    assert_eq!(
+        run(0, &["click", "Send"]),
+        json!({
+            "text": "clicked button \"Send\" [e1]\n+ \"Sent\"", "verdict": "done",
+            "target": {"ref": "e1", "role": "button", "name": "Send"},
+            "changes": [{"kind": "added", "text": "\"Sent\"", "ref": null}], "notes": [], "page": page,
+        })
+    );
+    assert_eq!(run(0, &["click", "Idle"])["verdict"], "unchanged");
+    let refused = run(1, &["click", "Twin"]);
+    assert_eq!(
+        [&refused["verdict"], &refused["kind"], &refused["candidates"][1]["ref"]],
+        ["refused", "ambiguous", "e4"]
+    );
+    assert!(refused["error"].is_string() && refused.get("text").is_none());
+    assert_eq!(run(0, &["evaluate", "6 * 7"]), json!({"result": 42}));
+}
+
+#[test]
+fn the_offered_tools_hold_for_later_commands_and_their_steps() {
+    let shell = Shell::new();
+    shell.run(&["goto", "about:blank", "--tools", "goto,batch"]);
+    for words in [&["evaluate", "6*7"], &["batch", r#"[{"tool":"evaluate","args":{"expression":"6*7"}}]"#]] {
+        assert!(shell.feed(1, words, "").1.contains("There is no tool \"evaluate\""));
+    }
+    assert_eq!(shell.status()["running"], true);
 }

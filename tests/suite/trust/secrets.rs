@@ -1,6 +1,7 @@
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Route, Site, serving};
+use crate::harness::{Client, Route, Site, eventually, serving};
 
 with_every_engine!(a_secret_is_typed_on_its_hosts_and_shown_nowhere);
 
@@ -45,4 +46,30 @@ fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
     assert_eq!(entry["request"]["queryString"], json!([{"name": "note", "value": "{{KEY}}"}]));
     assert_eq!(entry["request"]["postData"]["text"], r#"{"note":"{{KEY}}"}"#);
     assert_eq!(entry["response"]["content"]["text"], "Stored {{KEY}}");
+}
+
+#[test]
+fn resources_show_no_secret() {
+    let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
+    let file = folder.path().join("secrets.env");
+    std::fs::write(&file, "KEY=plover88\n").unwrap();
+    let page = "<input id=key aria-label=Key oninput=\"history.replaceState(null, '', '?k=' + value)\">\
+        <button onclick=\"save(key.value + '.txt', 'key=' + key.value)\">Text</button>\
+        <button onclick=\"save('key.bin', '\\0' + key.value)\">Binary</button>\
+        <script>function save(download, text) {\
+          Object.assign(document.createElement('a'), {download, href: URL.createObjectURL(new Blob([text]))}).click();\
+        }</script>";
+    let client =
+        Client::start(serving("chromium").arg("--secrets").arg(&file).arg("--output-dir").arg(folder.path()));
+    client.call("goto", json!({"url": site.page("/", &page.replace("URL.", "window.URL."))})).succeeded();
+    client.call("type", json!({"name": "Key", "text": "{{KEY}}"})).succeeded();
+    let list = || client.ask("resources/list", json!({})).to_string();
+    for (button, name) in [("Text", "{{KEY}}.txt"), ("Binary", "key.bin")] {
+        client.call("click", json!({"name": button})).succeeded().lacks("plover");
+        eventually("the download", || list().contains(name).then_some(()));
+    }
+    assert!(list().contains("?k={{KEY}}") && !list().contains("plover"), "{}", list());
+    let read = |uri| client.ask("resources/read", json!({"uri": uri}))["result"]["contents"][0].take();
+    assert_eq!(read("jmcp://downloads/%7B%7BKEY%7D%7D.txt")["text"], "key={{KEY}}");
+    assert_eq!(read("jmcp://downloads/key.bin")["blob"], BASE64_STANDARD.encode("\0{{KEY}}"));
 }
