@@ -183,7 +183,6 @@ struct Drag {
     to_selector: Option<String>,
     to_name: Option<String>,
     #[serde(default)]
-    #[schemars(description = "")]
     position: DropPosition,
 }
 

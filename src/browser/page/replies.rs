@@ -177,7 +177,6 @@ pub struct MouseEventInit {
     pub shift_key: bool,
 }
 
-/// Where a drag ends, beside its destination.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum DropPosition {

@@ -63,13 +63,14 @@ fn resources_show_no_secret() {
         Client::start(serving("chromium").arg("--secrets").arg(&file).arg("--output-dir").arg(folder.path()));
     client.call("goto", json!({"url": site.page("/", &page.replace("URL.", "window.URL."))})).succeeded();
     client.call("type", json!({"name": "Key", "text": "{{KEY}}"})).succeeded();
-    let list = || client.ask("resources/list", json!({})).to_string();
+    let list = || client.request("resources/list", json!({})).message().to_string();
     for (button, name) in [("Text", "{{KEY}}.txt"), ("Binary", "key.bin")] {
         client.call("click", json!({"name": button})).succeeded().lacks("plover");
         eventually("the download", || list().contains(name).then_some(()));
     }
     assert!(list().contains("?k={{KEY}}") && !list().contains("plover"), "{}", list());
-    let read = |uri| client.ask("resources/read", json!({"uri": uri}))["result"]["contents"][0].take();
+    let read =
+        |uri| client.request("resources/read", json!({"uri": uri})).message()["result"]["contents"][0].take();
     assert_eq!(read("jmcp://downloads/%7B%7BKEY%7D%7D.txt")["text"], "key={{KEY}}");
     assert_eq!(read("jmcp://downloads/key.bin")["blob"], BASE64_STANDARD.encode("\0{{KEY}}"));
 }
