@@ -9,10 +9,15 @@ use super::{code, table};
 /// Every later step recurses over the tree, and a stack overflow cannot be caught.
 const MAX_DEPTH: usize = 256;
 
-const UNREAD_TAGS: &str = "script style template noscript head title desc datalist rp annotation";
-const BLOCK_TAGS: &str = "address article aside blockquote body caption center dd details dialog div dl dt \
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe legend li main menu nav ol \
-    p pre search section summary table td th tr ul";
+const UNREAD_TAGS: &[&str] =
+    &["script", "style", "template", "noscript", "head", "title", "desc", "datalist", "rp", "annotation"];
+#[rustfmt::skip]
+const BLOCK_TAGS: &[&str] = &[
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
+    "h6", "header", "hgroup", "hr", "iframe", "legend", "li", "main", "menu", "nav", "ol", "p", "pre",
+    "search", "section", "summary", "table", "td", "th", "tr", "ul",
+];
 const PERMALINK_SIGNS: &str = "¶§#🔗⚓\u{200b}\u{fe0f} ";
 
 /// Whether `word` is one of the space-separated `words`.
@@ -21,12 +26,12 @@ pub fn is_one_of(word: &str, words: &str) -> bool {
 }
 
 pub fn is_block(element: ElementRef) -> bool {
-    is_one_of(element.value().name(), BLOCK_TAGS)
+    BLOCK_TAGS.contains(&element.value().name())
 }
 
 /// Whether the element's text is not part of what the page says.
 pub fn is_unread(element: ElementRef) -> bool {
-    is_one_of(element.value().name(), UNREAD_TAGS) || code::is_line_numbers(element)
+    UNREAD_TAGS.contains(&element.value().name()) || code::is_line_numbers(element)
 }
 
 /// The text under `root`, with a line for each block. It does not recurse, so any depth is safe.

@@ -1,10 +1,12 @@
 //! HTML to Markdown for a reader that pays by the token.
 //!
-//! `clean` reduces the page to a small `tree`, `query` prunes that tree, and `render` writes it out.
+//! `clean` reduces the page to a small `tree`, `query` prunes that tree, and `render` and `inline`
+//! write it out.
 
 mod article;
 mod clean;
 mod code;
+mod inline;
 mod query;
 mod render;
 mod table;
@@ -35,11 +37,11 @@ pub fn convert(html: &str, base_url: &str, options: &Options) -> Result<String> 
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let work = thread.spawn_scoped(scope, || convert_on_this_stack(html, base_url, options));
-        work.map_err(failed)?.join().map_err(|_| failed("the converter stopped"))?
+        work.map_err(failed)?.join().map_err(|_| failed("the converter stopped"))
     })
 }
 
-fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> Result<String> {
+fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> String {
     let document = Html::parse_document(html);
     let page = document.root_element();
     let blocks = match options.query.map(str::trim).filter(|query| !query.is_empty()) {
@@ -49,12 +51,12 @@ fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> Resul
             let passages = passages(page, base_url, query, options.main);
             if passages.is_empty() {
                 let place = if options.main { "in the main content" } else { "on the page" };
-                return Ok(format!("Nothing {place} matches {query:?}. Try fewer or other words."));
+                return format!("Nothing {place} matches {query:?}. Try fewer or other words.");
             }
             passages
         }
     };
-    render::markdown(&blocks).map_err(failed)
+    render::markdown(&blocks)
 }
 
 fn passages(page: ElementRef, base_url: &str, query: &str, main: bool) -> Vec<Node> {

@@ -38,6 +38,27 @@ fn writes_prose_without_escapes() {
 #[test]
 fn prose_cannot_pass_for_a_heading_or_fence() {
     assert_eq!(all("<p># one</p><p>```</p><p>~~~</p>"), "\\# one\n\n\\```\n\n\\~~~");
+    assert_eq!(all("a<br> # b<br>#c<br><s>~d</s><dl><dt># e</dl>"), "a\n\\# b\n#c\n\\~~~d~~\n\n\\# e");
+    assert_eq!(all("<code>``a``</code>"), "``` ``a`` ```");
+}
+
+#[test]
+fn marks_touch_their_words_and_neighbours_share_them() {
+    assert_eq!(all("a<b> b </b>c<i> d</i><del> e </del>f"), "a **b** c *d* ~~e~~ f");
+    assert_eq!(all("<b>a</b><b><i>b</i></b> <code>c</code><code>`</code>"), "**a*b*** `` c` ``");
+    assert_eq!(all("a<br><br><br><br>b<hr><blockquote><p>c<p>d"), "a\n\nb\n\n- - -\n\n> c\n> \n> d");
+}
+
+#[test]
+fn a_link_stays_on_one_line_and_holds_no_other() {
+    for (html, expected) in [
+        ("<a href=http://a.example/>http://a.example/</a>", "<http://a.example/>"),
+        ("<a href='tel:1 2'>a<br>b</a>", "[a&#10;b](<tel:1 2>)"),
+        ("<h2><a href=x:a>a<br>b</a></h2>", "## [a b](x:a)"),
+        ("<a href=x:a>a<object><a href=x:b>b</a></object>c</a>", "[a](x:a)[b](x:b)c"),
+    ] {
+        assert_eq!(all(html), expected);
+    }
 }
 
 #[test]
