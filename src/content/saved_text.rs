@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 /// What is wrong with a file. It never repeats a value, which may be a secret.
 #[derive(Debug, PartialEq)]
 pub struct Flaw {
@@ -28,19 +30,29 @@ pub fn line_after(head: &[u8]) -> usize {
 
 /// The text, with `\n` between its lines.
 pub fn decode(bytes: &[u8]) -> Result<String, Flaw> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| Flaw::at(1, "it is broken UTF-16. Save the file as UTF-8"))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=127, 0, ..] => wide(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=127, ..] => wide(u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).map(String::from).map_err(|error| {
-            Flaw::at(line_after(&bytes[..error.valid_up_to()]), "it is not UTF-8. Save the file as UTF-8")
-        })?,
-    };
+    let (encoding, bytes) = as_released(bytes);
+    let mut decoder = encoding.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.unwrap_or_default());
+    let (outcome, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if outcome == DecoderResult::InputEmpty {
+        return Ok(text);
+    }
+    let cause = if encoding == UTF_8 { "it is not UTF-8" } else { "it is broken UTF-16" };
+    Err(Flaw::at(line_after(text.as_bytes()), format!("{cause}. Save the file as UTF-8")))
+}
+
+/// A file that one release opens must open in every later one, and 0.1.0 opens UTF-16 that lacks a
+/// byte order mark or ends in a stray byte.
+fn as_released(bytes: &[u8]) -> (&'static Encoding, &[u8]) {
+    let whole_units = &bytes[..bytes.len() & !1];
+    match bytes {
+        [0xff, 0xfe, ..] | [1..=127, 0, ..] => (UTF_16LE, whole_units),
+        [0xfe, 0xff, ..] | [0, 1..=127, ..] => (UTF_16BE, whole_units),
+        _ => (UTF_8, bytes),
+    }
 }
 
 #[cfg(test)]
@@ -56,6 +68,24 @@ mod tests {
         {
             assert_eq!(decode(&bytes).unwrap(), "é\nb");
         }
-        assert_eq!(decode(b"a\ncaf\xe9").unwrap_err().line, 2);
+    }
+
+    #[test]
+    fn utf_16_opens_without_a_mark_and_with_a_stray_last_byte() {
+        for bytes in [&b"a\0\xe9\0"[..], b"\0a\0\xe9", b"a\0\xe9\0\n", b"\xfe\xff\0a\0\xe9\x1a"] {
+            assert_eq!(decode(bytes).unwrap(), "aé");
+        }
+    }
+
+    #[test]
+    fn bytes_that_are_no_text_are_named_by_cause_and_line() {
+        for (bytes, start) in [
+            (&b"a\ncaf\xe9"[..], "line 2: it is not UTF-8"),
+            (b"\xef\xbf\xbd\rb\r\xe9\rd", "line 3: it is not UTF-8"),
+            (b"\xff\xfea\0\n\0\0\xd8b\0", "line 2: it is broken UTF-16"),
+        ] {
+            let message = decode(bytes).unwrap_err().to_string();
+            assert!(message.starts_with(start), "{message}");
+        }
     }
 }

@@ -29,7 +29,13 @@ impl Stored {
         match text.trim_start().chars().next() {
             None => Err(Flaw::at(1, "the file is empty")),
             Some('{' | '[') => json::parse(&text),
-            Some(_) => Ok(Self { cookies: netscape::parse(&text)?, ..Self::default() }),
+            Some(_) => match netscape::parse(&text) {
+                Ok(cookies) => Ok(Self { cookies, ..Self::default() }),
+                Err(_) if text.lines().any(|line| line.starts_with(['{', '['])) => {
+                    Err(Flaw::at(1, "text comes before the JSON. Remove it"))
+                }
+                Err(flaw) => Err(flaw),
+            },
         }
     }
 
@@ -148,6 +154,14 @@ mod tests {
         ] {
             let flaw = Stored::parse(text.as_bytes()).unwrap_err();
             assert!(flaw.line == line && !flaw.what.contains("hush"), "{text}: {flaw}");
+        }
+    }
+
+    #[test]
+    fn json_under_a_comment_or_a_fence_is_not_taken_for_a_broken_cookie() {
+        for text in ["// saved\n{\"cookies\":[]}", "```json\n[]\n```"] {
+            let flaw = Stored::parse(text.as_bytes()).unwrap_err();
+            assert!(flaw.what.contains("before the JSON"), "{text}: {flaw}");
         }
     }
 
