@@ -1,82 +1,11 @@
 //! Puts `{{NAME}}` in place of a secret, in each of the ways in which an answer may spell it.
 
+use std::cell::LazyCell;
+use std::ops::Range;
+
 use serde_json::Value;
 
-use super::{Secret, Secrets};
-
-/// A shorter start of a value that was clipped tells too little to hide.
-const TELLING_CHARS: usize = 4;
-
-/// Adds the lengths of the spellings of `wanted` that `text` starts with.
-fn spellings(text: &str, wanted: char, lengths: &mut Vec<usize>) {
-    let mut add = |spelling: &str| {
-        let found = text.get(..spelling.len()).is_some_and(|start| start.eq_ignore_ascii_case(spelling));
-        lengths.extend(found.then_some(spelling.len()));
-    };
-    let mut buffer = [0; 4];
-    let plain = wanted.encode_utf8(&mut buffer);
-    add(plain);
-    match text.as_bytes().first() {
-        // Once more where one URL is a parameter of another.
-        Some(b'%') => ["%", "%25"]
-            .iter()
-            .for_each(|mark| add(&plain.bytes().map(|byte| format!("{mark}{byte:02x}")).collect::<String>())),
-        Some(b'\\') => {
-            let escaped = match wanted {
-                '\n' => 'n',
-                '\t' => 't',
-                other => other,
-            };
-            ["\\", "\\\\", "\\\\\\"].iter().for_each(|marks| add(&format!("{marks}{escaped}")));
-            add(&wanted
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .map(|unit| format!("\\u{unit:04x}"))
-                .collect::<String>());
-        }
-        Some(b'&') => {
-            let names = [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot"), ('\'', "apos")];
-            names.iter().filter(|(c, _)| *c == wanted).for_each(|(_, name)| add(&format!("&{name};")));
-            add(&format!("&#{};", u32::from(wanted)));
-            add(&format!("&#x{:x};", u32::from(wanted)));
-        }
-        _ => {}
-    }
-    // Forms send a space as a plus, and pages show any run of white space as one.
-    if wanted.is_whitespace() {
-        ["", " ", "+", "%2b"].into_iter().for_each(add);
-    }
-}
-
-impl Secret {
-    /// The length of the value, or of its clipped start, if `text` starts with it.
-    fn length_at(&self, text: &str) -> Option<usize> {
-        let (mut ends, mut lengths, mut clipped) = (vec![0], Vec::new(), None);
-        for (count, wanted) in self.value.trim().chars().enumerate() {
-            clipped = ends
-                .iter()
-                .copied()
-                .rfind(|end| count >= TELLING_CHARS && text[*end..].starts_with('…'))
-                .or(clipped);
-            let mut next = Vec::new();
-            for end in ends {
-                spellings(&text[end..], wanted, &mut lengths);
-                next.extend(lengths.drain(..).map(|length| end + length));
-            }
-            if next.is_empty() {
-                return clipped;
-            }
-            next.sort_unstable();
-            next.dedup();
-            ends = next;
-        }
-        ends.pop().filter(|end| *end > 0)
-    }
-
-    fn may_start_with(&self, c: char) -> bool {
-        "%\\&".contains(c) || self.value.trim().starts_with(|first: char| first.eq_ignore_ascii_case(&c))
-    }
-}
+use super::{Secrets, pattern};
 
 /// The length of the ref or tab id that `text` starts with: `[e12]`, `tab_id=t3`, or a bare `e12` or `t3`.
 fn handle_length(text: &str) -> Option<usize> {
@@ -86,31 +15,43 @@ fn handle_length(text: &str) -> Option<usize> {
     is_handle.then(|| text.len() - rest.strip_prefix(']').unwrap_or(rest).len())
 }
 
+/// Where the refs and tab ids of `text` stand.
+fn handles(text: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (start, first) in text.match_indices(['[', 'e', 't']) {
+        let is_free = found.last().is_none_or(|last| last.end <= start);
+        if is_free && (first == "[" || !text[..start].ends_with(char::is_alphanumeric)) {
+            found.extend(handle_length(&text[start..]).map(|length| start..start + length));
+        }
+    }
+    found
+}
+
 impl Secrets {
+    /// Each place of a secret that `accepts` takes, with the `{{NAME}}` to put there.
+    pub(super) fn find(
+        &self,
+        text: &str,
+        accepts: impl Fn(Range<usize>) -> bool,
+    ) -> impl Iterator<Item = (Range<usize>, &str)> {
+        let patterns: Vec<_> = self.all.iter().map(|secret| &secret.pattern).collect();
+        let found = pattern::find(text, &patterns, |_, place| accepts(place));
+        found.into_iter().map(|(index, place)| (place, self.all[index].placeholder.as_str()))
+    }
+
     pub fn conceal(&self, text: String) -> String {
         if self.is_empty() {
             return text;
         }
-        let (mut shown, mut rest) = (String::with_capacity(text.len()), text.as_str());
-        while let Some(next) = rest.chars().next() {
-            let handle =
-                handle_length(rest).filter(|_| next == '[' || !shown.ends_with(char::is_alphanumeric));
-            let candidates = self.all.iter().filter(|secret| secret.may_start_with(next));
-            let mut found = candidates.filter_map(|secret| Some((secret, secret.length_at(rest)?)));
-            let taken = match found.find(|(_, length)| Some(*length) > handle) {
-                Some((secret, length)) => {
-                    shown.extend(["{{", &secret.name, "}}"]);
-                    length
-                }
-                None => {
-                    let length = handle.unwrap_or(next.len_utf8());
-                    shown.push_str(&rest[..length]);
-                    length
-                }
-            };
-            rest = &rest[taken..];
-        }
-        shown
+        let handles = LazyCell::new(|| handles(&text));
+        // A secret may begin like a ref, but must then go on past it.
+        let spares_handles = |place: Range<usize>| {
+            let next = handles.get(handles.partition_point(|handle| handle.end <= place.start));
+            next.is_none_or(|next| {
+                place.start < next.start || place.start == next.start && place.end > next.end
+            })
+        };
+        pattern::replace(&text, self.find(&text, spares_handles))
     }
 
     /// Keeps the JSON well-formed. Keys and numbers are jmcp's own, but for those under `result`.
@@ -144,9 +85,81 @@ mod tests {
 
     use super::*;
     use crate::content::text::{clip, quote};
+    use crate::policy::secrets::Secret;
 
     fn holding(value: &str) -> Secrets {
-        Secrets { all: vec![Secret { name: "K".into(), value: value.into(), hosts: Vec::new() }] }
+        Secrets { all: vec![Secret::new("K".into(), value.into())] }
+    }
+
+    /// `text` as it is, and as URLs, JSON and HTML spell what is not ASCII.
+    fn escaped(text: &str) -> [String; 5] {
+        let encoded = utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
+        let json: String = text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
+        let html = text.chars().map(|c| format!("&#{:03};", u32::from(c))).collect();
+        [text.into(), encoded, json.replace('\\', "%5C"), json, html]
+    }
+
+    #[test]
+    fn a_secret_is_concealed_however_css_has_transformed_it() {
+        for (value, shown) in [
+            ("пароль-Ёж9", "ПАРОЛЬ-ЁЖ9"),
+            ("ПАРОЛЬ-ЁЖ9", "Пароль-ёж9"),
+            ("straße", "STRASSE"),
+            ("STRAẞE", "straße"),
+            ("ßeta ﬁn", "Sseta Fin"),
+            ("ΟΔΟΣ-7", "οδος-7"),
+            ("κωδικός", "ΚΩΔΙΚΟΣ"),
+            ("άυλος ή", "ΑΫΛΟΣ Η\u{301}"),
+            ("gizli-ışık", "GİZLİ-IŞIK"),
+            ("GİZLİ-IŞIK", "gizli-ışık"),
+            ("GİZLİ", "gi\u{307}zli\u{307}"),
+            ("ÌRĮ\u{301}", "i\u{307}\u{300}rį\u{307}\u{301}"),
+            ("ǆep😀", "ǅep😀"),
+            ("key-9", "ｋｅｙ－９"),
+        ] {
+            for spelling in escaped(shown) {
+                assert_eq!(holding(value).conceal(format!("({spelling})")), "({{K}})", "{value}");
+            }
+        }
+        assert_eq!(holding("пароль-Ёж9").conceal("ПАРО… ПАР…".into()), "{{K}}… ПАР…");
+    }
+
+    #[test]
+    fn every_letter_is_concealed_in_both_cases() {
+        for letter in ('\0'..=char::MAX).filter(|c| c.is_lowercase() || c.is_uppercase()) {
+            let value = format!("{letter}-{letter}");
+            let text = format!("{} {}", value.to_uppercase(), value.to_lowercase());
+            assert_eq!(holding(&value).conceal(text), "{{K}} {{K}}", "{letter}");
+        }
+    }
+
+    #[test]
+    fn other_words_are_not_taken_for_a_secret() {
+        for (value, text) in
+            [("pässword", "password"), ("мой", "мои"), ("żal", "zal"), (" ", "a b"), ("", "%")]
+        {
+            assert_eq!(holding(value).conceal(text.into()), text);
+        }
+    }
+
+    #[test]
+    fn escapes_of_other_formats_and_escapes_within_escapes_are_read() {
+        for spelling in [
+            "it''s <é>\r\n  😀",
+            "it&apos;s&nbsp;&lt;&eacute;&GT;&#xA;&#x1F600;",
+            "it&amp;#39;s &amp;lt;é&amp;gt; 😀",
+            r"it\'s \x3c\xe9\u003e\r\n\U0001F600",
+            r"it's \\u003c\\u00e9>\\n\\ud83d\\ude00",
+            "it%26%2339%3Bs+%3C%C3%A9%3E%0D%0A%F0%9F%98%80",
+        ] {
+            assert_eq!(holding("it's <é>\n😀").conceal(spelling.into()), "{{K}}", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn readings_that_meet_again_do_not_multiply() {
+        let text = "\\".repeat(300);
+        assert_eq!(holding(&format!("{}x", "\\".repeat(40))).conceal(text.clone()), text);
     }
 
     #[test]
@@ -169,7 +182,7 @@ mod tests {
             let inside = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
             for spelling in [
                 value.clone(),
-                value.to_ascii_uppercase(),
+                value.to_uppercase(),
                 url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
                 utf8_percent_encode(&encoded, NON_ALPHANUMERIC).to_string(),
                 encoded,

@@ -1,25 +1,39 @@
 //! Values that the agent can have typed, and is never shown.
 
+mod binary;
 mod conceal;
 mod dotenv;
+pub(super) mod escapes;
+mod fold;
+pub(super) mod pattern;
 
 use crate::content::hosts::HostPattern;
 use crate::content::saved_text::{self, Flaw};
 use crate::error::{Error, Result};
+use pattern::Pattern;
 
 /// `NAME__HOSTS` says where `NAME` may be typed.
 const HOSTS_SUFFIX: &str = "__HOSTS";
 
 struct Secret {
     name: String,
+    placeholder: String,
     value: String,
+    pattern: Pattern,
     /// Empty allows all.
     hosts: Vec<HostPattern>,
 }
 
+impl Secret {
+    fn new(name: String, value: String) -> Self {
+        let (placeholder, pattern) = (format!("{{{{{name}}}}}"), Pattern::new(&value));
+        Self { name, placeholder, value, pattern, hosts: Vec::new() }
+    }
+}
+
 #[derive(Default)]
 pub struct Secrets {
-    /// The longest comes first, since one may begin with another.
+    /// The longest comes first, and so names a clipped start that several share.
     all: Vec<Secret>,
 }
 
@@ -50,10 +64,7 @@ impl Secrets {
         let entries = dotenv::parse(&saved_text::decode(bytes)?)?;
         let (limits, values): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| entry.name.ends_with(HOSTS_SUFFIX));
-        let mut all: Vec<_> = values
-            .into_iter()
-            .map(|entry| Secret { name: entry.name, value: entry.value, hosts: Vec::new() })
-            .collect();
+        let mut all: Vec<_> = values.into_iter().map(|entry| Secret::new(entry.name, entry.value)).collect();
         for limit in limits {
             let flaw = |what: &str| Flaw::at(limit.line, format!("{}: {what}", limit.name));
             let secret =
@@ -74,7 +85,7 @@ impl Secrets {
 
     /// As the agent writes them.
     pub fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> = self.all.iter().map(|secret| format!("{{{{{}}}}}", secret.name)).collect();
+        let mut names: Vec<_> = self.all.iter().map(|secret| secret.placeholder.clone()).collect();
         names.sort();
         names
     }
@@ -107,7 +118,7 @@ impl Secrets {
                 }
                 Some(secret) if is_allowed(secret) => &secret.value,
                 Some(_) => {
-                    return Err(Error::Refused(format!(
+                    return Err(Error::Blocked(format!(
                         "Nothing was entered: the secret {name} is not for {origin:.200}."
                     )));
                 }
@@ -137,7 +148,7 @@ mod tests {
             "{{{B}}}} b {{x.y}} }}"
         );
         for origin in ["https://shop.example.other.example", "http://localhost:82", "null"] {
-            assert!(secrets.fill("{{B}}", origin).is_err(), "{origin}");
+            assert!(matches!(secrets.fill("{{B}}", origin), Err(Error::Blocked(_))), "{origin}");
         }
         assert!(secrets.fill("{{C}}", "null").unwrap_err().to_string().contains("{{A}}, {{B}}"));
         for (text, line) in [("A=1\nB__HOSTS=a", 2), ("A__HOSTS=\nA=1", 1), ("A=1\n\nA__HOSTS=a/b", 3)] {
