@@ -59,6 +59,8 @@ const BODIES: &[&str] = &[
     "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\nx\r\n--b--",
     "a=1&token=2",
     r#"{"a":[{"pin":1}]}"#,
+    "<r key='pin' value=\"é\"><w:token t='1'><![CDATA[x]]></w:token><k>p&amp;w é</k></r>",
+    "u: p%26w+%C3%A9\nsecret: |\n  x\n- token=2\ndata: {\"pin\":1}\n",
 ];
 const PAGES: &[&str] = &[
     "<h1>T</h1><table><tr><th colspan=2>a|b<tr><td rowspan=3><ol start=4><li><pre><code class=language-x>`c`</code></pre></table><a href=/x>é</a><img alt=i src=y>",
@@ -83,6 +85,8 @@ proptest! {
             prop_assert!(secrets.are_asked_for(&text) || filled.is_ok_and(|filled| filled == text));
             let concealed = secrets.conceal(text.clone());
             prop_assert!(concealed == text || concealed.contains("{{"));
+            let file = secrets.conceal_bytes(bytes.clone());
+            prop_assert!(file == bytes || file.contains(&b'{'), "changed without a placeholder");
         }
     }
 
@@ -106,6 +110,17 @@ proptest! {
         let masker = mask::Masker::default();
         let (url, body) = (masker.url(&url), masker.body(&body));
         prop_assert_eq!((masker.url(&url), masker.body(&body)), (url, body));
+    }
+
+    #[test]
+    fn a_typed_password_is_gone_from_any_body(body in damaged_text(BODIES), at: Index) {
+        const PASSWORD: &str = "tulip&4471 é";
+        let mut masker = mask::Masker::default();
+        ["x", "é", PASSWORD].into_iter().for_each(|password| masker.learn(password));
+        let places: Vec<_> = body.char_indices().map(|(place, _)| place).chain([body.len()]).collect();
+        let (before, after) = body.split_at(*at.get(&places));
+        let shown = masker.body(&[before, PASSWORD, after].concat());
+        prop_assert!(!shown.contains("tulip") && !shown.contains("4471"), "{shown}");
     }
 
     #[test]
