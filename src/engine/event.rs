@@ -13,7 +13,7 @@ pub type Headers = Vec<(String, String)>;
 /// wire, so a finished call proves that earlier events have been seen. Must not block.
 pub trait Observer: Send + Sync {
     fn event(&self, event: Event);
-    /// Asked while [`Page::intercept`] is on. `origin` is the request's `Origin` header, if it has one.
+    /// Decides what becomes of a request while [`Page::intercept`] is on. `origin` is its `Origin` header.
     fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception;
     /// The page opened another. Returns the new page's observer, or `None` to have it closed.
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;

@@ -25,7 +25,7 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
-    // The updater and the account list call home in spite of those, unless they have nowhere to call.
+    // The updater and the account list connect in spite of those flags, unless their addresses lead nowhere.
     "--component-updater=url-source=about:blank",
     r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}"#,
     // Nothing that waits for a person.
@@ -56,7 +56,7 @@ const FENCE: &[&str] = &[
 ];
 
 const DISABLED_FEATURES: &[&str] = &[
-    // These call home.
+    // These features contact Google's servers.
     "AutofillServerCommunication",
     "MediaRouter",
     "NetworkTimeServiceQuerying",
@@ -80,9 +80,9 @@ pub(super) fn quiet_flags() -> Vec<&'static str> {
     FLAGS.iter().copied().filter(|flag| *flag != "--no-startup-window").collect()
 }
 
-/// Starts the browser, with no tab open. If it then fails to answer, [`Process::last_words`] says why.
+/// Starts the browser, with no tab open. If it then fails to answer, [`Process::explain_failed_start`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
-    launch_over(options, os::inherit_pipe).await
+    launch_over(options, process::inherit_transport).await
 }
 
 async fn launch_over(
@@ -100,7 +100,7 @@ async fn launch_over(
     if let Some(pipe) = pipe {
         command.arg("--remote-debugging-pipe");
         // The end of the pipe closes a healthy browser, but not one that hangs.
-        return Ok((pipe, Process::spawn(command, scratch)?.tethered(1)));
+        return Ok((pipe, Process::spawn(command, scratch)?.with_watchdog(1)));
     }
     command.arg("--remote-debugging-port=0");
     let stale = address::active_port(&profile).ok();
@@ -109,7 +109,7 @@ async fn launch_over(
     process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
     match published() {
         Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
-        None => Err(Error::Start(process.last_words().await)),
+        None => Err(Error::Start(process.explain_failed_start().await)),
     }
 }
 
@@ -146,7 +146,7 @@ fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
         }
     }
     if let Some(proxy) = &options.proxy {
-        // Its `socks5` already leaves names to the proxy.
+        // Chromium's `socks5` already leaves names to the proxy.
         flags.push(format!("--proxy-server={}", proxy.trim_end_matches('/').replace("socks5h:", "socks5:")));
         flags.push("--proxy-bypass-list=<-loopback>".into());
     }
@@ -218,7 +218,7 @@ mod tests {
 
             let (mut refused, second) = launch(&options).await.unwrap();
             assert_eq!(call(&mut refused, "Browser.getVersion", json!({})).await, None);
-            let words = second.last_words().await;
+            let words = second.explain_failed_start().await;
             assert!(words.contains("Another browser is using this profile"), "{words}");
 
             call(&mut transport, "Browser.close", json!({})).await;

@@ -36,7 +36,7 @@ const REMEDIES: &[(&[&str], &str)] = &[
     (&["no space left"], "The disk is full: free some space, or set TMPDIR to a folder on another."),
 ];
 
-/// What it said, and what to do.
+/// What the browser said, and what to do.
 pub(super) fn explain(output: &str) -> String {
     let said = match useful_lines(output).join("\n  ") {
         lines if lines.is_empty() => "It printed nothing.".to_owned(),

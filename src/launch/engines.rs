@@ -58,7 +58,7 @@ impl EngineKind {
         }
     }
 
-    /// Its program, or how to install it.
+    /// The engine's program, or how to install it.
     pub fn find(self, given: Option<&Path>) -> Result<PathBuf> {
         match self {
             Self::Chromium => find::chromium(given),
@@ -115,7 +115,7 @@ impl EngineKind {
         match tokio::time::timeout(TIMING.launched_first_reply, connecting).await {
             Ok(Ok(engine)) => Ok((engine, process, shown)),
             Ok(Err(error @ Error::Protocol { .. })) => Err(Error::Start(error.to_string())),
-            _ => Err(Error::Start(process.last_words().await)),
+            _ => Err(Error::Start(process.explain_failed_start().await)),
         }
     }
 }

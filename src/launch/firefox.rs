@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::timing::TIMING;
 use crate::wire::transport::{self, Transport};
 
-/// Starts the browser with one blank tab. If it then fails to answer, [`Process::last_words`] says why.
+/// Starts the browser with one blank tab. If it then fails to answer, [`Process::explain_failed_start`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     let mut command = Command::new(find::firefox(options.browser_path.as_deref())?);
     let scratch = Scratch::new()?;
@@ -29,12 +29,12 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     command.envs(gecko::ENVIRONMENT);
 
     let stale = address::bidi_port(&profile).ok();
-    let process = Process::spawn(command, scratch)?.tethered(0);
+    let process = Process::spawn(command, scratch)?.with_watchdog(0);
     let published = || address::bidi_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
     process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
     match published() {
         Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
-        None => Err(Error::Start(process.last_words().await)),
+        None => Err(Error::Start(process.explain_failed_start().await)),
     }
 }
 

@@ -18,7 +18,7 @@ const FLAGS: &[&str] = &[
     // A longer command would close its connection.
     "--cdp-max-message-size",
     "16777216",
-    // No command ends a script. This closes its tab.
+    // No command ends a script. This limit closes such a script's tab.
     "--watchdog-ms",
     "10000",
     // jmcp has limits of its own, and a long poll must not look like a failure.
@@ -51,7 +51,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
         command.arg("--http-proxy").arg(proxy).env_remove("NO_PROXY").env_remove("no_proxy");
     }
     command.args(&options.args).env("LIGHTPANDA_DISABLE_TELEMETRY", "true");
-    let process = Process::spawn(command, Scratch::new()?)?.tethered(0);
+    let process = Process::spawn(command, Scratch::new()?)?.with_watchdog(0);
     process::wait_until(TIMING.lightpanda_port, || {
         process.has_ended() || TcpStream::connect(address).is_ok()
     })

@@ -85,8 +85,8 @@ impl LaunchOptions {
         Ok(())
     }
 
-    /// The options for an engine, with the filter proxy that they lead through if one is needed.
-    async fn filtered(&self) -> Result<(Self, Option<FilterProxy>)> {
+    /// Starts the filter proxy if one is needed, and gives options that point the browser at it.
+    async fn through_filter_proxy(&self) -> Result<(Self, Option<FilterProxy>)> {
         let upstream = self.proxy.as_deref().map(Upstream::parse).transpose()?;
         if self.hosts.is_empty() && !upstream.as_ref().is_some_and(Upstream::has_login) {
             return Ok((self.clone(), None));
@@ -122,10 +122,10 @@ impl Running {
             Origin::Launch { engine, options } => {
                 profile::check_free(options)?;
                 let setup = setup(Some(options.viewport), true, options.headed);
-                let filtered;
-                (filtered, filter_proxy) = options.filtered().await?;
+                let proxied;
+                (proxied, filter_proxy) = options.through_filter_proxy().await?;
                 let (engine, process, identity) =
-                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(&filtered, setup).await?;
+                    engine.unwrap_or_else(|| EngineKind::usual(options)).launch(&proxied, setup).await?;
                 (engine, Some(process), identity)
             }
             Origin::Attach { address, headers, viewport } => {

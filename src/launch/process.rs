@@ -16,6 +16,7 @@ use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
 use crate::os;
 use crate::timing::TIMING;
+use crate::wire::transport::{self, Transport};
 
 const TAIL_BYTES: usize = 16 << 10;
 
@@ -29,7 +30,7 @@ pub struct LaunchOptions {
     pub headed: bool,
     pub profile: Option<PathBuf>,
     pub proxy: Option<String>,
-    /// When there are any, `proxy` leads through a filter proxy by the time an engine sees it, and nothing may go around it.
+    /// With any host rules, the `proxy` that an engine sees is the filter proxy, and nothing may go around it.
     pub hosts: HostRules,
     pub viewport: (u32, u32),
 }
@@ -37,17 +38,22 @@ pub struct LaunchOptions {
 /// A running browser. Dropping it kills the browser and removes its temporary files.
 pub struct Process {
     program: PathBuf,
-    running: Mutex<Option<Running>>,
+    running: Mutex<Option<ChildProcess>>,
     /// Makes a second `stop` wait for the first.
     stopping: tokio::sync::Mutex<()>,
     tail: Arc<Mutex<VecDeque<u8>>>,
     drain: JoinHandle<()>,
 }
 
-struct Running {
+struct ChildProcess {
     child: Child,
     scratch: Scratch,
     watchdog: Option<Child>,
+}
+
+/// A transport over descriptors that the browser inherits. `None` on a system that cannot pass them.
+pub(super) fn inherit_transport(command: &mut Command) -> io::Result<Option<Transport>> {
+    Ok(os::inherit_pipe(command)?.map(|(read, write)| transport::pipe(read, write)))
 }
 
 pub(super) fn no_pipe(cause: io::Error) -> Error {
@@ -57,11 +63,11 @@ pub(super) fn no_pipe(cause: io::Error) -> Error {
 impl Process {
     /// Starts `command` with `scratch` as its temporary folder, so that one removal clears everything.
     pub(super) fn spawn(command: Command, scratch: Scratch) -> Result<Self> {
-        Self::spawn_heard_until(command, scratch, &[])
+        Self::spawn_with_cutoffs(command, scratch, &[])
     }
 
     /// For a browser that prints secrets: what follows any of `cutoffs` in its output is thrown away.
-    pub(super) fn spawn_heard_until(
+    pub(super) fn spawn_with_cutoffs(
         mut command: Command,
         scratch: Scratch,
         cutoffs: &'static [&str],
@@ -85,13 +91,13 @@ impl Process {
         let (child, drain) = start().map_err(|cause| {
             Error::Start(format!("Could not start {}: {cause}. Check --browser-path.", program.display()))
         })?;
-        let running = Mutex::new(Some(Running { child, scratch, watchdog: None }));
+        let running = Mutex::new(Some(ChildProcess { child, scratch, watchdog: None }));
         Ok(Self { program, running, stopping: tokio::sync::Mutex::default(), tail, drain })
     }
 
     /// Makes the browser die with jmcp, even when that is killed outright. A browser that notices the end
     /// of its pipe can use `grace_seconds` to save its profile. Unix only.
-    pub(super) fn tethered(self, grace_seconds: u8) -> Self {
+    pub(super) fn with_watchdog(self, grace_seconds: u8) -> Self {
         if let Some(running) = self.running.lock().as_mut() {
             running.watchdog = os::watchdog(&running.child, running.scratch.path(), grace_seconds)
                 .inspect_err(
@@ -103,7 +109,7 @@ impl Process {
     }
 
     /// Explains a start that failed: how the browser ended, what it said, and what to do.
-    pub async fn last_words(&self) -> String {
+    pub async fn explain_failed_start(&self) -> String {
         wait_until(TIMING.failed_start_exit, || self.has_ended()).await;
         let ending = match self.exit_status() {
             Some(status) => {
@@ -147,10 +153,10 @@ impl Process {
     }
 }
 
-impl Drop for Running {
+impl Drop for ChildProcess {
     fn drop(&mut self) {
         os::kill_group(&mut self.child);
-        // It goes before the browser is reaped, after which the group's id may be somebody else's.
+        // The watchdog goes before the browser is reaped, after which the group's id may be somebody else's.
         if let Some(watchdog) = &mut self.watchdog {
             let _ = watchdog.kill();
             let _ = watchdog.wait();
@@ -189,8 +195,8 @@ fn drain(mut output: impl Read, tail: &Mutex<VecDeque<u8>>, cutoffs: &[&str]) {
             Ok(length @ 1..) => {
                 let mut tail = tail.lock();
                 tail.extend(chunk.iter().take(length));
-                let heard = &*tail.make_contiguous();
-                let end_of = |cutoff: &&str| Some(memmem::find(heard, cutoff.as_bytes())? + cutoff.len());
+                let kept = &*tail.make_contiguous();
+                let end_of = |cutoff: &&str| Some(memmem::find(kept, cutoff.as_bytes())? + cutoff.len());
                 if let Some(end) = cutoffs.iter().filter_map(end_of).min() {
                     tail.truncate(end);
                     is_cut_off = true;
@@ -230,7 +236,7 @@ mod tests {
     async fn last_words_survive_a_flood_and_give_the_remedy() {
         let (process, _) = shell("yes 'dbus: no bus' | head -n 50000 >&2; echo Missing X server >&2; exit 3");
         wait_until(PATIENCE, || process.has_ended() && process.drain.is_finished()).await;
-        let words = process.last_words().await;
+        let words = process.explain_failed_start().await;
         for part in ["sh ended", "3)", "Missing X server", "--headed"] {
             assert!(words.contains(part), "{words}");
         }
@@ -267,7 +273,7 @@ mod tests {
     #[tokio::test]
     async fn a_tethered_group_dies_when_the_descriptors_of_its_parent_close() {
         let (process, folder) = family().await;
-        let process = process.tethered(0);
+        let process = process.with_watchdog(0);
         assert!(!process.has_ended());
         process.running.lock().as_mut().unwrap().watchdog.as_mut().unwrap().stdin = None;
         wait_until(PATIENCE, || process.drain.is_finished() && !folder.exists()).await;

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use super::Described;
-use super::os::checked;
+use super::platform::checked;
 
 /// Every process with its parent.
 pub fn parents() -> Vec<(u32, u32)> {

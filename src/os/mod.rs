@@ -2,14 +2,14 @@
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
-mod os;
+mod platform;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod processes;
 
 use std::path::{Path, PathBuf};
 
-pub use self::os::*;
+pub use self::platform::*;
 use self::processes::{bytes_of, parents};
 pub use self::processes::{describe, isolate_network};
 

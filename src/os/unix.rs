@@ -15,8 +15,6 @@ use futures::stream::FuturesUnordered;
 use tempfile::TempDir;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::wire::transport::{self, Transport};
-
 const OWNER_ONLY: u32 = 0o700;
 /// Browsers make sockets two levels below their temporary folder, and a socket's whole path must
 /// fit in about 100 bytes.
@@ -85,7 +83,10 @@ pub fn scratch_folder(prefix: &str) -> io::Result<TempDir> {
 }
 
 /// Arranges that the child reads messages on descriptor 3 and writes them on 4.
-pub fn inherit_pipe(command: &mut Command) -> io::Result<Option<Transport>> {
+/// Gives this process's ends: the one to read, and the one to write.
+pub fn inherit_pipe(
+    command: &mut Command,
+) -> io::Result<Option<(tokio::net::UnixStream, tokio::net::UnixStream)>> {
     let ((write, child_input), (read, child_output)) = (socket_pair()?, socket_pair()?);
     let place = move || {
         for (source, target) in [(&child_input, 3), (&child_output, 4)] {
@@ -96,7 +97,7 @@ pub fn inherit_pipe(command: &mut Command) -> io::Result<Option<Transport>> {
     };
     // SAFETY: `place` only calls dup2, which may be used between fork and exec.
     unsafe { command.pre_exec(place) };
-    Ok(Some(transport::pipe(read, write)))
+    Ok(Some((read, write)))
 }
 
 /// Our end and the child's, which is numbered above 4 so that placing one cannot close the other.

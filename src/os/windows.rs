@@ -8,8 +8,6 @@ use std::process::{Child, Command, ExitStatus};
 use tempfile::TempDir;
 pub use uds_windows::{UnixListener as LocalListener, UnixStream as LocalStream};
 
-use crate::wire::transport::Transport;
-
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 const DETACHED_PROCESS: u32 = 0x8;
 
@@ -50,7 +48,7 @@ pub fn scratch_folder(prefix: &str) -> io::Result<TempDir> {
 }
 
 /// `None`: children do not inherit numbered descriptors here.
-pub fn inherit_pipe(_: &mut Command) -> io::Result<Option<Transport>> {
+pub fn inherit_pipe(_: &mut Command) -> io::Result<Option<(tokio::io::Empty, tokio::io::Sink)>> {
     Ok(None)
 }
 

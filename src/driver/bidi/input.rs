@@ -77,7 +77,7 @@ impl BidiPage {
         let Err(error) = self.send_to(&route.frame, "input.performActions", params).await else {
             return Ok(());
         };
-        // Or a key or button would stay down.
+        // Without a release, a key or button would stay down.
         let _ = self.send_to(&route.frame, "input.releaseActions", json!({})).await;
         let is_gone = ["no such frame", "AbortError", "Discarded"].iter().any(|words| says(&error, words));
         Err(if is_gone { Error::Stale } else { error })

@@ -166,7 +166,7 @@ impl Bidi {
         self.registry.lock().page(&tab.context).is_some()
     }
 
-    /// Sends at once what a newly driven tab needs. It works without, so failures are not told.
+    /// Sends at once what a newly driven tab needs. The tab works without it, so failures are not told.
     fn prepare(&self, page: &BidiPage, viewport: Option<(u32, u32)>) -> impl Future<Output: Send> + use<> {
         let resizing = viewport.map(|viewport| page.resize(viewport));
         let keeping = (!self.setup.owned).then(|| self.keep_bodies(Some(&page.id)));

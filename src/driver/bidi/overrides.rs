@@ -1,4 +1,4 @@
-//! What a page is made to believe: answers to its requests, a login, and emulation.
+//! Request interception, HTTP logins and emulation.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use futures::future::try_join_all;

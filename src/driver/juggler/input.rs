@@ -75,7 +75,7 @@ impl JugglerPage {
         Ok(())
     }
 
-    /// The mouse does this by itself. A tab behind another gets no focus events, and takes no new size.
+    /// A mouse command brings its tab forward by itself. A tab behind another gets no focus events, and takes no new size.
     pub(super) async fn come_forward(&self) {
         if self.juggler().is_ok_and(|juggler| !juggler.mouse.front.lock().ptr_eq(&self.me)) {
             let _ =

@@ -1,4 +1,6 @@
-//! What a page is made to believe: answers to its requests, a login, and emulation.
+//! Request interception, HTTP logins and emulation.
+
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use futures::future::join_all;
@@ -9,7 +11,7 @@ use tokio::time::timeout;
 use super::navigation::TOP;
 use super::network::header;
 use super::page::JugglerPage;
-use crate::engine::{Emulation, Interception, Login, Request};
+use crate::engine::{Emulation, Interception, Login, Observer, Request};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 
@@ -33,9 +35,9 @@ impl JugglerPage {
 
     pub(super) fn request_paused(&self, id: &str, request: &Request) {
         let origin = header(&request.headers, "origin");
-        let interception =
-            self.observer().map(|observer| observer.interception(&request.method, &request.url, origin));
-        match interception.unwrap_or(Interception::Pass) {
+        let decide =
+            |observer: Arc<dyn Observer>| observer.interception(&request.method, &request.url, origin);
+        match self.observer().map_or(Interception::Pass, decide) {
             Interception::Pass => self.send("Network.resumeInterceptedRequest", json!({"requestId": id})),
             Interception::Block => self.send(
                 "Network.abortInterceptedRequest",

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 const PROPERTIES: &str = "properties.json";
 
 #[derive(Deserialize)]
-struct Property {
+struct ConfigKey {
     property: String,
     #[serde(rename = "type")]
     kind: String,
@@ -25,7 +25,7 @@ pub struct Bundle {
     pub folder: PathBuf,
     /// Firefox's major version.
     pub version: u32,
-    properties: HashMap<String, Property>,
+    properties: HashMap<String, ConfigKey>,
 }
 
 impl Bundle {
@@ -45,7 +45,7 @@ impl Bundle {
             };
         };
         let file = folder.join(PROPERTIES);
-        let listed: Vec<Property> = json_file::read(&file)
+        let listed: Vec<ConfigKey> = json_file::read(&file)
             .and_then(|list| serde_json::from_value(list).map_err(|cause| cause.to_string()))
             .map_err(|flaw| unusable(format!("{} is damaged ({flaw})", file.display())))?;
         let version = major_version(&folder).ok_or_else(|| {

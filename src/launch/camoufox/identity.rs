@@ -17,25 +17,25 @@ const FORMAT: u32 = 1;
 /// What stays the same between launches. The browser's version and the window's size do not.
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Identity {
+pub struct GeneratedIdentity {
     format: u32,
     system: System,
     cores: NonZeroU32,
     screen: (u32, u32),
-    seeds: Seeds,
+    seeds: NoiseSeeds,
     fonts: Vec<String>,
 }
 
 /// Zero would turn the noise off.
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct Seeds {
+struct NoiseSeeds {
     audio: NonZeroU32,
     canvas: NonZeroU32,
     font_spacing: NonZeroU32,
 }
 
-impl Identity {
+impl GeneratedIdentity {
     /// The one in `profile`. Where there is none, a new one is made and put there.
     pub fn kept_in(profile: &Path, viewport: (u32, u32)) -> Result<Self> {
         let file = profile.join(IDENTITY_FILE);
@@ -63,7 +63,7 @@ impl Identity {
             system,
             cores: one_of(traits.cores)?.and_then(NonZeroU32::new).unwrap_or(NonZeroU32::MIN),
             screen: one_of(&screens)?.unwrap_or_else(|| least_screen(system, viewport)),
-            seeds: Seeds { audio: seed()?, canvas: seed()?, font_spacing: seed()? },
+            seeds: NoiseSeeds { audio: seed()?, canvas: seed()?, font_spacing: seed()? },
             fonts: traits.fonts.split(',').map(String::from).collect(),
         })
     }
@@ -168,7 +168,7 @@ mod tests {
             for (first, later) in
                 viewports.into_iter().flat_map(|first| viewports.map(|later| (first, later)))
             {
-                let config = Identity::random(system, first).unwrap().config(152, later);
+                let config = GeneratedIdentity::random(system, first).unwrap().config(152, later);
                 let number = |key: &str| u32::try_from(config[key].as_u64().unwrap()).unwrap();
                 let size = |width, height| (number(width), number(height));
                 let window = size("window.outerWidth", "window.outerHeight");
@@ -188,7 +188,8 @@ mod tests {
         let stored = r#"{"format": 1, "system": "windows", "cores": 6, "screen": [1536, 900],
             "seeds": {"audio": 1, "canvas": 2, "font_spacing": 3}, "fonts": ["Arial"]}"#;
         std::fs::write(profile.path().join(IDENTITY_FILE), stored).unwrap();
-        let config = Identity::kept_in(profile.path(), (1280, 720)).unwrap().config(152, (1280, 720));
+        let config =
+            GeneratedIdentity::kept_in(profile.path(), (1280, 720)).unwrap().config(152, (1280, 720));
         let shown =
             ["navigator.platform", "navigator.hardwareConcurrency", "screen.width", "canvas:seed", "fonts"];
         assert_eq!(json!(shown.map(|key| &config[key])), json!(["Win32", 6, 1536, 2, ["Arial"]]));

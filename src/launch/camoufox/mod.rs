@@ -2,7 +2,7 @@
 
 mod bundle;
 mod chunks;
-mod disguise;
+mod effective;
 mod fingerprint;
 mod fontconfig;
 mod identity;
@@ -15,12 +15,11 @@ use std::process::Command;
 use serde_json::{Map, Value, json};
 
 use self::bundle::Bundle;
-use self::disguise::Disguise;
+use self::effective::EffectiveIdentity;
 pub use self::installed::find;
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, gecko, profile};
 use crate::error::{Error, Result};
-use crate::os;
 use crate::wire::transport::Transport;
 
 /// Camoufox's flat configuration, or Firefox's preferences.
@@ -38,11 +37,11 @@ pub struct Launched {
     pub has_first_tab: bool,
 }
 
-/// Starts the browser. If it then fails to answer, [`Process::last_words`] says why.
+/// Starts the browser. If it then fails to answer, [`Process::explain_failed_start`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     let program = find(options.browser_path.as_deref())?;
     let mut command = Command::new(&program);
-    let transport = os::inherit_pipe(&mut command).map_err(process::no_pipe)?.ok_or_else(|| {
+    let transport = process::inherit_transport(&mut command).map_err(process::no_pipe)?.ok_or_else(|| {
         Error::Start(
             "Camoufox is driven over inherited descriptors, which jmcp cannot pass on this system. Use \
              --engine firefox, or run jmcp under WSL."
@@ -56,9 +55,9 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     chunks::clear_inherited(&mut command);
     let (identity, wanted) = match Bundle::of(&program)? {
         Some(bundle) => {
-            let mut disguise = Disguise::choose(options, &bundle, &profile)?;
-            disguise.apply(&mut command, &bundle, scratch.path())?;
-            (Some(disguise.summary()), disguise.preferences)
+            let mut effective = EffectiveIdentity::choose(options, &bundle, &profile)?;
+            effective.apply(&mut command, &bundle, scratch.path())?;
+            (Some(effective.summary()), effective.preferences)
         }
         None if options.fingerprint.is_some() => {
             return Err(Error::Start(format!(
@@ -92,7 +91,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     command.args(&options.args).arg(if has_first_tab { "about:blank" } else { "-silent" });
     command.envs(gecko::ENVIRONMENT);
     // The end of the pipe closes a healthy browser, but not one that hangs.
-    let process = Process::spawn_heard_until(command, scratch, OUTPUT_CUTOFFS)?.tethered(1);
+    let process = Process::spawn_with_cutoffs(command, scratch, OUTPUT_CUTOFFS)?.with_watchdog(1);
     Ok(Launched { transport, process, identity, has_first_tab })
 }
 

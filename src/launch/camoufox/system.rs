@@ -10,7 +10,7 @@ pub enum System {
     Windows,
 }
 
-pub struct Traits {
+pub struct SystemTraits {
     pub name: &'static str,
     /// What Camoufox calls the system in the names of folders, and in `fonts/groups.json`.
     pub folder: &'static str,
@@ -34,7 +34,7 @@ pub struct Traits {
 const PC_SCREENS: &[(u32, u32)] =
     &[(1366, 768), (1600, 900), (1680, 1050), (1920, 1080), (1920, 1200), (2560, 1440), (3840, 2160)];
 
-const LINUX: Traits = Traits {
+const LINUX: SystemTraits = SystemTraits {
     name: "Linux",
     folder: "linux",
     group_key: "lin",
@@ -57,7 +57,7 @@ const LINUX: Traits = Traits {
             Noto Sans Georgian,Noto Sans Armenian,Noto Sans Ethiopic",
 };
 
-const MACOS: Traits = Traits {
+const MACOS: SystemTraits = SystemTraits {
     name: "macOS",
     folder: "macos",
     group_key: "mac",
@@ -77,7 +77,7 @@ const MACOS: Traits = Traits {
             Arial Unicode MS",
 };
 
-const WINDOWS: Traits = Traits {
+const WINDOWS: SystemTraits = SystemTraits {
     name: "Windows",
     folder: "windows",
     group_key: "win",
@@ -110,7 +110,7 @@ impl System {
         [Self::Macos, Self::Windows].into_iter().find(is_named).unwrap_or(Self::Linux)
     }
 
-    pub fn traits(self) -> &'static Traits {
+    pub fn traits(self) -> &'static SystemTraits {
         match self {
             Self::Linux => &LINUX,
             Self::Macos => &MACOS,

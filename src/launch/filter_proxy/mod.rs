@@ -29,20 +29,20 @@ const GRANTED: u8 = 0;
 const NOT_ALLOWED: u8 = 2;
 
 /// A [`hosts::canonical`] host and a port.
-type Place = (String, u16);
+type HostAndPort = (String, u16);
 
 /// Open until it is dropped, which ends its connections too.
 pub struct FilterProxy {
     pub url: String,
-    keeper: Arc<Keeper>,
+    socks: Arc<SocksServer>,
     task: AbortHandle,
 }
 
-struct Keeper {
+struct SocksServer {
     rules: HostRules,
     upstream: Option<Upstream>,
     /// A browser reports only that its proxy failed.
-    failures: Mutex<VecDeque<(Instant, Place, String)>>,
+    failures: Mutex<VecDeque<(Instant, HostAndPort, String)>>,
 }
 
 impl FilterProxy {
@@ -51,18 +51,18 @@ impl FilterProxy {
             |cause| Error::Start(format!("Could not listen on loopback for the browser's traffic: {cause}."));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
         let url = format!("socks5h://{}", listener.local_addr().map_err(failed)?);
-        let keeper = Arc::new(Keeper { rules, upstream, failures: Mutex::default() });
-        Ok(Self { url, keeper: keeper.clone(), task: tokio::spawn(keeper.accept(listener)).abort_handle() })
+        let socks = Arc::new(SocksServer { rules, upstream, failures: Mutex::default() });
+        Ok(Self { url, socks: socks.clone(), task: tokio::spawn(socks.accept(listener)).abort_handle() })
     }
 
     /// Why a request for `url` has just failed, if it failed here.
     pub fn explain(&self, url: &str) -> Option<String> {
         let place = hosts::place_of(url)?;
-        let failures = self.keeper.failures.lock();
+        let failures = self.socks.failures.lock();
         let recent = failures
             .iter()
             .rfind(|(at, other, _)| *other == place && at.elapsed() < TIMING.proxy_failure_memory);
-        self.keeper.rules.refusal(&place.0, place.1).or_else(|| recent.map(|(.., why)| why.clone()))
+        self.socks.rules.refusal(&place.0, place.1).or_else(|| recent.map(|(.., why)| why.clone()))
     }
 }
 
@@ -72,12 +72,12 @@ impl Drop for FilterProxy {
     }
 }
 
-impl Keeper {
+impl SocksServer {
     async fn accept(self: Arc<Self>, listener: TcpListener) {
         let mut connections = JoinSet::new();
         loop {
             match listener.accept().await {
-                Ok((browser, _)) => drop(connections.spawn(self.clone().carry(browser))),
+                Ok((browser, _)) => drop(connections.spawn(self.clone().relay(browser))),
                 // Out of descriptors, until some connection ends.
                 Err(_) => tokio::time::sleep(TIMING.proxy_accept_retry).await,
             }
@@ -85,7 +85,7 @@ impl Keeper {
         }
     }
 
-    fn note_failure(&self, place: &Place, why: String) {
+    fn note_failure(&self, place: &HostAndPort, why: String) {
         let mut failures = self.failures.lock();
         if failures.len() >= REMEMBERED_FAILURES {
             failures.pop_front();
@@ -93,7 +93,7 @@ impl Keeper {
         failures.push_back((Instant::now(), place.clone(), why));
     }
 
-    async fn carry(self: Arc<Self>, mut browser: TcpStream) -> io::Result<()> {
+    async fn relay(self: Arc<Self>, mut browser: TcpStream) -> io::Result<()> {
         browser.set_nodelay(true)?;
         let place = timeout(TIMING.proxy_handshake, read_request(&mut browser)).await??;
         if self.rules.refusal(&place.0, place.1).is_some() {
@@ -101,7 +101,7 @@ impl Keeper {
         }
         if let Some(upstream) = &self.upstream {
             reply(&mut browser, GRANTED).await?;
-            upstream.carry(browser, &place, |why| self.note_failure(&place, why)).await;
+            upstream.relay(browser, &place, |why| self.note_failure(&place, why)).await;
             return Ok(());
         }
         match self.connect(&place).await {
@@ -116,7 +116,7 @@ impl Keeper {
         }
     }
 
-    async fn connect(&self, (host, port): &Place) -> Result<TcpStream, String> {
+    async fn connect(&self, (host, port): &HostAndPort) -> Result<TcpStream, String> {
         let addresses: Vec<SocketAddr> = if host == "localhost" || host.ends_with(".localhost") {
             vec![(Ipv4Addr::LOCALHOST, *port).into(), (Ipv6Addr::LOCALHOST, *port).into()]
         } else {
@@ -159,7 +159,7 @@ async fn read_counted(browser: &mut TcpStream) -> io::Result<Vec<u8>> {
 }
 
 /// RFC 1928, without authentication, which Chromium does not have.
-async fn read_request(browser: &mut TcpStream) -> io::Result<Place> {
+async fn read_request(browser: &mut TcpStream) -> io::Result<HostAndPort> {
     let unknown = || io::Error::from(io::ErrorKind::InvalidData);
     let [SOCKS5] = read(browser).await? else { return Err(unknown()) };
     read_counted(browser).await?;

@@ -13,7 +13,7 @@ use tokio::net::TcpStream;
 use tokio_socks::tcp::{Socks4Stream, Socks5Stream};
 use url::Url;
 
-use super::Place;
+use super::HostAndPort;
 use crate::error::{Error, Result};
 use crate::wire::transport::http::{self, Socket};
 
@@ -24,7 +24,7 @@ pub struct Upstream {
     login: Option<(String, String)>,
 }
 
-fn authority((host, port): &Place) -> String {
+fn authority((host, port): &HostAndPort) -> String {
     if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
 }
 
@@ -72,7 +72,7 @@ impl Upstream {
     }
 
     /// `failed` is called before the browser can see the failure.
-    pub(super) async fn carry(&self, mut browser: TcpStream, place: &Place, failed: impl Fn(String)) {
+    pub(super) async fn relay(&self, mut browser: TcpStream, place: &HostAndPort, failed: impl Fn(String)) {
         let failed = |why: String| failed(format!("the proxy at {} {why}", http::address(&self.url)));
         let mut start = [0; 4096];
         let Ok(length @ 1..) = browser.peek(&mut start).await else { return };
@@ -98,7 +98,7 @@ impl Upstream {
         http::open(&self.url).await.map_err(|_| "cannot be reached".into())
     }
 
-    async fn tunnel(&self, place: &Place) -> Result<Box<dyn Socket>, String> {
+    async fn tunnel(&self, place: &HostAndPort) -> Result<Box<dyn Socket>, String> {
         let target = (place.0.as_str(), place.1);
         let refused = |cause: tokio_socks::Error| format!("refused: {cause}");
         Ok(match (self.url.scheme(), &self.login) {
@@ -135,7 +135,7 @@ impl Upstream {
     async fn forward(
         &self,
         mut request: Request<Incoming>,
-        place: &Place,
+        place: &HostAndPort,
     ) -> Result<Response<Incoming>, String> {
         let path = request.uri().path_and_query().map_or("/", |path| path.as_str());
         let authority = authority(place);

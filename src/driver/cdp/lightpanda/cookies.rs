@@ -72,8 +72,8 @@ impl CookieJar {
         change(&mut contents.cookies)
     }
 
-    /// Gives `page` what the others have learnt. To be called before anything that can make a request.
-    pub async fn serve(&self, page: &Arc<CdpPage>) {
+    /// Gives `page` the cookies that the others have set. To be called before anything that can make a request.
+    pub async fn update_page(&self, page: &Arc<CdpPage>) {
         let contents = &mut *self.contents.lock().await;
         if matches!(&contents.members[..], [(_, held)] if *held == contents.cookies) {
             return;

@@ -99,7 +99,7 @@ impl LightpandaPage {
     }
 
     async fn with_cookies(&self) -> &CdpPage {
-        self.jar.serve(&self.inner).await;
+        self.jar.update_page(&self.inner).await;
         &self.inner
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::bundle::Bundle;
 use super::fingerprint::Fingerprint;
-use super::identity::Identity;
+use super::identity::GeneratedIdentity;
 use super::system::System;
 use super::{Settings, chunks, fontconfig};
 use crate::error::{Error, Result};
@@ -24,7 +24,7 @@ const GROUPS: [&[&str]; 2] = [
     &["locale:", "navigator.language", "headers.Accept-Language"],
 ];
 
-pub struct Disguise {
+pub struct EffectiveIdentity {
     config: Settings,
     pub preferences: Settings,
     source: String,
@@ -32,7 +32,7 @@ pub struct Disguise {
     caveats: Vec<String>,
 }
 
-impl Disguise {
+impl EffectiveIdentity {
     pub fn choose(options: &LaunchOptions, bundle: &Bundle, profile: &Path) -> Result<Self> {
         let made_up = || made_up(options, bundle, profile);
         let Some(file) = options.fingerprint.as_deref().map(profile::absolute) else {
@@ -98,7 +98,8 @@ impl Disguise {
 
 /// The keys of the profile's identity, and where it comes from. A temporary profile is new each time.
 fn made_up(options: &LaunchOptions, bundle: &Bundle, profile: &Path) -> Result<(Settings, String)> {
-    let mut config = Identity::kept_in(profile, options.viewport)?.config(bundle.version, options.viewport);
+    let mut config =
+        GeneratedIdentity::kept_in(profile, options.viewport)?.config(bundle.version, options.viewport);
     // Builds differ in which noise they have, but none goes without a user agent.
     config.retain(|key, _| bundle.reads(key) || key == USER_AGENT_KEYS[0]);
     config.iter().try_for_each(|(key, value)| bundle.check(key, value)).map_err(|flaw| {
