@@ -20,7 +20,7 @@ pub fn too_large(id: &Value) -> Value {
 
 /// The message, or the error to answer it with.
 pub fn parse(bytes: &[u8]) -> Result<Value, Value> {
-    let text = surrogates::repair(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned());
+    let text = surrogates::repair(encoding_rs::UTF_8.decode_with_bom_removal(bytes).0.into_owned());
     serde_json::from_str(&text)
         .map_err(|error| refusal(&Value::Null, PARSE_ERROR, &format!("Not JSON: {error}.")))
 }

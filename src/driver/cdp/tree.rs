@@ -19,7 +19,7 @@ struct TreeReply {
     nodes: Vec<ConvertedNode>,
 }
 
-/// ConvertedNode as it is read, since the browser's form of a whole tree is many times larger.
+/// A node is converted as it is read, since the browser's form of a whole tree is many times larger.
 struct ConvertedNode(Option<AxNode>);
 
 impl<'de> Deserialize<'de> for ConvertedNode {
