@@ -91,19 +91,18 @@ async fn set_out(tree: &TreeCache, to: &Destination, before: &Baseline) -> Resul
     let outcome = match to {
         Destination::Url(url) => {
             let shown = tab.read(|facts| facts.masker.location(url.as_str()));
-            page.navigate(url.as_str()).await.map(|()| Ok(Movement::Opened { url: shown }))
+            page.navigate(url.as_str()).await.map(|()| Some(Movement::Opened { url: shown }))
         }
-        Destination::Back => {
-            page.traverse(-1).await.map(|went| went.then_some(Movement::Back).ok_or(Refusal::NoEarlierPage))
-        }
-        Destination::Forward => {
-            page.traverse(1).await.map(|went| went.then_some(Movement::Forward).ok_or(Refusal::NoLaterPage))
-        }
-        Destination::Reload => page.reload().await.map(|()| Ok(Movement::Reloaded)),
+        Destination::Back => page.traverse(-1).await.map(|went| went.then_some(Movement::Back)),
+        Destination::Forward => page.traverse(1).await.map(|went| went.then_some(Movement::Forward)),
+        Destination::Reload => page.reload().await.map(|()| Some(Movement::Reloaded)),
     };
     match outcome {
+        Ok(Some(movement)) => Ok(movement),
+        Ok(None) if matches!(to, Destination::Back) => Err(Refusal::NoEarlierPage.into()),
+        Ok(None) => Err(Refusal::NoLaterPage.into()),
         Err(Error::Navigation { url, reason }) => Err(explain_failure(tab, before, url, reason).await.into()),
-        outcome => Ok(outcome??),
+        Err(other) => Err(other.into()),
     }
 }
 
