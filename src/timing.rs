@@ -60,6 +60,16 @@ timing! {
     typing_catch_up = 150;
     /// Between two readings of a field that is catching up.
     typing_poll = 10;
+    /// For a terminal to echo what was typed, which goes to its server and back.
+    terminal_echo = 1000;
+    /// For a list to offer what was typed into it, after the page has settled.
+    filtered_options = 1000;
+    /// For scrolling through a list in search of an option. Several values must still fit in `call_limit`.
+    list_scan = 10_000;
+    /// For stepping a slider to its value.
+    slider_limit = 10_000;
+    /// How long an item is held still when a plain drag moved nothing. Lists mostly ask for 100 to 500 ms.
+    drag_hold = 600;
     /// A navigation that shows no sign of starting within this was within a frame, or was called off.
     navigation_start = 1000;
 

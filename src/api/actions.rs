@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::merged;
 use super::{
-    ClickOptions, DropPosition, Error, Outcome, ScrollOptions, Tab, Target, TypeOptions, WaitOptions,
+    ClickOptions, DragOptions, DropPosition, Error, Outcome, ScrollOptions, Tab, Target, TypeOptions, WaitOptions,
 };
 
 /// An action for [`Tab::batch`]. Each constructor takes what the method of [`Tab`] with its name does.
@@ -59,12 +59,18 @@ actions! {
     type_text(text: &str, options: TypeOptions) => "type" [json!({"text": text}), options.0];
     /// Presses a key where the focus is, such as `Enter` or `Control+a`.
     press(key: &str) => "press" [json!({"key": key})];
+    /// Presses a key that many times.
+    press_times(key: &str, count: u32) => "press" [json!({"key": key, "count": count})];
     /// Scrolls the page, or the area that a target lies in.
     scroll(options: ScrollOptions) => "scroll" [options.0];
     /// Chooses options in a list, by their labels or values.
     select(target: impl Into<Target>, values: &[&str]) => "select" [on(target), json!({"values": values})];
     /// Moves the pointer over an element.
     hover(target: impl Into<Target>) => "hover" [on(target)];
+    /// Moves the pointer to a point, in CSS pixels of the viewport.
+    hover_at(x: f64, y: f64) => "hover" [json!({"x": x, "y": y})];
+    /// Drags from an element or a point to another.
+    drag_with(options: DragOptions) => "drag" [options.0];
     /// Drags an element onto, before or after another.
     drag(from: impl Into<Target>, position: DropPosition, to: impl Into<Target>) =>
         "drag" [on(from), to.into().argument("to_"), json!({"position": position})];

@@ -115,6 +115,23 @@ options! {
         modifiers: &[Modifier],
         /// Click only if that is needed to reach this state, and read it back.
         checked: bool,
+        /// Select this text inside the target instead of clicking.
+        select_text: &str,
+    }
+    /// How to drag. It needs a start, `target` or `x` and `y`, and an end, `to` or `to_x` and `to_y`.
+    DragOptions {
+        /// Of the point to start at, in CSS pixels of the viewport.
+        x: f64,
+        /// Of the point to start at.
+        y: f64,
+        /// Of the point to end at.
+        to_x: f64,
+        /// Of the point to end at.
+        to_y: f64,
+        /// Onto the destination unless set.
+        position: DropPosition,
+        /// A pause after the press.
+        hold_ms: u32,
     }
     /// How to type.
     TypeOptions {
@@ -149,6 +166,8 @@ options! {
         query: &str,
         /// Only what can be acted on.
         interactive: bool,
+        /// Add where each line is drawn, and list drawn shapes.
+        boxes: bool,
         /// The line to start at.
         offset: usize,
         /// The most characters of text. There is no limit unless set.
@@ -210,7 +229,7 @@ options! {
 macro_rules! targeted {
     ($($name:ident),*) => {$(
         impl $name {
-            /// That element instead of the page.
+            /// The element to work on.
             pub fn target(self, target: impl Into<Target>) -> Self {
                 let others = self.0.into_iter().filter(|(name, _)| !crate::tools::TARGET.contains(&name.as_str()));
                 Self(merged([Value::from_iter(others), target.into().argument("")]))
@@ -219,7 +238,20 @@ macro_rules! targeted {
     )*};
 }
 
-targeted!(ScrollOptions, TreeOptions, MarkdownOptions, ScreenshotOptions);
+targeted!(DragOptions, ScrollOptions, TreeOptions, MarkdownOptions, ScreenshotOptions);
+
+impl DragOptions {
+    /// The element to end at.
+    pub fn to(self, target: impl Into<Target>) -> Self {
+        Self(merged([self.0.into(), target.into().argument("to_")]))
+    }
+
+    /// Points to pass, each as `(x, y)`.
+    pub fn via(mut self, points: &[(f64, f64)]) -> Self {
+        self.0.insert("via".into(), points.iter().map(|(x, y)| format!("{x},{y}")).collect());
+        self
+    }
+}
 
 impl WaitOptions {
     /// How long to wait: 10 s unless set. With no condition, this is a pause.

@@ -92,6 +92,8 @@ pub enum Obstacle {
     },
     Disabled,
     Hidden,
+    /// It is drawn where no scrolling brings it into view.
+    Clipped,
     Gone,
     Moving,
     /// Something else comes under the pointer whenever it nears the target.
@@ -106,6 +108,14 @@ pub enum Obstacle {
     },
     /// A date, colour or range does not take the text. Holds the input's `type`.
     WrongFormat(String),
+    OutOfRange {
+        min: Option<f64>,
+        max: Option<f64>,
+    },
+    /// The text does not have a part for each of these segments.
+    TakesSegments(Vec<String>),
+    /// The text to select is not in the target.
+    NoSuchText(String),
     TakesOneValue {
         given: usize,
     },
@@ -232,15 +242,15 @@ impl Obstacle {
         match self {
             Self::Covered { .. } | Self::CoveredOnApproach => ErrorKind::Covered,
             Self::Disabled | Self::ReadOnly | Self::OptionDisabled(_) => ErrorKind::Disabled,
-            Self::Hidden | Self::NothingToScrollTo | Self::NothingToCapture => ErrorKind::Hidden,
+            Self::Hidden | Self::Clipped | Self::NothingToScrollTo | Self::NothingToCapture => ErrorKind::Hidden,
             Self::Gone => ErrorKind::Stale,
             Self::Moving => ErrorKind::Moving,
             Self::NotCheckable | Self::NoTextField | Self::IsList => ErrorKind::WrongTarget,
             Self::FocusWithheld { .. } => ErrorKind::NotApplied,
-            Self::WrongFormat(_) | Self::TakesOneValue { .. } | Self::TakesOneFile { .. } => {
+            Self::WrongFormat(_) | Self::OutOfRange { .. } | Self::TakesSegments(_) | Self::TakesOneValue { .. } | Self::TakesOneFile { .. } => {
                 ErrorKind::InvalidInput
             }
-            Self::NoSuchOption { .. } | Self::OptionNotOffered { .. } => ErrorKind::NotFound,
+            Self::NoSuchText(_) | Self::NoSuchOption { .. } | Self::OptionNotOffered { .. } => ErrorKind::NotFound,
         }
     }
 }

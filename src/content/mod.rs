@@ -1,6 +1,7 @@
 //! Pure code for what a page holds: no browser, no waiting, no files.
 
 pub mod annotate;
+pub mod colour;
 pub mod hosts;
 pub mod image;
 pub mod markdown;
@@ -9,6 +10,7 @@ pub mod search;
 pub mod state;
 pub mod text;
 pub mod tree;
+pub mod typed_text;
 
 /// The same cases on every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for others.
 #[cfg(test)]

@@ -2,11 +2,11 @@
 
 use super::failure::refusal;
 use super::lines::label;
-use crate::browser::outcome::{Deed, FieldContent, Movement, ScrollMove, Shortfall, Stay};
+use crate::browser::outcome::{Deed, FieldContent, Movement, Place, ScrollMove, Shortfall, Stay};
 use crate::browser::page::replies::{DropPosition, ScrollPosition};
 use crate::content::text::{clip, count, quote_clipped};
 use crate::content::tree::Label;
-use crate::engine::Button;
+use crate::engine::{Button, Point};
 
 const OPTIONS_LISTED: usize = 40;
 
@@ -24,31 +24,39 @@ pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
                 (Button::Left, _) => "triple-clicked",
             };
             match at {
-                Some(point) => format!("{verb} at ({}, {}){}", point.x, point.y, after("on")),
+                Some(point) => format!("{verb} at {}{}", coordinates(*point), after("on")),
                 None => format!("{verb} {target}"),
             }
         }
         Deed::AlreadyChecked(checked) => {
             format!("{target} is already {}; nothing changed", checked_word(*checked))
         }
-        Deed::Hovered => format!("hovered over {target}"),
-        Deed::Pressed { key } => format!("pressed {key}{}", after("in")),
+        Deed::Hovered { at: Some(point) } => format!("hovered at {}{}", coordinates(*point), after("over")),
+        Deed::Hovered { at: None } => format!("hovered over {target}"),
+        Deed::Pressed { key, count: 1 } => format!("pressed {key}{}", after("in")),
+        Deed::Pressed { key, count } => format!("pressed {key} {count} times{}", after("in")),
+        Deed::ValueSet => format!("set {target}"),
+        Deed::SelectedText(text) => format!("selected the text {} in {target}", quote_clipped(text, 80)),
         Deed::Typed { cleared, submitted } => {
             let verb = if *cleared { "cleared" } else { "typed into" };
             format!("{verb} {target}{}", if *submitted { " and pressed Enter" } else { "" })
         }
         Deed::Selected(values) => format!("selected {} in {target}", options(values)),
         Deed::Uploaded { files } => format!("gave {} to {target}", count(*files, "file")),
-        Deed::Dragged { position, destination } => {
+        Deed::Dragged { from, position, to } => {
             let place = match position {
                 DropPosition::Onto => "onto",
                 DropPosition::Before => "before",
                 DropPosition::After => "after",
             };
-            format!("dragged {target} {place} {}", label(destination))
+            let source = from.map_or(target, |point| format!("from {}", coordinates(point)));
+            match to {
+                Place::Element(destination) => format!("dragged {source} {place} {}", label(destination)),
+                Place::Point(point) => format!("dragged {source} to {}", coordinates(*point)),
+            }
         }
-        Deed::Scrolled { moved, sideways, position } => {
-            let position = position.map(|position| scroll_position(position, *sideways)).unwrap_or_default();
+        Deed::Scrolled { moved, position } => {
+            let position = position.map(scroll_position).unwrap_or_default();
             match moved {
                 ScrollMove::ToTarget => format!("scrolled to {target}{position}"),
                 ScrollMove::Pixels(distance) => format!("scrolled {distance} px{position}"),
@@ -94,6 +102,24 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
             )
         }
         Shortfall::SelectionReverted(now) => format!("The page put {target} back to {}.", options(now)),
+        Shortfall::NotChosen { missing, applied } if applied.is_empty() => {
+            format!("{target} did not take the choice of {}.", options(missing))
+        }
+        Shortfall::NotChosen { missing, applied } => {
+            format!("{target} did not keep the choice of {}. It has chosen {}.", options(missing), options(applied))
+        }
+        Shortfall::ValueNotReached { holds } => {
+            format!("{target} did not take that value: it holds {}.", quote_clipped(holds, 80))
+        }
+        Shortfall::WrongPlace { after } => match after.as_deref() {
+            None => format!("{target} was dragged there, but the page did not move it."),
+            Some("") => format!("{target} did not land there: it stands first in the list."),
+            Some(words) => format!("{target} did not land there: it stands after {}.", quote_clipped(words, 80)),
+        },
+        Shortfall::WrongSelection(text) => {
+            format!("The page changed the selection in {target} to {}.", quote_clipped(text, 100))
+        }
+        Shortfall::ScrollUndone => "The page scrolled back to where it was.".into(),
         Shortfall::NoFileChooser => {
             format!("Nothing was uploaded: {target} opened no file chooser when it was clicked.")
         }
@@ -145,7 +171,11 @@ fn stay(why: Stay) -> &'static str {
     }
 }
 
-fn scroll_position(ScrollPosition { at, most }: ScrollPosition, sideways: bool) -> String {
+fn coordinates(Point { x, y }: Point) -> String {
+    format!("({x}, {y})")
+}
+
+pub(super) fn scroll_position(ScrollPosition { at, most, sideways }: ScrollPosition) -> String {
     let (axis, start, end, ahead) = if sideways {
         ("x", "left edge", "right edge", "to the right")
     } else {

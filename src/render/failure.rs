@@ -148,6 +148,9 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         )),
         Obstacle::Disabled => not_done("is disabled. The page may want something else done first."),
         Obstacle::Hidden => not_done("is not visible. Open what holds it first: a menu, a tab or a section."),
+        Obstacle::Clipped => not_done(
+            "is out of view, and scrolling does not bring it in. Open, pan or page what holds it first.",
+        ),
         Obstacle::Gone => not_done("has left the page. Take a snapshot."),
         Obstacle::Moving => not_done("keeps moving. Try again, or click by x and y."),
         Obstacle::CoveredOnApproach => {
@@ -166,6 +169,12 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         Obstacle::WrongFormat(input_type) => {
             not_typed(&format!("takes a value written like {}.", example(input_type)))
         }
+        Obstacle::OutOfRange { min, max } => {
+            let bound = |word, bound: &Option<f64>| bound.map(|bound| format!(" {word} {bound}")).unwrap_or_default();
+            not_typed(&format!("takes a value{}{}.", bound("from", min), bound("up to", max)))
+        }
+        Obstacle::TakesSegments(names) => not_typed(&format!("takes a value for each of {}.", options(names))),
+        Obstacle::NoSuchText(text) => not_selected(format!("does not show the text {}", quote_clipped(text, 80))),
         Obstacle::TakesOneValue { given } => not_selected(format!("takes one of values, not {given}")),
         Obstacle::TakesOneFile { given } => takes_one_file(target, *given),
         Obstacle::OptionDisabled(name) => {

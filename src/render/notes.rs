@@ -1,6 +1,6 @@
 //! The notes of an effect, a line each.
 
-use super::deeds::field_content;
+use super::deeds::{field_content, options, scroll_position};
 use super::lines::label;
 use super::session::{steps_not_run, tab_list};
 use crate::browser::outcome::{Log, Note, Pending};
@@ -19,6 +19,10 @@ pub(super) fn note(note: &Note) -> String {
         Note::UseSelect => "to choose one of its options, use select".into(),
         Note::PlaceholderTyped => "{{…}} was typed as it stands, since jmcp has no --secrets".into(),
         Note::Spilled(fields) => format!("it went on into {}", count(*fields, "more field")),
+        Note::Unread => "the page does not say what it now holds, so this could not be read back".into(),
+        Note::ReadInPart => "it draws only part of its text, so only that was read back".into(),
+        Note::ChosenBefore(labels) => format!("chosen before that: {}", options(labels)),
+        Note::ListLeftOpen => "its list does not close".into(),
         Note::FieldHolds(content) => format!("but it holds {}", field_content(content)),
         Note::TargetInvalid(message) => format!("validation: it says {}", quote_clipped(message, 200)),
         Note::Invalid { field, message } => {
@@ -44,6 +48,10 @@ pub(super) fn note(note: &Note) -> String {
         Note::ModalOpened => "a modal dialog now covers the page".into(),
         Note::ModalClosed => "the modal dialog has closed".into(),
         Note::Title(title) => format!("the title is now {}", quote_clipped(title, 200)),
+        Note::Selection(text) if text.is_empty() => "no text is selected any more".into(),
+        Note::Selection(text) => format!("the selected text is {}", quote_clipped(text, 100)),
+        Note::ScrolledTo(position) => format!("it scrolled{}", scroll_position(*position)),
+        Note::Reformatted => "the editor's formatting changed".into(),
         Note::Focus(element) => format!("the focus is on {}", label(element)),
     }
 }

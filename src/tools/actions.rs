@@ -11,13 +11,14 @@ use super::schema::params;
 use super::step::Turn;
 use super::{Run, Targets, Tool};
 use crate::browser::Tab;
-use crate::browser::act::{self, Click, Conditions, Direction, Spot, Typing};
+use crate::browser::act::{self, Click, Conditions, Direction, Drag, Spot, Typing};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Pace};
 use crate::browser::page::replies::DropPosition;
 use crate::browser::tab::DialogAnswer;
+use crate::content::text::quote_clipped;
 use crate::engine::{self, Point};
 use crate::error::Error;
 use crate::render;
@@ -28,6 +29,17 @@ enum Button {
     Left,
     Right,
     Middle,
+}
+
+/// A target or a point. `prefix` is what the arguments' names start with.
+fn spot(tool: &str, prefix: &str, target: Option<Target>, x: Option<f64>, y: Option<f64>) -> Result<Spot, Error> {
+    match (target, x, y) {
+        (Some(target), None, None) => Ok(Spot::Target(target)),
+        (None, Some(x), Some(y)) => Ok(Spot::Point(Point { x, y })),
+        _ => Err(Error::Input(format!(
+            "{tool} needs either one of {prefix}ref, {prefix}selector and {prefix}name, or both {prefix}x and {prefix}y."
+        ))),
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,6 +56,8 @@ struct ClickArguments {
     modifiers: Vec<String>,
     /// Click only if needed to reach this state
     checked: Option<bool>,
+    /// Select this text inside the target instead
+    select_text: Option<String>,
 }
 
 pub const CLICK: Tool = Tool::new(
@@ -56,14 +70,16 @@ pub const CLICK: Tool = Tool::new(
 .targets(Targets::Maybe);
 
 async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let ClickArguments { x, y, button, count, modifiers, checked } = call.parse()?;
-    let spot = match (call.target, x, y) {
-        (Some(target), None, None) => Ok(Spot::Target(target)),
-        (None, Some(_), Some(_)) if checked.is_some() => Err("checked needs a ref, selector or name."),
-        (None, Some(x), Some(y)) => Ok(Spot::Point(Point { x, y })),
-        _ => Err("click needs either one of ref, selector and name, or both x and y."),
-    };
-    let spot = spot.map_err(|why| Error::Input(why.into()))?;
+    let ClickArguments { x, y, button, count, modifiers, checked, select_text } = call.parse()?;
+    let spot = spot("click", "", call.target, x, y)?;
+    let is_plain = button.is_none() && count.is_none() && modifiers.is_empty() && checked.is_none();
+    let wrong = |why: &str| Err(Error::Input(why.into()).into());
+    match (&spot, select_text) {
+        (Spot::Point(_), _) if checked.is_some() => return wrong("checked needs a ref, selector or name."),
+        (Spot::Target(target), Some(text)) if is_plain => return act::select_text(&mut turn.context(), target, &text).await,
+        (_, Some(_)) => return wrong("select_text needs a ref, selector or name, and no other argument."),
+        _ => {}
+    }
     let button = match button {
         None | Some(Button::Left) => engine::Button::Left,
         Some(Button::Right) => engine::Button::Right,
@@ -90,7 +106,7 @@ struct Type {
 
 pub const TYPE: Tool = Tool::new(
     "type",
-    "Replace the text of a field or editor (ref, selector or name), and read it back.",
+    "Replace the text of a field or editor (ref, selector or name), or set a slider, rating or date, and read it back.",
     "type e4 'moss care' --submit",
     Run::Action(|turn, call| type_text(turn, call).boxed()),
 )
@@ -112,6 +128,9 @@ async fn type_text(mut turn: Turn<'_>, call: Call) -> Result<Action> {
 struct Press {
     /// Such as Enter, Escape, ArrowDown or Control+a
     key: String,
+    /// That many times
+    #[schemars(range(min = 1, max = 1000))]
+    count: Option<usize>,
 }
 
 pub const PRESS: Tool = Tool::new(
@@ -123,7 +142,8 @@ pub const PRESS: Tool = Tool::new(
 .takes(params!(Press), &["key"]);
 
 async fn press(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    act::press(&mut turn.context(), &call.parse::<Press>()?.key).await
+    let Press { key, count } = call.parse()?;
+    act::press(&mut turn.context(), &key, count.unwrap_or(1)).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -155,7 +175,7 @@ struct Select {
 
 pub const SELECT: Tool = Tool::new(
     "select",
-    "Choose options in a native or ARIA list (ref, selector or name).",
+    "Choose options in any list or drop-down (ref, selector or name), and read them back.",
     "select e7 'Extra large'",
     Run::Action(|turn, call| select(turn, call).boxed()),
 )
@@ -167,39 +187,74 @@ async fn select(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     act::select(&mut turn.context(), call.required_target()?, &values, &call.options.secrets).await
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Hover {
+    /// With y, instead of a target
+    x: Option<f64>,
+    y: Option<f64>,
+}
+
 pub const HOVER: Tool = Tool::new(
     "hover",
     "Move the pointer over an element (ref, selector or name).",
     "hover e9",
-    Run::Action(|mut turn, call| {
-        async move { act::hover(&mut turn.context(), call.required_target()?).await }.boxed()
-    }),
+    Run::Action(|turn, call| hover(turn, call).boxed()),
 )
-.targets(Targets::Always);
+.takes(params!(Hover), &[])
+.targets(Targets::Maybe);
+
+async fn hover(mut turn: Turn<'_>, call: Call) -> Result<Action> {
+    let Hover { x, y } = call.parse()?;
+    act::hover(&mut turn.context(), spot("hover", "", call.target, x, y)?).await
+}
 
 #[derive(Deserialize, JsonSchema)]
-struct Drag {
+struct DragArguments {
     to_ref: Option<String>,
     to_selector: Option<String>,
     to_name: Option<String>,
     #[serde(default)]
     position: DropPosition,
+    /// With y, a point to start at instead of a target
+    x: Option<f64>,
+    y: Option<f64>,
+    /// With to_y, a point to end at
+    to_x: Option<f64>,
+    to_y: Option<f64>,
+    /// Points to pass, each "x,y"
+    #[serde(default)]
+    via: Vec<String>,
+    /// A pause after the press
+    #[serde(default)]
+    #[schemars(range(max = 10_000))]
+    hold_ms: u64,
 }
 
 pub const DRAG: Tool = Tool::new(
     "drag",
-    "Drag an element (ref, selector or name) onto, before or after another (to_ref, to_selector or to_name).",
+    "Drag an element (ref, selector or name) onto, before or after another (to_ref, to_selector or to_name), or between points.",
     "drag e3 --to-ref e5 --position after",
     Run::Action(|turn, call| drag(turn, call).boxed()),
 )
-.takes(params!(Drag), &[])
-.targets(Targets::Always);
+.takes(params!(DragArguments), &[])
+.targets(Targets::Maybe);
+
+fn via_point(text: &str) -> Result<Point, Error> {
+    let point = |(x, y): (&str, &str)| Some(Point { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? });
+    let wrong = || Error::Input(format!("via {} is not a point such as \"120,45\".", quote_clipped(text, 40)));
+    text.split_once(',').and_then(point).ok_or_else(wrong)
+}
 
 async fn drag(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let Drag { to_ref, to_selector, to_name, position } = call.parse()?;
-    let to = Target::from_arguments("to_", to_ref, to_selector, to_name)?;
-    let to = to.ok_or_else(|| Error::Input("drag needs one of to_ref, to_selector and to_name.".into()))?;
-    act::drag(&mut turn.context(), call.required_target()?, &to, position).await
+    let DragArguments { to_ref, to_selector, to_name, position, x, y, to_x, to_y, via, hold_ms } = call.parse()?;
+    let drag = Drag {
+        from: spot("drag", "", call.target, x, y)?,
+        to: spot("drag", "to_", Target::from_arguments("to_", to_ref, to_selector, to_name)?, to_x, to_y)?,
+        position,
+        via: via.iter().map(|text| via_point(text)).collect::<Result<_, _>>()?,
+        hold: Duration::from_millis(hold_ms),
+    };
+    act::drag(&mut turn.context(), drag).await
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -34,6 +34,9 @@ struct SnapshotArguments {
     /// Show only what can be acted on
     #[serde(default)]
     interactive: bool,
+    /// Add x y width height to each line, and list drawn shapes with their colours
+    #[serde(default)]
+    boxes: bool,
     /// Where a cut answer said to go on
     #[serde(default)]
     offset: usize,
@@ -52,9 +55,9 @@ pub const SNAPSHOT: Tool = Tool::new(
 .reads();
 
 async fn snapshot(turn: Turn<'_>, call: Call) -> Result<Body> {
-    let SnapshotArguments { query, interactive, offset, max_chars } = call.parse()?;
+    let SnapshotArguments { query, interactive, boxes, offset, max_chars } = call.parse()?;
     let (tree, refs) = turn.parts.for_reading();
-    let wish = TreeWish { target: call.target, query, interactive, offset, budget: budget(max_chars) };
+    let wish = TreeWish { target: call.target, query, interactive, boxes, offset, budget: budget(max_chars) };
     let view = read::snapshot(tree, refs, wish).await?;
     turn.parts.note_shown();
     Ok(Body::Tree(Box::new(view)))

@@ -5,22 +5,19 @@ use std::pin::pin;
 use futures::future::{Either, select};
 use tokio::time::{Instant, sleep};
 
-use super::pointer::point_at;
+use super::pointer::{UnderPoint, look_under, point_at};
+use super::select::choose_option;
 use super::{Click, Context, keys};
 use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::locate::{Actionable, Target};
 use crate::browser::outcome::{Action, Baseline, Deed, Note, Scope, Shortfall, await_reaction};
-use crate::browser::page::Look;
 use crate::browser::page::replies::{PressReport, Purpose};
 use crate::content::tree::Key;
 use crate::engine::{Abilities, Input, Modifiers, Point};
-use crate::error::Error;
 use crate::timing::TIMING;
 
 /// How often the pointer is moved into a frame before the target is checked anew.
 const MOVES_INTO_FRAME: usize = 5;
-/// A click by position is said to be on a line only if that is among so many elements around the point.
-const NEAREST_ELEMENTS: usize = 4;
 
 pub enum Spot {
     Target(Target),
@@ -43,6 +40,10 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
     let mut first_miss = None;
     loop {
         let mut found = cx.locator().actionable(target, Purpose::Press).await?;
+        // A native drop-down's options are outside the page, where no pointer reaches.
+        if let Some(option) = found.element.option.take() {
+            return choose_option(cx, target, found.element, option).await;
+        }
         // The mouse of such an engine carries no modifiers.
         found.scripted |= click.modifiers != Modifiers::default() && !cx.tree.helper().can(Abilities::LAYOUT);
         match (click.checked, found.ticked) {
@@ -139,19 +140,8 @@ async fn read_back(
 }
 
 async fn click_point(cx: &mut Context<'_>, point: Point, click: Click) -> Result<Action> {
-    cx.tree.helper().require(Abilities::LAYOUT)?;
-    cx.tree.refresh(Look::arming()).await?;
-    let hit = cx.tree.in_top().hit_test(point).await?.ok_or_else(|| {
-        Error::Input(format!(
-            "x and y ({}, {}) lie outside the viewport. They count CSS pixels from its top left corner.",
-            point.x, point.y
-        ))
-    })?;
-    let (doc, outline) = (cx.tree.top().id, cx.tree.outline());
-    let mut around = hit.chain.iter().take(NEAREST_ELEMENTS).map(|&node| Key { doc, node });
-    let subject = around.find(|&key| outline.line_of(key).is_some());
-    let target = subject.and_then(|key| cx.refs.label(outline, key));
-    if hit.disabled {
+    let UnderPoint { subject, target, disabled } = look_under(cx, point).await?;
+    if disabled {
         return Err(Refusal::DisabledAt { point, target }.into());
     }
     let action = Action { subject, target, ..cx.begin(deed(click, Some(point))) };

@@ -1,5 +1,6 @@
 //! What an action borrows from its tab while it runs.
 
+use super::keys;
 use crate::browser::locate::{Locator, RefTable};
 use crate::browser::outcome::{Action, Baseline, Deed, Pace, await_reaction};
 use crate::browser::page::{Look, TreeCache};
@@ -35,6 +36,17 @@ impl<'a> Context<'a> {
     pub(super) async fn settled(&mut self, mut action: Action) -> Result<Action> {
         await_reaction(self.tree, &mut action).await?;
         Ok(action)
+    }
+
+    /// One move of an action that has several: sends the input, and waits for the page.
+    pub(super) async fn after_input(&mut self, events: &[Input]) -> Result<()> {
+        let action = self.begin(Deed::Nothing);
+        self.send(events).await?;
+        self.settled(action).await.map(drop)
+    }
+
+    pub(super) async fn press_key(&mut self, chord: &str) -> Result<()> {
+        self.after_input(&keys::chord_inputs(chord)?).await
     }
 
     /// The baseline for several moves or steps that are told as one effect.

@@ -1,21 +1,30 @@
-//! Moving the pointer over an element.
+//! Moving the pointer over an element, or to a point.
 
-use super::Context;
-use super::pointer::point_at;
+use super::pointer::{UnderPoint, look_under, point_at};
+use super::{Context, Spot};
 use crate::browser::failure::Result;
-use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Note};
 use crate::browser::page::replies::Purpose;
-use crate::engine::Abilities;
+use crate::engine::{Abilities, Input};
 use crate::timing::TIMING;
 
-pub async fn hover(cx: &mut Context<'_>, target: &Target) -> Result<Action> {
-    let found = cx.locator().actionable(target, Purpose::Hover).await?;
-    let mut action =
-        Action { linger: TIMING.linger_after_hover, ..cx.begin(Deed::Hovered).on(&found.element) };
+pub async fn hover(cx: &mut Context<'_>, spot: Spot) -> Result<Action> {
+    let mut action = match spot {
+        Spot::Target(target) => {
+            let found = cx.locator().actionable(&target, Purpose::Hover).await?;
+            let action = cx.begin(Deed::Hovered { at: None }).on(&found.element);
+            point_at(cx, &found, None).await?;
+            action
+        }
+        Spot::Point(point) => {
+            let UnderPoint { subject, target, .. } = look_under(cx, point).await?;
+            let action = Action { subject, target, ..cx.begin(Deed::Hovered { at: Some(point) }) };
+            cx.send(&[Input::Move(point)]).await?;
+            action
+        }
+    };
     if !cx.tree.helper().can(Abilities::LAYOUT) {
         action.notes.push(Note::NoHoverStyles);
     }
-    point_at(cx, &found, None).await?;
-    Ok(cx.settled(action).await?)
+    Ok(cx.settled(Action { linger: TIMING.linger_after_hover, ..action }).await?)
 }

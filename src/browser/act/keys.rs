@@ -123,6 +123,10 @@ pub fn chord_inputs(text: &str) -> Result<Vec<Input>> {
     Ok(chord(text)?.into_iter().map(Input::Key).collect())
 }
 
+pub fn repeated(chord: &str, times: usize) -> Result<Vec<Input>> {
+    Ok(vec![chord_inputs(chord)?; times].concat())
+}
+
 /// Down and up for one typed character.
 pub fn character(c: char) -> Vec<KeyEvent> {
     let (key, shift) = typed(c, false);

@@ -3,9 +3,9 @@
 use super::Context;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Deed, Finding, ScrollMove};
+use crate::browser::outcome::{Action, Deed, Finding, ScrollMove, Shortfall};
 use crate::browser::page::Look;
-use crate::browser::page::replies::Scrolled;
+use crate::browser::page::replies::{ScrollPosition, Scrolled};
 use crate::content::tree::DocId;
 use crate::engine::{Abilities, Input, Point};
 use crate::timing::TIMING;
@@ -34,12 +34,12 @@ pub async fn scroll(
     let mut doc = subject.map_or(cx.tree.top().id, |key| key.doc);
     let sideways = matches!(direction, Some(Direction::Left | Direction::Right));
     let action = Action { subject, target, linger: TIMING.linger_after_scroll, ..cx.begin(Deed::Nothing) };
-    let moved = match subject.zip(action.target.as_ref()) {
+    let scrolled = match subject.zip(action.target.as_ref()) {
         Some((key, label)) if direction.is_none() && amount.is_none() => {
-            if !cx.tree.in_document(doc).scroll_to_node(key.node, false).await? {
+            if !cx.tree.in_document(doc).scroll_to_node(key.node).await? {
                 return Err(Obstacle::NothingToScrollTo.of(label));
             }
-            ScrollMove::ToTarget
+            None
         }
         _ => {
             let framed = subject.and_then(|key| cx.tree.document(doc)?.child(key.node)).map(|child| child.id);
@@ -47,31 +47,45 @@ pub async fn scroll(
             let node = subject.filter(|_| framed.is_none()).map(|key| key.node);
             let sign = if matches!(direction, Some(Direction::Up | Direction::Left)) { -1 } else { 1 };
             let scrolled = cx.tree.in_document(doc).scroll_along(node, sideways, sign, amount).await?;
-            turn_wheel_if_needed(cx, scrolled, sideways, doc).await?
+            turn_wheel_if_needed(cx, &scrolled, sideways, doc).await?;
+            Some(scrolled)
         }
     };
     let action = cx.settled(action).await?;
     let position = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).scroll_position(sideways)).await?;
-    let moved = if cx.tree.helper().can(Abilities::LAYOUT) { moved } else { ScrollMove::Simulated };
-    let finding = match moved {
-        ScrollMove::ToTarget | ScrollMove::Pixels(_) => Finding::Reached,
-        ScrollMove::AtEnd => Finding::AtLimit,
-        ScrollMove::Wheel | ScrollMove::Simulated => Finding::Delivered,
+    let (moved, finding) = match scrolled {
+        _ if !cx.tree.helper().can(Abilities::LAYOUT) => (ScrollMove::Simulated, Finding::Delivered),
+        None => (ScrollMove::ToTarget, Finding::Reached),
+        Some(scrolled) => judge(&scrolled, position, || action.left_a_trace(cx.tree)),
     };
-    Ok(Action { deed: Deed::Scrolled { moved, sideways, position }, finding, ..action })
+    // What the wheel moves by script has no position to tell.
+    let position = position.filter(|_| moved != ScrollMove::Wheel);
+    Ok(Action { deed: Deed::Scrolled { moved, position }, finding, ..action })
 }
 
-async fn turn_wheel_if_needed(
-    cx: &Context<'_>,
-    scrolled: Scrolled,
-    sideways: bool,
-    doc: DocId,
-) -> Result<ScrollMove> {
-    let Scrolled { distance, wheel } = scrolled;
-    if let Some(at) = cx.tree.lift_points(doc, wheel.into_iter().collect()).await?.pop() {
-        let by = if sideways { Point { x: distance, y: 0.0 } } else { Point { x: 0.0, y: distance } };
-        cx.send(&[Input::Move(at), Input::Wheel { at, by }]).await?;
-        return Ok(ScrollMove::Wheel);
+/// Goes by the position that the page has kept.
+fn judge(scrolled: &Scrolled, position: Option<ScrollPosition>, left_a_trace: impl Fn() -> bool) -> (ScrollMove, Finding) {
+    let kept = position.map_or(scrolled.distance, |position| (position.at - scrolled.from) as f64);
+    let is_at_end = |end: ScrollPosition| end.most > 0 && if scrolled.distance < 0.0 { end.at == 0 } else { end.at >= end.most - 1 };
+    match scrolled.wheel {
+        _ if kept != 0.0 => (ScrollMove::Pixels(kept.abs()), Finding::Reached),
+        Some(_) if position.is_some_and(is_at_end) && !left_a_trace() => (ScrollMove::AtEnd, Finding::AtLimit),
+        Some(_) => (ScrollMove::Wheel, Finding::Delivered),
+        None if scrolled.distance == 0.0 => (ScrollMove::AtEnd, Finding::AtLimit),
+        // A list that loads more above keeps its place in what it shows.
+        None if left_a_trace() => (ScrollMove::Pixels(scrolled.distance.abs()), Finding::Reached),
+        None => (ScrollMove::AtEnd, Finding::Missed(Shortfall::ScrollUndone)),
     }
-    Ok(if distance == 0.0 { ScrollMove::AtEnd } else { ScrollMove::Pixels(distance.abs()) })
+}
+
+async fn turn_wheel_if_needed(cx: &mut Context<'_>, scrolled: &Scrolled, sideways: bool, doc: DocId) -> Result<()> {
+    let Scrolled { from, distance, wheel } = *scrolled;
+    let Some(at) = cx.tree.lift_points(doc, wheel.into_iter().collect()).await?.pop() else { return Ok(()) };
+    let by = if sideways { Point { x: distance, y: 0.0 } } else { Point { x: 0.0, y: distance } };
+    cx.after_input(&[Input::Move(at), Input::Wheel { at, by }]).await?;
+    let document = cx.tree.in_document(doc);
+    if cx.tree.tab().unless_leaving(document.scroll_position(sideways)).await?.is_some_and(|now| now.at != from) {
+        document.finish_scroll(sideways, from as f64 + distance).await?;
+    }
+    Ok(())
 }

@@ -38,7 +38,8 @@ pub struct Actionable {
 
 impl Actionable {
     fn new(element: Element, ready: Ready, top: DocId) -> Self {
-        let Ready { point, ticked, scripted, field, .. } = ready;
+        let Ready { point, ticked, scripted, field, option, .. } = ready;
+        let element = Element { option: option.or(element.option), ..element };
         Self { in_frame: element.key.doc != top, element, point, ticked, scripted, field }
     }
 }
@@ -102,7 +103,7 @@ impl Locator<'_> {
         suits: Suits,
         purpose: Purpose,
     ) -> Result<Actionable> {
-        let (started, whole) = (Instant::now(), found.key);
+        let (started, whole, first) = (Instant::now(), found.key, found.label.clone());
         let (mut found, mut last, mut scroll, mut tries) = (Ok(found), LastPlace::NotSeen, None, 0);
         loop {
             let setback = match found {
@@ -144,6 +145,11 @@ impl Locator<'_> {
             tries += 1;
             let thorough = tries % TRIES_PER_THOROUGH_LOOK == FIRST_THOROUGH_TRY;
             found = self.find(target, suits, Look { thorough, ..Look::default() }).await?;
+            // While the page redraws a target, its name may match only the row or card around it.
+            let is_another = |now: &Element| now.key != whole && now.label.role != first.role && now.label.name != first.name;
+            if matches!(target, Target::Name(_)) && found.as_ref().is_ok_and(is_another) {
+                found = Err(Miss::Nothing);
+            }
         }
     }
 
@@ -181,6 +187,7 @@ impl Locator<'_> {
             Actionability::Covered { cover, hint } => self.describe_cover(doc, &cover, &hint).await,
             Actionability::Disabled => Obstacle::Disabled,
             Actionability::Hidden => Obstacle::Hidden,
+            Actionability::Clipped => Obstacle::Clipped,
             Actionability::Unfit => Obstacle::NoTextField,
             Actionability::Gone => Obstacle::Gone,
             Actionability::Moving | Actionability::Ready(_) => Obstacle::Moving,

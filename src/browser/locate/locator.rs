@@ -4,7 +4,7 @@ use tokio::time::{Instant, sleep};
 
 use super::refs::LastShown;
 use super::{RefTable, Target};
-use crate::browser::failure::{Refusal, Result};
+use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::page::replies::SelectorMatches;
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::content::text::quote_clipped;
@@ -25,6 +25,8 @@ pub struct Element {
     pub words: String,
     /// The ref that led here, if its own element had been re-rendered.
     pub replaces: Option<u64>,
+    /// The option of this native list that was named.
+    pub option: Option<String>,
 }
 
 /// Why a target is no element yet. It becomes a refusal only when the wait is over, since that gives out refs.
@@ -75,13 +77,21 @@ impl<'a> Locator<'a> {
             Target::Ref(number) => self.find_ref(*number).await,
             Target::Selector(selector) => self.find_selector(selector).await,
             Target::Name(name) => self.find_name(name, suits),
+            Target::Found(key) => Ok(Ok(self.part(*key))),
         }
     }
 
     /// `otherwise` names an element that has no line.
     fn element(&mut self, key: Key, otherwise: Label) -> Element {
         let label = self.refs.label(self.tree.outline(), key).unwrap_or(otherwise);
-        Element { key, label, words: String::new(), replaces: None }
+        Element { key, label, words: String::new(), replaces: None, option: None }
+    }
+
+    /// An element that has no line is called by the first line in it.
+    fn part(&mut self, key: Key) -> Element {
+        let outline = self.tree.outline();
+        let first = outline.spans.get(&key).and_then(|span| outline.lines[span.clone()].first());
+        self.element(key, first.map_or_else(|| Label { role: "element".into(), ..Label::default() }, |line| line.label(None)))
     }
 
     async fn find_ref(&mut self, number: u64) -> Found {
@@ -148,7 +158,11 @@ impl<'a> Locator<'a> {
         let outline = self.tree.outline();
         let found = names::find(outline, 0..outline.lines.len(), name, suits);
         match found[..] {
-            [] => Ok(Err(Miss::Nothing)),
+            [] => {
+                let list = names::list_with_option(outline, name).map(|(key, option)| (key, option.to_owned()));
+                let element = |(key, option)| Element { option: Some(option), ..self.element(key, Label::text(name)) };
+                Ok(list.map(element).ok_or(Miss::Nothing))
+            }
             [one] => {
                 Ok(Ok(Element { words: name.trim().into(), ..self.element(one.key, Label::text(name)) }))
             }
@@ -183,6 +197,7 @@ impl<'a> Locator<'a> {
                 Refusal::NoSelectorMatch { selector: selector.clone() }
             }
             (Miss::Nothing, Target::Ref(number)) => Refusal::BareRefGone { number: *number },
+            (Miss::Nothing, Target::Found(key)) => Refusal::Target(self.part(*key).label, Obstacle::Gone),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! How a call names an element.
 
 use crate::content::text::quote_clipped;
+use crate::content::tree::Key;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -8,6 +9,8 @@ pub enum Target {
     Ref(u64),
     Selector(String),
     Name(String),
+    /// A part of a control that an action has found for one of its moves.
+    Found(Key),
 }
 
 impl Target {

@@ -85,6 +85,16 @@ impl Action {
         Self { finding: Finding::Reached, ..self }
     }
 
+    /// The input was delivered, and the control does not say what came of it.
+    pub fn unread(mut self) -> Self {
+        self.notes.push(Note::Unread);
+        Self { finding: Finding::Delivered, ..self }
+    }
+
+    pub fn is_reached(&self) -> bool {
+        matches!(self.finding, Finding::Reached)
+    }
+
     pub fn missed(self, shortfall: Shortfall) -> Self {
         Self { finding: Finding::Missed(shortfall), ..self }
     }

@@ -17,25 +17,31 @@ pub enum Deed {
     },
     /// A click was not needed, since the target is checked or unchecked as asked.
     AlreadyChecked(bool),
-    Hovered,
+    Hovered {
+        at: Option<Point>,
+    },
     Pressed {
         key: String,
+        count: usize,
     },
     Typed {
         cleared: bool,
         submitted: bool,
     },
+    /// A slider, rating or segmented field was given its value.
+    ValueSet,
     Selected(Vec<String>),
+    SelectedText(String),
     Uploaded {
         files: usize,
     },
     Dragged {
+        from: Option<Point>,
         position: DropPosition,
-        destination: Label,
+        to: Place,
     },
     Scrolled {
         moved: ScrollMove,
-        sideways: bool,
         position: Option<ScrollPosition>,
     },
     Navigated(Movement),
@@ -45,6 +51,12 @@ pub enum Deed {
     ConditionsHeld {
         after: Duration,
     },
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    Element(Label),
+    Point(Point),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::side_effects::{invalid_fields, side_effects};
+use super::side_effects::{invalid_fields, side_effects, unseen_changes};
 use super::{Action, Baseline, Deed, Finding, Note, RequestLine, Scope, Shortfall, Verdict};
 use crate::browser::locate::RefTable;
 use crate::browser::page::{Look, Reach, TreeCache};
@@ -96,6 +96,7 @@ impl<'a> Reporter<'a> {
         let mut reacted = self.has_reacted_beside_tree(&action);
         let mut notes = action.notes.clone();
         notes.extend(side_effects(self.tree, self.refs, &action));
+        notes.extend(unseen_changes(self.tree, &action));
         let content = if self.tree.tab().read(|facts| facts.navigation.is_leaving()) {
             Content::Leaving
         } else {
@@ -173,6 +174,7 @@ impl<'a> Reporter<'a> {
             || action.is_new_page(tree)
             || before.title != tree.top().summary.title
             || self.moved_focus(action).is_some()
+            || !unseen_changes(tree, action).is_empty()
             || tree.tab().read(|facts| {
                 facts.navigation.is_leaving()
                     || facts.navigation.url != before.url

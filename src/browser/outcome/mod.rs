@@ -12,7 +12,7 @@ mod verdict;
 
 pub use self::action::{Action, Expected, Pace, Scope};
 pub use self::baseline::Baseline;
-pub use self::deed::{Deed, Movement, ScrollMove, Stay};
+pub use self::deed::{Deed, Movement, Place, ScrollMove, Stay};
 pub use self::effect::{Changes, Content, Effect, Report, Reporter, Told};
 pub use self::notes::{FieldContent, Log, Note, Pending, RequestLine};
 pub use self::reaction::{await_reaction, patience};

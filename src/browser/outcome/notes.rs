@@ -1,5 +1,6 @@
 //! What an effect tells besides the tree.
 
+use crate::browser::page::replies::ScrollPosition;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{SideEvent, TabName};
 use crate::content::text::clip;
@@ -19,7 +20,14 @@ pub enum Note {
     PlaceholderTyped,
     /// The text went on into so many more boxes.
     Spilled(usize),
-    /// The field changed what was typed.
+    /// The control does not say what it holds.
+    Unread,
+    /// An editor draws only part of its text, and that part is right.
+    ReadInPart,
+    /// These options were chosen before the action failed.
+    ChosenBefore(Vec<String>),
+    ListLeftOpen,
+    /// The field has formatted what was typed.
     FieldHolds(FieldContent),
     /// The browser's validation message for the field that was typed into.
     TargetInvalid(String),
@@ -41,6 +49,10 @@ pub enum Note {
     ModalClosed,
     Title(String),
     Focus(Label),
+    /// Empty if nothing is selected any more.
+    Selection(String),
+    ScrolledTo(ScrollPosition),
+    Reformatted,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -117,7 +117,7 @@ pub fn patience(tree: &TreeCache, action: &Action) -> Duration {
         Expected::ChangeBesideField => changed().any(|line| {
             Some(line.key) != action.subject && !matches!(line.role.as_str(), "button" | "clickable")
         }),
-        Expected::AnyChange => !diff.is_empty(),
+        Expected::AnyChange => !diff.is_empty() || tree.top().summary.reformatted,
     };
     let is_over = reacted || reacted_beside_tree || form_was_refused || action.pace == Pace::Hurried;
     if is_over { Duration::ZERO } else { action.linger }

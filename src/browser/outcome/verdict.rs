@@ -74,6 +74,22 @@ pub enum Shortfall {
     },
     /// The page put a list back to these options.
     SelectionReverted(Vec<String>),
+    /// These options were clicked, and the list does not have them chosen.
+    NotChosen {
+        missing: Vec<String>,
+        applied: Vec<String>,
+    },
+    ValueNotReached {
+        holds: String,
+    },
+    /// A dragged item stands after these words, or first if there are none. `None` if it is not in that list.
+    WrongPlace {
+        after: Option<String>,
+    },
+    /// This text is selected instead.
+    WrongSelection(String),
+    /// The page went back to where it was.
+    ScrollUndone,
     NoFileChooser,
     TakesOneFile {
         given: usize,
@@ -100,6 +116,11 @@ impl Shortfall {
             | Self::StillChecked(_)
             | Self::FocusMoved { .. }
             | Self::TextNotTaken { .. }
+            | Self::NotChosen { .. }
+            | Self::ValueNotReached { .. }
+            | Self::WrongPlace { .. }
+            | Self::WrongSelection(_)
+            | Self::ScrollUndone
             | Self::SelectionReverted(_) => ErrorKind::NotApplied,
         }
     }

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::PageHelper;
+use super::controls::*;
 use super::field::FieldReading;
 use super::replies::*;
 use crate::content::tree::Guess;
@@ -98,7 +99,21 @@ methods! {
         hit_test(point: Point) -> Option<HitTest>;
     IsTicked = "isTicked" => is_ticked(node: NodeId) -> Option<bool>;
     PressVerdict = "pressVerdict" => press_report() -> PressReport;
-    DropPoint = "dropPoint" => drop_point(node: NodeId, position: DropPosition) -> Option<Point>;
+    FindText = "findText" =>
+        /// The points to drag between, if the pointer can select it. `None` if the node has no such text.
+        find_text(node: NodeId, text: &str) -> Option<Vec<Point>>;
+    SelectText = "selectText" =>
+        /// `None` for an editor that keeps its selection to itself.
+        select_text(node: NodeId, text: &str) -> Option<String>;
+
+    // Dragging
+    DropPoint = "dropPoint" => drop_point(node: NodeId) -> Option<Point>;
+    FollowOrder = "followOrder" =>
+        /// Names the items for the next two.
+        follow_order(from: Option<NodeId>, to: NodeId) -> Option<Order>;
+    ReadOrder = "readOrder" => read_order() -> Option<Order>;
+    SlotPoint = "slotPoint" => slot_point(after: bool, shift: i32) -> Option<Point>;
+    ClearSelection = "clearSelection" => clear_selection() -> ();
 
     // Fields
     EnterField = "enterField" =>
@@ -120,6 +135,27 @@ methods! {
     Choose = "choose" => choose(node: NodeId, indexes: &HashSet<usize>) -> Option<NativeList>;
     FileInput = "fileInput" => file_input(node: NodeId) -> Option<FileInput>;
 
+    // Controls that the page draws
+    BeginChoosing = "beginChoosing" =>
+        /// Names the list for the next three.
+        begin_choosing(node: NodeId) -> Option<Choices>;
+    NoteClosedPage = "noteClosedPage" => note_closed_page() -> ();
+    ReadChoices = "readChoices" => read_choices() -> Option<Choices>;
+    ScrollChoices = "scrollChoices" =>
+        /// False if the list did not move.
+        scroll_choices(to_top: bool) -> bool;
+    BlurFocused = "blurFocused" => blur_focused() -> ();
+    ReadRange = "readRange" => read_range(node: NodeId, focus: bool) -> Option<RangeReading>;
+    MoveRange = "moveRange" =>
+        /// `quietly` sends no events.
+        move_range(node: NodeId, value: f64, quietly: bool) -> ();
+    ReleaseRange = "releaseRange" => release_range(node: NodeId) -> ();
+    ReadSegments = "readSegments" => read_segments(node: NodeId) -> Vec<Segment>;
+    EnterSegment = "enterSegment" =>
+        /// False if the page keeps the focus from it.
+        enter_segment(node: NodeId) -> bool;
+    ReadStars = "readStars" => read_stars(node: NodeId) -> Vec<Star>;
+
     // Untrusted input, for what an engine's own cannot reach
     PointByScript = "pointByScript" => point_by_script(node: NodeId, clicks: u32, init: MouseEventInit) -> ();
     DragByScript = "dragByScript" => drag_by_script(from: NodeId, to: NodeId) -> bool;
@@ -130,14 +166,16 @@ methods! {
     // Scrolling
     ScrollAlong = "scrollAlong" =>
         scroll_along(node: Option<NodeId>, sideways: bool, sign: i8, amount: Option<usize>) -> Scrolled;
+    FinishScroll = "finishScroll" => finish_scroll(sideways: bool, to: f64) -> ();
     ScrollToNode = "scrollToNode" =>
         /// False if the node has no box.
-        scroll_to_node(node: NodeId, if_needed: bool) -> bool;
+        scroll_to_node(node: NodeId) -> bool;
     ScrollPosition = "scrollPosition" => scroll_position(sideways: bool) -> ScrollPosition;
     Viewport = "viewport" => viewport() -> Viewport;
 
     // Reading
     Serialize = "serialize" => shown_html(node: Option<NodeId>) -> Vec<Part<String>>;
+    Shapes = "shapes" => shapes(within: Option<NodeId>) -> Vec<Shape>;
     Links = "links" => links() -> Vec<Part<Link>>;
     ShowsText = "showsText" => shows_text(text: &str) -> bool;
     Source = "source" => source_html() -> String;

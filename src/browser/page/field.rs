@@ -4,20 +4,26 @@ use serde::Deserialize;
 
 use crate::engine::NodeId;
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FieldKind {
+    #[default]
     Line,
     Area,
     Editor,
     /// An editor that takes keys in a hidden field and draws the text elsewhere.
     Conduit,
-    /// A date, colour or range.
+    /// A native date or colour.
     Value,
+    /// A slider, or a spin button that takes no text.
+    Range,
+    /// A date or time in several parts, or one of those.
+    Segments,
+    Rating,
     Select,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Field {
     pub node: NodeId,
@@ -31,6 +37,8 @@ pub struct Field {
     /// What a field holds that can be appended to only by typing that again.
     pub caretless: Option<String>,
     pub mac: bool,
+    /// It says that it is a terminal, which takes every key as input.
+    pub terminal: bool,
     /// The engine's own keys cannot reach it.
     pub scripted: bool,
 }
@@ -39,6 +47,14 @@ pub struct Field {
 #[serde(rename_all = "camelCase")]
 pub struct FieldReading {
     pub text: String,
+    /// The texts that have come to stand beside the field.
+    pub beside: Vec<String>,
+    /// The selected end of `text`, which the page suggests.
+    pub completion: String,
+    /// An editor has more text than it draws.
+    pub partial: bool,
+    /// An editor has lists, headings or emphasis.
+    pub formatted: bool,
     /// More than one in a split code.
     pub fields: usize,
     /// The focus is where the text belongs.
@@ -65,26 +81,4 @@ pub enum FirstKeyProbe {
     Open,
     Passed,
     Failed,
-}
-
-impl Field {
-    /// Editors keep blank lines and spaces in ways of their own. Indentation counts.
-    pub fn holds(&self, reading: &FieldReading, wanted: &str) -> bool {
-        let lines = |text: &str| {
-            let plain = text.replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "");
-            plain
-                .lines()
-                .map(str::trim_end)
-                .filter(|line| !line.is_empty())
-                .map(String::from)
-                .collect::<Vec<_>>()
-        };
-        match self.kind {
-            FieldKind::Editor => lines(&reading.text) == lines(wanted),
-            FieldKind::Conduit => {
-                lines(wanted).iter().all(|line| lines(&reading.text).iter().any(|shown| shown.contains(line)))
-            }
-            _ => reading.text == wanted,
-        }
-    }
 }

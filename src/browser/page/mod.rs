@@ -1,6 +1,7 @@
 //! The helper that runs in each document, and the copy of the tree that is kept with its help.
 
 mod calls;
+pub mod controls;
 pub mod field;
 mod helper;
 pub mod replies;

@@ -23,6 +23,14 @@ pub struct DocumentSummary {
     pub focus: Option<NodeId>,
     /// The fields that kept a form from being sent, with the browser's words.
     pub invalid: Vec<(NodeId, String)>,
+    /// The text that is selected.
+    #[serde(default)]
+    pub selection: String,
+    /// Of what has last scrolled since the input.
+    pub scrolled: Option<ScrollPosition>,
+    /// The formatting in the editor that got the input has changed.
+    #[serde(default)]
+    pub reformatted: bool,
 }
 
 #[derive(Deserialize)]
@@ -114,6 +122,8 @@ pub struct SelectorMatches {
 pub enum Purpose {
     Press,
     Hover,
+    /// The start of a drag.
+    Grab,
     Type,
 }
 
@@ -129,6 +139,8 @@ pub enum Actionability {
     },
     Gone,
     Hidden,
+    /// It is drawn where no scrolling brings it into view.
+    Clipped,
     Disabled,
     Moving,
     /// It is checked for typing, and takes no text.
@@ -146,6 +158,8 @@ pub struct Ready {
     pub scripted: bool,
     /// What would take the text, when it is checked for typing.
     pub field: Option<Box<Field>>,
+    /// The label of the target, if it is an option of a native drop-down.
+    pub option: Option<String>,
 }
 
 /// What the page saw of a press.
@@ -190,6 +204,9 @@ pub enum DropPosition {
 pub struct NativeList {
     pub node: NodeId,
     pub multiple: bool,
+    /// It is a text field with a `datalist`.
+    #[serde(default)]
+    pub suggests: bool,
     pub options: Vec<NativeOption>,
 }
 
@@ -210,8 +227,10 @@ pub struct FileInput {
 
 #[derive(Deserialize)]
 pub struct Scrolled {
+    /// The position before.
+    pub from: i64,
     pub distance: f64,
-    /// Nothing scrolls by itself, but the page may answer the wheel at this point.
+    /// Nothing here has a scroll bar, but the page may answer the wheel at this point.
     pub wheel: Option<Point>,
 }
 
@@ -219,6 +238,7 @@ pub struct Scrolled {
 pub struct ScrollPosition {
     pub at: i64,
     pub most: i64,
+    pub sideways: bool,
 }
 
 /// Both in the top document's coordinates.

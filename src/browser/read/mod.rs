@@ -1,5 +1,6 @@
 //! Looking at a page without changing it.
 
+mod boxes;
 mod evaluate;
 mod har;
 mod requests;

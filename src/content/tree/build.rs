@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::item::{Item, close_runs};
 use super::line::Piece;
 use super::roles::{CONTROLS, INLINE};
-use super::{DocId, Framed, Key, Line, Mark, Outline, Source};
+use super::{DocId, Framed, Key, Line, Mark, Outline, Source, grid};
 use crate::content::text::{fold, tidy};
 use crate::engine::{AxNode, NodeId};
 
@@ -35,6 +35,7 @@ pub(super) struct Builder<'a> {
     wrappers: HashMap<NodeId, NodeId>,
     followers: HashMap<NodeId, Vec<NodeId>>,
     trailers: HashMap<NodeId, Vec<NodeId>>,
+    row_parts: HashMap<NodeId, Vec<NodeId>>,
 }
 
 impl<'a> Builder<'a> {
@@ -61,6 +62,7 @@ impl<'a> Builder<'a> {
             wrappers: HashMap::new(),
             followers: HashMap::new(),
             trailers: HashMap::new(),
+            row_parts: HashMap::new(),
         };
         builder.place_omitted();
         let mut items = Vec::new();
@@ -174,7 +176,24 @@ impl<'a> Builder<'a> {
         out.push(run);
     }
 
+    fn element_children(&mut self, node: &AxNode, depth: usize, out: &mut Vec<Item>) {
+        let source = self.source;
+        if matches!(node.role.as_str(), "grid" | "treegrid" | "table") {
+            self.row_parts.extend(grid::row_parts(source, node.id));
+        }
+        self.children(node, node.id, depth, out);
+        for part in self.row_parts.remove(&node.id).unwrap_or_default() {
+            if let Some(part) = source.nodes.get(&part).filter(|_| self.visited.insert(part)) {
+                self.children(part, node.id, depth, out);
+            }
+        }
+        grid::sort_rows(source, out);
+    }
+
     fn element(&mut self, node: &AxNode, holder: NodeId, depth: usize) -> Option<Item> {
+        if self.source.marks.get(&node.id).is_some_and(|mark| mark.replaced) {
+            return None;
+        }
         let mut item = self.item(node.id, holder);
         let line = &mut item.line;
         line.role.clone_from(&node.role);
@@ -188,11 +207,11 @@ impl<'a> Builder<'a> {
             Some(&Framed::Document(doc)) if depth < MAX_DEPTH => {
                 item.children = Builder::document(self.sources, doc, depth + 16, self.nameless);
             }
-            Some(_) => line.note = "not loaded or not responding",
+            Some(_) => line.remark("not loaded or not responding"),
             None => {
                 // Items are large and most nodes have one child. Room for four would riddle the heap.
                 item.children.reserve_exact(node.children.len());
-                self.children(node, node.id, depth, &mut item.children);
+                self.element_children(node, depth, &mut item.children);
             }
         }
         close_runs(&mut item.children);

@@ -3,8 +3,9 @@
 //! Lines are compared by what they say, not by which element says it. A list that reuses its
 //! elements then shows the one row that left, and refs to the rows that shifted stay unconfirmed.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::time::Instant;
 
 use similar::{Algorithm, DiffTag};
@@ -36,7 +37,7 @@ pub struct Diff {
 }
 
 fn wording(line: &Line) -> impl Hash + PartialEq {
-    (&line.role, &line.name, &line.value, line.states, line.level, &line.options, line.note)
+    (&line.role, &line.name, &line.value, line.states, line.level, &line.options, &line.note)
 }
 
 fn token(line: &Line) -> u64 {
@@ -120,12 +121,26 @@ impl Diff {
         diff.changes.extend(came.into_iter().map(|at| (at, Kind::Added)));
         diff.changes.sort_by_key(|&(at, _)| at);
         diff.removed = gone;
+        if diff.is_empty() && old.lines.len() == new.lines.len() && !std::ptr::eq(old, new) {
+            let moved = changed_holders(old, new);
+            diff.changes.retain(|(at, _)| !moved.contains(at));
+            diff.changes.extend(moved.into_iter().map(|at| (at, Kind::Moved)));
+            diff.changes.sort_by_key(|&(at, _)| at);
+        }
         diff
     }
 
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.changes.iter().all(|(_, kind)| *kind == Kind::Redrawn)
     }
+}
+
+/// The lines that one element has handed to the next, which leaves two outlines reading the same.
+fn changed_holders(old: &Outline, new: &Outline) -> BTreeSet<usize> {
+    let spans = || new.spans.iter().filter_map(|(key, now)| Some((old.spans.get(key)?, now))).filter(|(was, now)| was != now);
+    let outside = |span: &Range<usize>, other: &Range<usize>| span.clone().filter(|at| !other.contains(at)).collect::<Vec<_>>();
+    let left: HashSet<_> = spans().flat_map(|(was, now)| outside(was, now)).collect();
+    spans().flat_map(|(was, now)| outside(now, was)).filter(|at| left.contains(at)).collect()
 }
 
 fn changed(was: &Line, line: &Line) -> Option<Kind> {

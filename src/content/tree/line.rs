@@ -1,5 +1,6 @@
 //! The lines of a tab's tree.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -62,7 +63,7 @@ pub struct Line {
     pub states: States,
     pub options: Vec<String>,
     /// A remark of jmcp's own.
-    pub note: &'static str,
+    pub note: Cow<'static, str>,
     pub actionable: bool,
     pub restless: bool,
     pub pieces: Vec<Piece>,
@@ -89,6 +90,12 @@ impl Line {
             "color",
         ];
         roles.contains(&self.role.as_str())
+    }
+
+    /// Adds to the note.
+    pub fn remark(&mut self, remark: &str) {
+        let gap = if self.note.is_empty() { "" } else { ", " };
+        self.note = format!("{}{gap}{remark}", self.note).into();
     }
 
     pub fn is_text(&self) -> bool {
@@ -119,7 +126,7 @@ impl Label {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub lines: Vec<Line>,
     /// The lines under each node, printed or not.

@@ -6,6 +6,7 @@
 mod build;
 pub mod diff;
 mod flatten;
+mod grid;
 mod item;
 mod line;
 pub mod names;

@@ -64,6 +64,14 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
     (0..found.len()).filter(|&at| !holds_next(at)).map(|at| found[at]).collect()
 }
 
+/// The one native list that has an option of this name, and that option.
+pub fn list_with_option<'a>(outline: &'a Outline, name: &str) -> Option<(Key, &'a str)> {
+    let folded = fold(name);
+    let option = |line: &'a Line| line.options.iter().find(|option| fold(option) == folded).map(|option| (line.key, option.as_str()));
+    let mut lists = outline.lines.iter().filter_map(option);
+    lists.next().filter(|_| lists.next().is_none())
+}
+
 /// The controls whose names are most like `name`, for an error to suggest.
 pub fn nearest(outline: &Outline, name: &str, most: usize) -> Vec<usize> {
     let short = |text: &str| fold(text).chars().take(80).collect::<String>();

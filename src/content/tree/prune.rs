@@ -3,7 +3,8 @@
 use super::build::Builder;
 use super::item::Item;
 use super::roles::{CELLS, INLINE, STRUCTURE};
-use super::{Line, Mark};
+use super::source::SortOrder;
+use super::{Line, Mark, grid};
 use crate::content::text::fold;
 use crate::engine::{NodeId, States};
 
@@ -14,6 +15,9 @@ impl Builder<'_> {
     pub(super) fn apply_mark(&self, item: &mut Item) {
         let line = &mut item.line;
         let Some(mark) = self.source.marks.get(&line.key.node) else { return };
+        if let Some(value) = &mark.value {
+            line.value.clone_from(value);
+        }
         if mark.secret && !std::mem::take(&mut line.value).is_empty() {
             line.states |= States::FILLED;
         }
@@ -25,6 +29,23 @@ impl Builder<'_> {
         if mark.acts() {
             make_clickable(line);
         }
+        for (applies, remark) in [
+            (mark.out_of_view && line.actionable, "out of view"),
+            (mark.partial, "only part of its text is drawn"),
+            (mark.sorted == Some(SortOrder::Ascending), "sorted ascending"),
+            (mark.sorted == Some(SortOrder::Descending), "sorted descending"),
+        ] {
+            if applies {
+                line.remark(remark);
+            }
+        }
+        if !mark.lines.is_empty() {
+            // The field itself holds only what the editor last put there.
+            line.value.clear();
+            let row = |text: &String| Line { key: line.key, holder: line.key.node, name: text.clone(), ..Line::default() };
+            item.children = mark.lines.iter().map(|text| Item { line: row(text), ..Item::default() }).collect();
+        }
+        grid::note_row_count(mark, item);
     }
 
     /// Whether an element that has only a listener is a thing to click, and not a delegate for others.
@@ -90,7 +111,8 @@ impl Builder<'_> {
         if native && item.line.role != "listbox" {
             self.drop_inner_clickables(&mut item.children, &item.line.name);
         }
-        if let Some(text) = item.plain_text() {
+        let draws_lines = self.source.marks.get(&item.line.key.node).is_some_and(|mark| !mark.lines.is_empty());
+        if let Some(text) = item.plain_text().filter(|_| !draws_lines) {
             let line = &mut item.line;
             if line.name.is_empty()
                 && line.value.is_empty()
@@ -133,13 +155,16 @@ impl Builder<'_> {
         let lines = item.inside().take(2).count();
         if CELLS.contains(&role) || role == "row" {
             // Named after their content, which is printed anyway.
-            if lines > 0 {
+            if let Some(text) = item.plain_text().filter(|text| !text.is_empty() && !item.line.note.is_empty()) {
+                item.line.name = text;
+                item.absorb_children();
+            } else if lines > 0 {
                 item.line.name.clear();
             }
             return Some(if item.line.role == "row" {
                 row(item)
             } else {
-                Item { silent: lines < 2 && item.line.name.is_empty(), ..item }
+                Item { silent: lines < 2 && item.line.name.is_empty() && item.line.note.is_empty(), ..item }
             });
         }
         // A native tree omits a checkbox's label and its text, but now and then only the label.
@@ -216,7 +241,7 @@ fn row(mut item: Item) -> Item {
     let filled = item.children.iter().filter(|cell| cell.printed().next().is_some()).count();
     let unread = |cell: &Item| cell.unread || cell.children.iter().any(|child| child.unread);
     let plain = |cell: &Item| {
-        let simple = CELLS.contains(&cell.line.role.as_str()) && !cell.line.actionable && !unread(cell);
+        let simple = CELLS.contains(&cell.line.role.as_str()) && !cell.line.actionable && cell.line.note.is_empty() && !unread(cell);
         let own = |text: String| if text.is_empty() { cell.line.name.clone() } else { text };
         cell.plain_text().filter(|text| simple && text.len() <= 300).map(own)
     };

@@ -32,7 +32,7 @@ pub enum Framed {
 
 /// Facts about an element that only its style or attributes give.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Mark {
     pub clickable: bool,
     pub draggable: bool,
@@ -44,11 +44,31 @@ pub struct Mark {
     /// A label that stands in for a hidden control of this role.
     pub role: Option<String>,
     pub checked: bool,
+    /// A native list in whose place the page shows a widget.
+    pub replaced: bool,
+    /// No scroll bar would bring it into view.
+    pub out_of_view: bool,
+    /// What a slider or spin button says. An engine's own tree makes one up for an empty one.
+    pub value: Option<String>,
+    /// The text that an editor or terminal draws, and hides from screen readers.
+    pub lines: Vec<String>,
+    /// An editor has more text than it draws.
+    pub partial: bool,
+    pub row_index: Option<u32>,
+    pub row_count: Option<u32>,
+    pub sorted: Option<SortOrder>,
     /// Where the element belongs, should the tree omit it: around these texts, or else after
     /// `previous`, or else at the end of the nearest of `ancestors`.
     pub texts: Vec<NodeId>,
     pub previous: Option<NodeId>,
     pub ancestors: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SortOrder {
+    Ascending,
+    Descending,
 }
 
 /// What a look at a nameless element found.

@@ -1,136 +1,170 @@
-//! A list that the page draws itself, which is opened and clicked as a person would.
+//! Choosing from a list that the page draws itself, as a person would.
 
-use crate::browser::act::{Click, Context, Spot, Typing, click, type_text};
-use crate::browser::failure::{Cause, Obstacle, Result};
-use crate::browser::locate::{Element, Target};
-use crate::browser::outcome::{Action, Deed, Finding, Pace, Scope, Shortfall};
-use crate::browser::page::{Look, Reach};
-use crate::content::text::fold;
-use crate::content::tree::{Key, Line, Outline};
-use crate::engine::States;
+use super::drawn_list::DrawnList;
+use crate::browser::act::{Click, Context};
+use crate::browser::failure::{Cause, Failure, Obstacle, Result};
+use crate::browser::locate::Element;
+use crate::browser::outcome::{Action, Deed, Note, Pace, Scope, Shortfall};
+use crate::browser::page::controls::Choice;
+use crate::content::tree::Label;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
 
-fn is_option(line: &Line) -> bool {
-    matches!(line.role.as_str(), "option" | "radio" | "treeitem") || line.role.starts_with("menuitem")
+/// What a list says of the options that were clicked in it.
+enum Reading {
+    Chosen,
+    NotChosen(Shortfall),
+    Unreadable,
+}
+
+struct Chooser<'a> {
+    list: DrawnList<'a>,
+    label: &'a Label,
+    secrets: &'a Secrets,
+    /// The options that have been clicked, or were chosen already.
+    chosen: Vec<Choice>,
 }
 
 pub(super) async fn select(
     cx: &mut Context<'_>,
-    list: Element,
+    element: Element,
     values: &[String],
     secrets: &Secrets,
 ) -> Result<Action> {
     if values.is_empty() {
         return Err(Error::Input("values is empty. Name the options to choose.".into()).into());
     }
-    let action = Action::new(cx.baseline_for_steps().await?, Deed::Selected(values.into()), cx.pace);
-    let action = Action { scope: Scope::Steps, target: Some(list.label.clone()), ..action };
-    let inputs = cx.tree.tab().read(|facts| facts.inputs);
-    let moves = &mut Context::new(cx.tree, cx.refs, Pace::Patient);
-    for (done, value) in values.iter().enumerate() {
-        match click_option(moves, &list, value, done > 0, secrets).await {
-            Ok(None) => {}
-            Ok(Some(shortfall)) => return Ok(action.missed(shortfall)),
-            Err(failure) if moves.tree.tab().read(|facts| facts.inputs == inputs) => return Err(failure),
-            Err(mut failure) => match *failure.cause {
-                Cause::Refusal(refusal) => {
-                    return Ok(action.missed(Shortfall::MoveRefused(Box::new(refusal))));
-                }
-                other => {
-                    *failure.cause = other;
-                    return Err(failure);
-                }
-            },
-        }
+    let action = Action::new(cx.baseline_for_steps().await?, Deed::Nothing, cx.pace);
+    let mut action = Action { scope: Scope::Steps, target: Some(element.label.clone()), ..action };
+    let (inputs, doc) = (cx.tree.tab().read(|facts| facts.inputs), element.key.doc);
+    let start = cx.tree.in_document(doc).begin_choosing(element.key.node).await?;
+    let start = start.ok_or_else(|| Obstacle::Gone.of(&element.label))?;
+    let text_before = if start.open { String::new() } else { start.filter_text.clone() };
+    let list = DrawnList::new(Context::new(cx.tree, cx.refs, Pace::Patient), doc, start);
+    let mut chooser = Chooser { list, label: &element.label, secrets, chosen: Vec::new() };
+    let outcome = chooser.choose_all(values).await;
+    if outcome.as_ref().is_err_and(|failure| matches!(*failure.cause, Cause::Refusal(_))) {
+        // The refusal says more than a failure to tidy up would.
+        let _ = chooser.tidy(&text_before).await;
     }
-    Ok(action.reached())
-}
-
-fn shortfall_of(action: Action) -> Option<Shortfall> {
-    let Finding::Missed(shortfall) = action.finding else { return None };
-    Some(Shortfall::MoveFailed(action.target, Box::new(shortfall)))
-}
-
-/// A list as it was before it was opened, which tells its options from the rest of the page.
-struct Unopened<'a> {
-    outline: &'a Outline,
-    key: Key,
-    was_open: bool,
-    holds_options: bool,
-}
-
-impl Unopened<'_> {
-    fn offered<'a>(&self, now: &'a Outline) -> Vec<&'a Line> {
-        let inside = now.spans.get(&self.key).cloned().unwrap_or_default();
-        let is_offered = |(at, line): &(usize, &Line)| {
-            if self.holds_options {
-                return inside.contains(at) && is_option(line);
+    let applied: Vec<_> = chooser.chosen.iter().map(|option| option.label.clone()).collect();
+    action.notes.extend(chooser.list.now.open.then_some(Note::ListLeftOpen));
+    action.deed = Deed::Selected(applied.clone());
+    match outcome {
+        Ok(Reading::Chosen) => Ok(action.reached()),
+        Ok(Reading::NotChosen(shortfall)) => Ok(action.missed(shortfall)),
+        Ok(Reading::Unreadable) if !action.left_a_trace(cx.tree) => {
+            Ok(action.missed(Shortfall::NotChosen { missing: applied, applied: Vec::new() }))
+        }
+        Ok(Reading::Unreadable) => Ok(action.unread()),
+        Err(failure) if cx.tree.tab().read(|facts| facts.inputs == inputs) => Err(failure),
+        // A choice that leaves the page has been taken.
+        Err(failure) if is_stale(&failure) && applied.len() == values.len() => {
+            action.notes.clear();
+            Ok(cx.settled(action).await?.reached())
+        }
+        Err(mut failure) => match *failure.cause {
+            Cause::Refusal(refusal) => {
+                action.notes.extend((!applied.is_empty()).then_some(Note::ChosenBefore(applied)));
+                Ok(action.missed(Shortfall::MoveRefused(Box::new(refusal))))
             }
-            line.key != self.key
-                && (!self.outline.spans.contains_key(&line.key) || (self.was_open && is_option(line)))
-        };
-        let mut lines: Vec<_> =
-            now.lines.iter().enumerate().filter(is_offered).map(|(_, line)| line).collect();
-        if lines.iter().any(|line| is_option(line)) {
-            lines.retain(|line| is_option(line));
-        }
-        lines
-    }
-
-    fn find<'a>(&self, now: &'a Outline, value: &str) -> Option<&'a Line> {
-        let lines = self.offered(now);
-        let exact = lines.iter().find(|line| line.name == value);
-        exact.or_else(|| lines.iter().find(|line| fold(&line.name) == fold(value))).copied()
+            other => {
+                *failure.cause = other;
+                Err(failure)
+            }
+        },
     }
 }
 
-async fn click_option(
-    cx: &mut Context<'_>,
-    list: &Element,
-    value: &str,
-    adding: bool,
-    secrets: &Secrets,
-) -> Result<Option<Shortfall>> {
-    cx.tree.refresh(Look::reaching(Reach::Whole)).await?;
-    let before = cx.tree.outline().clone();
-    let own = before.line_of(list.key);
-    let span = before.spans.get(&list.key).cloned().unwrap_or_default();
-    let unopened = Unopened {
-        outline: &before,
-        key: list.key,
-        was_open: own.is_some_and(|line| line.states.contains(States::EXPANDED)),
-        holds_options: before.lines[span].iter().any(is_option),
-    };
-    let opener = Target::Ref(match own {
-        Some(line) => cx.refs.show(line),
-        None => cx.refs.bare(list.key),
-    });
-    if !unopened.was_open && !unopened.holds_options {
-        if let Some(shortfall) =
-            shortfall_of(click(cx, Spot::Target(opener.clone()), Click::default()).await?)
-        {
+fn is_stale(failure: &Failure) -> bool {
+    matches!(*failure.cause, Cause::Error(Error::Stale))
+}
+
+impl Chooser<'_> {
+    async fn choose_all(&mut self, values: &[String]) -> Result<Reading> {
+        for value in values {
+            if let Some(shortfall) = self.choose(value).await? {
+                self.list.close(&self.chosen, self.secrets).await?;
+                return Ok(Reading::NotChosen(shortfall));
+            }
+        }
+        self.read_back().await
+    }
+
+    async fn choose(&mut self, value: &str) -> Result<Option<Shortfall>> {
+        let shown_before = self.list.now.shown.clone();
+        let Some(option) = self.list.find(value, self.secrets).await? else {
+            // Many lists no longer offer what is chosen.
+            if self.list.now.shows_value(value) {
+                self.chosen.push(Choice { label: value.into(), ..Choice::default() });
+                return Ok(None);
+            }
+            let offered = self.list.known.iter().map(|option| option.label.clone()).collect();
+            return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(self.label));
+        };
+        let was_shown = shown_before.contains(&option.label);
+        if self.list.now.is_certainly_chosen(&option).unwrap_or(was_shown && option.chosen == Some(true)) {
+            self.chosen.push(option);
+            return Ok(None);
+        }
+        if option.disabled {
+            return Err(Obstacle::OptionDisabled(option.label).of(self.label));
+        }
+        let adds = self.list.now.standing && !self.chosen.is_empty();
+        let how = Click::default().with_modifiers(&Vec::from_iter(adds.then(|| "ControlOrMeta".into())))?;
+        self.chosen.push(option.clone());
+        let missed = self.list.click(option.node, how).await;
+        if missed.as_ref().is_err_and(|failure| !is_stale(failure)) {
+            self.chosen.pop();
+        }
+        if let Some(shortfall) = missed? {
             return Ok(Some(shortfall));
         }
-        // Opening a list may reword it, which is no reason to refuse its ref.
-        cx.tree.outline().line_of(list.key).map(|line| cx.refs.show(line));
+        self.list.await_shown(&option).await?;
+        // The list did not say that the option was chosen, and the click has switched it off.
+        let is_off = !self.list.now.shows(&option, &self.list.known) && self.list.now.is_certainly_chosen(&option) != Some(true);
+        if was_shown && is_off && let Some(again) = self.list.find(&option.label, self.secrets).await? {
+            return self.list.click(again.node, how).await;
+        }
+        Ok(None)
     }
-    let offered = unopened.offered(cx.tree.outline()).iter().map(|line| line.name.clone()).collect();
-    if unopened.find(cx.tree.outline(), value).is_none() && own.is_some_and(|line| line.role != "button") {
-        // A list that takes no filter text refuses it, and then has no such option either.
-        let _ =
-            type_text(cx, Some(opener), Typing { text: value.into(), ..Typing::default() }, secrets).await;
+
+    /// What the list says of each chosen option while it is open.
+    fn marks(&self) -> Vec<Option<bool>> {
+        self.chosen.iter().map(|option| self.list.now.is_certainly_chosen(option)).collect()
     }
-    let outline = cx.tree.outline().clone();
-    let Some(option) = unopened.find(&outline, value) else {
-        return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(&list.label));
-    };
-    let multiple = option.parent.is_some_and(|at| outline.lines[at].states.contains(States::MULTIPLE));
-    if (multiple || unopened.holds_options) && option.states.intersects(States::SELECTED | States::CHECKED) {
-        return Ok(None);
+
+    async fn read_back(&mut self) -> Result<Reading> {
+        let while_open = self.marks();
+        self.list.close(&self.chosen, self.secrets).await?;
+        let (now, known) = (&self.list.now, &self.list.known);
+        let read = |(option, mark): (&Choice, Option<bool>)| {
+            now.is_certainly_chosen(option).or(now.shows(option, known).then_some(true)).or(mark)
+        };
+        let mut states: Vec<_> = self.chosen.iter().zip(while_open).map(read).collect();
+        let is_other = |other: &&Choice| self.chosen.iter().all(|option| option.label != other.label);
+        let shows_another = known.iter().filter(is_other).any(|other| now.shows_value(&other.label));
+        // A control that shows a count, or nothing, may still mark its options.
+        if states.contains(&None) && self.chosen.iter().any(|option| option.chosen.is_some()) && !now.standing && self.list.open().await.is_ok() {
+            for (state, option) in states.iter_mut().zip(&self.chosen) {
+                *state = state.or(self.list.now.listed(option).and_then(|listed| listed.chosen));
+            }
+            self.list.close(&self.chosen, self.secrets).await?;
+        }
+        let labels = |wanted: bool| -> Vec<_> {
+            let is_wanted = |state: Option<bool>| state.or(shows_another.then_some(false)) == Some(wanted);
+            self.chosen.iter().zip(&states).filter(|(_, state)| is_wanted(**state)).map(|(option, _)| option.label.clone()).collect()
+        };
+        let (applied, missing) = (labels(true), labels(false));
+        Ok(match () {
+            () if !missing.is_empty() => Reading::NotChosen(Shortfall::NotChosen { missing, applied }),
+            () if applied.len() == self.chosen.len() => Reading::Chosen,
+            () => Reading::Unreadable,
+        })
     }
-    let keep_others =
-        if adding && unopened.holds_options { vec!["ControlOrMeta".into()] } else { Vec::new() };
-    let option = Spot::Target(Target::Ref(cx.refs.show(option)));
-    Ok(shortfall_of(click(cx, option, Click::default().with_modifiers(&keep_others)?).await?))
+
+    async fn tidy(&mut self, text_before: &str) -> Result<()> {
+        self.list.close(&self.chosen, self.secrets).await?;
+        if self.chosen.is_empty() { self.list.restore_text(text_before, self.secrets).await } else { Ok(()) }
+    }
 }

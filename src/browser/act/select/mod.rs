@@ -1,13 +1,16 @@
 //! Choosing from a list. The goal is that the named options are the chosen ones.
 
 mod drawn;
+mod drawn_list;
+mod matching;
 mod native;
 
-use super::Context;
+use super::{Context, Typing, type_text};
 use crate::browser::failure::Result;
-use crate::browser::locate::Target;
+use crate::browser::locate::{Element, Target};
 use crate::browser::outcome::Action;
 use crate::content::tree::Line;
+use crate::error::Error;
 use crate::policy::secrets::Secrets;
 
 fn is_list(line: &Line) -> bool {
@@ -22,7 +25,17 @@ pub async fn select(
 ) -> Result<Action> {
     let element = cx.locator().locate(target, is_list).await?;
     match cx.tree.in_document(element.key.doc).describe_list(element.key.node).await? {
+        Some(list) if list.suggests => {
+            let text = native::suggestion(&list, values).map_err(|obstacle| obstacle.of(&element.label))?;
+            type_text(cx, Some(target.clone()), Typing { text, ..Typing::default() }, secrets).await
+        }
         Some(list) => native::select(cx, target, element, list, values).await,
         None => drawn::select(cx, element, values, secrets).await,
     }
+}
+
+/// Chooses an option of a native list that a click was aimed at.
+pub(super) async fn choose_option(cx: &mut Context<'_>, target: &Target, element: Element, option: String) -> Result<Action> {
+    let list = cx.tree.in_document(element.key.doc).describe_list(element.key.node).await?.ok_or(Error::Stale)?;
+    native::select(cx, target, element, list, &[option]).await
 }

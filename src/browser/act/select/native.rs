@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::is_list;
+use super::matching::unique_prefix;
 use crate::browser::act::Context;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Element, Target};
@@ -10,11 +11,23 @@ use crate::browser::outcome::{Action, Deed, Shortfall};
 use crate::browser::page::replies::{NativeList, NativeOption, Purpose};
 use crate::content::text::fold;
 
-/// A label wins over a value.
+/// An option of a `datalist` mostly has only a value.
+fn name_of(option: &NativeOption) -> &str {
+    if option.label.is_empty() { &option.value } else { &option.label }
+}
+
+/// The text to type for an option of a `datalist`.
+pub(super) fn suggestion(list: &NativeList, values: &[String]) -> Result<String, Obstacle> {
+    let [wanted] = values else { return Err(Obstacle::TakesOneValue { given: values.len() }) };
+    Ok(list.options[index_of(list, wanted)?].value.clone())
+}
+
+/// A label wins over a value, and that over the start of a label.
 fn index_of(list: &NativeList, wanted: &str) -> Result<usize, Obstacle> {
     let folded = fold(wanted);
-    let tests: [&dyn Fn(&NativeOption) -> bool; 3] =
-        [&|o| o.label == wanted, &|o| o.value == wanted, &|o| fold(&o.label) == folded];
+    let completed = unique_prefix(list.options.iter().map(name_of), wanted);
+    let tests: [&dyn Fn(&NativeOption) -> bool; 4] =
+        [&|o| o.label == wanted, &|o| o.value == wanted, &|o| fold(name_of(o)) == folded, &|o| Some(name_of(o)) == completed];
     let usable_first = |test: &&dyn Fn(&NativeOption) -> bool| {
         list.options
             .iter()
@@ -36,7 +49,7 @@ fn index_of(list: &NativeList, wanted: &str) -> Result<usize, Obstacle> {
 fn labels(list: &NativeList, is_meant: impl Fn(usize) -> bool) -> Vec<String> {
     (0..list.options.len())
         .filter(|&index| is_meant(index))
-        .map(|index| list.options[index].label.clone())
+        .map(|index| name_of(&list.options[index]).into())
         .collect()
 }
 
@@ -59,6 +72,12 @@ pub(super) async fn select(
     let after =
         cx.tree.tab().unless_leaving(cx.tree.in_document(doc).choose(list.node, &wanted)).await?.flatten();
     let action = cx.settled(action).await?;
+    // A page may take the choice back a moment later.
+    let later = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).describe_list(list.node)).await?.flatten();
+    let is_same_list = |later: &NativeList| later.options.iter().map(name_of).eq(list.options.iter().map(name_of));
+    // A list of things to do goes back to its first option once it has done one.
+    let is_menu = |later: &NativeList| later.options.first().is_some_and(|first| first.selected && first.value.is_empty()) && action.left_a_trace(cx.tree);
+    let after = later.filter(|later| is_same_list(later) && !is_menu(later)).or(after);
     // A list whose options the page has replaced cannot be compared by position.
     let Some(after) = after.filter(|after| after.options.len() == list.options.len()) else {
         return Ok(action.reached());

@@ -1,12 +1,13 @@
 //! Typing. The goal is that the field holds the text.
 
+mod editor;
 mod first_key_probe;
 mod judge;
 mod typist;
 
 use self::judge::{TextGoal, Typed};
 use self::typist::Typist;
-use super::Context;
+use super::{Context, value};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Actionable, Element, Target};
 use crate::browser::outcome::{Action, Deed, Expected, Note, Shortfall, await_reaction, patience};
@@ -45,6 +46,9 @@ pub async fn type_text(
         document.keep_secret(key.node).await?;
         field.secret = true;
     }
+    if matches!(field.kind, FieldKind::Range | FieldKind::Segments | FieldKind::Rating) {
+        return value::set(cx, &element, &field, &typing.text, typing.submit).await;
+    }
     if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
         typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
     }
@@ -57,11 +61,13 @@ pub async fn type_text(
     let last_input_of = (!typing.submit).then(|| action.before.clone());
     let keeps_whole = field.secret && !secrets.is_empty();
     let mut typist = Typist { tree: cx.tree, key, field: &field, last_input_of, keeps_whole };
-    let (goal, mut reading) = if field.kind == FieldKind::Value {
+    let mut goal = TextGoal { typed: typing.text.clone(), append: typing.append, ..TextGoal::default() };
+    let mut reading = if field.kind == FieldKind::Value {
         if !typist.set_value(&typing.text).await? {
             return Err(Obstacle::WrongFormat(field.input_type).of(&element.label));
         }
-        (TextGoal { before: String::new(), wanted: typing.text.trim().into() }, typist.read(false).await?)
+        goal = TextGoal { typed: typing.text.trim().into(), ..TextGoal::default() };
+        typist.read(false).await?
     } else {
         let start =
             typist.enter_with_probe(typing.append, typist.probe_key(&typing)).await?.ok_or(Error::Stale)?;
@@ -69,15 +75,11 @@ pub async fn type_text(
             typist.read(true).await?;
             return Err(Obstacle::FocusWithheld { focus: focus_label(cx, key, &start) }.of(&element.label));
         }
-        let before =
-            if field.kind == FieldKind::Editor { start.text.trim_end_matches('\n') } else { &start.text };
-        let wanted = if typing.append { format!("{before}{}", typing.text) } else { typing.text.clone() };
-        let goal = TextGoal { before: before.into(), wanted };
-        let reading = typist.put(&typing, start, &goal.wanted).await?;
-        (goal, reading)
+        let is_editor = field.kind == FieldKind::Editor;
+        goal.before = if is_editor { start.text.trim_end_matches('\n') } else { &start.text }.into();
+        typist.fill(&typing, start, &mut goal).await?
     };
-    let is_fit =
-        |reading: &FieldReading| !goal.is_cut(&field, reading) && (reading.held || reading.fields > 1);
+    let is_fit = |reading: &FieldReading| goal.is_fit_to_submit(&field, reading);
     let submitted = typing.submit && reading.as_ref().is_some_and(is_fit);
     action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
     if submitted {
@@ -96,23 +98,20 @@ pub async fn type_text(
     }
     // Without a reading the page has been left, which is a reaction.
     let Some(reading) = reading else { return Ok(action) };
-    if !reading.complaint.is_empty() && !submitted && !goal.wanted.is_empty() && !field.secret {
+    if !reading.complaint.is_empty() && !submitted && !goal.wanted().is_empty() && !field.secret {
         action.notes.push(Note::TargetInvalid(reading.complaint.clone()));
     }
     let (holds, enter_withheld) = (goal.content(&field, &reading), typing.submit && !submitted);
-    match goal.judge(&field, &reading, enter_withheld) {
-        Typed::AsWanted => {
-            action.notes.extend((reading.fields > 1).then(|| Note::Spilled(reading.fields - 1)))
-        }
-        Typed::Altered => action.notes.push(Note::FieldHolds(holds)),
-        Typed::FocusMoved => {
-            return Ok(action.missed(Shortfall::FocusMoved {
-                to: focus_label(cx, key, &reading),
-                holds,
-                enter_withheld,
-            }));
-        }
+    match goal.judge(&field, &reading) {
         Typed::NotTaken => return Ok(action.missed(Shortfall::TextNotTaken { holds, enter_withheld })),
+        typed if typed == Typed::FocusMoved || enter_withheld => {
+            let to = focus_label(cx, key, &reading);
+            return Ok(action.missed(Shortfall::FocusMoved { to, holds, enter_withheld }));
+        }
+        Typed::Unreadable => return Ok(action.unread()),
+        Typed::Formatted => action.notes.push(Note::FieldHolds(holds)),
+        Typed::RightInPart => action.notes.push(Note::ReadInPart),
+        _ => action.notes.extend((reading.fields > 1).then(|| Note::Spilled(reading.fields - 1))),
     }
     Ok(action.reached())
 }

@@ -1,9 +1,11 @@
 //! The ways of getting text into a field, from the quickest to the most like a person's.
 
+use std::time::Duration;
+
 use tokio::time::{Instant, sleep};
 
 use super::Typing;
-use super::judge::letters;
+use super::judge::TextGoal;
 use crate::browser::act::keys::{self, chord_inputs};
 use crate::browser::outcome::Baseline;
 use crate::browser::page::field::{Field, FieldKind, FieldReading, FirstKeyProbe};
@@ -18,7 +20,7 @@ const FEW_KEYS: usize = 200;
 /// A browser lays a text area out again for each line that is inserted, which takes seconds for a thousand.
 const MANY_LINES: usize = 50;
 
-fn key_inputs(c: char) -> Vec<Input> {
+pub fn key_inputs(c: char) -> Vec<Input> {
     // As keys, a line break would submit the form and a tab would leave the field.
     if c.is_control() || c.len_utf16() > 1 {
         vec![Input::Text(c.into())]
@@ -65,12 +67,13 @@ impl Typist<'_> {
         self.reading(self.document().read_field(done)).await
     }
 
-    async fn read_until(
+    pub async fn read_until(
         &mut self,
         mut reading: FieldReading,
+        limit: Duration,
         holds: impl Fn(&FieldReading) -> bool,
     ) -> Result<Option<FieldReading>> {
-        let deadline = Instant::now() + TIMING.typing_catch_up;
+        let deadline = Instant::now() + limit;
         while !holds(&reading) && Instant::now() < deadline {
             sleep(TIMING.typing_poll).await;
             let Some(next) = self.read(false).await? else { return Ok(None) };
@@ -79,13 +82,16 @@ impl Typist<'_> {
         Ok(Some(reading))
     }
 
-    async fn send(&mut self, events: &[Input]) -> Result<Option<FieldReading>> {
+    pub async fn send(&mut self, events: &[Input]) -> Result<Option<FieldReading>> {
         self.input(events).await?;
         self.read(false).await
     }
 
     async fn enter(&mut self, append: bool) -> Result<Option<FieldReading>> {
-        self.enter_with_probe(append, None).await
+        match self.enter_with_probe(append, None).await? {
+            Some(reading) => self.place_editors_caret(append, reading).await,
+            None => Ok(None),
+        }
     }
 
     /// Focuses the field, with the caret at its end or all of it selected.
@@ -96,21 +102,7 @@ impl Typist<'_> {
     ) -> Result<Option<FieldReading>> {
         // An engine that gives one tab the focus at a time does so with any input.
         self.input(&[]).await?;
-        let reading = self.reading(self.document().enter_field(self.key.node, append, first)).await?;
-        if !matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit)
-            || self.field.scripted
-            || !reading.as_ref().is_some_and(|reading| reading.held)
-        {
-            return Ok(reading);
-        }
-        // An editor keeps a selection of its own, and may have drawn only part of its text.
-        let keys = match (append, self.field.mac) {
-            (false, false) => "Control+a",
-            (false, true) => "Meta+a",
-            (true, false) => "Control+End",
-            (true, true) => "Meta+ArrowDown",
-        };
-        self.send(&chord_inputs(keys)?).await
+        self.reading(self.document().enter_field(self.key.node, append, first)).await
     }
 
     async fn clear(&mut self) -> Result<Option<FieldReading>> {
@@ -125,7 +117,7 @@ impl Typist<'_> {
 
     async fn key_by_key(&mut self, text: &str, mut reading: FieldReading) -> Result<Option<FieldReading>> {
         for c in text.chars() {
-            let Some(ready) = self.read_until(reading, |reading| !reading.full).await? else {
+            let Some(ready) = self.read_until(reading, TIMING.typing_catch_up, |reading| !reading.full).await? else {
                 return Ok(None);
             };
             if ready.full || !ready.held {
@@ -217,9 +209,9 @@ impl Typist<'_> {
         &mut self,
         typing: &Typing,
         start: FieldReading,
-        wanted: &str,
+        goal: &TextGoal,
     ) -> Result<Option<FieldReading>> {
-        let (mut text, kind) = (typing.text.as_str(), self.field.kind);
+        let (mut text, kind, wanted) = (typing.text.as_str(), self.field.kind, &goal.wanted()[..]);
         // Not every engine holds inserted text to `maxlength`.
         let fits = self
             .field
@@ -253,13 +245,10 @@ impl Typist<'_> {
             _ => self.at_once(text).await?,
         };
         let field = self.field;
-        let good = |reading: &FieldReading| {
-            field.holds(reading, wanted)
-                || (kind == FieldKind::Line && letters(&reading.text) == letters(wanted))
-        };
+        let is_taken = |reading: &FieldReading| goal.taken(field, reading).is_some();
         let Some(first) = first else { return Ok(None) };
-        let Some(reading) = self.read_until(first, good).await? else { return Ok(None) };
-        if good(&reading) || text.is_empty() || reading.full || reading.fields > 1 {
+        let Some(reading) = self.read_until(first, TIMING.typing_catch_up, is_taken).await? else { return Ok(None) };
+        if is_taken(&reading) || text.is_empty() || reading.full || reading.fields > 1 {
             return Ok(Some(reading));
         }
         self.try_again(typing, &start, reading, wanted).await
@@ -282,8 +271,9 @@ impl Typist<'_> {
             };
         }
         let untouched = reading.text == start.text && !reading.handled_key;
+        // `slowly` asks for the editor's shortcuts, which a paste would undo.
         if matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit)
-            && (untouched || (!typing.append && text.contains('\n')))
+            && (untouched || !(typing.append || typing.slowly))
         {
             self.enter(typing.append).await?;
             if self.paste(text).await? {

@@ -1,10 +1,13 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
+import { handleOf, pointOnWords, visibleTwin } from "./aim.js";
 import { movedBy } from "./animations.js";
+import { isOutOfView } from "./clipping.js";
 import { CONTROL, controlOf, isDisabled, isTicked, labelsOf } from "./controls.js";
 import { closest, elementOf, holds, lineage } from "./dom.js";
-import { describeField, isConduit } from "./field.js";
+import { isConduit } from "./drawn_editor.js";
+import { describeField } from "./field.js";
 import { guessName } from "./guess.js";
 import { boxesOf, findPoint, reaches } from "./hit_test.js";
 import { hasLayout } from "./layout.js";
@@ -30,7 +33,7 @@ export function motionOf(element) {
 
 /**
  * `scroll` asks for the nth way of scrolling, since a frame above this one hid the last point.
- * @typedef {{node: Node | null, purpose: "press" | "hover" | "type", words: string, scroll: number | null}}
+ * @typedef {{node: Node | null, purpose: "press" | "hover" | "grab" | "type", words: string, scroll: number | null}}
  *   Check
  */
 
@@ -39,8 +42,38 @@ export function checkActionability(options, scrolls = WAYS_TO_SCROLL) {
   const field =
     options.purpose === "type" && options.node?.isConnected ? describeField(options.node) : undefined;
   if (field === null) return { state: "unfit" };
-  const seen = checkPointer({ ...options, node: field?.node ?? options.node }, scrolls);
-  return seen.state === "ready" ? { ...seen, field } : seen;
+  const { node, purpose } = options;
+  const option = purpose === "press" && node instanceof HTMLOptionElement && isInDropDown(node) ? node : null;
+  const seen = checkPointer({ ...options, node: field?.node ?? option?.closest("select") ?? partToAimAt(node, purpose) }, scrolls);
+  return seen.state === "ready" ? { ...seen, field, option: option?.label } : seen;
+}
+
+/** @param {HTMLOptionElement} option */
+const isInDropDown = (option) => option.closest("select")?.matches(":not([multiple],[size]),[size='1']");
+
+/** @param {Node | null} node @param {Check["purpose"]} purpose */
+function partToAimAt(node, purpose) {
+  const element = node?.isConnected && hasLayout() ? elementOf(node) : null;
+  if (!element) return node;
+  if (element.matches("[role=option]")) return visibleTwin(element) ?? node;
+  return (purpose === "grab" ? handleOf(element) : null) ?? node;
+}
+
+/** When each target was last scrolled to. @type {WeakMap<Element, number>} */
+const scrolledTo = new WeakMap();
+/** A target that is out of view again within this was put back by the page. */
+const UNDONE_SCROLL_MS = 500;
+
+/**
+ * Whether the page keeps the target out of view. Maps and carousels do, but pan to what gets the focus.
+ * @param {Element} target
+ */
+function resistsScrolling(target) {
+  if (!isOutOfView(target)) return false;
+  const resists = performance.now() - (scrolledTo.get(target) ?? -Infinity) < UNDONE_SCROLL_MS;
+  scrolledTo.set(target, performance.now());
+  if (resists && target instanceof HTMLElement) target.focus({ preventScroll: true });
+  return resists;
 }
 
 /** For a target that may yet be refused. @param {Pick<Check, "node" | "purpose">} options */
@@ -51,14 +84,14 @@ export const checkWithoutScrolling = (options) =>
 function checkPointer({ node, purpose, words, scroll }, scrolls) {
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
-  if (purpose !== "hover" && isDisabled(controlOf(node) ?? node)) return { state: "disabled" };
+  if ((purpose === "press" || purpose === "type") && isDisabled(controlOf(node) ?? node)) return { state: "disabled" };
   if (!hasLayout()) return checkByStyle(target, purpose);
   const accepts = reaches(target, purpose === "type");
   // A styled checkbox is pressed through its label, and a code editor's own field cannot be seen.
   const unseen = !isPerceivable(target) || (target instanceof HTMLTextAreaElement && isConduit(target));
   const standIns = !unseen
     ? []
-    : purpose === "type"
+    : purpose === "type" || target.matches("textarea,[role=combobox],[type=range]")
       ? lineage(target).slice(1).filter(isPerceivable).slice(0, 1)
       : labelsOf(target);
   const shown =
@@ -70,28 +103,33 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   const surfaces = shown.filter((one) => boxesOf(one).length);
   const first = surfaces[0] && elementOf(surfaces[0]);
   if (!first || (purpose === "type" && !isShown(target))) return { state: "hidden" };
-  const within = purpose === "type" && standIns[0] ? reaches(standIns[0], true) : accepts;
+  const [frame] = standIns.filter((one) => holds(one, target) && !one.matches("label,body"));
+  const within = purpose === "type" && standIns[0] ? reaches(standIns[0], true) : frame ? reaches(frame, false) : accepts;
   const look = () =>
     findPoint(
       surfaces.flatMap((one) => boxesOf(one, words)),
       target,
       within,
+      first === node && (purpose === "press" || purpose === "hover") ? pointOnWords(first, words) : null,
     );
   if (scroll !== null) bringIntoView(first, scroll);
   let found = look();
   let scrolled = scroll !== null;
+  if (!found.point && scrolls > 0 && resistsScrolling(first)) return { state: "clipped" };
   for (let attempt = 0; !found.point && attempt < scrolls; attempt++) {
-    const top = first.getBoundingClientRect().top;
+    const before = first.getBoundingClientRect();
     bringIntoView(first, attempt);
-    scrolled ||= first.getBoundingClientRect().top !== top;
+    const after = first.getBoundingClientRect();
+    scrolled ||= after.top !== before.top || after.left !== before.left;
     const again = look();
     found = again.point ? again : { ...again, ...found };
   }
   const { arriving, unsteady } = motionOf(first);
   if (arriving) return { state: "moving" };
+  if (!found.point && isOutOfView(first)) return { state: "clipped" };
   if (!found.point)
     return found.cover && !holds(found.cover, target) ? coverOf(found.cover, target) : unreachable(target);
-  if (purpose === "press") guardPress(accepts);
+  if (purpose === "press") guardPress(within);
   return { state: "ready", point: found.point, unsteady: unsteady || scrolled, ticked: isTicked({ node }) };
 }
 

@@ -8,8 +8,10 @@ import { flushMutations, observe } from "./mutations.js";
 import { hasChanges, isIncomplete, takeChanges } from "./pending_changes.js";
 import { releasePressGuard } from "./press_guard.js";
 import { resetSettling } from "./settling.js";
+import { selectedText } from "./text_selection.js";
 import { currentTickers, resetTickers } from "./tickers.js";
 import { endTyping } from "./typing.js";
+import { resetUnseenChanges, unseenChanges } from "./unseen_changes.js";
 import { invalidFields, resetValidation } from "./validation.js";
 import { walk, walkedCount } from "./walk.js";
 
@@ -24,6 +26,7 @@ function beginAction() {
   endTyping();
   resetValidation();
   resetSettling();
+  resetUnseenChanges();
   resetChangeCount(resetTickers());
 }
 
@@ -58,5 +61,7 @@ export function collectChanges({ after, anew, thorough, arming }) {
     modal: blockingModal(),
     focus: focused(),
     invalid: invalidFields(),
+    selection: selectedText().slice(0, 20000),
+    ...unseenChanges(),
   };
 }

@@ -38,7 +38,8 @@ export const isEditingHost = (element) =>
 
 /** @param {Node} node */
 export const isDisabled = (node) =>
-  Boolean(closest(node, `${CONTROL},label`)?.matches(":disabled") || closest(node, "[aria-disabled=true]"));
+  Boolean(closest(node, `${CONTROL},label`)?.matches(":disabled")) ||
+  closest(node, "[aria-disabled]")?.getAttribute("aria-disabled") === "true";
 
 /** A label stands for its control. @param {Node} node */
 export function controlOf(node) {

@@ -2,12 +2,14 @@
 
 import { controlOf, hasValue, isEditingHost } from "./controls.js";
 import { closest, descendants, elementOf, lineage } from "./dom.js";
+import { drawnLines, isConduit } from "./drawn_editor.js";
 import { hasLayout } from "./layout.js";
-import { isPerceivable, isShown } from "./visibility.js";
+import { valueControlOf } from "./value_controls.js";
+import { isShown } from "./visibility.js";
 import { isSecret } from "./walk.js";
 
 /** Their keys depend on the locale, so the value is set instead. */
-const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color", "range"]);
+const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color"]);
 const EDITABLE = "input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]";
 
 /** The field that a node is, labels, lies in, or alone contains. @param {Node} node */
@@ -22,34 +24,24 @@ function fieldOf(node) {
   const inside = [...descendants(element)].filter(
     (one) => one.matches(EDITABLE) && isShown(one) && (hasValue(one) || one.localName !== "input"),
   );
-  return inside.length === 1 ? (inside[0] ?? null) : closest(element, "[role=textbox]");
+  const enabled = inside.filter((one) => !one.matches(":disabled,[aria-hidden=true]"));
+  const [only, another] = enabled.length ? enabled : inside;
+  return only && !another ? only : closest(element, "[role=textbox],:is(canvas,[role=application])[tabindex]");
 }
-
-/** An editor that takes keys in a field of its own and draws the text elsewhere. @param {Element} field */
-export const isConduit = (field) =>
-  field instanceof HTMLTextAreaElement
-    ? hasLayout() &&
-      (!isPerceivable(field) ||
-        field.getBoundingClientRect().width < 20 ||
-        (field.parentElement?.getBoundingClientRect().height ?? 9) < 2)
-    : !hasValue(field) && !isEditingHost(field) && !(field instanceof HTMLElement && field.isContentEditable);
 
 /** @param {Element} field */
 export function textOf(field) {
-  const drawn = isConduit(field)
-    ? lineage(field)
-        .slice(0, 4)
-        .find((one) => one instanceof HTMLElement && one.innerText.trim())
-    : field;
-  if (hasValue(drawn ?? null)) return /** @type {HTMLInputElement} */ (drawn).value;
-  if (drawn && !hasLayout())
-    return [...drawn.childNodes].map((node) => (node.nodeName === "BR" ? "\n" : node.textContent)).join("");
-  return drawn instanceof HTMLElement ? drawn.innerText : "";
+  if (hasLayout() && isConduit(field)) return drawnLines(field).join("\n");
+  if (hasValue(field)) return field.value;
+  if (!hasLayout())
+    return [...field.childNodes].map((node) => (node.nodeName === "BR" ? "\n" : node.textContent)).join("");
+  return field instanceof HTMLElement ? field.innerText : "";
 }
 
 /** @param {Node} node */
 export function describeField(node) {
-  const field = fieldOf(node);
+  const valued = valueControlOf(node, controlOf(node));
+  const field = valued?.node ?? fieldOf(node);
   if (!field) return null;
   const type = field instanceof HTMLInputElement ? field.type : "";
   const kinds = {
@@ -62,12 +54,13 @@ export function describeField(node) {
   };
   return {
     node: field,
-    kind: Object.entries(kinds).find(([, is]) => is)?.[0],
+    kind: valued?.kind ?? Object.entries(kinds).find(([, is]) => is)?.[0],
     type,
     readOnly:
       (hasValue(field) && field.readOnly) ||
       field.ariaReadOnly === "true" ||
-      field.getAttribute("contenteditable") === "false",
+      (!valued && field.getAttribute("contenteditable") === "false"),
+    terminal: field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
     secret: type === "password" || isSecret(field),
     suggests: field.matches(
       "[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]",

@@ -42,10 +42,7 @@ export function setValue({ node, text }) {
   const before = node.value;
   const wanted = node.type === "datetime-local" ? text.trim().replace(" ", "T") : text.trim();
   node.value = wanted;
-  const fallback =
-    node.type === "color"
-      ? node.value !== wanted.toLowerCase()
-      : node.type === "range" && Number.isNaN(parseFloat(wanted));
+  const fallback = node.type === "color" && node.value !== wanted.toLowerCase();
   if (fallback || (wanted && !node.value)) {
     node.value = before;
     return false;

@@ -1,8 +1,9 @@
 // Where a node is in the viewport, and at which point the pointer reaches it.
 
+import { isOwnControl, pointsOnStroke } from "./aim.js";
+import { overlap, viewportBox, visiblePart } from "./clipping.js";
 import { CONTROL, controlOf, isDisabled, labelsOf } from "./controls.js";
-import { closest, elementAt, elementOf, holds, lineage } from "./dom.js";
-import { isMarkedClickable } from "./walk.js";
+import { closest, elementAt, elementOf, holds, lineage, parentOf } from "./dom.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -21,12 +22,18 @@ const SPOTS = [
   [0.94, 0.9],
 ];
 
+/** Controls over which a widget draws parts of its own. */
+const OVERLAID = "input[role=combobox],input[readonly]";
+
 /** The boxes of a node, or of the given words in a text. @param {Node} node @param {string} [words] */
 export function boxesOf(node, words = "") {
   const sized = (/** @type {DOMRectList} */ list) =>
     [...list].filter((box) => box.width > 0 && box.height > 0);
   const own = node instanceof Element ? sized(node.getClientRects()) : [];
   if (own.length) return own;
+  // The box of a level or upright line leaves its stroke out.
+  const line = node instanceof SVGGraphicsElement ? node.getBoundingClientRect() : null;
+  if (line && line.width + line.height > 0) return [new DOMRect(line.x - 1, line.y - 1, line.width + 2, line.height + 2)];
   const range = document.createRange();
   range.selectNodeContents(node);
   const at = node instanceof Text && words ? node.data.toLowerCase().indexOf(words.toLowerCase()) : -1;
@@ -44,7 +51,9 @@ export const reaches = (target, typing) => (/** @type {Element | null} */ hit) =
   if (labelsOf(target).some((label) => holds(label, hit)) && controlOf(hit) === target) return true;
   if (!target.matches(CONTROL) && holds(hit, target))
     return closest(target, CONTROL) === hit || getComputedStyle(target).display === "contents";
-  return typing && isDecoration(hit, target);
+  if (typing) return isDecoration(hit, target);
+  const isApart = closest(hit, CONTROL) !== closest(parentOf(target), CONTROL);
+  return target.matches(OVERLAID) && !isApart && isDecoration(hit, target);
 };
 
 /**
@@ -57,32 +66,51 @@ function isDecoration(hit, field) {
     .slice(1, 4)
     .find((element) => holds(element, hit));
   const room = Math.max(field.getBoundingClientRect().height * 3, 60);
-  return Boolean(
-    widget && widget.getBoundingClientRect().height <= room && getComputedStyle(hit).position !== "fixed",
-  );
+  if (!widget || widget.getBoundingClientRect().height > room) return false;
+  const parts = lineage(hit).slice(0, lineage(hit).indexOf(widget));
+  return !parts.some((part) => getComputedStyle(part).position === "fixed");
 }
 
-/** @param {DOMRect[]} boxes @param {Element} target @param {(hit: Element | null) => boolean} accepts */
-export function findPoint(boxes, target, accepts) {
+/** @param {DOMRect | null} box */
+const spotsIn = (box) =>
+  box ? SPOTS.map(([across = 0, down = 0]) => ({ x: box.left + box.width * across, y: box.top + box.height * down })) : [];
+
+/** The points to try, the cheapest to find first. @param {DOMRect[]} boxes @param {Element} target */
+function* candidates(boxes, target) {
+  for (const box of boxes.slice(0, 8)) yield* spotsIn(overlap(box, viewportBox()));
+  yield* pointsOnStroke(target);
+  const [first] = boxes;
+  if (!first) return;
+  const part = visiblePart(first, target);
+  yield* spotsIn(part);
+  // Only a rim may be left around the controls inside it.
+  if (part) yield* [part.left + 2, part.right - 3].map((x) => ({ x, y: part.top + part.height / 2 }));
+}
+
+/**
+ * @param {DOMRect[]} boxes @param {Element} target @param {(hit: Element | null) => boolean} accepts
+ * @param {Point | null} [preferred]
+ */
+export function findPoint(boxes, target, accepts, preferred) {
+  const whole = (/** @type {Point} */ { x, y }) => ({ x: Math.floor(x), y: Math.floor(y) });
+  const first = preferred && whole(preferred);
+  if (first && accepts(elementAt(first.x, first.y))) return { point: first };
   /** @type {{point?: Point, cover?: Element}} */
   const found = {};
-  for (const box of boxes.slice(0, 8)) {
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
-    for (const [across = 0, down = 0] of width >= 1 && height >= 1 ? SPOTS : []) {
-      const point = { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
-      const hit = elementAt(point.x, point.y);
-      if (!accepts(hit)) {
-        if (hit) found.cover ??= hit;
-        continue;
-      }
-      // The middle of a card may be its Delete button.
-      const chain = lineage(hit);
-      const inner = chain.slice(0, Math.max(chain.indexOf(target), 0));
-      if (!inner.some((one) => one.matches(CONTROL) || isMarkedClickable(one))) return { point };
-      if (boxes.length === 1 && target.querySelectorAll(CONTROL).length <= 1 && !found.point)
-        found.point = point;
+  for (const candidate of candidates(boxes, target)) {
+    const point = whole(candidate);
+    const hit = elementAt(point.x, point.y);
+    if (!accepts(hit)) {
+      if (hit) found.cover ??= hit;
+      continue;
     }
+    // The middle of a card may be its Delete button.
+    const chain = lineage(hit);
+    const inner = chain.slice(0, Math.max(chain.indexOf(target), 0)).filter(isOwnControl);
+    if (!inner.length) return { point };
+    // A wrapper around one control is that control.
+    const isWrapper = boxes.length === 1 && target.querySelectorAll(CONTROL).length <= 1;
+    if (isWrapper && !found.point) found.point = point;
   }
   return found;
 }

@@ -5,7 +5,8 @@ import { collectChanges } from "./collect_changes.js";
 import { isTicked } from "./controls.js";
 import { surroundings } from "./damage.js";
 import { adoptRoots } from "./dom.js";
-import { dropPoint } from "./drop_point.js";
+import { clearSelection, dropPoint, followOrder, readOrder, slotPoint } from "./dragging.js";
+import { beginChoosing, blurFocused, noteClosedPage, readChoices, scrollChoices } from "./drawn_list.js";
 import { fileInput, takeClickedFileInput } from "./file_input.js";
 import { paste, prefill, setValue } from "./fill.js";
 import { showsText } from "./find_text.js";
@@ -17,15 +18,18 @@ import { links } from "./links.js";
 import { noteListeners, visibleListeners } from "./listeners.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
-import { scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
+import { finishScroll, scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
 import { choose, describeList } from "./select.js";
 import { querySelector } from "./selector.js";
 import { serialize } from "./serialize.js";
 import { knowsTimeZone, ownOrigin, useStorage, windowSize } from "./settings.js";
 import { pollActivity } from "./settling.js";
+import { shapes } from "./shapes.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
+import { findText, selectText } from "./text_selection.js";
 import { readTree } from "./tree.js";
 import { enterField, readField, readFieldOnceDrawn } from "./typing.js";
+import { enterSegment, moveRange, readRange, readSegments, readStars, releaseRange } from "./value_controls.js";
 import { keepSecret } from "./walk.js";
 
 /** @type {Record<string, (options: any) => unknown>} */
@@ -52,12 +56,29 @@ const METHODS = {
   isTicked,
   pressVerdict,
   dropPoint,
+  slotPoint,
+  followOrder,
+  readOrder,
+  clearSelection,
+  findText,
+  selectText,
   enterField,
   readField,
   readFieldOnceDrawn,
   paste,
   prefill,
   setValue,
+  readRange,
+  moveRange,
+  releaseRange,
+  readSegments,
+  enterSegment,
+  readStars,
+  beginChoosing,
+  noteClosedPage,
+  readChoices,
+  scrollChoices,
+  blurFocused,
   describeList,
   choose,
   fileInput,
@@ -67,10 +88,12 @@ const METHODS = {
   enterByScript,
   takeClickedFileInput,
   scrollAlong,
+  finishScroll,
   scrollToNode,
   scrollPosition,
   viewport,
   serialize,
+  shapes,
   links,
   showsText,
   select: querySelector,

@@ -7,6 +7,7 @@ import { observeOnceParsed } from "./mutations.js";
 import { watchPresses } from "./press_guard.js";
 import { watchInput } from "./settling.js";
 import { watchKeys } from "./typing.js";
+import { watchUnseenChanges } from "./unseen_changes.js";
 import { watchSubmissions } from "./validation.js";
 
 observeOnceParsed();
@@ -14,6 +15,7 @@ observeOnceParsed();
 watchInput();
 watchSubmissions();
 watchScrolling();
+watchUnseenChanges();
 watchPresses();
 watchKeys();
 watchFileInputs();

@@ -1,9 +1,12 @@
 // Scrolling the page, or the part of it that scrolls.
 
+import { middleOf, visiblePart } from "./clipping.js";
 import { descendants, elementOf, lineage } from "./dom.js";
+import { isConduit, surfaceOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
 import { hasLayout } from "./layout.js";
 import { blockingModal } from "./modal.js";
+import { positionOf } from "./unseen_changes.js";
 import { isShown } from "./visibility.js";
 
 /** @type {ScrollLogicalPosition[]} */
@@ -55,25 +58,54 @@ function scrollerFor(node, sideways) {
   );
 }
 
+/** A box that hides more than it shows and has no scroll bar scrolls by script, if at all. @param {Element} element @param {boolean} sideways */
+function hidesMore(element, sideways) {
+  const { most } = positionOf(element, sideways);
+  const overflow = getComputedStyle(element)[sideways ? "overflowX" : "overflowY"];
+  return overflow === "hidden" && most > (sideways ? element.clientWidth : element.clientHeight) / 2 && most > 40;
+}
+
 /**
- * Gives the distance moved, or a point to turn the wheel at if nothing scrolls by itself.
+ * Where to turn the wheel for a target that has no scroll bar of its own, and what may then scroll.
+ * @param {Element} target @param {Element | null} native @param {boolean} sideways
+ */
+function wheelOver(target, native, sideways) {
+  const chain = lineage(target).filter((one) => one !== document.body && one !== pageScroller());
+  const inner = chain.slice(0, native && chain.includes(native) ? chain.indexOf(native) : undefined);
+  const scripted = inner.find((one) => hidesMore(one, sideways));
+  if (native && native !== pageScroller() && (!scripted || !chain.includes(native))) return null;
+  const part = visiblePart(target.getBoundingClientRect(), target);
+  return part && { point: middleOf(part), moves: scripted ?? native };
+}
+
+/**
+ * Scrolls what has a scroll bar. For anything else, gives a point to turn the wheel at.
  * @param {{node: Node | null, sideways: boolean, sign: number, amount: number | null}} options
  */
 export function scrollAlong({ node, sideways, sign, amount }) {
   if (!hasLayout()) {
     window.scrollBy({ [sideways ? "left" : "top"]: sign * (amount ?? innerHeight) });
-    return { distance: 0, wheel: null };
+    return { from: 0, distance: 0, wheel: null };
   }
-  scroller = scrollerFor(node, sideways);
+  const own = node && elementOf(node);
+  const target = own instanceof HTMLTextAreaElement && isConduit(own) ? surfaceOf(own) : own;
+  const native = scrollerFor(target, sideways);
+  const over = target && wheelOver(target, native, sideways);
+  scroller = over ? over.moves : native;
   const view =
     scroller && scroller !== pageScroller()
       ? [scroller.clientWidth, scroller.clientHeight]
       : [innerWidth, innerHeight];
   const distance = sign * (amount ?? Math.round(0.85 * (view[sideways ? 0 : 1] ?? 0)));
-  if (!scroller) return { distance, wheel: { x: innerWidth / 2, y: innerHeight / 2 } };
-  const before = scrollPosition({ sideways }).at;
+  const from = scrollPosition({ sideways }).at;
+  if (over || !scroller) return { from, distance, wheel: over?.point ?? { x: innerWidth / 2, y: innerHeight / 2 } };
   scroller.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
-  return { distance: scrollPosition({ sideways }).at - before, wheel: null };
+  return { from, distance: scrollPosition({ sideways }).at - from, wheel: null };
+}
+
+/** Takes what the wheel has moved the rest of the way, which a browser may cut short. @param {{sideways: boolean, to: number}} options */
+export function finishScroll({ sideways, to }) {
+  if (scroller === pageScroller()) scroller.scrollTo({ [sideways ? "left" : "top"]: to, behavior: "instant" });
 }
 
 /** @param {Element} element @param {number} attempt */
@@ -86,12 +118,11 @@ export function bringIntoView(element, attempt) {
   });
 }
 
-/** @param {{node: Node | null, ifNeeded: boolean}} options */
-export function scrollToNode({ node, ifNeeded }) {
+/** @param {{node: Node | null}} options */
+export function scrollToNode({ node }) {
   const element = node && elementOf(node);
   if (!node || !element || !boxesOf(node).length) return false;
-  if (ifNeeded) element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  else bringIntoView(element, 0);
+  bringIntoView(element, 0);
   scroller =
     lineage(element)
       .slice(1)
@@ -100,14 +131,7 @@ export function scrollToNode({ node, ifNeeded }) {
 }
 
 /** @param {{sideways: boolean}} options */
-export function scrollPosition({ sideways }) {
-  const element = scroller?.isConnected ? scroller : pageScroller();
-  const at = sideways ? element.scrollLeft : element.scrollTop;
-  const most = sideways
-    ? element.scrollWidth - element.clientWidth
-    : element.scrollHeight - element.clientHeight;
-  return { at: Math.round(at), most: Math.max(most, 0) };
-}
+export const scrollPosition = ({ sideways }) => positionOf(scroller?.isConnected ? scroller : pageScroller(), sideways);
 
 export function viewport() {
   const { scrollWidth, scrollHeight } = pageScroller();

@@ -2,24 +2,31 @@
 
 import { announceChange, controlOf } from "./controls.js";
 import { closest } from "./dom.js";
+import { widgetFor } from "./list_control.js";
 import { squeeze } from "./strings.js";
 
 /** @param {Node | null} node */
 function selectOf(node) {
   const control = node && (closest(node, "select") ?? controlOf(node));
-  return control instanceof HTMLSelectElement ? control : null;
+  return control instanceof HTMLSelectElement && !widgetFor(control) ? control : null;
 }
 
-/** Null for anything but a native list. @param {{node: Node | null}} options */
+/** @param {HTMLOptionElement} option */
+const describeOption = (option) => ({
+  label: squeeze(option.label),
+  value: option.value,
+  disabled: option.matches(":disabled"),
+  selected: option.selected,
+});
+
+/** Null for anything but a native list, or a field with a `datalist`. @param {{node: Node | null}} options */
 export function describeList({ node }) {
   const list = selectOf(node);
-  const describe = (/** @type {HTMLOptionElement} */ option) => ({
-    label: squeeze(option.label),
-    value: option.value,
-    disabled: option.matches(":disabled"),
-    selected: option.selected,
-  });
-  return list && { node: list, multiple: list.multiple, options: [...list.options].map(describe) };
+  if (list) return { node: list, multiple: list.multiple, options: [...list.options].map(describeOption) };
+  const field = node && controlOf(node);
+  const suggestions = field instanceof HTMLInputElement ? field.list : null;
+  const options = [...(suggestions?.querySelectorAll("option") ?? [])].map(describeOption);
+  return suggestions ? { node: field, multiple: false, suggests: true, options } : null;
 }
 
 /** Gives the list as the page then leaves it. @param {{node: Node | null, indexes: number[]}} options */

@@ -5,6 +5,7 @@ import { movedBy, runningAnimations } from "./animations.js";
 import { changeCount } from "./change_count.js";
 import { CONTROL } from "./controls.js";
 import { flushMutations } from "./mutations.js";
+import { isGliding } from "./unseen_changes.js";
 
 /** Animations that were running before the action. @type {Set<Animation>} */
 let earlierAnimations = new Set();
@@ -59,9 +60,9 @@ export async function pollActivity({ frame, sinceInput }) {
     stirred: changeCount() !== before,
     animating:
       !parsing &&
-      runningAnimations().some(
+      (isGliding() || runningAnimations().some(
         (animation) => !earlierAnimations.has(animation) && matters(movedBy(animation)),
-      ),
+      )),
     parsing,
   };
 }

@@ -71,15 +71,23 @@ export function statesOf(element, role) {
   );
 }
 
+/** What a slider or a spin button says, which is nothing for an empty one. @param {Element} element */
+export function rangeValue(element) {
+  const said = element.getAttribute("aria-valuetext");
+  if (!hasValue(element)) return said || (element.getAttribute("aria-valuenow") ?? "");
+  return element.type === "password" ? "" : (element.type === "range" && said) || element.value;
+}
+
 /** @param {Element} element @param {string} role */
 export function shownValue(element, role) {
   if (element instanceof HTMLInputElement && element.type === "file") {
     return [...(element.files ?? [])].map((file) => file.name).join(", ") || "No file chosen";
   }
+  if (/slider|spinbutton/.test(role)) return rangeValue(element);
   if (hasValue(element)) return element.type === "password" ? "" : element.value;
   if (element instanceof HTMLSelectElement)
     return role === "combobox" ? squeeze(element.options[element.selectedIndex]?.label) : "";
-  if (/slider|spinbutton|progressbar|meter|scrollbar/.test(role)) {
+  if (/progressbar|meter|scrollbar/.test(role)) {
     return (
       element.getAttribute("aria-valuetext") ??
       element.getAttribute("aria-valuenow") ??

@@ -1,15 +1,19 @@
 // One call's typing: keeps its keys inside the field, and reads the field back.
 
 import { hasValue } from "./controls.js";
-import { focused, holds } from "./dom.js";
-import { isConduit, textOf } from "./field.js";
+import { focused, holds, lineage } from "./dom.js";
+import { drawsPart, isConduit } from "./drawn_editor.js";
+import { textOf } from "./field.js";
 import { advanceProbe, openProbe } from "./first_key_probe.js";
 import { pollActivity } from "./settling.js";
+import { textsUnder } from "./shown.js";
 import { boxesBetween, continues } from "./split_code.js";
 
 /** @import {Probe} from "./first_key_probe.js" */
 
 const TYPING_GUARD_MS = 10000;
+/** What an editor makes of shortcuts such as `- ` and `**`. */
+const FORMATTED = "li,h1,h2,h3,h4,h5,h6,blockquote,pre,code,b,strong,i,em,s,del,mark,hr,a";
 
 /**
  * @typedef {object} Typing
@@ -20,13 +24,51 @@ const TYPING_GUARD_MS = 10000;
  * @property {Probe | null} probe
  * @property {"key" | "insertion" | null} lastInput How the last text to reach the page came.
  * @property {string} lastEventType
+ * @property {string} sent The text that has reached the field.
+ * @property {Element | null} around The small part of the page that the field is in.
+ * @property {string[]} wordsAround Its texts before the typing.
  */
 
 /** @type {Typing | null} */
 let typing = null;
 
+/** @param {Element} field */
+function surroundingsOf(field) {
+  let found = null;
+  for (const one of lineage(field).slice(1, 5)) {
+    if (one.childElementCount > 40 || one.getElementsByTagName("*").item(120)) break;
+    found = one;
+  }
+  return found;
+}
+
+/** @param {Element | null} element */
+const wordsIn = (element) => (element ? Array.from(textsUnder(element), (text) => text.data.trim()) : []);
+
+/** The texts that have come to stand beside the field, such as tags. @param {Typing} typing */
+function newWordsAround({ around, wordsAround }) {
+  const old = [...wordsAround];
+  const fresh = wordsIn(around).filter((words) => !old.includes(words) || !old.splice(old.indexOf(words), 1));
+  return fresh.map((words) => words.slice(old.find((start) => words.startsWith(start))?.length));
+}
+
+/**
+ * Puts the caret back behind the text, if the page has moved it into what was just typed.
+ * @param {Typing} typing @param {Event} event
+ */
+function keepCaret(typing, event) {
+  const field = currentField();
+  if (!(field instanceof HTMLInputElement || (hasValue(field) && !isConduit(field)))) return;
+  const { selectionStart: start, selectionEnd: end, value } = field;
+  const rest = value.slice(start ?? value.length).toLowerCase();
+  const isOwnText = start === end && rest !== "" && (start === 0 || rest.length > 1) && typing.sent.toLowerCase().endsWith(rest);
+  if (isOwnText) field.setSelectionRange(value.length, value.length);
+  if (event instanceof InputEvent) typing.sent = event.inputType === "insertText" ? typing.sent + (event.data ?? "") : "";
+}
+
 /** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field */
 export function beginTyping(field) {
+  const around = hasValue(field) ? surroundingsOf(field) : null;
   /** @type {Typing} */
   const begun = (typing = {
     fields: [field],
@@ -36,6 +78,9 @@ export function beginTyping(field) {
     probe: null,
     lastInput: null,
     lastEventType: "",
+    sent: "",
+    around,
+    wordsAround: wordsIn(around),
   });
   field.focus({ preventScroll: true });
   return begun;
@@ -95,7 +140,7 @@ function checkKey(event) {
   if (!followsFailedProbe(typing, event)) {
     if (event.type === "keyup" || performance.now() > typing.until) return;
     typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
-    if (keepsFocus()) return;
+    if (keepsFocus()) return keepCaret(typing, event);
     typing.focusTakenBy = focused();
   }
   event.preventDefault();
@@ -152,8 +197,14 @@ function viewField(typing) {
   const last = typing.fields.at(-1) ?? null;
   // A split code may also spread one insertion over its boxes and skip ahead.
   const boxes = typing.fields.length > 1 ? boxesBetween(typing.fields) : typing.fields;
+  const text = boxes.map(textOf).join("");
+  const isPlain = last instanceof HTMLInputElement;
   return {
-    text: boxes.map(textOf).join(""),
+    text,
+    beside: text.endsWith(typing.sent) && typing.sent ? [] : newWordsAround(typing),
+    completion: isPlain && last.selectionEnd === text.length && last.selectionStart ? text.slice(last.selectionStart) : "",
+    partial: last !== null && !isPlain && drawsPart(last),
+    formatted: Boolean(last?.querySelector(FORMATTED)),
     fields: boxes.length,
     held,
     full:

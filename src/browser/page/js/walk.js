@@ -1,7 +1,10 @@
 // Walks the rendered elements, and remembers each as it was found.
 
+import { isOutOfView } from "./clipping.js";
 import { CONTROL } from "./controls.js";
+import { detailsOf, hiddenLines } from "./details.js";
 import { isKnownRoot, shadowOf } from "./dom.js";
+import { hasLayout } from "./layout.js";
 import { markOf } from "./marks.js";
 import { isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
 import { isRendered, isShown } from "./visibility.js";
@@ -9,9 +12,11 @@ import { isRendered, isShown } from "./visibility.js";
 /** @import {Around, Mark} from "./marks.js" */
 /**
  * @typedef {{shown: boolean, state: string, pointer: boolean, mark: string, secret: boolean, isField:
- *   boolean}} Known
+ *   boolean, confines: boolean}} Known
  */
 
+/** In a document of more elements, measuring its controls at each walk would slow every action. */
+const MEASURED_ELEMENTS = 4000;
 const FIELDS = new Set(["input", "textarea", "select", "label"]);
 
 /** Each element as the last walk found it. @type {WeakMap<Element, Known>} */
@@ -49,7 +54,7 @@ function stateOf(element) {
   if (element instanceof HTMLInputElement) {
     return `${element.checked}${element.indeterminate}${element.validity.valid}${element.value}`;
   }
-  if (element instanceof HTMLTextAreaElement) return element.validity.valid + element.value;
+  if (element instanceof HTMLTextAreaElement) return element.validity.valid + element.value + hiddenLines(element).join();
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => option.index).join();
   if (element instanceof HTMLLabelElement && element.control instanceof HTMLInputElement) {
@@ -79,9 +84,10 @@ export function walk(anew, observe) {
   const marks = [];
   /** @type {Element[]} */
   const hosts = [];
-  /** @type {[Element, Around & {restyle: boolean}][]} */
+  /** @type {[Element, Around & {restyle: boolean, confined: boolean}][]} */
   const todo = [];
-  const top = { pointer: false, control: false, clickable: false, restyle: anew };
+  const top = { pointer: false, control: false, clickable: false, restyle: anew, confined: false };
+  const measures = hasLayout() && !document.getElementsByTagName("*").item(MEASURED_ELEMENTS);
   if (document.documentElement) todo.push([document.documentElement, top]);
   elementCount = 0;
   for (let next = todo.pop(); next; next = todo.pop()) {
@@ -90,18 +96,23 @@ export function walk(anew, observe) {
     let entry = known.get(element);
     const flipped = entry?.shown !== shown;
     const isField = entry?.isField ?? FIELDS.has(element.localName);
-    const state = isField ? stateOf(element) : "";
+    const mayBeClipped = measures && shown && around.confined && (element.matches(CONTROL) || Boolean(entry?.mark.includes("clickable")));
+    const state = (isField ? stateOf(element) : "") + (mayBeClipped && isOutOfView(element) ? "!" : "");
     if (entry && !anew && (flipped || entry.state !== state)) markChanged(element);
     if (entry?.shown && !shown) markRemoved(element);
     const restyle = around.restyle || flipped || isRestyled(element);
     if (!entry)
-      known.set(element, (entry = { shown, state, pointer: false, mark: "", secret: false, isField }));
+      known.set(element, (entry = { shown, state, pointer: false, mark: "", secret: false, isField, confines: false }));
     if (shown && (restyle || entry.state !== state || isTouched(element))) {
       const style = getComputedStyle(element);
       entry.pointer = /^(pointer|grab|move)$/.test(style.cursor);
       // It stays a secret when a "show password" button turns it into text.
       entry.secret ||= isField && asksForPassword(element);
-      const own = markOf(element, style, around, entry);
+      entry.confines = measures && (/hidden|clip/.test(style.overflow) || /absolute|fixed/.test(style.position));
+      const kind = markOf(element, style, around, entry);
+      const isPlaced = entry.confines && element.matches(CONTROL);
+      const details = detailsOf(element, mayBeClipped || isPlaced);
+      const own = details ? { ...kind, ...details } : kind;
       const mark = style.contentVisibility === "auto" ? { ...own, deferred: true } : own;
       const summary = mark ? JSON.stringify(mark, (_, value) => (value instanceof Node ? 0 : value)) : "";
       if (summary !== entry.mark || (mark && (anew || isTouched(element))))
@@ -123,6 +134,7 @@ export function walk(anew, observe) {
       control: around.control || (entry.pointer && element.matches(`${CONTROL},label`)),
       clickable: around.clickable || entry.mark.includes("clickable"),
       restyle,
+      confined: around.confined || entry.confines,
     };
     if (shadow && !isKnownRoot(shadow)) {
       observe(shadow);

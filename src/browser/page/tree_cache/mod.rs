@@ -229,6 +229,12 @@ impl TreeCache {
         search(&self.top, doc).ok_or(Error::Stale)
     }
 
+    /// The selected text, in whichever frame.
+    pub fn selection(&self) -> &str {
+        let mut all = self.documents().into_iter().map(|document| document.summary.selection.as_str());
+        all.find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
     /// The element that has the keyboard, in whichever frame.
     pub fn focus(&self) -> Option<Key> {
         let mut document = &self.top;

@@ -1,0 +1,73 @@
+//! Dragging, for native drag and drop and for pages that follow the pointer themselves.
+
+mod gesture;
+mod reorder;
+
+use std::time::Duration;
+
+use self::gesture::{End, Gesture};
+use super::pointer::check_in_viewport;
+use super::{Context, Spot};
+use crate::browser::failure::Result;
+use crate::browser::locate::{Actionable, Element};
+use crate::browser::outcome::{Action, Deed, Note, Place};
+use crate::browser::page::Look;
+use crate::browser::page::replies::{DropPosition, Purpose};
+use crate::engine::{Abilities, Point};
+use crate::error::Error;
+
+pub struct Drag {
+    pub from: Spot,
+    pub to: Spot,
+    pub position: DropPosition,
+    /// Points to pass on the way.
+    pub via: Vec<Point>,
+    /// A pause after the press.
+    pub hold: Duration,
+}
+
+pub async fn drag(cx: &mut Context<'_>, drag: Drag) -> Result<Action> {
+    let Drag { from, to, position, via, hold } = drag;
+    let point_of = |spot: &Spot| if let Spot::Point(point) = spot { Some(*point) } else { None };
+    let points: Vec<_> = point_of(&from).into_iter().chain(via.iter().copied()).chain(point_of(&to)).collect();
+    if !points.is_empty() {
+        cx.tree.helper().require(Abilities::LAYOUT)?;
+        cx.tree.refresh(Look::arming()).await?;
+        check_in_viewport(cx, &points).await?;
+    }
+    let (end, place) = match &to {
+        Spot::Point(point) => (End::Point(*point), Place::Point(*point)),
+        Spot::Target(target) => {
+            let Element { key, label, .. } = cx.locator().actionable(target, Purpose::Hover).await?.element;
+            (End::Onto(key), Place::Element(label))
+        }
+    };
+    let deed = |from| Deed::Dragged { from, position, to: place };
+    let (action, start, source) = match &from {
+        Spot::Point(point) => (cx.begin(deed(Some(*point))), *point, None),
+        Spot::Target(target) => {
+            let source = cx.locator().actionable(target, Purpose::Grab).await?;
+            (cx.begin(deed(None)).on(&source.element), source.point, Some(source))
+        }
+    };
+    let gesture = Gesture { start, via, hold, end };
+    match (source, end) {
+        (Some(source), End::Onto(to)) if !cx.tree.helper().can(Abilities::LAYOUT) => {
+            let from = source.element.key;
+            let is_possible = from.doc == to.doc && position == DropPosition::Onto;
+            if !is_possible || !cx.tree.in_document(from.doc).drag_by_script(from.node, to.node).await? {
+                return Err(Abilities::LAYOUT.refusal().into());
+            }
+            let notes = action.notes.iter().cloned().chain([Note::UntrustedInput]).collect();
+            Ok(cx.settled(Action { notes, ..action }).await?)
+        }
+        (Some(Actionable { element, .. }), End::Onto(to)) => reorder::drag_item(cx, action, gesture, element.key, to, position).await,
+        _ if position != DropPosition::Onto => {
+            Err(Error::Input("position needs an element at both ends of the drag, not a point.".into()).into())
+        }
+        _ => {
+            gesture.perform(cx).await?;
+            Ok(cx.settled(action).await?)
+        }
+    }
+}

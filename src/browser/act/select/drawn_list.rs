@@ -1,0 +1,223 @@
+//! The moves on a list that the page draws: opening, searching, clicking and closing it.
+
+use std::collections::HashSet;
+
+use tokio::time::{Instant, sleep};
+
+use super::matching::{exact, unique_prefix};
+use crate::browser::act::{Click, Context, Spot, Typing, click, type_text};
+use crate::browser::failure::Result;
+use crate::browser::locate::Target;
+use crate::browser::outcome::{Finding, Shortfall};
+use crate::browser::page::FrameHelper;
+use crate::browser::page::controls::{Choice, Choices};
+use crate::content::tree::{DocId, Key};
+use crate::engine::NodeId;
+use crate::error::Error;
+use crate::policy::secrets::Secrets;
+use crate::timing::TIMING;
+
+pub(super) struct DrawnList<'a> {
+    cx: Context<'a>,
+    doc: DocId,
+    /// As it was last read.
+    pub now: Choices,
+    /// Every option that it has offered.
+    pub known: Vec<Choice>,
+    has_filtered: bool,
+}
+
+#[derive(Clone, Copy)]
+enum WayToClose {
+    Escape,
+    Blur,
+    Opener,
+}
+
+impl<'a> DrawnList<'a> {
+    pub fn new(cx: Context<'a>, doc: DocId, now: Choices) -> Self {
+        Self { cx, doc, now, known: Vec::new(), has_filtered: false }
+    }
+
+    fn document(&self) -> FrameHelper {
+        self.cx.tree.in_document(self.doc)
+    }
+
+    fn target(&self, node: NodeId) -> Target {
+        Target::Found(Key { doc: self.doc, node })
+    }
+
+    /// Fails as stale once the page has been left.
+    async fn read(&mut self) -> Result<()> {
+        let read = self.cx.tree.tab().unless_leaving(self.document().read_choices()).await?;
+        self.now = read.flatten().ok_or(Error::Stale)?;
+        if self.is_open() {
+            self.note_options();
+        }
+        Ok(())
+    }
+
+    fn note_options(&mut self) {
+        let mut labels: HashSet<_> = self.known.iter().map(|option| option.label.clone()).collect();
+        self.known.extend(self.now.options.iter().filter(|option| labels.insert(option.label.clone())).cloned());
+    }
+
+    fn is_open(&self) -> bool {
+        self.now.open || self.now.standing
+    }
+
+    /// Gives the shortfall of a click that missed.
+    pub async fn click(&mut self, node: NodeId, how: Click) -> Result<Option<Shortfall>> {
+        let spot = Spot::Target(self.target(node));
+        let action = click(&mut self.cx, spot, how).await?;
+        self.read().await?;
+        let Finding::Missed(shortfall) = action.finding else { return Ok(None) };
+        Ok(Some(Shortfall::MoveFailed(action.target, Box::new(shortfall))))
+    }
+
+    pub async fn open(&mut self) -> Result<()> {
+        // The first click closes a list that was open without saying so.
+        for _ in 0..2 {
+            if self.is_open() {
+                break;
+            }
+            self.document().note_closed_page().await?;
+            self.click(self.now.opener, Click::default()).await?;
+            // A list that gives its options no role is known to be open once they have been seen twice.
+            self.read().await?;
+            if self.now.filter.is_some() {
+                break;
+            }
+        }
+        self.note_options();
+        Ok(())
+    }
+
+    /// Opens the list, and brings the option that `value` names into it.
+    pub async fn find(&mut self, value: &str, secrets: &Secrets) -> Result<Option<Choice>> {
+        self.open().await?;
+        if let Some(option) = self.search(value, secrets).await? {
+            return Ok(Some(option));
+        }
+        let labels = self.known.iter().filter(|option| !option.disabled).map(|option| option.label.as_str());
+        let Some(label) = unique_prefix(labels, value).map(String::from) else { return Ok(None) };
+        self.open().await?;
+        self.search(&label, secrets).await
+    }
+
+    fn offered(&self, value: &str) -> Option<Choice> {
+        exact(&self.now.options, value).cloned()
+    }
+
+    async fn search(&mut self, value: &str, secrets: &Secrets) -> Result<Option<Choice>> {
+        // A list that leaves its chosen options out has nothing more to find.
+        if self.offered(value).is_some() || (self.now.shows_value(value) && self.now.options.iter().all(|option| option.chosen != Some(true))) {
+            return Ok(self.offered(value));
+        }
+        if self.now.filter.is_some() {
+            let unfiltered = self.known.len();
+            self.filter(value, secrets).await?;
+            let labels = self.now.options.iter().map(|option| option.label.as_str());
+            let found = self.offered(value).or_else(|| self.offered(unique_prefix(labels, value)?));
+            if found.is_some() {
+                return Ok(found);
+            }
+            // Such as "No results", which is no option.
+            self.known.truncate(unfiltered);
+            self.filter("", secrets).await?;
+            self.open().await?;
+        }
+        self.scan(value).await
+    }
+
+    async fn filter(&mut self, text: &str, secrets: &Secrets) -> Result<()> {
+        let Some(field) = self.now.filter.map(|node| self.target(node)) else { return Ok(()) };
+        self.has_filtered = !text.is_empty();
+        type_text(&mut self.cx, Some(field), Typing { text: text.into(), ..Typing::default() }, secrets).await?;
+        // Options may come over a socket, or after a timer, neither of which settling sees.
+        let deadline = Instant::now() + TIMING.filtered_options;
+        loop {
+            self.read().await?;
+            let labels = self.now.options.iter().map(|option| option.label.as_str());
+            let has_match = self.offered(text).is_some() || unique_prefix(labels, text).is_some();
+            if text.is_empty() || has_match || Instant::now() >= deadline {
+                return Ok(());
+            }
+            sleep(TIMING.actionability_poll).await;
+        }
+    }
+
+    /// Goes through a list that draws only some of its options: from its top, and into each closed branch.
+    async fn scan(&mut self, value: &str) -> Result<Option<Choice>> {
+        let deadline = Instant::now() + TIMING.list_scan;
+        let (mut opened, mut to_top) = (HashSet::new(), true);
+        while self.offered(value).is_none() && Instant::now() < deadline {
+            let branch = self.now.options.iter().find(|option| option.expander.is_some() && !opened.contains(&option.label));
+            if let Some(Choice { label, expander: Some(arrow), .. }) = branch.filter(|_| !to_top).cloned() {
+                opened.insert(label);
+                self.click(arrow, Click::default()).await?;
+                continue;
+            }
+            let requests = self.cx.tree.tab().read(|facts| facts.network.total);
+            let moved = self.document().scroll_choices(to_top).await?;
+            if self.cx.tree.tab().read(|facts| facts.network.total != requests) {
+                self.cx.after_input(&[]).await?;
+            }
+            self.read().await?;
+            if !std::mem::take(&mut to_top) && !moved {
+                break;
+            }
+        }
+        Ok(self.offered(value))
+    }
+
+    /// Leaves the list closed, with none of the filter text that chose nothing.
+    pub async fn close(&mut self, chosen: &[Choice], secrets: &Secrets) -> Result<()> {
+        let is_value = |text: &str| !self.now.open && exact(chosen, text).is_some();
+        if self.has_filtered && self.now.open && !self.now.filter_text.is_empty() && !is_value(&self.now.filter_text) && exact(chosen, &self.now.filter_text).is_none() {
+            self.filter("", secrets).await?;
+        }
+        // In a dialog, Escape may close that too.
+        let ways = if self.now.in_dialog {
+            [WayToClose::Blur, WayToClose::Escape, WayToClose::Opener]
+        } else {
+            [WayToClose::Escape, WayToClose::Blur, WayToClose::Opener]
+        };
+        for way in ways {
+            match way {
+                _ if !self.now.open => break,
+                WayToClose::Escape => self.cx.press_key("Escape").await?,
+                WayToClose::Blur => {
+                    self.document().blur_focused().await?;
+                    self.cx.after_input(&[]).await?;
+                }
+                WayToClose::Opener => drop(self.click(self.now.opener, Click::default()).await),
+            }
+            self.read().await?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the control to show what was clicked.
+    pub async fn await_shown(&mut self, option: &Choice) -> Result<()> {
+        let deadline = Instant::now() + TIMING.typing_catch_up;
+        while !self.now.shows(option, &self.known) && self.now.is_certainly_chosen(option) != Some(true) && Instant::now() < deadline {
+            sleep(TIMING.actionability_poll).await;
+            self.read().await?;
+        }
+        Ok(())
+    }
+
+    /// Types back what an editable list held before it was searched in vain.
+    pub async fn restore_text(&mut self, text: &str, secrets: &Secrets) -> Result<()> {
+        if self.now.filter.is_some() && self.now.filter_text != text {
+            self.filter(text, secrets).await?;
+            if let Some(option) = self.offered(text).filter(|_| self.now.open) {
+                self.click(option.node, Click::default()).await?;
+            }
+            self.has_filtered = false;
+            self.close(&[], secrets).await?;
+        }
+        Ok(())
+    }
+}

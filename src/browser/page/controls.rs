@@ -1,0 +1,105 @@
+//! What the page says of the lists, sliders and segmented fields that it draws itself.
+
+use serde::Deserialize;
+
+use super::replies::NativeOption;
+use crate::engine::{NodeId, Point};
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Choices {
+    pub opener: NodeId,
+    /// Its options are always shown.
+    pub standing: bool,
+    pub open: bool,
+    pub in_dialog: bool,
+    pub options: Vec<Choice>,
+    /// The texts that the control shows apart from its list.
+    pub shown: Vec<String>,
+    /// The options of the hidden native list that keeps its value.
+    pub behind: Vec<NativeOption>,
+    /// The field that narrows the list.
+    pub filter: Option<NodeId>,
+    pub filter_text: String,
+}
+
+#[derive(Clone, Default, Deserialize)]
+pub struct Choice {
+    pub node: NodeId,
+    pub label: String,
+    /// Its accessible name, first line and value.
+    pub aliases: Vec<String>,
+    pub chosen: Option<bool>,
+    /// `chosen` cannot be a mere highlight.
+    pub certain: bool,
+    pub disabled: bool,
+    /// What opens it, if it is a closed branch of a tree.
+    pub expander: Option<NodeId>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+pub struct RangeReading {
+    pub now: Option<f64>,
+    /// The value in words.
+    pub text: String,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// Only a native range tells its step.
+    pub step: Option<f64>,
+    pub native: bool,
+    /// It has the focus.
+    pub held: bool,
+    /// Its keys are up and down.
+    pub upright: bool,
+    pub track: Option<Track>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Track {
+    /// At the least value and at the most.
+    pub ends: [Point; 2],
+    /// `None` if the track has no handle.
+    pub grip: Option<Point>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+pub struct Segment {
+    pub node: NodeId,
+    /// Its label and name, in lower case.
+    pub hint: String,
+    pub text: String,
+    pub now: Option<f64>,
+    pub max: Option<f64>,
+}
+
+#[derive(Deserialize)]
+pub struct Star {
+    pub node: NodeId,
+    pub number: f64,
+    pub ticked: Option<bool>,
+}
+
+/// Where a dragged item stands in the list of its destination.
+#[derive(Deserialize)]
+pub struct Order {
+    /// How many places after the destination. `None` if it is not in that list.
+    pub offset: Option<i32>,
+    /// The element that it now is.
+    pub item: Option<NodeId>,
+    /// It is not where it was.
+    pub moved: bool,
+    /// The words of the item before it.
+    pub neighbour: String,
+}
+
+/// Something drawn that the tree has no words for.
+#[derive(Deserialize)]
+pub struct Shape {
+    pub node: NodeId,
+    pub kind: String,
+    pub colour: [u8; 3],
+    pub outlined: bool,
+    /// Of a line.
+    pub ends: Vec<Point>,
+    pub words: String,
+}

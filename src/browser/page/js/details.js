@@ -1,0 +1,45 @@
+// What the accessibility tree tells wrongly or not at all of a control or a grid.
+
+import { isOutOfView } from "./clipping.js";
+import { isEditingHost } from "./controls.js";
+import { closest } from "./dom.js";
+import { drawnLines, drawsPart, isConduit } from "./drawn_editor.js";
+import { hasLayout } from "./layout.js";
+import { widgetFor } from "./list_control.js";
+import { rangeValue } from "./states.js";
+import { isShown } from "./visibility.js";
+
+/** The elements that may have details. */
+const DETAILED =
+  "textarea,select,[contenteditable],[role=slider],[role=spinbutton],[aria-valuetext],[aria-rowindex],[aria-rowcount],[aria-sort]";
+
+/** The lines that an editor draws and hides from screen readers. @param {Element} element */
+export const hiddenLines = (element) =>
+  element instanceof HTMLTextAreaElement && isShown(element) && isConduit(element)
+    ? drawnLines(element, (text) => closest(text, "[aria-hidden=true]") !== null)
+    : [];
+
+/** @param {Element} element @returns {Record<string, unknown>} */
+function factsOf(element) {
+  if (element instanceof HTMLSelectElement) return { replaced: widgetFor(element) !== null };
+  if (element.matches("[role=slider],[role=spinbutton],[type=range]")) return { value: rangeValue(element) };
+  if (element instanceof HTMLTextAreaElement || isEditingHost(element)) {
+    const lines = hiddenLines(element);
+    return { lines: lines.length > 0 && lines, partial: (lines.length > 0 || isEditingHost(element)) && drawsPart(element) };
+  }
+  const number = (/** @type {string} */ name) => Math.max(parseInt(element.getAttribute(name) ?? "") || 0, 0) || false;
+  const sort = element.getAttribute("aria-sort");
+  return {
+    rowIndex: element.matches("tr,[role=row]") && number("aria-rowindex"),
+    rowCount: number("aria-rowcount"),
+    sorted: (sort === "ascending" || sort === "descending") && sort,
+  };
+}
+
+/** @param {Element} element @param {boolean} mayBeClipped */
+export function detailsOf(element, mayBeClipped) {
+  const facts = element.matches(DETAILED) ? factsOf(element) : {};
+  facts.outOfView = mayBeClipped && hasLayout() && isOutOfView(element);
+  const told = Object.entries(facts).filter(([, fact]) => fact !== false);
+  return told.length ? Object.fromEntries(told) : null;
+}

@@ -1,0 +1,108 @@
+// Which list widget a target stands for, and the parts of it that show while it is closed.
+
+import { controlOf } from "./controls.js";
+import { closest, descendants, elementOf, holds, lineage, parentOf } from "./dom.js";
+import { hasLayout } from "./layout.js";
+import { squeeze } from "./strings.js";
+import { isPerceivable, isShown } from "./visibility.js";
+
+export const OPENER = "[role=combobox],[aria-haspopup]:not([aria-haspopup=false])";
+const LIST = `${OPENER},[role=listbox],[role=radiogroup],[role=tree],[role=menu]`;
+
+/** @param {Element} element */
+const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
+
+/** The elements whose `attribute` names this one. @param {Element} element @param {string} attribute */
+const referrers = (element, attribute) =>
+  element.id
+    ? [...rootOf(element).querySelectorAll(`[${attribute}]`)].filter((one) =>
+        one.getAttribute(attribute)?.split(/\s+/).includes(element.id),
+      )
+    : [];
+
+/** The elements that this one opens. @param {Element} element */
+export const controlledBy = (element) =>
+  ["aria-controls", "aria-owns"]
+    .flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? [])
+    .flatMap((id) => (id && (rootOf(element).getElementById(id) ?? document.getElementById(id))) || []);
+
+/** @param {HTMLSelectElement} select */
+function isConcealed(select) {
+  if (!isShown(select)) return true;
+  if (!hasLayout()) return false;
+  const [{ width, height, right }, style] = [select.getBoundingClientRect(), getComputedStyle(select)];
+  const isUntouchable = style.opacity === "0" && (style.pointerEvents === "none" || select.tabIndex < 0);
+  return Math.min(width, height) <= 2 || right + scrollX < 0 || /^rect/.test(style.clip) || isUntouchable;
+}
+
+/** The widget that a page shows in place of a native list. @param {HTMLSelectElement} select */
+export function widgetFor(select) {
+  if (!isConcealed(select)) return null;
+  const labels = [...select.options].map((option) => squeeze(option.label)).filter(Boolean);
+  const standsIn = (/** @type {Element} */ one) => {
+    if (one.matches("label,select") || !isShown(one)) return false;
+    if (one.matches(OPENER) || one.querySelector(OPENER)) return true;
+    const text = squeeze(one.textContent);
+    return labels.includes(text) || (labels.length > 1 && labels.slice(0, 3).every((label) => text.includes(label)));
+  };
+  const around = lineage(select).slice(1, 3).find((one) => one.matches(`${OPENER},[tabindex='0']`) && isShown(one));
+  const beside = [select.nextElementSibling, select.previousElementSibling];
+  return around ?? beside.find((one) => one && standsIn(one)) ?? null;
+}
+
+/** @param {Element} element */
+function onlyListIn(element) {
+  const all = [...descendants(element)].filter((one) => one.matches(LIST) && isShown(one));
+  const boxes = all.filter((one) => one.matches("[role=combobox]"));
+  const [first, ...others] = boxes.length ? boxes : all;
+  return first && others.every((other) => holds(first, other)) ? first : null;
+}
+
+/** The list that a node is, labels, holds or lies in. Failing that, its own element. @param {Node} node */
+export function listControlOf(node) {
+  const [own, element] = [controlOf(node), elementOf(node)];
+  if (!own || !element) return null;
+  const widget = own instanceof HTMLSelectElement ? widgetFor(own) : null;
+  if (widget) return widget.matches(LIST) ? widget : (onlyListIn(widget) ?? widget);
+  const near = lineage(element).slice(0, 3);
+  const isCaption = own === element && !element.firstElementChild && getComputedStyle(element).cursor !== "pointer";
+  const found =
+    (own.matches(`${LIST},input,button`) ? own : null) ??
+    near.flatMap((one) => referrers(one, "aria-labelledby")).find((one) => one.matches(LIST) && isShown(one)) ??
+    onlyListIn(element) ??
+    closest(element, LIST) ??
+    (isCaption || own.matches("label") ? near.slice(1).map(onlyListIn).find(Boolean) : null) ??
+    own;
+  // An open list often has the name of the control that opened it.
+  const opener = ["aria-controls", "aria-owns"].flatMap((name) => referrers(found, name));
+  return (found.matches(OPENER) ? null : opener.find((one) => one.matches(OPENER))) ?? found;
+}
+
+/** The box around a control in which its value is drawn. @param {Element} control */
+export function faceOf(control) {
+  const isAnother = (/** @type {Element} */ one) =>
+    !holds(one, control) && !holds(control, one) && isShown(one) && !one.matches("[aria-hidden=true],[tabindex='-1']");
+  const room = hasLayout() ? Math.max(3 * control.getBoundingClientRect().height, 120) : Infinity;
+  let face = control;
+  for (const around of lineage(control).slice(1, 7)) {
+    if (around.matches("body,form,main,dialog,[role=dialog],tr") || around.getBoundingClientRect().height > room) break;
+    if ([...around.querySelectorAll("[role=combobox],select,textarea")].some(isAnother)) break;
+    face = around;
+  }
+  return face;
+}
+
+/** What to press to open a list whose own element may be a sliver. @param {Element} control */
+export function openerOf(control) {
+  const isRoomy = (/** @type {Element} */ one) => isPerceivable(one) && one.getBoundingClientRect().width >= 12;
+  return hasLayout() ? (lineage(control).slice(0, 4).find(isRoomy) ?? control) : control;
+}
+
+/** The native list that a widget keeps its value in. @param {Element} face @param {Element} control */
+export function nativeListBehind(face, control) {
+  const lists = [...((parentOf(face) ?? face).querySelectorAll("select") ?? [])];
+  return lists.find((select) => {
+    const widget = widgetFor(select);
+    return widget && holds(widget, control);
+  }) ?? null;
+}

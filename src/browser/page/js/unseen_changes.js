@@ -1,0 +1,63 @@
+// What input changes without changing the tree: a scroll position, or the formatting in an editor.
+
+import { ownNode } from "./dom.js";
+
+let hadInput = false;
+/** The element that last scrolled, and where it had been before. @type {{element: Element, left: number} | null} */
+let scrolled = null;
+/** @type {WeakMap<Element, number>} */
+const lefts = new WeakMap();
+let scrolledAt = -Infinity;
+/** The editor that had the focus at the input, and its markup then. @type {[HTMLElement, string] | null} */
+let editor = null;
+
+export function resetUnseenChanges() {
+  [hadInput, scrolled, editor] = [false, null, null];
+}
+
+/** The elements that format an editor's text, each with the length of that text. @param {HTMLElement} host */
+const formattingOf = (host) =>
+  Array.from(host.querySelectorAll("*"))
+    .filter((one) => one.textContent && (one.localName !== "span" || one.hasAttribute("style")))
+    .map((one) => [one.localName, one.getAttribute("style"), one.textContent?.length])
+    .join();
+
+function noteInput() {
+  if (hadInput) return;
+  hadInput = true;
+  const anchor = getSelection()?.anchorNode;
+  const host = (anchor instanceof Element ? anchor : anchor?.parentElement)?.closest("[contenteditable]");
+  if (host instanceof HTMLElement && host.isContentEditable) editor = [host, formattingOf(host)];
+}
+
+/** @param {Event} event */
+function noteScroll(event) {
+  const target = ownNode(event.target);
+  const element = target instanceof Element ? target : document.scrollingElement;
+  if (!element) return;
+  if (hadInput && !element.matches("input")) {
+    if (scrolled?.element !== element) scrolled = { element, left: lefts.get(element) ?? 0 };
+    scrolledAt = performance.now();
+  }
+  lefts.set(element, element.scrollLeft);
+}
+
+export function watchUnseenChanges() {
+  for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, noteInput, { capture: true, passive: true });
+  addEventListener("scroll", noteScroll, { capture: true, passive: true });
+}
+
+/** Whether a scroll that the input began is still gliding. */
+export const isGliding = () => scrolled !== null && performance.now() - scrolledAt < 50;
+
+/** @param {Element} element @param {boolean} sideways */
+export function positionOf(element, sideways) {
+  const at = sideways ? element.scrollLeft : element.scrollTop;
+  const most = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
+  return { at: Math.round(at), most: Math.max(most, 0), sideways };
+}
+
+export const unseenChanges = () => ({
+  scrolled: scrolled && positionOf(scrolled.element, scrolled.element.scrollLeft !== scrolled.left),
+  reformatted: editor !== null && formattingOf(editor[0]) !== editor[1],
+});

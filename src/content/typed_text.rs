@@ -1,0 +1,176 @@
+//! Whether what a field shows is the text that was typed, but for its formatting.
+
+/// A mask may add a token of up to so many letters and digits at each end: a dialling code, a unit, a scheme.
+const AFFIX_CHARS: usize = 5;
+/// What an editor's shortcuts are written with.
+const MARKUP: &str = "*_~`#>-+=[]";
+
+/// A text's letters and digits, in lower case.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// A text without white space, with plain quotes and dashes, in lower case.
+fn squeezed(text: &str) -> String {
+    let plain = |c| match c {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        '–' | '—' | '\u{2212}' => '-',
+        other => other,
+    };
+    let is_drawn = |c: &char| !c.is_whitespace() && !matches!(c, '\u{200b}' | '\u{200e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+    text.replace('…', "...").chars().filter(is_drawn).map(plain).flat_map(char::to_lowercase).collect()
+}
+
+fn is_subsequence(part: impl IntoIterator<Item = char>, whole: &str) -> bool {
+    let mut rest = whole.chars();
+    part.into_iter().all(|c| rest.any(|other| other == c))
+}
+
+/// What a number such as "1,234.5" or "1.234,5" can mean, the English reading first.
+pub fn numbers_meant(text: &str) -> Vec<f64> {
+    let read = |(grouping, point): (char, char)| {
+        let (whole, fraction) = text.split_once(point).unwrap_or((text, "0"));
+        let is_grouped_well = whole.split(grouping).skip(1).all(|group| matches!(group.len(), 2 | 3))
+            && whole.rsplit_once(grouping).is_none_or(|(_, last)| last.len() == 3);
+        let is_plain = text.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c)) && text.contains(|c: char| c.is_ascii_digit());
+        format!("{}.{fraction}", whole.replace(grouping, "")).parse().ok().filter(|_| is_grouped_well && is_plain)
+    };
+    [(',', '.'), ('.', ',')].into_iter().filter_map(read).collect()
+}
+
+fn tokens(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// Whether a one-line field shows `typed` in another case, with other separators, or in a mask.
+pub fn is_reformatted(shown: &str, typed: &str) -> bool {
+    let amounts = numbers_meant(typed.trim());
+    if !amounts.is_empty() {
+        let number: String = squeezed(shown).chars().filter(|c| c.is_ascii_digit() || ".,-".contains(*c)).collect();
+        if letters(shown).len() <= number.len() + AFFIX_CHARS && numbers_meant(&number).iter().any(|one| amounts.contains(one)) {
+            return true;
+        }
+        // Without its point or its sign, it is another amount.
+        if !typed.trim().chars().all(|c| c.is_ascii_digit()) {
+            return false;
+        }
+    }
+    let has_words = tokens(typed).iter().any(|token| token.chars().all(char::is_alphabetic));
+    let separators = if has_words { "-" } else { "-/.,:()+" };
+    let symbols = squeezed(typed);
+    let symbols = symbols.chars().filter(|c| !c.is_alphanumeric() && !separators.contains(*c));
+    let (shown_tokens, wanted) = (tokens(shown), letters(typed));
+    let unpadded = |tokens: &[String]| tokens.iter().map(|token| token.trim_start_matches('0').to_owned()).collect::<Vec<_>>();
+    let is_affix = |tokens: &[String]| tokens.len() <= 2 && tokens.concat().chars().count() <= AFFIX_CHARS;
+    let is_unit = |tokens: &[String]| is_affix(tokens) && !tokens.concat().contains(|c| matches!(c, '1'..='9'));
+    let holds = |(start, end): (usize, usize)| {
+        let Some(own) = shown_tokens.get(start..shown_tokens.len().saturating_sub(end)) else { return false };
+        (own.concat() == wanted || unpadded(own) == unpadded(&tokens(typed)))
+            && is_affix(&shown_tokens[..start])
+            && is_unit(&shown_tokens[start + own.len()..])
+            && (!wanted.is_empty() || start + end == 0 || typed.is_empty())
+    };
+    is_subsequence(symbols, &squeezed(shown)) && (0..=2).flat_map(|start| (0..=2).map(move |end| (start, end))).any(holds)
+}
+
+/// Whether the start of `typed` now stands in the texts `beside` a field, as tags or a path do, and the rest in it.
+pub fn has_moved_beside(shown: &str, beside: &[String], typed: &str) -> bool {
+    let (typed, shown) = (letters(typed), letters(shown));
+    let Some(moved) = typed.strip_suffix(&shown) else { return false };
+    let left = beside.iter().fold(moved, |left, text| left.strip_prefix(&letters(text)).unwrap_or(left));
+    left.is_empty() && !moved.is_empty()
+}
+
+/// Whether an editor shows `typed`, less the marks that it has turned into formatting.
+pub fn is_formatted_by_shortcuts(shown: &str, typed: &str) -> bool {
+    let unnumbered = |text: &str| -> String {
+        let line = |line: &str| {
+            let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+            squeezed(rest.strip_prefix(". ").or(rest.strip_prefix(") ")).unwrap_or(line))
+        };
+        text.lines().map(line).collect()
+    };
+    let (shown, typed) = (unnumbered(shown), unnumbered(typed));
+    let words = |text: &str| text.chars().filter(|c| !MARKUP.contains(*c)).collect::<String>();
+    words(&shown) == words(&typed) && is_subsequence(shown.chars(), &typed)
+}
+
+/// Whether two texts differ only in case, in typographic marks and in white space within their lines.
+pub fn has_same_lines(shown: &str, typed: &str) -> bool {
+    let lines = |text: &str| {
+        let indent = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
+        text.lines().map(|line| (indent(line), squeezed(line))).filter(|(_, line)| !line.is_empty()).collect::<Vec<_>>()
+    };
+    lines(shown) == lines(typed)
+}
+
+/// Whether an editor that draws only some of its lines shows the end of `typed`.
+pub fn shows_end(shown: &str, typed: &str) -> bool {
+    let last = typed.lines().map(squeezed).rfind(|line| !line.is_empty()).unwrap_or_default();
+    squeezed(shown).ends_with(&last)
+}
+
+/// Whether each line that is drawn is part of `typed`.
+pub fn shows_only(shown: &str, typed: &str) -> bool {
+    let typed = squeezed(typed);
+    shown.lines().all(|line| typed.contains(&squeezed(line)))
+}
+
+/// How often `typed` stands in a screen, whose lines may wrap.
+pub fn times_shown(shown: &str, typed: &str) -> usize {
+    squeezed(shown).matches(&squeezed(typed)).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formatting_is_told_from_loss() {
+        for (typed, shown, expected) in [
+            ("ab12 3cd", "AB12 3CD", true),
+            ("204613", "20/46/13", true),
+            ("7700900123", "+44 7700 900123", true),
+            ("(555) 010-2030", "5550102030", true),
+            ("1/2/2030", "01/02/2030", true),
+            ("007", "7", true),
+            ("1234.50", "$1,234.5", true),
+            ("1234.5", "1.234,50 €", true),
+            ("12", "12.00 kg", true),
+            ("My Title", "my-title", true),
+            ("4242", "4242 ____", true),
+            ("12.5", "125", false),
+            ("-5", "5", false),
+            ("5", "50", false),
+            ("5", "5.5", false),
+            ("44702", "44102", false),
+            ("care.py", "carepy", false),
+            ("care.py", "ycare.p", false),
+            ("C++", "C", false),
+            ("new", "oldnew", false),
+            ("new", "Mill Lane new", false),
+            ("ABCDE", "ABC", false),
+            ("Zoë", "Zo", false),
+            ("👍", "", false),
+        ] {
+            assert_eq!(is_reformatted(shown, typed), expected, "{typed} as {shown}");
+        }
+    }
+
+    #[test]
+    fn moved_text_must_be_all_there_and_in_order() {
+        let beside = |texts: &str| texts.split('|').map(String::from).collect::<Vec<_>>();
+        assert!(has_moved_beside("care.py", &beside("src|/"), "src/care.py"));
+        assert!(has_moved_beside("", &beside("oak|×|ash|×"), "oak,ash,"));
+        assert!(!has_moved_beside("ycare.p", &beside("src|/"), "src/care.py"));
+        assert!(!has_moved_beside("", &beside("seven is no number"), "seven"));
+    }
+
+    #[test]
+    fn shortcuts_take_only_their_marks() {
+        assert!(is_formatted_by_shortcuts("Moss\nmist\nrain", "# Moss\n1. **mist**\n- rain"));
+        assert!(!is_formatted_by_shortcuts("mist\nrain\nrain", "- mist\nrain"));
+        assert!(!is_formatted_by_shortcuts("f(a))", "f(a)"));
+    }
+}
