@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::merged;
 use super::{
-    ClickOptions, DragOptions, DropPosition, Error, Outcome, ScrollOptions, Tab, Target, TypeOptions, WaitOptions,
+    ClickOptions, DragOptions, DropPosition, Error, Outcome, ScrollOptions, Tab, Target, TypeOptions,
+    WaitOptions,
 };
 
 /// An action for [`Tab::batch`]. Each constructor takes what the method of [`Tab`] with its name does.

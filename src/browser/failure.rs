@@ -242,15 +242,21 @@ impl Obstacle {
         match self {
             Self::Covered { .. } | Self::CoveredOnApproach => ErrorKind::Covered,
             Self::Disabled | Self::ReadOnly | Self::OptionDisabled(_) => ErrorKind::Disabled,
-            Self::Hidden | Self::Clipped | Self::NothingToScrollTo | Self::NothingToCapture => ErrorKind::Hidden,
+            Self::Hidden | Self::Clipped | Self::NothingToScrollTo | Self::NothingToCapture => {
+                ErrorKind::Hidden
+            }
             Self::Gone => ErrorKind::Stale,
             Self::Moving => ErrorKind::Moving,
             Self::NotCheckable | Self::NoTextField | Self::IsList => ErrorKind::WrongTarget,
             Self::FocusWithheld { .. } => ErrorKind::NotApplied,
-            Self::WrongFormat(_) | Self::OutOfRange { .. } | Self::TakesSegments(_) | Self::TakesOneValue { .. } | Self::TakesOneFile { .. } => {
-                ErrorKind::InvalidInput
+            Self::WrongFormat(_)
+            | Self::OutOfRange { .. }
+            | Self::TakesSegments(_)
+            | Self::TakesOneValue { .. }
+            | Self::TakesOneFile { .. } => ErrorKind::InvalidInput,
+            Self::NoSuchText(_) | Self::NoSuchOption { .. } | Self::OptionNotOffered { .. } => {
+                ErrorKind::NotFound
             }
-            Self::NoSuchText(_) | Self::NoSuchOption { .. } | Self::OptionNotOffered { .. } => ErrorKind::NotFound,
         }
     }
 }

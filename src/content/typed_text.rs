@@ -18,7 +18,9 @@ fn squeezed(text: &str) -> String {
         '–' | '—' | '\u{2212}' => '-',
         other => other,
     };
-    let is_drawn = |c: &char| !c.is_whitespace() && !matches!(c, '\u{200b}' | '\u{200e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+    let is_drawn = |c: &char| {
+        !c.is_whitespace() && !matches!(c, '\u{200b}' | '\u{200e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    };
     text.replace('…', "...").chars().filter(is_drawn).map(plain).flat_map(char::to_lowercase).collect()
 }
 
@@ -33,22 +35,32 @@ pub fn numbers_meant(text: &str) -> Vec<f64> {
         let (whole, fraction) = text.split_once(point).unwrap_or((text, "0"));
         let is_grouped_well = whole.split(grouping).skip(1).all(|group| matches!(group.len(), 2 | 3))
             && whole.rsplit_once(grouping).is_none_or(|(_, last)| last.len() == 3);
-        let is_plain = text.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c)) && text.contains(|c: char| c.is_ascii_digit());
-        format!("{}.{fraction}", whole.replace(grouping, "")).parse().ok().filter(|_| is_grouped_well && is_plain)
+        let is_plain = text.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c))
+            && text.contains(|c: char| c.is_ascii_digit());
+        format!("{}.{fraction}", whole.replace(grouping, ""))
+            .parse()
+            .ok()
+            .filter(|_| is_grouped_well && is_plain)
     };
     [(',', '.'), ('.', ',')].into_iter().filter_map(read).collect()
 }
 
 fn tokens(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()).map(str::to_lowercase).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|token| !token.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// Whether a one-line field shows `typed` in another case, with other separators, or in a mask.
 pub fn is_reformatted(shown: &str, typed: &str) -> bool {
     let amounts = numbers_meant(typed.trim());
     if !amounts.is_empty() {
-        let number: String = squeezed(shown).chars().filter(|c| c.is_ascii_digit() || ".,-".contains(*c)).collect();
-        if letters(shown).len() <= number.len() + AFFIX_CHARS && numbers_meant(&number).iter().any(|one| amounts.contains(one)) {
+        let number: String =
+            squeezed(shown).chars().filter(|c| c.is_ascii_digit() || ".,-".contains(*c)).collect();
+        if letters(shown).len() <= number.len() + AFFIX_CHARS
+            && numbers_meant(&number).iter().any(|one| amounts.contains(one))
+        {
             return true;
         }
         // Without its point or its sign, it is another amount.
@@ -61,9 +73,12 @@ pub fn is_reformatted(shown: &str, typed: &str) -> bool {
     let symbols = squeezed(typed);
     let symbols = symbols.chars().filter(|c| !c.is_alphanumeric() && !separators.contains(*c));
     let (shown_tokens, wanted) = (tokens(shown), letters(typed));
-    let unpadded = |tokens: &[String]| tokens.iter().map(|token| token.trim_start_matches('0').to_owned()).collect::<Vec<_>>();
+    let unpadded = |tokens: &[String]| {
+        tokens.iter().map(|token| token.trim_start_matches('0').to_owned()).collect::<Vec<_>>()
+    };
     let is_affix = |tokens: &[String]| tokens.len() <= 2 && tokens.concat().chars().count() <= AFFIX_CHARS;
-    let is_unit = |tokens: &[String]| is_affix(tokens) && !tokens.concat().contains(|c| matches!(c, '1'..='9'));
+    let is_unit =
+        |tokens: &[String]| is_affix(tokens) && !tokens.concat().contains(|c| matches!(c, '1'..='9'));
     let holds = |(start, end): (usize, usize)| {
         let Some(own) = shown_tokens.get(start..shown_tokens.len().saturating_sub(end)) else { return false };
         (own.concat() == wanted || unpadded(own) == unpadded(&tokens(typed)))
@@ -71,7 +86,8 @@ pub fn is_reformatted(shown: &str, typed: &str) -> bool {
             && is_unit(&shown_tokens[start + own.len()..])
             && (!wanted.is_empty() || start + end == 0 || typed.is_empty())
     };
-    is_subsequence(symbols, &squeezed(shown)) && (0..=2).flat_map(|start| (0..=2).map(move |end| (start, end))).any(holds)
+    is_subsequence(symbols, &squeezed(shown))
+        && (0..=2).flat_map(|start| (0..=2).map(move |end| (start, end))).any(holds)
 }
 
 /// Whether the start of `typed` now stands in the texts `beside` a field, as tags or a path do, and the rest in it.
@@ -100,7 +116,10 @@ pub fn is_formatted_by_shortcuts(shown: &str, typed: &str) -> bool {
 pub fn has_same_lines(shown: &str, typed: &str) -> bool {
     let lines = |text: &str| {
         let indent = |line: &str| line.chars().take_while(|c| c.is_whitespace()).count();
-        text.lines().map(|line| (indent(line), squeezed(line))).filter(|(_, line)| !line.is_empty()).collect::<Vec<_>>()
+        text.lines()
+            .map(|line| (indent(line), squeezed(line)))
+            .filter(|(_, line)| !line.is_empty())
+            .collect::<Vec<_>>()
     };
     lines(shown) == lines(typed)
 }

@@ -106,7 +106,11 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
             format!("{target} did not take the choice of {}.", options(missing))
         }
         Shortfall::NotChosen { missing, applied } => {
-            format!("{target} did not keep the choice of {}. It has chosen {}.", options(missing), options(applied))
+            format!(
+                "{target} did not keep the choice of {}. It has chosen {}.",
+                options(missing),
+                options(applied)
+            )
         }
         Shortfall::ValueNotReached { holds } => {
             format!("{target} did not take that value: it holds {}.", quote_clipped(holds, 80))
@@ -114,7 +118,9 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
         Shortfall::WrongPlace { after } => match after.as_deref() {
             None => format!("{target} was dragged there, but the page did not move it."),
             Some("") => format!("{target} did not land there: it stands first in the list."),
-            Some(words) => format!("{target} did not land there: it stands after {}.", quote_clipped(words, 80)),
+            Some(words) => {
+                format!("{target} did not land there: it stands after {}.", quote_clipped(words, 80))
+            }
         },
         Shortfall::WrongSelection(text) => {
             format!("The page changed the selection in {target} to {}.", quote_clipped(text, 100))

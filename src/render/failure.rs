@@ -170,11 +170,16 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
             not_typed(&format!("takes a value written like {}.", example(input_type)))
         }
         Obstacle::OutOfRange { min, max } => {
-            let bound = |word, bound: &Option<f64>| bound.map(|bound| format!(" {word} {bound}")).unwrap_or_default();
+            let bound =
+                |word, bound: &Option<f64>| bound.map(|bound| format!(" {word} {bound}")).unwrap_or_default();
             not_typed(&format!("takes a value{}{}.", bound("from", min), bound("up to", max)))
         }
-        Obstacle::TakesSegments(names) => not_typed(&format!("takes a value for each of {}.", options(names))),
-        Obstacle::NoSuchText(text) => not_selected(format!("does not show the text {}", quote_clipped(text, 80))),
+        Obstacle::TakesSegments(names) => {
+            not_typed(&format!("takes a value for each of {}.", options(names)))
+        }
+        Obstacle::NoSuchText(text) => {
+            not_selected(format!("does not show the text {}", quote_clipped(text, 80)))
+        }
         Obstacle::TakesOneValue { given } => not_selected(format!("takes one of values, not {given}")),
         Obstacle::TakesOneFile { given } => takes_one_file(target, *given),
         Obstacle::OptionDisabled(name) => {

@@ -32,7 +32,13 @@ enum Button {
 }
 
 /// A target or a point. `prefix` is what the arguments' names start with.
-fn spot(tool: &str, prefix: &str, target: Option<Target>, x: Option<f64>, y: Option<f64>) -> Result<Spot, Error> {
+fn spot(
+    tool: &str,
+    prefix: &str,
+    target: Option<Target>,
+    x: Option<f64>,
+    y: Option<f64>,
+) -> Result<Spot, Error> {
     match (target, x, y) {
         (Some(target), None, None) => Ok(Spot::Target(target)),
         (None, Some(x), Some(y)) => Ok(Spot::Point(Point { x, y })),
@@ -76,7 +82,9 @@ async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let wrong = |why: &str| Err(Error::Input(why.into()).into());
     match (&spot, select_text) {
         (Spot::Point(_), _) if checked.is_some() => return wrong("checked needs a ref, selector or name."),
-        (Spot::Target(target), Some(text)) if is_plain => return act::select_text(&mut turn.context(), target, &text).await,
+        (Spot::Target(target), Some(text)) if is_plain => {
+            return act::select_text(&mut turn.context(), target, &text).await;
+        }
         (_, Some(_)) => return wrong("select_text needs a ref, selector or name, and no other argument."),
         _ => {}
     }
@@ -241,12 +249,14 @@ pub const DRAG: Tool = Tool::new(
 
 fn via_point(text: &str) -> Result<Point, Error> {
     let point = |(x, y): (&str, &str)| Some(Point { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? });
-    let wrong = || Error::Input(format!("via {} is not a point such as \"120,45\".", quote_clipped(text, 40)));
+    let wrong =
+        || Error::Input(format!("via {} is not a point such as \"120,45\".", quote_clipped(text, 40)));
     text.split_once(',').and_then(point).ok_or_else(wrong)
 }
 
 async fn drag(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let DragArguments { to_ref, to_selector, to_name, position, x, y, to_x, to_y, via, hold_ms } = call.parse()?;
+    let DragArguments { to_ref, to_selector, to_name, position, x, y, to_x, to_y, via, hold_ms } =
+        call.parse()?;
     let drag = Drag {
         from: spot("drag", "", call.target, x, y)?,
         to: spot("drag", "to_", Target::from_arguments("to_", to_ref, to_selector, to_name)?, to_x, to_y)?,

@@ -60,7 +60,9 @@ pub(super) struct UnderPoint {
 }
 
 fn outside_viewport(Point { x, y }: Point) -> Error {
-    Error::Input(format!("x and y ({x}, {y}) lie outside the viewport. They count CSS pixels from its top left corner."))
+    Error::Input(format!(
+        "x and y ({x}, {y}) lie outside the viewport. They count CSS pixels from its top left corner."
+    ))
 }
 
 pub(super) async fn look_under(cx: &mut Context<'_>, point: Point) -> Result<UnderPoint> {
@@ -70,12 +72,17 @@ pub(super) async fn look_under(cx: &mut Context<'_>, point: Point) -> Result<Und
     let (doc, outline) = (cx.tree.top().id, cx.tree.outline());
     let mut around = hit.chain.iter().take(NEAREST_ELEMENTS).map(|&node| Key { doc, node });
     let subject = around.find(|&key| outline.line_of(key).is_some());
-    Ok(UnderPoint { subject, target: subject.and_then(|key| cx.refs.label(outline, key)), disabled: hit.disabled })
+    Ok(UnderPoint {
+        subject,
+        target: subject.and_then(|key| cx.refs.label(outline, key)),
+        disabled: hit.disabled,
+    })
 }
 
 pub(super) async fn check_in_viewport(cx: &Context<'_>, points: &[Point]) -> Result<()> {
     let view = cx.tree.in_top().viewport().await?.view;
-    let is_inside = |point: &&Point| (0.0..view.width).contains(&point.x) && (0.0..view.height).contains(&point.y);
+    let is_inside =
+        |point: &&Point| (0.0..view.width).contains(&point.x) && (0.0..view.height).contains(&point.y);
     points.iter().find(|point| !is_inside(point)).map_or(Ok(()), |point| Err(outside_viewport(*point)))
 }
 

@@ -15,7 +15,11 @@ pub async fn press(cx: &mut Context<'_>, key: &str, count: usize) -> Result<Acti
         cx.send(&events).await?;
         action.deed = Deed::Pressed { key: key.trim().into(), count: sent };
         // The rest would go to the next page.
-        if cx.tree.tab().read(|facts| facts.navigation.is_leaving() || facts.navigation.commits != action.before.commits) {
+        if cx
+            .tree
+            .tab()
+            .read(|facts| facts.navigation.is_leaving() || facts.navigation.commits != action.before.commits)
+        {
             break;
         }
     }

@@ -36,7 +36,7 @@ pub async fn scroll(
     let action = Action { subject, target, linger: TIMING.linger_after_scroll, ..cx.begin(Deed::Nothing) };
     let scrolled = match subject.zip(action.target.as_ref()) {
         Some((key, label)) if direction.is_none() && amount.is_none() => {
-            if !cx.tree.in_document(doc).scroll_to_node(key.node).await? {
+            if !cx.tree.in_document(doc).scroll_to_node(key.node, false).await? {
                 return Err(Obstacle::NothingToScrollTo.of(label));
             }
             None
@@ -64,12 +64,20 @@ pub async fn scroll(
 }
 
 /// Goes by the position that the page has kept.
-fn judge(scrolled: &Scrolled, position: Option<ScrollPosition>, left_a_trace: impl Fn() -> bool) -> (ScrollMove, Finding) {
+fn judge(
+    scrolled: &Scrolled,
+    position: Option<ScrollPosition>,
+    left_a_trace: impl Fn() -> bool,
+) -> (ScrollMove, Finding) {
     let kept = position.map_or(scrolled.distance, |position| (position.at - scrolled.from) as f64);
-    let is_at_end = |end: ScrollPosition| end.most > 0 && if scrolled.distance < 0.0 { end.at == 0 } else { end.at >= end.most - 1 };
+    let is_at_end = |end: ScrollPosition| {
+        end.most > 0 && if scrolled.distance < 0.0 { end.at == 0 } else { end.at >= end.most - 1 }
+    };
     match scrolled.wheel {
         _ if kept != 0.0 => (ScrollMove::Pixels(kept.abs()), Finding::Reached),
-        Some(_) if position.is_some_and(is_at_end) && !left_a_trace() => (ScrollMove::AtEnd, Finding::AtLimit),
+        Some(_) if position.is_some_and(is_at_end) && !left_a_trace() => {
+            (ScrollMove::AtEnd, Finding::AtLimit)
+        }
         Some(_) => (ScrollMove::Wheel, Finding::Delivered),
         None if scrolled.distance == 0.0 => (ScrollMove::AtEnd, Finding::AtLimit),
         // A list that loads more above keeps its place in what it shows.
@@ -78,13 +86,24 @@ fn judge(scrolled: &Scrolled, position: Option<ScrollPosition>, left_a_trace: im
     }
 }
 
-async fn turn_wheel_if_needed(cx: &mut Context<'_>, scrolled: &Scrolled, sideways: bool, doc: DocId) -> Result<()> {
+async fn turn_wheel_if_needed(
+    cx: &mut Context<'_>,
+    scrolled: &Scrolled,
+    sideways: bool,
+    doc: DocId,
+) -> Result<()> {
     let Scrolled { from, distance, wheel } = *scrolled;
     let Some(at) = cx.tree.lift_points(doc, wheel.into_iter().collect()).await?.pop() else { return Ok(()) };
     let by = if sideways { Point { x: distance, y: 0.0 } } else { Point { x: 0.0, y: distance } };
     cx.after_input(&[Input::Move(at), Input::Wheel { at, by }]).await?;
     let document = cx.tree.in_document(doc);
-    if cx.tree.tab().unless_leaving(document.scroll_position(sideways)).await?.is_some_and(|now| now.at != from) {
+    if cx
+        .tree
+        .tab()
+        .unless_leaving(document.scroll_position(sideways))
+        .await?
+        .is_some_and(|now| now.at != from)
+    {
         document.finish_scroll(sideways, from as f64 + distance).await?;
     }
     Ok(())

@@ -146,7 +146,9 @@ impl Locator<'_> {
             let thorough = tries % TRIES_PER_THOROUGH_LOOK == FIRST_THOROUGH_TRY;
             found = self.find(target, suits, Look { thorough, ..Look::default() }).await?;
             // While the page redraws a target, its name may match only the row or card around it.
-            let is_another = |now: &Element| now.key != whole && now.label.role != first.role && now.label.name != first.name;
+            let is_another = |now: &Element| {
+                now.key != whole && now.label.role != first.role && now.label.name != first.name
+            };
             if matches!(target, Target::Name(_)) && found.as_ref().is_ok_and(is_another) {
                 found = Err(Miss::Nothing);
             }

@@ -91,7 +91,13 @@ impl<'a> Locator<'a> {
     fn part(&mut self, key: Key) -> Element {
         let outline = self.tree.outline();
         let first = outline.spans.get(&key).and_then(|span| outline.lines[span.clone()].first());
-        self.element(key, first.map_or_else(|| Label { role: "element".into(), ..Label::default() }, |line| line.label(None)))
+        self.element(
+            key,
+            first.map_or_else(
+                || Label { role: "element".into(), ..Label::default() },
+                |line| line.label(None),
+            ),
+        )
     }
 
     async fn find_ref(&mut self, number: u64) -> Found {
@@ -159,8 +165,10 @@ impl<'a> Locator<'a> {
         let found = names::find(outline, 0..outline.lines.len(), name, suits);
         match found[..] {
             [] => {
-                let list = names::list_with_option(outline, name).map(|(key, option)| (key, option.to_owned()));
-                let element = |(key, option)| Element { option: Some(option), ..self.element(key, Label::text(name)) };
+                let list =
+                    names::list_with_option(outline, name).map(|(key, option)| (key, option.to_owned()));
+                let element =
+                    |(key, option)| Element { option: Some(option), ..self.element(key, Label::text(name)) };
                 Ok(list.map(element).ok_or(Miss::Nothing))
             }
             [one] => {

@@ -1,12 +1,12 @@
 //! Finds what an action did beside the tree: trouble, new tabs, downloads, and what is still under way.
 
-use super::{Deed, Action, Log, Note, Pending, RequestLine};
+use super::{Action, Deed, Log, Note, Pending, RequestLine};
 use crate::browser::locate::RefTable;
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{TabFacts, TabState, Untold};
-use crate::content::tree::diff::Diff;
 use crate::content::text::clip;
 use crate::content::tree::Key;
+use crate::content::tree::diff::Diff;
 
 const NOTES_OF_A_KIND: usize = 3;
 
@@ -93,14 +93,21 @@ pub(super) fn unseen_changes(tree: &TreeCache, action: &Action) -> Vec<Note> {
         _ => return Vec::new(),
     };
     let summaries = || tree.documents().into_iter().map(|document| &document.summary);
-    let selection = Some(tree.selection()).filter(|now| *now != action.before.selection && (is_key || !now.is_empty()));
+    let selection =
+        Some(tree.selection()).filter(|now| *now != action.before.selection && (is_key || !now.is_empty()));
     let scrolled = summaries().find_map(|summary| summary.scrolled);
     let reformatted = summaries().any(|summary| summary.reformatted);
     let any = selection.is_some() || scrolled.is_some() || reformatted;
     // Beside a change of the tree these are seldom what the action was for.
     if !any || action.is_new_page(tree) || !Diff::between(&action.before.outline, tree.outline()).is_empty() {
-        return Vec::from_iter(scrolled.filter(|_| !is_pointer && !action.is_new_page(tree)).map(Note::ScrolledTo));
+        return Vec::from_iter(
+            scrolled.filter(|_| !is_pointer && !action.is_new_page(tree)).map(Note::ScrolledTo),
+        );
     }
-    let notes = [selection.map(|text| Note::Selection(text.into())), scrolled.map(Note::ScrolledTo), reformatted.then_some(Note::Reformatted)];
+    let notes = [
+        selection.map(|text| Note::Selection(text.into())),
+        scrolled.map(Note::ScrolledTo),
+        reformatted.then_some(Note::Reformatted),
+    ];
     notes.into_iter().flatten().collect()
 }

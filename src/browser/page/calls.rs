@@ -169,7 +169,7 @@ methods! {
     FinishScroll = "finishScroll" => finish_scroll(sideways: bool, to: f64) -> ();
     ScrollToNode = "scrollToNode" =>
         /// False if the node has no box.
-        scroll_to_node(node: NodeId) -> bool;
+        scroll_to_node(node: NodeId, if_needed: bool) -> bool;
     ScrollPosition = "scrollPosition" => scroll_position(sideways: bool) -> ScrollPosition;
     Viewport = "viewport" => viewport() -> Viewport;
 

@@ -17,6 +17,7 @@ const MODULES: &[Module] = modules![
     "activity",
     "aim",
     "animations",
+    "aria_grid",
     "change_count",
     "clipping",
     "collect_changes",

@@ -16,7 +16,11 @@ fn description(shape: &Shape) -> String {
 }
 
 /// A shape that has a line is described there, and the others follow the last line. Gives the new lines.
-pub(super) async fn add_shapes(tree: &TreeCache, outline: &mut Outline, within: Option<Key>) -> Result<Range<usize>> {
+pub(super) async fn add_shapes(
+    tree: &TreeCache,
+    outline: &mut Outline,
+    within: Option<Key>,
+) -> Result<Range<usize>> {
     let first = outline.lines.len();
     let found = match within {
         Some(Key { doc, node }) => vec![(doc, tree.in_document(doc).shapes(Some(node)).await?)],
@@ -51,7 +55,11 @@ pub(super) async fn add_shapes(tree: &TreeCache, outline: &mut Outline, within: 
 }
 
 /// Notes `x y width height` on each of these lines that is drawn.
-pub(super) async fn add_boxes(tree: &TreeCache, outline: &mut Outline, indexes: impl Iterator<Item = usize>) -> Result<()> {
+pub(super) async fn add_boxes(
+    tree: &TreeCache,
+    outline: &mut Outline,
+    indexes: impl Iterator<Item = usize>,
+) -> Result<()> {
     let mut by_document = BTreeMap::<DocId, Vec<(usize, NodeId)>>::new();
     for index in indexes {
         let line = &outline.lines[index];
@@ -63,7 +71,8 @@ pub(super) async fn add_boxes(tree: &TreeCache, outline: &mut Outline, indexes: 
     for (doc, parts) in by_document {
         let nodes: Vec<_> = parts.iter().map(|&(_, node)| node).collect();
         let corners = tree.in_document(doc).corners(&nodes, false).await?;
-        let drawn: Vec<_> = parts.iter().zip(corners).filter_map(|(&(index, _), corners)| Some((index, corners?))).collect();
+        let drawn: Vec<_> =
+            parts.iter().zip(corners).filter_map(|(&(index, _), corners)| Some((index, corners?))).collect();
         let points = tree.lift_points(doc, drawn.iter().flat_map(|(_, corners)| *corners).collect()).await?;
         let owners = drawn.iter().flat_map(|&(index, _)| [index, index]);
         for run in owners.zip(points).collect::<Vec<_>>().chunk_by(|a, b| a.0 == b.0) {
@@ -71,7 +80,8 @@ pub(super) async fn add_boxes(tree: &TreeCache, outline: &mut Outline, indexes: 
                 run.iter().fold(run[0].1, |a, (_, b)| Point { x: pick(a.x, b.x), y: pick(a.y, b.y) })
             };
             let (start, end) = (bound(f64::min), bound(f64::max));
-            let [x, y, width, height] = [start.x, start.y, end.x - start.x, end.y - start.y].map(|length| length.round() as i64);
+            let [x, y, width, height] =
+                [start.x, start.y, end.x - start.x, end.y - start.y].map(|length| length.round() as i64);
             outline.lines[run[0].0].remark(&format!("box {x} {y} {width} {height}"));
         }
     }

@@ -53,8 +53,11 @@ pub enum TreeScope {
 pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish) -> Result<TreeView> {
     let TreeWish { target, query, interactive, boxes, offset, budget } = wish;
     let from_top = offset == 0 && query.is_none() && target.is_none();
-    let reach =
-        if from_top && !interactive && !boxes && budget < usize::MAX { Reach::Chars(budget) } else { Reach::Whole };
+    let reach = if from_top && !interactive && !boxes && budget < usize::MAX {
+        Reach::Chars(budget)
+    } else {
+        Reach::Whole
+    };
     tree.refresh(Look { reach, anew: offset == 0, ..Look::thorough() }).await?;
     let (within, span) = match &target {
         Some(target) => Some(span_of(tree, refs, target).await?),
@@ -76,7 +79,10 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
             query::search(&outline, span.unwrap_or(0..outline.lines.len()), &words, keep),
             TreeScope::Query(words),
         ),
-        (None, Some(span)) => ([span, shapes].into_iter().flat_map(|span| outline.entries(span, keep)).collect(), TreeScope::Element),
+        (None, Some(span)) => (
+            [span, shapes].into_iter().flat_map(|span| outline.entries(span, keep)).collect(),
+            TreeScope::Element,
+        ),
         (None, None) => (outline.page_entries(keep), TreeScope::Page),
     };
     if offset > 0 && offset >= entries.len() {

@@ -137,8 +137,15 @@ impl Diff {
 
 /// The lines that one element has handed to the next, which leaves two outlines reading the same.
 fn changed_holders(old: &Outline, new: &Outline) -> BTreeSet<usize> {
-    let spans = || new.spans.iter().filter_map(|(key, now)| Some((old.spans.get(key)?, now))).filter(|(was, now)| was != now);
-    let outside = |span: &Range<usize>, other: &Range<usize>| span.clone().filter(|at| !other.contains(at)).collect::<Vec<_>>();
+    let spans = || {
+        new.spans
+            .iter()
+            .filter_map(|(key, now)| Some((old.spans.get(key)?, now)))
+            .filter(|(was, now)| was != now)
+    };
+    let outside = |span: &Range<usize>, other: &Range<usize>| {
+        span.clone().filter(|at| !other.contains(at)).collect::<Vec<_>>()
+    };
     let left: HashSet<_> = spans().flat_map(|(was, now)| outside(was, now)).collect();
     spans().flat_map(|(was, now)| outside(now, was)).filter(|at| left.contains(at)).collect()
 }

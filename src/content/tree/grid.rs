@@ -12,9 +12,18 @@ pub(super) fn row_parts(source: &Source, grid: NodeId) -> HashMap<NodeId, Vec<No
     let (mut todo, mut seen) = (vec![grid], HashSet::new());
     while let Some(id) = todo.pop() {
         match source.marks.get(&id).and_then(|mark| mark.row_index) {
-            Some(index) if *firsts.entry(index).or_insert(id) != id => parts.entry(firsts[&index]).or_default().push(id),
+            Some(index) if *firsts.entry(index).or_insert(id) != id => {
+                parts.entry(firsts[&index]).or_default().push(id)
+            }
             Some(_) => {}
-            None => todo.extend(source.nodes.get(&id).filter(|_| seen.insert(id)).iter().flat_map(|node| node.children.iter().rev())),
+            None => todo.extend(
+                source
+                    .nodes
+                    .get(&id)
+                    .filter(|_| seen.insert(id))
+                    .iter()
+                    .flat_map(|node| node.children.iter().rev()),
+            ),
         }
     }
     parts

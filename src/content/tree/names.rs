@@ -67,7 +67,9 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
 /// The one native list that has an option of this name, and that option.
 pub fn list_with_option<'a>(outline: &'a Outline, name: &str) -> Option<(Key, &'a str)> {
     let folded = fold(name);
-    let option = |line: &'a Line| line.options.iter().find(|option| fold(option) == folded).map(|option| (line.key, option.as_str()));
+    let option = |line: &'a Line| {
+        line.options.iter().find(|option| fold(option) == folded).map(|option| (line.key, option.as_str()))
+    };
     let mut lists = outline.lines.iter().filter_map(option);
     lists.next().filter(|_| lists.next().is_none())
 }

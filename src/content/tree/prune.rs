@@ -42,8 +42,14 @@ impl Builder<'_> {
         if !mark.lines.is_empty() {
             // The field itself holds only what the editor last put there.
             line.value.clear();
-            let row = |text: &String| Line { key: line.key, holder: line.key.node, name: text.clone(), ..Line::default() };
-            item.children = mark.lines.iter().map(|text| Item { line: row(text), ..Item::default() }).collect();
+            let row = |text: &String| Line {
+                key: line.key,
+                holder: line.key.node,
+                name: text.clone(),
+                ..Line::default()
+            };
+            item.children =
+                mark.lines.iter().map(|text| Item { line: row(text), ..Item::default() }).collect();
         }
         grid::note_row_count(mark, item);
     }
@@ -111,7 +117,8 @@ impl Builder<'_> {
         if native && item.line.role != "listbox" {
             self.drop_inner_clickables(&mut item.children, &item.line.name);
         }
-        let draws_lines = self.source.marks.get(&item.line.key.node).is_some_and(|mark| !mark.lines.is_empty());
+        let draws_lines =
+            self.source.marks.get(&item.line.key.node).is_some_and(|mark| !mark.lines.is_empty());
         if let Some(text) = item.plain_text().filter(|_| !draws_lines) {
             let line = &mut item.line;
             if line.name.is_empty()
@@ -155,7 +162,9 @@ impl Builder<'_> {
         let lines = item.inside().take(2).count();
         if CELLS.contains(&role) || role == "row" {
             // Named after their content, which is printed anyway.
-            if let Some(text) = item.plain_text().filter(|text| !text.is_empty() && !item.line.note.is_empty()) {
+            if let Some(text) =
+                item.plain_text().filter(|text| !text.is_empty() && !item.line.note.is_empty())
+            {
                 item.line.name = text;
                 item.absorb_children();
             } else if lines > 0 {
@@ -241,7 +250,10 @@ fn row(mut item: Item) -> Item {
     let filled = item.children.iter().filter(|cell| cell.printed().next().is_some()).count();
     let unread = |cell: &Item| cell.unread || cell.children.iter().any(|child| child.unread);
     let plain = |cell: &Item| {
-        let simple = CELLS.contains(&cell.line.role.as_str()) && !cell.line.actionable && cell.line.note.is_empty() && !unread(cell);
+        let simple = CELLS.contains(&cell.line.role.as_str())
+            && !cell.line.actionable
+            && cell.line.note.is_empty()
+            && !unread(cell);
         let own = |text: String| if text.is_empty() { cell.line.name.clone() } else { text };
         cell.plain_text().filter(|text| simple && text.len() <= 300).map(own)
     };

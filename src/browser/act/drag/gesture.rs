@@ -31,7 +31,11 @@ pub(super) enum End {
     Point(Point),
     Onto(Key),
     /// Beside the destination that the document follows. `shift` aims so many items further on.
-    Beside { doc: DocId, after: bool, shift: i32 },
+    Beside {
+        doc: DocId,
+        after: bool,
+        shift: i32,
+    },
 }
 
 pub(super) struct Gesture {
@@ -51,7 +55,9 @@ impl End {
         let (doc, point) = match self {
             Self::Point(point) => return Ok(point),
             Self::Onto(key) => (key.doc, tree.in_document(key.doc).drop_point(key.node).await?),
-            Self::Beside { doc, after, shift } => (doc, tree.in_document(doc).slot_point(after, shift).await?),
+            Self::Beside { doc, after, shift } => {
+                (doc, tree.in_document(doc).slot_point(after, shift).await?)
+            }
         };
         Ok(tree.lift_points(doc, point.into_iter().collect()).await?.pop().ok_or(Error::Stale)?)
     }
@@ -69,7 +75,9 @@ impl Gesture {
         match self.end {
             // A native drag drops only where it has been seen to hover.
             End::Point(point) => button.move_to(point, 1).await?,
-            End::Onto(Key { doc, .. }) | End::Beside { doc, .. } => self.approach(cx.tree, &mut button, doc).await?,
+            End::Onto(Key { doc, .. }) | End::Beside { doc, .. } => {
+                self.approach(cx.tree, &mut button, doc).await?
+            }
         }
         Ok(button.let_go().await?)
     }

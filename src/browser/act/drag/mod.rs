@@ -29,7 +29,8 @@ pub struct Drag {
 pub async fn drag(cx: &mut Context<'_>, drag: Drag) -> Result<Action> {
     let Drag { from, to, position, via, hold } = drag;
     let point_of = |spot: &Spot| if let Spot::Point(point) = spot { Some(*point) } else { None };
-    let points: Vec<_> = point_of(&from).into_iter().chain(via.iter().copied()).chain(point_of(&to)).collect();
+    let points: Vec<_> =
+        point_of(&from).into_iter().chain(via.iter().copied()).chain(point_of(&to)).collect();
     if !points.is_empty() {
         cx.tree.helper().require(Abilities::LAYOUT)?;
         cx.tree.refresh(Look::arming()).await?;
@@ -61,9 +62,12 @@ pub async fn drag(cx: &mut Context<'_>, drag: Drag) -> Result<Action> {
             let notes = action.notes.iter().cloned().chain([Note::UntrustedInput]).collect();
             Ok(cx.settled(Action { notes, ..action }).await?)
         }
-        (Some(Actionable { element, .. }), End::Onto(to)) => reorder::drag_item(cx, action, gesture, element.key, to, position).await,
+        (Some(Actionable { element, .. }), End::Onto(to)) => {
+            reorder::drag_item(cx, action, gesture, element.key, to, position).await
+        }
         _ if position != DropPosition::Onto => {
-            Err(Error::Input("position needs an element at both ends of the drag, not a point.".into()).into())
+            Err(Error::Input("position needs an element at both ends of the drag, not a point.".into())
+                .into())
         }
         _ => {
             gesture.perform(cx).await?;

@@ -45,7 +45,9 @@ pub(super) async fn drag_item(
         let order = cx.tree.tab().unless_leaving(document.read_order()).await?.flatten();
         match order {
             Some(Order { offset: Some(offset), .. }) if offset == wanted => return Ok(action.reached()),
-            Some(Order { offset: Some(offset), moved: true, item: Some(node), .. }) if corrections.next().is_some() => {
+            Some(Order { offset: Some(offset), moved: true, item: Some(node), .. })
+                if corrections.next().is_some() =>
+            {
                 gesture.end = End::Beside { doc, after, shift };
                 action = again(cx, action, &mut gesture, Key { doc, node }).await?;
                 // The same aim has now missed from here too.
@@ -64,7 +66,9 @@ pub(super) async fn drag_item(
 
 async fn again(cx: &mut Context<'_>, action: Action, gesture: &mut Gesture, item: Key) -> Result<Action> {
     cx.tree.in_document(item.doc).clear_selection().await?;
-    let Ok(found) = cx.locator().actionable(&Target::Found(item), Purpose::Grab).await else { return Ok(action) };
+    let Ok(found) = cx.locator().actionable(&Target::Found(item), Purpose::Grab).await else {
+        return Ok(action);
+    };
     gesture.start = found.point;
     gesture.perform(cx).await?;
     Ok(cx.settled(Action { scope: Scope::Steps, ..action }).await?)

@@ -122,8 +122,12 @@ impl Chooser<'_> {
         }
         self.list.await_shown(&option).await?;
         // The list did not say that the option was chosen, and the click has switched it off.
-        let is_off = !self.list.now.shows(&option, &self.list.known) && self.list.now.is_certainly_chosen(&option) != Some(true);
-        if was_shown && is_off && let Some(again) = self.list.find(&option.label, self.secrets).await? {
+        let is_off = !self.list.now.shows(&option, &self.list.known)
+            && self.list.now.is_certainly_chosen(&option) != Some(true);
+        if was_shown
+            && is_off
+            && let Some(again) = self.list.find(&option.label, self.secrets).await?
+        {
             return self.list.click(again.node, how).await;
         }
         Ok(None)
@@ -145,7 +149,11 @@ impl Chooser<'_> {
         let is_other = |other: &&Choice| self.chosen.iter().all(|option| option.label != other.label);
         let shows_another = known.iter().filter(is_other).any(|other| now.shows_value(&other.label));
         // A control that shows a count, or nothing, may still mark its options.
-        if states.contains(&None) && self.chosen.iter().any(|option| option.chosen.is_some()) && !now.standing && self.list.open().await.is_ok() {
+        if states.contains(&None)
+            && self.chosen.iter().any(|option| option.chosen.is_some())
+            && !now.standing
+            && self.list.open().await.is_ok()
+        {
             for (state, option) in states.iter_mut().zip(&self.chosen) {
                 *state = state.or(self.list.now.listed(option).and_then(|listed| listed.chosen));
             }
@@ -153,7 +161,12 @@ impl Chooser<'_> {
         }
         let labels = |wanted: bool| -> Vec<_> {
             let is_wanted = |state: Option<bool>| state.or(shows_another.then_some(false)) == Some(wanted);
-            self.chosen.iter().zip(&states).filter(|(_, state)| is_wanted(**state)).map(|(option, _)| option.label.clone()).collect()
+            self.chosen
+                .iter()
+                .zip(&states)
+                .filter(|(_, state)| is_wanted(**state))
+                .map(|(option, _)| option.label.clone())
+                .collect()
         };
         let (applied, missing) = (labels(true), labels(false));
         Ok(match () {

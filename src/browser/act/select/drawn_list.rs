@@ -59,7 +59,8 @@ impl<'a> DrawnList<'a> {
 
     fn note_options(&mut self) {
         let mut labels: HashSet<_> = self.known.iter().map(|option| option.label.clone()).collect();
-        self.known.extend(self.now.options.iter().filter(|option| labels.insert(option.label.clone())).cloned());
+        self.known
+            .extend(self.now.options.iter().filter(|option| labels.insert(option.label.clone())).cloned());
     }
 
     fn is_open(&self) -> bool {
@@ -111,7 +112,10 @@ impl<'a> DrawnList<'a> {
 
     async fn search(&mut self, value: &str, secrets: &Secrets) -> Result<Option<Choice>> {
         // A list that leaves its chosen options out has nothing more to find.
-        if self.offered(value).is_some() || (self.now.shows_value(value) && self.now.options.iter().all(|option| option.chosen != Some(true))) {
+        if self.offered(value).is_some()
+            || (self.now.shows_value(value)
+                && self.now.options.iter().all(|option| option.chosen != Some(true)))
+        {
             return Ok(self.offered(value));
         }
         if self.now.filter.is_some() {
@@ -133,7 +137,8 @@ impl<'a> DrawnList<'a> {
     async fn filter(&mut self, text: &str, secrets: &Secrets) -> Result<()> {
         let Some(field) = self.now.filter.map(|node| self.target(node)) else { return Ok(()) };
         self.has_filtered = !text.is_empty();
-        type_text(&mut self.cx, Some(field), Typing { text: text.into(), ..Typing::default() }, secrets).await?;
+        type_text(&mut self.cx, Some(field), Typing { text: text.into(), ..Typing::default() }, secrets)
+            .await?;
         // Options may come over a socket, or after a timer, neither of which settling sees.
         let deadline = Instant::now() + TIMING.filtered_options;
         loop {
@@ -152,7 +157,11 @@ impl<'a> DrawnList<'a> {
         let deadline = Instant::now() + TIMING.list_scan;
         let (mut opened, mut to_top) = (HashSet::new(), true);
         while self.offered(value).is_none() && Instant::now() < deadline {
-            let branch = self.now.options.iter().find(|option| option.expander.is_some() && !opened.contains(&option.label));
+            let branch = self
+                .now
+                .options
+                .iter()
+                .find(|option| option.expander.is_some() && !opened.contains(&option.label));
             if let Some(Choice { label, expander: Some(arrow), .. }) = branch.filter(|_| !to_top).cloned() {
                 opened.insert(label);
                 self.click(arrow, Click::default()).await?;
@@ -174,7 +183,12 @@ impl<'a> DrawnList<'a> {
     /// Leaves the list closed, with none of the filter text that chose nothing.
     pub async fn close(&mut self, chosen: &[Choice], secrets: &Secrets) -> Result<()> {
         let is_value = |text: &str| !self.now.open && exact(chosen, text).is_some();
-        if self.has_filtered && self.now.open && !self.now.filter_text.is_empty() && !is_value(&self.now.filter_text) && exact(chosen, &self.now.filter_text).is_none() {
+        if self.has_filtered
+            && self.now.open
+            && !self.now.filter_text.is_empty()
+            && !is_value(&self.now.filter_text)
+            && exact(chosen, &self.now.filter_text).is_none()
+        {
             self.filter("", secrets).await?;
         }
         // In a dialog, Escape may close that too.
@@ -201,7 +215,10 @@ impl<'a> DrawnList<'a> {
     /// Waits for the control to show what was clicked.
     pub async fn await_shown(&mut self, option: &Choice) -> Result<()> {
         let deadline = Instant::now() + TIMING.typing_catch_up;
-        while !self.now.shows(option, &self.known) && self.now.is_certainly_chosen(option) != Some(true) && Instant::now() < deadline {
+        while !self.now.shows(option, &self.known)
+            && self.now.is_certainly_chosen(option) != Some(true)
+            && Instant::now() < deadline
+        {
             sleep(TIMING.actionability_poll).await;
             self.read().await?;
         }

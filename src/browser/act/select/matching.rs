@@ -6,12 +6,13 @@ use crate::content::text::fold;
 /// A label wins over an alias, and an option that can be chosen over one that cannot.
 pub(super) fn exact<'a>(options: &'a [Choice], value: &str) -> Option<&'a Choice> {
     let folded = fold(value);
-    let tests: [&dyn Fn(&Choice) -> bool; 3] = [
-        &|option| option.label == value,
-        &|option| fold(&option.label) == folded,
-        &|option| option.aliases.iter().any(|alias| fold(alias) == folded),
-    ];
-    tests.iter().find_map(|test| options.iter().filter(|option| test(option)).min_by_key(|option| option.disabled))
+    let tests: [&dyn Fn(&Choice) -> bool; 3] =
+        [&|option| option.label == value, &|option| fold(&option.label) == folded, &|option| {
+            option.aliases.iter().any(|alias| fold(alias) == folded)
+        }];
+    tests
+        .iter()
+        .find_map(|test| options.iter().filter(|option| test(option)).min_by_key(|option| option.disabled))
 }
 
 /// The one label that starts with `value`.
@@ -35,12 +36,17 @@ impl Choices {
     pub(super) fn shows(&self, option: &Choice, known: &[Choice]) -> bool {
         let names: Vec<_> = option.aliases.iter().chain([&option.label]).map(|name| fold(name)).collect();
         let label = fold(&option.label);
-        let longer: Vec<_> =
-            known.iter().map(|other| fold(&other.label)).filter(|other| *other != label && has_words(other, &label)).collect();
+        let longer: Vec<_> = known
+            .iter()
+            .map(|other| fold(&other.label))
+            .filter(|other| *other != label && has_words(other, &label))
+            .collect();
         self.shown.iter().map(|text| fold(text)).any(|text| {
             let rest = longer.iter().fold(text.clone(), |text, other| text.replace(other, ""));
             let first_line = names.get(1).filter(|line| label.starts_with(*line));
-            names.contains(&text) || has_words(&rest, &label) || first_line.is_some_and(|line| has_words(&rest, line))
+            names.contains(&text)
+                || has_words(&rest, &label)
+                || first_line.is_some_and(|line| has_words(&rest, line))
         })
     }
 
@@ -54,7 +60,8 @@ impl Choices {
 
     /// What the list says of the option, where that cannot be a highlight.
     pub(super) fn is_certainly_chosen(&self, option: &Choice) -> Option<bool> {
-        let is_same = |label: &str| label == option.label || option.aliases.iter().any(|alias| alias == label);
+        let is_same =
+            |label: &str| label == option.label || option.aliases.iter().any(|alias| alias == label);
         let behind = self.behind.iter().find(|native| is_same(&native.label)).map(|native| native.selected);
         let listed = self.listed(option).filter(|listed| listed.certain || self.standing);
         // Some widgets write to their native list only when they close.

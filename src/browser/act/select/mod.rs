@@ -35,7 +35,13 @@ pub async fn select(
 }
 
 /// Chooses an option of a native list that a click was aimed at.
-pub(super) async fn choose_option(cx: &mut Context<'_>, target: &Target, element: Element, option: String) -> Result<Action> {
-    let list = cx.tree.in_document(element.key.doc).describe_list(element.key.node).await?.ok_or(Error::Stale)?;
+pub(super) async fn choose_option(
+    cx: &mut Context<'_>,
+    target: &Target,
+    element: Element,
+    option: String,
+) -> Result<Action> {
+    let list =
+        cx.tree.in_document(element.key.doc).describe_list(element.key.node).await?.ok_or(Error::Stale)?;
     native::select(cx, target, element, list, &[option]).await
 }

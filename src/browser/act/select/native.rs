@@ -27,7 +27,9 @@ fn index_of(list: &NativeList, wanted: &str) -> Result<usize, Obstacle> {
     let folded = fold(wanted);
     let completed = unique_prefix(list.options.iter().map(name_of), wanted);
     let tests: [&dyn Fn(&NativeOption) -> bool; 4] =
-        [&|o| o.label == wanted, &|o| o.value == wanted, &|o| fold(name_of(o)) == folded, &|o| Some(name_of(o)) == completed];
+        [&|o| o.label == wanted, &|o| o.value == wanted, &|o| fold(name_of(o)) == folded, &|o| {
+            Some(name_of(o)) == completed
+        }];
     let usable_first = |test: &&dyn Fn(&NativeOption) -> bool| {
         list.options
             .iter()
@@ -73,10 +75,15 @@ pub(super) async fn select(
         cx.tree.tab().unless_leaving(cx.tree.in_document(doc).choose(list.node, &wanted)).await?.flatten();
     let action = cx.settled(action).await?;
     // A page may take the choice back a moment later.
-    let later = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).describe_list(list.node)).await?.flatten();
-    let is_same_list = |later: &NativeList| later.options.iter().map(name_of).eq(list.options.iter().map(name_of));
+    let later =
+        cx.tree.tab().unless_leaving(cx.tree.in_document(doc).describe_list(list.node)).await?.flatten();
+    let is_same_list =
+        |later: &NativeList| later.options.iter().map(name_of).eq(list.options.iter().map(name_of));
     // A list of things to do goes back to its first option once it has done one.
-    let is_menu = |later: &NativeList| later.options.first().is_some_and(|first| first.selected && first.value.is_empty()) && action.left_a_trace(cx.tree);
+    let is_menu = |later: &NativeList| {
+        later.options.first().is_some_and(|first| first.selected && first.value.is_empty())
+            && action.left_a_trace(cx.tree)
+    };
     let after = later.filter(|later| is_same_list(later) && !is_menu(later)).or(after);
     // A list whose options the page has replaced cannot be compared by position.
     let Some(after) = after.filter(|after| after.options.len() == list.options.len()) else {

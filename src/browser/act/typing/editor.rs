@@ -10,12 +10,21 @@ use crate::timing::TIMING;
 
 impl Typist<'_> {
     /// Gets the text into a field that has just been entered.
-    pub async fn fill(&mut self, typing: &Typing, start: FieldReading, goal: &mut TextGoal) -> Result<Option<FieldReading>> {
+    pub async fn fill(
+        &mut self,
+        typing: &Typing,
+        start: FieldReading,
+        goal: &mut TextGoal,
+    ) -> Result<Option<FieldReading>> {
         if self.field.kind == FieldKind::Conduit && !self.field.scripted {
             let mut rest = typing.text.chars();
             goal.consumes_keys = self.field.terminal;
             // A terminal cancels even a plain key. An editor inserts it, and it then goes with the old text.
-            let probe = typing.text.chars().next().filter(|c| !goal.consumes_keys && !typing.append && !c.is_control());
+            let probe = typing
+                .text
+                .chars()
+                .next()
+                .filter(|c| !goal.consumes_keys && !typing.append && !c.is_control());
             if let Some(first) = probe {
                 rest.next();
                 let Some(probed) = self.send(&key_inputs(first)).await? else { return Ok(None) };
@@ -30,8 +39,15 @@ impl Typist<'_> {
     }
 
     /// By key, since an editor may have drawn only part of its text.
-    pub async fn place_editors_caret(&mut self, append: bool, reading: FieldReading) -> Result<Option<FieldReading>> {
-        if !matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit) || self.field.scripted || !reading.held {
+    pub async fn place_editors_caret(
+        &mut self,
+        append: bool,
+        reading: FieldReading,
+    ) -> Result<Option<FieldReading>> {
+        if !matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit)
+            || self.field.scripted
+            || !reading.held
+        {
             return Ok(Some(reading));
         }
         let keys = match (append, self.field.mac) {

@@ -3,7 +3,8 @@
 use crate::browser::outcome::FieldContent;
 use crate::browser::page::field::{Field, FieldKind, FieldReading};
 use crate::content::typed_text::{
-    has_moved_beside, has_same_lines, is_formatted_by_shortcuts, is_reformatted, shows_end, shows_only, times_shown,
+    has_moved_beside, has_same_lines, is_formatted_by_shortcuts, is_reformatted, shows_end, shows_only,
+    times_shown,
 };
 
 /// What a field must hold.
@@ -44,27 +45,41 @@ impl TextGoal {
     /// How the field holds the text, if it does.
     pub fn taken(&self, field: &Field, reading: &FieldReading) -> Option<Typed> {
         let (shown, wanted) = (reading.text.as_str(), self.wanted());
-        let is_new = || self.typed.lines().all(|line| times_shown(shown, line) > times_shown(&self.before, line) || (shown != self.before && shows_end(shown, line)));
-        let is_right_in_part = || reading.partial && shows_end(shown, &self.typed) && (self.append || shows_only(shown, &wanted));
+        let is_new = || {
+            self.typed.lines().all(|line| {
+                times_shown(shown, line) > times_shown(&self.before, line)
+                    || (shown != self.before && shows_end(shown, line))
+            })
+        };
+        let is_right_in_part = || {
+            reading.partial && shows_end(shown, &self.typed) && (self.append || shows_only(shown, &wanted))
+        };
         match field.kind {
             _ if self.consumes_keys => is_new().then_some(Typed::AsWanted),
-            FieldKind::Editor | FieldKind::Conduit if lines_of(shown) == lines_of(&wanted) => Some(Typed::AsWanted),
+            FieldKind::Editor | FieldKind::Conduit if lines_of(shown) == lines_of(&wanted) => {
+                Some(Typed::AsWanted)
+            }
             FieldKind::Editor | FieldKind::Conduit if is_right_in_part() => Some(Typed::RightInPart),
             // Its lines may wrap, and it may draw a prompt or a status bar.
             FieldKind::Conduit => {
-                let keeps_old = !self.append && !self.before.is_empty() && times_shown(shown, &self.before) > times_shown(&wanted, &self.before);
+                let keeps_old = !self.append
+                    && !self.before.is_empty()
+                    && times_shown(shown, &self.before) > times_shown(&wanted, &self.before);
                 let is_there = if self.append { is_new() } else { times_shown(shown, &wanted) > 0 };
-                let has_closers = [')', ']', '}'].iter().any(|&c| shown.matches(c).count() > wanted.matches(c).count());
+                let has_closers =
+                    [')', ']', '}'].iter().any(|&c| shown.matches(c).count() > wanted.matches(c).count());
                 (is_there && !keeps_old && !has_closers).then_some(Typed::AsWanted)
             }
             FieldKind::Editor => {
-                let is_formatted = has_same_lines(shown, &wanted) || (reading.formatted && is_formatted_by_shortcuts(shown, &wanted));
+                let is_formatted = has_same_lines(shown, &wanted)
+                    || (reading.formatted && is_formatted_by_shortcuts(shown, &wanted));
                 is_formatted.then_some(Typed::Formatted)
             }
             _ if shown == wanted => Some(Typed::AsWanted),
             _ => {
                 let own = shown.strip_suffix(&reading.completion).unwrap_or(shown);
-                let is_formatted = [shown, own].iter().any(|shown| is_reformatted(shown, &wanted)) || has_moved_beside(shown, &reading.beside, &wanted);
+                let is_formatted = [shown, own].iter().any(|shown| is_reformatted(shown, &wanted))
+                    || has_moved_beside(shown, &reading.beside, &wanted);
                 is_formatted.then_some(Typed::Formatted)
             }
         }
@@ -72,7 +87,8 @@ impl TextGoal {
 
     /// Whether Enter would send what was typed.
     pub fn is_fit_to_submit(&self, field: &Field, reading: &FieldReading) -> bool {
-        !matches!(self.judge(field, reading), Typed::FocusMoved | Typed::NotTaken) && (reading.held || reading.fields > 1)
+        !matches!(self.judge(field, reading), Typed::FocusMoved | Typed::NotTaken)
+            && (reading.held || reading.fields > 1)
     }
 
     pub fn judge(&self, field: &Field, reading: &FieldReading) -> Typed {
@@ -80,7 +96,13 @@ impl TextGoal {
             Some(taken) => taken,
             None if reading.lost || !reading.held => Typed::FocusMoved,
             None if self.consumes_keys && reading.text == self.before => Typed::Unreadable,
-            None if field.kind == FieldKind::Conduit && !field.scripted && reading.text.is_empty() && self.before.is_empty() => Typed::Unreadable,
+            None if field.kind == FieldKind::Conduit
+                && !field.scripted
+                && reading.text.is_empty()
+                && self.before.is_empty() =>
+            {
+                Typed::Unreadable
+            }
             None => Typed::NotTaken,
         }
     }
@@ -119,8 +141,10 @@ mod tests {
 
     #[test]
     fn a_terminal_echoes_the_text_or_nothing() {
-        let goal = TextGoal { before: "$ ls\n$".into(), typed: "ls".into(), consumes_keys: true, append: false };
-        let verdicts = ["$ ls\n$ ls", "$ ls\n$", "$ ls\n$ l"].map(|shown| judged(FieldKind::Conduit, &goal, shown, false));
+        let goal =
+            TextGoal { before: "$ ls\n$".into(), typed: "ls".into(), consumes_keys: true, append: false };
+        let verdicts = ["$ ls\n$ ls", "$ ls\n$", "$ ls\n$ l"]
+            .map(|shown| judged(FieldKind::Conduit, &goal, shown, false));
         assert_eq!(verdicts, [Typed::AsWanted, Typed::Unreadable, Typed::NotTaken]);
     }
 }

@@ -117,7 +117,9 @@ impl Typist<'_> {
 
     async fn key_by_key(&mut self, text: &str, mut reading: FieldReading) -> Result<Option<FieldReading>> {
         for c in text.chars() {
-            let Some(ready) = self.read_until(reading, TIMING.typing_catch_up, |reading| !reading.full).await? else {
+            let Some(ready) =
+                self.read_until(reading, TIMING.typing_catch_up, |reading| !reading.full).await?
+            else {
                 return Ok(None);
             };
             if ready.full || !ready.held {
@@ -247,7 +249,9 @@ impl Typist<'_> {
         let field = self.field;
         let is_taken = |reading: &FieldReading| goal.taken(field, reading).is_some();
         let Some(first) = first else { return Ok(None) };
-        let Some(reading) = self.read_until(first, TIMING.typing_catch_up, is_taken).await? else { return Ok(None) };
+        let Some(reading) = self.read_until(first, TIMING.typing_catch_up, is_taken).await? else {
+            return Ok(None);
+        };
         if is_taken(&reading) || text.is_empty() || reading.full || reading.fields > 1 {
             return Ok(Some(reading));
         }

@@ -44,5 +44,8 @@ fn judged(action: Action, is_reached: bool, holds: String) -> Action {
 fn numbers_in(text: &str) -> Vec<f64> {
     let text = text.replace('\u{2212}', "-");
     let runs = text.split(|c: char| !c.is_ascii_digit() && !".,-".contains(c));
-    runs.filter_map(|run| crate::content::typed_text::numbers_meant(run.trim_end_matches(['.', ','])).first().copied()).collect()
+    runs.filter_map(|run| {
+        crate::content::typed_text::numbers_meant(run.trim_end_matches(['.', ','])).first().copied()
+    })
+    .collect()
 }

@@ -34,12 +34,18 @@ fn are_equal(one: f64, other: f64) -> bool {
 
 impl Goal {
     fn of(text: &str, start: &RangeReading) -> Result<Self, Obstacle> {
-        let is_in_range = |number: f64| start.min.is_none_or(|min| number >= min) && start.max.is_none_or(|max| number <= max);
+        let is_in_range = |number: f64| {
+            start.min.is_none_or(|min| number >= min) && start.max.is_none_or(|max| number <= max)
+        };
         let is_bare = text.parse::<f64>().is_ok();
         match (&numbers_in(text)[..], &numbers_in(&start.text)[..]) {
             (&[wanted], &[shown]) if start.now != Some(shown) => Ok(Self::ShownNumber(wanted)),
             (&[wanted], shown) if is_bare || start.text.is_empty() || shown.len() == 1 => {
-                if is_in_range(wanted) { Ok(Self::Number(wanted)) } else { Err(Obstacle::OutOfRange { min: start.min, max: start.max }) }
+                if is_in_range(wanted) {
+                    Ok(Self::Number(wanted))
+                } else {
+                    Err(Obstacle::OutOfRange { min: start.min, max: start.max })
+                }
             }
             _ if start.text.is_empty() || text.is_empty() => Err(Obstacle::WrongFormat("range".into())),
             _ => Ok(Self::Words(fold(text))),
@@ -99,7 +105,8 @@ impl Slider<'_, '_> {
 
     /// Reads until the value has changed. False if it does not.
     async fn await_change(&mut self) -> Result<bool> {
-        let (deadline, before) = (Instant::now() + TIMING.typing_catch_up, (self.now.now, self.now.text.clone()));
+        let (deadline, before) =
+            (Instant::now() + TIMING.typing_catch_up, (self.now.now, self.now.text.clone()));
         loop {
             let Some(now) = self.document().read_range(self.key.node, false).await? else { return Ok(false) };
             self.now = now;
@@ -187,7 +194,8 @@ impl Slider<'_, '_> {
     }
 
     async fn by_pointer(&mut self, goal: &Goal) -> Result<()> {
-        let RangeReading { track: Some(Track { ends, grip }), min, max, now: Some(now), .. } = self.now else {
+        let RangeReading { track: Some(Track { ends, grip }), min, max, now: Some(now), .. } = self.now
+        else {
             return Ok(());
         };
         let (min, max) = (min.unwrap_or(0.0), max.unwrap_or(100.0));

@@ -19,7 +19,11 @@ impl Segment {
     fn unit(&self) -> Unit {
         let says = |words: &[&str]| words.iter().any(|word| self.hint.contains(word));
         match self.max.map(|max| max as u32) {
-            _ if says(&["am/pm", "meridiem", "period"]) || ["am", "pm"].contains(&fold(&self.text).as_str()) => Unit::Period,
+            _ if says(&["am/pm", "meridiem", "period"])
+                || ["am", "pm"].contains(&fold(&self.text).as_str()) =>
+            {
+                Unit::Period
+            }
             _ if says(&["hour"]) => Unit::Hour,
             _ if says(&["year"]) => Unit::Year,
             _ if says(&["month"]) => Unit::Month,
@@ -35,7 +39,11 @@ impl Segment {
         let Ok(number) = value.parse::<f64>() else {
             let (shown, value) = (fold(&self.text).replace('.', ""), fold(value));
             let is_empty = self.now.is_none() && !shown.contains(|c: char| c.is_ascii_digit());
-            return if value.is_empty() { is_empty } else { !shown.is_empty() && (shown.starts_with(&value) || value.starts_with(&shown)) };
+            return if value.is_empty() {
+                is_empty
+            } else {
+                !shown.is_empty() && (shown.starts_with(&value) || value.starts_with(&shown))
+            };
         };
         let digits: String = self.text.chars().filter(char::is_ascii_digit).collect();
         digits.parse().ok().or(self.now) == Some(number)
@@ -50,7 +58,8 @@ impl Segment {
 /// The runs of digits and of letters.
 fn parts_of(text: &str) -> Vec<String> {
     let chars: Vec<_> = text.chars().collect();
-    let runs = chars.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit() && a.is_alphabetic() == b.is_alphabetic());
+    let runs = chars
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit() && a.is_alphabetic() == b.is_alphabetic());
     runs.map(String::from_iter).filter(|run| run.starts_with(char::is_alphanumeric) && run != "T").collect()
 }
 
@@ -59,11 +68,15 @@ pub(super) fn values_for(segments: &[Segment], text: &str) -> Option<Vec<String>
     let (units, mut parts): (Vec<_>, _) = (segments.iter().map(Segment::unit).collect(), parts_of(text));
     match &parts[..] {
         [] => return text.is_empty().then(|| vec![String::new(); segments.len()]),
-        [code] if code.chars().count() == segments.len() => return Some(code.chars().map(String::from).collect()),
+        [code] if code.chars().count() == segments.len() => {
+            return Some(code.chars().map(String::from).collect());
+        }
         _ => {}
     }
     let [hour, period] = [Unit::Hour, Unit::Period].map(|unit| units.iter().position(|other| *other == unit));
-    if let (Some(hour), Some(period)) = (hour, period) && parts.len() + 1 == units.len() {
+    if let (Some(hour), Some(period)) = (hour, period)
+        && parts.len() + 1 == units.len()
+    {
         let at = hour - usize::from(period < hour);
         let of_day: u32 = parts[at].parse().ok().filter(|hour| *hour < 24)?;
         parts[at] = format!("{:02}", (of_day + 11) % 12 + 1);
@@ -103,8 +116,13 @@ mod tests {
             ("a b c d", "7305", Some("7 3 0 5")),
             ("month day year", "next spring", None),
         ] {
-            let segments: Vec<_> = hints.split(' ').map(|hint| Segment { hint: hint.into(), ..Segment::default() }).collect();
-            assert_eq!(values_for(&segments, text).map(|values| values.join(" ")).as_deref(), expected, "{text}");
+            let segments: Vec<_> =
+                hints.split(' ').map(|hint| Segment { hint: hint.into(), ..Segment::default() }).collect();
+            assert_eq!(
+                values_for(&segments, text).map(|values| values.join(" ")).as_deref(),
+                expected,
+                "{text}"
+            );
         }
     }
 }

@@ -17,14 +17,18 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
     let document = cx.tree.in_document(key.doc);
     let segments = document.read_segments(key.node).await?;
     let Some(values) = values_for(&segments, text) else {
-        let name = |segment: &Segment| segment.hint.split([',', ' ']).find(|word| !word.is_empty()).unwrap_or(&segment.text).into();
+        let name = |segment: &Segment| {
+            segment.hint.split([',', ' ']).find(|word| !word.is_empty()).unwrap_or(&segment.text).into()
+        };
         return Err(Obstacle::TakesSegments(segments.iter().map(name).collect()).of(&element.label));
     };
     let action = begin(cx, element);
     cx.send(&[]).await?;
     for (at, value) in (0..PASSES).flat_map(|_| values.iter().enumerate()) {
         let now = document.read_segments(key.node).await?;
-        if let Some(segment) = now.get(at).filter(|segment| !segment.holds(value)) && document.enter_segment(segment.node).await? {
+        if let Some(segment) = now.get(at).filter(|segment| !segment.holds(value))
+            && document.enter_segment(segment.node).await?
+        {
             fill(cx, key, at, segment, value).await?;
         }
     }
@@ -34,7 +38,11 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
         return Ok(action.unread());
     }
     let is_reached = end.iter().zip(&values).all(|(segment, value)| segment.holds(value));
-    Ok(judged(action, is_reached, end.iter().map(|segment| segment.text.as_str()).collect::<Vec<_>>().join(" ")))
+    Ok(judged(
+        action,
+        is_reached,
+        end.iter().map(|segment| segment.text.as_str()).collect::<Vec<_>>().join(" "),
+    ))
 }
 
 async fn fill(cx: &Context<'_>, field: Key, at: usize, segment: &Segment, value: &str) -> Result<()> {

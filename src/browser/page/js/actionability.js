@@ -44,7 +44,10 @@ export function checkActionability(options, scrolls = WAYS_TO_SCROLL) {
   if (field === null) return { state: "unfit" };
   const { node, purpose } = options;
   const option = purpose === "press" && node instanceof HTMLOptionElement && isInDropDown(node) ? node : null;
-  const seen = checkPointer({ ...options, node: field?.node ?? option?.closest("select") ?? partToAimAt(node, purpose) }, scrolls);
+  const seen = checkPointer(
+    { ...options, node: field?.node ?? option?.closest("select") ?? partToAimAt(node, purpose) },
+    scrolls,
+  );
   return seen.state === "ready" ? { ...seen, field, option: option?.label } : seen;
 }
 
@@ -84,7 +87,8 @@ export const checkWithoutScrolling = (options) =>
 function checkPointer({ node, purpose, words, scroll }, scrolls) {
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
-  if ((purpose === "press" || purpose === "type") && isDisabled(controlOf(node) ?? node)) return { state: "disabled" };
+  if ((purpose === "press" || purpose === "type") && isDisabled(controlOf(node) ?? node))
+    return { state: "disabled" };
   if (!hasLayout()) return checkByStyle(target, purpose);
   const accepts = reaches(target, purpose === "type");
   // A styled checkbox is pressed through its label, and a code editor's own field cannot be seen.
@@ -104,7 +108,8 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   const first = surfaces[0] && elementOf(surfaces[0]);
   if (!first || (purpose === "type" && !isShown(target))) return { state: "hidden" };
   const [frame] = standIns.filter((one) => holds(one, target) && !one.matches("label,body"));
-  const within = purpose === "type" && standIns[0] ? reaches(standIns[0], true) : frame ? reaches(frame, false) : accepts;
+  const within =
+    purpose === "type" && standIns[0] ? reaches(standIns[0], true) : frame ? reaches(frame, false) : accepts;
   const look = () =>
     findPoint(
       surfaces.flatMap((one) => boxesOf(one, words)),

@@ -25,7 +25,8 @@ export const isOwnControl = (element) =>
 export function pointOnWords(target, words) {
   const box = target.getBoundingClientRect();
   if (!target.firstElementChild && !target.shadowRoot) return null;
-  if (target.matches("[contenteditable],[role=slider],svg") || (box.height > AREA_HEIGHT && !words)) return null;
+  if (target.matches("[contenteditable],[role=slider],svg") || (box.height > AREA_HEIGHT && !words))
+    return null;
   const whole = squeeze(target.textContent);
   const isApart = (/** @type {Element} */ inner) =>
     inner.matches(CONTROL) ||

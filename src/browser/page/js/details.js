@@ -25,9 +25,13 @@ function factsOf(element) {
   if (element.matches("[role=slider],[role=spinbutton],[type=range]")) return { value: rangeValue(element) };
   if (element instanceof HTMLTextAreaElement || isEditingHost(element)) {
     const lines = hiddenLines(element);
-    return { lines: lines.length > 0 && lines, partial: (lines.length > 0 || isEditingHost(element)) && drawsPart(element) };
+    return {
+      lines: lines.length > 0 && lines,
+      partial: (lines.length > 0 || isEditingHost(element)) && drawsPart(element),
+    };
   }
-  const number = (/** @type {string} */ name) => Math.max(parseInt(element.getAttribute(name) ?? "") || 0, 0) || false;
+  const number = (/** @type {string} */ name) =>
+    Math.max(parseInt(element.getAttribute(name) ?? "") || 0, 0) || false;
   const sort = element.getAttribute("aria-sort");
   return {
     rowIndex: element.matches("tr,[role=row]") && number("aria-rowindex"),

@@ -22,13 +22,20 @@ function wordsOf(element) {
 function itemOf(element, other) {
   const chain = lineage(element);
   const beside = chain.find((one) => !holds(one, other) && holds(parentOf(one) ?? one, other));
-  const row = closest(element, "li,tr,[draggable=true],[role=row],[role=listitem],[role=option],[role=treeitem],[role=tab]");
+  const row = closest(
+    element,
+    "li,tr,[draggable=true],[role=row],[role=listitem],[role=option],[role=treeitem],[role=tab]",
+  );
   const isCard = (/** @type {Element} */ one) =>
     [one.previousElementSibling, one.nextElementSibling].some(
-      (next) => next?.localName === one.localName && next.classList[0] === one.classList[0] && next.childElementCount === one.childElementCount,
+      (next) =>
+        next?.localName === one.localName &&
+        next.classList[0] === one.classList[0] &&
+        next.childElementCount === one.childElementCount,
     );
   const own = row && !holds(row, other) ? row : chain.find((one) => !holds(one, other) && isCard(one));
-  const fillsParent = (/** @type {Element} */ one) => parentOf(one)?.childElementCount === 1 && one !== beside;
+  const fillsParent = (/** @type {Element} */ one) =>
+    parentOf(one)?.childElementCount === 1 && one !== beside;
   // Items of one list are siblings, however each is wrapped.
   const wrapped = lineage(own ?? element).find((one) => !fillsParent(one));
   return wrapped === beside && beside ? beside : (own ?? wrapped ?? element);
@@ -51,18 +58,27 @@ function itemsOf(list) {
 function places() {
   if (!order) return null;
   const { source, destination, lists } = order;
-  const reads = (/** @type {Element} */ one, /** @type {Item} */ item) => one.isConnected && wordsOf(one) === item.words;
+  const reads = (/** @type {Element} */ one, /** @type {Item} */ item) =>
+    one.isConnected && wordsOf(one) === item.words;
   const kept = lists.find((one) => one.isConnected);
   const target = reads(destination.element, destination)
     ? destination.element
-    : [...(kept?.querySelectorAll(destination.element.localName) ?? [])].find((one) => reads(one, destination) && one.childElementCount === destination.element.childElementCount && (parentOf(one)?.childElementCount ?? 0) > 1);
+    : [...(kept?.querySelectorAll(destination.element.localName) ?? [])].find(
+        (one) =>
+          reads(one, destination) &&
+          one.childElementCount === destination.element.childElementCount &&
+          (parentOf(one)?.childElementCount ?? 0) > 1,
+      );
   const list = target && parentOf(target);
   if (!target || !list) return null;
   const items = itemsOf(list);
   const to = items.indexOf(target);
   const twins = items.filter((one) => one !== target && source.words && reads(one, source));
-  const nearest = twins.toSorted((a, b) => Math.abs(items.indexOf(a) - to) - Math.abs(items.indexOf(b) - to))[0];
-  const own = items.includes(source.element) && (reads(source.element, source) || !nearest) ? source.element : nearest;
+  const nearest = twins.toSorted(
+    (a, b) => Math.abs(items.indexOf(a) - to) - Math.abs(items.indexOf(b) - to),
+  )[0];
+  const own =
+    items.includes(source.element) && (reads(source.element, source) || !nearest) ? source.element : nearest;
   return { items, from: own ? items.indexOf(own) : -1, to };
 }
 
@@ -132,7 +148,12 @@ export function dropPoint({ node }) {
     element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   }
   const part = visiblePart(element.getBoundingClientRect(), element) ?? element.getBoundingClientRect();
-  const points = [0.5, 0.25, 0.75].flatMap((down) => [0.5, 0.25, 0.75].map((across) => ({ x: part.left + part.width * across, y: part.top + part.height * down })));
+  const points = [0.5, 0.25, 0.75].flatMap((down) =>
+    [0.5, 0.25, 0.75].map((across) => ({
+      x: part.left + part.width * across,
+      y: part.top + part.height * down,
+    })),
+  );
   return points.find(({ x, y }) => holds(element, elementAt(x, y))) ?? middleOf(part);
 }
 

@@ -57,7 +57,8 @@ function withoutLineNumbers(rows) {
   const isNumber = (/** @type {Placed[]} */ [first, second]) =>
     first && /^\s*\d+\s*$/.test(first.text.data) && (!second || blockOf(first) !== blockOf(second));
   const numbered = rows.filter(isNumber);
-  const hasGutter = numbered.some((row) => row.length > 1) || (rows.length === 1 && rows[0]?.[0]?.text.data === "1");
+  const hasGutter =
+    numbered.some((row) => row.length > 1) || (rows.length === 1 && rows[0]?.[0]?.text.data === "1");
   return hasGutter ? rows.map((row) => (numbered.includes(row) ? row.slice(1) : row)) : rows;
 }
 
@@ -67,16 +68,24 @@ function withoutLineNumbers(rows) {
  */
 export function drawnLines(field, counts = () => true) {
   const surface = surfaceOf(field);
-  const rows = withoutLineNumbers(surface ? rowsIn(surface) : []).map((row) => row.filter(({ text }) => counts(text)));
+  const rows = withoutLineNumbers(surface ? rowsIn(surface) : []).map((row) =>
+    row.filter(({ text }) => counts(text)),
+  );
   const margin = Math.min(...rows.map(([first]) => first?.box.left ?? Infinity));
   return rows.flatMap((row) => {
     let [line, end] = ["", margin];
     for (const { text, box } of row) {
-      const gap = text.data.includes("\n") ? 0 : Math.round(((box.left - end) * text.length) / (box.width || 1));
+      const gap = text.data.includes("\n")
+        ? 0
+        : Math.round(((box.left - end) * text.length) / (box.width || 1));
       line += " ".repeat(Math.min(Math.max(gap, 0), 80)) + text.data;
       end = box.right;
     }
-    return line.replaceAll("\u00a0", " ").split("\n").map((part) => part.trimEnd()).filter(Boolean);
+    return line
+      .replaceAll("\u00a0", " ")
+      .split("\n")
+      .map((part) => part.trimEnd())
+      .filter(Boolean);
   });
 }
 
@@ -90,11 +99,17 @@ export function drawsPart(field) {
     const view = surface.getBoundingClientRect();
     const [first, last] = [rows[0]?.[0], rows.at(-1)?.[0]];
     const isFull = first && last && last.box.bottom - first.box.top > view.height - 3 * last.box.height;
-    return Boolean(isFull && rows.length > 3) || Number(first?.text.data) > 1 && withoutLineNumbers(rows) !== rows;
+    return (
+      Boolean(isFull && rows.length > 3) ||
+      (Number(first?.text.data) > 1 && withoutLineNumbers(rows) !== rows)
+    );
   }
   const [scroller, box] = [clippersOf(field)[0], field.getBoundingClientRect()];
   if (box.height < 2 * Math.min(scroller?.clientHeight ?? innerHeight, innerHeight)) return false;
   const withText = [...field.children].filter((child) => child.textContent || child.firstElementChild);
-  const drawn = withText.reduce((sum, child) => sum + (overlap(child.getBoundingClientRect(), box)?.height ?? 0), 0);
+  const drawn = withText.reduce(
+    (sum, child) => sum + (overlap(child.getBoundingClientRect(), box)?.height ?? 0),
+    0,
+  );
   return withText.length > 0 && drawn < box.height / 2;
 }

@@ -67,7 +67,11 @@ function namedLists(control) {
   const drawnFor = (/** @type {Element} */ list) =>
     // A list of no size is there for screen readers, and the one that is drawn stands beside it.
     isRendered(list) && saysItIsOpen(control) && hidesContent(list) ? list.parentElement : list;
-  return owners.flatMap(controlledBy).map(drawnFor).filter((list) => list !== null).filter((list) => !holds(list, control) && isOnShow(list));
+  return owners
+    .flatMap(controlledBy)
+    .map(drawnFor)
+    .filter((list) => list !== null)
+    .filter((list) => !holds(list, control) && isOnShow(list));
 }
 
 /** @param {Choosing} choosing @param {Element} control @param {Element} face */
@@ -89,13 +93,21 @@ function findOptions({ standing, closedPage }, control, face) {
 /** The field that narrows the list. @param {Choosing} choosing @param {Element} control @param {Element} face */
 function filterOf({ closedPage, options }, control, face) {
   const takesText = (/** @type {Element | null} */ one) =>
-    one instanceof HTMLInputElement && hasValue(one) && !one.readOnly && !one.disabled && isShown(one) &&
+    one instanceof HTMLInputElement &&
+    hasValue(one) &&
+    !one.readOnly &&
+    !one.disabled &&
+    isShown(one) &&
     !one.matches("[inputmode=none],[aria-readonly=true],[aria-hidden=true],[type=password]");
   const popup = lineage(options[0] ?? null).findLast((one) => !closedPage.has(one));
   const isPart = (/** @type {Element} */ one) =>
-    holds(control, one) || !closedPage.has(one) || (holds(face, one) && one.matches("[aria-autocomplete],[type=search],[autocomplete=off]"));
+    holds(control, one) ||
+    !closedPage.has(one) ||
+    (holds(face, one) && one.matches("[aria-autocomplete],[type=search],[autocomplete=off]"));
   const near = [control, focused(), ...(popup ? descendants(popup) : []), ...descendants(face)];
-  return /** @type {HTMLInputElement | undefined} */ (near.find((one) => one && takesText(one) && isPart(one)));
+  return /** @type {HTMLInputElement | undefined} */ (
+    near.find((one) => one && takesText(one) && isPart(one))
+  );
 }
 
 /** What the closed control shows. @param {Element} control @param {Element} face @param {Element[]} options */
@@ -103,7 +115,7 @@ function shownBy(control, face, options) {
   const isList = (/** @type {Element} */ inner) =>
     !holds(inner, control) && (inner.matches("label") || options.includes(inner));
   const fields = [face, ...descendants(face)].filter(
-    (one) => one instanceof HTMLInputElement && (hasValue(one) || one.type === "hidden") && !isSecret(one),
+    (one) => one instanceof HTMLInputElement && (one.type === "hidden" || hasValue(one)) && !isSecret(one),
   );
   const said = ["aria-label", "title"].map((name) => control.getAttribute(name));
   const values = fields.map((field) => /** @type {HTMLInputElement} */ (field).value);
@@ -127,7 +139,12 @@ export function readChoices() {
     inDialog: closest(control, "dialog,[role=dialog]") !== null,
     options: describeOptions(options, multiple),
     shown: choosing.standing || !control.isConnected ? [] : shownBy(control, face, options),
-    behind: [...(native?.options ?? [])].map(({ label, value, selected }) => ({ label: squeeze(label), value, selected, disabled: false })),
+    behind: [...(native?.options ?? [])].map(({ label, value, selected }) => ({
+      label: squeeze(label),
+      value,
+      selected,
+      disabled: false,
+    })),
     filter,
     filterText: filter?.value ?? "",
   };
@@ -141,8 +158,12 @@ export async function scrollChoices({ toTop }) {
   const last = choosing?.options.findLast((option) => option.isConnected);
   const control = choosing?.chain[0];
   const scrolls = (/** @type {Element} */ one) =>
-    one.scrollHeight > one.clientHeight + 8 && getComputedStyle(one).overflowY !== "visible" && one.clientHeight > 20;
-  const list = lineage(hasLayout() && last ? last : null).find((one) => (one === control || !holds(one, control ?? null)) && scrolls(one));
+    one.scrollHeight > one.clientHeight + 8 &&
+    getComputedStyle(one).overflowY !== "visible" &&
+    one.clientHeight > 20;
+  const list = lineage(hasLayout() && last ? last : null).find(
+    (one) => (one === control || !holds(one, control ?? null)) && scrolls(one),
+  );
   if (!list || !last) return false;
   const before = list.scrollTop;
   const ahead = last.getBoundingClientRect().top - list.getBoundingClientRect().top;

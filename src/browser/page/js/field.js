@@ -26,7 +26,9 @@ function fieldOf(node) {
   );
   const enabled = inside.filter((one) => !one.matches(":disabled,[aria-hidden=true]"));
   const [only, another] = enabled.length ? enabled : inside;
-  return only && !another ? only : closest(element, "[role=textbox],:is(canvas,[role=application])[tabindex]");
+  return only && !another
+    ? only
+    : closest(element, "[role=textbox],:is(canvas,[role=application])[tabindex]");
 }
 
 /** @param {Element} field */
@@ -60,7 +62,8 @@ export function describeField(node) {
       (hasValue(field) && field.readOnly) ||
       field.ariaReadOnly === "true" ||
       (!valued && field.getAttribute("contenteditable") === "false"),
-    terminal: field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
+    terminal:
+      field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
     secret: type === "password" || isSecret(field),
     suggests: field.matches(
       "[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]",

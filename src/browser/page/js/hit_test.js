@@ -33,7 +33,8 @@ export function boxesOf(node, words = "") {
   if (own.length) return own;
   // The box of a level or upright line leaves its stroke out.
   const line = node instanceof SVGGraphicsElement ? node.getBoundingClientRect() : null;
-  if (line && line.width + line.height > 0) return [new DOMRect(line.x - 1, line.y - 1, line.width + 2, line.height + 2)];
+  if (line && line.width + line.height > 0)
+    return [new DOMRect(line.x - 1, line.y - 1, line.width + 2, line.height + 2)];
   const range = document.createRange();
   range.selectNodeContents(node);
   const at = node instanceof Text && words ? node.data.toLowerCase().indexOf(words.toLowerCase()) : -1;
@@ -73,7 +74,12 @@ function isDecoration(hit, field) {
 
 /** @param {DOMRect | null} box */
 const spotsIn = (box) =>
-  box ? SPOTS.map(([across = 0, down = 0]) => ({ x: box.left + box.width * across, y: box.top + box.height * down })) : [];
+  box
+    ? SPOTS.map(([across = 0, down = 0]) => ({
+        x: box.left + box.width * across,
+        y: box.top + box.height * down,
+      }))
+    : [];
 
 /** The points to try, the cheapest to find first. @param {DOMRect[]} boxes @param {Element} target */
 function* candidates(boxes, target) {

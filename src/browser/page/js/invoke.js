@@ -29,7 +29,14 @@ import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synt
 import { findText, selectText } from "./text_selection.js";
 import { readTree } from "./tree.js";
 import { enterField, readField, readFieldOnceDrawn } from "./typing.js";
-import { enterSegment, moveRange, readRange, readSegments, readStars, releaseRange } from "./value_controls.js";
+import {
+  enterSegment,
+  moveRange,
+  readRange,
+  readSegments,
+  readStars,
+  releaseRange,
+} from "./value_controls.js";
 import { keepSecret } from "./walk.js";
 
 /** @type {Record<string, (options: any) => unknown>} */

@@ -43,9 +43,14 @@ export function widgetFor(select) {
     if (one.matches("label,select") || !isShown(one)) return false;
     if (one.matches(OPENER) || one.querySelector(OPENER)) return true;
     const text = squeeze(one.textContent);
-    return labels.includes(text) || (labels.length > 1 && labels.slice(0, 3).every((label) => text.includes(label)));
+    return (
+      labels.includes(text) ||
+      (labels.length > 1 && labels.slice(0, 3).every((label) => text.includes(label)))
+    );
   };
-  const around = lineage(select).slice(1, 3).find((one) => one.matches(`${OPENER},[tabindex='0']`) && isShown(one));
+  const around = lineage(select)
+    .slice(1, 3)
+    .find((one) => one.matches(`${OPENER},[tabindex='0']`) && isShown(one));
   const beside = [select.nextElementSibling, select.previousElementSibling];
   return around ?? beside.find((one) => one && standsIn(one)) ?? null;
 }
@@ -65,10 +70,13 @@ export function listControlOf(node) {
   const widget = own instanceof HTMLSelectElement ? widgetFor(own) : null;
   if (widget) return widget.matches(LIST) ? widget : (onlyListIn(widget) ?? widget);
   const near = lineage(element).slice(0, 3);
-  const isCaption = own === element && !element.firstElementChild && getComputedStyle(element).cursor !== "pointer";
+  const isCaption =
+    own === element && !element.firstElementChild && getComputedStyle(element).cursor !== "pointer";
   const found =
     (own.matches(`${LIST},input,button`) ? own : null) ??
-    near.flatMap((one) => referrers(one, "aria-labelledby")).find((one) => one.matches(LIST) && isShown(one)) ??
+    near
+      .flatMap((one) => referrers(one, "aria-labelledby"))
+      .find((one) => one.matches(LIST) && isShown(one)) ??
     onlyListIn(element) ??
     closest(element, LIST) ??
     (isCaption || own.matches("label") ? near.slice(1).map(onlyListIn).find(Boolean) : null) ??
@@ -81,11 +89,18 @@ export function listControlOf(node) {
 /** The box around a control in which its value is drawn. @param {Element} control */
 export function faceOf(control) {
   const isAnother = (/** @type {Element} */ one) =>
-    !holds(one, control) && !holds(control, one) && isShown(one) && !one.matches("[aria-hidden=true],[tabindex='-1']");
+    !holds(one, control) &&
+    !holds(control, one) &&
+    isShown(one) &&
+    !one.matches("[aria-hidden=true],[tabindex='-1']");
   const room = hasLayout() ? Math.max(3 * control.getBoundingClientRect().height, 120) : Infinity;
   let face = control;
   for (const around of lineage(control).slice(1, 7)) {
-    if (around.matches("body,form,main,dialog,[role=dialog],tr") || around.getBoundingClientRect().height > room) break;
+    if (
+      around.matches("body,form,main,dialog,[role=dialog],tr") ||
+      around.getBoundingClientRect().height > room
+    )
+      break;
     if ([...around.querySelectorAll("[role=combobox],select,textarea")].some(isAnother)) break;
     face = around;
   }
@@ -94,15 +109,18 @@ export function faceOf(control) {
 
 /** What to press to open a list whose own element may be a sliver. @param {Element} control */
 export function openerOf(control) {
-  const isRoomy = (/** @type {Element} */ one) => isPerceivable(one) && one.getBoundingClientRect().width >= 12;
+  const isRoomy = (/** @type {Element} */ one) =>
+    isPerceivable(one) && one.getBoundingClientRect().width >= 12;
   return hasLayout() ? (lineage(control).slice(0, 4).find(isRoomy) ?? control) : control;
 }
 
 /** The native list that a widget keeps its value in. @param {Element} face @param {Element} control */
 export function nativeListBehind(face, control) {
   const lists = [...((parentOf(face) ?? face).querySelectorAll("select") ?? [])];
-  return lists.find((select) => {
-    const widget = widgetFor(select);
-    return widget && holds(widget, control);
-  }) ?? null;
+  return (
+    lists.find((select) => {
+      const widget = widgetFor(select);
+      return widget && holds(widget, control);
+    }) ?? null
+  );
 }

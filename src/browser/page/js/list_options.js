@@ -17,17 +17,22 @@ export function markedOptions(nodes) {
   if (byRole.length) return byRole;
   // A styled box is itself not shown, but its label is.
   const boxes = elements.map((one) => (one instanceof HTMLLabelElement ? one.control : one));
-  return [...new Set(boxes)].filter((one) => one !== null).filter((one) => one.matches(TICK_BOX) && nameOf(one, "checkbox"));
+  return [...new Set(boxes)]
+    .filter((one) => one !== null)
+    .filter((one) => one.matches(TICK_BOX) && nameOf(one, "checkbox"));
 }
 
 /** Each block of words, for a list that gives its options no role. @param {(Element | Text)[]} nodes */
 export function plainOptions(nodes) {
   const itemOf = (/** @type {Text} */ text) => {
     let item = parentOf(text);
-    while (item && !item.matches(`${CONTROL},label`) && flowsInline(getComputedStyle(item))) item = parentOf(item);
+    while (item && !item.matches(`${CONTROL},label`) && flowsInline(getComputedStyle(item)))
+      item = parentOf(item);
     return item;
   };
-  return [...new Set(nodes.filter((node) => node instanceof Text).map(itemOf))].filter((item) => item !== null);
+  return [...new Set(nodes.filter((node) => node instanceof Text).map(itemOf))].filter(
+    (item) => item !== null,
+  );
 }
 
 /** @param {Element} inner */
@@ -45,7 +50,9 @@ function tickOf(option) {
 function drawnTicks(options) {
   const icons = options.map((option) => [...descendants(option)].find((one) => one.matches("svg,i")));
   const drawn = icons.map((icon) => (icon?.checkVisibility() ? isPerceivable(icon) : null));
-  return drawn.includes(false) && !options.some((option) => option.hasAttribute("aria-expanded")) ? drawn : [];
+  return drawn.includes(false) && !options.some((option) => option.hasAttribute("aria-expanded"))
+    ? drawn
+    : [];
 }
 
 /** The arrow before the words of a closed branch. @param {Element} option */
@@ -56,7 +63,14 @@ function expanderOf(option) {
   const isArrow = (/** @type {Element} */ one) => {
     const box = one.getBoundingClientRect();
     const looksActive = one.matches("button,svg,i") || getComputedStyle(one).cursor === "pointer";
-    return looksActive && isPerceivable(one) && box.width <= 40 && box.right <= start + 1 && !one.matches(TICK_BOX) && !one.querySelector(TICK_BOX);
+    return (
+      looksActive &&
+      isPerceivable(one) &&
+      box.width <= 40 &&
+      box.right <= start + 1 &&
+      !one.matches(TICK_BOX) &&
+      !one.querySelector(TICK_BOX)
+    );
   };
   return [...descendants(option)].find(isArrow) ?? null;
 }

@@ -62,7 +62,9 @@ function scrollerFor(node, sideways) {
 function hidesMore(element, sideways) {
   const { most } = positionOf(element, sideways);
   const overflow = getComputedStyle(element)[sideways ? "overflowX" : "overflowY"];
-  return overflow === "hidden" && most > (sideways ? element.clientWidth : element.clientHeight) / 2 && most > 40;
+  return (
+    overflow === "hidden" && most > (sideways ? element.clientWidth : element.clientHeight) / 2 && most > 40
+  );
 }
 
 /**
@@ -98,14 +100,16 @@ export function scrollAlong({ node, sideways, sign, amount }) {
       : [innerWidth, innerHeight];
   const distance = sign * (amount ?? Math.round(0.85 * (view[sideways ? 0 : 1] ?? 0)));
   const from = scrollPosition({ sideways }).at;
-  if (over || !scroller) return { from, distance, wheel: over?.point ?? { x: innerWidth / 2, y: innerHeight / 2 } };
+  if (over || !scroller)
+    return { from, distance, wheel: over?.point ?? { x: innerWidth / 2, y: innerHeight / 2 } };
   scroller.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
   return { from, distance: scrollPosition({ sideways }).at - from, wheel: null };
 }
 
 /** Takes what the wheel has moved the rest of the way, which a browser may cut short. @param {{sideways: boolean, to: number}} options */
 export function finishScroll({ sideways, to }) {
-  if (scroller === pageScroller()) scroller.scrollTo({ [sideways ? "left" : "top"]: to, behavior: "instant" });
+  if (scroller === pageScroller())
+    scroller.scrollTo({ [sideways ? "left" : "top"]: to, behavior: "instant" });
 }
 
 /** @param {Element} element @param {number} attempt */
@@ -118,11 +122,12 @@ export function bringIntoView(element, attempt) {
   });
 }
 
-/** @param {{node: Node | null}} options */
-export function scrollToNode({ node }) {
+/** @param {{node: Node | null, ifNeeded: boolean}} options */
+export function scrollToNode({ node, ifNeeded }) {
   const element = node && elementOf(node);
   if (!node || !element || !boxesOf(node).length) return false;
-  bringIntoView(element, 0);
+  if (ifNeeded) element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  else bringIntoView(element, 0);
   scroller =
     lineage(element)
       .slice(1)
@@ -131,7 +136,8 @@ export function scrollToNode({ node }) {
 }
 
 /** @param {{sideways: boolean}} options */
-export const scrollPosition = ({ sideways }) => positionOf(scroller?.isConnected ? scroller : pageScroller(), sideways);
+export const scrollPosition = ({ sideways }) =>
+  positionOf(scroller?.isConnected ? scroller : pageScroller(), sideways);
 
 export function viewport() {
   const { scrollWidth, scrollHeight } = pageScroller();

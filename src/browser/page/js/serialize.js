@@ -1,5 +1,6 @@
 // Writes what is shown as HTML.
 
+import { gridRows } from "./aria_grid.js";
 import { childrenOf, elementOf } from "./dom.js";
 import { isRendered, isShown } from "./visibility.js";
 
@@ -64,12 +65,30 @@ function tagOf(element) {
     : "div";
 }
 
+/** @typedef {string | [node: Node, depth: number, visible: boolean]} Piece */
+
+/** @param {Element[][]} rows @param {number} depth @returns {Piece[]} */
+function tableOf(rows, depth) {
+  /** @param {Element} cell @returns {Piece[]} */
+  const write = (cell) => {
+    const tag = cell.role === "columnheader" ? "th" : "td";
+    /** @type {Piece[]} */
+    const content = [...childrenOf(cell)].map((child) => [child, depth + 3, true]);
+    return [`<${tag}>`, ...content, `</${tag}>`];
+  };
+  return rows.length
+    ? ["<table>", ...rows.flatMap((row) => ["<tr>", ...row.flatMap(write), "</tr>"]), "</table>"]
+    : [];
+}
+
 /** What is shown, as HTML. A frame stands in it as its element. @param {{node: Node | null}} options */
 export function serialize({ node }) {
   /** @type {(string | Element)[]} */
   const parts = [];
   let html = "";
-  /** @type {(string | [Node, number, boolean])[]} */
+  /** The cells of grids, which are written as tables. @type {Set<Element>} */
+  const tabled = new Set();
+  /** @type {Piece[]} */
   const todo = [[(node && elementOf(node)) ?? document.documentElement, 0, true]];
   for (let next = todo.pop(); next !== undefined; next = todo.pop()) {
     if (typeof next === "string") {
@@ -78,7 +97,8 @@ export function serialize({ node }) {
     }
     const [one, depth, visible] = next;
     if (one instanceof Text && visible) html += escapeHtml(one.data);
-    if (!(one instanceof Element) || SKIPPED.has(one.localName) || !isRendered(one)) continue;
+    if (!(one instanceof Element) || SKIPPED.has(one.localName) || tabled.has(one) || !isRendered(one))
+      continue;
     const shown = isShown(one) || getComputedStyle(one).visibility === "visible";
     if (one.matches("iframe,frame")) {
       if (shown) parts.push(html, one);
@@ -97,6 +117,9 @@ export function serialize({ node }) {
     else {
       const ownText = shown && !one.matches("details:not([open]),video,audio");
       for (const child of [...childrenOf(one)].toReversed()) todo.push([child, depth + 1, ownText]);
+      const rows = gridRows(one);
+      for (const cell of rows.flat()) tabled.add(cell);
+      for (const piece of tableOf(rows, depth).toReversed()) todo.push(piece);
     }
   }
   return [...parts, html];

@@ -60,9 +60,10 @@ export async function pollActivity({ frame, sinceInput }) {
     stirred: changeCount() !== before,
     animating:
       !parsing &&
-      (isGliding() || runningAnimations().some(
-        (animation) => !earlierAnimations.has(animation) && matters(movedBy(animation)),
-      )),
+      (isGliding() ||
+        runningAnimations().some(
+          (animation) => !earlierAnimations.has(animation) && matters(movedBy(animation)),
+        )),
     parsing,
   };
 }

@@ -34,7 +34,9 @@ function describeSvg(shape, style) {
   const kind = corners === 3 ? "triangle" : shape.localName;
   const isOpen = shape instanceof SVGGeometryElement && /line|path/.test(kind) && !fill;
   const matrix = isOpen && shape.getScreenCTM();
-  const ends = matrix ? [0, shape.getTotalLength()].map((at) => shape.getPointAtLength(at).matrixTransform(matrix)) : [];
+  const ends = matrix
+    ? [0, shape.getTotalLength()].map((at) => shape.getPointAtLength(at).matrixTransform(matrix))
+    : [];
   return colour && { kind, colour, outlined: !fill && !isOpen, ends: ends.map(({ x, y }) => ({ x, y })) };
 }
 
@@ -44,7 +46,8 @@ function describeBox(element, style) {
   if (element.textContent?.trim() || element.matches("input,select,textarea,img,html,body")) return null;
   const colour = Math.min(width, height) >= 4 ? channelsOf(style.backgroundColor) : null;
   const radius = parseFloat(style.borderTopLeftRadius);
-  const isRound = Math.abs(width - height) < 2 && radius >= (style.borderTopLeftRadius.endsWith("%") ? 50 : width / 2);
+  const isRound =
+    Math.abs(width - height) < 2 && radius >= (style.borderTopLeftRadius.endsWith("%") ? 50 : width / 2);
   return colour && { kind: isRound ? "circle" : "rect", colour, outlined: false, ends: [] };
 }
 

@@ -17,9 +17,14 @@ export function selectedText() {
 
 /** The first place of `wanted` among the texts under `root`, whatever white space it has. @param {Node} root @param {string} wanted */
 function rangeOf(root, wanted) {
-  const places = [...textsUnder(root)].flatMap((text) => Array.from(text.data.matchAll(/\S/g), ({ index }) => ({ text, index })));
+  const places = [...textsUnder(root)].flatMap((text) =>
+    Array.from(text.data.matchAll(/\S/g), ({ index }) => ({ text, index })),
+  );
   const bare = wanted.replace(/\s/g, "");
-  const at = places.map(({ text, index }) => text.data[index]).join("").indexOf(bare);
+  const at = places
+    .map(({ text, index }) => text.data[index])
+    .join("")
+    .indexOf(bare);
   const [first, last] = [places[at], places[at + bare.length - 1]];
   if (!first || !last) return null;
   const range = document.createRange();
@@ -29,7 +34,8 @@ function rangeOf(root, wanted) {
 }
 
 /** @param {Node} node */
-const holderOf = (node) => (node instanceof HTMLTextAreaElement && isConduit(node) ? surfaceOf(node) : elementOf(node));
+const holderOf = (node) =>
+  node instanceof HTMLTextAreaElement && isConduit(node) ? surfaceOf(node) : elementOf(node);
 
 /**
  * Scrolls to the text, and gives the points to drag between: none if the pointer cannot select it. Null if the
@@ -75,7 +81,12 @@ export function selectText({ node, text }) {
     const active = focused();
     if (editor instanceof HTMLElement) editor.focus({ preventScroll: true });
     else if (hasValue(active)) active.blur();
-    getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
+    getSelection()?.setBaseAndExtent(
+      range.startContainer,
+      range.startOffset,
+      range.endContainer,
+      range.endOffset,
+    );
   }
   return selectedText();
 }

@@ -61,9 +61,14 @@ function keepCaret(typing, event) {
   if (!(field instanceof HTMLInputElement || (hasValue(field) && !isConduit(field)))) return;
   const { selectionStart: start, selectionEnd: end, value } = field;
   const rest = value.slice(start ?? value.length).toLowerCase();
-  const isOwnText = start === end && rest !== "" && (start === 0 || rest.length > 1) && typing.sent.toLowerCase().endsWith(rest);
+  const isOwnText =
+    start === end &&
+    rest !== "" &&
+    (start === 0 || rest.length > 1) &&
+    typing.sent.toLowerCase().endsWith(rest);
   if (isOwnText) field.setSelectionRange(value.length, value.length);
-  if (event instanceof InputEvent) typing.sent = event.inputType === "insertText" ? typing.sent + (event.data ?? "") : "";
+  if (event instanceof InputEvent)
+    typing.sent = event.inputType === "insertText" ? typing.sent + (event.data ?? "") : "";
 }
 
 /** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field */
@@ -202,7 +207,10 @@ function viewField(typing) {
   return {
     text,
     beside: text.endsWith(typing.sent) && typing.sent ? [] : newWordsAround(typing),
-    completion: isPlain && last.selectionEnd === text.length && last.selectionStart ? text.slice(last.selectionStart) : "",
+    completion:
+      isPlain && last.selectionEnd === text.length && last.selectionStart
+        ? text.slice(last.selectionStart)
+        : "",
     partial: last !== null && !isPlain && drawsPart(last),
     formatted: Boolean(last?.querySelector(FORMATTED)),
     fields: boxes.length,

@@ -43,7 +43,8 @@ function noteScroll(event) {
 }
 
 export function watchUnseenChanges() {
-  for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, noteInput, { capture: true, passive: true });
+  for (const type of ["pointerdown", "keydown", "wheel"])
+    addEventListener(type, noteInput, { capture: true, passive: true });
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
 }
 
@@ -53,7 +54,9 @@ export const isGliding = () => scrolled !== null && performance.now() - scrolled
 /** @param {Element} element @param {boolean} sideways */
 export function positionOf(element, sideways) {
   const at = sideways ? element.scrollLeft : element.scrollTop;
-  const most = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
+  const most = sideways
+    ? element.scrollWidth - element.clientWidth
+    : element.scrollHeight - element.clientHeight;
   return { at: Math.round(at), most: Math.max(most, 0), sideways };
 }
 

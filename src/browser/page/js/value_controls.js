@@ -12,7 +12,8 @@ const SEGMENT = "[role=spinbutton],[role=textbox][inputmode=numeric],input:not([
 const STAR = "input[type=radio],[role=radio]";
 
 /** @param {Element} element @param {string} selector */
-const shownIn = (element, selector) => [...descendants(element)].filter((one) => one.matches(selector) && isShown(one));
+const shownIn = (element, selector) =>
+  [...descendants(element)].filter((one) => one.matches(selector) && isShown(one));
 
 /** The parts of a date or time, in their order. @param {Element} field */
 export function segmentsOf(field) {
@@ -20,7 +21,8 @@ export function segmentsOf(field) {
   const all = shownIn(field, SEGMENT).filter((one) => one.localName !== "input" || hasValue(one));
   const spinners = all.filter((one) => one.matches("[role=spinbutton]"));
   const isNarrow = (/** @type {Element} */ one) => one.getBoundingClientRect().width <= 120;
-  const parts = spinners.length > 1 ? spinners : field.matches("[role=group],fieldset") && all.every(isNarrow) ? all : [];
+  const parts =
+    spinners.length > 1 ? spinners : field.matches("[role=group],fieldset") && all.every(isNarrow) ? all : [];
   return parts.length > 1 && parts.length <= 7 ? parts : [];
 }
 
@@ -33,15 +35,19 @@ function isSegment(element) {
 /** A rating's stars with their numbers. None for radio buttons of another kind. @param {Element} group */
 export function starsOf(group) {
   const stars = [...descendants(group)].filter((one) => one.matches(STAR));
-  const said = (/** @type {Element} */ star) => squeeze(star.ariaLabel ?? (labelsOf(star)[0] ?? star).textContent);
+  const said = (/** @type {Element} */ star) =>
+    squeeze(star.ariaLabel ?? (labelsOf(star)[0] ?? star).textContent);
   const numberOf = (/** @type {Element} */ star, /** @type {number} */ index) => {
-    const told = /^\d+([.,]\d+)?/.exec(said(star))?.[0].replace(",", ".") ?? star.getAttribute("aria-posinset");
+    const told =
+      /^\d+([.,]\d+)?/.exec(said(star))?.[0].replace(",", ".") ?? star.getAttribute("aria-posinset");
     if (told !== null) return Number(told);
     const value = star.getAttribute("value");
     if (value !== null && /^[\d.]+$/.test(value)) return Number(value);
     return /\p{L}/u.test(said(star)) ? NaN : index + 1;
   };
-  const numbered = stars.map((node, index) => ({ node, number: numberOf(node, index), ticked: isTicked({ node }) })).filter(({ number }) => !Number.isNaN(number));
+  const numbered = stars
+    .map((node, index) => ({ node, number: numberOf(node, index), ticked: isTicked({ node }) }))
+    .filter(({ number }) => !Number.isNaN(number));
   return numbered.length >= 3 && numbered.length >= stars.length - 1 ? numbered : [];
 }
 
@@ -56,7 +62,15 @@ export function valueControlOf(node, control) {
   if (hasValue(control) && !isStandIn) return null;
   const label = closest(element, "[id]");
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const labelled = label?.textContent === element.textContent ? [...root.querySelectorAll("[aria-labelledby]")].filter((one) => one.getAttribute("aria-labelledby")?.split(/\s+/).includes(label?.id ?? "")) : [];
+  const labelled =
+    label?.textContent === element.textContent
+      ? [...root.querySelectorAll("[aria-labelledby]")].filter((one) =>
+          one
+            .getAttribute("aria-labelledby")
+            ?.split(/\s+/)
+            .includes(label?.id ?? ""),
+        )
+      : [];
   for (const group of [...(isStandIn ? lineage(control).slice(1, 3) : [element]), ...labelled]) {
     if (group.matches(RANGE)) return { node: group, kind: "range" };
     if (group.querySelectorAll("*").length > 200) continue;
@@ -84,7 +98,9 @@ function trackOf(slider) {
   const track = chain.find((one) => handle && length(one) > Math.max(2.5 * breadth(handle), 40));
   if (!hasLayout() || !handle || !track || !slider.matches("[role=slider],[type=range]")) return null;
   const [box, grip] = [track.getBoundingClientRect(), middleOf(handle.getBoundingClientRect())];
-  const ends = vertical ? [box.bottom, box.top].map((y) => ({ ...grip, y })) : [box.left, box.right].map((x) => ({ ...grip, x }));
+  const ends = vertical
+    ? [box.bottom, box.top].map((y) => ({ ...grip, y }))
+    : [box.left, box.right].map((x) => ({ ...grip, x }));
   const isReversed = !vertical && getComputedStyle(track).direction === "rtl";
   return { ends: isReversed ? ends.toReversed() : ends, grip: holds(handle, track) ? null : grip };
 }
@@ -92,7 +108,8 @@ function trackOf(slider) {
 /** @param {{node: Element | null, focus: boolean}} options */
 export function readRange({ node, focus }) {
   if (!node?.isConnected) return null;
-  if (focus && (node instanceof HTMLElement || node instanceof SVGElement)) node.focus({ preventScroll: true });
+  if (focus && (node instanceof HTMLElement || node instanceof SVGElement))
+    node.focus({ preventScroll: true });
   const native = node instanceof HTMLInputElement;
   const bound = (/** @type {string} */ name, /** @type {number} */ usual) =>
     native ? (numberIn(node, name) ?? usual) : numberIn(node, `aria-value${name}`);
@@ -113,7 +130,8 @@ export function readRange({ node, focus }) {
 export function moveRange({ node, value, quietly }) {
   if (!node) return;
   node.value = String(value);
-  for (const type of quietly ? [] : ["input", "change"]) node.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+  for (const type of quietly ? [] : ["input", "change"])
+    node.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
 }
 
 /** For a page that takes a range's value only when the pointer lets go of it. @param {{node: Element | null}} options */
@@ -126,7 +144,9 @@ export function releaseRange({ node }) {
 export const readSegments = ({ node }) =>
   (node?.isConnected ? segmentsOf(node) : []).map((segment) => ({
     node: segment,
-    hint: [segment.ariaLabel, labelsOf(segment)[0]?.textContent, segment.getAttribute("name")].join(" ").toLowerCase(),
+    hint: [segment.ariaLabel, labelsOf(segment)[0]?.textContent, segment.getAttribute("name")]
+      .join(" ")
+      .toLowerCase(),
     text: squeeze(hasValue(segment) ? segment.value : segment.textContent),
     now: numberIn(segment, "aria-valuenow"),
     max: numberIn(segment, "aria-valuemax", "max"),

@@ -54,7 +54,8 @@ function stateOf(element) {
   if (element instanceof HTMLInputElement) {
     return `${element.checked}${element.indeterminate}${element.validity.valid}${element.value}`;
   }
-  if (element instanceof HTMLTextAreaElement) return element.validity.valid + element.value + hiddenLines(element).join();
+  if (element instanceof HTMLTextAreaElement)
+    return element.validity.valid + element.value + hiddenLines(element).join();
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => option.index).join();
   if (element instanceof HTMLLabelElement && element.control instanceof HTMLInputElement) {
@@ -96,19 +97,27 @@ export function walk(anew, observe) {
     let entry = known.get(element);
     const flipped = entry?.shown !== shown;
     const isField = entry?.isField ?? FIELDS.has(element.localName);
-    const mayBeClipped = measures && shown && around.confined && (element.matches(CONTROL) || Boolean(entry?.mark.includes("clickable")));
+    const mayBeClipped =
+      measures &&
+      shown &&
+      around.confined &&
+      (element.matches(CONTROL) || Boolean(entry?.mark.includes("clickable")));
     const state = (isField ? stateOf(element) : "") + (mayBeClipped && isOutOfView(element) ? "!" : "");
     if (entry && !anew && (flipped || entry.state !== state)) markChanged(element);
     if (entry?.shown && !shown) markRemoved(element);
     const restyle = around.restyle || flipped || isRestyled(element);
     if (!entry)
-      known.set(element, (entry = { shown, state, pointer: false, mark: "", secret: false, isField, confines: false }));
+      known.set(
+        element,
+        (entry = { shown, state, pointer: false, mark: "", secret: false, isField, confines: false }),
+      );
     if (shown && (restyle || entry.state !== state || isTouched(element))) {
       const style = getComputedStyle(element);
       entry.pointer = /^(pointer|grab|move)$/.test(style.cursor);
       // It stays a secret when a "show password" button turns it into text.
       entry.secret ||= isField && asksForPassword(element);
-      entry.confines = measures && (/hidden|clip/.test(style.overflow) || /absolute|fixed/.test(style.position));
+      entry.confines =
+        measures && (/hidden|clip/.test(style.overflow) || /absolute|fixed/.test(style.position));
       const kind = markOf(element, style, around, entry);
       const isPlaced = entry.confines && element.matches(CONTROL);
       const details = detailsOf(element, mayBeClipped || isPlaced);
