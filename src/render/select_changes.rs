@@ -97,8 +97,11 @@ fn removed(changes: &Changes, refs: &RefTable) -> Vec<Listed> {
 }
 
 fn position(outline: &Outline, at: usize) -> String {
-    match outline.lines[..at].iter().rfind(|line| !line.name.is_empty()).map(|line| line.label(None)) {
-        Some(before) => format!(" now after {}{}", label(&before), row_suffix(&before)),
-        None => " now first".into(),
-    }
+    let Some(before) = outline.lines[..at].iter().rfind(|line| !line.name.is_empty()) else {
+        return " now first".into();
+    };
+    let place = if before.end > at { "first in" } else { "after" };
+    let row =
+        if before.row == outline.lines[at].row { String::new() } else { row_suffix(&before.label(None)) };
+    format!(" now {place} {}{row}", label(&before.label(None)))
 }

@@ -3,6 +3,7 @@
 //! Lines are compared by what they say, not by which element says it. A list that reuses its
 //! elements then shows the one row that left, and refs to the rows that shifted stay unconfirmed.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
@@ -115,8 +116,12 @@ impl Diff {
         let alike = pair(&mut gone, &mut came, (|at| token(&old.lines[at]), |at| token(&new.lines[at])));
         diff.changes.extend(moved.into_iter().chain(alike).map(|(_, at)| (at, Kind::Moved)));
         in_place.extend(pair(&mut gone, &mut came, (|at| place(&old.lines[at]), |at| place(&new.lines[at]))));
+        let reordered = LazyCell::new(|| reordered(old, new, deadline));
         for (was, at) in in_place {
-            diff.changes.extend(changed(&old.lines[was], &new.lines[at]).map(|kind| (at, kind)));
+            let (was, line) = (&old.lines[was], &new.lines[at]);
+            let has_moved = line.actionable && wording(was) == wording(line) && reordered.contains(&at);
+            diff.changes
+                .extend(has_moved.then_some(Kind::Moved).or(changed(was, line)).map(|kind| (at, kind)));
         }
         diff.changes.extend(came.into_iter().map(|at| (at, Kind::Added)));
         diff.changes.sort_by_key(|&(at, _)| at);
@@ -133,6 +138,15 @@ impl Diff {
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.changes.iter().all(|(_, kind)| *kind == Kind::Redrawn)
     }
+}
+
+/// The lines whose elements have changed places, whatever their rows now say.
+fn reordered(old: &Outline, new: &Outline, deadline: Option<Instant>) -> HashSet<usize> {
+    let [before, after] = [old, new].map(|outline| {
+        outline.lines.iter().map(|line| (line.key.doc, place(line).0.node)).collect::<Vec<_>>()
+    });
+    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &before, &after, deadline);
+    ops.iter().filter(|op| op.tag() != DiffTag::Equal).flat_map(|op| op.new_range()).collect()
 }
 
 /// The lines that one element has handed to the next, which leaves two outlines reading the same.

@@ -131,7 +131,7 @@ fn split(mut text: &str) -> impl Iterator<Item = &str> {
 fn shape(item: &Item) -> Option<u64> {
     let mut roles: Vec<_> =
         item.printed().take(ROW_LINES + 1).map(|line| (line.actionable, &line.role)).collect();
-    if !(2..=ROW_LINES).contains(&roles.len()) {
+    if !(2..=ROW_LINES).contains(&roles.len()) || item.line.role == "list" {
         return None;
     }
     // A badge or a second button more does not make a row another kind of thing.

@@ -56,9 +56,21 @@ impl Item {
     }
 
     pub fn absorb_children(&mut self) {
+        self.absorb(|_| false);
+    }
+
+    pub fn absorb_all_but_controls(&mut self) {
+        self.absorb(|item| item.line.actionable);
+    }
+
+    fn absorb(&mut self, spares: fn(&Self) -> bool) {
         self.line.restless |= self.children.iter().flat_map(Self::printed).any(|line| line.restless);
         let mut todo = std::mem::take(&mut self.children);
         while let Some(child) = todo.pop() {
+            if spares(&child) {
+                self.children.insert(0, child);
+                continue;
+            }
             self.aliases.push(child.line.key.node);
             self.aliases.extend(child.aliases);
             todo.extend(child.children);

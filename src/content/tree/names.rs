@@ -61,7 +61,13 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
         found.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| named).collect();
     let holds_next =
         |at: usize| found.get(at + 1).is_some_and(|next| next.index < outline.lines[found[at].index].end);
-    (0..found.len()).filter(|&at| !holds_next(at)).map(|at| found[at]).collect()
+    // A caption stands right before the group that it names.
+    let names_next = |at: usize| {
+        let is_group =
+            |next: &Named| next.index == found[at].index + 1 && outline.lines[next.index].role == "group";
+        outline.lines[found[at].index].is_text() && found.get(at + 1).is_some_and(is_group)
+    };
+    (0..found.len()).filter(|&at| !holds_next(at) && !names_next(at)).map(|at| found[at]).collect()
 }
 
 /// The one native list that has an option of this name, and that option.

@@ -94,9 +94,7 @@ impl Builder<'_> {
         }
         // A wrapper around one control is just that control.
         if item.line.actionable && !was_control && !item.line.states.contains(States::DRAGGABLE) {
-            let mut inside = item.inside();
-            if inside.next().is_some_and(|line| line.actionable) && inside.next().is_none() {
-                drop(inside);
+            if wraps_one_control(&item) {
                 (item.line.actionable, item.line.role) = (false, role);
             }
         }
@@ -226,6 +224,20 @@ impl Mark {
     }
 }
 
+/// Whether there is nothing in it but one control and punctuation.
+fn wraps_one_control(item: &Item) -> bool {
+    let (mut todo, mut controls): (Vec<_>, _) = (item.children.iter().collect(), 0);
+    while let Some(inner) = todo.pop() {
+        match &inner.line {
+            _ if inner.silent => todo.extend(&inner.children),
+            line if line.actionable && inner.inside().all(Line::is_text) => controls += 1,
+            line if line.is_text() && line.name.chars().all(|c| "/.:-, ".contains(c)) => {}
+            _ => return false,
+        }
+    }
+    controls == 1
+}
+
 /// Roles that say less than "clickable" does.
 fn is_plain(role: &str) -> bool {
     matches!(role, "" | "label" | "paragraph" | "group" | "term" | "definition" | "image")
@@ -243,6 +255,21 @@ fn make_clickable(line: &mut Line) {
 fn covers(name: &str, text: &str) -> bool {
     let squeeze = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
     name == text || squeeze(name).contains(&squeeze(text))
+}
+
+/// Whether a grid's row holds only short texts, and the box that selects it.
+fn is_ticked_as_a_whole(row: &Item) -> bool {
+    let is_cell = |cell: &Item| cell.line.role == "gridcell" && !cell.unread;
+    let is_plain = |line: &&Line| {
+        !line.actionable
+            && line.note.is_empty()
+            && line.name.len() <= 300
+            && (line.is_text() || (line.role == "gridcell" && line.name.is_empty()))
+    };
+    let mut others = row.inside().filter(|line| !is_plain(line));
+    row.children.iter().all(is_cell)
+        && others.next().is_some_and(|line| line.role == "checkbox")
+        && others.next().is_none()
 }
 
 /// A row of plain cells is one line. In any other, an empty cell keeps its place.
@@ -263,6 +290,16 @@ fn row(mut item: Item) -> Item {
         item.line.name = cells.join(" | ");
         item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
         item.absorb_children();
+    } else if is_ticked_as_a_whole(&item) {
+        let words = |cell: &Item| {
+            let texts = cell.printed().filter(|line| line.is_text()).map(|line| line.name.as_str());
+            texts.collect::<Vec<_>>().join(" ")
+        };
+        let cells =
+            item.children.iter().filter(|cell| !words(cell).is_empty() || cell.inside().next().is_none());
+        item.line.name = cells.map(words).collect::<Vec<_>>().join(" | ");
+        item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
+        item.absorb_all_but_controls();
     } else {
         let last = item.children.iter().rposition(|cell| cell.printed().next().is_some()).unwrap_or_default();
         for cell in

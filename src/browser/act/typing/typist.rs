@@ -284,6 +284,12 @@ impl Typist<'_> {
                 return self.read(false).await;
             }
         }
+        // A mask that goes by its own idea of the caret takes a whole value, as when it is pasted.
+        let is_garbled = !untouched && !wanted.starts_with(&reading.text);
+        if self.field.kind == FieldKind::Line && is_garbled && !typing.slowly {
+            self.enter(false).await?;
+            return self.at_once(wanted).await;
+        }
         if untouched && !typing.slowly && self.field.kind != FieldKind::Line && text.len() <= FEW_KEYS {
             return self.key_by_key(text, reading).await;
         }

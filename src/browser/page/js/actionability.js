@@ -108,8 +108,9 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   const first = surfaces[0] && elementOf(surfaces[0]);
   if (!first || (purpose === "type" && !isShown(target))) return { state: "hidden" };
   const [frame] = standIns.filter((one) => holds(one, target) && !one.matches("label,body"));
-  const within =
-    purpose === "type" && standIns[0] ? reaches(standIns[0], true) : frame ? reaches(frame, false) : accepts;
+  const around = purpose === "type" ? standIns[0] : frame;
+  const within = (/** @type {Element | null} */ hit) =>
+    accepts(hit) || (around !== undefined && reaches(around, purpose === "type")(hit));
   const look = () =>
     findPoint(
       surfaces.flatMap((one) => boxesOf(one, words)),
