@@ -94,6 +94,8 @@ pub enum Obstacle {
     Hidden,
     /// It is drawn where no scrolling brings it into view.
     Clipped,
+    /// Controls of its own fill all of it.
+    Crowded,
     Gone,
     Moving,
     /// Something else comes under the pointer whenever it nears the target.
@@ -246,6 +248,7 @@ impl Obstacle {
                 ErrorKind::Hidden
             }
             Self::Gone => ErrorKind::Stale,
+            Self::Crowded => ErrorKind::Ambiguous,
             Self::Moving => ErrorKind::Moving,
             Self::NotCheckable | Self::NoTextField | Self::IsList => ErrorKind::WrongTarget,
             Self::FocusWithheld { .. } => ErrorKind::NotApplied,

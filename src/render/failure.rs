@@ -151,6 +151,7 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         Obstacle::Clipped => not_done(
             "is out of view, and scrolling does not bring it in. Open, pan or page what holds it first.",
         ),
+        Obstacle::Crowded => not_done("is filled by controls of its own. Name the one that is meant."),
         Obstacle::Gone => not_done("has left the page. Take a snapshot."),
         Obstacle::Moving => not_done("keeps moving. Try again, or click by x and y."),
         Obstacle::CoveredOnApproach => {

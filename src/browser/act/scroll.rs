@@ -104,7 +104,7 @@ async fn turn_wheel_if_needed(
         .await?
         .is_some_and(|now| now.at != from)
     {
-        document.finish_scroll(sideways, from as f64 + distance).await?;
+        document.finish_scroll(sideways, from as f64, distance).await?;
     }
     Ok(())
 }

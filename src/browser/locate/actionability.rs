@@ -64,7 +64,7 @@ impl Setback {
     fn may_pass(&self) -> bool {
         match self {
             Self::Miss(miss) => miss.may_pass(),
-            Self::Unready(.., state) => !matches!(state, Actionability::Unfit),
+            Self::Unready(.., state) => !matches!(state, Actionability::Unfit | Actionability::Crowded),
         }
     }
 }
@@ -190,6 +190,7 @@ impl Locator<'_> {
             Actionability::Disabled => Obstacle::Disabled,
             Actionability::Hidden => Obstacle::Hidden,
             Actionability::Clipped => Obstacle::Clipped,
+            Actionability::Crowded => Obstacle::Crowded,
             Actionability::Unfit => Obstacle::NoTextField,
             Actionability::Gone => Obstacle::Gone,
             Actionability::Moving | Actionability::Ready(_) => Obstacle::Moving,

@@ -144,6 +144,7 @@ methods! {
     ScrollChoices = "scrollChoices" =>
         /// False if the list did not move.
         scroll_choices(to_top: bool) -> bool;
+    CommitField = "commitField" => commit_field() -> ();
     BlurFocused = "blurFocused" => blur_focused() -> ();
     ReadRange = "readRange" => read_range(node: NodeId, focus: bool) -> Option<RangeReading>;
     MoveRange = "moveRange" =>
@@ -166,7 +167,7 @@ methods! {
     // Scrolling
     ScrollAlong = "scrollAlong" =>
         scroll_along(node: Option<NodeId>, sideways: bool, sign: i8, amount: Option<usize>) -> Scrolled;
-    FinishScroll = "finishScroll" => finish_scroll(sideways: bool, to: f64) -> ();
+    FinishScroll = "finishScroll" => finish_scroll(sideways: bool, from: f64, distance: f64) -> ();
     ScrollToNode = "scrollToNode" =>
         /// False if the node has no box.
         scroll_to_node(node: NodeId, if_needed: bool) -> bool;

@@ -37,6 +37,8 @@ pub struct Field {
     /// What a field holds that can be appended to only by typing that again.
     pub caretless: Option<String>,
     pub mac: bool,
+    /// A number field that the page draws, which takes or corrects its text only when it is left.
+    pub commits_on_blur: bool,
     /// It says that it is a terminal, which takes every key as input.
     pub terminal: bool,
     /// The engine's own keys cannot reach it.

@@ -141,6 +141,8 @@ pub enum Actionability {
     Hidden,
     /// It is drawn where no scrolling brings it into view.
     Clipped,
+    /// Controls of its own fill all of it.
+    Crowded,
     Disabled,
     Moving,
     /// It is checked for typing, and takes no text.

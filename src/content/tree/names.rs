@@ -59,15 +59,28 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
     let best = found.iter().map(|(rank, _)| *rank).min();
     let found: Vec<_> =
         found.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| named).collect();
+    if let Some(field) = field_of_segments(outline, &found, &folded) {
+        return vec![field];
+    }
     let holds_next =
         |at: usize| found.get(at + 1).is_some_and(|next| next.index < outline.lines[found[at].index].end);
     // A caption stands right before the group that it names.
     let names_next = |at: usize| {
-        let is_group =
-            |next: &Named| next.index == found[at].index + 1 && outline.lines[next.index].role == "group";
+        let is_group = |next: &Named| {
+            next.index == found[at].index + 1 && outline.lines[next.index].end > next.index + 1
+        };
         outline.lines[found[at].index].is_text() && found.get(at + 1).is_some_and(is_group)
     };
     (0..found.len()).filter(|&at| !holds_next(at) && !names_next(at)).map(|at| found[at]).collect()
+}
+
+/// The segments of a date may each repeat the name of their field.
+fn field_of_segments(outline: &Outline, found: &[Named], folded: &str) -> Option<Named> {
+    let [first, .., last] = found else { return None };
+    let index = outline.ancestors(first.index).find(|&at| fold(&outline.lines[at].name) == folded)?;
+    let are_segments = found.iter().all(|named| outline.lines[named.index].role == "spinbutton");
+    (are_segments && last.index < outline.lines[index].end)
+        .then(|| Named { index, key: outline.lines[index].key })
 }
 
 /// The one native list that has an option of this name, and that option.

@@ -5,7 +5,7 @@ use super::item::Item;
 use super::roles::{CELLS, INLINE, STRUCTURE};
 use super::source::SortOrder;
 use super::{Line, Mark, grid};
-use crate::content::text::fold;
+use crate::content::text::{fold, tidy};
 use crate::engine::{NodeId, States};
 
 /// An element with a listener and more lines than this under it only delegates.
@@ -25,6 +25,14 @@ impl Builder<'_> {
         if let Some(role) = &mark.role {
             line.role.clone_from(role);
             line.states.set(States::CHECKED, mark.checked);
+        }
+        if let Some(name) = &mark.list_name {
+            if is_plain(&line.role) {
+                (line.role, line.actionable) = ("combobox".into(), true);
+            }
+            if line.name.is_empty() {
+                line.name = tidy(name);
+            }
         }
         if mark.acts() {
             make_clickable(line);
@@ -97,6 +105,9 @@ impl Builder<'_> {
             if wraps_one_control(&item) {
                 (item.line.actionable, item.line.role) = (false, role);
             }
+        }
+        if item.line.role == "row" && item.line.actionable && has_one_control(&item) {
+            return Some(row(item));
         }
         if item.line.actionable { self.control(item, was_control) } else { self.container(item) }
     }
@@ -257,19 +268,19 @@ fn covers(name: &str, text: &str) -> bool {
     name == text || squeeze(name).contains(&squeeze(text))
 }
 
-/// Whether a grid's row holds only short texts, and the box that selects it.
-fn is_ticked_as_a_whole(row: &Item) -> bool {
-    let is_cell = |cell: &Item| cell.line.role == "gridcell" && !cell.unread;
-    let is_plain = |line: &&Line| {
-        !line.actionable
-            && line.note.is_empty()
-            && line.name.len() <= 300
-            && (line.is_text() || (line.role == "gridcell" && line.name.is_empty()))
+/// Whether a row holds only short texts, and the box that selects it or one cell that can be edited.
+fn has_one_control(row: &Item) -> bool {
+    let is_cell = |line: &Line| CELLS.contains(&line.role.as_str());
+    let is_said = |line: &&Line| {
+        let is_words = line.is_text() || (is_cell(line) && line.name.is_empty());
+        is_words && !line.actionable && line.note.is_empty() && line.name.len() <= 300
     };
-    let mut others = row.inside().filter(|line| !is_plain(line));
-    row.children.iter().all(is_cell)
-        && others.next().is_some_and(|line| line.role == "checkbox")
+    let is_read = |cell: &Item| !cell.unread && cell.children.iter().all(|child| !child.unread);
+    let mut others = row.inside().filter(|line| !is_said(line));
+    row.children.iter().all(|cell| is_cell(&cell.line) && is_read(cell))
+        && others.next().is_some_and(|line| line.actionable && matches!(&*line.role, "checkbox" | "gridcell"))
         && others.next().is_none()
+        && row.inside().filter(|line| line.is_text()).nth(1).is_some()
 }
 
 /// A row of plain cells is one line. In any other, an empty cell keeps its place.
@@ -290,9 +301,12 @@ fn row(mut item: Item) -> Item {
         item.line.name = cells.join(" | ");
         item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
         item.absorb_children();
-    } else if is_ticked_as_a_whole(&item) {
+    } else if has_one_control(&item) {
         let words = |cell: &Item| {
-            let texts = cell.printed().filter(|line| line.is_text()).map(|line| line.name.as_str());
+            let texts = cell
+                .printed()
+                .filter(|line| line.role != "checkbox" && !line.name.is_empty())
+                .map(|line| line.name.as_str());
             texts.collect::<Vec<_>>().join(" ")
         };
         let cells =

@@ -46,6 +46,8 @@ pub struct Mark {
     pub checked: bool,
     /// A native list in whose place the page shows a widget.
     pub replaced: bool,
+    /// The name of the native list in whose place this widget is shown.
+    pub list_name: Option<String>,
     /// No scroll bar would bring it into view.
     pub out_of_view: bool,
     /// What a slider or spin button says. An engine's own tree makes one up for an empty one.

@@ -103,7 +103,13 @@ impl Chooser<'_> {
             return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(self.label));
         };
         let was_shown = shown_before.contains(&option.label);
-        if self.list.now.is_certainly_chosen(&option).unwrap_or(was_shown && option.chosen == Some(true)) {
+        // Some lists mark the option under the pointer as selected, even where several can be.
+        let now = &self.list.now;
+        if now
+            .is_chosen_behind(&option)
+            .or(now.is_certainly_chosen(&option))
+            .unwrap_or(was_shown && option.chosen == Some(true))
+        {
             self.chosen.push(option);
             return Ok(None);
         }

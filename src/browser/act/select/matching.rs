@@ -58,14 +58,20 @@ impl Choices {
         texts.flat_map(|text| text.split(',').chain([text.as_str()])).any(|text| fold(text) == value)
     }
 
+    /// What the native list behind the widget says of the option.
+    pub(super) fn is_chosen_behind(&self, option: &Choice) -> Option<bool> {
+        let is_same = |text: &String| *text == option.label || option.aliases.contains(text);
+        let by_label = self.behind.iter().find(|native| is_same(&native.label));
+        by_label
+            .or_else(|| self.behind.iter().find(|native| native.label.is_empty() && is_same(&native.value)))
+            .map(|native| native.selected)
+    }
+
     /// What the list says of the option, where that cannot be a highlight.
     pub(super) fn is_certainly_chosen(&self, option: &Choice) -> Option<bool> {
-        let is_same =
-            |label: &str| label == option.label || option.aliases.iter().any(|alias| alias == label);
-        let behind = self.behind.iter().find(|native| is_same(&native.label)).map(|native| native.selected);
         let listed = self.listed(option).filter(|listed| listed.certain || self.standing);
         // Some widgets write to their native list only when they close.
-        listed.and_then(|listed| listed.chosen).or(behind)
+        listed.and_then(|listed| listed.chosen).or(self.is_chosen_behind(option))
     }
 
     pub(super) fn listed(&self, option: &Choice) -> Option<&Choice> {

@@ -20,6 +20,7 @@ impl Typist<'_> {
         let suits = field.kind == FieldKind::Line
             && field.max_length.is_none()
             && !field.secret
+            && !field.commits_on_blur
             && !typing.slowly
             && text.chars().count() >= SHORTEST
             && !text.contains(char::is_control)

@@ -84,6 +84,8 @@ pub async fn type_text(
     action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
     if submitted {
         typist.submit().await?;
+    } else if field.commits_on_blur && reading.as_ref().is_some_and(is_fit) {
+        typist.commit().await?;
     } else if field.suggests && !field.secret && !typing.text.is_empty() {
         (action.expected, action.linger) = (Expected::Suggestions, TIMING.linger_for_suggestions);
     } else {

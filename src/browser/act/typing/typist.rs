@@ -301,6 +301,10 @@ impl Typist<'_> {
         self.document().set_value(self.key.node, text).await
     }
 
+    pub async fn commit(&mut self) -> Result<()> {
+        self.tree.tab().unless_leaving(self.document().commit_field()).await.map(drop)
+    }
+
     pub async fn submit(&mut self) -> Result<()> {
         self.read(true).await?;
         if self.field.scripted {

@@ -27,8 +27,11 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
         click(cx, Spot::Target(Target::Found(Key { node: star.node, ..key })), Click::default()).await?;
     }
     let now = cx.tree.tab().unless_leaving(document.read_stars(key.node)).await?;
-    Ok(match now.filter(|stars| !stars.is_empty()).map(|stars| value_of(&stars)) {
-        Some(now) => judged(action, now == star.number, now.to_string()),
-        None => action.unread(),
-    })
+    Ok(
+        match now.filter(|stars| stars.iter().any(|star| star.ticked.is_some())).map(|stars| value_of(&stars))
+        {
+            Some(now) => judged(action, now == star.number, now.to_string()),
+            None => action.unread(),
+        },
+    )
 }

@@ -4,17 +4,19 @@ import { lastActivity } from "./activity.js";
 import { handleOf, pointOnWords, visibleTwin } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { isOutOfView } from "./clipping.js";
-import { CONTROL, controlOf, isDisabled, isTicked, labelsOf } from "./controls.js";
-import { closest, elementOf, holds, lineage } from "./dom.js";
+import { CONTROL, controlOf, isDisabled, labelsOf } from "./controls.js";
+import { closest, elementAt, elementOf, holds, lineage } from "./dom.js";
 import { isConduit } from "./drawn_editor.js";
 import { describeField } from "./field.js";
 import { guessName } from "./guess.js";
 import { boxesOf, findPoint, reaches } from "./hit_test.js";
 import { hasLayout } from "./layout.js";
+import { listLabelledBy, openerOf } from "./list_control.js";
 import { blockingModal } from "./modal.js";
 import { coverOf, overlayOver } from "./overlays.js";
 import { guardPress } from "./press_guard.js";
 import { WAYS_TO_SCROLL, bringIntoView } from "./scroll.js";
+import { isTicked } from "./ticks.js";
 import { isPerceivable, isRendered, isShown } from "./visibility.js";
 
 /** @param {Element} element */
@@ -59,6 +61,8 @@ function partToAimAt(node, purpose) {
   const element = node?.isConnected && hasLayout() ? elementOf(node) : null;
   if (!element) return node;
   if (element.matches("[role=option]")) return visibleTwin(element) ?? node;
+  const list = purpose === "press" ? listLabelledBy(element) : null;
+  if (list) return openerOf(list);
   return (purpose === "grab" ? handleOf(element) : null) ?? node;
 }
 
@@ -95,7 +99,7 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   const unseen = !isPerceivable(target) || (target instanceof HTMLTextAreaElement && isConduit(target));
   const standIns = !unseen
     ? []
-    : purpose === "type" || target.matches("textarea,[role=combobox],[type=range]")
+    : purpose === "type" || target.matches("textarea,[role=combobox],input[aria-haspopup],[type=range]")
       ? lineage(target).slice(1).filter(isPerceivable).slice(0, 1)
       : labelsOf(target);
   const shown =
@@ -117,6 +121,7 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
       target,
       within,
       first === node && (purpose === "press" || purpose === "hover") ? pointOnWords(first, words) : null,
+      purpose === "press" || purpose === "grab",
     );
   if (scroll !== null) bringIntoView(first, scroll);
   let found = look();
@@ -132,10 +137,18 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   }
   const { arriving, unsteady } = motionOf(first);
   if (arriving) return { state: "moving" };
+  if (!found.point && found.crowded) return { state: "crowded" };
   if (!found.point && isOutOfView(first)) return { state: "clipped" };
   if (!found.point)
     return found.cover && !holds(found.cover, target) ? coverOf(found.cover, target) : unreachable(target);
   if (purpose === "press") guardPress(within);
+  // Some pages take a native drag from an item's very middle for a screen reader's.
+  if (
+    purpose === "grab" &&
+    closest(target, "[draggable=true]") &&
+    within(elementAt(found.point.x + 2, found.point.y))
+  )
+    found.point.x += 2;
   return { state: "ready", point: found.point, unsteady: unsteady || scrolled, ticked: isTicked({ node }) };
 }
 

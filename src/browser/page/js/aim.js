@@ -27,6 +27,13 @@ export function pointOnWords(target, words) {
   if (!target.firstElementChild && !target.shadowRoot) return null;
   if (target.matches("[contenteditable],[role=slider],svg") || (box.height > AREA_HEIGHT && !words))
     return null;
+  // The words in a list's box are its values, which may have buttons that remove them.
+  if (
+    !words &&
+    !target.matches(ITEM) &&
+    (target.matches("[role=combobox]") || target.querySelector("[role=combobox],select"))
+  )
+    return null;
   const whole = squeeze(target.textContent);
   const isApart = (/** @type {Element} */ inner) =>
     inner.matches(CONTROL) ||

@@ -56,21 +56,6 @@ export function labelsOf(element) {
   return [...(labels ?? [])].filter((label) => !label.htmlFor || label.htmlFor === element.id);
 }
 
-/**
- * Whether the target is checked or pressed. Null if it has no such state.
- * @param {{node: Node | null}} options
- */
-export function isTicked({ node }) {
-  const own = node && controlOf(node);
-  const control = own?.matches(CONTROL)
-    ? own
-    : (own?.querySelector("[type=checkbox],[type=radio],[aria-checked]") ?? own);
-  if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type))
-    return control.checked;
-  const said = control?.ariaChecked ?? control?.ariaPressed ?? control?.ariaSelected ?? null;
-  return said === null ? null : said === "true";
-}
-
 /** Tells the page of a value that no keystroke could have set. @param {Element} element */
 export function announceChange(element) {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));

@@ -1,11 +1,12 @@
 // What the accessibility tree tells wrongly or not at all of a control or a grid.
 
 import { isOutOfView } from "./clipping.js";
-import { isEditingHost } from "./controls.js";
+import { isEditingHost, labelsOf } from "./controls.js";
 import { closest } from "./dom.js";
 import { drawnLines, drawsPart, isConduit } from "./drawn_editor.js";
 import { hasLayout } from "./layout.js";
-import { widgetFor } from "./list_control.js";
+import { listReplacedBy, widgetFor } from "./list_control.js";
+import { blocksUnder } from "./shown.js";
 import { rangeValue } from "./states.js";
 import { isShown } from "./visibility.js";
 
@@ -43,6 +44,13 @@ function factsOf(element) {
 /** @param {Element} element @param {boolean} mayBeClipped */
 export function detailsOf(element, mayBeClipped) {
   const facts = element.matches(DETAILED) ? factsOf(element) : {};
+  const list = element.matches("[role=combobox],[tabindex='0']") && listReplacedBy(element);
+  if (list)
+    facts.listName =
+      list.ariaLabel ??
+      labelsOf(list)
+        .flatMap((label) => blocksUnder(label, (inner) => inner === element))
+        .join(" ");
   facts.outOfView = mayBeClipped && hasLayout() && isOutOfView(element);
   const told = Object.entries(facts).filter(([, fact]) => fact !== false);
   return told.length ? Object.fromEntries(told) : null;

@@ -64,6 +64,7 @@ export function describeField(node) {
       (!valued && field.getAttribute("contenteditable") === "false"),
     terminal:
       field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
+    commitsOnBlur: field.matches("input:is([role=spinbutton],[inputmode][aria-roledescription])"),
     secret: type === "password" || isSecret(field),
     suggests: field.matches(
       "[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]",

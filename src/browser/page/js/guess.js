@@ -90,7 +90,7 @@ export function guess({ nodes }) {
     if (!(node instanceof Element)) return { name: "", useless: true };
     const { width, height } = node.getBoundingClientRect();
     const name = guessName(node);
-    const resizes = getComputedStyle(node).cursor.endsWith("resize");
+    const resizes = getComputedStyle(node).cursor.endsWith("resize") || /\bresizer?\b/.test(name);
     return {
       name,
       action: ACTION_WORDS.test(name.toLowerCase()),

@@ -95,13 +95,13 @@ function* candidates(boxes, target) {
 
 /**
  * @param {DOMRect[]} boxes @param {Element} target @param {(hit: Element | null) => boolean} accepts
- * @param {Point | null} [preferred]
+ * @param {Point | null} [preferred] @param {boolean} [sparesControls] Keeps off the controls inside the target.
  */
-export function findPoint(boxes, target, accepts, preferred) {
+export function findPoint(boxes, target, accepts, preferred, sparesControls = false) {
   const whole = (/** @type {Point} */ { x, y }) => ({ x: Math.floor(x), y: Math.floor(y) });
   const first = preferred && whole(preferred);
   if (first && accepts(elementAt(first.x, first.y))) return { point: first };
-  /** @type {{point?: Point, cover?: Element}} */
+  /** @type {{point?: Point, cover?: Element, crowded?: boolean}} */
   const found = {};
   for (const candidate of candidates(boxes, target)) {
     const point = whole(candidate);
@@ -113,7 +113,8 @@ export function findPoint(boxes, target, accepts, preferred) {
     // The middle of a card may be its Delete button.
     const chain = lineage(hit);
     const inner = chain.slice(0, Math.max(chain.indexOf(target), 0)).filter(isOwnControl);
-    if (!inner.length) return { point };
+    if (!inner.length || !sparesControls) return { point };
+    found.crowded = true;
     // A wrapper around one control is that control.
     const isWrapper = boxes.length === 1 && target.querySelectorAll(CONTROL).length <= 1;
     if (isWrapper && !found.point) found.point = point;

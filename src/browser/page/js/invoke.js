@@ -2,7 +2,6 @@
 
 import { checkActionability, checkWithoutScrolling } from "./actionability.js";
 import { collectChanges } from "./collect_changes.js";
-import { isTicked } from "./controls.js";
 import { surroundings } from "./damage.js";
 import { adoptRoots } from "./dom.js";
 import { clearSelection, dropPoint, followOrder, readOrder, slotPoint } from "./dragging.js";
@@ -28,7 +27,8 @@ import { shapes } from "./shapes.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
 import { readTree } from "./tree.js";
-import { enterField, readField, readFieldOnceDrawn } from "./typing.js";
+import { isTicked } from "./ticks.js";
+import { commitField, enterField, readField, readFieldOnceDrawn } from "./typing.js";
 import {
   enterSegment,
   moveRange,
@@ -70,6 +70,7 @@ const METHODS = {
   findText,
   selectText,
   enterField,
+  commitField,
   readField,
   readFieldOnceDrawn,
   paste,

@@ -1,6 +1,7 @@
 // Which list widget a target stands for, and the parts of it that show while it is closed.
 
-import { controlOf } from "./controls.js";
+import { labelledBy, referrers, rootOf } from "./captions.js";
+import { CONTROL, controlOf } from "./controls.js";
 import { closest, descendants, elementOf, holds, lineage, parentOf } from "./dom.js";
 import { hasLayout } from "./layout.js";
 import { squeeze } from "./strings.js";
@@ -8,17 +9,6 @@ import { isPerceivable, isShown } from "./visibility.js";
 
 export const OPENER = "[role=combobox],[aria-haspopup]:not([aria-haspopup=false])";
 const LIST = `${OPENER},[role=listbox],[role=radiogroup],[role=tree],[role=menu]`;
-
-/** @param {Element} element */
-const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
-
-/** The elements whose `attribute` names this one. @param {Element} element @param {string} attribute */
-const referrers = (element, attribute) =>
-  element.id
-    ? [...rootOf(element).querySelectorAll(`[${attribute}]`)].filter((one) =>
-        one.getAttribute(attribute)?.split(/\s+/).includes(element.id),
-      )
-    : [];
 
 /** The elements that this one opens. @param {Element} element */
 export const controlledBy = (element) =>
@@ -55,6 +45,23 @@ export function widgetFor(select) {
   return around ?? beside.find((one) => one && standsIn(one)) ?? null;
 }
 
+/** The native list in whose place the page shows this element. @param {Element} element */
+export function listReplacedBy(element) {
+  const near = [element.previousElementSibling, element.nextElementSibling];
+  const lists = [element.querySelector(":scope>select,:scope>*>select"), ...near];
+  return lists.find((one) => one instanceof HTMLSelectElement && widgetFor(one) === element) ?? null;
+}
+
+/** The list that these words are the label of. @param {Element} element */
+export function listLabelledBy(element) {
+  const own = controlOf(element);
+  if (own === element && element.matches(CONTROL)) return null;
+  if (own !== element && own && holds(own, element) && own.localName !== "label") return null;
+  const isList = (/** @type {Element} */ one) =>
+    one instanceof HTMLSelectElement ? widgetFor(one) : one.matches(OPENER) && !holds(one, element);
+  return labelledBy(element).some(isList) ? listControlOf(element) : null;
+}
+
 /** @param {Element} element */
 function onlyListIn(element) {
   const all = [...descendants(element)].filter((one) => one.matches(LIST) && isShown(one));
@@ -73,10 +80,9 @@ export function listControlOf(node) {
   const isCaption =
     own === element && !element.firstElementChild && getComputedStyle(element).cursor !== "pointer";
   const found =
+    (own.matches("input") && !own.matches(LIST) ? closest(own, "[role=combobox]") : null) ??
     (own.matches(`${LIST},input,button`) ? own : null) ??
-    near
-      .flatMap((one) => referrers(one, "aria-labelledby"))
-      .find((one) => one.matches(LIST) && isShown(one)) ??
+    labelledBy(element).find((one) => one.matches(LIST) && isShown(one)) ??
     onlyListIn(element) ??
     closest(element, LIST) ??
     (isCaption || own.matches("label") ? near.slice(1).map(onlyListIn).find(Boolean) : null) ??

@@ -42,6 +42,8 @@ const isNested = (inner) => inner.matches(`[role=group],[role=menu],${OPTION}`);
 function tickOf(option) {
   const box = option.matches(TICK_BOX) ? option : option.querySelector(TICK_BOX);
   const said = option.getAttribute("aria-checked") ?? box?.getAttribute("aria-checked") ?? null;
+  // A tree may say so of every item, whether or not it has boxes.
+  if (said === "false" && !box && option.matches("[role=treeitem]")) return null;
   if (said !== null) return said === "true";
   return box instanceof HTMLInputElement ? box.checked : null;
 }

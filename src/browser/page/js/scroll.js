@@ -106,10 +106,14 @@ export function scrollAlong({ node, sideways, sign, amount }) {
   return { from, distance: scrollPosition({ sideways }).at - from, wheel: null };
 }
 
-/** Takes what the wheel has moved the rest of the way, which a browser may cut short. @param {{sideways: boolean, to: number}} options */
-export function finishScroll({ sideways, to }) {
-  if (scroller === pageScroller())
-    scroller.scrollTo({ [sideways ? "left" : "top"]: to, behavior: "instant" });
+/**
+ * Corrects what the wheel has moved: a browser may cut the page's way short, and a list may multiply its own.
+ * @param {{sideways: boolean, from: number, distance: number}} options
+ */
+export function finishScroll({ sideways, from, distance }) {
+  const overshot = Math.abs(scrollPosition({ sideways }).at - from) > 2 * Math.abs(distance);
+  if (scroller === pageScroller() || overshot)
+    scroller?.scrollTo({ [sideways ? "left" : "top"]: from + distance, behavior: "instant" });
 }
 
 /** @param {Element} element @param {number} attempt */

@@ -17,13 +17,12 @@ export function continues(from, to) {
   if (!hasValue(from) || !hasValue(to) || from.type !== to.type) return false;
   if (!from.isConnected) return from.name === to.name && from.id === to.id;
   const full =
-    from.maxLength > 0
-      ? from.value.length >= from.maxLength && to.maxLength > 0
-      : from.value !== "" && isNarrow(from) && isNarrow(to);
+    (from.maxLength > 0 && from.value.length >= from.maxLength && to.maxLength > 0) ||
+    (from.value !== "" && isNarrow(from) && isNarrow(to) && (from.maxLength < 0 || to.maxLength === 1));
   return (
     full &&
     lineage(from)
-      .slice(1, 4)
+      .slice(1, 5)
       .some((group) => holds(group, to))
   );
 }

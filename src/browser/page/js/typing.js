@@ -91,6 +91,13 @@ export function beginTyping(field) {
   return begun;
 }
 
+/** Leaves the field and comes back to it. */
+export function commitField() {
+  const field = currentField();
+  field?.blur();
+  field?.focus({ preventScroll: true });
+}
+
 export function endTyping() {
   typing = null;
 }

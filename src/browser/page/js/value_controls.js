@@ -1,10 +1,12 @@
 // Controls that take a value and no text: sliders, spin buttons, ratings, and dates in segments.
 
+import { controlBeside, labelledBy } from "./captions.js";
 import { middleOf } from "./clipping.js";
-import { hasValue, isTicked, labelsOf } from "./controls.js";
-import { closest, descendants, elementOf, focused, holds, lineage } from "./dom.js";
+import { CONTROL, hasValue, labelsOf } from "./controls.js";
+import { descendants, elementOf, focused, holds, lineage } from "./dom.js";
 import { hasLayout } from "./layout.js";
 import { squeeze } from "./strings.js";
+import { isTicked } from "./ticks.js";
 import { isPerceivable, isShown } from "./visibility.js";
 
 const RANGE = "input[type=range],[role=slider]:not(input),[role=spinbutton]:not(input)";
@@ -32,9 +34,23 @@ function isSegment(element) {
   return element.matches("[contenteditable]:not([contenteditable=false]),[inputmode]");
 }
 
+/** Stars that say nothing: a row of icons in two or three shapes. @param {Element} group */
+function muteStarsOf(group) {
+  const stars = [...group.children].filter((one) => isShown(one));
+  const isIcon = (/** @type {Element} */ one) =>
+    !one.textContent?.trim() &&
+    !one.matches(CONTROL) &&
+    !one.querySelector(CONTROL) &&
+    getComputedStyle(one).cursor === "pointer";
+  const shapes = new Set(stars.map((one) => one.querySelector("path")?.getAttribute("d") ?? one.className));
+  const isRating = [5, 10].includes(stars.length) && stars.every(isIcon) && shapes.size <= 3;
+  return isRating ? stars.map((node, index) => ({ node, number: index + 1, ticked: null })) : [];
+}
+
 /** A rating's stars with their numbers. None for radio buttons of another kind. @param {Element} group */
 export function starsOf(group) {
   const stars = [...descendants(group)].filter((one) => one.matches(STAR));
+  if (!stars.length) return muteStarsOf(group);
   const said = (/** @type {Element} */ star) =>
     squeeze(star.ariaLabel ?? (labelsOf(star)[0] ?? star).textContent);
   const numberOf = (/** @type {Element} */ star, /** @type {number} */ index) => {
@@ -60,17 +76,8 @@ export function valueControlOf(node, control) {
   // A field in segments keeps its whole value in a hidden input, which its label names.
   const isStandIn = control.matches("input[aria-hidden=true]");
   if (hasValue(control) && !isStandIn) return null;
-  const label = closest(element, "[id]");
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const labelled =
-    label?.textContent === element.textContent
-      ? [...root.querySelectorAll("[aria-labelledby]")].filter((one) =>
-          one
-            .getAttribute("aria-labelledby")
-            ?.split(/\s+/)
-            .includes(label?.id ?? ""),
-        )
-      : [];
+  const beside = controlBeside(element);
+  const labelled = [...labelledBy(element), ...(beside?.matches(RANGE) ? [beside] : [])];
   for (const group of [...(isStandIn ? lineage(control).slice(1, 3) : [element]), ...labelled]) {
     if (group.matches(RANGE)) return { node: group, kind: "range" };
     if (group.querySelectorAll("*").length > 200) continue;
