@@ -38,7 +38,9 @@ impl BidiPage {
             Some(route) => route,
             None => self.route(run.iter().find_map(point_of)).await,
         };
-        let drag_step = |step: &str| self.run(&route.frame, NATIVE_DRAG, json!([string(step)]));
+        let at = route.place(run.iter().rev().find_map(point_of).unwrap_or_default());
+        let [x, y] = [at.x, at.y].map(|value| json!({"type": "number", "value": value}));
+        let drag_step = |step: &str| self.run(&route.frame, NATIVE_DRAG, json!([string(step), x, y]));
         if let [Input::Text(text), rest @ ..] = run {
             return self.insert_text(&route, text, rest).await;
         }
@@ -46,6 +48,10 @@ impl BidiPage {
             Some(Input::Grab(_)) => {
                 self.state.lock().drag_route = Some(route.clone());
                 drag_step("watch").await?;
+                self.perform(&route, run).await
+            }
+            Some(Input::Drag(_)) => {
+                drag_step("aim").await?;
                 self.perform(&route, run).await
             }
             Some(last @ (Input::Drop(_) | Input::Abandon(_))) => {

@@ -47,6 +47,8 @@ export function isOutOfView(element) {
     if (/auto|scroll/.test(getComputedStyle(clipper).overflow) && clipper.clientHeight > 1) {
       return isOutOfView(clipper);
     }
+    // A control that is kept for screen readers has a drawn twin.
+    if (clipper.clientWidth <= 1 && clipper.clientHeight <= 1) return false;
     if (!overlap(box, clipper.getBoundingClientRect())) return true;
   }
   if (lineage(element).some((one) => getComputedStyle(one).position === "fixed" && !hasOffsetParent(one)))

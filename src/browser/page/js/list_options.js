@@ -59,12 +59,15 @@ function drawnTicks(options) {
 
 /** The arrow before the words of a closed branch. @param {Element} option */
 function expanderOf(option) {
-  if (option.getAttribute("aria-expanded") !== "false" || !option.matches("[role=treeitem]")) return null;
+  const expanded = option.getAttribute("aria-expanded");
+  if (expanded === "true" || !option.matches("[role=treeitem]")) return null;
   const [text] = textsUnder(option);
   const start = text ? rangeOver(text).getBoundingClientRect().left : 0;
   const isArrow = (/** @type {Element} */ one) => {
     const box = one.getBoundingClientRect();
-    const looksActive = one.matches("button,svg,i") || getComputedStyle(one).cursor === "pointer";
+    const looksActive =
+      one.matches("button") ||
+      (expanded && (one.matches("svg,i") || getComputedStyle(one).cursor === "pointer"));
     return (
       looksActive &&
       isPerceivable(one) &&
