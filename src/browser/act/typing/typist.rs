@@ -274,6 +274,10 @@ impl Typist<'_> {
                 other => Ok(other),
             };
         }
+        // An editor may cancel a paste that it cannot read, as Firefox's made ones are to some.
+        if self.field.kind == FieldKind::Conduit && reading.text == start.text && text.contains('\n') {
+            return self.at_once(text).await;
+        }
         let untouched = reading.text == start.text && !reading.handled_key;
         // `slowly` asks for the editor's shortcuts, which a paste would undo.
         if matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit)

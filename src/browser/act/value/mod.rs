@@ -22,7 +22,7 @@ pub(super) async fn set(
     let (key, text) = (Key { node: field.node, ..element.key }, text.trim());
     let mut action = match field.kind {
         FieldKind::Rating => rating::set(cx, element, key, text).await?,
-        FieldKind::Segments => segments::set(cx, element, key, text).await?,
+        FieldKind::Segments => segments::set(cx, element, key, text, submit).await?,
         _ => range::set(cx, element, key, text).await?,
     };
     if submit && action.is_reached() {

@@ -5,7 +5,7 @@ use super::{begin, judged};
 use crate::browser::act::{Context, keys};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Element;
-use crate::browser::outcome::Action;
+use crate::browser::outcome::{Action, Scope};
 use crate::browser::page::controls::Segment;
 use crate::content::tree::Key;
 use crate::engine::Input;
@@ -13,7 +13,13 @@ use crate::engine::Input;
 /// A day may not fit until its month and year are in, so a second pass mends what is wrong.
 const PASSES: usize = 2;
 
-pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text: &str) -> Result<Action> {
+pub(super) async fn set(
+    cx: &mut Context<'_>,
+    element: &Element,
+    key: Key,
+    text: &str,
+    submit: bool,
+) -> Result<Action> {
     let document = cx.tree.in_document(key.doc);
     let segments = document.read_segments(key.node).await?;
     let Some(values) = values_for(&segments, text) else {
@@ -22,7 +28,8 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
         };
         return Err(Obstacle::TakesSegments(segments.iter().map(name).collect()).of(&element.label));
     };
-    let action = begin(cx, element);
+    let action = Action { scope: Scope::Steps, ..begin(cx, element) };
+    let calendars = count_grids(cx);
     cx.send(&[]).await?;
     for (at, value) in (0..PASSES).flat_map(|_| values.iter().enumerate()) {
         let now = document.read_segments(key.node).await?;
@@ -32,7 +39,15 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
             fill(cx, key, at, segment, value).await?;
         }
     }
-    let action = cx.settled(action).await?;
+    let mut action = cx.settled(action).await?;
+    // Some pages take a date only when its field is left, or the calendar that it opened is closed.
+    if values.len() > 1 && !submit {
+        if count_grids(cx) > calendars {
+            cx.press_key("Escape").await?;
+        }
+        cx.tree.tab().unless_leaving(document.blur_focused()).await?;
+        action = cx.settled(action).await?;
+    }
     let end = cx.tree.tab().unless_leaving(document.read_segments(key.node)).await?.unwrap_or_default();
     if end.len() != values.len() {
         return Ok(action.unread());
@@ -43,6 +58,10 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
         is_reached,
         end.iter().map(|segment| segment.text.as_str()).collect::<Vec<_>>().join(" "),
     ))
+}
+
+fn count_grids(cx: &Context<'_>) -> usize {
+    cx.tree.outline().lines.iter().filter(|line| line.role == "grid").count()
 }
 
 async fn fill(cx: &Context<'_>, field: Key, at: usize, segment: &Segment, value: &str) -> Result<()> {

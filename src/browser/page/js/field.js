@@ -40,6 +40,16 @@ export function textOf(field) {
   return field instanceof HTMLElement ? field.innerText : "";
 }
 
+/** A number field whose stepping the page does itself. @param {Element} field */
+const isDrawnNumberField = (field) =>
+  field.matches("input:is([role=spinbutton],[inputmode][aria-roledescription])") ||
+  (field.matches("[type=number]") &&
+    lineage(field)
+      .slice(1, 4)
+      .some(
+        (box) => box.querySelectorAll("input").length === 1 && box.querySelectorAll("button").length === 2,
+      ));
+
 /** @param {Node} node */
 export function describeField(node) {
   const valued = valueControlOf(node, controlOf(node));
@@ -64,7 +74,7 @@ export function describeField(node) {
       (!valued && field.getAttribute("contenteditable") === "false"),
     terminal:
       field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
-    commitsOnBlur: field.matches("input:is([role=spinbutton],[inputmode][aria-roledescription])"),
+    commitsOnBlur: isDrawnNumberField(field),
     secret: type === "password" || isSecret(field),
     suggests: field.matches(
       "[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]",

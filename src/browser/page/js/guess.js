@@ -53,7 +53,7 @@ export function guessName(element) {
   );
   const said =
     told.find(Boolean) ??
-    (element.matches("input,select,textarea,[contenteditable]") ? textBefore(element) : element.textContent);
+    (element.matches("input,select,textarea,[contenteditable]") ? textBefore(element) : ownWords(element));
   if (/[\p{L}\p{N}]/u.test(said ?? "")) return squeeze(said).slice(0, 60);
   const hints = family.flatMap(hintsOf);
   const words =
@@ -62,6 +62,10 @@ export function guessName(element) {
     wordsOf(fileOf(element.getAttribute("href")));
   return [...new Set(words)].slice(0, 3).join(" ");
 }
+
+/** What it shows, and only failing that what it hides, such as a closed menu. @param {Element} element */
+const ownWords = (element) =>
+  (element instanceof HTMLElement && element.innerText.trim()) || element.textContent;
 
 /** A label that is not tied to its field. @param {Element} field */
 function textBefore(field) {

@@ -7,6 +7,7 @@ const MOST_SHAPES = 500;
 const DRAWN = "circle,ellipse,rect,line,polyline,polygon,path,text,use";
 /** A picture no larger than this is an icon, whose strokes tell nothing. */
 const ICON_SIZE = 40;
+const RULED_LINES = 12;
 
 /** @type {OffscreenCanvasRenderingContext2D | null} */
 let palette = null;
@@ -23,11 +24,20 @@ function channelsOf(colour) {
   return alpha > 12 ? [red, green, blue] : null;
 }
 
+/** The lines of squared paper, which are alike and cross most of the picture. @param {SVGElement} shape @param {DOMRect} picture */
+function isRuling(shape, picture) {
+  if (shape.localName !== "line" || (shape.parentElement?.childElementCount ?? 0) < RULED_LINES) return false;
+  const { width, height } = shape.getBoundingClientRect();
+  return (height < 2 && width > 0.8 * picture.width) || (width < 2 && height > 0.8 * picture.height);
+}
+
 /** @param {SVGElement} shape @param {CSSStyleDeclaration} style */
 function describeSvg(shape, style) {
   const picture = shape.ownerSVGElement?.getBoundingClientRect();
   if (!picture || Math.max(picture.width, picture.height) <= ICON_SIZE) return null;
-  if (shape.closest("defs,clipPath,mask,marker,pattern,symbol")) return null;
+  if (shape.closest("defs,clipPath,mask,marker,pattern,symbol") || isRuling(shape, picture)) return null;
+  const { width, height } = shape.getBoundingClientRect();
+  if (width + height < 1) return null;
   const fill = shape.localName === "line" ? null : channelsOf(style.fill);
   const colour = fill ?? channelsOf(style.stroke);
   const corners = shape instanceof SVGPolygonElement ? shape.points.length : 0;
