@@ -7,6 +7,7 @@ mod harness;
 
 mod acting;
 mod browsing;
+mod controls;
 mod faults;
 mod fronts;
 mod in_page;

@@ -14,7 +14,7 @@ on_every_engine!(
     twenty_kilobytes_arrive_whole_and_are_not_echoed,
     a_read_only_field_is_refused_untouched,
     what_takes_no_text_is_refused_as_such_even_when_disabled,
-    text_cut_by_maxlength_is_told,
+    text_cut_by_maxlength_is_a_failure,
     cut_text_is_not_submitted,
     dates_and_times_are_set_and_a_malformed_one_changes_nothing,
     a_value_out_of_range_is_told,
@@ -30,11 +30,11 @@ on_every_engine!(
     a_form_stopped_by_validation_says_which_field_and_why,
     slowly_sends_every_key_and_chords_work,
     a_field_that_is_redrawn_on_every_input_gets_the_whole_text,
-    text_that_the_page_cuts_a_moment_later_is_told,
+    text_that_the_page_cuts_a_moment_later_is_a_failure,
     a_mask_with_a_fixed_prefix_keeps_every_digit_once,
     text_does_not_follow_the_focus_into_a_frame,
     a_page_that_takes_keys_itself_hears_each_once,
-    text_that_the_page_cuts_in_its_next_frame_is_told,
+    text_that_the_page_cuts_in_its_next_frame_is_a_failure,
     keys_reach_other_fields_once_the_text_is_in,
 );
 
@@ -111,9 +111,9 @@ fn what_takes_no_text_is_refused_as_such_even_when_disabled(a: &Agent) {
     }
 }
 
-fn text_cut_by_maxlength_is_told(a: &Agent) {
+fn text_cut_by_maxlength_is_a_failure(a: &Agent) {
     a.open("typing/fields");
-    a.type_into("Initials", "ABCDE").has("cut to 3 of 5");
+    a.refused("type", json!({"name": "Initials", "text": "ABCDE"})).has("cut to 3 of 5");
     assert_eq!(a.held_by("initials"), "ABC");
 }
 
@@ -222,9 +222,9 @@ fn a_field_that_is_redrawn_on_every_input_gets_the_whole_text(a: &Agent) {
     assert_eq!(a.held_by("redrawn"), "marigold");
 }
 
-fn text_that_the_page_cuts_a_moment_later_is_told(a: &Agent) {
+fn text_that_the_page_cuts_a_moment_later_is_a_failure(a: &Agent) {
     a.open("typing/unruly");
-    a.type_into("Tidied later", "marigold").has("but it holds \"mari\"");
+    a.refused("type", json!({"name": "Tidied later", "text": "marigold"})).has("holds \"mari\"");
 }
 
 fn a_mask_with_a_fixed_prefix_keeps_every_digit_once(a: &Agent) {
@@ -257,13 +257,13 @@ fn a_page_that_takes_keys_itself_hears_each_once(a: &Agent) {
     assert_eq!((a.held_by("tag"), a.evaluate("heard.join('')")), ("oldwren".into(), json!("wwrreenn")));
 }
 
-fn text_that_the_page_cuts_in_its_next_frame_is_told(a: &Agent) {
+fn text_that_the_page_cuts_in_its_next_frame_is_a_failure(a: &Agent) {
     let page = "<input aria-label=Tag id=tag><p id=echo></p><script>tag.oninput = () => {
             echo.textContent = 'Changed'
             requestAnimationFrame(() => (tag.value = tag.value.slice(0, 4)))
         }</script>";
     a.ok("goto", json!({"url": a.site.page("/", page)}));
-    a.type_into("Tag", "marigold").has("but it holds \"mari\"");
+    a.refused("type", json!({"name": "Tag", "text": "marigold"})).has("holds \"mari\"");
 }
 
 fn keys_reach_other_fields_once_the_text_is_in(a: &Agent) {

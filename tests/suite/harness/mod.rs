@@ -14,9 +14,16 @@ pub use self::site::{Route, Site};
 /// Makes one test for each engine out of each function, which takes an [`Agent`].
 macro_rules! on_every_engine {
     ($($name:ident),* $(,)?) => {
-        on_every_engine!(@one chromium $($name)*);
-        on_every_engine!(@one firefox $($name)*);
-        on_every_engine!(@one lightpanda $($name)*);
+        on_engines_with_layout!($($name),*);
+        on_engines_with_layout!(@one lightpanda $($name)*);
+    };
+}
+
+/// As [`on_every_engine`], for behaviour that rests on where things are drawn.
+macro_rules! on_engines_with_layout {
+    ($($name:ident),* $(,)?) => {
+        on_engines_with_layout!(@one chromium $($name)*);
+        on_engines_with_layout!(@one firefox $($name)*);
         mod camoufox {
             $(#[test]
             #[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]

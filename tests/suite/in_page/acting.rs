@@ -18,7 +18,7 @@ fn fields_are_told_apart(a: &Agent) {
         ("editor", "<div id=it contenteditable>A</div>", "editor"),
         ("inside an editor", "<div contenteditable><p id=it>A</p></div>", "editor"),
         ("date", "<input id=it type=date>", "value"),
-        ("range", "<input id=it type=range>", "value"),
+        ("range", "<input id=it type=range>", "range"),
         ("list", "<select id=it><option>A</select>", "select"),
         ("label", "<label id=it for=a>A</label><textarea id=a></textarea>", "area"),
         ("wrapper of one", "<div id=it><input><input type=hidden></div>", "line"),

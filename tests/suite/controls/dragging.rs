@@ -1,0 +1,65 @@
+//! `drag` in lists that reorder as the pointer moves, and between points.
+
+use serde_json::json;
+
+use crate::harness::{Agent, Reply};
+
+on_engines_with_layout!(
+    an_item_lands_in_place_in_a_list_that_reorders_live,
+    an_order_that_the_page_keeps_is_a_failure,
+    a_move_to_another_list_is_a_change,
+    a_held_drag_rests_before_it_moves,
+    a_stroke_passes_its_points,
+    the_pointer_hovers_at_a_point,
+);
+
+fn drag(a: &Agent, item: &str, position: &str, other: &str) -> Reply {
+    a.begin("drag", json!({"name": item, "to_name": other, "position": position})).reply()
+}
+
+fn an_item_lands_in_place_in_a_list_that_reorders_live(a: &Agent) {
+    a.open("controls/dragging");
+    for (item, position, other, order) in [
+        ("Milk", "before", "Shear", "Feed Muck Milk Shear Herd"),
+        ("Herd", "after", "Feed", "Feed Herd Muck Milk Shear"),
+        ("Feed", "after", "Shear", "Herd Muck Milk Shear Feed"),
+        ("Milk", "before", "Herd", "Milk Herd Muck Shear Feed"),
+    ] {
+        drag(a, item, position, other).succeeded();
+        assert_eq!(a.evaluate("order(eager)"), order);
+    }
+}
+
+fn an_order_that_the_page_keeps_is_a_failure(a: &Agent) {
+    a.open("controls/dragging");
+    drag(a, "Spring", "after", "Autumn").failed();
+}
+
+fn a_move_to_another_list_is_a_change(a: &Agent) {
+    a.open("controls/dragging");
+    drag(a, "Hoe", "before", "Spade").succeeded().has("> ").has("Cart");
+    assert_eq!(a.evaluate("order(cart)"), "Hoe Spade");
+}
+
+fn a_held_drag_rests_before_it_moves(a: &Agent) {
+    a.open("controls/dragging");
+    a.ok("drag", json!({"name": "Bale", "to_x": 400, "to_y": 220, "hold_ms": 1500}));
+    a.saw(&["bale at 400,220"]);
+}
+
+fn a_stroke_passes_its_points(a: &Agent) {
+    a.open("controls/dragging");
+    let mut stroke = json!({"x": 10, "y": 310, "via": ["150,390"], "to_x": 290, "to_y": 310});
+    a.ok("drag", stroke.clone());
+    let passed = a.evaluate("[stroke[0], stroke.includes('150,390'), stroke.at(-1)]");
+    assert_eq!(passed, json!(["10,310", true, "290,310"]));
+    stroke["via"] = json!(["the middle"]);
+    a.refused("drag", stroke).has("is not a point");
+}
+
+fn the_pointer_hovers_at_a_point(a: &Agent) {
+    a.open("controls/dragging");
+    a.ok("hover", json!({"x": 40, "y": 350}));
+    assert_eq!(a.evaluate("sheet.dataset.over"), "40,350");
+    a.refused("hover", json!({"x": 40})).has("both x and y");
+}
