@@ -9,10 +9,12 @@ mod flatten;
 mod grid;
 mod item;
 mod line;
+mod marks;
 pub mod names;
 mod prune;
 pub mod query;
 mod roles;
+mod rows;
 mod source;
 mod view;
 

@@ -1,67 +1,18 @@
 //! Decides whether an element is worth a line, and drops what its line already says.
 
+use super::Line;
 use super::build::Builder;
 use super::item::Item;
-use super::roles::{CELLS, INLINE, STRUCTURE};
-use super::source::SortOrder;
-use super::{Line, Mark, grid};
-use crate::content::text::{fold, tidy};
+use super::marks::{is_plain, make_clickable};
+use super::roles::{CELLS, STRUCTURE};
+use super::rows::{has_one_control, row};
+use crate::content::text::fold;
 use crate::engine::{NodeId, States};
 
 /// An element with a listener and more lines than this under it only delegates.
 const CLICKABLE_LINES: usize = 12;
 
 impl Builder<'_> {
-    pub(super) fn apply_mark(&self, item: &mut Item) {
-        let line = &mut item.line;
-        let Some(mark) = self.source.marks.get(&line.key.node) else { return };
-        if let Some(value) = &mark.value {
-            line.value.clone_from(value);
-        }
-        if mark.secret && !std::mem::take(&mut line.value).is_empty() {
-            line.states |= States::FILLED;
-        }
-        line.states.set(States::DRAGGABLE, mark.draggable);
-        if let Some(role) = &mark.role {
-            line.role.clone_from(role);
-            line.states.set(States::CHECKED, mark.checked);
-        }
-        if let Some(name) = &mark.list_name {
-            if is_plain(&line.role) {
-                (line.role, line.actionable) = ("combobox".into(), true);
-            }
-            if line.name.is_empty() {
-                line.name = tidy(name);
-            }
-        }
-        if mark.acts() {
-            make_clickable(line);
-        }
-        for (applies, remark) in [
-            (mark.out_of_view && line.actionable, "out of view"),
-            (mark.partial, "only part of its text is drawn"),
-            (mark.sorted == Some(SortOrder::Ascending), "sorted ascending"),
-            (mark.sorted == Some(SortOrder::Descending), "sorted descending"),
-        ] {
-            if applies {
-                line.remark(remark);
-            }
-        }
-        if !mark.lines.is_empty() {
-            // The field itself holds only what the editor last put there.
-            line.value.clear();
-            let row = |text: &String| Line {
-                key: line.key,
-                holder: line.key.node,
-                name: text.clone(),
-                ..Line::default()
-            };
-            item.children =
-                mark.lines.iter().map(|text| Item { line: row(text), ..Item::default() }).collect();
-        }
-        grid::note_row_count(mark, item);
-    }
-
     /// Whether an element that has only a listener is a thing to click, and not a delegate for others.
     fn listens_for_itself(&self, item: &Item) -> bool {
         let role = item.line.role.as_str();
@@ -229,12 +180,6 @@ impl Builder<'_> {
     }
 }
 
-impl Mark {
-    pub(super) fn acts(&self) -> bool {
-        self.clickable || self.draggable || self.role.is_some()
-    }
-}
-
 /// Whether there is nothing in it but one control and punctuation.
 fn wraps_one_control(item: &Item) -> bool {
     let (mut todo, mut controls): (Vec<_>, _) = (item.children.iter().collect(), 0);
@@ -249,78 +194,8 @@ fn wraps_one_control(item: &Item) -> bool {
     controls == 1
 }
 
-/// Roles that say less than "clickable" does.
-fn is_plain(role: &str) -> bool {
-    matches!(role, "" | "label" | "paragraph" | "group" | "term" | "definition" | "image")
-        || INLINE.contains(&role)
-}
-
-fn make_clickable(line: &mut Line) {
-    line.actionable = true;
-    if is_plain(&line.role) {
-        line.role = "clickable".into();
-    }
-}
-
 /// Whether `name` says all that `text` does.
 fn covers(name: &str, text: &str) -> bool {
     let squeeze = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
     name == text || squeeze(name).contains(&squeeze(text))
-}
-
-/// Whether a row holds only short texts, and the box that selects it or one cell that can be edited.
-fn has_one_control(row: &Item) -> bool {
-    let is_cell = |line: &Line| CELLS.contains(&line.role.as_str());
-    let is_said = |line: &&Line| {
-        let is_words = line.is_text() || (is_cell(line) && line.name.is_empty());
-        is_words && !line.actionable && line.note.is_empty() && line.name.len() <= 300
-    };
-    let is_read = |cell: &Item| !cell.unread && cell.children.iter().all(|child| !child.unread);
-    let mut others = row.inside().filter(|line| !is_said(line));
-    row.children.iter().all(|cell| is_cell(&cell.line) && is_read(cell))
-        && others.next().is_some_and(|line| line.actionable && matches!(&*line.role, "checkbox" | "gridcell"))
-        && others.next().is_none()
-        && row.inside().filter(|line| line.is_text()).nth(1).is_some()
-}
-
-/// A row of plain cells is one line. In any other, an empty cell keeps its place.
-fn row(mut item: Item) -> Item {
-    let filled = item.children.iter().filter(|cell| cell.printed().next().is_some()).count();
-    let unread = |cell: &Item| cell.unread || cell.children.iter().any(|child| child.unread);
-    let plain = |cell: &Item| {
-        let simple = CELLS.contains(&cell.line.role.as_str())
-            && !cell.line.actionable
-            && cell.line.note.is_empty()
-            && !unread(cell);
-        let own = |text: String| if text.is_empty() { cell.line.name.clone() } else { text };
-        cell.plain_text().filter(|text| simple && text.len() <= 300).map(own)
-    };
-    if filled < 2 {
-        item.silent = item.line.name.is_empty() && item.line.states.is_empty();
-    } else if let Some(cells) = item.children.iter().map(plain).collect::<Option<Vec<_>>>() {
-        item.line.name = cells.join(" | ");
-        item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
-        item.absorb_children();
-    } else if has_one_control(&item) {
-        let words = |cell: &Item| {
-            let texts = cell
-                .printed()
-                .filter(|line| line.role != "checkbox" && !line.name.is_empty())
-                .map(|line| line.name.as_str());
-            texts.collect::<Vec<_>>().join(" ")
-        };
-        let cells =
-            item.children.iter().filter(|cell| !words(cell).is_empty() || cell.inside().next().is_none());
-        item.line.name = cells.map(words).collect::<Vec<_>>().join(" | ");
-        item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
-        item.absorb_all_but_controls();
-    } else {
-        let last = item.children.iter().rposition(|cell| cell.printed().next().is_some()).unwrap_or_default();
-        for cell in
-            item.children.iter_mut().take(last).filter(|cell| CELLS.contains(&cell.line.role.as_str()))
-        {
-            cell.silent &= unread(cell) || cell.printed().next().is_some();
-        }
-    }
-    item
 }
