@@ -98,6 +98,12 @@ pub fn has_moved_beside(shown: &str, beside: &[String], typed: &str) -> bool {
     left.is_empty() && !moved.is_empty()
 }
 
+/// Whether one of the texts `beside` a field is the start of `typed`.
+pub fn starts_beside(beside: &[String], typed: &str) -> bool {
+    let typed = letters(typed);
+    beside.iter().map(|text| letters(text)).any(|text| !text.is_empty() && typed.starts_with(&text))
+}
+
 /// Whether an editor shows `typed`, less the marks that it has turned into formatting.
 pub fn is_formatted_by_shortcuts(shown: &str, typed: &str) -> bool {
     let unnumbered = |text: &str| -> String {

@@ -126,7 +126,7 @@ async fn type_text(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     act::type_text(
         &mut turn.context(),
         call.target,
-        Typing { text, submit, append, slowly },
+        Typing { text, submit, append, slowly, commits: false },
         &call.options.secrets,
     )
     .await

@@ -22,7 +22,7 @@ fn a_field_that_moves_its_caret_gets_the_text_in_order(a: &Agent) {
 fn changed_characters_fail_and_stop_a_batch(a: &Agent) {
     a.open("controls/text");
     let steps = [("Backwards", "abc"), ("Postcode", "x")]
-        .map(|(name, text)| json!({"tool": "type", "name": name, "text": text}));
+        .map(|(name, text)| json!({"tool": "type", "args": {"name": name, "text": text}}));
     a.refused("batch", json!({"steps": steps})).has("\"cba\"");
     assert_eq!(a.evaluate("upper.value"), "");
 }

@@ -27,7 +27,8 @@ pub async fn select(
     match cx.tree.in_document(element.key.doc).describe_list(element.key.node).await? {
         Some(list) if list.suggests => {
             let text = native::suggestion(&list, values).map_err(|obstacle| obstacle.of(&element.label))?;
-            type_text(cx, Some(target.clone()), Typing { text, ..Typing::default() }, secrets).await
+            type_text(cx, Some(target.clone()), Typing { text, commits: true, ..Typing::default() }, secrets)
+                .await
         }
         Some(list) => native::select(cx, target, element, list, values).await,
         None => drawn::select(cx, element, values, secrets).await,

@@ -25,6 +25,8 @@ pub struct Typing {
     pub submit: bool,
     pub append: bool,
     pub slowly: bool,
+    /// The text is a choice, which the page is to hear of as a change.
+    pub commits: bool,
 }
 
 /// Without a target, the text goes to the field that has the focus.
@@ -84,7 +86,7 @@ pub async fn type_text(
     action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
     if submitted {
         typist.submit().await?;
-    } else if field.commits_on_blur && reading.as_ref().is_some_and(is_fit) {
+    } else if (field.commits_on_blur || typing.commits) && reading.as_ref().is_some_and(is_fit) {
         typist.commit().await?;
     } else if field.suggests && !field.secret && !typing.text.is_empty() {
         (action.expected, action.linger) = (Expected::Suggestions, TIMING.linger_for_suggestions);

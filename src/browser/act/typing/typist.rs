@@ -11,6 +11,7 @@ use crate::browser::outcome::Baseline;
 use crate::browser::page::field::{Field, FieldKind, FieldReading, FirstKeyProbe};
 use crate::browser::page::{FrameHelper, TreeCache};
 use crate::content::tree::Key;
+use crate::content::typed_text::starts_beside;
 use crate::engine::Input;
 use crate::error::Result;
 use crate::timing::TIMING;
@@ -289,7 +290,9 @@ impl Typist<'_> {
             }
         }
         // A mask that goes by its own idea of the caret takes a whole value, as when it is pasted.
-        let is_garbled = !untouched && !wanted.starts_with(&reading.text);
+        // What has moved beside the field would be there twice.
+        let is_garbled =
+            !untouched && !wanted.starts_with(&reading.text) && !starts_beside(&reading.beside, wanted);
         if self.field.kind == FieldKind::Line && is_garbled && !typing.slowly {
             self.enter(false).await?;
             return self.at_once(wanted).await;

@@ -8,6 +8,8 @@ import { isShown } from "./visibility.js";
 /** How far into an item a drop before or after it goes. */
 const EDGE = 0.2;
 
+const LIST = "ul,ol,tbody,[role=list],[role=listbox],[role=rowgroup],[role=tablist]";
+
 /** An item, known also by its words since the page may draw it anew. @typedef {{element: Element, words: string}} Item */
 /** `lists` are the elements around the destination. @type {{source: Item, destination: Item, lists: Element[], index: number} | null} */
 let order = null;
@@ -35,7 +37,7 @@ function itemOf(element, other) {
     );
   const own = row && !holds(row, other) ? row : chain.find((one) => !holds(one, other) && isCard(one));
   const fillsParent = (/** @type {Element} */ one) =>
-    parentOf(one)?.childElementCount === 1 && one !== beside;
+    parentOf(one)?.childElementCount === 1 && one !== beside && !parentOf(one)?.matches(LIST);
   // Items of one list are siblings, however each is wrapped.
   const wrapped = lineage(own ?? element).find((one) => !fillsParent(one));
   return wrapped === beside && beside ? beside : (own ?? wrapped ?? element);

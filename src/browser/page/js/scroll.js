@@ -1,7 +1,7 @@
 // Scrolling the page, or the part of it that scrolls.
 
 import { middleOf, visiblePart } from "./clipping.js";
-import { descendants, elementOf, lineage } from "./dom.js";
+import { descendants, elementOf, holds, lineage } from "./dom.js";
 import { isConduit, surfaceOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
 import { hasLayout } from "./layout.js";
@@ -13,6 +13,9 @@ import { isShown } from "./visibility.js";
 const ALIGNMENTS = ["center", "end", "start"];
 /** How many ways `bringIntoView` has. */
 export const WAYS_TO_SCROLL = ALIGNMENTS.length;
+
+/** No line of text is so high. */
+const AREA_HEIGHT = 80;
 
 /** What was last scrolled. @type {Element | null} */
 let scroller = null;
@@ -75,8 +78,14 @@ function wheelOver(target, native, sideways) {
   const chain = lineage(target).filter((one) => one !== document.body && one !== pageScroller());
   const inner = chain.slice(0, native && chain.includes(native) ? chain.indexOf(native) : undefined);
   const scripted = inner.find((one) => hidesMore(one, sideways));
-  if (native && native !== pageScroller() && (!scripted || !chain.includes(native))) return null;
   const part = visiblePart(target.getBoundingClientRect(), target);
+  if (native && native !== pageScroller()) {
+    const isElsewhere = !chain.includes(native) && !holds(target, native);
+    // A heading stands for the pane near it. An area, such as a map, stands for itself.
+    if (isElsewhere && part && part.height >= AREA_HEIGHT)
+      return { point: middleOf(part), moves: scripted ?? null };
+    if (!scripted || !chain.includes(native)) return null;
+  }
   return part && { point: middleOf(part), moves: scripted ?? native };
 }
 

@@ -52,11 +52,8 @@ function newWordsAround({ around, wordsAround }) {
   return fresh.map((words) => words.slice(old.find((start) => words.startsWith(start))?.length));
 }
 
-/**
- * Puts the caret back behind the text, if the page has moved it into what was just typed.
- * @param {Typing} typing @param {Event} event
- */
-function keepCaret(typing, event) {
+/** Puts the caret back behind the text, if the page has moved it into what was just typed. @param {Typing} typing */
+function keepCaret(typing) {
   const field = currentField();
   if (!(field instanceof HTMLInputElement || (hasValue(field) && !isConduit(field)))) return;
   const { selectionStart: start, selectionEnd: end, value } = field;
@@ -67,8 +64,12 @@ function keepCaret(typing, event) {
     (start === 0 || rest.length > 1) &&
     typing.sent.toLowerCase().endsWith(rest);
   if (isOwnText) field.setSelectionRange(value.length, value.length);
-  if (event instanceof InputEvent)
-    typing.sent = event.inputType === "insertText" ? typing.sent + (event.data ?? "") : "";
+}
+
+/** Goes by `input`, since text that a script inserts has no `beforeinput`. @param {Event} event */
+function noteSent(event) {
+  if (!typing || !event.isTrusted || !(event instanceof InputEvent)) return;
+  typing.sent = event.inputType === "insertText" ? typing.sent + (event.data ?? "") : "";
 }
 
 /** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field */
@@ -152,7 +153,7 @@ function checkKey(event) {
   if (!followsFailedProbe(typing, event)) {
     if (event.type === "keyup" || performance.now() > typing.until) return;
     typing.keys = event.type === "keydown" ? [event] : [...typing.keys.slice(0, 2), event];
-    if (keepsFocus()) return keepCaret(typing, event);
+    if (keepsFocus()) return keepCaret(typing);
     typing.focusTakenBy = focused();
   }
   event.preventDefault();
@@ -161,6 +162,7 @@ function checkKey(event) {
 
 export function watchKeys() {
   for (const type of ["keydown", "keypress", "beforeinput", "keyup"]) addEventListener(type, checkKey, true);
+  addEventListener("input", noteSent, true);
 }
 
 /**
