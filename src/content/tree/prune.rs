@@ -52,10 +52,12 @@ impl Builder<'_> {
             }
         }
         // A wrapper around one control is just that control.
-        if item.line.actionable && !was_control && !item.line.states.contains(States::DRAGGABLE) {
-            if wraps_one_control(&item) {
-                (item.line.actionable, item.line.role) = (false, role);
-            }
+        if item.line.actionable
+            && !was_control
+            && !item.line.states.contains(States::DRAGGABLE)
+            && wraps_one_control(&item)
+        {
+            (item.line.actionable, item.line.role) = (false, role);
         }
         if item.line.role == "row" && item.line.actionable && has_one_control(&item) {
             return Some(row(item));

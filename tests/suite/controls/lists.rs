@@ -86,7 +86,7 @@ fn a_datalist_offers_its_values(a: &Agent) {
     a.open("controls/lists");
     select(a, "Town", &["Genoa"]).failed().has("Ghent");
     select(a, "Town", &["Graz"]).succeeded();
-    a.saw(&["Graz"]);
+    assert_eq!(a.evaluate("town"), "Graz");
 }
 
 fn clicking_an_option_of_a_native_list_chooses_it(a: &Agent) {
