@@ -2,6 +2,8 @@
 
 /// A mask may add a token of up to so many letters and digits at each end: a dialling code, a unit, a scheme.
 const AFFIX_CHARS: usize = 5;
+/// Digits before a number shorter than this are no dialling code: they make it another number.
+const PHONE_DIGITS: usize = 7;
 /// What an editor's shortcuts are written with.
 const MARKUP: &str = "*_~`#>-+=[]";
 
@@ -64,7 +66,7 @@ pub fn is_reformatted(shown: &str, typed: &str) -> bool {
             return true;
         }
         // Without its point or its sign, it is another amount.
-        if !typed.trim().chars().all(|c| c.is_ascii_digit()) {
+        if !typed.trim().chars().all(|c| c.is_ascii_digit()) || squeezed(shown).starts_with('-') {
             return false;
         }
     }
@@ -79,10 +81,14 @@ pub fn is_reformatted(shown: &str, typed: &str) -> bool {
     let is_affix = |tokens: &[String]| tokens.len() <= 2 && tokens.concat().chars().count() <= AFFIX_CHARS;
     let is_unit =
         |tokens: &[String]| is_affix(tokens) && !tokens.concat().contains(|c| matches!(c, '1'..='9'));
+    let is_prefix = |tokens: &[String]| is_unit(tokens) || (is_affix(tokens) && wanted.len() >= PHONE_DIGITS);
+    // A further word beside typed words is a rest of the old text, not a mask.
+    let has_further_word = has_words && shown.split_whitespace().count() > typed.split_whitespace().count();
     let holds = |(start, end): (usize, usize)| {
         let Some(own) = shown_tokens.get(start..shown_tokens.len().saturating_sub(end)) else { return false };
         (own.concat() == wanted || unpadded(own) == unpadded(&tokens(typed)))
-            && is_affix(&shown_tokens[..start])
+            && is_prefix(&shown_tokens[..start])
+            && (!has_further_word || start + end == 0)
             && is_unit(&shown_tokens[start + own.len()..])
             && (!wanted.is_empty() || start + end == 0 || typed.is_empty())
     };
@@ -169,6 +175,9 @@ mod tests {
             ("-5", "5", false),
             ("5", "50", false),
             ("5", "5.5", false),
+            ("5", "-5", false),
+            ("new", "old new", false),
+            ("example.org", "https://example.org", true),
             ("44702", "44102", false),
             ("care.py", "carepy", false),
             ("care.py", "ycare.p", false),

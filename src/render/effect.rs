@@ -3,7 +3,7 @@
 use super::lines::{label, listing, prefix, status_line};
 use super::reply::ref_name;
 use super::{Change, Facts, Reply, deeds, joined, notes};
-use crate::browser::outcome::{Changes, Content, Effect, Note, Report};
+use crate::browser::outcome::{Changes, Content, Deed, Effect, Note, Report};
 use crate::browser::tab::{DownloadFate, SideEvent};
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::{ChangeKind, Listed};
@@ -39,7 +39,10 @@ pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
         Content::Changes(found) => {
             let unread: Vec<_> = found.removed_unread.iter().map(|words| quote_clipped(words, 80)).collect();
             let removed = unread.iter().map(|text| prefix(Some(ChangeKind::Removed), 0) + text);
-            let nothing = (found.diff.is_empty() && unread.is_empty()).then(|| nothing_changed(found));
+            // The new selection is the change.
+            let is_told = matches!(report.deed, Deed::SelectedText(_)) && report.shortfall.is_none();
+            let nothing =
+                (found.diff.is_empty() && unread.is_empty() && !is_told).then(|| nothing_changed(found));
             let told = joined(head.into_iter().chain([listing(lines)]).chain(removed).chain(nothing), "\n");
             changes.extend(unread.into_iter().map(|text| Change {
                 kind: ChangeKind::Removed,

@@ -52,6 +52,10 @@ pub(super) fn note(note: &Note) -> String {
         Note::Selection(text) => format!("the selected text is {}", quote_clipped(text, 100)),
         Note::ScrolledTo(position) => format!("it scrolled{}", scroll_position(*position)),
         Note::Reformatted => "the editor's formatting changed".into(),
+        Note::MovedTo(to) => {
+            format!("it now has the box {:.0} {:.0} {:.0} {:.0}", to.x, to.y, to.width, to.height)
+        }
+        Note::Redrawn => "the drawing changed: snapshot with boxes lists its shapes".into(),
         Note::Focus(element) => format!("the focus is on {}", label(element)),
     }
 }

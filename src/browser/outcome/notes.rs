@@ -5,6 +5,7 @@ use crate::browser::tab::network::Entry;
 use crate::browser::tab::{SideEvent, TabName};
 use crate::content::text::clip;
 use crate::content::tree::Label;
+use crate::engine::Rect;
 use crate::policy::mask::Masker;
 
 #[derive(Clone, Debug)]
@@ -53,6 +54,9 @@ pub enum Note {
     Selection(String),
     ScrolledTo(ScrollPosition),
     Reformatted,
+    /// What was dragged has this box now.
+    MovedTo(Rect),
+    Redrawn,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -87,17 +87,22 @@ fn first_few<T: PartialEq>(items: impl Iterator<Item = T>, note: fn(T) -> Note, 
 
 /// What a click, key or drag has changed that no line of the tree shows.
 pub(super) fn unseen_changes(tree: &TreeCache, action: &Action) -> Vec<Note> {
-    let (is_key, is_pointer) = match action.deed {
-        Deed::Pressed { .. } => (true, false),
-        Deed::Clicked { .. } | Deed::Dragged { from: Some(_), .. } => (false, true),
-        _ => return Vec::new(),
-    };
+    let is_key = matches!(action.deed, Deed::Pressed { .. });
+    let is_drag = matches!(action.deed, Deed::Dragged { .. });
+    let is_pointer = matches!(action.deed, Deed::Clicked { .. } | Deed::Dragged { from: Some(_), .. });
+    if !(is_key || is_drag || is_pointer) {
+        return Vec::new();
+    }
     let summaries = || tree.documents().into_iter().map(|document| &document.summary);
-    let selection =
-        Some(tree.selection()).filter(|now| *now != action.before.selection && (is_key || !now.is_empty()));
-    let scrolled = summaries().find_map(|summary| summary.scrolled);
+    // A drag between elements may scroll or select on its way, which is no sign that it has worked.
+    let is_direct = is_key || is_pointer;
+    let selection = Some(tree.selection())
+        .filter(|now| is_direct && *now != action.before.selection && (is_key || !now.is_empty()));
+    let scrolled = summaries().find_map(|summary| summary.scrolled).filter(|_| is_direct);
+    let moved = summaries().find_map(|summary| summary.moved).filter(|_| is_drag);
+    let redrawn = moved.is_none() && summaries().any(|summary| summary.redrawn);
     let reformatted = summaries().any(|summary| summary.reformatted);
-    let any = selection.is_some() || scrolled.is_some() || reformatted;
+    let any = selection.is_some() || scrolled.is_some() || reformatted || moved.is_some() || redrawn;
     // Beside a change of the tree these are seldom what the action was for.
     if !any || action.is_new_page(tree) || !Diff::between(&action.before.outline, tree.outline()).is_empty() {
         return Vec::from_iter(
@@ -108,6 +113,8 @@ pub(super) fn unseen_changes(tree: &TreeCache, action: &Action) -> Vec<Note> {
         selection.map(|text| Note::Selection(text.into())),
         scrolled.map(Note::ScrolledTo),
         reformatted.then_some(Note::Reformatted),
+        moved.map(Note::MovedTo),
+        redrawn.then_some(Note::Redrawn),
     ];
     notes.into_iter().flatten().collect()
 }

@@ -31,6 +31,12 @@ pub struct DocumentSummary {
     /// The formatting in the editor that got the input has changed.
     #[serde(default)]
     pub reformatted: bool,
+    /// The box of the element that was pressed, if it has moved or changed its size since.
+    #[serde(default)]
+    pub moved: Option<Rect>,
+    /// The SVG picture that was pressed has changed.
+    #[serde(default)]
+    pub redrawn: bool,
 }
 
 #[derive(Deserialize)]

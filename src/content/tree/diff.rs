@@ -106,6 +106,7 @@ impl Diff {
                 came.extend(&new_at[after]);
             }
         }
+        blame_changed_twins(old, new, &mut gone, &came);
         let identity = |line: &Line| (line.key, token(line));
         let moved =
             pair(&mut gone, &mut came, (|at| identity(&old.lines[at]), |at| identity(&new.lines[at])));
@@ -138,6 +139,26 @@ impl Diff {
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.changes.iter().all(|(_, kind)| *kind == Kind::Redrawn)
     }
+}
+
+/// Of old lines that read alike, puts in `gone` the one whose element has changed, for one whose element has not.
+fn blame_changed_twins(old: &Outline, new: &Outline, gone: &mut [usize], came: &[usize]) {
+    let has_stayed = |line: &Line| new.line_of(line.key).is_some_and(|now| token(now) == token(line));
+    let mut stayed = HashMap::<u64, Vec<usize>>::new();
+    for (slot, &at) in gone.iter().enumerate().filter(|&(_, &at)| has_stayed(&old.lines[at])) {
+        stayed.entry(token(&old.lines[at])).or_default().push(slot);
+    }
+    let listed: HashSet<_> = gone.iter().copied().collect();
+    let controls = came.iter().map(|&at| &new.lines[at]).filter(|line| line.actionable);
+    for was in controls.filter_map(|line| old.index_of(line.key)) {
+        if !listed.contains(&was)
+            && !has_stayed(&old.lines[was])
+            && let Some(slot) = stayed.get_mut(&token(&old.lines[was])).and_then(Vec::pop)
+        {
+            gone[slot] = was;
+        }
+    }
+    gone.sort_unstable();
 }
 
 /// The lines whose elements have changed places, whatever their rows now say.

@@ -80,7 +80,7 @@ impl JugglerPage {
         if let Some((name, _)) = of_identity.iter().find(|(_, value)| juggler.has_identity && value.is_some())
         {
             return Err(Error::Unsupported(format!(
-                "{name} is part of this browser's identity, which an override would contradict. LaunchFacts jmcp with \
+                "{name} is part of this browser's identity, which an override would contradict. Start jmcp with \
                  a --fingerprint that has the value."
             )));
         }
@@ -143,7 +143,7 @@ impl JugglerPage {
                 set(self.read(|state| state.overrides.viewport));
                 return Err(Error::Unsupported(
                     "The page did not take that size: the size of the window is part of this browser's identity. \
-                     LaunchFacts jmcp with a --fingerprint that has the size."
+                     Start jmcp with a --fingerprint that has the size."
                         .into(),
                 ));
             }

@@ -10,6 +10,7 @@ on_engines_with_layout!(
     a_move_to_another_list_is_a_change,
     a_held_drag_rests_before_it_moves,
     a_stroke_passes_its_points,
+    a_new_place_and_a_new_shape_are_changes,
     the_pointer_hovers_at_a_point,
 );
 
@@ -55,6 +56,17 @@ fn a_stroke_passes_its_points(a: &Agent) {
     assert_eq!(passed, json!(["10,310", true, "290,310"]));
     stroke["via"] = json!(["the middle"]);
     a.refused("drag", stroke).has("is not a point");
+}
+
+fn a_new_place_and_a_new_shape_are_changes(a: &Agent) {
+    let page = r#"<body style="margin: 0"><svg width=300 height=100 style="display: block"
+        onclick="this.innerHTML = '<circle cx=50 cy=50 r=9 />'"></svg>
+        <div style="position: absolute; left: 0; top: 200px; width: 40px; height: 40px; user-select: none"
+        onpointerdown="addEventListener('pointermove', ({ buttons, x }) => buttons && (this.style.left = x - 20 + 'px'))">Pin</div>"#;
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.ok("click", json!({"x": 50, "y": 50})).has("the drawing changed");
+    a.ok("drag", json!({"name": "Pin", "to_x": 220, "to_y": 220})).has("box 200 200 40 40");
+    a.ok("click", json!({"x": 600, "y": 400})).has("nothing changed");
 }
 
 fn the_pointer_hovers_at_a_point(a: &Agent) {

@@ -8,6 +8,7 @@ on_engines_with_layout!(
     sliders_and_spin_buttons_show_the_value_that_they_have,
     pinned_cells_stand_in_their_row,
     sorting_is_a_change,
+    of_controls_that_read_alike_the_changed_ones_are_told,
     an_editor_that_draws_part_of_its_text_says_so,
     boxes_place_controls_and_list_shapes_with_refs,
 );
@@ -27,6 +28,15 @@ fn pinned_cells_stand_in_their_row(a: &Agent) {
 fn sorting_is_a_change(a: &Agent) {
     a.open("controls/grid");
     a.click("Weight").has("ascending");
+}
+
+fn of_controls_that_read_alike_the_changed_ones_are_told(a: &Agent) {
+    let cells = "<button>empty</button>".repeat(9);
+    let page =
+        format!("<p onclick='for (const at of [2, 4]) this.children[at].textContent = `full`'>{cells}</p>");
+    a.ok("goto", json!({"url": a.site.page("/", &page)}));
+    let effect = a.ok("click", json!({"selector": "button:nth-child(5)"})).lacks("\n- ").lacks("\n+ ").text;
+    assert_eq!(effect.matches("~ button \"full\"").count(), 2, "{effect}");
 }
 
 fn an_editor_that_draws_part_of_its_text_says_so(a: &Agent) {

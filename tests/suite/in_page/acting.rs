@@ -69,7 +69,7 @@ fn actionability_follows_the_layout(a: &Agent) {
         ("half covered",
             "<button id=it style='width:200px'>A</button><div style='position:absolute;top:0;width:120px;height:90px'></div>",
             "ready"),
-        ("off the page", "<button id=it style='position:fixed;left:-500px'>A</button>", "hidden"),
+        ("off the page", "<button id=it style='position:fixed;left:-500px'>A</button>", "clipped"),
         ("in a scrolled pane",
             "<div style='height:50px;overflow:auto'><p style='height:900px'></p><button id=it>A</button></div>",
             "ready"),

@@ -45,8 +45,12 @@ export function beginChoosing({ node }) {
   choosing = { chain: lineage(control), standing, closedPage: new WeakSet(), options: [] };
   if (!standing) noteClosedPage();
   if (saysItIsOpen(control)) {
-    for (const option of markedOptions(shownInPage()).filter((one) => floats(one, control)))
-      choosing.closedPage.delete(option);
+    const shown = markedOptions(shownInPage());
+    const floating = shown.filter((one) => floats(one, control));
+    // A list that is added to the page when it opens is the last one there.
+    const last = closest(shown.at(-1) ?? null, "[role=listbox]");
+    const own = floating.length ? floating : shown.filter((one) => last && holds(last, one));
+    for (const option of own) choosing.closedPage.delete(option);
   }
   return readChoices();
 }

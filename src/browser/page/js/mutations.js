@@ -13,6 +13,7 @@ import {
   markTouched,
 } from "./pending_changes.js";
 import { noteTick } from "./tickers.js";
+import { noteDrawing } from "./unseen_changes.js";
 import { noteInvalid } from "./validation.js";
 import { wasWalked } from "./walk.js";
 
@@ -65,6 +66,7 @@ function noteMutations(records) {
       noteTick(element, now);
     if (record.attributeName === "style") noteActivity("style");
     countChange(element, now);
+    if (record.attributeName !== "class") noteDrawing(element);
     if (!isIncomplete()) noteMutation(record, target, element);
   }
   limitChanges();

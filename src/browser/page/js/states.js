@@ -52,7 +52,9 @@ export function statesOf(element, role) {
       (element.matches(":disabled") && element.localName !== "fieldset") ||
       aria("disabled") === "true" ||
       (element.matches(CONTROL) && closest(element, "[aria-disabled=true]") !== null),
-    readonly: (hasValue(element) && element.hasAttribute("readonly")) || aria("readonly") === "true",
+    readonly:
+      (hasValue(element) && element.hasAttribute("readonly") && role !== "combobox") ||
+      aria("readonly") === "true",
     required:
       ((native && element.hasAttribute("required")) || aria("required") === "true") &&
       /box$|spin|radiogroup/.test(role) &&

@@ -1,6 +1,6 @@
-// What input changes without changing the tree: a scroll position, or the formatting in an editor.
+// What input changes without changing the tree: a scroll position, an editor's formatting, a drawing, a place.
 
-import { ownNode } from "./dom.js";
+import { originOf, ownNode } from "./dom.js";
 
 let hadInput = false;
 /** The element that last scrolled, and where it had been before. @type {{element: Element, left: number} | null} */
@@ -10,9 +10,34 @@ const lefts = new WeakMap();
 let scrolledAt = -Infinity;
 /** The editor that had the focus at the input, and its markup then. @type {[HTMLElement, string] | null} */
 let editor = null;
+/** The element that was pressed, and its box then. @type {[Element, DOMRect] | null} */
+let pressed = null;
+let redrawn = false;
+/** A pressed button may shift or shrink by so many pixels for show. */
+const NUDGE = 4;
 
 export function resetUnseenChanges() {
-  [hadInput, scrolled, editor] = [false, null, null];
+  [hadInput, scrolled, editor, pressed, redrawn] = [false, null, null, null, false];
+}
+
+/** @param {Event} event */
+function notePress(event) {
+  const target = originOf(event);
+  if (target instanceof Element) pressed ??= [target, target.getBoundingClientRect()];
+}
+
+/** Takes note of a mutation of `element` if that is in the SVG picture that was pressed. @param {Element} element */
+export function noteDrawing(element) {
+  if (!redrawn && pressed && element instanceof SVGElement)
+    redrawn = (element.ownerSVGElement ?? element).contains(pressed[0]);
+}
+
+/** The box of the pressed element, if it has moved or changed its size. */
+function movedBox() {
+  if (!pressed?.[0].isConnected || scrolled) return null;
+  const [was, { x, y, width, height }] = [pressed[1], pressed[0].getBoundingClientRect()];
+  const shifts = [x - was.x, y - was.y, width - was.width, height - was.height];
+  return width > 0 && shifts.some((shift) => Math.abs(shift) > NUDGE) ? { x, y, width, height } : null;
 }
 
 /** The elements that format an editor's text, each with the length of that text. @param {HTMLElement} host */
@@ -45,6 +70,7 @@ function noteScroll(event) {
 export function watchUnseenChanges() {
   for (const type of ["pointerdown", "keydown", "wheel"])
     addEventListener(type, noteInput, { capture: true, passive: true });
+  addEventListener("pointerdown", notePress, { capture: true, passive: true });
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
 }
 
@@ -63,4 +89,6 @@ export function positionOf(element, sideways) {
 export const unseenChanges = () => ({
   scrolled: scrolled && positionOf(scrolled.element, scrolled.element.scrollLeft !== scrolled.left),
   reformatted: editor !== null && formattingOf(editor[0]) !== editor[1],
+  moved: movedBox(),
+  redrawn,
 });
