@@ -60,6 +60,15 @@ const PREFERENCES: &[&str] = &[
     r#""dom.confirm_repost.testing.always_accept", true"#,
     r#""general.smoothScroll", false"#,
     r#""termsofuse.bypassNotification", true"#,
+    // No spare processes, and no work on closed tabs or for the browser's own features. A session costs a third less.
+    r#""browser.ml.enable", false"#,
+    r#""browser.pagethumbnails.capturing_disabled", true"#,
+    r#""browser.sessionstore.max_tabs_undo", 0"#,
+    r#""browser.sessionstore.max_windows_undo", 0"#,
+    r#""browser.toolbars.bookmarks.visibility", "never""#,
+    r#""browser.translations.enable", false"#,
+    r#""dom.ipc.processPrelaunch.enabled", false"#,
+    r#""sidebar.revamp", false"#,
     // Every tab runs at full speed.
     r#""dom.ipc.processPriorityManager.enabled", false"#,
     r#""dom.min_background_timeout_value", 4"#,
