@@ -100,7 +100,7 @@ pub enum Error {
     /// A mistake of jmcp's own.
     #[error("{0}")]
     Internal(String),
-    #[error("Could not open {url}: {reason}. Check the address, and that its server is up.")]
+    #[error("Could not open {url}: {reason}. {}", advice(reason))]
     Navigation { url: String, reason: String },
     #[error("The script threw: {0}")]
     Script(String),
@@ -109,6 +109,16 @@ pub enum Error {
     Stale,
     #[error("The browser refused {method}: {message}")]
     Protocol { method: String, message: String },
+}
+
+/// What to do about an address that a browser has not opened, by the browser's words for why.
+fn advice(reason: &str) -> &'static str {
+    let reason = reason.to_lowercase();
+    if ["cert", "sec_error", "pkix", "peerfailedverification"].iter().any(|word| reason.contains(word)) {
+        "Its certificate is not trusted. If the server is your own, start jmcp with --ignore-https-errors."
+    } else {
+        "Check the address, and that its server is up."
+    }
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

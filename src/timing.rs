@@ -56,6 +56,8 @@ timing! {
     endless_motion = 1000;
     /// For a file chooser to open after the click on its button.
     file_chooser = 1500;
+    /// For a page to accept files that are dragged over it. The browser may tell it a frame later.
+    file_drag = 300;
     /// For a framework to show typed text, or to move on to the next box of a code.
     typing_catch_up = 150;
     /// Between two readings of a field that is catching up.
@@ -124,6 +126,8 @@ timing! {
     stale_read_backoff = 10;
     /// For the body of a request or response, which the browser may never give.
     body_read = 3000;
+    /// For lazy images to load before a full-page screenshot.
+    lazy_content = 3000;
     /// For the line diff, which then falls back to a coarser one. Its worst case is quadratic.
     diff_limit = 200;
 
@@ -214,6 +218,13 @@ timing! {
     proxy_failure_memory = 10_000;
     /// Before the filter proxy accepts again when it is out of descriptors, so that it does not spin.
     proxy_accept_retry = 50;
+
+    /// Between two pings of a browser on another machine or port. They also keep an idle tunnel open.
+    heartbeat = 5000;
+    /// A ping without an answer for this long ends the connection. It may queue behind a large reply.
+    silent_connection = 15_000;
+    /// For the ping that tells a silent connection from a busy page, when a call has run out of time.
+    ping_reply = 2000;
 
     // The command line, the MCP server and `verify`
 

@@ -159,6 +159,8 @@ options! {
         selector: &str,
         /// Until the URL holds this, in which `*` stands for anything.
         url: &str,
+        /// Until nothing is loading, downloads included.
+        loaded: bool,
     }
     /// Which part of the tree to read.
     TreeOptions {
@@ -222,6 +224,16 @@ options! {
         user_agent: &str,
         /// Whether every request fails.
         offline: bool,
+        /// `phone`, `tablet`, `desktop`, or a model such as `Pixel 7`.
+        device: &str,
+        /// Latitude and longitude, such as `38.72,-9.14`.
+        location: &str,
+        /// All that are to be granted, such as `camera`.
+        permissions: &[&str],
+        /// All that go with every request, each as `Name: value`.
+        headers: &[&str],
+        /// `slow-3g`, `3g`, `4g` or `none`.
+        throttle: &str,
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::browser::Options;
 use crate::content::hosts::{HostPattern, HostRules};
+use crate::engine::PageOptions;
 use crate::error::{Error, Result};
 use crate::launch::{self, DEFAULT_VIEWPORT, EngineKind, Origin};
 use crate::policy::files::Files;
@@ -45,6 +46,8 @@ pub struct LaunchOptions {
     secrets: Option<PathBuf>,
     output_dir: Option<PathBuf>,
     allowed_paths: Vec<PathBuf>,
+    init_scripts: Vec<PathBuf>,
+    ignores_https_errors: bool,
 }
 
 impl LaunchOptions {
@@ -143,6 +146,17 @@ impl LaunchOptions {
         self
     }
 
+    /// One more JavaScript file to run in every document before its own scripts.
+    pub fn init_script(mut self, file: impl Into<PathBuf>) -> Self {
+        self.init_scripts.push(file.into());
+        self
+    }
+
+    /// Whether to open sites whose certificate is not trusted.
+    pub fn ignore_https_errors(self, ignores_https_errors: bool) -> Self {
+        Self { ignores_https_errors, ..self }
+    }
+
     fn engine_kind(&self) -> Result<Option<EngineKind>> {
         let chosen = self.engine.map(|engine| match engine {
             Engine::Chromium => EngineKind::Chromium,
@@ -211,6 +225,10 @@ impl LaunchOptions {
         Ok(Options {
             origin,
             own_browser: (engine, options),
+            pages: PageOptions {
+                init_scripts: Files::read_scripts(&self.init_scripts)?,
+                ignores_https_errors: self.ignores_https_errors,
+            },
             files,
             secrets: secrets.into(),
             tools: tools::offer(&self.tools)?,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::page::Caveat;
 use super::tab::{PageInfo, Progress, TabName};
 use crate::content::tree::Label;
 use crate::engine::{Dialog, Point};
@@ -54,9 +55,11 @@ pub enum Refusal {
     NoSuchName {
         name: String,
         nearest: Vec<Label>,
+        caveats: Vec<Caveat>,
     },
     NoSelectorMatch {
         selector: String,
+        caveats: Vec<Caveat>,
     },
     AmbiguousName {
         name: String,
@@ -124,6 +127,7 @@ pub enum Obstacle {
     TakesOneFile {
         given: usize,
     },
+    TakesOneFolder,
     OptionDisabled(String),
     NoSuchOption {
         wanted: String,
@@ -159,6 +163,7 @@ pub enum Interruption {
     Unmet {
         waited: Duration,
         condition: Unmet,
+        caveats: Vec<Caveat>,
     },
     Closed(ClosedTab),
     Crashed(TabName),
@@ -175,17 +180,27 @@ pub struct ClosedTab {
 /// What a call that timed out was waiting for.
 #[derive(Debug)]
 pub enum Stall {
-    Loading { url: String },
+    Loading {
+        url: String,
+    },
     BusyScript,
+    /// The browser itself does not answer.
+    Silence,
     Unknown,
 }
 
 #[derive(Debug)]
 pub enum Unmet {
     Loading,
-    Url { actual: String, wanted: String },
+    Downloading(String),
+    Url {
+        actual: String,
+        wanted: String,
+    },
     TextAbsent(String),
     TextPresent(String),
+    /// The text is not on show, but not all of the page has been read.
+    TextMayBeThere(String),
     Selector(String),
 }
 
@@ -256,6 +271,7 @@ impl Obstacle {
             | Self::OutOfRange { .. }
             | Self::TakesSegments(_)
             | Self::TakesOneValue { .. }
+            | Self::TakesOneFolder
             | Self::TakesOneFile { .. } => ErrorKind::InvalidInput,
             Self::NoSuchText(_) | Self::NoSuchOption { .. } | Self::OptionNotOffered { .. } => {
                 ErrorKind::NotFound

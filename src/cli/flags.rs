@@ -13,6 +13,7 @@ use super::serve::Serving;
 use crate::browser::Options;
 use crate::browser::page::TreeSource;
 use crate::content::hosts::{HostPattern, HostRules};
+use crate::engine::PageOptions;
 use crate::error::{Error, Result};
 use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address};
 use crate::mcp::local::Caller;
@@ -61,6 +62,12 @@ pub struct Flags {
     /// The size of a page [default: 1280x720, or the attached browser's own]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = viewport)]
     viewport: Option<(u32, u32)>,
+    /// Open sites whose certificate is not trusted
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    ignore_https_errors: bool,
+    /// JavaScript to run in every document before its own scripts
+    #[arg(long, value_name = "FILE", value_delimiter = '\n')]
+    init_script: Vec<PathBuf>,
     /// Where the tree comes from: the engine, or a script in the page
     #[arg(long, value_parser = ["native", "script"])]
     tree: Option<String>,
@@ -187,8 +194,15 @@ impl Flags {
             timeout: options.timeout,
             session: options.session.clone(),
             search_url: options.search_url.clone(),
+            closed: Vec::new(),
             aside: false,
         }
+    }
+
+    /// They hold tokens and logins.
+    pub fn private_paths(&self) -> Vec<PathBuf> {
+        let private = [self.config.clone().or_else(config::usual_path), self.profile.clone()];
+        private.iter().flatten().filter_map(|path| std::path::absolute(os::expand_path(path)).ok()).collect()
     }
 
     fn launch_options(&self, matches: &ArgMatches) -> Result<(Option<EngineKind>, LaunchOptions)> {
@@ -249,12 +263,14 @@ impl Flags {
         let mut files = open(self.output_dir.clone(), self.allow_path.clone())?;
         let secrets =
             self.secrets.as_deref().map(|path| files.read_secrets(path)).transpose()?.unwrap_or_default();
-        // They hold tokens and logins.
-        let private = [self.config.clone().or_else(config::usual_path), self.profile.clone()];
-        private.iter().flatten().for_each(|path| files.withhold(&os::expand_path(path)));
+        self.private_paths().iter().for_each(|path| files.withhold(path));
         Ok(Options {
             origin: self.origin(matches)?,
             own_browser: self.launch_options(matches)?,
+            pages: PageOptions {
+                init_scripts: Files::read_scripts(&self.init_script)?,
+                ignores_https_errors: self.ignore_https_errors,
+            },
             files,
             secrets: secrets.into(),
             tools: tools::offer(&self.tools)?,

@@ -29,6 +29,7 @@ use self::runner::Runner;
 use crate::browser::{Browser, Client};
 use crate::error::{Error, Result};
 use crate::launch::scratch;
+use crate::mcp::local::Caller;
 use crate::os;
 use crate::tools::{self, Tool, verify};
 
@@ -150,7 +151,14 @@ async fn run_tool(
         .clone()
         .filter(|_| !matches!(tool.name, "health" | "capabilities") || is_running())
     {
-        Some(background) => Runner::Shared { background, settings, caller: flags.caller(browser.options()) },
+        Some(background) => {
+            let closed = background.close_paths(&flags.private_paths())?;
+            Runner::Shared {
+                background,
+                settings,
+                caller: Caller { closed, ..flags.caller(browser.options()) },
+            }
+        }
         None => Runner::Own(Client::lifelong(browser)),
     };
     match urls {

@@ -11,10 +11,14 @@ use crate::render::Reply;
 pub async fn status(caller: Caller, json: bool) -> Result<Reply> {
     let background = Background::new()?;
     let Some((_, card)) = background.running() else {
-        return Ok(if json {
-            Reply::json(&json!({"running": false}))
-        } else {
-            Reply::text("no background browser is running".into())
+        let (flags, none) = (background.guards()?.flags(), "no background browser is running");
+        return Ok(match (json, flags.is_empty()) {
+            (true, true) => Reply::json(&json!({"running": false})),
+            (true, false) => Reply::json(&json!({"running": false, "guards": flags})),
+            (false, true) => Reply::text(none.into()),
+            (false, false) => {
+                Reply::text(format!("{none}; the next one keeps {} until `jmcp stop`", flags.join(", ")))
+            }
         });
     };
     let asking = tokio::task::spawn_blocking(move || {

@@ -4,3 +4,4 @@ pub mod bidi;
 pub mod cdp;
 mod fields;
 pub mod juggler;
+mod prompts;

@@ -84,6 +84,7 @@ pub enum Event {
         dialog: Dialog,
         accepted: bool,
     },
+    Asked(PageRequest),
     FileChooser {
         frame: FrameId,
         input: NodeId,
@@ -101,6 +102,21 @@ pub enum Event {
     Closed,
     /// The connection to the browser ended.
     Disconnected,
+}
+
+/// What a page asks of the browser itself, or of the system around it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PageRequest {
+    /// An address for another program, such as `mailto:` or `tel:`.
+    App(String),
+    Print,
+    Passkey,
+    /// One that has not been granted, by its name in the Permissions API.
+    Permission(String),
+    /// A window in which to choose this.
+    Picker(String),
+    /// The text that it has put on the clipboard. Empty for other data.
+    Copy(String),
 }
 
 #[derive(Debug)]
@@ -139,6 +155,8 @@ pub struct Request {
     pub url: String,
     /// Lower case: `document`, `fetch`, `xhr`, `script`, `stylesheet`, `image` and so on.
     pub kind: String,
+    /// It loads a worker's script, whose end the page may never hear of.
+    pub for_worker: bool,
     pub headers: Headers,
     pub has_body: bool,
     pub body: Option<String>,

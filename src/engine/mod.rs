@@ -2,6 +2,7 @@
 //!
 //! Nothing here waits for a page, retries or judges an outcome. That is written once, in `browser`.
 
+mod device;
 mod event;
 mod input;
 mod node;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+pub use self::device::*;
 pub use self::event::*;
 pub use self::input::*;
 pub use self::node::*;
@@ -44,6 +46,14 @@ bitflags::bitflags! {
         const COLOR_SCHEME = 1 << 9;
         /// [`Input::Text`] is announced by a trusted `beforeinput`, and cancelling that keeps it out.
         const CANCELLABLE_TEXT = 1 << 10;
+        /// [`Page::drag_files`] works.
+        const FILE_DRAGS = 1 << 11;
+        /// Interception and emulation hold for the requests of service workers, if there are any.
+        const WORKER_RULES = 1 << 12;
+        /// With a device that has touch, a click is a tap.
+        const TOUCH = 1 << 13;
+        /// [`Page::set_files`] takes a folder for an input that asks for one.
+        const FOLDERS = 1 << 14;
     }
 }
 
@@ -57,6 +67,7 @@ impl Abilities {
                 "chromium or firefox",
             ),
             Self::COLOR_SCHEME => ("cannot emulate color_scheme", "chromium"),
+            Self::FOLDERS => ("cannot give a page a folder", "chromium"),
             Self::PDF => ("cannot print to PDF", "chromium or firefox"),
             Self::EMULATION => ("can emulate only width and height", "chromium"),
             _ => (
@@ -74,11 +85,20 @@ pub struct Identity {
     pub version: String,
 }
 
+/// What the user has set for every page, wherever the browser comes from.
+#[derive(Clone, Debug, Default)]
+pub struct PageOptions {
+    /// Run in each document before its own scripts.
+    pub init_scripts: Arc<[String]>,
+    pub ignores_https_errors: bool,
+}
+
 /// What a driver needs to know before it opens pages.
 #[derive(Clone, Debug)]
 pub struct Setup {
     /// An expression that gives the function behind [`Page::call`].
     pub helper_script: &'static str,
+    pub pages: PageOptions,
     /// `None` leaves pages at the size of their window.
     pub viewport: Option<(u32, u32)>,
     /// Whether jmcp started the browser. Somebody else's keeps its settings, and its tabs are left alone.
@@ -101,6 +121,10 @@ pub struct ForeignTab {
 pub trait Engine: Send + Sync {
     fn identity(&self) -> Identity;
     fn is_connected(&self) -> bool;
+    /// Returns once the browser itself has answered in any way, whatever its pages are doing.
+    async fn ping(&self);
+    /// Ends a connection that has gone silent, without waiting for its other end.
+    fn abandon(&self);
     /// Whether pages without a context get somebody's logins. If not, no two sessions have cause to share them.
     fn has_profile(&self) -> bool {
         true
@@ -138,6 +162,20 @@ pub enum Evaluated {
     Value(String),
     /// The source did not compile, so none of it ran.
     SyntaxError(String),
+}
+
+pub enum ResponseBody {
+    Bytes(Vec<u8>),
+    /// The browser has decoded it, and without a charset may have taken it for Windows-1252.
+    Decoded(String),
+}
+
+/// A step in dragging files from outside the browser.
+#[derive(Clone, Copy, Debug)]
+pub enum FileDrag {
+    Enter,
+    Drop,
+    Cancel,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -183,13 +221,17 @@ pub trait Page: Send + Sync {
     /// Sends trusted input, in order, and returns once the page has handled it.
     async fn input(&self, events: &[Input]) -> Result<()>;
     async fn set_files(&self, frame: &FrameId, input: NodeId, paths: &[PathBuf]) -> Result<()>;
+    /// Only with [`Abilities::FILE_DRAGS`].
+    async fn drag_files(&self, _: FileDrag, _at: Point, _paths: &[PathBuf]) -> Result<()> {
+        Err(Abilities::FILE_DRAGS.refusal())
+    }
     /// While on, a file chooser is an [`Event::FileChooser`] instead of a window.
     async fn catch_file_choosers(&self, on: bool) -> Result<()>;
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
 
     async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>>;
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>>;
-    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>>;
+    async fn response_body(&self, request: &RequestId) -> Result<ResponseBody>;
 
     /// While on, each request of the page and its frames waits for [`Observer::interception`].
     async fn intercept(&self, on: bool) -> Result<()>;

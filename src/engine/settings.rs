@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::{Device, Headers, Throttle};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SameSite {
     Strict,
@@ -52,8 +54,12 @@ pub struct Login {
 pub enum Interception {
     Pass,
     Block,
-    Fulfil { status: u16, headers: super::Headers, body: Arc<str> },
+    Fulfil { status: u16, headers: Headers, body: Arc<str> },
 }
+
+/// Those that can be granted.
+pub const PERMISSIONS: [&str; 7] =
+    ["geolocation", "notifications", "camera", "microphone", "clipboard-read", "clipboard-write", "midi"];
 
 /// What is `None` stays as it is.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,6 +70,15 @@ pub struct Emulation {
     pub timezone: Option<String>,
     pub user_agent: Option<String>,
     pub offline: Option<bool>,
+    /// Comes with its viewport, and drops an earlier user agent.
+    pub device: Option<Device>,
+    /// Latitude and longitude.
+    pub location: Option<(f64, f64)>,
+    /// By their names in the Permissions API.
+    pub permissions: Option<Vec<&'static str>>,
+    /// Sent with every request.
+    pub headers: Option<Headers>,
+    pub throttle: Option<Throttle>,
 }
 
 impl Emulation {
@@ -73,9 +88,29 @@ impl Emulation {
             dark: change.dark.or(self.dark),
             locale: change.locale.clone().or(self.locale.take()),
             timezone: change.timezone.clone().or(self.timezone.take()),
-            user_agent: change.user_agent.clone().or(self.user_agent.take()),
+            user_agent: change
+                .user_agent
+                .clone()
+                .or(self.user_agent.take().filter(|_| change.device.is_none())),
             offline: change.offline.or(self.offline),
+            device: change.device.or(self.device),
+            location: change.location.or(self.location),
+            permissions: change.permissions.clone().or(self.permissions.take()),
+            headers: change.headers.clone().or(self.headers.take()),
+            throttle: change.throttle.or(self.throttle),
         };
+    }
+
+    /// A location comes with the permission to read it.
+    pub fn grants(&self, permission: &str) -> bool {
+        self.permissions.as_ref().is_some_and(|granted| granted.contains(&permission))
+            || (permission == "geolocation" && self.location.is_some())
+    }
+
+    /// The permissions that differ from `before`, each with whether it is granted now.
+    pub fn permissions_since(&self, before: &Self) -> impl Iterator<Item = (&'static str, bool)> {
+        let differing = PERMISSIONS.into_iter().filter(|name| self.grants(name) != before.grants(name));
+        differing.map(|name| (name, self.grants(name)))
     }
 
     pub fn is_only_viewport(&self) -> bool {

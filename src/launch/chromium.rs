@@ -46,6 +46,10 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
 ];
 
+/// Without a window, pages are told that there is no pointer, and their hover styles never apply.
+const WITH_MOUSE: &str =
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+
 /// Closes the ways around a proxy: UDP, and names that are looked up ahead.
 const FENCE: &[&str] = &[
     "--disable-extensions",
@@ -96,6 +100,12 @@ async fn launch_over(
     command.args(arguments(options, &profile));
     command.env("MAC_CHROMIUM_TMPDIR", scratch.path()).env("BREAKPAD_DUMP_LOCATION", scratch.path());
 
+    #[cfg(target_os = "linux")]
+    if !options.headed
+        && let Ok(path) = super::app_links::path_without_handlers(scratch.path())
+    {
+        command.env("PATH", path);
+    }
     let pipe = inherit_pipe(&mut command).map_err(process::no_pipe)?;
     if let Some(pipe) = pipe {
         command.arg("--remote-debugging-pipe");
@@ -129,8 +139,9 @@ fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
         flags.extend(["--password-store=basic", "--use-mock-keychain"].map(String::from));
     }
     if !options.headed {
-        flags.extend(["--headless", "--hide-scrollbars", "--mute-audio"].map(String::from));
+        flags.extend(["--headless", "--hide-scrollbars", "--mute-audio", WITH_MOUSE].map(String::from));
     }
+    flags.push("--disable-blink-features=AutomationControlled".into());
     if os::is_root() {
         flags.push("--no-sandbox".into());
     }

@@ -7,6 +7,7 @@ use url::Url;
 
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, address, find, gecko, profile};
+use crate::engine::screen_for;
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 use crate::wire::transport::{self, Transport};
@@ -27,6 +28,8 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     command.args(["--no-remote", "--remote-debugging-port=0", "--profile"]).arg(&profile);
     command.args((!options.headed).then_some("--headless")).args(&options.args).arg("about:blank");
     command.envs(gecko::ENVIRONMENT);
+    let (width, height) = screen_for(options.viewport);
+    command.env("MOZ_HEADLESS_WIDTH", width.to_string()).env("MOZ_HEADLESS_HEIGHT", height.to_string());
 
     let stale = address::bidi_port(&profile).ok();
     let process = Process::spawn(command, scratch)?.with_watchdog(0);
@@ -45,7 +48,22 @@ fn preferences(options: &LaunchOptions) -> Result<String> {
     chosen.insert("layout.testing.scrollbars.always-hidden".into(), json!(!options.headed));
     chosen.insert("ui.useOverlayScrollbars".into(), json!(u8::from(!options.headed)));
     chosen.extend(gecko::fence(options));
+    chosen.extend(unattended_preferences(options.headed));
     Ok(gecko::user_js(&chosen, options.headed))
+}
+
+/// Without a window there is still a mouse, and nobody to answer a prompt.
+fn unattended_preferences(headed: bool) -> impl Iterator<Item = (String, Value)> {
+    const FINE_AND_HOVERING: u8 = 2 | 4;
+    const DENY: u8 = 2;
+    let pointers = ["ui.primaryPointerCapabilities", "ui.allPointerCapabilities"];
+    let pointers = pointers.map(|name| (name.to_owned(), json!(FINE_AND_HOVERING)));
+    let permissions = ["geo", "desktop-notification", "camera", "microphone"];
+    let permissions =
+        permissions.map(|name| (format!("permissions.default.{name}"), json!(if headed { 0 } else { DENY })));
+    let apps = ["external-default", "external.mailto"];
+    let apps = apps.map(|name| (format!("network.protocol-handler.{name}"), json!(headed)));
+    pointers.into_iter().chain(permissions).chain(apps)
 }
 
 fn proxy_preferences(proxy: Option<&str>) -> Result<Map<String, Value>> {

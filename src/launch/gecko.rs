@@ -75,6 +75,8 @@ const PREFERENCES: &[&str] = &[
     r#""dom.min_background_timeout_value_without_budget_throttling", 4"#,
     r#""dom.timeout.enable_budget_timer_throttling", false"#,
     r#""layout.throttled_frame_rate", 60"#,
+    // The viewer is one of the browser's own pages, in which no script of ours runs.
+    r#""devtools.jsonview.enabled", false"#,
     // A page that comes back from this cache announces no navigation's end.
     r#""browser.sessionhistory.max_total_viewers", 0"#,
     // No command ends a script, and a tab cannot be navigated while one runs.

@@ -1,6 +1,8 @@
 //! Finds, starts, attaches to and reaps browsers. The only place that chooses an engine.
 
 pub mod address;
+#[cfg(target_os = "linux")]
+mod app_links;
 mod camoufox;
 mod chromium;
 mod diagnosis;
@@ -10,6 +12,7 @@ mod find;
 mod firefox;
 mod gecko;
 mod grid;
+mod heartbeat;
 mod lightpanda;
 mod process;
 mod profile;
@@ -25,11 +28,12 @@ pub use self::engines::EngineKind;
 use self::filter_proxy::{FilterProxy, Upstream};
 pub use self::grid::Grid;
 use self::grid::Lease;
+use self::heartbeat::Heartbeat;
 pub use self::process::LaunchOptions;
 use self::process::Process;
 use self::scratch::Scratch;
 use crate::content::hosts;
-use crate::engine::{Engine, Setup};
+use crate::engine::{Engine, PageOptions, Setup};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 
@@ -50,6 +54,10 @@ impl Origin {
             self,
             Self::Attach { .. } | Self::Launch { options: LaunchOptions { profile: Some(_), .. }, .. }
         )
+    }
+
+    pub fn is_shared_with_person(&self) -> bool {
+        matches!(self, Self::Attach { .. } | Self::Launch { options: LaunchOptions { headed: true, .. }, .. })
     }
 
     pub fn is_one_for_each_session(&self) -> bool {
@@ -103,25 +111,28 @@ pub struct Running {
     process: Option<Process>,
     pub filter_proxy: Option<FilterProxy>,
     lease: Mutex<Option<Lease>>,
+    /// Only for a browser that is not jmcp's own process.
+    heartbeat: Option<Heartbeat>,
     keeps_profile: bool,
     _download_staging: Scratch,
 }
 
 impl Running {
-    pub async fn start(origin: &Origin, helper_script: &'static str) -> Result<Self> {
+    pub async fn start(origin: &Origin, helper_script: &'static str, pages: &PageOptions) -> Result<Self> {
         let staging = Scratch::new()?;
-        let setup = |viewport, owned, shared_with_person| Setup {
+        let setup = |viewport, owned| Setup {
             helper_script,
+            pages: pages.clone(),
             viewport,
             owned,
-            shared_with_person,
+            shared_with_person: origin.is_shared_with_person(),
             download_staging: staging.path().into(),
         };
         let (mut lease, mut filter_proxy) = (None, None);
         let (engine, process, identity) = match origin {
             Origin::Launch { engine, options } => {
                 profile::check_free(options)?;
-                let setup = setup(Some(options.viewport), true, options.headed);
+                let setup = setup(Some(options.viewport), true);
                 let proxied;
                 (proxied, filter_proxy) = options.through_filter_proxy().await?;
                 let (engine, process, identity) =
@@ -129,15 +140,16 @@ impl Running {
                 (engine, Some(process), identity)
             }
             Origin::Attach { address, headers, viewport } => {
-                (engines::attach(address, headers, setup(*viewport, false, true)).await?, None, None)
+                (engines::attach(address, headers, setup(*viewport, false)).await?, None, None)
             }
             Origin::Grid(grid) => {
-                let (engine, borrowed) = grid.connect(setup(Some(grid.viewport), false, false)).await?;
+                let (engine, borrowed) = grid.connect(setup(Some(grid.viewport), false)).await?;
                 lease = Some(borrowed);
                 (engine, None, None)
             }
         };
         Ok(Self {
+            heartbeat: process.is_none().then(|| Heartbeat::start(Arc::downgrade(&engine))),
             engine,
             identity,
             process,
@@ -146,6 +158,12 @@ impl Running {
             keeps_profile: origin.has_lasting_profile(),
             _download_staging: staging,
         })
+    }
+
+    /// Whether the browser answers nothing, though its connection has not closed or was given up for that.
+    pub async fn is_silent(&self) -> bool {
+        self.heartbeat.as_ref().is_some_and(Heartbeat::gave_up)
+            || tokio::time::timeout(TIMING.ping_reply, self.engine.ping()).await.is_err()
     }
 
     pub fn executable(&self) -> Option<PathBuf> {

@@ -29,6 +29,9 @@ pub struct Caller {
     pub timeout: Duration,
     pub session: Option<String>,
     pub search_url: String,
+    /// The config files and profiles of this command and of earlier ones.
+    #[serde(default)]
+    pub closed: Vec<PathBuf>,
     /// The call runs in a hidden tab of its own.
     pub aside: bool,
 }
@@ -39,8 +42,9 @@ impl Caller {
     }
 
     pub(super) fn beside(self, client: &Client) -> Client {
-        let Self { working, allowed, timeout, session, search_url, .. } = self;
-        let files = client.options.files.for_caller(&working, &allowed);
+        let Self { working, allowed, timeout, session, search_url, closed, .. } = self;
+        let mut files = client.options.files.for_caller(&working, &allowed);
+        closed.iter().for_each(|path| files.withhold(path));
         client.sibling(Arc::new(Options { files, timeout, session, search_url, ..(*client.options).clone() }))
     }
 

@@ -127,9 +127,12 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
         }
         Shortfall::ScrollUndone => "The page scrolled back to where it was.".into(),
         Shortfall::NoFileChooser => {
-            format!("Nothing was uploaded: {target} opened no file chooser when it was clicked.")
+            format!(
+                "Nothing was uploaded: {target} opened no file chooser when it was clicked, and takes no dropped files."
+            )
         }
         Shortfall::TakesOneFile { given } => takes_one_file(&target, *given),
+        Shortfall::TakesOneFolder => takes_one_folder(&target),
         Shortfall::NoPage(why) => format!("That address gave no page to read.\n{}", stay(*why)),
         Shortfall::MoveRefused(why) => refusal(why),
         Shortfall::MoveFailed(target, why) => shortfall(why, target.as_ref()),
@@ -138,6 +141,10 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
 
 pub(super) fn takes_one_file(target: &str, given: usize) -> String {
     format!("Nothing was uploaded: {target} takes one file, not {given}.")
+}
+
+pub(super) fn takes_one_folder(target: &str) -> String {
+    format!("Nothing was uploaded: {target} takes one folder.")
 }
 
 pub(super) fn focus(element: Option<&Label>) -> String {

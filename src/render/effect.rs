@@ -34,6 +34,7 @@ pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
         Content::Leaving => {
             joined(head.into_iter().chain(["The new page has not arrived yet: use wait.".into()]), "\n")
         }
+        Content::Page(_) if lines.is_empty() && notes::names_media(&effect.notes) => head.join("\n"),
         Content::Page(_) if lines.is_empty() => head.join("\n") + "\n(The page shows nothing.)",
         Content::Page(_) => format!("{}\n{}", head.join("\n"), listing(lines)),
         Content::Changes(found) => {

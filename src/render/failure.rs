@@ -1,6 +1,7 @@
 //! Why a call did not do what was asked, in words: what happened, then what to do next.
 
-use super::deeds::{focus, options, takes_one_file};
+use super::caveats::but;
+use super::deeds::{focus, options, takes_one_file, takes_one_folder};
 use super::lines::{label, row_suffix};
 use super::session::{
     batch_ended, closed_tab, dialog_facts, held_up, numbers_not_run, open_dialog, tab_list,
@@ -102,13 +103,19 @@ pub(super) fn refusal(refusal: &Refusal) -> String {
                 list([now], "  ")
             )
         }
-        Refusal::NoSuchName { name, nearest } => {
-            format!("Nothing on the page has the name {}.{}", quote_clipped(name, 80), suggest(nearest))
-        }
-        Refusal::NoSelectorMatch { selector } => {
+        Refusal::NoSuchName { name, nearest, caveats } => {
             format!(
-                "Nothing matches the selector {}. Take a snapshot and use a ref.",
-                quote_clipped(selector, 200)
+                "Nothing on the page has the name {}.{}{}",
+                quote_clipped(name, 80),
+                but(caveats),
+                suggest(nearest)
+            )
+        }
+        Refusal::NoSelectorMatch { selector, caveats } => {
+            format!(
+                "Nothing matches the selector {}.{} Take a snapshot and use a ref.",
+                quote_clipped(selector, 200),
+                but(caveats)
             )
         }
         Refusal::AmbiguousName { name, total, candidates } => {
@@ -183,6 +190,7 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         }
         Obstacle::TakesOneValue { given } => not_selected(format!("takes one of values, not {given}")),
         Obstacle::TakesOneFile { given } => takes_one_file(target, *given),
+        Obstacle::TakesOneFolder => takes_one_folder(target),
         Obstacle::OptionDisabled(name) => {
             not_selected(format!("has its option {} disabled", quote_clipped(name, 80)))
         }
@@ -220,6 +228,9 @@ fn interruption(interruption: &Interruption) -> String {
             let why = match stall {
                 Stall::Loading { url } => format!("{} is still loading. Use wait, or goto another address", clip(url, 300)),
                 Stall::BusyScript => "the page is not responding, as a script is busy. navigate or close_tab ends it".into(),
+                Stall::Silence => {
+                    "the connection to the browser is silent. If it stays so, it is given up and goto makes a new one".into()
+                }
                 Stall::Unknown => {
                     "the page responds, but this call did not finish. Take a snapshot to see where things stand".into()
                 }
@@ -227,16 +238,24 @@ fn interruption(interruption: &Interruption) -> String {
             format!("Gave up after {} s: {why}.", limit.as_secs_f64())
         }
         Interruption::StepTimedOut => "The call's time ran out during it.".into(),
-        Interruption::Unmet { waited, condition } => {
+        Interruption::Unmet { waited, condition, caveats } => {
             let shown = |text: &str| quote_clipped(text, 100);
             let why = match condition {
                 Unmet::Loading => "the page is still loading".into(),
                 Unmet::Url { actual, wanted } => format!("the URL is {actual}, without {}", shown(wanted)),
                 Unmet::TextAbsent(text) => format!("the text {} has not appeared", shown(text)),
                 Unmet::TextPresent(text) => format!("the text {} is still there", shown(text)),
+                Unmet::TextMayBeThere(text) => {
+                    format!("the text {} is not in the part that was read", shown(text))
+                }
+                Unmet::Downloading(name) => format!("the download {} is still under way", shown(name)),
                 Unmet::Selector(selector) => format!("nothing visible matches {}", shown(selector)),
             };
-            format!("Timed out after {:.1} s: {why}. Take a snapshot, or wait again.", waited.as_secs_f64())
+            format!(
+                "Timed out after {:.1} s: {why}.{} Take a snapshot, or wait again.",
+                waited.as_secs_f64(),
+                but(caveats)
+            )
         }
         Interruption::Closed(closed) => closed_tab(closed),
         Interruption::Crashed(tab) => {

@@ -55,6 +55,10 @@ pub fn emulation(set: &Emulation) -> Value {
         "width": set.viewport.map(|size| size.0), "height": set.viewport.map(|size| size.1),
         "color_scheme": set.dark.map(|dark| if dark { "dark" } else { "light" }),
         "locale": set.locale, "timezone": set.timezone, "user_agent": set.user_agent, "offline": set.offline,
+        "device": set.device.map(|device| device.name), "throttle": set.throttle.map(|throttle| throttle.name),
+        "location": set.location.map(|(north, east)| format!("{north},{east}")), "permissions": set.permissions,
+        // Their values may be credentials.
+        "headers": set.headers.as_ref().map(|headers| headers.iter().map(|(name, _)| name).collect::<Vec<_>>()),
     });
     said.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
     said
@@ -83,6 +87,9 @@ fn summary(request: &RequestSummary, url_chars: usize) -> Value {
         "id": request.id, "method": request.method, "url": clip(&request.url, url_chars), "status": request.status,
         "type": request.kind, "size": request.size, "ms": request.milliseconds,
     });
+    if request.opens_page {
+        row["new_page"] = true.into();
+    }
     if let Some(error) = &request.error {
         row["error"] = error.as_str().into();
     }

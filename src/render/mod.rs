@@ -3,6 +3,7 @@
 //! [`select`] chooses the lines of a tree that fit, which gives out refs. All else here is pure.
 
 mod batch;
+mod caveats;
 mod deeds;
 mod effect;
 mod failure;

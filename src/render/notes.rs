@@ -1,9 +1,11 @@
 //! The notes of an effect, a line each.
 
+use super::caveats::{caveat, page_request};
 use super::deeds::{field_content, options, scroll_position};
 use super::lines::label;
 use super::session::{steps_not_run, tab_list};
 use crate::browser::outcome::{Log, Note, Pending};
+use crate::browser::page::Caveat;
 use crate::browser::tab::{DialogFate, DownloadFate, SideEvent};
 use crate::content::text::{clip, count, quote, quote_clipped};
 
@@ -45,6 +47,13 @@ pub(super) fn note(note: &Note) -> String {
         Note::StillLoading(all) => {
             format!("still loading: {}", all.iter().map(pending).collect::<Vec<_>>().join(", "))
         }
+        Note::Dropped => "it opens no file chooser, so they were dropped on it".into(),
+        Note::Streaming(url) => format!("a response keeps streaming, so more may follow: {}", clip(url, 100)),
+        Note::Notice { text, gone: true } => format!("a notice came and went: {}", quote_clipped(text, 300)),
+        Note::Notice { text, gone: false } => {
+            format!("a notice had come before this: {}", quote_clipped(text, 300))
+        }
+        Note::Caveat(one) => caveat(one),
         Note::ModalOpened => "a modal dialog now covers the page".into(),
         Note::ModalClosed => "the modal dialog has closed".into(),
         Note::Title(title) => format!("the title is now {}", quote_clipped(title, 200)),
@@ -60,10 +69,19 @@ pub(super) fn note(note: &Note) -> String {
     }
 }
 
+/// Whether they say what a page is that has no lines.
+pub(super) fn names_media(notes: &[Note]) -> bool {
+    notes.iter().any(|note| matches!(note, Note::Caveat(Caveat::Media(_))))
+}
+
+/// For a read, where they stand apart from the page's own text.
+pub(super) fn in_brackets(notes: &[Note]) -> Vec<String> {
+    notes.iter().map(|one| format!("({})", note(one))).collect()
+}
+
 fn pending(pending: &Pending) -> String {
     match pending {
         Pending::Request(request) => format!("{} {}", request.method, clip(&request.url, 100)),
-        Pending::Stream(url) => clip(url, 100).into(),
         Pending::Destination(url) => clip(url, 200).into(),
         Pending::Download(name) => format!("the download {}", quote_clipped(name, 80)),
         Pending::Frame => "a frame".into(),
@@ -100,6 +118,7 @@ fn side_event(event: &SideEvent) -> String {
                 DownloadFate::OnBrowsersMachine => format!("downloaded {name} on the browser's machine"),
             }
         }
+        SideEvent::Asked(request) => page_request(request),
         SideEvent::PopupRefused => "a new tab was closed at once: this session has too many".into(),
         SideEvent::BrowserLost(tabs) => {
             format!(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::lines::{label, listing, state_words, status_line};
-use super::{ConsoleMessage, Data, Element, Level, Node, Reply, joined};
+use super::{ConsoleMessage, Data, Element, Level, Node, Reply, joined, notes};
 use crate::browser::read::{Area, Markdown, Screenshot, TreeScope, TreeView};
 use crate::browser::tab::console::Messages;
 use crate::content::search::Hit;
@@ -26,6 +26,7 @@ pub(super) fn fitting(mut room: usize) -> impl FnMut(&str) -> bool {
 pub(super) fn tree(view: &TreeView, lines: &[Listed], wants_data: bool) -> Reply {
     let tree = match &view.scope {
         _ if !lines.is_empty() => listing(lines),
+        TreeScope::Page if notes::names_media(&view.notes) => String::new(),
         TreeScope::Page => "(The page shows nothing.)".into(),
         TreeScope::Element => "(It shows nothing.)".into(),
         TreeScope::Query(words) => {
@@ -33,7 +34,9 @@ pub(super) fn tree(view: &TreeView, lines: &[Listed], wants_data: bool) -> Reply
         }
     };
     let data = if wants_data { nodes(view, lines) } else { Data::None };
-    Reply { data, ..Reply::text(format!("{}\n{tree}", status_line(&view.page))) }.on_page(&view.page)
+    let text =
+        joined([status_line(&view.page), tree].into_iter().chain(notes::in_brackets(&view.notes)), "\n");
+    Reply { data, ..Reply::text(text) }.on_page(&view.page).with_notes(&view.notes)
 }
 
 fn nodes(view: &TreeView, lines: &[Listed]) -> Data {
@@ -65,21 +68,34 @@ pub(super) fn excerpt(Excerpt { text, chars_left, next_offset }: &Excerpt) -> St
     format!("{text}{gap}… {chars_left} more characters: call again with offset={next_offset}")
 }
 
-pub(super) fn markdown(Markdown { page, part, is_start }: Markdown, wants_data: bool) -> Reply {
+pub(super) fn markdown(Markdown { page, part, is_start, notes: all }: Markdown, wants_data: bool) -> Reply {
     let status = page.status.filter(|&status| status >= 400 && is_start);
-    let warning = status.map(|status| format!("(The server answered {status}.)\n\n")).unwrap_or_default();
-    let shown = excerpt(&part);
-    let text = warning + if shown.trim().is_empty() { "(The page shows no text.)" } else { &shown };
+    let warning = status.map(|status| format!("(The server answered {status}.)"));
+    let shown = match excerpt(&part) {
+        empty if empty.trim().is_empty() && !notes::names_media(&all) => "(The page shows no text.)".into(),
+        shown => shown,
+    };
+    let text = joined(warning.into_iter().chain(notes::in_brackets(&all)).chain([shown]), "\n\n");
     let next_offset = (part.chars_left > 0).then_some(part.next_offset);
     let data = if wants_data { Data::Markdown { text: part.text, next_offset } } else { Data::None };
-    Reply { data, ..Reply::text(text) }.on_page(&page)
+    Reply { data, ..Reply::text(text) }.on_page(&page).with_notes(&all)
 }
 
 pub(super) fn screenshot(
-    Screenshot { picture, of, rect, cut_at, legend }: Screenshot,
+    Screenshot { picture, of, rect, cut_at, missing, legend }: Screenshot,
     saved_to: Option<PathBuf>,
 ) -> Reply {
-    let cut = cut_at.map(|side| format!("Only the first {side} px were captured.")).unwrap_or_default();
+    let cut = cut_at.map(|side| format!("Only the first {side} px were captured."));
+    let lacks = [
+        (missing.images > 0).then(|| format!("{} had not loaded.", count(missing.images, "image"))),
+        (missing.scrolled_away > 0).then(|| {
+            format!(
+                "An area scrolls by itself and hides {} px: scroll it and capture again.",
+                missing.scrolled_away
+            )
+        }),
+    ];
+    let cut = joined(cut.into_iter().chain(lacks.into_iter().flatten()), " ");
     let mut fits = fitting(EFFECT_CHARS);
     let legend = joined(legend.iter().map(label).filter(|line| fits(line)), "\n");
     let format = picture.format;
@@ -125,10 +141,18 @@ pub(super) fn search_results(hits: Vec<Hit>) -> Reply {
     Reply { data: Data::SearchResults(hits), ..Reply::text(text.into()) }
 }
 
-pub(super) fn console(Messages { newest, earlier, dropped }: Messages, wants_data: bool) -> Reply {
+pub(super) fn console(
+    Messages { newest, page_starts, earlier, dropped }: Messages,
+    wants_data: bool,
+) -> Reply {
     let messages: Vec<_> = newest.into_iter().map(console_message).collect();
     let mut fits = fitting(ANSWER_CHARS - 2 * CUT_NOTE_CHARS);
-    let mut lines: Vec<_> = messages.iter().rev().map(console_line).take_while(|line| fits(line)).collect();
+    let with_page = |(at, message)| match page_starts.iter().find(|(start, _)| *start == at) {
+        Some((_, url)) => format!("page {}\n{}", clip(url, 200), console_line(message)),
+        None => console_line(message),
+    };
+    let mut lines: Vec<_> =
+        messages.iter().enumerate().rev().map(with_page).take_while(|line| fits(line)).collect();
     let earlier = earlier + messages.len() - lines.len();
     if earlier > 0 {
         lines.push(format!("… {}: raise limit, or choose a level", count(earlier, "earlier message")));

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::browser::outcome::Verdict;
-use crate::browser::tab::PageInfo;
+use crate::browser::outcome::{Note, Verdict};
+use crate::browser::tab::{DownloadFate, PageInfo, SideEvent, Untold};
 use crate::content::search::Hit;
 use crate::content::text::clip;
 use crate::content::tree::{ChangeKind, Label};
@@ -207,6 +207,28 @@ impl Reply {
     pub(super) fn on_page(mut self, page: &PageInfo) -> Self {
         self.facts.page = Some(page.into());
         self
+    }
+
+    pub(super) fn with_notes(mut self, notes: &[Note]) -> Self {
+        self.facts.notes = notes.iter().map(super::notes::note).collect();
+        self
+    }
+
+    /// Tells of the downloads that have ended since the answer was made. One that was not kept is a failure.
+    pub fn add_downloads(&mut self, untold: Vec<Untold>) {
+        for event in untold {
+            let Untold::Event(SideEvent::Download { name, fate }) = event else { continue };
+            match &fate {
+                DownloadFate::Saved { path, .. } => self.facts.downloads.push(path.to_string_lossy().into()),
+                DownloadFate::OnBrowsersMachine => {}
+                DownloadFate::NotKept(_) | DownloadFate::Failed => self.facts.kind = Some(ErrorKind::File),
+            }
+            let note = super::notes::note(&Note::Side(SideEvent::Download { name, fate }));
+            if self.format == Format::Text {
+                self.text += &format!("\n{note}");
+            }
+            self.facts.notes.push(note);
+        }
     }
 
     pub fn is_error(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Chooses the lines of a tree that fit an answer. Only a line that is chosen gets its ref.
 
-use super::{effect, lines, select_changes};
+use super::{effect, lines, notes, select_changes};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::Content;
@@ -18,7 +18,9 @@ pub fn select(body: Body, refs: &mut RefTable) -> Answer {
     let taken_by = |head: &[String]| head.iter().map(|line| line.chars().count() + 1).sum::<usize>();
     let lines = match &body {
         Body::Tree(view) => {
-            let room = view.budget.saturating_sub(taken_by(&[lines::status_line(&view.page)]));
+            let room = view.budget.saturating_sub(
+                taken_by(&[lines::status_line(&view.page)]) + taken_by(&notes::in_brackets(&view.notes)),
+            );
             select_entries(&view.outline, &view.entries, view.offset, room, view.has_unread, refs)
         }
         Body::Action(report) => match &report.effect.content {

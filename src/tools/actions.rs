@@ -17,6 +17,7 @@ use crate::browser::failure::Result;
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Pace};
 use crate::browser::page::replies::DropPosition;
+use crate::browser::read;
 use crate::browser::tab::DialogAnswer;
 use crate::content::text::quote_clipped;
 use crate::engine::{self, Point};
@@ -274,7 +275,7 @@ struct Upload {
 
 pub const UPLOAD: Tool = Tool::new(
     "upload",
-    "Give files to a file input, or to whatever opens a file chooser (ref, selector or name).",
+    "Give files or a folder to a file input, a button or a drop zone (ref, selector or name).",
     "upload e6 report.pdf",
     Run::Action(|turn, call| upload(turn, call).boxed()),
 )
@@ -283,11 +284,12 @@ pub const UPLOAD: Tool = Tool::new(
 
 async fn upload(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let Upload { paths } = call.parse()?;
-    let files = paths.iter().map(|path| call.options.files.readable(path)).collect::<Result<Vec<_>, _>>()?;
-    if files.is_empty() {
+    if paths.is_empty() {
         return Err(Error::Input("paths is empty. Name the files to upload.".into()).into());
     }
-    act::upload(&mut turn.context(), call.required_target()?, &files).await
+    let files = call.options.files.clone();
+    let upload = read::off_thread(move || files.upload(&paths)).await?;
+    act::upload(&mut turn.context(), call.required_target()?, &upload).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -331,7 +333,10 @@ struct Wait {
     selector: Option<String>,
     /// Until the URL holds this; * stands for anything
     url: Option<String>,
-    /// Default 10000
+    /// Until nothing is loading
+    #[serde(default)]
+    loaded: bool,
+    /// Default 10000; alone, a pause
     timeout_ms: Option<u64>,
 }
 
@@ -345,9 +350,9 @@ pub const WAIT: Tool = Tool::new(
 .reads();
 
 async fn wait(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let Wait { text, text_gone, selector, url, timeout_ms } = call.parse()?;
+    let Wait { text, text_gone, selector, url, loaded, timeout_ms } = call.parse()?;
     let conditions =
-        Conditions { text, text_gone, selector, url, timeout: timeout_ms.map(Duration::from_millis) };
+        Conditions { text, text_gone, selector, url, loaded, timeout: timeout_ms.map(Duration::from_millis) };
     let deadline = &turn.control.deadline;
     act::wait(&mut turn.context(), &conditions, deadline).await
 }

@@ -30,6 +30,8 @@ struct Requests {
     id: Option<u64>,
     /// Save them to this .har file instead
     har_path: Option<String>,
+    #[serde(default)]
+    this_page: bool,
 }
 
 pub const NETWORK_REQUESTS: Tool = Tool::new(
@@ -38,28 +40,34 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
     "network-requests --filter failed",
     Run::Tab(|_, tab, call| requests(tab, call).boxed()),
 )
-.takes(params!(Requests), &[])
-.reads();
+.takes(params!(Requests), &[]);
 
 async fn requests(tab: &Tab, call: Call) -> Result<Body> {
-    let Requests { filter, limit, offset, id, har_path } = call.parse()?;
+    let Requests { filter, limit, offset, id, har_path, this_page } = call.parse()?;
     Ok(Body::Json(match (har_path, id) {
         (Some(path), _) => {
             let path = call.options.files.writable(&path, &["har"])?;
             let Har { entries, dropped } =
-                read::har(tab.state(), &*tab.page().await?, filter.as_deref()).await;
-            let (count, entries) = (entries.len(), conceal::json(&call.options.secrets, entries.into()));
-            let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
-            let text = json!({"log": {"version": "1.2", "creator": creator, "entries": entries}}).to_string();
-            Files::write(&path, text.as_bytes())?;
-            json!({"saved_to": path.to_string_lossy(), "size_bytes": text.len(), "entries": count, "dropped": dropped})
+                read::har(tab.state(), &*tab.page().await?, filter.as_deref(), this_page).await;
+            let (count, secrets, to) = (entries.len(), call.options.secrets.clone(), path.clone());
+            let save = move || {
+                let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
+                let mut log = json!({"log": {"version": "1.2", "creator": creator}});
+                log["log"]["entries"] = conceal::json(&secrets, entries.into());
+                let text = log.to_string();
+                Files::write(&to, text.as_bytes()).map(|()| text.len())
+            };
+            let size = read::off_thread(save).await?;
+            json!({"saved_to": path.to_string_lossy(), "size_bytes": size, "entries": count, "dropped": dropped})
         }
         (None, Some(id)) => {
             render::json::request(read::request(tab.state(), tab.open_page().as_deref(), id).await?, offset)?
         }
-        (None, None) => {
-            render::json::requests(&read::requests(tab.state(), filter.as_deref()), offset, or_default(limit))
-        }
+        (None, None) => render::json::requests(
+            &read::requests(tab.state(), filter.as_deref(), this_page),
+            offset,
+            or_default(limit),
+        ),
     }))
 }
 
@@ -80,6 +88,9 @@ struct Console {
     /// The newest so many; default 50
     #[schemars(range(min = 1))]
     limit: Option<u32>,
+    /// Only since the last navigation
+    #[serde(default)]
+    this_page: bool,
 }
 
 pub const CONSOLE: Tool = Tool::new(
@@ -92,12 +103,12 @@ pub const CONSOLE: Tool = Tool::new(
 .reads();
 
 async fn console(tab: &Tab, call: Call) -> Result<Body> {
-    let Console { level, limit } = call.parse()?;
+    let Console { level, limit, this_page } = call.parse()?;
     let least = match level {
         None | Some(Least::Debug) => Level::Debug,
         Some(Least::Log | Least::Info) => Level::Info,
         Some(Least::Warning) => Level::Warning,
         Some(Least::Error) => Level::Error,
     };
-    Ok(Body::Console(tab.state().read(|facts| facts.console.newest(least, or_default(limit)))))
+    Ok(Body::Console(tab.state().read(|facts| facts.console.newest(least, or_default(limit), this_page))))
 }

@@ -6,6 +6,7 @@ mod batch;
 mod capabilities;
 mod conceal;
 mod dispatch;
+mod emulate;
 mod logs;
 mod navigation;
 mod reading;
@@ -66,7 +67,7 @@ pub static ALL: &[Tool] = &[
     logs::CONSOLE,
     settings::ROUTE,
     settings::STATE,
-    settings::EMULATE,
+    emulate::EMULATE,
     reading::PDF,
     tabs::LIST_TABS,
     tabs::STATS,

@@ -68,8 +68,7 @@ pub const SEARCH: Tool = Tool::new(
     Run::Page(|turn, call| search(turn, call).boxed()),
 )
 .takes(params!(Search), &["text"])
-.in_tab(TabNeed::Hidden)
-.reads();
+.in_tab(TabNeed::Hidden);
 
 async fn goto(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let url = call.url.ok_or_else(|| Error::Input("Give a url.".into()))?;

@@ -85,8 +85,7 @@ pub const MARKDOWN: Tool = Tool::new(
 )
 .takes(params!(Markdown), &[])
 .opens(false)
-.targets(Targets::Maybe)
-.reads();
+.targets(Targets::Maybe);
 
 async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let Markdown { main, query, offset, max_chars } = call.parse()?;
@@ -114,8 +113,7 @@ pub const LINKS: Tool = Tool::new(
     Run::Page(|turn, call| links(turn, call).boxed()),
 )
 .takes(params!(Links), &[])
-.opens(false)
-.reads();
+.opens(false);
 
 async fn links(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let Links { limit, offset } = call.parse()?;

@@ -1,4 +1,4 @@
-//! Tools that set a session up: its routes, its stored state and what it emulates.
+//! Tools that set a session up: its routes and its stored state.
 
 use futures::FutureExt;
 use schemars::JsonSchema;
@@ -14,13 +14,16 @@ use crate::browser::failure::Result;
 use crate::browser::routes::Canned;
 use crate::browser::{settings, storage};
 use crate::content::state::Stored;
-use crate::engine::Emulation;
+use crate::engine::Abilities;
 use crate::error::Error;
 use crate::policy::files::Files;
 use crate::render;
 
+pub(super) const WORKERS_ESCAPE: &str =
+    "On this engine that does not hold for the requests of a service worker.";
+
 /// For text that becomes the value of a header.
-fn header_value(name: &str, value: Option<String>) -> Result<Option<String>, Error> {
+pub(super) fn header_value(name: &str, value: Option<String>) -> Result<Option<String>, Error> {
     match value {
         Some(value) if value.len() > 2000 || !value.chars().all(|c| c == ' ' || c.is_ascii_graphic()) => {
             Err(Error::Input(format!("{name} must be one line of ASCII, of at most 2000 characters.")))
@@ -87,7 +90,11 @@ async fn route(turn: Turn<'_>, call: Call) -> Result<Body> {
         }
     };
     let pattern = pattern.ok_or_else(|| Error::Input("Give a pattern, such as **/api/*.".into()))?;
-    Ok(Body::Json(settings::change_routes(&session, own, |routes| routes.add(pattern, answer)).await?))
+    let mut rules = settings::change_routes(&session, own, |routes| routes.add(pattern, answer)).await?;
+    if !own.helper().can(Abilities::WORKER_RULES) {
+        rules["note"] = WORKERS_ESCAPE.into();
+    }
+    Ok(Body::Json(rules))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -151,58 +158,4 @@ async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
             Body::StateCleared { cookies, origins }
         }
     })
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Scheme {
-    Light,
-    Dark,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Emulate {
-    #[schemars(range(min = 1, max = 16384))]
-    width: Option<u32>,
-    #[schemars(range(min = 1, max = 16384))]
-    height: Option<u32>,
-    color_scheme: Option<Scheme>,
-    /// Such as de-DE
-    locale: Option<String>,
-    /// Such as Europe/Berlin
-    timezone: Option<String>,
-    user_agent: Option<String>,
-    offline: Option<bool>,
-}
-
-pub const EMULATE: Tool = Tool::new(
-    "emulate",
-    "Set what the session's pages see. What is left out stays as it is.",
-    "emulate --width 390 --height 844",
-    Run::Page(|turn, call| emulate(turn, call).boxed()),
-)
-.takes(params!(Emulate), &[])
-.in_tab(TabNeed::Any);
-
-async fn emulate(turn: Turn<'_>, call: Call) -> Result<Body> {
-    let Emulate { width, height, color_scheme, locale, timezone, user_agent, offline } = call.parse()?;
-    let locale = locale.map(|locale| locale.trim().replace('_', "-"));
-    let is_tag = |locale: &String| {
-        let is_subtag =
-            |part: &str| (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric());
-        locale.split('-').all(is_subtag) && matches!(locale.split('-').next().map(str::len), Some(2 | 3))
-    };
-    if !locale.iter().all(is_tag) {
-        return Err(Error::Input("locale must be a language tag, such as de-DE.".into()).into());
-    }
-    let change = Emulation {
-        viewport: None,
-        dark: color_scheme.map(|scheme| matches!(scheme, Scheme::Dark)),
-        locale,
-        timezone: timezone.map(|zone| zone.trim().into()),
-        user_agent: header_value("user_agent", user_agent)?,
-        offline,
-    };
-    let set = settings::emulate(&*turn.session()?, turn.parts.tree(), [width, height], change).await?;
-    Ok(Body::Json(render::json::emulation(&set)))
 }

@@ -59,6 +59,6 @@ pub const HEALTH: Tool = Tool::new(
     "health",
     "The engine, whether it is connected, and the number of tabs. Starts no browser.",
     "health",
-    Run::Session(|browser, _, _| async move { Ok(Body::Json(browser.health())) }.boxed()),
+    Run::Session(|browser, _, _| async move { Ok(Body::Json(browser.health().await)) }.boxed()),
 )
 .reads();

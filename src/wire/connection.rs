@@ -7,7 +7,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll};
 
-use futures::stream::BoxStream;
+use futures::stream::{AbortHandle, BoxStream, abortable};
 use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -33,6 +33,7 @@ pub struct Connection {
 struct ConnectionState {
     /// `None` once the connection has ended.
     outgoing: Option<mpsc::UnboundedSender<String>>,
+    reader: AbortHandle,
     last_id: u64,
     waiting: HashMap<u64, Waiter>,
 }
@@ -71,10 +72,15 @@ struct Incoming<'a> {
 impl Connection {
     /// Starts reading. The listener is held weakly, since it owns the connection.
     pub fn start(transport: Transport, listener: Weak<dyn Listener>) -> Self {
-        let shared =
-            ConnectionState { outgoing: Some(transport.outgoing), last_id: 0, waiting: HashMap::new() };
+        let (incoming, reader) = abortable(transport.incoming);
+        let shared = ConnectionState {
+            outgoing: Some(transport.outgoing),
+            reader,
+            last_id: 0,
+            waiting: HashMap::new(),
+        };
         let connection = Self { shared: Arc::new(Mutex::new(shared)) };
-        tokio::spawn(connection.clone().read(transport.incoming, listener));
+        tokio::spawn(connection.clone().read(incoming.boxed(), listener));
         connection
     }
 
@@ -129,6 +135,11 @@ impl Connection {
         let mut shared = self.shared.lock();
         shared.outgoing = None;
         shared.waiting.clear();
+    }
+
+    /// Ends the connection as if the other end had closed it.
+    pub fn abandon(&self) {
+        self.shared.lock().reader.abort();
     }
 
     async fn read(self, mut incoming: BoxStream<'static, Result<String>>, listener: Weak<dyn Listener>) {

@@ -67,7 +67,9 @@ async fn start(cx: &Context<'_>, to: &Destination) -> Result<Action> {
         let document = facts.network.documents_since(before.requests).next_back();
         (facts.dialogs.total != before.dialogs, document.and_then(|entry| entry.status))
     });
-    let downloads = |facts: &TabFacts| !facts.side.downloads.is_empty() || facts.side.untold.len() != untold;
+    let downloads = |facts: &TabFacts| {
+        facts.side.downloads_since(before.at).next().is_some() || facts.side.untold.len() != untold
+    };
     let (stay, finding) = match to {
         _ if declined => (Stay::Declined, Finding::AtLimit),
         _ if status != Some(204)

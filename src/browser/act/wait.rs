@@ -7,8 +7,8 @@ use tokio::time::{Instant, sleep};
 use super::Context;
 use crate::browser::failure::{Failure, Interruption, Result, Unmet};
 use crate::browser::locate::match_selector;
-use crate::browser::outcome::{Action, Baseline, Deed, Scope};
-use crate::browser::page::{Look, TreeCache};
+use crate::browser::outcome::{Action, Baseline, Deed, Scope, is_loading_text};
+use crate::browser::page::{Caveat, Look, TreeCache};
 use crate::browser::tab::{Deadline, TabFacts};
 use crate::content::text::UrlGlob;
 use crate::timing::TIMING;
@@ -20,6 +20,8 @@ pub struct Conditions {
     pub selector: Option<String>,
     /// Part of the URL, in which `*` stands for anything.
     pub url: Option<String>,
+    /// Nothing is loading.
+    pub loaded: bool,
     pub timeout: Option<Duration>,
 }
 
@@ -27,22 +29,29 @@ pub struct Conditions {
 pub async fn wait(cx: &mut Context<'_>, conditions: &Conditions, call: &Deadline) -> Result<Action> {
     let limit = conditions.timeout.unwrap_or(TIMING.wait_limit).min(call.with_margin().left());
     let deadline = Deadline::start(cx.tree.tab(), limit);
-    if let Conditions { text: None, text_gone: None, selector: None, url: None, timeout } = conditions {
-        let is_loading = |facts: &TabFacts| {
-            facts.navigation.is_leaving() || !facts.side.downloads.is_empty() || facts.network.is_busy()
+    let Conditions { text, text_gone, selector, url, loaded, timeout } = conditions;
+    let has_none = !loaded && [text, text_gone, selector, url].iter().all(|condition| condition.is_none());
+    if has_none {
+        let ending = async {
+            while timeout.is_some() || still_loading(cx.tree).await.is_some() {
+                sleep(TIMING.wait_poll).await;
+            }
         };
-        deadline.race(cx.tree.tab().until(|facts| timeout.is_none() && !is_loading(facts))).await;
+        deadline.race(ending).await;
         return catch_up(cx, Deed::Paused(deadline.spent())).await;
     }
+    let mut was_shown = false;
     loop {
         let asked = Instant::now();
-        match first_unmet(cx.tree, conditions).await? {
+        match first_unmet(cx.tree, conditions, &mut was_shown).await? {
             None => return catch_up(cx, Deed::ConditionsHeld { after: deadline.spent() }).await,
             Some(condition) if deadline.left().is_zero() => {
-                return Err(Failure::interrupted(
-                    Interruption::Unmet { waited: deadline.spent(), condition },
-                    None,
-                ));
+                let mut caveats = Caveat::all(cx.tree).await;
+                caveats.retain(|caveat| {
+                    caveat.hides_content() && !matches!(condition, Unmet::Loading | Unmet::Downloading(_))
+                });
+                let unmet = Interruption::Unmet { waited: deadline.spent(), condition, caveats };
+                return Err(Failure::interrupted(unmet, None));
             }
             // A large page is left at least half of its time.
             Some(_) => sleep(TIMING.wait_poll.max(asked.elapsed()).min(deadline.left())).await,
@@ -56,7 +65,38 @@ pub async fn catch_up(cx: &mut Context<'_>, deed: Deed) -> Result<Action> {
     Ok(Action { scope: Scope::SinceLastAnswer, ..cx.settled(action).await?.reached() })
 }
 
-async fn first_unmet(tree: &mut TreeCache, conditions: &Conditions) -> Result<Option<Unmet>> {
+async fn still_loading(tree: &TreeCache) -> Option<Unmet> {
+    let tab = tree.tab();
+    if let Some(name) = tab.read(|facts| facts.side.downloads.values().next().map(|(name, _)| name.clone())) {
+        return Some(Unmet::Downloading(name));
+    }
+    let is_busy = tab.read(|facts| facts.network.is_busy() || !facts.navigation.loading_frames.is_empty());
+    let pulse = tab.unless_leaving(tree.helper().in_top_frame().pulse(false, false)).await;
+    (is_busy || pulse.is_ok_and(|pulse| pulse.is_none_or(|pulse| pulse.parsing))).then_some(Unmet::Loading)
+}
+
+/// Whether a text that is not on show may be in a part of the page that has not been read.
+async fn may_be_unread(tree: &TreeCache, text: &str, was_shown: bool) -> bool {
+    // A list that draws only some rows holds no loading notice, and none that went without a scroll.
+    let may_be_row = !was_shown && !is_loading_text(text);
+    Caveat::all(tree).await.iter().any(|caveat| match caveat {
+        Caveat::Loading | Caveat::FramesUnread(_) => true,
+        Caveat::PartOfList(_) => may_be_row,
+        _ => false,
+    })
+}
+
+/// `was_shown` is set once the text that is to go has been seen.
+async fn first_unmet(
+    tree: &mut TreeCache,
+    conditions: &Conditions,
+    was_shown: &mut bool,
+) -> Result<Option<Unmet>> {
+    if conditions.loaded
+        && let Some(unmet) = still_loading(tree).await
+    {
+        return Ok(Some(unmet));
+    }
     if !tree.refresh_unless_leaving(Look::default()).await? {
         return Ok(Some(Unmet::Loading));
     }
@@ -69,12 +109,18 @@ async fn first_unmet(tree: &mut TreeCache, conditions: &Conditions) -> Result<Op
         let Some(text) = text else { continue };
         let answers = tree.in_every_document(|frame| frame.shows_text(text)).await?;
         if answers.is_empty() || answers.iter().any(|(_, shows)| *shows) != wanted {
+            *was_shown |= !wanted;
             return Ok(Some(if wanted {
                 Unmet::TextAbsent(text.clone())
             } else {
                 Unmet::TextPresent(text.clone())
             }));
         }
+    }
+    if let Some(text) = &conditions.text_gone
+        && may_be_unread(tree, text, *was_shown).await
+    {
+        return Ok(Some(Unmet::TextMayBeThere(text.clone())));
     }
     if let Some(selector) = &conditions.selector
         && !match_selector(tree, selector).await?.iter().any(|(_, matches)| matches.shown)

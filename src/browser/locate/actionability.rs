@@ -182,7 +182,7 @@ impl Locator<'_> {
 
     async fn explain_setback(&mut self, target: &Target, setback: Setback) -> Failure {
         let (element, doc, state) = match setback {
-            Setback::Miss(miss) => return self.explain_miss(target, miss).into(),
+            Setback::Miss(miss) => return self.explain_miss(target, miss).await.into(),
             Setback::Unready(element, doc, state) => (element, doc, state),
         };
         let obstacle = match state {

@@ -6,7 +6,7 @@ use super::refs::LastShown;
 use super::{RefTable, Target};
 use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::page::replies::SelectorMatches;
-use crate::browser::page::{Look, Reach, TreeCache};
+use crate::browser::page::{Caveat, Look, Reach, TreeCache};
 use crate::content::text::quote_clipped;
 use crate::content::tree::{DocId, Key, Label, Line, names};
 use crate::error::Error;
@@ -61,7 +61,7 @@ impl<'a> Locator<'a> {
             match self.find(target, suits, look).await? {
                 Ok(element) => return Ok(element),
                 Err(miss) if !miss.may_pass() || Instant::now() >= deadline => {
-                    return Err(self.explain_miss(target, miss).into());
+                    return Err(self.explain_miss(target, miss).await.into());
                 }
                 Err(_) => sleep(TIMING.actionability_poll).await,
             }
@@ -182,7 +182,10 @@ impl<'a> Locator<'a> {
         }
     }
 
-    pub(super) fn explain_miss(&mut self, target: &Target, miss: Miss) -> Refusal {
+    pub(super) async fn explain_miss(&mut self, target: &Target, miss: Miss) -> Refusal {
+        let mut caveats = Caveat::all(self.tree).await;
+        caveats.retain(Caveat::hides_content);
+        caveats.extend(self.tree.outline().modal.as_ref().map(|_| Caveat::BehindModal));
         let outline = self.tree.outline();
         match (miss, target) {
             (Miss::Reworded { number, shown, index, .. }, _) => {
@@ -199,10 +202,10 @@ impl<'a> Locator<'a> {
                 Refusal::RefChanged { number, was, now: self.refs.candidate(outline, index), elsewhere }
             }
             (Miss::Nothing, Target::Name(name)) => {
-                Refusal::NoSuchName { name: name.clone(), nearest: self.refs.nearest(outline, name) }
+                Refusal::NoSuchName { name: name.clone(), nearest: self.refs.nearest(outline, name), caveats }
             }
             (Miss::Nothing, Target::Selector(selector)) => {
-                Refusal::NoSelectorMatch { selector: selector.clone() }
+                Refusal::NoSelectorMatch { selector: selector.clone(), caveats }
             }
             (Miss::Nothing, Target::Ref(number)) => Refusal::BareRefGone { number: *number },
             (Miss::Nothing, Target::Found(key)) => Refusal::Target(self.part(*key).label, Obstacle::Gone),

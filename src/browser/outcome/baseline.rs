@@ -21,6 +21,8 @@ pub struct Baseline {
     pub dialogs: u64,
     pub requests: u64,
     pub messages: u64,
+    /// The notices that had come since the last answer, by their ids.
+    pub untold_notices: Vec<(DocId, u64)>,
 }
 
 impl Baseline {
@@ -38,6 +40,7 @@ impl Baseline {
             dialogs: facts.dialogs.total,
             requests: facts.network.total,
             messages: facts.console.total,
+            untold_notices: tree.untold_notices().map(|(doc, notice)| (doc, notice.id)).collect(),
         })
     }
 

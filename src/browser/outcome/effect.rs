@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::side_effects::{invalid_fields, side_effects, unseen_changes};
-use super::{Action, Baseline, Deed, Finding, Note, RequestLine, Scope, Shortfall, Verdict};
+use super::{Action, Baseline, Deed, Finding, Note, RequestLine, Scope, Shortfall, Verdict, missed_notices};
 use crate::browser::locate::RefTable;
-use crate::browser::page::{Look, Reach, TreeCache};
+use crate::browser::page::{Caveat, Look, Reach, TreeCache};
 use crate::browser::tab::PageInfo;
 use crate::content::text::PAGE_CHARS;
 use crate::content::tree::diff::{Diff, Kind};
@@ -97,6 +97,9 @@ impl<'a> Reporter<'a> {
         let mut notes = action.notes.clone();
         notes.extend(side_effects(self.tree, self.refs, &action));
         notes.extend(unseen_changes(self.tree, &action));
+        let is_new_page = action.is_new_page(self.tree);
+        let notices = missed_notices(self.tree, Some(&action.before).filter(|_| !is_new_page));
+        notes.extend(notices);
         let content = if self.tree.tab().read(|facts| facts.navigation.is_leaving()) {
             Content::Leaving
         } else {
@@ -106,6 +109,12 @@ impl<'a> Reporter<'a> {
             reacted |= changes.as_ref().is_none_or(|changes| !changes.diff.is_empty());
             changes.map_or_else(|| self.whole_page(), Content::Changes)
         };
+        if matches!(content, Content::Page(_)) {
+            let is_told = |caveat: &Caveat| *caveat == Caveat::Loading && !action.pending.is_empty();
+            notes.extend(
+                Caveat::all(self.tree).await.into_iter().filter(|one| !is_told(one)).map(Note::Caveat),
+            );
+        }
         Ok(self.finish(action, reacted, notes, content))
     }
 
@@ -171,6 +180,7 @@ impl<'a> Reporter<'a> {
             !document.summary.invalid.is_empty() || (!document.complete && !document.removed.is_empty())
         });
         has_said_something
+            || tree.untold_notices().any(|(doc, notice)| !before.untold_notices.contains(&(doc, notice.id)))
             || action.is_new_page(tree)
             || before.title != tree.top().summary.title
             || self.moved_focus(action).is_some()
@@ -182,7 +192,7 @@ impl<'a> Reporter<'a> {
                     || facts.network.any_since(before.requests, before.at)
                     || facts.console.uncaught_since(before.messages).next().is_some()
                     || !facts.side.untold.is_empty()
-                    || !facts.side.downloads.is_empty()
+                    || facts.side.downloads_since(before.at).next().is_some()
                     || facts.side.chooser.is_some()
             })
     }

@@ -1,5 +1,6 @@
 //! What an effect tells besides the tree.
 
+use crate::browser::page::Caveat;
 use crate::browser::page::replies::ScrollPosition;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{SideEvent, TabName};
@@ -28,6 +29,8 @@ pub enum Note {
     /// These options were chosen before the action failed.
     ChosenBefore(Vec<String>),
     ListLeftOpen,
+    /// The files were dropped on the target, which opened no chooser.
+    Dropped,
     /// The field has formatted what was typed.
     FieldHolds(FieldContent),
     /// The browser's validation message for the field that was typed into.
@@ -46,6 +49,13 @@ pub enum Note {
     MoreIn(Log),
     AsksForFile,
     StillLoading(Vec<Pending>),
+    /// The URL of a response that goes on sending.
+    Streaming(String),
+    Notice {
+        text: String,
+        gone: bool,
+    },
+    Caveat(Caveat),
     ModalOpened,
     ModalClosed,
     Title(String),
@@ -102,8 +112,6 @@ impl RequestLine {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pending {
     Request(RequestLine),
-    /// The URL of a response that goes on sending.
-    Stream(String),
     /// The URL of the next top document.
     Destination(String),
     Download(String),

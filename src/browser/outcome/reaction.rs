@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::settle::{linger, settle, was_at_rest};
-use super::{Action, Expected, Pace, Scope};
+use super::settle::{linger, outstanding, settle, was_at_rest};
+use super::{Action, Expected, Pace, Scope, is_loading_text};
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::content::text::PAGE_CHARS;
 use crate::content::tree::Line;
@@ -19,26 +19,9 @@ const TOP_LINES: usize = 60;
 
 /// Whether a line says that more is to come.
 fn is_loading_notice(line: &Line) -> bool {
-    const WORDS: [&str; 12] = [
-        "loading",
-        "saving",
-        "searching",
-        "sending",
-        "submitting",
-        "processing",
-        "uploading",
-        "fetching",
-        "working",
-        "signing in",
-        "please wait",
-        "one moment",
-    ];
-    let short = if line.name.len() <= 40 { line.name.to_lowercase() } else { String::new() };
-    let rest = WORDS.iter().find_map(|word| short.strip_prefix(word));
     line.states.contains(States::BUSY)
         || (line.role == "progressbar" && line.value.is_empty())
-        || (line.role != "link"
-            && rest.is_some_and(|rest| rest.is_empty() || rest.ends_with(['…']) || rest.ends_with("...")))
+        || (line.role != "link" && is_loading_text(&line.name))
 }
 
 /// Lets the page settle, reads what changed, and lingers while that is nothing or only a promise of more.
@@ -58,16 +41,20 @@ pub async fn await_reaction(tree: &mut TreeCache, action: &mut Action) -> Result
         let before = &action.before;
         let arrived = whole_page || tab.read(|facts| facts.navigation.commits != before.commits);
         let reach = if arrived { Reach::Chars(PAGE_CHARS) } else { Reach::Known };
+        let read_at = Instant::now();
         let has_read = std::mem::take(&mut is_read)
             || tree.refresh_unless_leaving(Look { reach, ..Look::thorough() }).await?;
         if Instant::now() >= deadline {
             return Ok(());
         }
-        if !has_read {
+        let answered = tab.read(|facts| facts.network.last_answer(before.requests, before.at));
+        // Firefox may tell of a request only after the page has been seen at rest.
+        let is_behind = answered.is_some_and(|at| at > read_at)
+            || tab.read(|facts| !outstanding(facts, before).is_empty());
+        if !has_read || is_behind {
             continue;
         }
         // A slow answer gets as long to be drawn as the input did.
-        let answered = tab.read(|facts| facts.network.last_answer(before.requests, before.at));
         let patience = patience(tree, action);
         // A busy browser may have used up the time before anything could be seen.
         let earliest = *first_read.get_or_insert_with(Instant::now) + patience / 2;

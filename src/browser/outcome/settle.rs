@@ -12,11 +12,11 @@ use crate::error::Result;
 use crate::timing::TIMING;
 
 /// What the action started and has not ended.
-fn outstanding(facts: &TabFacts, since: &Baseline) -> Vec<Pending> {
+pub(super) fn outstanding(facts: &TabFacts, since: &Baseline) -> Vec<Pending> {
     let requests = facts.network.expected(since.requests, since.at);
     let mut pending: Vec<_> =
         requests.map(|entry| Pending::Request(RequestLine::of(entry, &facts.masker))).collect();
-    pending.extend(facts.side.downloads.values().cloned().map(Pending::Download));
+    pending.extend(facts.side.downloads_since(since.at).cloned().map(Pending::Download));
     let navigation = &facts.navigation;
     let is_fresh = |at: Instant, patience| at.elapsed() < patience;
     let opens = |untold: &Untold| matches!(untold, Untold::Popup(popup) if popup.read(is_opening));
@@ -39,7 +39,7 @@ fn is_opening(popup: &TabFacts) -> bool {
     let navigation = &popup.navigation;
     popup.lost.is_none()
         && popup.dialogs.current().is_none()
-        && (navigation.url.is_empty() || navigation.is_leaving() || !popup.side.downloads.is_empty())
+        && (navigation.url.is_empty() || navigation.is_leaving())
 }
 
 /// The pulse of the top document and of `iframe` together. `None` if the top one is being left.
@@ -179,7 +179,8 @@ pub(super) async fn linger(
     };
     let before = tree.tab().read(signs);
     let latest = (until + TIMING.busy_browser_allowance).min(deadline);
-    let mut changes = None;
+    // What has changed since the page was read is a sign too.
+    let mut changes = iframe.is_none().then_some(tree.top().summary.changes);
     loop {
         let asked = Instant::now();
         let Some(pulse) = pulse(tree, iframe, false).await? else { return Ok(true) };

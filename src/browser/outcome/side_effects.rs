@@ -1,6 +1,6 @@
 //! Finds what an action did beside the tree: trouble, new tabs, downloads, and what is still under way.
 
-use super::{Action, Deed, Log, Note, Pending, RequestLine};
+use super::{Action, Deed, Log, Note, RequestLine};
 use crate::browser::locate::RefTable;
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{TabFacts, TabState, Untold};
@@ -43,7 +43,7 @@ fn untold_events(tab: &TabState) -> Vec<Note> {
                 if popup.read(|facts| facts.lost.is_none()) {
                     notes.push(Note::NewTab(popup.name()));
                 }
-                // A link may open a tab only to download a file.
+                // What the new tab has asked for or downloaded is the doing of this action.
                 notes.extend(popup.take_untold().into_iter().filter_map(|untold| match untold {
                     Untold::Event(event) => Some(Note::Side(event)),
                     Untold::Popup(_) => None,
@@ -62,9 +62,9 @@ fn trouble(facts: &TabFacts, action: &Action) -> Vec<Note> {
     let thrown = facts.console.uncaught_since(before.messages).map(|message| clip(message, 200).into_owned());
     notes.extend(first_few(thrown, Note::Uncaught, Log::Console));
     notes.extend(facts.side.chooser.as_ref().map(|_| Note::AsksForFile));
-    let streams =
-        network.streaming(before.requests).map(|entry| Pending::Stream(facts.masker.url(&entry.request.url)));
-    let pending: Vec<_> = action.pending.iter().cloned().chain(streams).take(NOTES_OF_A_KIND).collect();
+    let stream = network.streaming(before.requests).next();
+    notes.extend(stream.map(|entry| Note::Streaming(facts.masker.url(&entry.request.url))));
+    let pending: Vec<_> = action.pending.iter().take(NOTES_OF_A_KIND).cloned().collect();
     notes.extend((!pending.is_empty()).then_some(Note::StillLoading(pending)));
     notes
 }

@@ -94,6 +94,7 @@ pub enum Shortfall {
     TakesOneFile {
         given: usize,
     },
+    TakesOneFolder,
     /// An address that was to be read brought no page.
     NoPage(Stay),
     /// An action of several moves was refused one of the later ones.
@@ -108,7 +109,7 @@ impl Shortfall {
             Self::ClickIntercepted => ErrorKind::Covered,
             Self::MovedBeforeRelease => ErrorKind::Moving,
             Self::NoFileChooser => ErrorKind::WrongTarget,
-            Self::TakesOneFile { .. } => ErrorKind::InvalidInput,
+            Self::TakesOneFile { .. } | Self::TakesOneFolder => ErrorKind::InvalidInput,
             Self::NoPage(_) => ErrorKind::Navigation,
             Self::MoveRefused(refusal) => refusal.kind(),
             Self::MoveFailed(_, shortfall) => shortfall.kind(),

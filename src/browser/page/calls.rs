@@ -67,6 +67,7 @@ methods! {
     AdoptRoots = "adoptRoots";
     NoteListeners = "noteListeners";
     Echo = "echo";
+    AsksForFolder = "asksForFolder";
 
     // The tree
     ReadTree = "readTree" => read_tree(nodes: &[NodeId], depth: u32) -> Vec<ScriptNode>;
@@ -134,6 +135,10 @@ methods! {
     DescribeList = "describeList" => describe_list(node: NodeId) -> Option<NativeList>;
     Choose = "choose" => choose(node: NodeId, indexes: &HashSet<usize>) -> Option<NativeList>;
     FileInput = "fileInput" => file_input(node: NodeId) -> Option<FileInput>;
+    WatchFileDrag = "watchFileDrag" => watch_file_drag() -> ();
+    AcceptsFileDrag = "acceptsFileDrag" =>
+        /// `None` until the drag has arrived.
+        accepts_file_drag() -> Option<bool>;
 
     // Controls that the page draws
     BeginChoosing = "beginChoosing" =>
@@ -162,6 +167,12 @@ methods! {
     DragByScript = "dragByScript" => drag_by_script(from: NodeId, to: NodeId) -> bool;
     TypeByScript = "typeByScript" => type_by_script(text: &str) -> Option<FieldReading>;
     EnterByScript = "enterByScript" => enter_by_script() -> ();
+    AddFileCarrier = "addFileCarrier" =>
+        /// A file input for the next call to take its files from.
+        add_file_carrier() -> NodeId;
+    DropByScript = "dropByScript" =>
+        /// False if the page does not accept them.
+        drop_by_script(node: NodeId) -> bool;
     TakeClickedFileInput = "takeClickedFileInput" => take_clicked_file_input() -> Option<FileInput>;
 
     // Scrolling
@@ -175,6 +186,11 @@ methods! {
     Viewport = "viewport" => viewport() -> Viewport;
 
     // Reading
+    DescribeDocument = "describeDocument" => describe_document() -> DocumentFacts;
+    PassOverPage = "passOverPage" =>
+        /// Scrolls over the first `most` pixels, and back.
+        pass_over_page(most: f64) -> ();
+    MissingContent = "missingContent" => missing_content() -> MissingContent;
     Serialize = "serialize" => shown_html(node: Option<NodeId>) -> Vec<Part<String>>;
     Shapes = "shapes" => shapes(within: Option<NodeId>) -> Vec<Shape>;
     Links = "links" => links() -> Vec<Part<Link>>;

@@ -124,6 +124,13 @@ impl PageHelper {
         node.ok_or(Error::Stale)
     }
 
+    /// `input` is the engine's id of a file input.
+    pub async fn asks_for_folder(&self, frame: &FrameId, input: NodeId) -> bool {
+        let ids = (TreeSource::Native, self.source);
+        let asking = self.exchange(frame, Method::AsksForFolder, json!({"node": input}), ids);
+        asking.await.is_ok_and(|(asks, _)| asks)
+    }
+
     pub async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
         self.page.content_frame(frame, self.native(frame, owner).await?).await
     }

@@ -1,6 +1,7 @@
 //! The helper that runs in each document, and the copy of the tree that is kept with its help.
 
 mod calls;
+mod caveats;
 pub mod controls;
 pub mod field;
 mod helper;
@@ -9,5 +10,6 @@ pub mod script;
 mod tree_cache;
 
 pub use self::calls::FrameHelper;
+pub use self::caveats::{Caveat, is_challenge};
 pub use self::helper::{PageHelper, TreeSource};
 pub use self::tree_cache::{Look, Reach, TreeCache};

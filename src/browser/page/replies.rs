@@ -37,6 +37,48 @@ pub struct DocumentSummary {
     /// The SVG picture that was pressed has changed.
     #[serde(default)]
     pub redrawn: bool,
+    /// The latest, oldest first.
+    #[serde(default)]
+    pub notices: Vec<Notice>,
+}
+
+/// An alert or a toast.
+#[derive(Clone, Deserialize)]
+pub struct Notice {
+    /// Counts up within a document.
+    pub id: u64,
+    pub text: String,
+    pub gone: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DocumentFacts {
+    pub loading: bool,
+    pub mime: String,
+    /// What a `meta` element says of when to go where.
+    pub refresh: Option<String>,
+    pub lists: Vec<VirtualList>,
+}
+
+/// A list that draws only the rows in view.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct VirtualList {
+    /// The text of its first drawn row.
+    pub first: String,
+    pub drawn: usize,
+    /// How many rows its height has room for.
+    pub about: usize,
+}
+
+/// What a screenshot of the whole page would lack.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MissingContent {
+    /// Those that are still loading.
+    pub images: usize,
+    /// The pixels that a large area with a scroll bar of its own hides.
+    pub scrolled_away: u64,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +94,8 @@ pub(super) struct CollectedChanges {
     pub removed: Vec<String>,
     pub restless: HashSet<NodeId>,
     pub modal: Option<NodeId>,
+    #[serde(default, rename = "hasLongText")]
+    pub has_long_text: bool,
 }
 
 #[derive(Deserialize)]
@@ -229,8 +273,14 @@ pub struct NativeOption {
 #[derive(Deserialize)]
 pub struct FileInput {
     pub node: NodeId,
-    pub multiple: bool,
+    pub wish: FileWish,
     pub disabled: bool,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct FileWish {
+    pub multiple: bool,
+    pub folder: bool,
 }
 
 #[derive(Deserialize)]

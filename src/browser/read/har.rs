@@ -2,15 +2,15 @@
 
 use std::time::SystemTime;
 
+use futures::TryFutureExt;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::requests::matches;
+use super::requests::{Body, charset, matches};
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
-use crate::engine::{Headers, Page};
-use crate::error::Result;
+use crate::engine::{Headers, Page, ResponseBody};
 use crate::policy::mask::Masker;
 use crate::timing::TIMING;
 
@@ -70,7 +70,7 @@ pub struct Har {
 }
 
 /// Has the bodies that are text, as far as the browser still holds them.
-pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>) -> Har {
+pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>, this_page: bool) -> Har {
     let filter = filter.unwrap_or_default().trim().to_lowercase();
     let (masker, dropped) = tab.read(|facts| (facts.masker.clone(), facts.network.dropped()));
     let mut records: Vec<_> = tab.read(|facts| {
@@ -81,22 +81,34 @@ pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>) -> Har {
             let sent = one.request.has_body && one.request.body.is_none();
             let got =
                 is_last_hop && one.ended.is_some() && !is_media && (1..=MAX_BODY_BYTES).contains(&one.size);
-            (entry(one, &masker), one.request.id.clone(), sent, got)
+            (entry(one, &masker), one.request.id.clone(), sent, got.then(|| charset(&one.response_headers)))
         };
-        facts.network.entries().filter(|one| matches(one, &masker, &filter)).map(record).collect()
+        let start = if this_page { facts.network.before_page } else { 0 };
+        facts
+            .network
+            .entries()
+            .filter(|one| one.number > start && matches(one, &masker, &filter))
+            .map(record)
+            .collect()
     });
     let mut room = ALL_BODIES_BYTES;
-    let mut readable = |body: Result<Vec<u8>>| {
-        let text = String::from_utf8(body.ok()?).ok().filter(|text| !text.contains('\0'))?;
+    let mut readable = |body: Body| {
+        let Body::Text(text) = body else { return None };
         room = room.checked_sub(text.len())?;
-        Some(Value::from(masker.body(&text)))
+        Some(Value::from(text))
     };
     let bodies = async {
         for (record, id, sent, got) in records.iter_mut().rev() {
-            if *sent && let Some(text) = readable(page.request_body(id).await) {
+            if *sent
+                && let Some(text) = readable(
+                    Body::read(page.request_body(id).map_ok(ResponseBody::Bytes), None, &masker).await,
+                )
+            {
                 record["request"]["postData"]["text"] = text;
             }
-            if *got && let Some(text) = readable(page.response_body(id).await) {
+            if let Some(charset) = *got
+                && let Some(text) = readable(Body::read(page.response_body(id), charset, &masker).await)
+            {
                 record["response"]["content"]["text"] = text;
             }
         }

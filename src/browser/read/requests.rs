@@ -1,10 +1,13 @@
 //! The request log as the agent may read it, with credentials masked.
 
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use futures::TryFutureExt;
 use tokio::time::timeout;
 
+use super::off_thread;
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
-use crate::engine::{Headers, Page};
+use crate::engine::{Headers, Page, ResponseBody};
 use crate::error::{Error, Result};
 use crate::policy::mask::Masker;
 use crate::timing::TIMING;
@@ -20,6 +23,8 @@ pub struct RequestSummary {
     /// `None` while it is under way.
     pub milliseconds: Option<u64>,
     pub error: Option<String>,
+    /// It brought a top document.
+    pub opens_page: bool,
 }
 
 pub struct RequestList {
@@ -56,17 +61,51 @@ impl RequestSummary {
             size: entry.size,
             milliseconds: entry.ended.map(|ended| (ended - entry.started).as_millis() as u64),
             error: entry.failure.clone(),
+            opens_page: entry.opens_page,
         }
     }
 }
 
+/// The charset that a message's `Content-Type` names.
+pub(super) fn charset(headers: &Headers) -> Option<&'static Encoding> {
+    let (_, content_type) = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"))?;
+    let lower = content_type.to_ascii_lowercase();
+    Encoding::for_label(
+        lower.split_once("charset=")?.1.split(';').next()?.trim_matches([' ', '"']).as_bytes(),
+    )
+}
+
 impl Body {
-    async fn read(reading: impl Future<Output = Result<Vec<u8>>>, masker: &Masker) -> Self {
-        let Ok(Ok(bytes)) = timeout(TIMING.body_read, reading).await else { return Self::Unavailable };
-        match str::from_utf8(&bytes) {
-            Ok(text) if !text.contains('\0') => Self::Text(masker.body(text)),
+    /// Decodes and masks on another thread, since a body may be large.
+    pub(super) async fn read(
+        reading: impl Future<Output = Result<ResponseBody>>,
+        charset: Option<&'static Encoding>,
+        masker: &Masker,
+    ) -> Self {
+        let Ok(Ok(body)) = timeout(TIMING.body_read, reading).await else { return Self::Unavailable };
+        let masker = masker.clone();
+        off_thread(move || Ok(Self::decode(body, charset, &masker))).await.unwrap_or(Self::Unavailable)
+    }
+
+    fn decode(body: ResponseBody, charset: Option<&'static Encoding>, masker: &Masker) -> Self {
+        let bytes = match body {
+            ResponseBody::Bytes(bytes) => bytes,
+            ResponseBody::Decoded(text) => {
+                return Self::Text(masker.body(&if charset.is_some() { text } else { as_utf8(text) }));
+            }
+        };
+        match charset.unwrap_or(UTF_8).decode(&bytes) {
+            (text, _, false) if !text.contains('\0') => Self::Text(masker.body(&text)),
             _ => Self::Binary { bytes: bytes.len() },
         }
+    }
+}
+
+/// Undoes Chromium's reading of UTF-8 as Windows-1252. It gives no way to get the bytes themselves.
+fn as_utf8(text: String) -> String {
+    match WINDOWS_1252.encode(&text) {
+        (bytes, _, false) => String::from_utf8(bytes.into_owned()).unwrap_or(text),
+        _ => text,
     }
 }
 
@@ -79,12 +118,16 @@ pub(super) fn matches(entry: &Entry, masker: &Masker, filter: &str) -> bool {
         || (filter == "failed" && entry.has_failed())
 }
 
-pub fn requests(tab: &TabState, filter: Option<&str>) -> RequestList {
+pub fn requests(tab: &TabState, filter: Option<&str>, this_page: bool) -> RequestList {
     let filter = filter.unwrap_or_default().trim().to_lowercase();
     tab.read(|facts| {
-        let entries = facts.network.entries().filter(|entry| matches(entry, &facts.masker, &filter));
+        let start = if this_page { facts.network.before_page } else { 0 };
+        let entries = facts
+            .network
+            .entries()
+            .filter(|entry| entry.number > start && matches(entry, &facts.masker, &filter));
         let requests = entries.map(|entry| RequestSummary::of(entry, &facts.masker)).collect();
-        RequestList { requests, dropped: facts.network.dropped() }
+        RequestList { requests, dropped: facts.network.dropped().saturating_sub(start) }
     })
 }
 
@@ -114,12 +157,17 @@ pub async fn request(tab: &TabState, page: Option<&dyn Page>, number: u64) -> Re
     };
     let ((mut detail, id, sent, is_last_hop), page) = found.zip(page).ok_or_else(unknown)?;
     detail.request_body = match sent {
-        Some(Some(kept)) => Some(Body::read(async { Ok(kept.into_bytes()) }, &masker).await),
-        Some(None) => Some(Body::read(page.request_body(&id), &masker).await),
+        Some(Some(kept)) => {
+            Some(Body::read(async { Ok(ResponseBody::Bytes(kept.into_bytes())) }, None, &masker).await)
+        }
+        Some(None) => {
+            Some(Body::read(page.request_body(&id).map_ok(ResponseBody::Bytes), None, &masker).await)
+        }
         None => None,
     };
     if is_last_hop && detail.summary.status.is_some() {
-        detail.response_body = Some(Body::read(page.response_body(&id), &masker).await);
+        detail.response_body =
+            Some(Body::read(page.response_body(&id), charset(&detail.response_headers), &masker).await);
     }
     Ok(detail)
 }

@@ -1,9 +1,11 @@
 //! Screenshots of the viewport, the page or an element.
 
+use tokio::time::{Instant, sleep};
+
 use super::off_thread;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Locator, RefTable, Target};
-use crate::browser::page::replies::Viewport;
+use crate::browser::page::replies::{MissingContent, Viewport};
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::content::image::{self, Format, Picture, Tag};
 use crate::content::tree::{DocId, Label, Line};
@@ -33,6 +35,7 @@ pub struct Screenshot {
     pub rect: Rect,
     /// The length at which a side was cut off, if one was too long.
     pub cut_at: Option<f64>,
+    pub missing: MissingContent,
     /// The refs that are drawn on it.
     pub legend: Vec<Label>,
 }
@@ -62,6 +65,11 @@ pub async fn screenshot(tree: &mut TreeCache, refs: &mut RefTable, shot: Shot) -
         tree.in_document(key.doc).scroll_to_node(key.node, true).await?;
         await_scroll(tree).await;
     }
+    let missing = if full_page && element.is_none() {
+        load_lazy_content(tree).await?
+    } else {
+        MissingContent::default()
+    };
     let Viewport { view, page } = tree.in_top().viewport().await?;
     let (wanted, of) = match element {
         Some(element) => {
@@ -85,7 +93,22 @@ pub async fn screenshot(tree: &mut TreeCache, refs: &mut RefTable, shot: Shot) -
     let source = tree.helper().page().screenshot(capture).await?;
     let request = image::Request { format, quality, max_width, inline, labels: tags, area_width: rect.width };
     let picture = off_thread(move || image::prepare(source, &request)).await?;
-    Ok(Screenshot { picture, of, rect, cut_at: (rect != wanted).then_some(MAX_SIDE), legend })
+    Ok(Screenshot { picture, of, rect, cut_at: (rect != wanted).then_some(MAX_SIDE), missing, legend })
+}
+
+/// Gives what the page still lacks afterwards.
+async fn load_lazy_content(tree: &TreeCache) -> Result<MissingContent> {
+    let (requests, began) = (tree.tab().read(|facts| facts.network.total), Instant::now());
+    tree.in_top().pass_over_page(MAX_SIDE).await?;
+    let deadline = Instant::now() + TIMING.lazy_content;
+    loop {
+        let is_fetching = tree.tab().read(|facts| facts.network.expected(requests, began).next().is_some());
+        let missing = tree.in_top().missing_content().await?;
+        if (missing.images == 0 && !is_fetching) || Instant::now() >= deadline {
+            return Ok(missing);
+        }
+        sleep(TIMING.wait_poll).await;
+    }
 }
 
 /// A scroll inside a frame reaches the frames above it, and the screen, a frame or two later.

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::boxes::{add_boxes, add_shapes};
+use super::notes_for_reader;
 use crate::browser::failure::Result;
 use crate::browser::locate::{Locator, RefTable, Target};
+use crate::browser::outcome::Note;
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::browser::tab::PageInfo;
 use crate::content::text::{clip, count};
@@ -41,6 +43,7 @@ pub struct TreeView {
     pub budget: usize,
     /// More follows the last entry, and has not been read.
     pub has_unread: bool,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Debug)]
@@ -95,7 +98,8 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
         add_boxes(tree, Arc::make_mut(&mut outline), shown).await?;
     }
     let has_unread = from_top && outline.unread_from.is_some();
-    Ok(TreeView { page: tree.page_info(), scope, outline, entries, offset, budget, has_unread })
+    let notes = if offset == 0 { notes_for_reader(tree).await } else { Vec::new() };
+    Ok(TreeView { page: tree.page_info(), scope, outline, entries, offset, budget, has_unread, notes })
 }
 
 /// The lines under the target, or under the nearest element around it that the tree has.

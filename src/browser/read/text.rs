@@ -3,11 +3,12 @@
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::off_thread;
+use super::{notes_for_reader, off_thread};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Locator, RefTable, Target};
+use crate::browser::outcome::Note;
 use crate::browser::page::replies::{Link, Part};
-use crate::browser::page::{FrameHelper, Look, Reach, TreeCache};
+use crate::browser::page::{FrameHelper, Look, Reach, TreeCache, is_challenge};
 use crate::browser::tab::PageInfo;
 use crate::content::search::{self, Hit, Outcome};
 use crate::content::tree::DocId;
@@ -30,6 +31,7 @@ pub struct Markdown {
     pub page: PageInfo,
     pub part: text::Excerpt,
     pub is_start: bool,
+    pub notes: Vec<Note>,
 }
 
 /// The parts of a document, with what `of_frame` gives for each frame in the frame's place.
@@ -74,6 +76,8 @@ pub async fn markdown(tree: &mut TreeCache, refs: &mut RefTable, wish: MarkdownW
         Some(target) => Some(Locator::new(tree, refs).locate(target, |_| true).await?.key),
         None => tree.refresh(Look::default()).await.map(|()| None)?,
     };
+    // Asked first, so that a page that ends loading meanwhile is not taken to have been read whole.
+    let notes = if offset == 0 { notes_for_reader(tree).await } else { Vec::new() };
     let doc = key.map_or(tree.top().id, |key| key.doc);
     let parts = tree.in_document(doc).shown_html(key.map(|key| key.node)).boxed();
     let html = gather(tree, doc, parts, |frame| frame.shown_html(None).boxed()).await?.concat();
@@ -92,6 +96,7 @@ pub async fn markdown(tree: &mut TreeCache, refs: &mut RefTable, wish: MarkdownW
         page,
         part: text::excerpt(&whole, offset, budget).ok_or_else(past_end)?,
         is_start: offset == 0,
+        notes,
     })
 }
 
@@ -109,9 +114,11 @@ pub async fn search_results(tree: &TreeCache, host: &str) -> Result<Vec<Hit>, Er
     match off_thread(move || Ok(search::parse(&html, &url))).await? {
         Outcome::Results(hits) => Ok(hits),
         Outcome::NoResults => Ok(Vec::new()),
-        Outcome::Unrecognised if !matches!(status, 202 | 403 | 418 | 429) => Err(Error::Refused(format!(
-            "{host} answered {status} with a page that holds no results in DuckDuckGo's layout. Open a search engine with goto instead."
-        ))),
+        Outcome::Unrecognised if !matches!(status, 202 | 403 | 418 | 429) && !is_challenge(tree) => {
+            Err(Error::Refused(format!(
+                "{host} answered {status} with a page that holds no results in DuckDuckGo's layout. Open a search engine with goto instead."
+            )))
+        }
         Outcome::Blocked | Outcome::Unrecognised => Err(Error::Blocked(format!(
             "{host} blocked the search with a bot check, so there are no results. Try again later, or open another search engine with goto."
         ))),

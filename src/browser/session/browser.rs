@@ -37,7 +37,7 @@ pub struct Browser {
 impl Browser {
     /// Starts nothing: the first call that needs a browser does.
     pub fn new(options: Options) -> Arc<Self> {
-        let connection = Arc::new(BrowserConnection::new(options.origin.clone()));
+        let connection = Arc::new(BrowserConnection::new(&options));
         let common = Common {
             options: Arc::new(options),
             connection,
@@ -80,7 +80,7 @@ impl Browser {
         let origin = &self.options().origin;
         let common = match origin.is_one_for_each_session() {
             true => Arc::new(Common {
-                connection: Arc::new(BrowserConnection::new(origin.clone())),
+                connection: Arc::new(BrowserConnection::new(self.options())),
                 ..(*self.common).clone()
             }),
             false => self.common.clone(),
@@ -161,21 +161,26 @@ impl Browser {
         self.common.connection.running().or_else(of_a_session)
     }
 
-    pub fn health(&self) -> serde_json::Value {
+    pub async fn health(&self) -> serde_json::Value {
+        let is_silent = self.common.connection.is_silent().await;
         let running = self.running();
         let identity = running.as_ref().map(|running| running.engine.identity());
         let browser_mb = running.as_ref().and_then(|running| running.memory_mb());
-        serde_json::json!({
+        let mut health = serde_json::json!({
             "ok": true,
             "engine": identity.as_ref().map(|identity| identity.engine).or(self.options().origin.engine().map(EngineKind::name)),
             "version": identity.map(|identity| identity.version),
             "identity": running.as_ref().and_then(|running| running.identity.as_deref()),
-            "connected": running.is_some(),
+            "connected": running.is_some() && !is_silent,
             "tabs": self.sessions.lock().values().map(|session| session.live_tabs().len()).sum::<usize>(),
             "memory_mb": os::memory_mb(&[std::process::id()]).unwrap_or_default() + browser_mb.unwrap_or_default(),
             "tasks": tokio::runtime::Handle::current().metrics().num_alive_tasks(),
             "jmcp_version": env!("CARGO_PKG_VERSION"),
-        })
+        });
+        if is_silent {
+            health["connection"] = "silent".into();
+        }
+        health
     }
 
     /// Leaves nothing behind: no launched browser, and no tab of jmcp's own in an attached one.

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::future::{BoxFuture, Shared};
+use futures::future::{BoxFuture, OptionFuture, Shared};
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
+use super::Options;
 use crate::browser::page::script;
+use crate::engine::PageOptions;
 use crate::error::{Error, Result};
 use crate::launch::{Origin, Running};
 
@@ -45,12 +47,13 @@ impl<T: Clone + Send + Sync + 'static> Background<T> {
 
 pub struct BrowserConnection {
     origin: Origin,
+    pages: PageOptions,
     current: Mutex<Option<Background<Arc<Running>>>>,
 }
 
 impl BrowserConnection {
-    pub fn new(origin: Origin) -> Self {
-        Self { origin, current: Mutex::default() }
+    pub fn new(options: &Options) -> Self {
+        Self { origin: options.origin.clone(), pages: options.pages.clone(), current: Mutex::default() }
     }
 
     /// A browser that asks its user about each connection is asked once, however many calls time out meanwhile.
@@ -62,11 +65,11 @@ impl BrowserConnection {
                     .finished()
                     .is_none_or(|outcome| outcome.is_ok_and(|running| running.engine.is_connected()))
             };
-            let origin = self.origin.clone();
+            let (origin, pages) = (self.origin.clone(), self.pages.clone());
             let attempt = current.take().filter(usable).unwrap_or_else(|| {
-                Background::spawn(
-                    async move { Running::start(&origin, script::helper()).await.map(Arc::new) },
-                )
+                Background::spawn(async move {
+                    Running::start(&origin, script::helper(), &pages).await.map(Arc::new)
+                })
             });
             current.insert(attempt).clone()
         };
@@ -75,6 +78,12 @@ impl BrowserConnection {
 
     pub fn running(&self) -> Option<Arc<Running>> {
         self.current.lock().as_ref()?.finished()?.ok().filter(|running| running.engine.is_connected())
+    }
+
+    /// Whether the last connection answers nothing, or has been given up for that.
+    pub async fn is_silent(&self) -> bool {
+        let last = self.current.lock().as_ref().and_then(|attempt| attempt.finished()?.ok());
+        OptionFuture::from(last.as_deref().map(Running::is_silent)).await.unwrap_or_default()
     }
 
     /// What to say when a call ran out of time before there was a browser.

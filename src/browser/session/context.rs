@@ -1,6 +1,7 @@
 //! A session's place in the browser: its context, its cookies, and the setting up of its pages.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use futures::FutureExt;
 
@@ -56,6 +57,9 @@ impl Session {
             return Ok(None);
         }
         let mut context = self.context.lock().await;
+        if self.is_closed.load(Ordering::Relaxed) {
+            return Err(Error::TabClosed);
+        }
         if context.as_ref().is_none_or(|(owner, _)| owner.as_ptr() != Arc::as_ptr(running)) {
             *context = Some((Arc::downgrade(running), running.engine.new_context().await?));
         }
@@ -63,6 +67,7 @@ impl Session {
     }
 
     pub(super) async fn close_context(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
         if let Some((running, context)) = self.context.lock().await.take()
             && let Some(running) = running.upgrade()
         {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::browser::page::TreeSource;
+use crate::engine::PageOptions;
 use crate::error::Result;
 use crate::launch::{EngineKind, LaunchOptions, Origin};
 use crate::policy::files::Files;
@@ -16,6 +17,7 @@ pub struct Options {
     pub origin: Origin,
     /// What `verify` launches, whatever the origin.
     pub own_browser: (Option<EngineKind>, LaunchOptions),
+    pub pages: PageOptions,
     pub files: Files,
     pub secrets: Arc<Secrets>,
     pub tools: OfferedTools,
@@ -37,6 +39,7 @@ impl Options {
         Ok(Self {
             origin: Origin::Launch { engine: None, options: options.clone() },
             own_browser: (None, options),
+            pages: PageOptions::default(),
             files: Files::new(None, Vec::new())?,
             secrets: Arc::default(),
             tools: OfferedTools::default(),

@@ -85,6 +85,20 @@ pub async fn change_routes(
     Ok(session.settings.lock().routes.describe())
 }
 
+/// A permission holds for every page of its context, and a person's clipboard for all of their programs.
+fn check_permissions(session: &Session, change: &Emulation) -> Result<()> {
+    let why = if session.is_in_users_browser()
+        && change.permissions_since(&Emulation::default()).next().is_some()
+    {
+        "That would hold for the attached browser's user in every tab. Name a new session for it."
+    } else if change.grants("clipboard-read") && session.common.options.origin.is_shared_with_person() {
+        "clipboard-read would show a person's own clipboard. It needs a browser that jmcp launches without a window."
+    } else {
+        return Ok(());
+    };
+    Err(Error::Blocked(why.into()))
+}
+
 /// `sides` are the width and the height. Gives all that is then emulated.
 pub async fn emulate(
     session: &Session,
@@ -94,9 +108,13 @@ pub async fn emulate(
 ) -> Result<Emulation> {
     let document = own.helper().in_top_frame();
     if sides != [None; 2] {
-        let now = document.window_size().await?;
-        change.viewport = Some((sides[0].unwrap_or(now[0]), sides[1].unwrap_or(now[1])));
+        let now = match change.viewport {
+            Some(of_device) => of_device,
+            None => document.window_size().await?.into(),
+        };
+        change.viewport = Some((sides[0].unwrap_or(now.0), sides[1].unwrap_or(now.1)));
     }
+    check_permissions(session, &change)?;
     if let Some(zone) = &change.timezone
         && !document.knows_time_zone(zone).await?
     {

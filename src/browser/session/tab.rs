@@ -219,12 +219,14 @@ impl Tab {
     }
 
     async fn explain_timeout(&self, control: &CallControl) -> Failure {
-        if self.common.connection.running().is_none() {
+        let is_silent = self.common.connection.is_silent().await;
+        if self.common.connection.running().is_none() && !is_silent {
             return self.common.connection.still_connecting().into();
         }
         let going =
             self.state.read(|facts| Some(facts.masker.location(facts.navigation.destination.as_ref()?)));
         let stall = match going {
+            _ if is_silent => Stall::Silence,
             Some(url) => Stall::Loading { url },
             None if !self.responds().await => Stall::BusyScript,
             None => Stall::Unknown,
@@ -261,13 +263,15 @@ impl Tab {
 
     /// Does not queue: the call under way fails.
     pub(super) async fn close(&self) {
-        let closing = async {
-            if let Ok(page) = self.page.get().await
-                && page.close().await.is_ok()
+        // In a task of its own, so that a page that opens only after the limit is closed all the same.
+        let (opening, state) = (self.page.clone(), self.state.clone());
+        let closing = tokio::spawn(async move {
+            if let Ok(page) = opening.get().await
+                && let Ok(Ok(())) = timeout(TIMING.session_close, page.close()).await
             {
-                self.state.until(|facts| facts.lost.is_some()).await;
+                state.until(|facts| facts.lost.is_some()).await;
             }
-        };
+        });
         self.state.end_input();
         let _ = timeout(TIMING.tab_close, closing).await;
         self.state.note_closed();

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -33,6 +33,8 @@ pub struct Session {
     pub(super) uses_profile: bool,
     pub(super) common: Arc<Common>,
     pub(super) context: tokio::sync::Mutex<Option<(Weak<Running>, ContextId)>>,
+    /// A tab that is still opening must not make it a new context.
+    pub(super) is_closed: AtomicBool,
     tabs: Mutex<Tabs>,
     pub(super) settings: Mutex<Settings>,
     /// The files that its tabs have downloaded, the latest last.
@@ -101,6 +103,7 @@ impl Session {
             uses_profile,
             common,
             context: tokio::sync::Mutex::default(),
+            is_closed: AtomicBool::new(false),
             tabs: Mutex::default(),
             settings: Mutex::default(),
             downloads: Mutex::default(),

@@ -13,6 +13,8 @@ pub struct ConsoleLog {
     messages: VecDeque<ConsoleMessage>,
     /// How many there have ever been.
     pub total: u64,
+    /// The URL of each page that has messages, with how many had come before it. The current page is the last.
+    pages: VecDeque<(u64, String)>,
 }
 
 impl ConsoleLog {
@@ -25,6 +27,14 @@ impl ConsoleLog {
         self.total += 1;
     }
 
+    pub(super) fn begin_page(&mut self, url: String) {
+        self.pages.pop_back_if(|(before, _)| *before == self.total);
+        if self.pages.len() >= MAX_MESSAGES {
+            self.pages.pop_front();
+        }
+        self.pages.push_back((self.total, url));
+    }
+
     /// The first lines of the errors thrown since there were `total` messages.
     pub fn uncaught_since(&self, total: u64) -> impl Iterator<Item = &str> {
         let skipped = self.messages.len().saturating_sub((self.total - total) as usize);
@@ -33,11 +43,25 @@ impl ConsoleLog {
     }
 
     /// The newest `limit` messages of at least this level.
-    pub fn newest(&self, least: Level, limit: usize) -> Messages {
-        let matching: Vec<_> = self.messages.iter().filter(|message| message.level >= least).collect();
+    pub fn newest(&self, least: Level, limit: usize, this_page: bool) -> Messages {
+        let dropped = self.total - self.messages.len() as u64;
+        let start = self.pages.back().filter(|_| this_page).map_or(0, |(before, _)| *before);
+        let numbered = (dropped..).zip(&self.messages);
+        let mut matching: Vec<_> =
+            numbered.filter(|(number, message)| *number >= start && message.level >= least).collect();
         let earlier = matching.len().saturating_sub(limit);
-        let newest = matching.into_iter().skip(earlier).cloned().collect();
-        Messages { newest, earlier, dropped: self.total as usize - self.messages.len() }
+        let page_of = |number| self.pages.partition_point(|(before, _)| *before <= number);
+        let (mut newest, mut page_starts) = (Vec::new(), Vec::new());
+        // The messages need no heading while they are all of the current page.
+        let mut page = self.pages.len();
+        for (number, message) in matching.split_off(earlier) {
+            if std::mem::replace(&mut page, page_of(number)) != page {
+                let url = page.checked_sub(1).and_then(|at| self.pages.get(at));
+                page_starts.extend(url.map(|(_, url)| (newest.len(), url.clone())));
+            }
+            newest.push(message.clone());
+        }
+        Messages { newest, page_starts, earlier, dropped: dropped.saturating_sub(start) as usize }
     }
 }
 
@@ -45,6 +69,8 @@ impl ConsoleLog {
 pub struct Messages {
     /// Oldest first.
     pub newest: Vec<ConsoleMessage>,
+    /// The index of each page's first message, with the page's URL.
+    pub page_starts: Vec<(usize, String)>,
     /// How many more match.
     pub earlier: usize,
     /// How many the log no longer holds.

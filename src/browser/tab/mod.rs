@@ -13,5 +13,5 @@ pub use self::deadline::Deadline;
 pub use self::dialogs::DialogAnswer;
 pub use self::navigation::PageInfo;
 pub use self::queue::{Call, CallControl, Ending, Progress, Queue, Turn, answer_dialog};
-pub use self::side_events::{DialogFate, DownloadFate, FileChooser, SideEvent, TabName, Untold};
+pub use self::side_events::{DialogFate, DownloadFate, SideEvent, TabName, Untold};
 pub use self::state::{Loss, TabFacts, TabHost, TabState};

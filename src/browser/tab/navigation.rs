@@ -29,6 +29,8 @@ pub struct Navigation {
     pub title: String,
     /// Why the browser shows its own error page instead of the URL.
     pub failure: Option<String>,
+    /// The document's `Refresh` header.
+    pub refresh: Option<String>,
     /// Each URL with the status that it last had.
     pub visited: Vec<(String, Option<u16>)>,
     /// Counts the top documents.
@@ -82,6 +84,7 @@ impl Navigation {
         self.failure = (error_page && self.status.is_none_or(|status| status < 400)).then(|| {
             request.and_then(|entry| entry.failure.clone()).unwrap_or_else(|| "the load failed".into())
         });
+        self.refresh = request.and_then(|entry| entry.response_header("refresh")).map(String::from);
         self.commits += 1;
         self.destination = None;
         self.title.clear();

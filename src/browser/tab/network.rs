@@ -26,6 +26,8 @@ pub struct Entry {
     pub failure: Option<String>,
     pub started: Instant,
     pub ended: Option<Instant>,
+    /// It brought a top document.
+    pub opens_page: bool,
     cancelled: bool,
     pub answered: Option<Instant>,
     heard: Instant,
@@ -41,15 +43,16 @@ impl Entry {
     /// Whether the page can show something new because of it.
     fn feeds_page(&self) -> bool {
         matches!(self.request.kind.as_str(), "fetch" | "xhr" | "script" | "stylesheet")
+            && !self.request.for_worker
+    }
+
+    pub fn response_header(&self, wanted: &str) -> Option<&str> {
+        let found = self.response_headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        found.map(|(_, value)| value.as_str())
     }
 
     fn declared_length(&self) -> Option<u64> {
-        self.response_headers
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case("content-length"))?
-            .1
-            .parse()
-            .ok()
+        self.response_header("content-length")?.parse().ok()
     }
 
     fn is_expected(&self, now: Instant) -> bool {
@@ -70,6 +73,8 @@ pub struct NetworkLog {
     entries: VecDeque<Entry>,
     /// How many there have ever been.
     pub total: u64,
+    /// How many there had been before the top document's own.
+    pub before_page: u64,
     /// Raw headers that came before their request.
     early: VecDeque<(RequestId, bool, Headers)>,
 }
@@ -152,6 +157,7 @@ impl NetworkLog {
             failure: None,
             started: now,
             ended: None,
+            opens_page: false,
             cancelled: false,
             answered: None,
             heard: now,
@@ -181,6 +187,15 @@ impl NetworkLog {
 
     /// The requests of a page that has been left report no end.
     pub fn leave_page(&mut self, new_document: Option<&str>) {
+        // The first of its hops, if it was redirected.
+        let own = self.entries.iter_mut().find(|entry| {
+            Some(&*entry.request.id) == new_document
+                && entry.number > self.before_page + u64::from(entry.opens_page)
+        });
+        self.before_page = own.map_or(self.total, |entry| {
+            entry.opens_page = true;
+            entry.number - 1
+        });
         let left = self
             .entries
             .iter_mut()
@@ -226,12 +241,19 @@ impl NetworkLog {
         })
     }
 
-    /// The new requests that were answered and go on sending.
+    /// The new requests that the page reads piece by piece, as it does a chat's answer. An `EventSource` never ends.
     pub fn streaming(&self, total: u64) -> impl Iterator<Item = &Entry> {
         let open = |entry: &&Entry| {
             entry.ended.is_none() && entry.answered.is_some() && entry.declared_length().is_none()
         };
-        self.entries.iter().filter(move |entry| entry.number > total && entry.size > 0).filter(open)
+        self.entries
+            .iter()
+            .filter(move |entry| {
+                entry.number > total
+                    && entry.size > 0
+                    && matches!(entry.request.kind.as_str(), "fetch" | "xhr")
+            })
+            .filter(open)
     }
 
     /// Whether the page would have made this request without the action at time `at`.

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tokio::time::Instant;
+
 use super::{Progress, TabState};
-use crate::engine::{Dialog, FrameId, NodeId};
+use crate::engine::{Dialog, FrameId, NodeId, PageRequest};
 use crate::error::Error;
 
 const MAX_UNTOLD: usize = 20;
@@ -27,6 +29,7 @@ pub enum SideEvent {
         name: String,
         fate: DownloadFate,
     },
+    Asked(PageRequest),
     /// A popup was closed at once, since the session has too many tabs.
     PopupRefused,
     /// The browser that came before this tab's was lost with these tabs.
@@ -67,13 +70,30 @@ pub struct FileChooser {
 #[derive(Default)]
 pub struct SideEvents {
     pub untold: Vec<Untold>,
-    /// The names of the downloads under way, by id.
-    pub downloads: HashMap<String, String>,
+    /// The name of each download under way and when it began, by id.
+    pub downloads: HashMap<String, (String, Instant)>,
     /// One that has opened since the last input.
     pub chooser: Option<FileChooser>,
 }
 
 impl SideEvents {
+    /// The names of the downloads under way that began at `at` or later.
+    pub fn downloads_since(&self, at: Instant) -> impl Iterator<Item = &String> {
+        self.downloads.values().filter(move |(_, began)| *began >= at).map(|(name, _)| name)
+    }
+
+    /// One request can be reported in several ways, and a page may repeat it. It must not crowd out other events.
+    pub(super) fn push_request(&mut self, request: PageRequest) {
+        let earlier = self.untold.iter().filter_map(|untold| match untold {
+            Untold::Event(SideEvent::Asked(earlier)) => Some(earlier),
+            _ => None,
+        });
+        if earlier.clone().count() < MAX_UNTOLD / 4 && earlier.into_iter().all(|earlier| *earlier != request)
+        {
+            self.push(Untold::Event(SideEvent::Asked(request)));
+        }
+    }
+
     pub(super) fn push(&mut self, untold: Untold) {
         if self.untold.len() < MAX_UNTOLD {
             self.untold.push(untold);

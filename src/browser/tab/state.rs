@@ -1,7 +1,7 @@
 //! A tab's state, kept up to date from its events. Waiters watch the state, so they cannot miss one.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use tokio::sync::watch;
 use tokio::time::Instant;
@@ -72,6 +72,7 @@ impl TabFacts {
                 let entry = request.as_ref().and_then(|id| self.network.by_protocol_id(id));
                 navigation.commit(url, entry, error_page);
                 self.network.leave_page(request.as_deref());
+                self.console.begin_page(self.location());
                 self.dialogs.close();
                 self.crashed = false;
             }
@@ -95,12 +96,13 @@ impl TabFacts {
                 self.side.push(Untold::Event(SideEvent::DialogPassed { dialog, fate }));
             }
             Event::DialogClosed => self.dialogs.close(),
+            Event::Asked(request) => self.side.push_request(request),
             Event::FileChooser { frame, input, multiple } => {
                 self.side.chooser = Some(FileChooser { frame, input, multiple })
             }
             Event::DownloadStarted { id, name } => {
                 navigation.intent = None;
-                self.side.downloads.insert(id, name);
+                self.side.downloads.insert(id, (name, Instant::now()));
             }
             Event::DownloadEnded { id, .. } => drop(self.side.downloads.remove(&id)),
             Event::Crashed => {
@@ -116,6 +118,9 @@ impl TabFacts {
 
 pub struct TabState {
     id: String,
+    me: Weak<Self>,
+    /// The tab that opened this one.
+    opener: OnceLock<Weak<Self>>,
     host: Weak<dyn TabHost>,
     facts: watch::Sender<TabFacts>,
 }
@@ -131,7 +136,13 @@ impl Drop for ServingBlank<'_> {
 
 impl TabState {
     pub fn new(id: String, host: Weak<dyn TabHost>) -> Arc<Self> {
-        Arc::new(Self { id, host, facts: watch::Sender::default() })
+        Arc::new_cyclic(|me| Self {
+            id,
+            me: me.clone(),
+            opener: OnceLock::new(),
+            host,
+            facts: watch::Sender::default(),
+        })
     }
 
     pub fn id(&self) -> &str {
@@ -250,6 +261,29 @@ impl TabState {
         ServingBlank(self)
     }
 
+    /// A tab that was opened only for a download closes at once, so its opener has the download.
+    fn download_owner(&self, event: &Event) -> Option<Arc<Self>> {
+        let is_for_opener = self.read(|facts| match event {
+            Event::DownloadStarted { .. } => matches!(facts.navigation.url.as_str(), "" | "about:blank"),
+            Event::DownloadEnded { id, .. } => !facts.side.downloads.contains_key(id),
+            _ => false,
+        });
+        self.opener.get().filter(|_| is_for_opener)?.upgrade()
+    }
+
+    /// On another thread, since the file may have to be copied. It counts as under way until then.
+    fn end_download(&self, id: String, outcome: DownloadOutcome) {
+        let name = self.read(|facts| facts.side.downloads.get(&id).map(|(name, _)| name.clone()));
+        let (Some(name), Some(me)) = (name, self.me.upgrade()) else { return };
+        tokio::task::spawn_blocking(move || {
+            let fate = me.download_fate(&name, &outcome);
+            me.change(|facts| {
+                facts.side.push(Untold::Event(SideEvent::Download { name, fate }));
+                facts.apply(Event::DownloadEnded { id, outcome });
+            });
+        });
+    }
+
     fn download_fate(&self, name: &str, outcome: &DownloadOutcome) -> DownloadFate {
         match (outcome, self.host.upgrade()) {
             (DownloadOutcome::Staged(staged), Some(host)) if staged.exists() => host
@@ -267,6 +301,9 @@ impl TabState {
 
 impl Observer for TabState {
     fn event(&self, mut event: Event) {
+        if let Some(opener) = self.download_owner(&event) {
+            return opener.event(event);
+        }
         match &mut event {
             Event::Network(NetworkEvent::Failed { id, reason, cancelled: false }) => {
                 let url = self.read(|facts| Some(facts.network.by_protocol_id(id)?.request.url.clone()));
@@ -277,14 +314,12 @@ impl Observer for TabState {
             Event::Committed { url, error_page: false, .. } | Event::UrlChanged { url } => {
                 self.host.upgrade().inspect(|host| host.note_visit(url));
             }
-            Event::DownloadEnded { id, outcome } => {
-                if let Some(name) = self.read(|facts| facts.side.downloads.get(id).cloned()) {
-                    self.note(SideEvent::Download { fate: self.download_fate(&name, outcome), name });
-                }
-            }
             _ => {}
         }
-        self.change(|facts| facts.apply(event));
+        match event {
+            Event::DownloadEnded { id, outcome } => self.end_download(id, outcome),
+            event => self.change(|facts| facts.apply(event)),
+        }
     }
 
     fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
@@ -299,6 +334,9 @@ impl Observer for TabState {
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
         let popup = self.host.upgrade()?.add_popup(page);
+        if let Some(popup) = &popup {
+            let _ = popup.opener.set(self.me.clone());
+        }
         self.change(|facts| {
             facts.navigation.new_tab_intent = None;
             facts.side.push(popup.clone().map_or(Untold::Event(SideEvent::PopupRefused), Untold::Popup));

@@ -1,5 +1,6 @@
 //! The browser that commands share: finding it, starting just one, and stopping it.
 
+mod guards;
 mod server;
 mod settings;
 
@@ -68,10 +69,14 @@ impl Background {
         self.folder.join("card.json")
     }
 
+    fn lock_file(&self, name: &str) -> Result<File> {
+        let file = File::options().create(true).append(true).read(true).open(self.folder.join(name));
+        file.map_err(|cause| self.unusable(cause))
+    }
+
     /// `None` if another process holds it. The system frees it however its holder ends.
     fn lock(&self, name: &str) -> Result<Option<File>> {
-        let file = File::options().create(true).append(true).read(true).open(self.folder.join(name));
-        let file = file.map_err(|cause| self.unusable(cause))?;
+        let file = self.lock_file(name)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
             Err(fs::TryLockError::WouldBlock) => Ok(None),
@@ -125,7 +130,9 @@ impl Background {
                 None if turn.is_none() => turn = self.lock("starting")?,
                 // One that is alive and does not answer is on its way out.
                 None if !self.is_alive()? => {
-                    child = Some(self.spawn(settings).map_err(|cause| self.unusable(cause))?)
+                    let settings = self.guards()?.add_to(settings)?;
+                    self.change_guards(|guards| guards.keep(&settings))?;
+                    child = Some(self.spawn(&settings).map_err(|cause| self.unusable(cause))?)
                 }
                 Some(child) if os::describe(child.id()).is_none() => {
                     let said = fs::read_to_string(self.folder.join("log")).unwrap_or_default();
@@ -155,6 +162,7 @@ impl Background {
 
     /// False if there was none. It goes by signal, which reaches a server of any version and in any state.
     pub async fn stop(&self) -> Result<bool> {
+        self.drop_guards();
         let Some(card) = self.card().filter(|_| self.is_alive().unwrap_or_default()) else {
             return Ok(false);
         };

@@ -52,6 +52,20 @@ impl Settings {
         Self(given)
     }
 
+    /// As it is typed.
+    pub(super) fn flag(id: &str) -> String {
+        format!("--{}", id.replace('_', "-"))
+    }
+
+    pub(super) fn text(&self, id: &str) -> Option<&str> {
+        self.0.get(id)?.to_str()
+    }
+
+    /// With those of `values` that were not given.
+    pub(super) fn with_missing(&self, values: &BTreeMap<String, String>) -> Self {
+        Self(values.iter().map(|(id, value)| (id.clone(), value.into())).chain(self.0.clone()).collect())
+    }
+
     pub(super) fn variables(&self) -> impl Iterator<Item = (String, &OsString)> {
         self.0.iter().map(|(id, value)| (format!("JMCP_{}", id.to_uppercase()), value))
     }
@@ -67,7 +81,7 @@ impl Settings {
             Some(other) => *other != digest(value),
             None => !(*id == "headed" && *value == "false"),
         };
-        self.0.iter().filter(differs).map(|(id, _)| format!("--{}", id.replace('_', "-"))).collect()
+        self.0.iter().filter(differs).map(|(id, _)| Self::flag(id)).collect()
     }
 }
 

@@ -268,8 +268,31 @@ fn definition_excerpt(definition: &Node, needles: &Needles) -> Passage {
     Passage { rank: needles.rank_in_title(&title), blocks: vec![Node::new(Kind::Definition, parts)] }
 }
 
+/// Cuts a very long line, such as minified JSON, after a comma or a space.
+fn pieces_of_line(line: &str) -> impl Iterator<Item = &str> {
+    let piece_bytes = if line.len() > LONG_CODE_BYTES { SHORT_BYTES / 2 } else { usize::MAX };
+    let mut rest = Some(line);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let find = |mark| {
+            Some(
+                text.bytes().skip(piece_bytes).take(piece_bytes).position(|byte| byte == mark)?
+                    + piece_bytes
+                    + 1,
+            )
+        };
+        let (piece, after) = text.split_at(
+            find(b',')
+                .or_else(|| find(b' '))
+                .unwrap_or_else(|| text.ceil_char_boundary(piece_bytes.saturating_mul(2))),
+        );
+        rest = Some(after).filter(|after| !after.is_empty());
+        Some(piece)
+    })
+}
+
 fn code_excerpt(code: &Node, needles: &Needles) -> Node {
-    let lines: Vec<&str> = code.source().lines().collect();
+    let lines: Vec<&str> = code.source().lines().flat_map(pieces_of_line).collect();
     let hits: Vec<bool> =
         lines.iter().map(|line| needles.any_in(&searchable(&[Node::text(*line)]))).collect();
     // A phrase can span lines, and then no line holds it.

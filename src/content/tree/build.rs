@@ -207,6 +207,7 @@ impl<'a> Builder<'a> {
             Some(&Framed::Document(doc)) if depth < MAX_DEPTH => {
                 item.children = Builder::document(self.sources, doc, depth + 16, self.nameless);
             }
+            Some(Framed::PastLimit) => line.remark("not read: past the limit on frames"),
             Some(_) => line.remark("not loaded or not responding"),
             None => {
                 // Items are large and most nodes have one child. Room for four would riddle the heap.

@@ -28,6 +28,8 @@ pub struct Source {
 pub enum Framed {
     Document(DocId),
     Unreadable,
+    /// There are too many frames, or they lie too deep.
+    PastLimit,
 }
 
 /// Facts about an element that only its style or attributes give.

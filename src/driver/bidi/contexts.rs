@@ -13,6 +13,7 @@ use super::page::BidiPage;
 use super::remote_value::RemoteValue;
 use super::{Bidi, console};
 use crate::driver::fields::{messages, parse};
+use crate::driver::prompts;
 use crate::engine::{ContextId, Dialog, DownloadOutcome, Event, FrameId, Observer};
 use crate::timing::TIMING;
 use crate::wire::Listener;
@@ -26,6 +27,10 @@ messages! {
         /// A log entry has its context here.
         source: EventSource,
         is_blocked: bool,
+    }
+
+    struct ScriptMessage {
+        data: RemoteValue,
     }
 
     struct EventSource {
@@ -187,6 +192,12 @@ impl Bidi {
                 page.emit(Event::DownloadStarted { id: download.id(), name: download.suggested_filename });
                 page.drop_navigation(frame, &download.navigation);
             }
+            Some(("script", "message")) => {
+                let report = parse::<ScriptMessage>(params)?.data.value.into_text().unwrap_or_default();
+                if let Some(request) = prompts::read_report(&report) {
+                    page.emit(Event::Asked(request));
+                }
+            }
             Some(("browsingContext", name)) => page.navigation_event(frame, name, parse(params)?),
             Some(("network", name)) => {
                 let event: RequestEvent = parse(params)?;
@@ -238,6 +249,7 @@ impl Bidi {
         let Some(opener) = opener.and_then(|opener| registry.page(opener)) else { return };
         drop(registry);
         let page = BidiPage::new(self, &context);
+        page.state.lock().user_context = Some(info.user_context.clone());
         let Some(observer) = opener.observer.popup(page.clone()) else {
             return drop(page.send("browsingContext.close", json!({})));
         };

@@ -3,6 +3,7 @@
 mod console;
 mod contexts;
 mod cookies;
+mod emulation;
 mod focus;
 mod input;
 mod keys;
@@ -27,6 +28,7 @@ use self::contexts::{ContextInfo, ContextRegistry};
 use self::cookies::BidiCookies;
 use self::page::BidiPage;
 use super::fields::{ReadFields, messages};
+use super::prompts;
 use crate::engine::{
     Abilities, ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup,
 };
@@ -99,7 +101,10 @@ impl Bidi {
     pub async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
         let bidi = Self::start(transport, setup, false);
         let prompts = json!({"default": "ignore", "beforeUnload": "ignore"});
-        let wanted = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": prompts}}});
+        let mut wanted = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": prompts}}});
+        if bidi.setup.pages.ignores_https_errors && bidi.setup.owned {
+            wanted["capabilities"]["alwaysMatch"]["acceptInsecureCerts"] = true.into();
+        }
         let session: NewSession = bidi.send("session.new", wanted).fields().await.map_err(|error| {
             if says(&error, "Maximum number of active sessions") {
                 Error::Start(LOCKED.into())
@@ -124,6 +129,17 @@ impl Bidi {
         if self.setup.owned {
             extras.extend([self.keep_bodies(None), self.stage_downloads(None)]);
         }
+        if let Some(watcher) = prompts::watcher(&self.setup) {
+            let channel = json!({"type": "channel", "value": {"channel": "prompts"}});
+            extras.push(self.send("session.subscribe", json!({"events": ["script.message"]})));
+            extras.push(self.send(
+                "script.addPreloadScript",
+                json!({"functionDeclaration": watcher, "arguments": [channel]}),
+            ));
+        }
+        if self.setup.owned {
+            extras.extend(self.add_init_scripts(None));
+        }
         if !self.setup.shared_with_person {
             // Nobody is there to answer the browser's password prompt.
             extras.push(self.send("network.addIntercept", json!({"phases": ["authRequired"]})));
@@ -145,6 +161,18 @@ impl Bidi {
             params["contexts"] = json!([tab]);
         }
         self.send("network.addDataCollector", params)
+    }
+
+    /// For one tab, or for all.
+    fn add_init_scripts(&self, tab: Option<&str>) -> Vec<Pending> {
+        let add = |source| {
+            let mut params = json!({"functionDeclaration": format!("() => {{\n{source}\n}}")});
+            if let Some(tab) = tab {
+                params["contexts"] = json!([tab]);
+            }
+            self.send("script.addPreloadScript", params)
+        };
+        self.setup.pages.init_scripts.iter().map(add).collect()
     }
 
     fn stage_downloads(&self, context: Option<&ContextId>) -> Pending {
@@ -170,7 +198,8 @@ impl Bidi {
     fn prepare(&self, page: &BidiPage, viewport: Option<(u32, u32)>) -> impl Future<Output: Send> + use<> {
         let resizing = viewport.map(|viewport| page.resize(viewport));
         let keeping = (!self.setup.owned).then(|| self.keep_bodies(Some(&page.id)));
-        join_all(resizing.into_iter().chain(keeping))
+        let scripts = (!self.setup.owned).then(|| self.add_init_scripts(Some(&page.id)));
+        join_all(resizing.into_iter().chain(keeping).chain(scripts.into_iter().flatten()))
     }
 
     /// Firefox forgets a `session.end` if the connection closes before its reply, so that is awaited.
@@ -208,8 +237,23 @@ impl Engine for Bidi {
         self.connection.is_open()
     }
 
+    async fn ping(&self) {
+        let _ = self.send("session.status", json!({})).await;
+    }
+
+    fn abandon(&self) {
+        // Should it get through, the port is free for the next connection.
+        self.send("session.end", json!({}));
+        self.connection.abandon();
+    }
+
     async fn new_context(&self) -> Result<ContextId> {
-        let reply: NewUserContext = self.send("browser.createUserContext", json!({})).fields().await?;
+        let params = if self.setup.pages.ignores_https_errors {
+            json!({"acceptInsecureCerts": true})
+        } else {
+            json!({})
+        };
+        let reply: NewUserContext = self.send("browser.createUserContext", params).fields().await?;
         let context = reply.user_context;
         self.registry.lock().user_contexts.insert(context.clone());
         if !self.setup.owned {
@@ -248,6 +292,7 @@ impl Engine for Bidi {
     ) -> Result<Arc<dyn Page>> {
         let context = context.map_or(OWN_PROFILE, String::as_str);
         let page = self.between_inputs(self.open_tab(context, observer)).await?;
+        page.state.lock().user_context = Some(context.into());
         self.prepare(&page, self.setup.viewport).await;
         Ok(page)
     }

@@ -9,13 +9,12 @@ use super::network::{ABORTED, RequestEvent};
 use super::page::BidiPage;
 use super::says;
 use crate::driver::fields::messages;
-use crate::engine::{Event, FrameId, RequestId};
+use crate::driver::prompts;
+use crate::engine::{Event, FrameId, PageRequest, RequestId};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 
 const ERROR_PAGES: [&str; 4] = ["neterror", "certerror", "blocked", "httpsonlyerror"];
-/// Any other is handed to another program, and its navigation never ends.
-const LOADED_SCHEMES: [&str; 6] = ["http", "https", "file", "data", "blob", "about"];
 /// A 204, a page that is not to be left, or another navigation: the events say which.
 const CALLED_OFF: [&str; 3] = [ABORTED, "Beforeunload", "interrupted"];
 
@@ -112,7 +111,11 @@ impl BidiPage {
 
     /// While a page asks whether it may be left, the URL is not yet known.
     fn started(&self, frame: FrameId, id: &NavigationId, url: String, request: Option<RequestId>) {
-        if url.split_once(':').is_none_or(|(scheme, _)| LOADED_SCHEMES.contains(&scheme)) {
+        // Such a navigation never ends.
+        if prompts::is_for_app(&url) {
+            self.emit(Event::Asked(PageRequest::App(url)));
+        } else {
+            self.permit_origin(&url);
             let mut state = self.state.lock();
             // The request may be told before the navigation that made it.
             let told = state.loading.remove(&frame).filter(|known| known.id == *id);

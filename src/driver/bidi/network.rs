@@ -62,6 +62,7 @@ impl RequestEvent {
                 method: request.method.clone(),
                 url: request.url.clone(),
                 kind: self.kind().into(),
+                for_worker: request.destination.ends_with("worker"),
                 headers: headers(&request.headers),
                 has_body: request.body_size > 0,
                 body: None,

@@ -1,7 +1,6 @@
-//! Request interception, HTTP logins and emulation.
+//! Request interception and HTTP logins.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use futures::future::try_join_all;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -9,7 +8,7 @@ use super::Bidi;
 use super::network::{self, RequestData, RequestEvent};
 use super::page::BidiPage;
 use crate::driver::fields::{ReadFields, messages};
-use crate::engine::{Abilities, Emulation, Interception, Login, Observer};
+use crate::engine::{Interception, Login, Observer};
 use crate::error::Result;
 
 messages! {
@@ -66,27 +65,6 @@ impl BidiPage {
         let login = overrides.login.as_ref().filter(|login| login.origin == origin)?;
         (event.response.status == 401 && !is_repeat)
             .then(|| json!({"type": "password", "username": login.user, "password": login.password}))
-    }
-
-    pub(super) async fn change_emulation(&self, emulation: &Emulation) -> Result<()> {
-        if emulation.dark.is_some() {
-            return Err(Abilities::COLOR_SCHEME.refusal());
-        }
-        let send = |method, name: &str, value: Value| {
-            self.connection.send(None, method, json!({name: value, "contexts": [&*self.id]}))
-        };
-        let text = |method, name, value: &Option<String>| Some(send(method, name, value.as_deref()?.into()));
-        let sent = [
-            emulation.viewport.map(|viewport| self.resize(viewport)),
-            text("emulation.setLocaleOverride", "locale", &emulation.locale),
-            text("emulation.setTimezoneOverride", "timezone", &emulation.timezone),
-            text("emulation.setUserAgentOverride", "userAgent", &emulation.user_agent),
-            emulation.offline.map(|offline| {
-                let conditions = if offline { json!({"type": "offline"}) } else { Value::Null };
-                send("emulation.setNetworkConditions", "networkConditions", conditions)
-            }),
-        ];
-        try_join_all(sent.into_iter().flatten()).await.map(drop)
     }
 }
 

@@ -1,6 +1,6 @@
 //! One tab, with its frames.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
@@ -19,7 +19,7 @@ use super::{Bidi, says};
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer, ObserverSlot,
-    Page, Reply, RequestId,
+    Page, Reply, RequestId, ResponseBody,
 };
 use crate::error::{Error, Result};
 use crate::wire::{Connection, Pending};
@@ -62,6 +62,11 @@ pub(super) struct BidiPageState {
     /// Where the drag under way began.
     pub drag_route: Option<InputRoute>,
     pub overrides: BidiOverrides,
+    pub emulation: Emulation,
+    /// Those that have been given the emulation's permissions.
+    pub permitted_origins: HashSet<String>,
+    /// `None` for a tab of the browser's own profile that was adopted.
+    pub user_context: Option<String>,
 }
 
 impl BidiPage {
@@ -206,8 +211,8 @@ impl Page for BidiPage {
         self.body(request, "request").await
     }
 
-    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
-        self.body(request, "response").await
+    async fn response_body(&self, request: &RequestId) -> Result<ResponseBody> {
+        self.body(request, "response").await.map(ResponseBody::Bytes)
     }
 
     async fn intercept(&self, on: bool) -> Result<()> {

@@ -8,7 +8,8 @@ use super::SessionId;
 use super::page::CdpPage;
 use super::remote_object::{RemoteObject, RuntimeException};
 use crate::driver::fields::{StackTrace, messages, parse, source};
-use crate::engine::{ConsoleMessage, Dialog, Event, FrameId, Level, NodeId};
+use crate::driver::prompts;
+use crate::engine::{ConsoleMessage, Dialog, Event, FrameId, Level, NodeId, PageRequest};
 use crate::error::Error;
 
 messages! {
@@ -28,6 +29,11 @@ messages! {
 
     struct NavigationRequested {
         disposition: String,
+        url: String,
+    }
+
+    struct BindingCalled {
+        payload: String,
     }
 
     struct FrameNavigated {
@@ -89,6 +95,13 @@ impl CdpPage {
     ) -> serde_json::Result<()> {
         match method.split_once('.').unwrap_or_default() {
             ("Page", name) => self.page_event(name, params)?,
+            // The page has a request of its own for each that its service worker passes on.
+            ("Network", _) if self.state.lock().service_workers.contains(session) => {}
+            ("Runtime", "bindingCalled") => {
+                if let Some(request) = prompts::read_report(&parse::<BindingCalled>(params)?.payload) {
+                    self.emit(Event::Asked(request));
+                }
+            }
             ("Network", name) => self.network_event(session, name, params)?,
             ("Runtime" | "Log", name) => {
                 if let Some(message) = console_message(name, params)? {
@@ -115,11 +128,10 @@ impl CdpPage {
 
     fn page_event(&self, name: &str, params: &str) -> serde_json::Result<()> {
         match name {
-            "windowOpen" => self.navigation_requested(true),
+            "windowOpen" => self.navigation_requested(true, parse::<NavigationRequested>(params)?.url),
             "frameRequestedNavigation" => {
-                self.navigation_requested(
-                    parse::<NavigationRequested>(params)?.disposition.starts_with("new"),
-                );
+                let NavigationRequested { disposition, url } = parse(params)?;
+                self.navigation_requested(disposition.starts_with("new"), url);
             }
             "frameStartedNavigating" => {
                 let event: FrameNavigating = parse(params)?;
@@ -157,7 +169,10 @@ impl CdpPage {
         Ok(())
     }
 
-    fn navigation_requested(&self, new_tab: bool) {
+    fn navigation_requested(&self, new_tab: bool, url: String) {
+        if prompts::is_for_app(&url) {
+            self.emit(Event::Asked(PageRequest::App(url)));
+        }
         if new_tab {
             self.state.lock().new_tab_intent = Some(Instant::now());
         }
@@ -165,6 +180,9 @@ impl CdpPage {
     }
 
     pub(super) fn navigation_started(&self, frame: FrameId, loader: String, url: String) {
+        if prompts::is_for_app(&url) {
+            self.emit(Event::Asked(PageRequest::App(url.clone())));
+        }
         self.state.lock().loading.insert(frame.clone(), loader);
         self.emit(Event::NavigationStarted { top: frame == self.target, frame, url });
     }

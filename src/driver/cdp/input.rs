@@ -1,15 +1,18 @@
-//! Mouse, keyboard and drag events.
+//! Mouse, touch, keyboard and drag events.
+
+use std::path::PathBuf;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType as DragStep, DispatchKeyEventParams, DispatchKeyEventType,
-    DispatchMouseEventParams, DispatchMouseEventType as MouseStep, DragData, InsertTextParams, MouseButton,
-    SetInterceptDragsParams,
+    DispatchMouseEventParams, DispatchMouseEventType as MouseStep, DispatchTouchEventParams,
+    DispatchTouchEventType as TouchStep, DragData, InsertTextParams, MouseButton, SetInterceptDragsParams,
+    TouchPoint,
 };
 use futures::future::try_join_all;
 
 use super::command::RawCommand;
 use super::page::CdpPage;
-use crate::engine::{Button, Input, KeyEvent, Modifiers, Point, Press};
+use crate::engine::{Button, FileDrag, Input, KeyEvent, Modifiers, Point, Press};
 use crate::error::Result;
 use crate::wire::Pending;
 
@@ -17,10 +20,50 @@ impl CdpPage {
     /// Sends everything before awaiting anything: a mouse move alone would wait for a frame.
     pub(super) async fn dispatch(&self, events: &[Input]) -> Result<()> {
         let mut sent = Vec::new();
+        let is_plain_press = |event: &Input| matches!(event, Input::Down(press) if press.button == Button::Left && press.modifiers == Modifiers::default());
+        let taps = self.touch_device().is_some() && events.iter().any(is_plain_press);
         for event in events {
-            self.send_input(event, &mut sent);
+            match event {
+                Input::Move(_) if taps => {}
+                Input::Down(Press { at, .. }) if taps => {
+                    sent.push(self.touch(TouchStep::TouchStart, Some(*at)))
+                }
+                Input::Up(_) if taps => sent.push(self.touch(TouchStep::TouchEnd, None)),
+                _ => self.send_input(event, &mut sent),
+            }
         }
         try_join_all(sent).await.map(drop)
+    }
+
+    fn touch(&self, step: TouchStep, at: Option<Point>) -> Pending {
+        let points = at.map(|at| TouchPoint::new(at.x, at.y)).into_iter().collect();
+        self.send(
+            RawCommand::based_on(DispatchTouchEventParams::new(step, points))
+                .with_required_list("touchPoints"),
+        )
+    }
+
+    pub(super) async fn dispatch_file_drag(
+        &self,
+        step: FileDrag,
+        at: Point,
+        paths: &[PathBuf],
+    ) -> Result<()> {
+        const COPY_LINK_OR_MOVE: i64 = 1 | 2 | 16;
+        let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        let data = serde_json::json!({"items": [], "files": files, "dragOperationsMask": COPY_LINK_OR_MOVE});
+        let steps = match step {
+            FileDrag::Enter => vec![DragStep::DragEnter, DragStep::DragOver],
+            FileDrag::Drop => vec![DragStep::Drop],
+            FileDrag::Cancel => vec![DragStep::DragCancel],
+        };
+        try_join_all(steps.into_iter().map(|step| self.drag_event(step, at, data.clone()))).await.map(drop)
+    }
+
+    /// `DragData` would leave out empty `items`, which the browser requires.
+    fn drag_event(&self, step: DragStep, at: Point, data: serde_json::Value) -> Pending {
+        let command = DispatchDragEventParams::new(step, at.x, at.y, DragData::new(Vec::new(), 0));
+        self.send(RawCommand::based_on(command).with("data", data))
     }
 
     fn send_input(&self, event: &Input, sent: &mut Vec<Pending>) {
@@ -70,9 +113,7 @@ impl CdpPage {
         let entering = !std::mem::replace(&mut state.drag_entered, true);
         drop(state);
         for step in entering.then_some(DragStep::DragEnter).into_iter().chain([step]) {
-            let command = DispatchDragEventParams::new(step, at.x, at.y, DragData::new(Vec::new(), 0));
-            // The data goes back as it came. `DragData` would leave out empty `items`, which the browser requires.
-            sent.push(self.send(RawCommand::based_on(command).with("data", data.clone())));
+            sent.push(self.drag_event(step, at, data.clone()));
         }
         true
     }

@@ -3,6 +3,7 @@
 mod command;
 mod cookies;
 mod dialect;
+mod emulation;
 mod events;
 mod input;
 mod lightpanda;
@@ -12,6 +13,7 @@ mod overrides;
 mod page;
 mod remote_object;
 mod script;
+mod setup;
 mod targets;
 mod tree;
 
@@ -29,6 +31,7 @@ use parking_lot::Mutex;
 use self::command::RawCommand;
 use self::cookies::CdpCookies;
 use self::dialect::{ChromiumDialect, Dialect};
+use self::emulation::Product;
 pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
 use self::targets::TargetInfo;
@@ -42,6 +45,7 @@ use crate::wire::{Connection, Listener, Pending};
 messages! {
     struct BrowserVersion {
         product: String,
+        user_agent: String,
     }
 
     struct CreatedContext {
@@ -71,7 +75,7 @@ pub struct Cdp {
     me: Weak<Self>,
     connection: Connection,
     setup: Setup,
-    version: OnceLock<String>,
+    product: OnceLock<Product>,
     registry: Mutex<SessionRegistry>,
 }
 
@@ -111,14 +115,18 @@ impl Cdp {
         .union(Abilities::EMULATION)
         .union(Abilities::SHARED_STORAGE)
         .union(Abilities::COLOR_SCHEME)
-        .union(Abilities::CANCELLABLE_TEXT);
+        .union(Abilities::CANCELLABLE_TEXT)
+        .union(Abilities::FILE_DRAGS)
+        .union(Abilities::WORKER_RULES)
+        .union(Abilities::TOUCH)
+        .union(Abilities::FOLDERS);
 
     fn start(transport: Transport, setup: Setup) -> Arc<Self> {
         Arc::new_cyclic(|me: &Weak<Self>| Self {
             me: me.clone(),
             connection: Connection::start(transport, me.clone() as Weak<dyn Listener>),
             setup,
-            version: OnceLock::new(),
+            product: OnceLock::new(),
             registry: Mutex::default(),
         })
     }
@@ -128,7 +136,10 @@ impl Cdp {
         let version = cdp.send(browser::GetVersionParams::default());
         cdp.watch_targets();
         cdp.route_downloads(None);
-        let _ = cdp.version.set(version.fields::<BrowserVersion>().await?.product);
+        let BrowserVersion { product, user_agent } = version.fields().await?;
+        let desktop_agent = (cdp.setup.owned && user_agent.contains("HeadlessChrome"))
+            .then(|| user_agent.replace("HeadlessChrome", "Chrome"));
+        let _ = cdp.product.set(Product { version: product, desktop_agent });
         Ok(cdp)
     }
 
@@ -204,11 +215,19 @@ impl Cdp {
 #[async_trait]
 impl Engine for Cdp {
     fn identity(&self) -> Identity {
-        Identity { engine: "chromium", version: self.version.get().cloned().unwrap_or_default() }
+        Identity { engine: "chromium", version: self.product.get().cloned().unwrap_or_default().version }
     }
 
     fn is_connected(&self) -> bool {
         self.connection.is_open()
+    }
+
+    async fn ping(&self) {
+        let _ = self.send(browser::GetVersionParams::default()).await;
+    }
+
+    fn abandon(&self) {
+        self.connection.abandon();
     }
 
     async fn new_context(&self) -> Result<ContextId> {

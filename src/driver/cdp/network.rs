@@ -11,6 +11,7 @@ messages! {
     struct RequestWillBeSent {
         request_id: String,
         frame_id: Option<String>,
+        loader_id: Option<String>,
         r#type: Option<String>,
         request: CdpRequest,
         redirect_response: Option<CdpResponse>,
@@ -112,7 +113,14 @@ impl CdpPage {
 
     fn request_sent(&self, event: RequestWillBeSent) {
         let emit = |event| self.emit(Event::Network(event));
-        let RequestWillBeSent { request_id: id, frame_id, r#type: kind, request, redirect_response } = event;
+        let RequestWillBeSent {
+            request_id: id,
+            frame_id,
+            loader_id,
+            r#type: kind,
+            request,
+            redirect_response,
+        } = event;
         if let Some(response) = redirect_response {
             emit(response.into_event(id.clone()));
             emit(NetworkEvent::Finished { id: id.clone() });
@@ -125,6 +133,7 @@ impl CdpPage {
             method: request.method,
             url: request.url,
             kind: kind.as_deref().unwrap_or("other").to_lowercase(),
+            for_worker: loader_id.as_deref() == Some("") && kind.as_deref() == Some("Script"),
             headers: headers(request.headers),
             has_body: request.has_post_data,
             body: request.post_data,

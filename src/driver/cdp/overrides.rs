@@ -1,11 +1,11 @@
-//! Request interception, HTTP logins and emulation.
+//! Request interception and HTTP logins.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
     self, AuthChallengeResponse, AuthChallengeResponseResponse, HeaderEntry,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network};
-use futures::future::{join_all, try_join_all};
+use chromiumoxide_cdp::cdp::browser_protocol::network;
+use futures::future::try_join_all;
 use url::Url;
 
 use super::SessionId;
@@ -41,23 +41,30 @@ pub(super) struct CdpOverrides {
 }
 
 impl CdpPage {
-    fn sessions(&self) -> Vec<SessionId> {
+    pub(super) fn sessions(&self) -> Vec<SessionId> {
         let remote = self.state.lock().remote_frames.values().cloned().collect::<Vec<_>>();
         std::iter::once(self.session.clone()).chain(remote).collect()
     }
 
-    /// For the session of a frame that has just moved out.
-    pub(super) fn repeat_overrides(&self, session: &SessionId) {
+    pub(super) fn service_workers(&self) -> Vec<SessionId> {
+        self.state.lock().service_workers.clone()
+    }
+
+    /// For a session that has just begun.
+    pub(super) fn repeat_fetch(&self, session: &SessionId) {
         let overrides = self.state.lock().overrides.clone();
         if overrides.intercepts || overrides.login.is_some() {
             self.switch_fetch(session);
         }
-        self.send_emulation(session, &Emulation { viewport: None, ..overrides.emulation });
     }
 
     pub(super) async fn change_fetch(&self, change: impl FnOnce(&mut CdpOverrides)) -> Result<()> {
         change(&mut self.state.lock().overrides);
-        let mut sent = self.sessions().into_iter().map(|session| self.switch_fetch(&session));
+        let mut sent = self
+            .sessions()
+            .into_iter()
+            .chain(self.service_workers())
+            .map(|session| self.switch_fetch(&session));
         let own = sent.next();
         sent.for_each(drop);
         try_join_all(own).await.map(drop)
@@ -109,58 +116,5 @@ impl CdpPage {
         };
         overrides.answered = Some(id.clone());
         self.send_in(session, fetch::ContinueWithAuthParams::new(id, response));
-    }
-
-    pub(super) async fn change_emulation(&self, change: &Emulation) -> Result<()> {
-        let mut emulation = self.state.lock().overrides.emulation.clone();
-        emulation.take_over(change);
-        // The language goes with the user agent, in one command.
-        let mut change = change.clone();
-        if change.locale.is_some() || change.user_agent.is_some() {
-            (change.locale, change.user_agent) = (emulation.locale.clone(), emulation.user_agent.clone());
-        }
-        self.resize(change.viewport);
-        for session in self.sessions().iter().skip(1) {
-            self.send_emulation(session, &change);
-        }
-        let outcomes = join_all(self.send_emulation(&self.session, &change)).await;
-        for error in outcomes.into_iter().filter_map(Result::err) {
-            // The locale and the time zone belong to the process, which another tab may have set up.
-            if !error.to_string().contains("already in effect") {
-                return Err(error);
-            }
-        }
-        self.state.lock().overrides.emulation = emulation;
-        Ok(())
-    }
-
-    fn send_emulation(&self, session: &SessionId, wanted: &Emulation) -> Vec<Pending> {
-        let mut sent = Vec::new();
-        if let Some(dark) = wanted.dark {
-            let scheme =
-                emulation::MediaFeature::new("prefers-color-scheme", if dark { "dark" } else { "light" });
-            let command = emulation::SetEmulatedMediaParams { media: None, features: Some(vec![scheme]) };
-            sent.push(self.send_in(session, command));
-        }
-        if let Some(timezone) = &wanted.timezone {
-            sent.push(self.send_in(session, emulation::SetTimezoneOverrideParams::new(timezone)));
-        }
-        if wanted.locale.is_some() {
-            sent.push(
-                self.send_in(session, emulation::SetLocaleOverrideParams { locale: wanted.locale.clone() }),
-            );
-        }
-        if wanted.locale.is_some() || wanted.user_agent.is_some() {
-            let mut command =
-                emulation::SetUserAgentOverrideParams::new(wanted.user_agent.as_deref().unwrap_or_default());
-            command.accept_language.clone_from(&wanted.locale);
-            sent.push(self.send_in(session, command));
-        }
-        if let Some(offline) = wanted.offline {
-            #[expect(deprecated, reason = "older browsers lack the commands that replace it")]
-            let command = network::EmulateNetworkConditionsParams::new(offline, 0.0, -1.0, -1.0);
-            sent.push(self.send_in(session, command));
-        }
-        sent
     }
 }

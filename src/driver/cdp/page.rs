@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use chromiumoxide_cdp::cdp::browser_protocol::{dom, emulation, log, network, page, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{dom, network, page, target};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use chromiumoxide_types::Command;
 use parking_lot::Mutex;
@@ -15,14 +15,15 @@ use serde_json::Value;
 
 use super::command::{self, RawCommand};
 use super::dialect::Dialect;
+use super::emulation::Product;
 use super::overrides::CdpOverrides;
 use super::script::HelperInstallation;
 use super::targets::{self, TargetEvent, TargetInfo};
 use super::{Cdp, SessionId};
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
-    Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId,
-    Observer, ObserverSlot, Page, Rect, Reply, RequestId, Setup, TreePart,
+    Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FileDrag, FrameId, Input, Login,
+    NodeId, Observer, ObserverSlot, Page, Point, Rect, Reply, RequestId, ResponseBody, Setup, TreePart,
 };
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
@@ -30,8 +31,6 @@ use crate::wire::{Connection, Pending};
 
 /// As many as the request log holds.
 const REMEMBERED_REQUESTS: usize = 1000;
-/// A longer request body is left out of its event, and is fetched when it is asked for.
-const MAX_INLINE_BODY_BYTES: i64 = 65536;
 
 messages! {
     struct NavigateReply {
@@ -75,6 +74,7 @@ pub struct CdpPage {
     cdp: Weak<Cdp>,
     pub(super) connection: Connection,
     pub(super) setup: Setup,
+    pub(super) product: Product,
     /// Also the id of the top frame.
     pub(super) target: FrameId,
     pub(super) session: SessionId,
@@ -88,6 +88,7 @@ pub struct CdpPage {
 pub(super) struct CdpPageState {
     /// The frames that have a session of their own.
     pub remote_frames: HashMap<FrameId, SessionId>,
+    pub service_workers: Vec<SessionId>,
     pub parents: HashMap<FrameId, FrameId>,
     pub helpers: HashMap<FrameId, HelperInstallation>,
     /// The loader of the navigation under way in each frame.
@@ -118,6 +119,7 @@ impl CdpPage {
             cdp: cdp.me.clone(),
             connection: cdp.connection.clone(),
             setup: cdp.setup.clone(),
+            product: cdp.product.get().cloned().unwrap_or_default(),
             target: target.into(),
             session,
             context,
@@ -161,18 +163,6 @@ impl CdpPage {
         self.state.lock().new_tab_intent.take().is_some_and(|at| at.elapsed() < TIMING.popup_attribution)
     }
 
-    pub(super) fn resize(&self, viewport: Option<(u32, u32)>) {
-        if let Some((width, height)) = viewport {
-            self.send(emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false));
-        }
-    }
-
-    /// Nothing is awaited in between: a paused page answers only once it runs.
-    pub(super) fn prepare(&self, viewport: Option<(u32, u32)>) -> Pending {
-        self.resize(viewport);
-        self.watch_frames(&self.session)
-    }
-
     /// A tab behind another draws one frame a second, and may never finish a screenshot, unless a screencast runs.
     pub(super) fn keep_drawing(&self) {
         if !std::mem::replace(&mut self.state.lock().keeps_drawing, true) {
@@ -185,36 +175,9 @@ impl CdpPage {
         }
     }
 
-    fn watch_frames(&self, session: &SessionId) -> Pending {
-        self.send_in(session, page::EnableParams::default());
-        self.send_in(session, runtime::EnableParams::default());
-        self.send_in(session, log::EnableParams::default());
-        // Without it a tab in the background takes five seconds over each mouse move.
-        self.send_in(session, emulation::SetFocusEmulationEnabledParams::new(true));
-        if !self.setup.shared_with_person {
-            self.send_in(session, page::SetInterceptFileChooserDialogParams::new(true));
-        }
-        self.send_in(session, targets::auto_attach(&["iframe", "worker"]));
-        self.watch_worker(session)
-    }
-
-    pub(super) fn watch_worker(&self, session: &SessionId) -> Pending {
-        let max_post_data_size = Some(MAX_INLINE_BODY_BYTES);
-        self.send_in(session, network::EnableParams { max_post_data_size, ..Default::default() });
-        self.send_in(session, runtime::RunIfWaitingForDebuggerParams::default())
-    }
-
-    pub(super) fn frame_moved_out(&self, frame: FrameId, session: &SessionId) {
-        let mut state = self.state.lock();
-        state.helpers.remove(&frame);
-        state.remote_frames.insert(frame, session.clone());
-        drop(state);
-        self.repeat_overrides(session);
-        self.watch_frames(session);
-    }
-
     pub(super) fn session_ended(&self, session: &str) {
         let mut state = self.state.lock();
+        state.service_workers.retain(|other| &**other != session);
         let frames: Vec<_> = state.remote_frames.extract_if(|_, other| &**other == session).collect();
         for (frame, _) in frames {
             state.helpers.remove(&frame);
@@ -277,10 +240,6 @@ fn decode(data: &str, method: &str) -> Result<Vec<u8>> {
         .map_err(|error| Error::Protocol { method: method.into(), message: error.to_string() })
 }
 
-fn body_bytes(body: String, is_base64: bool, field: &str) -> Result<Vec<u8>> {
-    if is_base64 { decode(&body, field) } else { Ok(body.into()) }
-}
-
 #[async_trait]
 impl Page for CdpPage {
     fn abilities(&self) -> Abilities {
@@ -296,10 +255,15 @@ impl Page for CdpPage {
         match reply.error_text.as_str() {
             // A download, a 204 or an HTTP error without a body: the events say which.
             "" | "net::ERR_ABORTED" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => Ok(()),
-            "net::ERR_INVALID_AUTH_CREDENTIALS" => Err(Error::Refused(
-                "The server asks for a login (401). Give it in the url, as https://user:password@host/."
-                    .into(),
-            )),
+            "net::ERR_INVALID_AUTH_CREDENTIALS" => {
+                let login = self.state.lock().overrides.login.clone();
+                let was_offered = login.is_some_and(|login| url.starts_with(&format!("{}/", login.origin)));
+                Err(Error::Refused(String::from(if was_offered {
+                    "The server refused that login (401). Check the user and the password."
+                } else {
+                    "The server asks for a login (401). Give it in the url, as https://user:password@host/."
+                })))
+            }
             reason => Err(Error::Navigation { url: url.into(), reason: reason.into() }),
         }
     }
@@ -366,6 +330,10 @@ impl Page for CdpPage {
         self.send_to(frame, RawCommand::based_on(command).with_required_list("files")).done().await
     }
 
+    async fn drag_files(&self, step: FileDrag, at: Point, paths: &[PathBuf]) -> Result<()> {
+        self.dispatch_file_drag(step, at, paths).await
+    }
+
     async fn catch_file_choosers(&self, on: bool) -> Result<()> {
         let command = page::SetInterceptFileChooserDialogParams::new(on || !self.setup.shared_with_person);
         let remote: Vec<_> = self.state.lock().remote_frames.values().cloned().collect();
@@ -398,12 +366,16 @@ impl Page for CdpPage {
 
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {
         let reply = self.read_body(request, network::GetRequestPostDataParams::new(request.clone())).await?;
-        body_bytes(reply.post_data, reply.base64_encoded, "postData")
+        if reply.base64_encoded { decode(&reply.post_data, "postData") } else { Ok(reply.post_data.into()) }
     }
 
-    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
+    async fn response_body(&self, request: &RequestId) -> Result<ResponseBody> {
         let reply = self.read_body(request, network::GetResponseBodyParams::new(request.clone())).await?;
-        body_bytes(reply.body, reply.base64_encoded, "body")
+        if reply.base64_encoded {
+            decode(&reply.body, "body").map(ResponseBody::Bytes)
+        } else {
+            Ok(ResponseBody::Decoded(reply.body))
+        }
     }
 
     async fn intercept(&self, on: bool) -> Result<()> {

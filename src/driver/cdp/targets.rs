@@ -189,10 +189,10 @@ impl Cdp {
     fn frame_attached(&self, page: &Arc<CdpPage>, event: TargetEvent) {
         let (session, info) = (SessionId::from(event.session_id), event.target_info);
         self.registry.lock().pages.insert(session.clone(), page.clone());
-        if info.r#type == "iframe" {
-            page.frame_moved_out(info.target_id.into(), &session);
-        } else {
-            page.watch_worker(&session);
+        match info.r#type.as_str() {
+            "iframe" => page.frame_moved_out(info.target_id.into(), &session),
+            "service_worker" => page.watch_service_worker(&session),
+            _ => drop(page.watch_worker(&session)),
         }
     }
 

@@ -119,7 +119,14 @@ impl Juggler {
             self.send_in(context, "Browser.setDefaultViewport", json!({"viewport": viewport}));
         }
         // Naming a world in an init script is the only way to have one made.
-        let scripts = json!({"scripts": [{"script": "", "worldName": world::NAME}]});
+        let own = self.setup.pages.init_scripts.iter().map(|script| json!({"script": script}));
+        let scripts = [json!({"script": "", "worldName": world::NAME})].into_iter().chain(own);
+        let scripts = json!({"scripts": scripts.collect::<Value>()});
+        if self.setup.pages.ignores_https_errors {
+            self.send_in(context, "Browser.setIgnoreHTTPSErrors", json!({"ignoreHTTPSErrors": true}))
+                .done()
+                .await?;
+        }
         let folder = self.setup.download_staging.to_string_lossy();
         let downloads = json!({"downloadOptions": {"behavior": "saveToDisk", "downloadsDir": folder}});
         let sent = [
@@ -138,6 +145,14 @@ impl Engine for Juggler {
 
     fn is_connected(&self) -> bool {
         self.connection.is_open()
+    }
+
+    async fn ping(&self) {
+        let _ = self.send("Browser.getInfo", json!({})).done().await;
+    }
+
+    fn abandon(&self) {
+        self.connection.abandon();
     }
 
     async fn new_context(&self) -> Result<ContextId> {

@@ -132,6 +132,7 @@ impl JugglerPage {
         let request = Request {
             id: id.clone(),
             kind: kind(&sent).into(),
+            for_worker: sent.internal_cause.ends_with("_WORKER"),
             method: sent.method,
             url: sent.url,
             headers: headers(sent.headers),

@@ -20,6 +20,8 @@ use crate::timing::TIMING;
 pub(super) struct JugglerOverrides {
     intercepts: bool,
     viewport: Option<(u32, u32)>,
+    /// All that its context has been given through it.
+    emulation: Emulation,
 }
 
 impl JugglerPage {
@@ -84,6 +86,13 @@ impl JugglerPage {
                  a --fingerprint that has the value."
             )));
         }
+        if change.device.is_some() || change.throttle.is_some() {
+            return Err(Error::Unsupported(
+                "This engine cannot emulate a device or throttle. --engine chromium can do it.".into(),
+            ));
+        }
+        let mut now = self.read(|state| state.overrides.emulation.clone());
+        now.take_over(change);
         if let Some(zone) = &change.timezone {
             self.check_time_zone(zone).await?;
         }
@@ -104,14 +113,28 @@ impl JugglerPage {
             named("Browser.setUserAgentOverride", "userAgent", &change.user_agent),
             named("Browser.setTimezoneOverride", "timezoneId", &change.timezone),
             named("Browser.setLocaleOverride", "locale", &change.locale),
-            change.locale.as_ref().map(|locale| {
+            (change.locale.is_some() || change.headers.is_some()).then(|| {
+                let language = now.locale.iter().map(|locale| ("Accept-Language", locale));
+                let own = now.headers.iter().flatten().map(|(name, value)| (name.as_str(), value));
+                let headers = language.chain(own).map(|(name, value)| json!({"name": name, "value": value}));
+                set("Browser.setExtraHTTPHeaders", "headers", headers.collect())
+            }),
+            change.location.map(|(latitude, longitude)| {
                 set(
-                    "Browser.setExtraHTTPHeaders",
-                    "headers",
-                    json!([{"name": "Accept-Language", "value": locale}]),
+                    "Browser.setGeolocationOverride",
+                    "geolocation",
+                    json!({"latitude": latitude, "longitude": longitude}),
                 )
             }),
+            (change.location.is_some() || change.permissions.is_some()).then(|| {
+                let known = [("geolocation", "geo"), ("notifications", "desktop-notification")];
+                let granted: Value =
+                    known.into_iter().filter(|(name, _)| now.grants(name)).map(|(_, own)| own).collect();
+                let params = json!({"origin": "*", "permissions": granted});
+                juggler.send_in(self.context.as_ref(), "Browser.grantPermissions", params)
+            }),
         ];
+        self.change(|state| state.overrides.emulation = now);
         let replies = join_all(
             sent.into_iter().flatten().map(|command| command.within::<()>(TIMING.other_tab_setting)),
         )

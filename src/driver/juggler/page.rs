@@ -21,7 +21,7 @@ use super::world::ExecutionContexts;
 use crate::driver::fields::{messages, parse};
 use crate::engine::{
     Abilities, Capture, ContextId, Emulation, Evaluated, Event, FrameId, Input, Login, NodeId, Observer,
-    Page, Reply, RequestId,
+    Page, Reply, RequestId, ResponseBody,
 };
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
@@ -256,8 +256,8 @@ impl Page for JugglerPage {
         self.sent_body(request)
     }
 
-    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
-        self.received_body(request).await
+    async fn response_body(&self, request: &RequestId) -> Result<ResponseBody> {
+        self.received_body(request).await.map(ResponseBody::Bytes)
     }
 
     async fn intercept(&self, on: bool) -> Result<()> {

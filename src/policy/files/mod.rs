@@ -1,14 +1,18 @@
 //! Which files a call may read and write, and writing them safely.
 
 mod downloads;
+mod uploads;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
+pub use self::uploads::Upload;
 use super::secrets::Secrets;
+use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::os;
 
@@ -73,17 +77,28 @@ impl Files {
             .map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())))
     }
 
+    /// Reads the scripts that are to run in every page.
+    pub fn read_scripts(paths: &[PathBuf]) -> Result<Arc<[String]>> {
+        let read = |path: &PathBuf| {
+            let bytes = Self::read(&os::expand_path(path))?;
+            let text = saved_text::decode(&bytes)
+                .map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())));
+            text.map(String::from)
+        };
+        paths.iter().map(read).collect()
+    }
+
     /// An existing regular file that may be read.
     pub fn readable(&self, path: &str) -> Result<PathBuf> {
+        regular(self.input(path)?)
+    }
+
+    /// An existing file or folder that may be read, by the name that a call gives.
+    fn input(&self, path: &str) -> Result<PathBuf> {
         let path = os::expand_home(path);
         // An output of that name would have gone there.
         let output = self.output_dir.as_ref().map(|folder| folder.join(&path)).filter(|path| path.exists());
-        let real =
-            self.existing(&path).or_else(|error| output.map_or(Err(error), |path| self.existing(&path)))?;
-        if !real.is_file() {
-            return Err(Error::File(format!("{} is not a regular file. Name a file.", real.display())));
-        }
-        Ok(real)
+        self.existing(&path).or_else(|error| output.map_or(Err(error), |path| self.existing(&path)))
     }
 
     /// An existing file or folder that may be read.
@@ -170,6 +185,13 @@ impl Files {
             roots.join(", ")
         )))
     }
+}
+
+fn regular(path: PathBuf) -> Result<PathBuf> {
+    if !path.is_file() {
+        return Err(Error::File(format!("{} is not a regular file. Name a file.", path.display())));
+    }
+    Ok(path)
 }
 
 /// Clients start servers in `/` or the home folder without meaning to share it.

@@ -88,6 +88,7 @@ impl Document {
             ("scrollAlong", _) => json!({"from": 900, "distance": 0}),
             ("scrollPosition", _) => json!({"at": 900, "most": 900, "sideways": false}),
             ("showsText", _) => json!(self.lines.iter().any(|line| options["text"] == line.name)),
+            ("describeDocument", _) => json!({}),
             ("visibleListeners" | "guess", _) => json!([]),
             _ => panic!("the fake page has no {method}"),
         }
@@ -273,7 +274,7 @@ impl Page for FakePage {
     async fn request_body(&self, _: &RequestId) -> Result<Vec<u8>> {
         unsupported()
     }
-    async fn response_body(&self, _: &RequestId) -> Result<Vec<u8>> {
+    async fn response_body(&self, _: &RequestId) -> Result<ResponseBody> {
         unsupported()
     }
     async fn intercept(&self, _: bool) -> Result<()> {

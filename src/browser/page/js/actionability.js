@@ -15,6 +15,7 @@ import { listLabelledBy, openerOf } from "./list_control.js";
 import { blockingModal } from "./modal.js";
 import { coverOf, overlayOver } from "./overlays.js";
 import { guardPress } from "./press_guard.js";
+import { currentCopy, isRedrawnOften } from "./redrawn.js";
 import { WAYS_TO_SCROLL, bringIntoView } from "./scroll.js";
 import { isTicked } from "./ticks.js";
 import { isPerceivable, isRendered, isShown } from "./visibility.js";
@@ -39,8 +40,9 @@ export function motionOf(element) {
  *   Check
  */
 
-/** @param {Check} options @param {number} scrolls How many ways of scrolling may be tried. */
-export function checkActionability(options, scrolls = WAYS_TO_SCROLL) {
+/** @param {Check} asked @param {number} scrolls How many ways of scrolling may be tried. */
+export function checkActionability(asked, scrolls = WAYS_TO_SCROLL) {
+  const options = asked.purpose === "type" ? asked : { ...asked, node: currentCopy(asked.node) };
   const field =
     options.purpose === "type" && options.node?.isConnected ? describeField(options.node) : undefined;
   if (field === null) return { state: "unfit" };
@@ -141,7 +143,13 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   if (!found.point && isOutOfView(first)) return { state: "clipped" };
   if (!found.point)
     return found.cover && !holds(found.cover, target) ? coverOf(found.cover, target) : unreachable(target);
-  if (purpose === "press") guardPress(within);
+  if (purpose === "press") {
+    const isCopy = (/** @type {Element | null} */ hit) => {
+      const copy = currentCopy(target);
+      return copy !== target && copy instanceof Element && reaches(copy, false)(hit);
+    };
+    guardPress((hit) => within(hit) || isCopy(hit), isRedrawnOften(target));
+  }
   // Some pages take a native drag from an item's very middle for a screen reader's.
   if (
     purpose === "grab" &&

@@ -2,9 +2,11 @@
 
 import { changeCount, resetChangeCount } from "./change_count.js";
 import { damage } from "./damage.js";
+import { hasLongText } from "./document_facts.js";
 import { focused } from "./dom.js";
 import { blockingModal, topModal } from "./modal.js";
 import { flushMutations, observe } from "./mutations.js";
+import { latestNotices } from "./notices.js";
 import { hasChanges, isIncomplete, takeChanges } from "./pending_changes.js";
 import { releasePressGuard } from "./press_guard.js";
 import { resetSettling } from "./settling.js";
@@ -60,6 +62,8 @@ export function collectChanges({ after, anew, thorough, arming }) {
     restless: tickers.flatMap((element) => [element, ...element.childNodes]),
     modal: blockingModal(),
     focus: focused(),
+    hasLongText: hasLongText(),
+    notices: latestNotices(),
     invalid: invalidFields(),
     selection: selectedText().slice(0, 20000),
     ...unseenChanges(),

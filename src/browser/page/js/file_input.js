@@ -14,13 +14,19 @@ export function fileInput({ node }) {
     : [];
   const input = inside.length === 1 ? inside[0] : null;
   if (!(input instanceof HTMLInputElement)) return null;
-  return { node: input, multiple: input.multiple, disabled: isDisabled(input) };
+  return { ...describe(input), disabled: isDisabled(input) };
 }
+
+/** @param {{node: Node | null}} options */
+export const asksForFolder = ({ node }) => node instanceof Element && node.hasAttribute("webkitdirectory");
+
+/** @param {HTMLInputElement} node */
+const describe = (node) => ({ node, wish: { multiple: node.multiple, folder: asksForFolder({ node }) } });
 
 export function takeClickedFileInput() {
   const input = clickedFileInput;
   clickedFileInput = null;
-  return input && { node: input, multiple: input.multiple, disabled: false };
+  return input && { ...describe(input), disabled: false };
 }
 
 export function watchFileInputs() {

@@ -3,16 +3,19 @@
 import { checkActionability, checkWithoutScrolling } from "./actionability.js";
 import { collectChanges } from "./collect_changes.js";
 import { surroundings } from "./damage.js";
+import { describeDocument } from "./document_facts.js";
 import { adoptRoots } from "./dom.js";
 import { clearSelection, dropPoint, followOrder, readOrder, slotPoint } from "./dragging.js";
 import { beginChoosing, blurFocused, noteClosedPage, readChoices, scrollChoices } from "./drawn_list.js";
-import { fileInput, takeClickedFileInput } from "./file_input.js";
+import { acceptsFileDrag, addFileCarrier, dropByScript, watchFileDrag } from "./file_drop.js";
+import { asksForFolder, fileInput, takeClickedFileInput } from "./file_input.js";
 import { paste, prefill, setValue } from "./fill.js";
 import { showsText } from "./find_text.js";
 import { checkThroughFrame, mapFromFrame } from "./frames.js";
 import { guess } from "./guess.js";
 import { corners, elementsAt } from "./hit_test.js";
 import { setHasLayout } from "./layout.js";
+import { missingContent, passOverPage } from "./lazy_content.js";
 import { links } from "./links.js";
 import { noteListeners, visibleListeners } from "./listeners.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
@@ -90,6 +93,11 @@ const METHODS = {
   describeList,
   choose,
   fileInput,
+  asksForFolder,
+  watchFileDrag,
+  acceptsFileDrag,
+  addFileCarrier,
+  dropByScript,
   pointByScript,
   dragByScript,
   typeByScript,
@@ -100,6 +108,9 @@ const METHODS = {
   scrollToNode,
   scrollPosition,
   viewport,
+  describeDocument,
+  passOverPage,
+  missingContent,
   serialize,
   shapes,
   links,

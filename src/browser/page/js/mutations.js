@@ -3,6 +3,7 @@
 import { noteActivity } from "./activity.js";
 import { countChange } from "./change_count.js";
 import { addRoot, elementOf, ownNode } from "./dom.js";
+import { noteCandidate } from "./notices.js";
 import {
   isIncomplete,
   limitChanges,
@@ -12,6 +13,7 @@ import {
   markRestyled,
   markTouched,
 } from "./pending_changes.js";
+import { noteRemoval } from "./redrawn.js";
 import { noteTick } from "./tickers.js";
 import { noteDrawing } from "./unseen_changes.js";
 import { noteInvalid } from "./validation.js";
@@ -67,9 +69,19 @@ function noteMutations(records) {
     if (record.attributeName === "style") noteActivity("style");
     countChange(element, now);
     if (record.attributeName !== "class") noteDrawing(element);
+    noteComingAndGoing(record, element, now);
     if (!isIncomplete()) noteMutation(record, target, element);
   }
   limitChanges();
+}
+
+/** @param {MutationRecord} record @param {Element} element @param {number} now */
+function noteComingAndGoing(record, element, now) {
+  noteCandidate(element, false);
+  for (const node of Array.from(record.addedNodes, ownNode))
+    if (node instanceof Element) noteCandidate(node, true);
+  for (const node of Array.from(record.removedNodes, ownNode))
+    if (node instanceof Element) noteRemoval(node, element, now);
 }
 
 /** @param {MutationRecord} record @param {Node} target @param {Element} element */

@@ -21,12 +21,16 @@ const GUARD_MS = 3000;
 
 /**
  * @type {{accepts: (hit: Element | null) => boolean, until: number, hovered: boolean, pressed: boolean,
- *   released: boolean, blocked: boolean, strayed: boolean} | null}
+ *   released: boolean, blocked: boolean, strayed: boolean, awaitsClick: boolean} | null}
  */
 let pressGuard = null;
 
-/** @param {(hit: Element | null) => boolean} accepts */
-export function guardPress(accepts) {
+/**
+ * @param {(hit: Element | null) => boolean} accepts
+ * @param {boolean} [isRedrawn] The target may be replaced between press and release. The click then goes to what
+ *   is around it, or to nothing.
+ */
+export function guardPress(accepts, isRedrawn = false) {
   pressGuard = {
     accepts,
     until: performance.now() + GUARD_MS,
@@ -35,6 +39,7 @@ export function guardPress(accepts) {
     released: false,
     blocked: false,
     strayed: false,
+    awaitsClick: isRedrawn,
   };
 }
 
@@ -62,6 +67,10 @@ function checkPress(event) {
     guard.strayed ||= !guard.pressed && !mayBlock;
   }
   if (event.type === "pointerup" && guard.pressed) guard.released ||= on();
+  if (guard.awaitsClick && /^(click|auxclick|contextmenu)$/.test(event.type) && !guard.blocked) {
+    guard.awaitsClick = false;
+    guard.blocked = !on() && mayBlock;
+  }
   if (guard.blocked && mayBlock) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -75,9 +84,10 @@ export function pressVerdict() {
     released = false,
     blocked = false,
     strayed = false,
+    awaitsClick = false,
   } = pressGuard ?? {};
   if (pressed || blocked || strayed) pressGuard = null;
-  return { hovered, pressed, released, blocked, strayed };
+  return { hovered, pressed, released, blocked: blocked || (pressed && awaitsClick), strayed };
 }
 
 export function watchPresses() {

@@ -59,7 +59,8 @@ function tagOf(element) {
   const name = element.localName;
   if (name === "textarea") return "pre";
   if (name === "select") return "span";
-  if (!["span", "slot", "html", "body", "form"].includes(name) && /^[a-z\d]+$/.test(name)) return name;
+  if (!["span", "slot", "html", "body", "form", "frameset"].includes(name) && /^[a-z\d]+$/.test(name))
+    return name;
   return /^(inline|contents)/.test(getComputedStyle(element).display) || element.closest("pre")
     ? "span"
     : "div";

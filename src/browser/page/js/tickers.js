@@ -4,7 +4,8 @@ import { lastActivity } from "./activity.js";
 
 /** A first change this long after input may still be its result. */
 const REACTION_MS = 3500;
-const MOST_HISTORIES = 2000;
+const MOST_HISTORIES = 6000;
+const MOST_TICKERS = 4000;
 
 /** @typedef {{streak: number, since: number, last: number}} History */
 
@@ -53,7 +54,7 @@ export function currentTickers() {
   return found
     .map(([element]) => element)
     .filter((element) => element.querySelectorAll("*").length <= 3)
-    .slice(0, 300);
+    .slice(0, MOST_TICKERS);
 }
 
 /** Gives the tickers as an action begins. They count as such while it holds them up. */

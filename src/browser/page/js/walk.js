@@ -22,6 +22,11 @@ const FIELDS = new Set(["input", "textarea", "select", "label"]);
 /** Each element as the last walk found it. @type {WeakMap<Element, Known>} */
 const known = new WeakMap();
 let elementCount = 0;
+/** The elements whose style gives them a scroll bar if they need one. @type {Set<Element>} */
+const scrolling = new Set();
+
+export const scrollingAreas = () =>
+  [...scrolling].filter((area) => area.scrollHeight > area.clientHeight + 1);
 
 /** How many elements the last walk visited. */
 export const walkedCount = () => elementCount;
@@ -91,6 +96,7 @@ export function walk(anew, observe) {
   const measures = hasLayout() && !document.getElementsByTagName("*").item(MEASURED_ELEMENTS);
   if (document.documentElement) todo.push([document.documentElement, top]);
   elementCount = 0;
+  for (const area of scrolling) if (!area.isConnected) scrolling.delete(area);
   for (let next = todo.pop(); next; next = todo.pop()) {
     const [element, around] = next;
     const shown = isShown(element);
@@ -118,6 +124,12 @@ export function walk(anew, observe) {
       entry.secret ||= isField && asksForPassword(element);
       entry.confines =
         measures && (/hidden|clip/.test(style.overflow) || /absolute|fixed/.test(style.position));
+      if (
+        element.firstElementChild &&
+        element !== document.documentElement &&
+        /auto|scroll/.test(style.overflowY)
+      )
+        scrolling.add(element);
       const kind = markOf(element, style, around, entry);
       const isPlaced = entry.confines && element.matches(CONTROL);
       const details = detailsOf(element, mayBeClipped || isPlaced);

@@ -11,7 +11,7 @@ use super::Look;
 use super::reading::SMALL_DOCUMENT;
 use crate::browser::page::PageHelper;
 use crate::browser::page::helper::ChangesWish;
-use crate::browser::page::replies::{CollectedChanges, DocumentSummary, MarkedNode};
+use crate::browser::page::replies::{CollectedChanges, DocumentSummary, MarkedNode, Notice};
 use crate::content::tree::{DocId, Framed, Mark, Source};
 use crate::engine::{FrameId, NodeId};
 use crate::error::{Error, Result};
@@ -35,6 +35,12 @@ pub struct Document {
     pub removed: Vec<String>,
     /// The outline is older than this.
     pub(super) outdated: bool,
+    /// It is read by the helper, since the engine's own tree would take too long.
+    pub(super) has_long_text: bool,
+    /// The id of the last notice that an answer has covered.
+    told_notice: u64,
+    /// The elements of the frames that are not read.
+    frames_past_limit: Vec<NodeId>,
     silent: bool,
     /// It is silent because it ran out of time.
     hung: bool,
@@ -53,6 +59,9 @@ impl Document {
             restarts: 0,
             removed: Vec::new(),
             outdated: true,
+            has_long_text: false,
+            told_notice: 0,
+            frames_past_limit: Vec::new(),
             silent: false,
             hung: false,
             listener_ids: HashMap::new(),
@@ -81,6 +90,15 @@ impl Document {
         self.frames.values_mut().for_each(Self::forget_invalid_fields);
     }
 
+    pub fn untold_notices(&self) -> impl Iterator<Item = &Notice> {
+        self.summary.notices.iter().filter(|notice| notice.id > self.told_notice)
+    }
+
+    pub(super) fn mark_notices_told(&mut self) {
+        self.told_notice = self.untold_notices().last().map_or(self.told_notice, |notice| notice.id);
+        self.frames.values_mut().for_each(Self::mark_notices_told);
+    }
+
     pub(super) fn mark_built(&mut self) {
         self.outdated = false;
         self.frames.values_mut().for_each(Self::mark_built);
@@ -102,9 +120,7 @@ impl Document {
                 None => collecting.await?,
             };
             self.take_in(helper, changes, look).await?;
-            if depth < MAX_FRAME_DEPTH {
-                self.refresh_frames(helper, look, depth).await;
-            }
+            self.refresh_frames(helper, look, depth).await;
             Ok(())
         }
         .boxed()
@@ -147,6 +163,7 @@ impl Document {
         } else if self.removed.len() < 5 {
             self.removed.extend(changes.removed);
         }
+        self.has_long_text = changes.has_long_text;
         self.read(helper, changes.damage, changes.summary.elements, look.reach).await?;
         if let Some(modal) = changes.modal.filter(|_| !self.complete) {
             self.read_subtree(helper, modal).await?;
@@ -162,7 +179,8 @@ impl Document {
             let mut owners: Vec<_> =
                 nodes.values().filter(|node| node.role == "iframe").map(|node| node.id).collect();
             owners.sort();
-            owners.truncate(MAX_FRAMES);
+            let room = if depth < MAX_FRAME_DEPTH { MAX_FRAMES } else { 0 };
+            self.frames_past_limit = owners.split_off(owners.len().min(room));
             // An element that is put back into the document gets a new frame.
             let found = join_all(owners.iter().map(|&owner| helper.content_frame(&self.frame, owner))).await;
             for (owner, frame) in owners.into_iter().zip(found) {
@@ -176,7 +194,8 @@ impl Document {
         join_all(self.frames.values_mut().map(|child| child.refresh_as_frame(helper, look, depth + 1))).await;
         let framed =
             |child: &Self| if child.silent { Framed::Unreadable } else { Framed::Document(child.id) };
-        let frames = self.frames.iter().map(|(owner, child)| (*owner, framed(child))).collect();
+        let unread = self.frames_past_limit.iter().map(|&owner| (owner, Framed::PastLimit));
+        let frames = unread.chain(self.frames.iter().map(|(owner, child)| (*owner, framed(child)))).collect();
         self.outdated |= self.source.frames != frames;
         self.source.frames = frames;
     }

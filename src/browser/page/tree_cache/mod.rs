@@ -9,6 +9,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 pub use self::document::Document;
+use super::replies::Notice;
 use super::{FrameHelper, PageHelper, TreeSource};
 use crate::browser::tab::{PageInfo, TabState};
 use crate::content::tree::{DocId, Key, Outline};
@@ -126,6 +127,17 @@ impl TreeCache {
 
     pub fn forget_invalid_fields(&mut self) {
         self.top.forget_invalid_fields();
+    }
+
+    pub fn untold_notices(&self) -> impl Iterator<Item = (DocId, &Notice)> {
+        let documents = self.documents().into_iter();
+        documents.flat_map(|document| document.untold_notices().map(|notice| (document.id, notice)))
+    }
+
+    pub fn take_notices(&mut self) -> Vec<(DocId, Notice)> {
+        let notices = self.untold_notices().map(|(doc, notice)| (doc, notice.clone())).collect();
+        self.top.mark_notices_told();
+        notices
     }
 
     /// False if the top document is being left.

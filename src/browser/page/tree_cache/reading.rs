@@ -67,6 +67,7 @@ impl Document {
         let limit = if self.complete { HUGE_DOCUMENT } else { SMALL_DOCUMENT };
         match damage {
             Some(damage) if damage.touched.is_empty() => {}
+            _ if self.has_long_text => self.read_whole_by_script(helper).await?,
             Some(damage) => {
                 // The page changed under the repair.
                 if !self.repair(helper, damage).await? && self.complete && elements <= SMALL_DOCUMENT {
@@ -117,6 +118,14 @@ impl Document {
         self.clear();
         self.fetch(helper, TreePart::Whole).await?;
         self.source.close_gaps();
+        self.complete = true;
+        Ok(())
+    }
+
+    async fn read_whole_by_script(&mut self, helper: &PageHelper) -> Result<()> {
+        self.clear();
+        self.outdated = true;
+        self.source.insert(helper.script_tree(&self.frame, &[self.source.root], u32::MAX).await?);
         self.complete = true;
         Ok(())
     }

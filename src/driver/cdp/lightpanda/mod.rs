@@ -47,7 +47,7 @@ struct PageOpener {
 }
 
 impl Lightpanda {
-    pub const ABILITIES: Abilities = Abilities::LISTENERS;
+    pub const ABILITIES: Abilities = Abilities::LISTENERS.union(Abilities::WORKER_RULES);
 
     /// `None` if the browser behind `first` is not Lightpanda, whose `Browser.getVersion` claims to be Chrome.
     pub async fn recognise(first: &Arc<Cdp>, dial: Dial) -> Option<Arc<Self>> {
@@ -75,6 +75,14 @@ impl Engine for Lightpanda {
 
     fn is_connected(&self) -> bool {
         self.first.is_connected()
+    }
+
+    async fn ping(&self) {
+        self.first.ping().await;
+    }
+
+    fn abandon(&self) {
+        self.first.abandon();
     }
 
     fn has_profile(&self) -> bool {

@@ -19,7 +19,7 @@ use crate::driver::cdp::page::CdpPage;
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Interception, Login, NetworkEvent,
-    NodeId, Observer, Page, Reply, RequestId,
+    NodeId, Observer, Page, Reply, RequestId, ResponseBody,
 };
 use crate::error::{Error, Result};
 
@@ -85,6 +85,7 @@ impl LightpandaPage {
         inner.send(runtime::EnableParams::default());
         inner.send(network::EnableParams::default());
         inner.resize(cdp.setup.viewport);
+        inner.apply_page_options(&inner.session);
         let loading = RawCommand::new("LP.configureLoading")
             .with("subFrame", true)
             .with("externalStylesheets", true)
@@ -263,7 +264,7 @@ impl Page for LightpandaPage {
         self.inner.request_body(request).await
     }
 
-    async fn response_body(&self, request: &RequestId) -> Result<Vec<u8>> {
+    async fn response_body(&self, request: &RequestId) -> Result<ResponseBody> {
         self.inner.response_body(request).await
     }
 

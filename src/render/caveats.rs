@@ -1,0 +1,61 @@
+//! Why a page is not all there, and what a page has asked of the browser.
+
+use crate::browser::page::Caveat;
+use crate::content::text::{clip, count, quote_clipped};
+use crate::engine::PageRequest;
+
+pub(super) fn caveat(caveat: &Caveat) -> String {
+    match caveat {
+        Caveat::Challenge => {
+            "this is a bot check or a block page, not the site's content, and jmcp solves no CAPTCHA".into()
+        }
+        Caveat::Loading => "the page is still loading, so this is only its start: use wait".into(),
+        Caveat::PartOfList(list) => format!(
+            "the list with {} draws only {} of about {} rows: scroll it for the others",
+            quote_clipped(&list.first, 40),
+            list.drawn,
+            list.about
+        ),
+        Caveat::FramesUnread(frames) => {
+            format!("{} past the limit could not be read", count(*frames, "frame"))
+        }
+        Caveat::BehindModal => "a modal dialog covers the page: close it to reach what is behind".into(),
+        Caveat::Media(mime) if mime.starts_with("image/") => {
+            format!("this address is an image ({}): screenshot shows it", clip(mime, 40))
+        }
+        Caveat::Media(mime) => {
+            format!("this address is a file ({}), whose content cannot be read", clip(mime, 40))
+        }
+        Caveat::Refresh { seconds, url: Some(url) } => {
+            format!("after {seconds} s the page goes on to {}", clip(url, 200))
+        }
+        Caveat::Refresh { seconds, url: None } => format!("the page loads itself again after {seconds} s"),
+    }
+}
+
+/// For after a sentence that says that something was not found.
+pub(super) fn but(caveats: &[Caveat]) -> String {
+    caveats.iter().map(|one| format!(" But {}.", caveat(one))).collect()
+}
+
+pub(super) fn page_request(request: &PageRequest) -> String {
+    match request {
+        PageRequest::App(url) => format!("the page asked to open {} in another app", quote_clipped(url, 300)),
+        PageRequest::Print => "the page asked to print: pdf saves it".into(),
+        PageRequest::Passkey => "the page asked for a passkey, and jmcp has none: sign in another way".into(),
+        PageRequest::Permission(name) if name == "geolocation" => {
+            "the page asked for the location, and has no permission: emulate with location gives one".into()
+        }
+        PageRequest::Permission(name) => {
+            format!(
+                "the page asked for the permission {}: emulate with permissions grants it",
+                quote_clipped(name, 40)
+            )
+        }
+        PageRequest::Picker(what) => {
+            format!("the page asked for {}, which jmcp cannot choose", clip(what, 40))
+        }
+        PageRequest::Copy(text) if text.is_empty() => "the page copied something other than text".into(),
+        PageRequest::Copy(text) => format!("copied to the clipboard: {}", quote_clipped(text, 1000)),
+    }
+}
