@@ -24,6 +24,7 @@ const ROWS: &[&[&str]] = &[
     &["driver"],
     &["wire", "content", "os"],
     &["engine"],
+    &["off_thread"],
     &["error", "timing"],
 ];
 

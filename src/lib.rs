@@ -33,6 +33,7 @@ mod launch;
 #[cfg(test)]
 mod layers;
 mod mcp;
+mod off_thread;
 mod os;
 mod policy;
 mod render;

@@ -5,12 +5,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::{Map, Value};
-use tokio::time::Instant;
 
 use super::background::{Background, Settings};
 use super::output::{self, report};
 use crate::browser::Client;
-use crate::browser::tab::TabFacts;
 use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::mcp::local::Caller;
@@ -61,24 +59,8 @@ impl Runner {
 
     /// A browser of the command's own ends with it, so its downloads are awaited.
     async fn call_to_end(&self, tool: &'static Tool, arguments: Map<String, Value>) -> Result<Reply> {
-        let mut reply = self.call(tool, arguments, false).await?;
-        let Self::Own(client) = self else { return Ok(reply) };
-        for tab in client.existing_session(None).iter().flat_map(|session| session.live_tabs()) {
-            let is_done = |facts: &TabFacts| facts.side.downloads.is_empty() || facts.lost.is_some();
-            if tab.state().read(is_done) {
-                continue;
-            }
-            let limit = client.options.timeout;
-            if !tab.state().until_by(Instant::now() + limit, is_done).await {
-                let why = format!(
-                    "The download was given up after {} s. Raise --timeout, or leave out --once.",
-                    limit.as_secs()
-                );
-                return Ok(Error::Timeout(format!("{}\n{why}", reply.text)).into());
-            }
-            reply.add_downloads(tab.state().take_untold());
-        }
-        Ok(reply)
+        let reply = self.call(tool, arguments, false).await?;
+        Ok(if let Self::Own(client) = self { tools::await_downloads(client, reply).await } else { reply })
     }
 
     pub async fn run(

@@ -35,7 +35,7 @@ macro_rules! messages {
 pub(super) use messages;
 
 /// A type that a field can have. Each method gives `None` for JSON that does not fit the type.
-pub trait Field: Default {
+pub trait Field: Send + 'static + Default {
     /// A string, a number, a boolean or `null`.
     fn from_scalar(_: Value) -> Option<Self> {
         None

@@ -17,11 +17,11 @@ use crate::browser::failure::Result;
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Pace};
 use crate::browser::page::replies::DropPosition;
-use crate::browser::read;
 use crate::browser::tab::DialogAnswer;
 use crate::content::text::quote_clipped;
 use crate::engine::{self, Point};
 use crate::error::Error;
+use crate::off_thread::off_thread;
 use crate::render;
 
 #[derive(Deserialize, JsonSchema)]
@@ -288,7 +288,7 @@ async fn upload(mut turn: Turn<'_>, call: Call) -> Result<Action> {
         return Err(Error::Input("paths is empty. Name the files to upload.".into()).into());
     }
     let files = call.options.files.clone();
-    let upload = read::off_thread(move || files.upload(&paths)).await?;
+    let upload = off_thread(move || files.upload(&paths)).await?;
     act::upload(&mut turn.context(), call.required_target()?, &upload).await
 }
 

@@ -14,6 +14,7 @@ use crate::browser::answer::Body;
 use crate::browser::failure::Result;
 use crate::browser::read::{self, Har};
 use crate::engine::Level;
+use crate::off_thread::off_thread;
 use crate::policy::files::Files;
 use crate::render;
 
@@ -57,7 +58,7 @@ async fn requests(tab: &Tab, call: Call) -> Result<Body> {
                 let text = log.to_string();
                 Files::write(&to, text.as_bytes()).map(|()| text.len())
             };
-            let size = read::off_thread(save).await?;
+            let size = off_thread(save).await?;
             json!({"saved_to": path.to_string_lossy(), "size_bytes": size, "entries": count, "dropped": dropped})
         }
         (None, Some(id)) => {

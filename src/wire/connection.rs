@@ -18,6 +18,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::transport::Transport;
 use crate::error::{Error, Result};
+use crate::off_thread::{MANY_BYTES, off_thread_if};
 
 /// Runs on the reader, so it must not block.
 pub trait Listener: Send + Sync {
@@ -200,12 +201,15 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub async fn read<T: DeserializeOwned>(self) -> Result<T> {
+    pub async fn read<T: DeserializeOwned + Send + 'static>(self) -> Result<T> {
         let method = self.method.clone();
-        serde_json::from_str(&self.await?).map_err(|error| Error::Protocol {
-            method: method.into(),
-            message: format!("its reply is unreadable ({error})"),
-        })
+        let reply = self.await?;
+        off_thread_if(reply.len() > MANY_BYTES, move || serde_json::from_str(&reply)).await?.map_err(
+            |error| Error::Protocol {
+                method: method.into(),
+                message: format!("its reply is unreadable ({error})"),
+            },
+        )
     }
 
     pub async fn done(self) -> Result<()> {

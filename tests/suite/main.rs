@@ -15,3 +15,4 @@ mod serving;
 mod settings;
 mod shell;
 mod trust;
+mod web;

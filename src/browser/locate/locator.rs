@@ -10,6 +10,7 @@ use crate::browser::page::{Caveat, Look, Reach, TreeCache};
 use crate::content::text::quote_clipped;
 use crate::content::tree::{DocId, Key, Label, Line, names};
 use crate::error::Error;
+use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
 
 const CANDIDATES: usize = 8;
@@ -76,7 +77,7 @@ impl<'a> Locator<'a> {
         match target {
             Target::Ref(number) => self.find_ref(*number).await,
             Target::Selector(selector) => self.find_selector(selector).await,
-            Target::Name(name) => self.find_name(name, suits),
+            Target::Name(name) => self.find_name(name, suits).await,
             Target::Found(key) => Ok(Ok(self.part(*key))),
         }
     }
@@ -160,9 +161,11 @@ impl<'a> Locator<'a> {
         }
     }
 
-    fn find_name(&mut self, name: &str, suits: Suits) -> Found {
+    async fn find_name(&mut self, name: &str, suits: Suits) -> Found {
         let outline = self.tree.outline();
-        let found = names::find(outline, 0..outline.lines.len(), name, suits);
+        let (searched, wanted) = (outline.clone(), name.to_owned());
+        let search = move || names::find(&searched, 0..searched.lines.len(), &wanted, suits);
+        let found = off_thread_if(self.tree.is_large(), search).await?;
         match found[..] {
             [] => {
                 let list =

@@ -1,13 +1,16 @@
 //! An action from its input to its report.
 
+use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Baseline, Deed, Finding, Note, Pending, Shortfall};
 use crate::browser::locate::Element;
 use crate::browser::page::TreeCache;
 use crate::content::tree::diff::Diff;
-use crate::content::tree::{Key, Label};
+use crate::content::tree::{Key, Label, Outline};
 use crate::error::{Error, Result};
+use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +60,8 @@ pub struct Action {
     pub linger: Duration,
     pub pace: Pace,
     pub pending: Vec<Pending>,
+    /// The last that was worked out, with the outlines that it is between.
+    pub known_diff: Option<([Arc<Outline>; 2], Diff)>,
 }
 
 impl Action {
@@ -73,6 +78,7 @@ impl Action {
             linger: TIMING.linger,
             pace,
             pending: Vec::new(),
+            known_diff: None,
         }
     }
 
@@ -103,6 +109,30 @@ impl Action {
         self.scope == Scope::Page || self.before.is_replaced_in(tree)
     }
 
+    fn known_diff(&self, tree: &TreeCache) -> Option<&Diff> {
+        let ([old, new], diff) = self.known_diff.as_ref()?;
+        (Arc::ptr_eq(old, &self.before.outline) && Arc::ptr_eq(new, tree.outline())).then_some(diff)
+    }
+
+    /// Works out [`Self::diff`] ahead, on another thread if the page is large.
+    pub(super) async fn prepare_diff(&mut self, tree: &TreeCache) -> Result<()> {
+        if self.known_diff(tree).is_none() && !self.is_new_page(tree) {
+            let pair = [self.before.outline.clone(), tree.outline().clone()];
+            let compare = move || {
+                let diff = Diff::between(&pair[0], &pair[1]);
+                (pair, diff)
+            };
+            self.known_diff = Some(off_thread_if(tree.is_large(), compare).await?);
+        }
+        Ok(())
+    }
+
+    /// What has changed in the tree since the baseline.
+    pub(super) fn diff(&self, tree: &TreeCache) -> Cow<'_, Diff> {
+        let now = || Cow::Owned(Diff::between(&self.before.outline, tree.outline()));
+        self.known_diff(tree).map_or_else(now, Cow::Borrowed)
+    }
+
     /// Whether the page shows that it got some input. Unlike a reaction, a moved focus does not.
     pub fn left_a_trace(&self, tree: &TreeCache) -> bool {
         let before = &self.before;
@@ -112,7 +142,7 @@ impl Action {
                     || facts.navigation.url != before.url
                     || !facts.side.untold.is_empty()
             })
-            || !Diff::between(&before.outline, tree.outline()).is_empty()
+            || !self.diff(tree).is_empty()
     }
 
     /// Fails if the action led to the browser's own error page.

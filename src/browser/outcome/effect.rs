@@ -93,6 +93,7 @@ impl<'a> Reporter<'a> {
             self.tree.refresh_unless_leaving(Look::reaching(Reach::Chars(PAGE_CHARS))).await?;
         }
         action.check_arrival(self.tree)?;
+        action.prepare_diff(self.tree).await?;
         let mut reacted = self.has_reacted_beside_tree(&action);
         let mut notes = action.notes.clone();
         notes.extend(side_effects(self.tree, self.refs, &action));
@@ -128,7 +129,7 @@ impl<'a> Reporter<'a> {
         let outline = self.tree.outline();
         let row = |line: &Line| line.row.as_ref().map(|row| row.key);
         let own_row = action.subject.and_then(|key| action.before.outline.line_of(key)).and_then(row);
-        let diff = Diff::between(&action.before.outline, outline);
+        let diff = action.diff(self.tree);
         for &(at, kind) in &diff.changes {
             let line = &outline.lines[at];
             let own = Some(line.key) == action.subject || (own_row.is_some() && row(line) == own_row);
@@ -219,7 +220,11 @@ impl<'a> Reporter<'a> {
             old = page;
             notes.push(Note::ModalClosed);
         }
-        let mut diff = Diff::between(&old, &new);
+        let mut diff = if Arc::ptr_eq(&old, &before.outline) {
+            action.diff(self.tree).into_owned()
+        } else {
+            Diff::between(&old, &new)
+        };
         if modal_opened && new.modal.as_ref().is_some_and(|modal| modal.len() * 2 > new.lines.len()) {
             diff.removed.clear();
         }

@@ -9,7 +9,7 @@ use super::{Action, Expected, Pace, Scope, is_loading_text};
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::content::text::PAGE_CHARS;
 use crate::content::tree::Line;
-use crate::content::tree::diff::{Diff, Kind};
+use crate::content::tree::diff::Kind;
 use crate::engine::States;
 use crate::error::Result;
 use crate::timing::TIMING;
@@ -54,6 +54,7 @@ pub async fn await_reaction(tree: &mut TreeCache, action: &mut Action) -> Result
         if !has_read || is_behind {
             continue;
         }
+        action.prepare_diff(tree).await?;
         // A slow answer gets as long to be drawn as the input did.
         let patience = patience(tree, action);
         // A busy browser may have used up the time before anything could be seen.
@@ -79,7 +80,7 @@ pub fn patience(tree: &TreeCache, action: &Action) -> Duration {
             || outline.lines.iter().take(TOP_LINES).any(is_loading_notice);
         return if unfinished { TIMING.blank_page } else { Duration::ZERO };
     }
-    let diff = Diff::between(&before.outline, outline);
+    let diff = action.diff(tree);
     let changed = || {
         let real =
             diff.changes.iter().filter(|(_, kind)| !matches!(kind, Kind::Redrawn | Kind::InChangedRow));

@@ -6,7 +6,6 @@ use crate::browser::page::TreeCache;
 use crate::browser::tab::{TabFacts, TabState, Untold};
 use crate::content::text::clip;
 use crate::content::tree::Key;
-use crate::content::tree::diff::Diff;
 
 const NOTES_OF_A_KIND: usize = 3;
 
@@ -104,7 +103,7 @@ pub(super) fn unseen_changes(tree: &TreeCache, action: &Action) -> Vec<Note> {
     let reformatted = summaries().any(|summary| summary.reformatted);
     let any = selection.is_some() || scrolled.is_some() || reformatted || moved.is_some() || redrawn;
     // Beside a change of the tree these are seldom what the action was for.
-    if !any || action.is_new_page(tree) || !Diff::between(&action.before.outline, tree.outline()).is_empty() {
+    if !any || action.is_new_page(tree) || !action.diff(tree).is_empty() {
         return Vec::from_iter(
             scrolled.filter(|_| !is_pointer && !action.is_new_page(tree)).map(Note::ScrolledTo),
         );

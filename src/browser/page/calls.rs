@@ -27,7 +27,7 @@ impl FrameHelper {
         Self { helper, frame }
     }
 
-    async fn call<T: DeserializeOwned>(self, method: Method, options: Value) -> Result<T> {
+    async fn call<T: DeserializeOwned + Send + 'static>(self, method: Method, options: Value) -> Result<T> {
         self.helper.call(&self.frame.ok_or(Error::Stale)?, method, options).await
     }
 }

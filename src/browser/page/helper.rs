@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::calls::{FrameHelper, Method};
 use super::replies::CollectedChanges;
-use crate::engine::{Abilities, AxNode, FrameId, NodeId, Page, TreePart};
+use crate::engine::{Abilities, AxNode, FrameId, NodeId, Page, Reply, TreePart};
 use crate::error::{Error, Result};
+use crate::off_thread::{MANY_BYTES, off_thread_if};
 use crate::timing::TIMING;
 
 /// Where a tab's tree comes from, and with it what its [`NodeId`]s mean.
@@ -70,7 +71,7 @@ impl PageHelper {
     }
 
     /// Every [`NodeId`] in `options` arrives as its node, and every node in the result as its id.
-    pub(super) async fn call<T: DeserializeOwned>(
+    pub(super) async fn call<T: DeserializeOwned + Send + 'static>(
         &self,
         frame: &FrameId,
         method: Method,
@@ -81,7 +82,7 @@ impl PageHelper {
 
     /// `ids` says whose ids the options hold, and whose the result is to. Also gives the closed
     /// shadow roots of the nodes in a result with the engine's ids.
-    async fn exchange<T: DeserializeOwned>(
+    async fn exchange<T: DeserializeOwned + Send + 'static>(
         &self,
         frame: &FrameId,
         method: Method,
@@ -97,20 +98,22 @@ impl PageHelper {
         }
         let request = json!({"method": method.name(), "options": options, "wantsHandles": ids.1 == TreeSource::Native, "layout": self.can(Abilities::LAYOUT)});
         tracing::trace!(method = method.name(), "call");
-        let reply = self.page.call(frame, request.to_string(), &given).await?;
-        let result = if reply.nodes.is_empty() {
-            serde_json::from_str(&reply.json)
-        } else {
-            serde_json::from_str(&reply.json).and_then(|mut result| {
-                retag(&mut result, "$handle", &mut |at| json!(reply.nodes.get(at as usize)));
-                serde_json::from_value(result)
-            })
+        let Reply { json, nodes, closed_roots } = self.page.call(frame, request.to_string(), &given).await?;
+        let is_large = json.len() > MANY_BYTES;
+        let parse = move || {
+            if nodes.is_empty() {
+                return serde_json::from_str(&json);
+            }
+            let mut result = serde_json::from_str(&json)?;
+            retag(&mut result, "$handle", &mut |at| json!(nodes.get(at as usize)));
+            serde_json::from_value(result)
         };
+        let result = off_thread_if(is_large, parse).await?;
         let unreadable = |error| Error::Protocol {
             method: method.name().into(),
             message: format!("its result is unreadable ({error})"),
         };
-        Ok((result.map_err(unreadable)?, reply.closed_roots))
+        Ok((result.map_err(unreadable)?, closed_roots))
     }
 
     /// The engine's id for a node.

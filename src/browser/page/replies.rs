@@ -118,6 +118,8 @@ pub(super) struct Damage {
     pub rows: Vec<NodeId>,
     /// The number of elements under `changed`.
     pub size: usize,
+    /// Some lie in a part that the page keeps replacing.
+    pub redrawn: bool,
 }
 
 #[derive(Deserialize)]

@@ -16,17 +16,9 @@ pub use self::snapshot::{Stats, TreeScope, TreeView, TreeWish, snapshot, stats};
 pub use self::text::{Markdown, MarkdownWish, links, markdown, search_results};
 use crate::browser::outcome::{Note, missed_notices};
 use crate::browser::page::{Caveat, TreeCache};
-use crate::error::{Error, Result};
 
 /// What a reader must know besides the content.
 async fn notes_for_reader(tree: &mut TreeCache) -> Vec<Note> {
     let caveats = Caveat::all(tree).await.into_iter().filter(Caveat::hides_content).map(Note::Caveat);
     caveats.chain(missed_notices(tree, None)).collect()
-}
-
-/// Runs heavy pure code where it does not hold up other tabs.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|error| Error::Internal(format!("Internal error: {error}.")))?
 }

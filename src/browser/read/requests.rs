@@ -4,11 +4,11 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use futures::TryFutureExt;
 use tokio::time::timeout;
 
-use super::off_thread;
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
 use crate::engine::{Headers, Page, ResponseBody};
 use crate::error::{Error, Result};
+use crate::off_thread::off_thread;
 use crate::policy::mask::Masker;
 use crate::timing::TIMING;
 

@@ -2,7 +2,6 @@
 
 use tokio::time::{Instant, sleep};
 
-use super::off_thread;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Locator, RefTable, Target};
 use crate::browser::page::replies::{MissingContent, Viewport};
@@ -10,6 +9,7 @@ use crate::browser::page::{Look, Reach, TreeCache};
 use crate::content::image::{self, Format, Picture, Tag};
 use crate::content::tree::{DocId, Label, Line};
 use crate::engine::{Abilities, Capture, NodeId, Rect};
+use crate::off_thread::off_thread;
 use crate::timing::TIMING;
 
 /// Browsers fail or hang on more.

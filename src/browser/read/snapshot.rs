@@ -13,9 +13,10 @@ use crate::browser::outcome::Note;
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::browser::tab::PageInfo;
 use crate::content::text::{clip, count};
-use crate::content::tree::{Entry, Key, Outline, query};
+use crate::content::tree::{Entry, Key, Line, Outline, query};
 use crate::engine::Abilities;
 use crate::error::Error;
+use crate::off_thread::off_thread_if;
 
 /// The fewest characters that a line with a box prints as.
 const LEAST_BOXED_LINE: usize = 16;
@@ -73,15 +74,16 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
         tree.helper().require(Abilities::LAYOUT)?;
         shapes = add_shapes(tree, Arc::make_mut(&mut outline), within).await?;
     }
-    let keep = |index: usize| {
-        let line = &outline.lines[index];
-        !interactive || line.actionable || matches!(line.role.as_str(), "dialog" | "alertdialog" | "iframe")
-    };
+    let keep = |index: usize| !interactive || is_interactive(&outline.lines[index]);
     let (entries, scope) = match (query, span) {
-        (Some(words), span) => (
-            query::search(&outline, span.unwrap_or(0..outline.lines.len()), &words, keep),
-            TreeScope::Query(words),
-        ),
+        (Some(words), span) => {
+            let (searched, wanted) = (outline.clone(), words.clone());
+            let search = move || {
+                let keep = |index: usize| !interactive || is_interactive(&searched.lines[index]);
+                query::search(&searched, span.unwrap_or(0..searched.lines.len()), &wanted, keep)
+            };
+            (off_thread_if(tree.is_large(), search).await?, TreeScope::Query(words))
+        }
         (None, Some(span)) => (
             [span, shapes].into_iter().flat_map(|span| outline.entries(span, keep)).collect(),
             TreeScope::Element,
@@ -100,6 +102,10 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
     let has_unread = from_top && outline.unread_from.is_some();
     let notes = if offset == 0 { notes_for_reader(tree).await } else { Vec::new() };
     Ok(TreeView { page: tree.page_info(), scope, outline, entries, offset, budget, has_unread, notes })
+}
+
+fn is_interactive(line: &Line) -> bool {
+    line.actionable || matches!(line.role.as_str(), "dialog" | "alertdialog" | "iframe")
 }
 
 /// The lines under the target, or under the nearest element around it that the tree has.

@@ -3,7 +3,7 @@
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::{notes_for_reader, off_thread};
+use super::notes_for_reader;
 use crate::browser::failure::Result;
 use crate::browser::locate::{Locator, RefTable, Target};
 use crate::browser::outcome::Note;
@@ -14,6 +14,7 @@ use crate::content::search::{self, Hit, Outcome};
 use crate::content::tree::DocId;
 use crate::content::{self, text};
 use crate::error::Error;
+use crate::off_thread::off_thread;
 
 type Parts<T> = BoxFuture<'static, Result<Vec<Part<T>>, Error>>;
 

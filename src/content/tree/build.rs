@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
 
     fn text(&mut self, node: &AxNode, holder: NodeId, out: &mut Vec<Item>) {
         let mut run = self.item(node.id, holder);
-        // A clock's text may have been replaced since the survey listed it.
+        // A clock's text may have been replaced since the helper listed it.
         run.line.restless |= self.source.restless.contains(&self.parent);
         let piece = Piece { node: node.id, text: node.name.clone(), restless: run.line.restless };
         let wrapper = self.wrappers.get(&node.id).copied();

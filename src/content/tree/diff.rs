@@ -27,7 +27,7 @@ pub enum Kind {
     Redrawn,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Diff {
     /// Indexes into the new outline, in order.
     pub changes: Vec<(usize, Kind)>,

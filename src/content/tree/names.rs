@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::{Key, Line, Outline};
 use crate::content::text::{fold, tidy};
 
+const LONGEST_GUESS: usize = 50;
+
 /// A line, and the node in it that carries the name.
 #[derive(Clone, Copy, Debug)]
 pub struct Named {
@@ -48,6 +50,9 @@ pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&L
         let best = texts
             .filter_map(|(text, node)| Some((fit(text, &name, &folded)?, node)))
             .min_by_key(|(fit, _)| *fit);
+        // A long guess is all the text of a container, and no name of any one part.
+        let best =
+            best.filter(|(fit, _)| *fit != Fit::Partial || !line.guessed || line.name.len() <= LONGEST_GUESS);
         if let Some((fit, node)) = best {
             let behind_modal = outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index));
             let in_control = line.actionable

@@ -9,7 +9,7 @@ use crate::engine::{AxNode, NodeId};
 /// Never given to two documents.
 pub type DocId = u64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Source {
     pub root: NodeId,
     /// A child that is not in here has not been read yet.

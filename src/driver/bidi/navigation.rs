@@ -86,6 +86,11 @@ impl BidiPage {
             "beforeRequestSent" if request.url.starts_with("http") => {
                 self.started(frame, id, request.url.clone(), Some(request.id.clone()));
             }
+            "responseCompleted" | "responseStarted" => {
+                if let Some(url) = event.redirect().filter(|url| prompts::is_for_app(url)) {
+                    self.emit(Event::Asked(PageRequest::App(url)));
+                }
+            }
             "fetchError" if event.error_text == ABORTED => self.drop_navigation(frame, id),
             "fetchError" => {
                 let (page, id) = (self.clone(), id.clone());

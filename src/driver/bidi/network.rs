@@ -87,6 +87,14 @@ impl RequestEvent {
         }
     }
 
+    /// The absolute address that the response sends the browser on to.
+    pub fn redirect(&self) -> Option<String> {
+        let (_, location) = headers(&self.response.headers)
+            .into_iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case("location"))?;
+        url::Url::parse(&location).ok().filter(|_| (300..400).contains(&self.response.status)).map(Into::into)
+    }
+
     fn kind(&self) -> &'static str {
         match (&*self.request.destination, &*self.request.initiator_type) {
             _ if self.navigation.is_some() => "document",

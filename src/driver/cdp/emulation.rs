@@ -36,7 +36,8 @@ fn client_hints(device: Option<Device>) -> Option<UserAgentMetadata> {
         Platform::Desktop => ("Linux", "", own_architecture),
     };
     let mobile = device.is_some_and(|device| device.platform == Platform::AndroidPhone);
-    let hints = UserAgentMetadata::builder().platform(platform).platform_version(version).architecture(architecture);
+    let hints =
+        UserAgentMetadata::builder().platform(platform).platform_version(version).architecture(architecture);
     hints.model("").bitness("64").mobile(mobile).build().ok()
 }
 

@@ -13,6 +13,7 @@ use super::SessionId;
 use super::page::{CdpPage, backend_id};
 use crate::engine::{AxNode, FrameId, NodeId, States, TreePart};
 use crate::error::{Error, Result};
+use crate::off_thread::{MANY_BYTES, off_thread_if};
 
 #[derive(Deserialize)]
 struct TreeReply {
@@ -87,7 +88,8 @@ impl CdpPage {
             TreePart::Whole => {
                 let reply =
                     self.send_to(frame, GetFullAxTreeParams { depth: None, frame_id: frame_id() }).await;
-                return parse(&reply.map_err(Error::or_stale)?);
+                let reply = reply.map_err(Error::or_stale)?;
+                return off_thread_if(reply.len() > MANY_BYTES, move || parse(&reply)).await?;
             }
             TreePart::Nodes(nodes) => {
                 let command = |node: &NodeId| GetPartialAxTreeParams {

@@ -160,8 +160,16 @@ impl FakePage {
     pub async fn fetch(&self, path: &str, status: u16, milliseconds: u64) {
         let (id, url) = (path.to_owned(), format!("https://fake.test{path}"));
         let (method, kind) = ("GET".into(), "fetch".into());
-        let request =
-            Request { id: id.clone(), method, url, kind, headers: Vec::new(), has_body: false, body: None };
+        let request = Request {
+            for_worker: false,
+            id: id.clone(),
+            method,
+            url,
+            kind,
+            headers: Vec::new(),
+            has_body: false,
+            body: None,
+        };
         self.emit(Event::Network(NetworkEvent::Request(request)));
         sleep(ms(milliseconds)).await;
         self.emit(Event::Network(NetworkEvent::Response {

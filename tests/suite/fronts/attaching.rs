@@ -1,5 +1,7 @@
 //! Working in a browser that somebody else started.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::json;
 
 use super::browser_process::Chromium;
@@ -76,6 +78,25 @@ fn a_browser_that_asks_its_user_is_asked_once() {
     eventually("a call that works", || client.call("list_tabs", json!({})).ok.then_some(()));
     let handshakes = relay.handshakes();
     assert!(handshakes.len() == 1 && handshakes[0].contains("x-ticket: 12"), "{handshakes:?}");
+}
+
+#[test]
+fn a_silent_connection_is_named_and_made_again() {
+    static IS_SILENT: AtomicBool = AtomicBool::new(false);
+    let browser = Chromium::start("about:blank");
+    let pass = |message| Vec::from_iter((!IS_SILENT.load(Ordering::Relaxed)).then_some(message));
+    let relay = Relay::rewriting(&browser.socket, pass);
+    let client = relay.client(&["--timeout", "4"]);
+    let opens = || client.call("goto", json!({"url": "about:blank"})).ok.then_some(());
+    eventually("a first page", opens);
+    IS_SILENT.store(true, Ordering::Relaxed);
+    client.call("snapshot", json!({})).failed().has("silent").lacks("script");
+    let health = || client.call("health", json!({})).json();
+    assert_eq!((&health()["connected"], &health()["connection"]), (&json!(false), &json!("silent")));
+    eventually("the connection is given up", || (health()["tabs"] == 0).then_some(()));
+    IS_SILENT.store(false, Ordering::Relaxed);
+    eventually("a page in a new connection", opens);
+    assert_eq!((relay.handshakes().len(), &health()["connected"]), (2, &json!(true)));
 }
 
 #[test]

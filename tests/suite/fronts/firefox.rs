@@ -85,7 +85,8 @@ fn a_persons_tab_is_adopted_and_only_listed_commands_are_sent() {
     let site = Site::start();
     let browser = Firefox::start(&site.fixture("network/every-command"));
     let relay = BidiRelay::start(&browser, None);
-    let (client, file) = (relay.client(&["--viewport", "900x700"]), tempfile::NamedTempFile::new().unwrap());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let client = relay.client(&["--viewport", "900x700", "--init-script", file.path().to_str().unwrap()]);
     let call = |tool: &str, arguments| client.call(tool, arguments).succeeded();
     let persons = eventually("the person's tab", || {
         Some(call("list_tabs", json!({})).json()["tabs"][0].clone()).filter(|tab| tab["title"] == "Workbench")
@@ -109,6 +110,7 @@ fn a_persons_tab_is_adopted_and_only_listed_commands_are_sent() {
         call(tool, json!({}));
     }
     set_a_session_up(&client, &site);
+    call("health", json!({}));
     client.finish();
     browser.client().call("list_tabs", json!({})).succeeded().has("Workbench");
 

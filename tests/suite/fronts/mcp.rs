@@ -45,7 +45,12 @@ fn the_tool_list_is_small_and_portable() {
     }
     let only_reads =
         |name| tools.iter().find(|tool| tool["name"] == name).unwrap()["annotations"]["readOnlyHint"] == true;
-    assert_eq!(["snapshot", "list_tabs", "click", "evaluate"].map(only_reads), [true, true, false, false]);
+    assert_eq!(["snapshot", "list_tabs"].map(only_reads), [true; 2]);
+    // These can open an address or write a file.
+    assert_eq!(
+        ["click", "evaluate", "markdown", "links", "search", "network_requests"].map(only_reads),
+        [false; 6]
+    );
 }
 
 #[test]

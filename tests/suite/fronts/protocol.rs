@@ -30,6 +30,9 @@ pub fn set_a_session_up(client: &Client, site: &Site) -> Vec<&'static str> {
         ("state", json!({"action": "clear"})),
         ("state", json!({"action": "load", "path": state})),
         ("emulate", json!({"locale": "de", "timezone": "UTC", "user_agent": "Rover", "offline": false})),
+        ("emulate", json!({"device": "phone", "location": "1,2", "headers": ["X-Barn: north"]})),
+        ("click", json!({"name": "In"})),
+        ("emulate", json!({"device": "desktop"})),
     ];
     let call = |(tool, mut arguments): (&'static str, Value)| {
         arguments["session"] = "set up".into();
@@ -108,7 +111,13 @@ fn commands_to_a_launched_browser() -> Vec<Value> {
     let (folder, profile) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let recorder =
         stand_in(folder.path(), r#"exec "$chromium" "$@" 3< <(exec tee "$here/sent" <&3 4>&- 2>&-)"#);
-    let client = Client::serve(&["--browser-path", &recorder, "--profile", profile.path().to_str().unwrap()]);
+    let client = Client::serve(&[
+        "--browser-path",
+        &recorder,
+        "--ignore-https-errors",
+        "--profile",
+        profile.path().to_str().unwrap(),
+    ]);
     client.call("goto", json!({"url": "about:blank"})).succeeded();
     client.finish();
     let sent = std::fs::read_to_string(folder.path().join("sent")).unwrap();

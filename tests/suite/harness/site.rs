@@ -31,7 +31,8 @@ pub struct Route {
     body: Vec<u8>,
     delay: Duration,
     held: bool,
-    endless: bool,
+    /// How long the response stays open after its body.
+    open_for: Duration,
     authorization: Option<&'static str>,
 }
 
@@ -66,7 +67,11 @@ impl Route {
 
     /// The body is sent, and the response stays open.
     pub fn endless(self) -> Self {
-        Self { endless: true, ..self }
+        self.ending_after(u32::MAX.into())
+    }
+
+    pub fn ending_after(self, milliseconds: u64) -> Self {
+        Self { open_for: Duration::from_millis(milliseconds), ..self }
     }
 }
 
@@ -202,9 +207,9 @@ async fn answer(
     }
     let response =
         route.headers.iter().fold(response, |response, (name, value)| response.header(name, value));
-    let open =
-        |body| futures::stream::iter([Ok::<_, std::io::Error>(body)]).chain(futures::stream::pending());
+    let pause = futures::stream::once(tokio::time::sleep(route.open_for)).map(|()| Ok(Vec::new()));
+    let open = |body| futures::stream::iter([Ok::<_, std::io::Error>(body)]).chain(pause);
     response
-        .body(if route.endless { Body::from_stream(open(route.body)) } else { route.body.into() })
+        .body(if !route.open_for.is_zero() { Body::from_stream(open(route.body)) } else { route.body.into() })
         .unwrap()
 }

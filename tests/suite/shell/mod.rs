@@ -1,6 +1,7 @@
 //! Commands that share a background browser, the other subcommands, and the library.
 
 mod background;
+mod guards;
 mod helpers;
 mod library;
 mod manners;

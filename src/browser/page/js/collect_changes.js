@@ -11,7 +11,7 @@ import { hasChanges, isIncomplete, takeChanges } from "./pending_changes.js";
 import { releasePressGuard } from "./press_guard.js";
 import { resetSettling } from "./settling.js";
 import { selectedText } from "./text_selection.js";
-import { currentTickers, resetTickers } from "./tickers.js";
+import { resetTickers, restlessNodes } from "./tickers.js";
 import { endTyping } from "./typing.js";
 import { resetUnseenChanges, unseenChanges } from "./unseen_changes.js";
 import { invalidFields, resetValidation } from "./validation.js";
@@ -46,7 +46,6 @@ export function collectChanges({ after, anew, thorough, arming }) {
   const found = anew || thorough || hasChanges() ? walk(anew, observe) : { marks: [], hosts: [] };
   const changes = takeChanges();
   const parts = anew ? null : damage(changes);
-  const tickers = currentTickers().flatMap((element) => [element, ...element.querySelectorAll("*")]);
   return {
     token: documentToken,
     number: ++collections,
@@ -59,7 +58,7 @@ export function collectChanges({ after, anew, thorough, arming }) {
     damage: parts && parts.changed.length + parts.touched.length <= 500 ? parts : null,
     ...found,
     removed: changes.removed,
-    restless: tickers.flatMap((element) => [element, ...element.childNodes]),
+    restless: restlessNodes(),
     modal: blockingModal(),
     focus: focused(),
     hasLongText: hasLongText(),

@@ -1,6 +1,7 @@
 // Works out which parts of the accessibility tree some changes have put out of date.
 
 import { childrenOf, closest, lineage, parentOf } from "./dom.js";
+import { isRedrawnOften } from "./redrawn.js";
 import { flowsInline } from "./visibility.js";
 
 /** @import {Changes} from "./pending_changes.js" */
@@ -71,7 +72,15 @@ export function damage(changes) {
     (sum, node) => sum + 1 + (node instanceof Element ? node.querySelectorAll("*").length : 0),
     0,
   );
-  return { changed: changed.flatMap(withHoisted), stale, touched: [...touched], rows: [...rows], size };
+  const redrawn = changed.some((node) => node instanceof Element && isRedrawnOften(node));
+  return {
+    redrawn,
+    changed: changed.flatMap(withHoisted),
+    stale,
+    touched: [...touched],
+    rows: [...rows],
+    size,
+  };
 }
 
 /** What to read to know a node and its row. @param {{node: Node | null}} options */

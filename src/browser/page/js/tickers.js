@@ -5,6 +5,8 @@ import { lastActivity } from "./activity.js";
 /** A first change this long after input may still be its result. */
 const REACTION_MS = 3500;
 const MOST_HISTORIES = 6000;
+/** An element that holds so many tickers and nothing else is one itself. */
+const LEAST_RUN = 8;
 const MOST_TICKERS = 4000;
 
 /** @typedef {{streak: number, since: number, last: number}} History */
@@ -46,7 +48,7 @@ const isTicking = (element, { streak, since, last }, now) =>
     (baseline.tickers.has(element) && now - baseline.at < REACTION_MS));
 
 /** Clocks and tickers: small elements only, since a list that keeps growing is news. */
-export function currentTickers() {
+function currentTickers() {
   const now = performance.now();
   const found = [...histories].filter(
     ([element, past]) => isTicking(element, past, now) && element.isConnected,
@@ -55,6 +57,19 @@ export function currentTickers() {
     .map(([element]) => element)
     .filter((element) => element.querySelectorAll("*").length <= 3)
     .slice(0, MOST_TICKERS);
+}
+
+/** The tickers with all that is in them. */
+export function restlessNodes() {
+  const tickers = currentTickers();
+  const inner = tickers.flatMap((element) => [element, ...element.querySelectorAll("*")]);
+  // The tree omits inline elements, and by the time that it is read their texts are new ones.
+  const counts = new Map();
+  for (const { parentElement } of tickers) counts.set(parentElement, (counts.get(parentElement) ?? 0) + 1);
+  const runs = [...counts].filter(
+    ([parent, count]) => count >= LEAST_RUN && count === parent?.childElementCount,
+  );
+  return [...inner.flatMap((element) => [element, ...element.childNodes]), ...runs.map(([parent]) => parent)];
 }
 
 /** Gives the tickers as an action begins. They count as such while it holds them up. */

@@ -55,7 +55,12 @@ function rowsUnder(holder) {
       const rows = worded.filter((child) => child.localName === worded[worded.length >> 1]?.localName);
       if (rows.length >= LEAST_ROWS) return rows;
     }
-    level = level.flatMap((parent) => [...parent.children]).slice(0, 12);
+    // An area with a scroll bar of its own is another list.
+    const scrolls = (/** @type {Element} */ one) => /auto|scroll/.test(getComputedStyle(one).overflowY);
+    level = level
+      .flatMap((parent) => [...parent.children])
+      .slice(0, 12)
+      .filter((child) => !scrolls(child));
   }
   return [];
 }
@@ -69,8 +74,8 @@ function listIn(scroller) {
   if (!found || found.blank < (isPage ? 2 : 1) * screen || found.blank < found.height / 3) return [];
   const rows = rowsUnder(found.holder);
   const drawn = found.height - found.blank;
-  // A page of a few screen-high sections is no list.
-  if (!rows[0] || drawn / rows.length > 0.7 * screen) return [];
+  // The rows fill the view. A page of a few screen-high sections is no list.
+  if (!rows[0] || drawn < 0.6 * screen || drawn / rows.length > 0.7 * screen) return [];
   const first = squeeze(rows[0] instanceof HTMLElement ? rows[0].innerText : rows[0].textContent);
   return [
     {

@@ -15,6 +15,7 @@ use crate::browser::page::replies::{CollectedChanges, DocumentSummary, MarkedNod
 use crate::content::tree::{DocId, Framed, Mark, Source};
 use crate::engine::{FrameId, NodeId};
 use crate::error::{Error, Result};
+use crate::off_thread::Lendable;
 use crate::timing::TIMING;
 
 const MAX_FRAME_DEPTH: usize = 8;
@@ -25,7 +26,7 @@ static LAST_DOCUMENT: AtomicU64 = AtomicU64::new(0);
 pub struct Document {
     pub id: DocId,
     pub frame: FrameId,
-    pub source: Source,
+    pub source: Lendable<Source>,
     pub summary: DocumentSummary,
     /// Every node has been read.
     pub complete: bool,
@@ -53,7 +54,7 @@ impl Document {
         Self {
             id: LAST_DOCUMENT.fetch_add(1, Ordering::Relaxed) + 1,
             frame,
-            source: Source::default(),
+            source: Lendable::default(),
             summary: DocumentSummary::default(),
             complete: false,
             restarts: 0,
@@ -127,7 +128,7 @@ impl Document {
     }
 
     async fn collect_changes(&mut self, helper: &PageHelper, look: Look) -> Result<CollectedChanges> {
-        let mut anew = look.anew && self.summary.elements <= SMALL_DOCUMENT;
+        let mut anew = look.anew && self.summary.elements <= SMALL_DOCUMENT && !self.has_long_text;
         // Until these changes have been taken in whole, the next collection must start over.
         let after = std::mem::take(&mut self.summary.number);
         loop {
@@ -144,7 +145,7 @@ impl Document {
     }
 
     async fn take_in(&mut self, helper: &PageHelper, changes: CollectedChanges, look: Look) -> Result<()> {
-        let source = &mut self.source;
+        let source = &mut *self.source;
         self.outdated |=
             !changes.marks.is_empty() || source.restless != changes.restless || source.modal != changes.modal;
         (source.root, source.restless, source.modal) = (changes.root, changes.restless, changes.modal);

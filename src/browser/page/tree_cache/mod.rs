@@ -15,6 +15,7 @@ use crate::browser::tab::{PageInfo, TabState};
 use crate::content::tree::{DocId, Key, Outline};
 use crate::engine::{Abilities, FrameId, NodeId, Point};
 use crate::error::{Error, Result};
+use crate::off_thread::{MANY_LINES, off_thread_if};
 use crate::timing::TIMING;
 
 /// Up to this many nameless elements get a guess in one go.
@@ -183,23 +184,35 @@ impl TreeCache {
         if !self.documents().iter().any(|document| document.outdated) {
             return Ok(());
         }
-        let mut outline = self.build();
+        let mut outline = self.build().await?;
         // Dropping a useless element can leave the one around it nameless.
         for _ in 0..4 {
             if outline.nameless.is_empty() {
                 break;
             }
             self.guess(&outline.nameless).await;
-            outline = self.build();
+            outline = self.build().await?;
         }
         self.outline = Arc::new(outline);
         self.top.mark_built();
         Ok(())
     }
 
-    fn build(&self) -> Outline {
-        let sources = self.documents().into_iter().map(|document| (document.id, &document.source)).collect();
-        Outline::build(&sources, self.top.id)
+    /// Whether work on the whole outline belongs on another thread.
+    pub fn is_large(&self) -> bool {
+        self.outline.lines.len() > MANY_LINES
+    }
+
+    async fn build(&self) -> Result<Outline> {
+        let (documents, top) = (self.documents(), self.top.id);
+        let is_large = documents
+            .iter()
+            .any(|document| document.has_long_text || document.source.nodes.len() > MANY_LINES);
+        let sources: Vec<_> =
+            documents.into_iter().map(|document| (document.id, document.source.clone())).collect();
+        let build =
+            move || Outline::build(&sources.iter().map(|(id, source)| (*id, &**source)).collect(), top);
+        off_thread_if(is_large, build).await
     }
 
     async fn guess(&mut self, nameless: &[Key]) {

@@ -31,7 +31,11 @@ impl Document {
     ) -> Result<()> {
         let wants_all = reach == Reach::Whole && !self.complete;
         let cheap = |damage: &Damage| {
-            !wants_all && (damage.size + damage.touched.len()) * SINGLE_READ_COST < elements.max(200)
+            // What is replaced while it is read part by part would seem empty.
+            let is_fleeting = damage.redrawn && elements <= SMALL_DOCUMENT;
+            !wants_all
+                && !is_fleeting
+                && (damage.size + damage.touched.len()) * SINGLE_READ_COST < elements.max(200)
         };
         let damage = damage.filter(cheap);
         let changed = damage.as_ref().is_none_or(|damage| !damage.touched.is_empty());
@@ -103,7 +107,8 @@ impl Document {
     async fn fetch(&mut self, helper: &PageHelper, part: TreePart<'_>) -> Result<()> {
         if !matches!(part, TreePart::Nodes([]) | TreePart::ChildrenOf([])) {
             self.outdated = true;
-            self.source.insert(helper.tree(&self.frame, self.source.root, part).await?);
+            let nodes = helper.tree(&self.frame, self.source.root, part).await?;
+            self.source.insert(nodes);
         }
         Ok(())
     }
@@ -125,7 +130,8 @@ impl Document {
     async fn read_whole_by_script(&mut self, helper: &PageHelper) -> Result<()> {
         self.clear();
         self.outdated = true;
-        self.source.insert(helper.script_tree(&self.frame, &[self.source.root], u32::MAX).await?);
+        let nodes = helper.script_tree(&self.frame, &[self.source.root], u32::MAX).await?;
+        self.source.insert(nodes);
         self.complete = true;
         Ok(())
     }
@@ -141,7 +147,7 @@ impl Document {
     /// False if a node went missing meanwhile.
     async fn repair(&mut self, helper: &PageHelper, damage: Damage) -> Result<bool> {
         let Damage { mut changed, stale, mut touched, rows, .. } = damage;
-        let source = &mut self.source;
+        let source = &mut *self.source;
         let known: Vec<_> = touched.iter().copied().filter(|node| source.nodes.contains_key(node)).collect();
         if self.complete || changed.is_empty() {
             touched.clone_from(&known);
