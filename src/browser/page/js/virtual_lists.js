@@ -35,7 +35,9 @@ function emptiest(holder, height, screen) {
   const boxes = filled.map(({ child }) => child.getBoundingClientRect()).sort((a, b) => a.top - b.top);
   let [covered, bottom] = [0, -Infinity];
   for (const box of boxes) {
-    covered += Math.max(box.bottom - Math.max(box.top, bottom), 0);
+    // The margin between two rows is no room for others.
+    const from = box.top - bottom < screen / 2 ? bottom : box.top;
+    covered += Math.max(box.bottom - from, 0);
     bottom = Math.max(bottom, box.bottom);
   }
   let most = { holder, height, blank: height - covered };
