@@ -46,6 +46,7 @@ const MODULES: &[Module] = modules![
     "list_control",
     "list_options",
     "listeners",
+    "long_text",
     "main",
     "marks",
     "modal",

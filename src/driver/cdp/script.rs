@@ -26,9 +26,8 @@ use crate::wire::Connection;
 const KEPT_HANDLES: usize = 32;
 /// The results of this many calls are released with one command.
 const CALLS_A_GROUP: u64 = 16;
-/// Text alone needs no handle.
-const CALL_HELPER: &str =
-    "async function (...args) { const all = await this(...args); return all.length > 1 ? all : all[0] }";
+/// Text alone needs no handle, but is sent twice, so a long one stays in its array.
+const CALL_HELPER: &str = "async function (...args) { const all = await this(...args); return all.length > 1 || all[0].length > 1e5 ? all : all[0] }";
 
 messages! {
     struct IsolatedWorld {

@@ -2,8 +2,8 @@
 
 import { changeCount, resetChangeCount } from "./change_count.js";
 import { damage } from "./damage.js";
-import { hasLongText } from "./document_facts.js";
 import { focused } from "./dom.js";
+import { hasLongText, releaseLayout } from "./long_text.js";
 import { blockingModal, topModal } from "./modal.js";
 import { flushMutations, observe } from "./mutations.js";
 import { latestNotices } from "./notices.js";
@@ -37,6 +37,7 @@ function beginAction() {
  *   of the collection that the caller last took in. `thorough` looks for what changed without a mutation.
  */
 export function collectChanges({ after, anew, thorough, arming }) {
+  releaseLayout();
   observe(document);
   flushMutations();
   if (arming) beginAction();

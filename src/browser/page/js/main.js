@@ -3,6 +3,7 @@
 import { watchScrolling } from "./activity.js";
 import { watchFileInputs } from "./file_input.js";
 import { invoke } from "./invoke.js";
+import { holdLayoutOfTextFile } from "./long_text.js";
 import { observeOnceParsed } from "./mutations.js";
 import { watchPresses } from "./press_guard.js";
 import { watchInput } from "./settling.js";
@@ -10,6 +11,7 @@ import { watchKeys } from "./typing.js";
 import { watchUnseenChanges } from "./unseen_changes.js";
 import { watchSubmissions } from "./validation.js";
 
+holdLayoutOfTextFile();
 observeOnceParsed();
 // The guards stop events, so those that only watch come first.
 watchInput();

@@ -4,6 +4,7 @@ import { CONTROL } from "./controls.js";
 import { childrenOf, elementOf, holds } from "./dom.js";
 import { hasLayout } from "./layout.js";
 import { listensForClicks } from "./listeners.js";
+import { isLongText } from "./long_text.js";
 import { topModal } from "./modal.js";
 import { isNamedByContent, nameOf } from "./names.js";
 import { encode, numberOf, usesHandles } from "./node_ids.js";
@@ -32,6 +33,13 @@ const DESCRIBED = "[aria-label],[aria-labelledby],[aria-busy]";
  * A child, with the style that its text is drawn in.
  * @typedef {[Node | Generated, CSSStyleDeclaration]} Child
  */
+
+/** Below any negative id of an engine's own. */
+const LONG_TEXT_IDS = -1e12;
+
+/** The handle of a text brings all of the text along a second time. @param {Node} node */
+const idOf = (node) =>
+  usesHandles() && isLongText(node) ? { $node: LONG_TEXT_IDS - numberOf(node) } : encode(node);
 
 /** @param {Element} element @param {Element | null} modal */
 const isLeftOut = (element, modal) =>
@@ -97,7 +105,7 @@ function treeChildren(element, style, modal, found = []) {
  */
 function treeNode(node, style, modal) {
   if (!(node instanceof Node)) return [[node.id, "text", node.text, []], []];
-  if (node instanceof Text) return [[encode(node), "text", drawnText(node, style), []], []];
+  if (node instanceof Text) return [[idOf(node), "text", drawnText(node, style), []], []];
   if (!(node instanceof Element)) {
     const top = document.documentElement;
     return [
@@ -110,7 +118,7 @@ function treeNode(node, style, modal) {
   const role = present ? roleOf(node) : "";
   const dropDown = node instanceof HTMLSelectElement && role === "combobox";
   const children = LEAF_ROLES.has(role) || dropDown ? [] : treeChildren(node, style, modal);
-  const ids = children.map(([child]) => (child instanceof Node ? encode(child) : child.id));
+  const ids = children.map(([child]) => (child instanceof Node ? idOf(child) : child.id));
   const plain =
     !present ||
     (!node.hasAttributes() &&
