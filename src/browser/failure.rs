@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::page::Caveat;
 use super::tab::{PageInfo, Progress, TabName};
+use crate::content::caveat::Caveat;
 use crate::content::tree::Label;
 use crate::engine::{Dialog, Point};
 use crate::error::{Error, ErrorKind};

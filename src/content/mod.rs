@@ -1,6 +1,7 @@
 //! Pure code for what a page holds: no browser, no waiting, no files.
 
 pub mod annotate;
+pub mod caveat;
 pub mod challenge;
 pub mod colour;
 pub mod hosts;

@@ -1,6 +1,6 @@
 //! Why a page is not all there, and what a page has asked of the browser.
 
-use crate::browser::page::Caveat;
+use crate::content::caveat::Caveat;
 use crate::content::text::{clip, count, quote_clipped};
 use crate::engine::PageRequest;
 

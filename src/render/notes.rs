@@ -5,8 +5,8 @@ use super::deeds::{field_content, options, scroll_position};
 use super::lines::label;
 use super::session::{steps_not_run, tab_list};
 use crate::browser::outcome::{Log, Note, Pending};
-use crate::browser::page::Caveat;
 use crate::browser::tab::{DialogFate, DownloadFate, SideEvent};
+use crate::content::caveat::Caveat;
 use crate::content::text::{clip, count, quote, quote_clipped};
 
 pub(super) fn note(note: &Note) -> String {

@@ -37,8 +37,8 @@ fn endure(fault_at: fn(usize) -> Fault, next: &AtomicUsize) {
             client.call("state", json!({"action": "cookies"})).ok.then_some(())
         });
         client.call("close_session", json!({})).succeeded();
-        // The connection has a reader and a writer.
-        let is_clean = || health()["tasks"].as_u64() <= Some(idle_tasks + 2) && health()["tabs"] == 0;
+        // The connection has a reader, a writer and a heartbeat.
+        let is_clean = || health()["tasks"].as_u64() <= Some(idle_tasks + 3) && health()["tabs"] == 0;
         eventually(&format!("no task is left by {fault:?}"), || is_clean().then_some(()));
         eventually(&format!("no tab is left by {fault:?}"), || (browser.tab_urls().len() == 1).then_some(()));
         assert!(client.finish().success());

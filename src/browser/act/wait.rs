@@ -8,8 +8,9 @@ use super::Context;
 use crate::browser::failure::{Failure, Interruption, Result, Unmet};
 use crate::browser::locate::match_selector;
 use crate::browser::outcome::{Action, Baseline, Deed, Scope, is_loading_text};
-use crate::browser::page::{Caveat, Look, TreeCache};
+use crate::browser::page::{self, Look, TreeCache};
 use crate::browser::tab::{Deadline, TabFacts};
+use crate::content::caveat::Caveat;
 use crate::content::text::UrlGlob;
 use crate::timing::TIMING;
 
@@ -46,7 +47,7 @@ pub async fn wait(cx: &mut Context<'_>, conditions: &Conditions, call: &Deadline
         match first_unmet(cx.tree, conditions, &mut was_shown).await? {
             None => return catch_up(cx, Deed::ConditionsHeld { after: deadline.spent() }).await,
             Some(condition) if deadline.left().is_zero() => {
-                let mut caveats = Caveat::all(cx.tree).await;
+                let mut caveats = page::caveats(cx.tree).await;
                 caveats.retain(|caveat| {
                     caveat.hides_content() && !matches!(condition, Unmet::Loading | Unmet::Downloading(_))
                 });
@@ -79,7 +80,7 @@ async fn still_loading(tree: &TreeCache) -> Option<Unmet> {
 async fn may_be_unread(tree: &TreeCache, text: &str, was_shown: bool) -> bool {
     // A list that draws only some rows holds no loading notice, and none that went without a scroll.
     let may_be_row = !was_shown && !is_loading_text(text);
-    Caveat::all(tree).await.iter().any(|caveat| match caveat {
+    page::caveats(tree).await.iter().any(|caveat| match caveat {
         Caveat::Loading | Caveat::FramesUnread(_) => true,
         Caveat::PartOfList(_) => may_be_row,
         _ => false,

@@ -6,7 +6,8 @@ use super::refs::LastShown;
 use super::{RefTable, Target};
 use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::page::replies::SelectorMatches;
-use crate::browser::page::{Caveat, Look, Reach, TreeCache};
+use crate::browser::page::{self, Look, Reach, TreeCache};
+use crate::content::caveat::Caveat;
 use crate::content::text::quote_clipped;
 use crate::content::tree::{DocId, Key, Label, Line, names};
 use crate::error::Error;
@@ -186,7 +187,7 @@ impl<'a> Locator<'a> {
     }
 
     pub(super) async fn explain_miss(&mut self, target: &Target, miss: Miss) -> Refusal {
-        let mut caveats = Caveat::all(self.tree).await;
+        let mut caveats = page::caveats(self.tree).await;
         caveats.retain(Caveat::hides_content);
         caveats.extend(self.tree.outline().modal.as_ref().map(|_| Caveat::BehindModal));
         let outline = self.tree.outline();

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::side_effects::{invalid_fields, side_effects, unseen_changes};
 use super::{Action, Baseline, Deed, Finding, Note, RequestLine, Scope, Shortfall, Verdict, missed_notices};
 use crate::browser::locate::RefTable;
-use crate::browser::page::{Caveat, Look, Reach, TreeCache};
+use crate::browser::page::{self, Look, Reach, TreeCache};
 use crate::browser::tab::PageInfo;
+use crate::content::caveat::Caveat;
 use crate::content::text::PAGE_CHARS;
 use crate::content::tree::diff::{Diff, Kind};
 use crate::content::tree::{Key, Label, Line, Outline};
@@ -113,7 +114,7 @@ impl<'a> Reporter<'a> {
         if matches!(content, Content::Page(_)) {
             let is_told = |caveat: &Caveat| *caveat == Caveat::Loading && !action.pending.is_empty();
             notes.extend(
-                Caveat::all(self.tree).await.into_iter().filter(|one| !is_told(one)).map(Note::Caveat),
+                page::caveats(self.tree).await.into_iter().filter(|one| !is_told(one)).map(Note::Caveat),
             );
         }
         Ok(self.finish(action, reacted, notes, content))

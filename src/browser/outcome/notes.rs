@@ -1,9 +1,9 @@
 //! What an effect tells besides the tree.
 
-use crate::browser::page::Caveat;
 use crate::browser::page::replies::ScrollPosition;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{SideEvent, TabName};
+use crate::content::caveat::Caveat;
 use crate::content::text::clip;
 use crate::content::tree::Label;
 use crate::engine::Rect;

@@ -1,59 +1,32 @@
-//! Why what has been read of a page is not all of it, or is not the page that was meant.
+//! Finds the caveats of a page.
 
 use url::Url;
 
 use super::TreeCache;
-use super::replies::VirtualList;
+use crate::content::caveat::Caveat;
 use crate::content::challenge;
 use crate::content::tree::Framed;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Caveat {
-    /// A bot check or a block page stands in for the content.
-    Challenge,
-    /// The document is still arriving.
-    Loading,
-    PartOfList(VirtualList),
-    /// So many frames lie past the limit.
-    FramesUnread(usize),
-    /// A modal dialog has taken the rest of the page out of the tree. Only a miss says so.
-    BehindModal,
-    /// The address is a file of this type, which has no text.
-    Media(String),
-    /// After so many seconds the page goes to this address, or loads itself again.
-    Refresh {
-        seconds: u32,
-        url: Option<String>,
-    },
-}
-
-impl Caveat {
-    /// Whether something that was not found may be on the page all the same.
-    pub fn hides_content(&self) -> bool {
-        !matches!(self, Self::Refresh { .. })
-    }
-
-    /// For the page as it was last read.
-    pub async fn all(tree: &TreeCache) -> Vec<Self> {
-        let asking = tree.in_every_document(|frame| frame.describe_document());
-        let documents = tree.tab().unless_leaving(asking).await.ok().flatten().unwrap_or_default();
-        let mut caveats = Vec::from_iter(is_challenge(tree).then_some(Self::Challenge));
-        for (doc, facts) in documents {
-            if doc == tree.top().id {
-                let is_media = ["image/", "video/", "audio/", "application/pdf"]
-                    .iter()
-                    .any(|kind| facts.mime.starts_with(kind));
-                caveats.extend(facts.loading.then_some(Self::Loading));
-                caveats.extend(is_media.then_some(Self::Media(facts.mime)));
-                caveats.extend(refresh(tree, facts.refresh));
-            }
-            caveats.extend(facts.lists.into_iter().map(Self::PartOfList));
+/// For the page as it was last read.
+pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
+    let asking = tree.in_every_document(|frame| frame.describe_document());
+    let documents = tree.tab().unless_leaving(asking).await.ok().flatten().unwrap_or_default();
+    let mut caveats = Vec::from_iter(is_challenge(tree).then_some(Caveat::Challenge));
+    for (doc, facts) in documents {
+        if doc == tree.top().id {
+            let is_media = ["image/", "video/", "audio/", "application/pdf"]
+                .iter()
+                .any(|kind| facts.mime.starts_with(kind));
+            caveats.extend(facts.loading.then_some(Caveat::Loading));
+            caveats.extend(is_media.then_some(Caveat::Media(facts.mime)));
+            caveats.extend(refresh(tree, facts.refresh));
         }
-        let frames = tree.documents().into_iter().flat_map(|document| document.source.frames.values());
-        let unread = frames.filter(|&&frame| frame == Framed::PastLimit).count();
-        caveats.extend((unread > 0).then_some(Self::FramesUnread(unread)));
-        caveats
+        caveats.extend(facts.lists.into_iter().map(Caveat::PartOfList));
     }
+    let frames = tree.documents().into_iter().flat_map(|document| document.source.frames.values());
+    let unread = frames.filter(|&&frame| frame == Framed::PastLimit).count();
+    caveats.extend((unread > 0).then_some(Caveat::FramesUnread(unread)));
+    caveats
 }
 
 pub fn is_challenge(tree: &TreeCache) -> bool {

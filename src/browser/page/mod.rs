@@ -10,6 +10,6 @@ pub mod script;
 mod tree_cache;
 
 pub use self::calls::FrameHelper;
-pub use self::caveats::{Caveat, is_challenge};
+pub use self::caveats::{caveats, is_challenge};
 pub use self::helper::{PageHelper, TreeSource};
 pub use self::tree_cache::{Look, Reach, TreeCache};

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::field::Field;
+use crate::content::caveat::VirtualList;
 use crate::content::tree::Mark;
 use crate::engine::{AxNode, NodeId, Point, Rect, States};
 
@@ -59,16 +60,6 @@ pub struct DocumentFacts {
     /// What a `meta` element says of when to go where.
     pub refresh: Option<String>,
     pub lists: Vec<VirtualList>,
-}
-
-/// A list that draws only the rows in view.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct VirtualList {
-    /// The text of its first drawn row.
-    pub first: String,
-    pub drawn: usize,
-    /// How many rows its height has room for.
-    pub about: usize,
 }
 
 /// What a screenshot of the whole page would lack.

@@ -15,10 +15,11 @@ pub use self::screenshot::{Area, Screenshot, Shot, screenshot};
 pub use self::snapshot::{Stats, TreeScope, TreeView, TreeWish, snapshot, stats};
 pub use self::text::{Markdown, MarkdownWish, links, markdown, search_results};
 use crate::browser::outcome::{Note, missed_notices};
-use crate::browser::page::{Caveat, TreeCache};
+use crate::browser::page::{self, TreeCache};
+use crate::content::caveat::Caveat;
 
 /// What a reader must know besides the content.
 async fn notes_for_reader(tree: &mut TreeCache) -> Vec<Note> {
-    let caveats = Caveat::all(tree).await.into_iter().filter(Caveat::hides_content).map(Note::Caveat);
+    let caveats = page::caveats(tree).await.into_iter().filter(Caveat::hides_content).map(Note::Caveat);
     caveats.chain(missed_notices(tree, None)).collect()
 }

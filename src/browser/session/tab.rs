@@ -22,6 +22,8 @@ use crate::engine::{Abilities, Page};
 use crate::error::Error;
 use crate::timing::TIMING;
 
+const SILENT_TRIES: usize = 5;
+
 /// What a call does when it is its turn.
 pub trait Work:
     for<'a> FnOnce(&'a mut TabParts, CallControl) -> BoxFuture<'a, Result<Answer>> + Send + 'static
@@ -206,11 +208,21 @@ impl Tab {
             if let Some(dialog) =
                 tabs.iter().filter(|tab| tab.id() != self.id()).find_map(|tab| tab.open_dialog())
                 && !self.state.read(|facts| facts.navigation.is_leaving())
-                && !self.responds().await
+                && self.stays_silent().await
             {
                 return dialog;
             }
         }
+    }
+
+    /// A busy machine can keep a page from answering once.
+    async fn stays_silent(&self) -> bool {
+        for _ in 0..SILENT_TRIES {
+            if self.responds().await {
+                return false;
+            }
+        }
+        true
     }
 
     async fn responds(&self) -> bool {
@@ -267,7 +279,7 @@ impl Tab {
         let (opening, state) = (self.page.clone(), self.state.clone());
         let closing = tokio::spawn(async move {
             if let Ok(page) = opening.get().await
-                && let Ok(Ok(())) = timeout(TIMING.session_close, page.close()).await
+                && let Ok(Ok(())) = timeout(TIMING.tab_close, page.close()).await
             {
                 state.until(|facts| facts.lost.is_some()).await;
             }

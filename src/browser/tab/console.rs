@@ -28,7 +28,7 @@ impl ConsoleLog {
     }
 
     pub(super) fn begin_page(&mut self, url: String) {
-        self.pages.pop_back_if(|(before, _)| *before == self.total);
+        self.pages.retain(|(before, _)| *before != self.total);
         if self.pages.len() >= MAX_MESSAGES {
             self.pages.pop_front();
         }

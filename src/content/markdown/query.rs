@@ -284,7 +284,7 @@ fn pieces_of_line(line: &str) -> impl Iterator<Item = &str> {
         let (piece, after) = text.split_at(
             find(b',')
                 .or_else(|| find(b' '))
-                .unwrap_or_else(|| text.ceil_char_boundary(piece_bytes.saturating_mul(2))),
+                .unwrap_or_else(|| text.char_indices().nth(piece_bytes).map_or(text.len(), |(at, _)| at)),
         );
         rest = Some(after).filter(|after| !after.is_empty());
         Some(piece)

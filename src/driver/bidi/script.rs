@@ -44,7 +44,15 @@ impl NodeNumbers {
 
 impl BidiPage {
     async fn script(&self, method: &'static str, params: Value) -> Result<EvaluateResult> {
-        self.connection.send(None, method, params).fields().await.map_err(Error::or_stale)
+        self.connection.send(None, method, params).fields().await.map_err(|error| {
+            // Firefox fails the whole command for a thrown value that has no stack.
+            if let Error::Protocol { message, .. } = &error
+                && let Some((_, thrown)) = message.split_once("exceptionDetails for exception: ")
+            {
+                return Error::Script(thrown.into());
+            }
+            error.or_stale()
+        })
     }
 
     /// Calls one of the driver's own functions in the frame's sandbox.

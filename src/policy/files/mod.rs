@@ -81,9 +81,7 @@ impl Files {
     pub fn read_scripts(paths: &[PathBuf]) -> Result<Arc<[String]>> {
         let read = |path: &PathBuf| {
             let bytes = Self::read(&os::expand_path(path))?;
-            let text = saved_text::decode(&bytes)
-                .map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())));
-            text.map(String::from)
+            saved_text::decode(&bytes).map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())))
         };
         paths.iter().map(read).collect()
     }

@@ -10,6 +10,7 @@ use crate::harness::{Client, Route, Site, serving};
 with_every_engine!(an_untrusted_certificate_names_the_flag_that_accepts_it);
 
 /// Serves one page over TLS with a certificate of its own making, and gives its URL.
+#[allow(deprecated, reason = "ring is the provider that jmcp is built with")]
 fn self_signed_site() -> String {
     use std::io::{Read, Write};
     let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();

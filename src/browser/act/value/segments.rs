@@ -74,7 +74,14 @@ async fn fill(cx: &Context<'_>, field: Key, at: usize, segment: &Segment, value:
             }
         }
     }
-    for c in segment.keys(value) {
+    let all = Vec::from_iter(segment.keys(value));
+    // These cannot fill a segment early. Sent together, no other tab can take Firefox's focus between them.
+    if all.iter().all(char::is_ascii_digit) && (all.len() == 4 || matches!(all[..], ['0' | '1', _])) {
+        let is_held = document.read_range(segment.node, false).await?.is_some_and(|now| now.held);
+        let inputs = all.into_iter().filter(|_| is_held).flat_map(keys::character).map(Input::Key);
+        return Ok(cx.send(&inputs.collect::<Vec<_>>()).await?);
+    }
+    for c in all {
         // A segment that is full hands the focus on, and the rest must not spill into the next.
         if !document.read_range(segment.node, false).await?.is_some_and(|now| now.held) {
             break;
