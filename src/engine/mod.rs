@@ -166,7 +166,7 @@ pub enum Evaluated {
 
 pub enum ResponseBody {
     Bytes(Vec<u8>),
-    /// The browser has decoded it, and without a charset may have taken it for Windows-1252.
+    /// The browser has decoded it. Chromium without a charset, and Firefox with any but UTF-8, take each byte for a letter.
     Decoded(String),
 }
 

@@ -90,9 +90,7 @@ impl Body {
     fn decode(body: ResponseBody, charset: Option<&'static Encoding>, masker: &Masker) -> Self {
         let bytes = match body {
             ResponseBody::Bytes(bytes) => bytes,
-            ResponseBody::Decoded(text) => {
-                return Self::Text(masker.body(&if charset.is_some() { text } else { as_utf8(text) }));
-            }
+            ResponseBody::Decoded(text) => return Self::Text(masker.body(&decode_again(text, charset))),
         };
         match charset.unwrap_or(UTF_8).decode(&bytes) {
             (text, _, false) if !text.contains('\0') => Self::Text(masker.body(&text)),
@@ -101,12 +99,12 @@ impl Body {
     }
 }
 
-/// Undoes Chromium's reading of UTF-8 as Windows-1252. It gives no way to get the bytes themselves.
-fn as_utf8(text: String) -> String {
-    match WINDOWS_1252.encode(&text) {
-        (bytes, _, false) => String::from_utf8(bytes.into_owned()).unwrap_or(text),
-        _ => text,
-    }
+/// Undoes a browser's reading of each byte as a letter. It gives no way to get the bytes themselves.
+fn decode_again(text: String, charset: Option<&'static Encoding>) -> String {
+    let (bytes, _, has_other_letters) = WINDOWS_1252.encode(&text);
+    let is_right = has_other_letters || charset == Some(UTF_8);
+    let again = charset.unwrap_or(UTF_8).decode_without_bom_handling_and_without_replacement(&bytes);
+    again.filter(|_| !is_right).map(String::from).unwrap_or(text)
 }
 
 /// Part of the URL, or a method, type or status, or `failed`.

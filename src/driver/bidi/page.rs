@@ -110,10 +110,10 @@ impl BidiPage {
             .map_err(|error| Error::Protocol { method: method.into(), message: error.to_string() })
     }
 
-    async fn body(&self, request: &RequestId, side: &str) -> Result<Vec<u8>> {
+    async fn body(&self, request: &RequestId, side: &str) -> Result<BytesValue> {
         let params = json!({"request": request, "dataType": side});
         let reply: CollectedData = self.connection.send(None, "network.getData", params).fields().await?;
-        Ok(reply.bytes.into_bytes())
+        Ok(reply.bytes)
     }
 }
 
@@ -208,11 +208,16 @@ impl Page for BidiPage {
     }
 
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {
-        self.body(request, "request").await
+        self.body(request, "request").await.map(BytesValue::into_bytes)
     }
 
     async fn response_body(&self, request: &RequestId) -> Result<ResponseBody> {
-        self.body(request, "response").await.map(ResponseBody::Bytes)
+        let body = self.body(request, "response").await?;
+        Ok(if body.r#type == "base64" {
+            ResponseBody::Bytes(body.into_bytes())
+        } else {
+            ResponseBody::Decoded(body.value)
+        })
     }
 
     async fn intercept(&self, on: bool) -> Result<()> {

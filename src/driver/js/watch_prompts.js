@@ -129,11 +129,16 @@ function watchPrompts(send, unattended) {
   addEventListener("copy", watchCopy, true);
   addEventListener("cut", watchCopy, true);
 
+  /** @param {string} url */
+  const isForApp = (url) => !/^(https?|file|data|blob|about|javascript|chrome[-\w]*|view-source):/.test(url);
   globals.navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
-    const { url } = event.destination;
-    if (!unattended || /^(https?|file|data|blob|about|javascript|chrome[-\w]*|view-source):/.test(url))
-      return;
+    if (!unattended || !isForApp(event.destination.url)) return;
     event.preventDefault();
-    report("app", url);
+    report("app", event.destination.url);
+  });
+  // Firefox announces no navigation for a mail address.
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((one) => one instanceof HTMLAnchorElement);
+    if (link?.protocol === "mailto:" && !event.defaultPrevented) report("app", link.href);
   });
 }

@@ -62,8 +62,9 @@ fn a_body_is_read_in_its_charset_or_as_utf_8(a: &Agent) {
     let text = |body: &[u8], kind| Route::body(body).header("content-type", kind);
     a.site.route("/bare", text("Grüße 東京".as_bytes(), "text/plain"));
     a.site.route("/named", text(b"Gr\xfc\xdfe", "application/x-note; charset=iso-8859-1"));
+    a.site.route("/text", text(b"Gr\xfc\xdfe", "text/plain; charset=iso-8859-1"));
     show(a, "Letters");
-    for (path, expected) in [("/bare", "Grüße 東京"), ("/named", "Grüße")] {
+    for (path, expected) in [("/bare", "Grüße 東京"), ("/named", "Grüße"), ("/text", "Grüße")] {
         a.evaluate(&format!("fetch('{path}').then((response) => response.text())"));
         let id = a.ok("network_requests", json!({"filter": path})).json()["requests"][0]["id"].clone();
         assert_eq!(a.ok("network_requests", json!({"id": id})).json()["response_body"], expected);

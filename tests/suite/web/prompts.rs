@@ -27,16 +27,19 @@ fn an_address_for_an_app_is_told_and_blocks_nothing(a: &Agent) {
     a.site.route("/join", Route::body("").status(302).header("location", "barn-app://join/7"));
     show(
         a,
-        r#"<a href="tel:+15550100">Call</a> <a href="/join">Join</a> <button onclick="hit('next')">Next</button>
+        r#"<a href="tel:+15550100">Call</a> <a href="mailto:desk@barn.invalid">Write</a> <a href="/join">Join</a> <button onclick="hit('next')">Next</button>
         <button onclick="document.body.append(Object.assign(document.createElement('iframe'), { src: 'barn-app://frame' }))">Launch</button>"#,
     );
-    for (name, address) in
-        [("Call", "tel:+15550100"), ("Launch", "barn-app://frame"), ("Join", "barn-app://join/7")]
-    {
+    for (name, address) in [
+        ("Call", "tel:+15550100"),
+        ("Write", "mailto:desk"),
+        ("Launch", "barn-app://frame"),
+        ("Join", "barn-app://join/7"),
+    ] {
         told(a, name, address);
         a.click("Next");
     }
-    a.saw(&["next"; 3]);
+    a.saw(&["next"; 4]);
 }
 
 fn printing_passkeys_and_permissions_are_told(a: &Agent) {
