@@ -32,6 +32,8 @@ pub enum ErrorKind {
     NotApplied,
     /// A dialog must be answered first.
     DialogOpen,
+    /// A person has the tab, and must hand it back first.
+    Person,
     /// The time ran out.
     Timeout,
     /// A rule forbids it: `--tools`, a host rule, a file bound, a secret's hosts, or a site's bot check.

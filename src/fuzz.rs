@@ -1,46 +1,23 @@
 //! Feeds each parser written here with damaged samples. None may panic, and what it takes must be sound.
+//! A private parser has a `fuzz` module of its own.
 //!
 //! The tests run a few hundred seeded cases. To go on for minutes, with other cases:
 //! `PROPTEST_CASES=100000 PROPTEST_RNG_SEED=2 cargo test --lib fuzz`
 
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
+use proptest::sample::Index;
 
 use crate::browser::routes::Routes;
+use crate::content::fuzzing::{damaged, damaged_text, seeded};
 use crate::content::hosts::{self, HostPattern};
 use crate::content::state::Stored;
-use crate::content::{markdown, search, seeded};
+use crate::content::{markdown, search, sheet, site_files, typed_text};
+use crate::flow::{Flow, export, rows};
 use crate::policy::files::Files;
 use crate::policy::mask;
 use crate::policy::secrets::Secrets;
 use crate::policy::urls;
-
-const PIECES: &[&str] = &[
-    "\0", "\t", "\n", "\r", " ", "\"", "'", "\\", "#", "%", "%2", "&", "*", ",", ".", "/", ":", ";", "=",
-    "@", "[", "]", "{", "}", "{{", "}}", "<", ">", "-1", "1e999", "é", "İ", "☃", "😀", "…", "\u{feff}",
-    "\\ud800", "null", "[e1]", "--", "\r\n\r\n",
-];
-
-/// One of `samples` with some stretches cut out, repeated or replaced.
-fn damaged(samples: &'static [&str]) -> impl Strategy<Value = Vec<u8>> {
-    let piece = prop_oneof![6 => select(PIECES).prop_map(|piece| Some(piece.into())), 1 => any::<u8>().prop_map(|byte| Some(vec![byte])), 1 => Just(Some(Vec::new())), 1 => Just(None)];
-    (select(samples), prop::collection::vec((any::<Index>(), 0usize..12, piece), 0..5)).prop_map(
-        |(sample, edits)| {
-            let mut bytes = sample.as_bytes().to_vec();
-            for (at, length, piece) in edits {
-                let start = at.index(bytes.len() + 1);
-                let stretch = start..bytes.len().min(start + length * length / 12);
-                let piece: Vec<u8> = piece.unwrap_or_else(|| bytes[stretch.clone()].repeat(2));
-                bytes.splice(stretch, piece);
-            }
-            bytes
-        },
-    )
-}
-
-fn damaged_text(samples: &'static [&str]) -> impl Strategy<Value = String> {
-    damaged(samples).prop_map(|bytes| String::from_utf8_lossy(&bytes).into())
-}
+use crate::wire::transport::proxy::Proxy;
 
 const STATES: &[&str] = &[
     "# Netscape\n#HttpOnly_.a.example\tTRUE\t/\tTRUE\t2000000000\tsid\tv\nb.example FALSE /p FALSE 0 k v w",
@@ -66,6 +43,18 @@ const PAGES: &[&str] = &[
     "<h1>T</h1><table><tr><th colspan=2>a|b<tr><td rowspan=3><ol start=4><li><pre><code class=language-x>`c`</code></pre></table><a href=/x>é</a><img alt=i src=y>",
     "<div class=result><a class=result__a href='//d.example/l/?uddg=http%3A%2F%2Fa.example'>T</a><a class=result__snippet>s</a></div>",
 ];
+const FLOWS: &[&str] = &[
+    include_str!("../fixtures/flows/format-1.json"),
+    r#"{"steps":[{"type":"navigate","url":"http://a.example"},{"type":"keyDown","key":"Alt"},{"type":"change","value":"v","target":"p","selectors":[["aria/N[role=\"link\"]"],"pierce/a"],"assertedEvents":[{"url":"http://a.example/1"}]}]}"#,
+];
+const ROWS: &[&str] = &["\u{feff}A;B\r\n1;\"x\r\n\"\"é\"\r\n\r\n2;y", "sep=,\nA,B\n1,2"];
+const SITE_FILES: &[&str] = &[
+    "<urlset><url><loc> http://a.example/?x=1&amp;y=2 </loc></url><loc><![CDATA[http://a.example/b]]></loc></urlset>",
+    "# A\n- [Start](docs/a.md \"title\"): how [é](//b.example/)",
+];
+const PROXIES: &[&str] =
+    &["socks5://ann:hush%40@[::1]:9050/", "ann:hush@a.example:3128", "https://a.example"];
+const TYPED: &[&str] = &["-1,234.50", "1.234,5", "(555) 010-4471 é", "=SUM(A1)", "**a** b\n- İ"];
 
 proptest! {
     #![proptest_config(seeded())]
@@ -75,6 +64,21 @@ proptest! {
         if let Ok(stored) = Stored::parse(&bytes) {
             let again = Stored::parse(stored.to_json().to_string().as_bytes());
             prop_assert_eq!(again.map(|again| (again.cookies.len(), again.storage)), Ok((stored.cookies.len(), stored.storage)));
+        }
+    }
+
+    #[test]
+    fn a_flow_that_loads_can_be_written_loaded_again_and_exported(bytes in damaged(FLOWS)) {
+        if let Ok(flow) = Flow::parse(&bytes) {
+            prop_assert_eq!(Flow::parse(flow.to_text().as_bytes()).map(|again| again.steps), Ok(flow.steps.clone()));
+            prop_assert!(export::playwright(&flow, "t").source.contains("test(\"t\""));
+        }
+    }
+
+    #[test]
+    fn rows_that_load_have_rising_lines_and_keys_of_their_own(bytes in damaged(ROWS)) {
+        if let Ok(table) = rows::parse(&bytes, &[&"A".into(), &"B".into()]) {
+            prop_assert!(table.rows.windows(2).all(|pair| pair[0].line < pair[1].line && pair[0].key != pair[1].key));
         }
     }
 
@@ -124,8 +128,41 @@ proptest! {
     }
 
     #[test]
+    fn a_site_file_gives_no_more_addresses_than_it_has(text in damaged_text(SITE_FILES)) {
+        let base = "http://a.example/llms.txt".parse().unwrap();
+        prop_assert!(site_files::in_sitemap(&text).len() <= text.matches("<loc").count());
+        prop_assert!(site_files::in_llms_txt(&text, &base).len() <= text.matches("](").count());
+    }
+
+    #[test]
+    fn a_proxy_has_a_port_or_is_refused_without_its_password(text in damaged_text(PROXIES)) {
+        match Proxy::parse(&text, "--proxy") {
+            Ok(proxy) => prop_assert!(proxy.url.port_or_known_default().is_some()),
+            Err(error) => prop_assert!(!error.to_string().contains("hush")),
+        }
+    }
+
+    #[test]
+    fn any_text_can_be_compared_with_what_a_field_shows(shown in damaged_text(TYPED), typed in damaged_text(TYPED)) {
+        prop_assert!(typed_text::numbers_meant(&typed).iter().all(|number| !number.is_nan()));
+        prop_assert!(typed_text::has_same_lines(&typed, &typed));
+        for compare in [typed_text::is_reformatted, typed_text::is_formatted_by_shortcuts, typed_text::shows_end, typed_text::shows_only] {
+            compare(&shown, &typed);
+        }
+        typed_text::has_moved_beside(&shown, std::slice::from_ref(&shown), &typed);
+    }
+
+    #[test]
+    fn a_cell_is_written_whole_and_never_as_a_formula(text in damaged_text(TYPED)) {
+        let (columns, mut file) = (["A".to_owned()], Vec::new());
+        sheet::write(&mut file, "csv", &columns, [Ok(vec![("A".into(), text.clone())])].into_iter()).unwrap();
+        let row = csv::Reader::from_reader(&file[..]).records().next().unwrap().unwrap();
+        prop_assert!(row[0].ends_with(&text) && !row[0].trim_start().starts_with(['=', '@']), "{row:?}");
+    }
+
+    #[test]
     fn any_page_becomes_markdown_or_results(html in damaged_text(PAGES), query in damaged_text(&["T a", "é"])) {
-        let convert = |query| markdown::convert(&html, "http://a.example/", &markdown::Options { main: false, query });
+        let convert = |query| markdown::convert(&html, "http://a.example/", &markdown::Options { query, ..Default::default() });
         prop_assert!(convert(None).is_ok());
         let _ = (convert(Some(&query)), search::parse(&html, "http://a.example/"));
     }

@@ -27,6 +27,7 @@ mod content;
 mod driver;
 mod engine;
 mod error;
+mod flow;
 #[cfg(test)]
 mod fuzz;
 mod launch;
@@ -39,6 +40,7 @@ mod policy;
 mod render;
 mod timing;
 mod tools;
+mod view;
 mod wire;
 
 pub use api::*;

@@ -26,6 +26,20 @@ pub async fn off_thread_if<T: Send + 'static>(
 #[derive(Clone, Default)]
 pub struct Lendable<T>(Arc<T>);
 
+impl<T: Clone + Default + Send + Sync + 'static> Lendable<T> {
+    /// If the caller is dropped while heavy work is under way, the value is left as its default.
+    pub async fn change<R: Send + 'static>(
+        &mut self,
+        is_heavy: bool,
+        change: impl FnOnce(&mut T) -> R + Send + 'static,
+    ) -> Result<R> {
+        let mut lent = std::mem::take(self);
+        let outcome;
+        (outcome, *self) = off_thread_if(is_heavy, move || (change(&mut lent), lent)).await?;
+        Ok(outcome)
+    }
+}
+
 impl<T> Deref for Lendable<T> {
     type Target = T;
 

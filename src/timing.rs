@@ -15,6 +15,17 @@ macro_rules! timing {
 }
 
 timing! {
+    // A person beside the agent
+
+    /// A one-time code with less time left would run out before the form is sent.
+    code_margin = 5000;
+    /// Between two looks of the live view at the tabs and calls, and between two of its screenshots.
+    view_poll = 250;
+    /// For a page to take a person's input or give a screenshot. A dialog or a busy script can keep it from either.
+    view_command = 3000;
+    /// A tab that a person took unasked goes back to the agent when no view has been open for this long.
+    view_abandoned = 60_000;
+
     // Calls, tabs and sessions
 
     /// The limit on one call without `--timeout`. MCP clients commonly give up after 60 s.
@@ -31,6 +42,12 @@ timing! {
     other_tab_dialog_poll = 700;
     /// For a step's dialog to open after the step has returned, as one from a timer does.
     planned_dialog = 1000;
+    /// For the pictures and fonts of a page that `audit` has opened. An LCP past this is poor in any case.
+    audit_load = 5000;
+    /// For the view of a new route. A router changes the address first, and may draw in many small steps.
+    route_draw = 1000;
+    /// For a flow's target or outcome on a page that is idle. It covers a debounce, a retry and a slow animation.
+    flow_patience = 5000;
     /// For the browser to confirm that a tab has closed. A hung renderer never does.
     tab_close = 3000;
     /// For a tab's title in `list_tabs`, which a stuck page must not hold up.
@@ -64,7 +81,7 @@ timing! {
     typing_poll = 10;
     /// For a terminal to echo what was typed, which goes to its server and back.
     terminal_echo = 1000;
-    /// For a list to offer what was typed into it, after the page has settled.
+    /// For a list to offer its options, or what was typed into it, after the page has settled.
     filtered_options = 1000;
     /// For scrolling through a list in search of an option. Several values must still fit in `call_limit`.
     list_scan = 10_000;
@@ -72,6 +89,8 @@ timing! {
     slider_limit = 10_000;
     /// How long an item is held still when a plain drag moved nothing. Lists mostly ask for 100 to 500 ms.
     drag_hold = 600;
+    /// Enter is released after this at the latest, if the page draws no frame.
+    enter_held = 500;
     /// A navigation that shows no sign of starting within this was within a frame, or was called off.
     navigation_start = 1000;
 
@@ -83,6 +102,8 @@ timing! {
     settle_quiet = 70;
     /// Between two checks for signs of life: about one frame.
     settle_poll = 20;
+    /// A request is awaited this long before the page is watched meanwhile.
+    quick_answer = 200;
     /// Before asking again while one document replaces another, which takes a moment only.
     document_swap = 2;
     /// For the next animation frame. A document that is hidden, or may not run scripts, draws none.
@@ -130,6 +151,25 @@ timing! {
     lazy_content = 3000;
     /// For the line diff, which then falls back to a coarser one. Its worst case is quadratic.
     diff_limit = 200;
+
+    // Getting data out
+
+    /// For rows that a page says, or its requests show, to be loading.
+    rows_loading = 12_000;
+    /// For a list that has been scrolled to its end to ask for more. Feeds often wait a second on a timer.
+    late_rows = 1500;
+    /// The same for a table, which seldom grows without stating its size.
+    late_table_rows = 600;
+    /// For a page to draw the rows that a request has brought.
+    rows_drawn = 200;
+    /// For a browser's PDF viewer to have its file.
+    pdf_viewer = 5000;
+    /// For the text of a PDF, after which the pages that were read are used. Leaves a call half of its time.
+    pdf_text = 15_000;
+    /// For one page of a crawl, so that a slow one does not keep its tab from the others.
+    crawled_page = 12_000;
+    /// The first pause between a crawl's requests after a 429 without `Retry-After`. It doubles with each.
+    crawl_backoff = 500;
 
     // Drivers
 
@@ -182,6 +222,10 @@ timing! {
 
     /// For a TCP connection to a browser or a Grid. A port behind a firewall is silent, and does not refuse.
     tcp_connect = 5000;
+    /// A proxy has its own connection to make first.
+    proxy_tunnel = 15_000;
+    /// A download that brings nothing for this long has stopped.
+    download_stall = 60_000;
     /// For `/json/version`. What listens there may be no HTTP server, and never answer.
     endpoint_discovery = 5000;
     /// For Chromium or Firefox to publish its debug port. A first start on a loaded machine is slow.

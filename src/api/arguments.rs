@@ -18,6 +18,16 @@ pub enum Target {
     Selector(String),
     /// An accessible name or visible text.
     Name(String),
+    /// Made by [`Target::within`] and [`Target::nth`].
+    #[non_exhaustive]
+    Among {
+        /// A name or a selector.
+        of: Box<Target>,
+        /// Text of what holds it, or a ref.
+        within: Option<String>,
+        /// From 1.
+        nth: Option<u32>,
+    },
 }
 
 impl Target {
@@ -31,12 +41,29 @@ impl Target {
         Self::Name(text.into())
     }
 
+    /// The match in the row, card, section or dialog that has this text or this ref.
+    #[must_use]
+    pub fn within(self, holder: &str) -> Self {
+        Self::Among { of: Box::new(self), within: Some(holder.into()), nth: None }
+    }
+
+    /// This one of several matches, from 1.
+    #[must_use]
+    pub fn nth(self, number: u32) -> Self {
+        Self::Among { of: Box::new(self), within: None, nth: Some(number) }
+    }
+
     /// `prefix` is what the argument's name starts with.
     pub(super) fn argument(self, prefix: &str) -> Value {
         let (name, text) = match self {
             Self::Ref(text) => ("ref", text),
             Self::Selector(text) => ("selector", text),
             Self::Name(text) => ("name", text),
+            Self::Among { of, within, nth } => {
+                let within = within.map(|within| json!({format!("{prefix}within"): within}));
+                let nth = nth.map(|nth| json!({format!("{prefix}nth"): nth}));
+                return merged([of.argument(prefix)].into_iter().chain(within).chain(nth)).into();
+            }
         };
         json!({format!("{prefix}{name}"): text})
     }
@@ -170,6 +197,8 @@ options! {
         interactive: bool,
         /// Add where each line is drawn, and list drawn shapes.
         boxes: bool,
+        /// Leave out the controls that each row repeats.
+        brief: bool,
         /// The line to start at.
         offset: usize,
         /// The most characters of text. There is no limit unless set.
@@ -179,12 +208,35 @@ options! {
     MarkdownOptions {
         /// Only the article.
         main: bool,
-        /// Only the sections with this text.
+        /// Only the passages with this text, or that best answer this question.
         query: &str,
+        /// Only the headings, with each section's size.
+        outline: bool,
+        /// Follow links, and read at most this many pages.
+        crawl: u32,
+        /// The URL that a crawl stays under. The page's folder unless set.
+        under: &str,
+        /// The `.md` file to save to, or the folder for a crawl's pages.
+        path: &str,
         /// The character to start at.
         offset: usize,
         /// The most characters. There is no limit unless set.
         max_chars: usize,
+    }
+    /// Which rows to collect, and where to put them.
+    ExtractOptions {
+        /// Columns of one's own, each `name=css` or `name=css@attribute`.
+        fields: &[&str],
+        /// Go on through scrolling, "load more" and next pages.
+        all: bool,
+        /// The control for more rows, if it is not found.
+        next: &str,
+        /// The most rows.
+        limit: u32,
+        /// The `.csv`, `.json` or `.jsonl` file to save to.
+        path: &str,
+        /// Go on where the tab's last extraction stopped.
+        resume: bool,
     }
     /// What to capture, and how.
     ScreenshotOptions {
@@ -243,14 +295,16 @@ macro_rules! targeted {
         impl $name {
             /// The element to work on.
             pub fn target(self, target: impl Into<Target>) -> Self {
-                let others = self.0.into_iter().filter(|(name, _)| !crate::tools::TARGET.contains(&name.as_str()));
+                let others = self.0.into_iter().filter(|(name, _)| {
+                    !crate::tools::TARGET.contains(&name.as_str()) && name != "within" && name != "nth"
+                });
                 Self(merged([Value::from_iter(others), target.into().argument("")]))
             }
         }
     )*};
 }
 
-targeted!(DragOptions, ScrollOptions, TreeOptions, MarkdownOptions, ScreenshotOptions);
+targeted!(DragOptions, ScrollOptions, TreeOptions, MarkdownOptions, ExtractOptions, ScreenshotOptions);
 
 impl DragOptions {
     /// The element to end at.

@@ -230,7 +230,7 @@ impl LaunchOptions {
                 ignores_https_errors: self.ignores_https_errors,
             },
             files,
-            secrets: secrets.into(),
+            secrets,
             tools: tools::offer(&self.tools)?,
             timeout: self.timeout.unwrap_or(usual.timeout),
             search_url: self.search_url.unwrap_or(usual.search_url),

@@ -91,6 +91,27 @@ pub struct Markdown {
     pub next_offset: Option<usize>,
 }
 
+/// The rows of a table, a grid or a list.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Rows {
+    /// In the page's order.
+    pub columns: Vec<String>,
+    /// The texts of this call's rows by column. With a file, only the first three.
+    pub rows: Vec<BTreeMap<String, String>>,
+    /// With the rows of the calls that this one resumed.
+    pub count: usize,
+    /// There is evidence that no row is missing.
+    pub complete: bool,
+    /// Why they are not complete.
+    pub stopped: Option<String>,
+    /// Only the time or the size of one call stopped it, so resuming gives more.
+    #[serde(default)]
+    pub paused: bool,
+    /// The file with all the rows.
+    pub saved_to: Option<PathBuf>,
+}
+
 /// A screenshot, at most 2,000 pixels a side.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -113,6 +113,11 @@ impl Tab {
         }
     }
 
+    /// The rows of the page's main table, grid or list, or of the target's.
+    pub async fn extract(&self, options: ExtractOptions) -> Result<Rows, Error> {
+        read_json(self.ask("extract", [options.0.into()]).await?)
+    }
+
     /// All of the page's links, in frames too.
     pub async fn links(&self) -> Result<Vec<Link>, Error> {
         self.all("links", "links", json!({"limit": u32::MAX})).await

@@ -1,16 +1,23 @@
 //! What a tool gives back, as data. `render` turns it into text and JSON.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::Value;
 
+use super::act::extract::Extracted;
 use super::failure::{ClosedTab, OpenDialog, Result};
 use super::outcome::Report;
-use super::read::{Markdown, Screenshot, TreeView};
+use super::read::{Audit, Markdown, Screenshot, TreeView};
 use super::tab::console::Messages;
 use super::tab::{PageInfo, Progress};
+use crate::content::phrase::Phrase;
 use crate::content::search::Hit;
 use crate::content::tree::Listed;
+use crate::content::tree::description::Description;
+use crate::flow::Composed;
+use crate::flow::export::Exported;
 
 #[derive(Debug)]
 pub struct Answer {
@@ -36,6 +43,10 @@ pub enum Body {
     DialogAnswered,
     Tree(Box<TreeView>),
     Markdown(Markdown),
+    Rows(Box<Extracted>),
+    Flow(Box<FlowAnswer>),
+    Handoff(Handoff),
+    Audit(Box<Audit>),
     Screenshot {
         shot: Box<Screenshot>,
         saved_to: Option<PathBuf>,
@@ -72,12 +83,75 @@ pub struct AnsweredDialog {
 
 #[derive(Debug)]
 pub struct Batch {
+    /// The page before the first step.
+    pub opening: PageInfo,
     /// The tool of every step, run or not.
     pub tools: Vec<&'static str>,
     /// Of the steps that ran. Only the last can be an error.
     pub outcomes: Vec<Result<Answer>>,
     /// Of all steps together. `None` if the page could not be read after a step had failed.
     pub effect: Option<Answer>,
+}
+
+/// A person has the tab.
+#[derive(Debug)]
+pub struct Handoff {
+    pub tab_id: String,
+    pub message: String,
+    /// `None` if they took it unasked.
+    pub link: Option<String>,
+    pub has_window: bool,
+    /// How long `wait` has waited for them. `None` if they have just been asked.
+    pub waited: Option<Duration>,
+}
+
+#[derive(Debug)]
+pub enum FlowAnswer {
+    Started,
+    Saved {
+        path: PathBuf,
+        composed: Composed,
+        /// How many scripts were run among its steps.
+        scripts: usize,
+    },
+    Exported {
+        path: PathBuf,
+        exported: Exported,
+    },
+    Ran(FlowRun),
+    /// `last` is the run of the row at `line`. No later row has run if that has stopped.
+    RanRows {
+        total: usize,
+        done: usize,
+        done_before: usize,
+        line: usize,
+        last: FlowRun,
+        results: PathBuf,
+        unused_columns: Vec<String>,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct FlowRun {
+    pub steps: usize,
+    pub took: Duration,
+    /// Where it ended.
+    pub page: Option<PageInfo>,
+    /// What it downloaded or wrote.
+    pub files: Vec<PathBuf>,
+    /// The numbers of the steps of a sign-in that was not needed.
+    pub skipped: Option<RangeInclusive<usize>>,
+    pub stop: Option<FlowStop>,
+}
+
+#[derive(Debug)]
+pub struct FlowStop {
+    /// From 1.
+    pub number: usize,
+    pub tool: &'static str,
+    pub target: Option<Description<Phrase>>,
+    /// A failure, an error or a dialog that was not expected.
+    pub outcome: Result<Answer>,
 }
 
 /// A dialog holds the tab.
@@ -97,6 +171,8 @@ pub struct LoadedState {
     /// The names of the cookies that were left out.
     pub expired: Vec<String>,
     pub refused: Vec<String>,
+    /// The names of those that lost their `partitionKey`.
+    pub partitioned: Vec<String>,
     /// The file has IndexedDB data, which is not loaded.
     pub has_databases: bool,
 }
@@ -113,6 +189,9 @@ impl Answer {
                 let left_out =
                     !loaded.expired.is_empty() || !loaded.refused.is_empty() || loaded.has_databases;
                 left_out && loaded.cookies + loaded.origins == 0
+            }
+            Body::Flow(flow) => {
+                matches!(&**flow, FlowAnswer::Ran(run) | FlowAnswer::RanRows { last: run, .. } if run.stop.is_some())
             }
             _ => false,
         }

@@ -61,6 +61,20 @@ pub enum Refusal {
         selector: String,
         caveats: Vec<Caveat>,
     },
+    /// No match is where `within` says, or there are fewer than `nth`.
+    NotAmong {
+        within: Option<String>,
+        nth: Option<usize>,
+        total: usize,
+        candidates: Vec<Label>,
+    },
+    /// A flow's target fits `total` elements, and not one or `of`. The candidates are those, or the nearest.
+    NotAsDescribed {
+        total: usize,
+        of: Option<usize>,
+        candidates: Vec<Label>,
+        caveats: Vec<Caveat>,
+    },
     AmbiguousName {
         name: String,
         total: usize,
@@ -79,6 +93,9 @@ pub enum Refusal {
     NoEarlierPage,
     NoLaterPage,
     DialogOpen(OpenDialog),
+    PersonHasTab {
+        tab_id: String,
+    },
     NoDialog {
         tab_id: String,
     },
@@ -167,6 +184,8 @@ pub enum Interruption {
     },
     Closed(ClosedTab),
     Crashed(TabName),
+    /// A person took the tab while the call was under way.
+    Taken,
     BrowserLost(Vec<TabName>),
 }
 
@@ -228,6 +247,7 @@ impl Failure {
             Cause::Refusal(refusal) => refusal.kind(),
             Cause::Interruption(Interruption::HeldUp(_), _) => ErrorKind::DialogOpen,
             Cause::Interruption(Interruption::Closed(_), _) => ErrorKind::Closed,
+            Cause::Interruption(Interruption::Taken, _) => ErrorKind::Person,
             Cause::Interruption(Interruption::Crashed(_), _) => ErrorKind::Crashed,
             Cause::Interruption(Interruption::BrowserLost(_), _) => ErrorKind::Disconnected,
             Cause::Interruption(
@@ -290,14 +310,19 @@ impl Refusal {
             Self::UnknownRef { was_given: false, .. }
             | Self::NoSuchName { .. }
             | Self::NoSelectorMatch { .. }
+            | Self::NotAmong { .. }
+            | Self::NotAsDescribed { total: 0, .. }
             | Self::NoEarlierPage
             | Self::NoLaterPage
             | Self::NoDialog { .. }
             | Self::StepOpenedNoDialog => ErrorKind::NotFound,
-            Self::AmbiguousName { .. } | Self::AmbiguousSelector { .. } => ErrorKind::Ambiguous,
+            Self::AmbiguousName { .. } | Self::AmbiguousSelector { .. } | Self::NotAsDescribed { .. } => {
+                ErrorKind::Ambiguous
+            }
             Self::Target(_, obstacle) => obstacle.kind(),
             Self::DisabledAt { .. } => ErrorKind::Disabled,
             Self::DialogOpen(_) => ErrorKind::DialogOpen,
+            Self::PersonHasTab { .. } => ErrorKind::Person,
         }
     }
 }

@@ -14,5 +14,6 @@ mod session;
 pub mod tab;
 
 pub use self::session::{
-    Browser, Client, Options, Session, Tab, TabEntry, TabParts, routes, settings, storage,
+    Browser, Client, HIDDEN_TAB, Options, Session, Tab, TabEntry, TabParts, activity, routes, settings,
+    storage,
 };

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::output::{self, complain, print};
 use super::runner::{Runner, read_input};
-use crate::content::saved_text;
+use crate::content::{saved_text, text};
 use crate::error::{Error, Result};
 use crate::policy::files::Files;
 use crate::render::Reply;
@@ -20,7 +20,6 @@ use crate::timing::TIMING;
 use crate::tools::{self, Tool};
 
 pub const TOOL: &str = "markdown";
-const MAX_NAME_CHARS: usize = 60;
 
 pub fn add_to(command: Command) -> Command {
     let folder = Arg::new("out").long("out").value_name("FOLDER").value_parser(value_parser!(PathBuf));
@@ -69,11 +68,7 @@ pub async fn urls(words: Vec<String>, matches: &ArgMatches, has_page: bool) -> R
 fn file_name(url: &str, taken: &mut HashSet<String>) -> String {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
     let rest = rest.split('/').next().and_then(|host| host.rfind('@')).map_or(rest, |at| &rest[at..]);
-    let words: Vec<_> = rest.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = words.join("-").to_lowercase().chars().take(MAX_NAME_CHARS).collect();
-    let names =
-        (1..).map(|copy: u32| if copy == 1 { format!("{stem}.md") } else { format!("{stem}-{copy}.md") });
-    names.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default()
+    format!("{}.md", text::file_stem(rest, "page", taken))
 }
 
 fn record(url: &str, outcome: Result<Reply>, file: Option<&Path>) -> Result<Value> {
@@ -104,7 +99,7 @@ pub async fn run(
     let read = async |url: &String| {
         let mut arguments = arguments.clone();
         arguments.insert("url".into(), url.as_str().into());
-        (url.clone(), runner.call(tool, arguments, true).await)
+        (url.clone(), runner.call(tool, arguments, true, Default::default()).await)
     };
     let jobs = matches.get_one::<u8>("jobs").copied().unwrap_or(1);
     let mut outcomes = std::pin::pin!(futures::stream::iter(urls).map(read).buffered(jobs.into()));

@@ -37,7 +37,7 @@ pub struct Flags {
     webdriver_url: Option<String>,
     /// The engine to launch [default: the first one installed]
     #[arg(long, ignore_case = true)]
-    engine: Option<EngineKind>,
+    pub engine: Option<EngineKind>,
     /// The browser to launch, if not the first one found
     #[arg(long, value_name = "FILE")]
     browser_path: Option<PathBuf>,
@@ -190,7 +190,12 @@ impl Flags {
         let absolute = |path: &PathBuf| std::path::absolute(os::expand_path(path)).ok();
         Caller {
             working: std::env::current_dir().unwrap_or_default(),
-            allowed: self.allow_path.iter().filter_map(absolute).chain([std::env::temp_dir()]).collect(),
+            allowed: self
+                .allow_path
+                .iter()
+                .filter_map(absolute)
+                .chain(os::temporary_folders(std::env::consts::OS))
+                .collect(),
             timeout: options.timeout,
             session: options.session.clone(),
             search_url: options.search_url.clone(),
@@ -272,7 +277,7 @@ impl Flags {
                 ignores_https_errors: self.ignore_https_errors,
             },
             files,
-            secrets: secrets.into(),
+            secrets,
             tools: tools::offer(&self.tools)?,
             timeout: self.timeout,
             session: self.session.clone().filter(|name| !name.is_empty()),

@@ -6,12 +6,15 @@ use clap_complete::Shell;
 use super::config::{self, Defaults};
 use super::flags::Flags;
 use super::snippets::Host;
-use super::{background, bulk_markdown, subcommands};
+use super::{background, bulk_markdown, install, subcommands};
 use crate::error::Result;
 use crate::tools::{self, verify};
 
-/// The other flags would bury a tool's own in its help, and are in `jmcp --help`.
+/// The other flags would bury a tool's own in its help, and are in `jmcp help flags`.
 const EVERYDAY_FLAGS: [&str; 4] = ["session", "json", "once", "timeout"];
+
+/// A topic of `help`, and no command.
+pub const FLAGS: &str = "flags";
 
 fn own(name: &'static str, about: &'static str, example: &str) -> Command {
     Command::new(name).about(about).after_help(format!("Example:\n  jmcp {example}"))
@@ -31,7 +34,9 @@ pub fn command(config: &Defaults, words: &[String]) -> Command {
     let inside = Command::new(verify::INSIDE)
         .arg(Arg::new("probe").value_parser(value_parser!(u16)).required(true))
         .arg(Arg::new("in_namespace").value_parser(value_parser!(bool)).required(true));
-    let hidden = [Command::new("reference"), Command::new(background::SERVER), inside];
+    let flags =
+        Command::new(FLAGS).about("The flags of every command").help_template("{about}\n\n{all-args}");
+    let hidden = [Command::new("reference"), Command::new(background::SERVER), inside, flags];
     let serve = own(
         "serve",
         "Run the MCP server, on standard input and output or over HTTP.",
@@ -39,6 +44,7 @@ pub fn command(config: &Defaults, words: &[String]) -> Command {
     );
     let others = [
         own("status", "Whether a browser runs in the background, and its tabs.", "status --json"),
+        own("view", "Print a link at which to watch the background browser, and to take a tab over.", "view"),
         own("stop", "Close the background browser and its tabs.", "stop"),
         own(
             "doctor",
@@ -51,22 +57,31 @@ pub fn command(config: &Defaults, words: &[String]) -> Command {
             "config cursor --headed",
         )
         .arg(client),
+        install::add_to(own(
+            "install",
+            "Download a browser into your cache, where later launches find it.",
+            "install camoufox",
+        )),
         own("completions", "Print a shell's completions.", "completions zsh > ~/.zfunc/_jmcp").arg(shell),
     ];
     Flags::add_to(Command::new("jmcp"), config)
         .mut_args(|flag| {
-            let is_hidden = flag.is_hide_set() || (is_brief && !EVERYDAY_FLAGS.contains(&flag.get_id().as_str()));
+            let is_hidden =
+                flag.is_hide_set() || (is_brief && !EVERYDAY_FLAGS.contains(&flag.get_id().as_str()));
             flag.hide(is_hidden)
         })
         .version(env!("CARGO_PKG_VERSION"))
-        .about("A real browser for AI agents, as an MCP server and on the command line")
-        .long_about(None)
-        .after_help("Commands share a browser in the background until `jmcp stop`.\n\nExample:\n  jmcp goto example.com\n  jmcp click e1\n  jmcp markdown | less")
+        .override_help(include_str!("help.txt"))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
         .subcommands(Some(serve).filter(is_wanted))
-        .subcommands(tools::ALL.iter().filter(|tool| !is_brief || named.iter().any(|one| one.name == tool.name)).map(of_tool))
+        .subcommands(
+            tools::ALL
+                .iter()
+                .filter(|tool| !is_brief || named.iter().any(|one| one.name == tool.name))
+                .map(of_tool),
+        )
         .subcommands(others.into_iter().chain(hidden.map(|command| command.hide(true))).filter(is_wanted))
 }
 

@@ -6,12 +6,16 @@ mod config;
 mod doctor;
 mod flags;
 mod grammar;
+mod install;
 mod output;
 mod runner;
 mod serve;
+mod shared;
 mod snippets;
 mod status;
+mod steps;
 mod subcommands;
+mod whole_extraction;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -26,6 +30,7 @@ use self::background::{Background, Settings};
 use self::flags::Flags;
 use self::output::{complain, print};
 use self::runner::Runner;
+use crate::browser::page::pdf;
 use crate::browser::{Browser, Client};
 use crate::error::{Error, Result};
 use crate::launch::scratch;
@@ -38,6 +43,19 @@ const INTERRUPTED: u8 = 130;
 
 /// Runs the `jmcp` command with the process's arguments.
 pub fn main() -> ExitCode {
+    if !cfg!(windows) {
+        return run_to_end();
+    }
+    // The main thread has 1 MiB of stack there, and 8 MiB elsewhere.
+    let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(run_to_end);
+    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(ExitCode::FAILURE)
+}
+
+fn run_to_end() -> ExitCode {
+    if let Some(code) = pdf::serve_if_asked() {
+        return code;
+    }
+    crate::os::tune_allocator();
     // One thread keeps calls in the order they came, and saves the wake-ups between threads.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
@@ -96,11 +114,22 @@ async fn run() -> anyhow::Result<ExitCode> {
         match (name, tools::find(&name.replace('-', "_"))) {
             (_, Some(tool)) => Ok(run_tool(tool, &browser, &flags, settings, matches).await?),
             ("doctor", _) => Ok(doctor::run((**browser.options()).clone(), flags.json).await),
+            ("install", _) => {
+                install::run(matches, flags.engine, flags.json).await.map(|()| ExitCode::SUCCESS)
+            }
             ("status", _) => Ok(output::report(
                 status::status(flags.caller(browser.options()), flags.json).await.unwrap_or_else(Into::into),
                 flags.json,
                 false,
             )),
+            ("view", _) => Ok(output::report(
+                shared::print_view(&flags, browser.options(), &settings).await?,
+                flags.json,
+                false,
+            )),
+            _ if flags.serving.shared => {
+                shared::serve(&flags, browser.options(), &settings).await.map(|()| ExitCode::SUCCESS)
+            }
             _ => flags.serving.clone().run(&browser, flags.idle_timeout).await.map(|()| ExitCode::SUCCESS),
         }
     };
@@ -118,6 +147,11 @@ async fn run() -> anyhow::Result<ExitCode> {
 fn plain_text(name: &str, matches: &ArgMatches) -> Option<String> {
     Some(match name {
         "reference" => tools::reference::markdown(),
+        grammar::FLAGS => {
+            let mut all = grammar::command(&Vec::new(), &[]);
+            all.build();
+            all.find_subcommand_mut(name)?.render_help().to_string()
+        }
         "config" => {
             let (snippet, place) = snippets::snippet(*matches.get_one("client")?, matches);
             complain(&format!("add this to {place}:"));
@@ -141,7 +175,10 @@ async fn run_tool(
 ) -> Result<ExitCode> {
     let background = (!flags.once && tool.name != verify::VERIFY.name).then(Background::new).transpose()?;
     let is_running = || background.as_ref().is_some_and(|background| background.running().is_some());
-    let words = subcommands::words(matches);
+    let (mut arguments, mut words) = subcommands::flags_and_words(tool, matches);
+    if tool.name == steps::TOOL {
+        steps::add_to(&mut arguments, std::mem::take(&mut words)).await?;
+    }
     let urls = match tool.name {
         bulk_markdown::TOOL => bulk_markdown::urls(words.clone(), matches, is_running()).await?,
         _ => None,
@@ -162,17 +199,7 @@ async fn run_tool(
         None => Runner::Own(Client::lifelong(browser)),
     };
     match urls {
-        Some(urls) => {
-            bulk_markdown::run(
-                &runner,
-                tool,
-                subcommands::arguments(tool, matches, Vec::new())?,
-                &urls,
-                matches,
-                flags.json,
-            )
-            .await
-        }
-        None => runner.run(tool, subcommands::arguments(tool, matches, words)?, flags.json).await,
+        Some(urls) => bulk_markdown::run(&runner, tool, arguments, &urls, matches, flags.json).await,
+        None => runner.run(tool, subcommands::add_words(tool, arguments, words)?, flags.json).await,
     }
 }

@@ -7,6 +7,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+use crate::browser::tab::{Count, Meter};
 use crate::render::{Facts, Format, Reply};
 use crate::timing::TIMING;
 
@@ -104,15 +105,28 @@ pub fn report(reply: Reply, json: bool, is_tree: bool) -> ExitCode {
 
 /// It draws nothing unless standard error is a terminal, and clears itself when dropped.
 pub fn progress(length: u64, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(length).with_style(style(template)).with_finish(ProgressFinish::AndClear)
 }
 
-/// Spins until it is dropped.
-pub async fn spinner(doing: &'static str) -> std::convert::Infallible {
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+/// Spins until it is dropped, and becomes a bar once the call counts something.
+pub async fn spinner(doing: &'static str, meter: &Meter) -> std::convert::Infallible {
     tokio::time::sleep(TIMING.spinner_delay).await;
     let spinner = progress(0, "{spinner} {msg} {elapsed}").with_message(doing);
     loop {
+        if let Some(Count { done, total }) = meter.get() {
+            spinner.set_style(style(if total.is_some() {
+                "{bar:30} {pos}/{len} {elapsed}"
+            } else {
+                "{spinner} {msg} {pos} {elapsed}"
+            }));
+            spinner.set_length(total.unwrap_or_default() as u64);
+            spinner.set_position(done as u64);
+        }
+        meter.take_notices().iter().for_each(|notice| spinner.suspend(|| complain(notice)));
         spinner.tick();
         tokio::time::sleep(TIMING.spinner_frame).await;
     }

@@ -1,18 +1,17 @@
 //! Runs a tool for a command: in the background browser, or in one of the command's own.
 
 use std::io::{IsTerminal, Read};
-use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::{Map, Value};
 
 use super::background::{Background, Settings};
 use super::output::{self, report};
+use super::whole_extraction;
 use crate::browser::Client;
-use crate::content::saved_text;
+use crate::browser::tab::Meter;
 use crate::error::{Error, Result};
 use crate::mcp::local::Caller;
-use crate::policy::files::Files;
 use crate::render::Reply;
 use crate::tools::{self, CallOptions, TabChoice, Tool};
 
@@ -36,6 +35,7 @@ impl Runner {
         tool: &'static Tool,
         arguments: Map<String, Value>,
         aside: bool,
+        meter: Meter,
     ) -> Result<Reply> {
         match self {
             Self::Own(client) => {
@@ -44,22 +44,33 @@ impl Runner {
                     client,
                     tool.name,
                     arguments.into(),
-                    CallOptions { tab, ..CallOptions::default() },
+                    CallOptions { tab, meter, ..CallOptions::default() },
                 )
                 .await)
             }
             Self::Shared { background, settings, caller } => {
                 let (socket, caller) =
                     (background.connect(settings).await?, Caller { aside, ..caller.clone() });
-                let calling = tokio::task::spawn_blocking(move || caller.call(socket, tool.name, arguments));
+                let calling =
+                    tokio::task::spawn_blocking(move || caller.call(socket, tool.name, arguments, &meter));
                 calling.await.map_err(|error| Error::Internal(error.to_string()))
             }
         }
     }
 
     /// A browser of the command's own ends with it, so its downloads are awaited.
-    async fn call_to_end(&self, tool: &'static Tool, arguments: Map<String, Value>) -> Result<Reply> {
-        let reply = self.call(tool, arguments, false).await?;
+    async fn call_to_end(
+        &self,
+        tool: &'static Tool,
+        arguments: Map<String, Value>,
+        meter: &Meter,
+    ) -> Result<Reply> {
+        let call = |arguments| self.call(tool, arguments, false, meter.clone());
+        let reply = if tool.name == whole_extraction::TOOL {
+            whole_extraction::run(call, arguments).await?
+        } else {
+            call(arguments).await?
+        };
         Ok(if let Self::Own(client) = self { tools::await_downloads(client, reply).await } else { reply })
     }
 
@@ -69,17 +80,23 @@ impl Runner {
         mut arguments: Map<String, Value>,
         json: bool,
     ) -> Result<ExitCode> {
-        suit_a_shell(tool, &mut arguments).await?;
+        suit_a_shell(tool, &mut arguments);
         tools::check(tool, arguments.clone())?;
+        if tool.name == "handoff" && matches!(self, Self::Own(_)) {
+            return Err(Error::Input(
+                "The browser of --once would end before a person could use it. Leave --once out.".into(),
+            ));
+        }
+        let meter = Meter::with_notices();
         let outcome = tokio::select! {
-            outcome = self.call_to_end(tool, arguments) => outcome?,
-            never = output::spinner(tool.name) => match never {},
+            outcome = self.call_to_end(tool, arguments, &meter) => outcome?,
+            never = output::spinner(tool.name, &meter) => match never {},
         };
         Ok(report(outcome, json, !matches!(tool.name, "markdown" | "search" | "console")))
     }
 }
 
-async fn suit_a_shell(tool: &Tool, arguments: &mut Map<String, Value>) -> Result<()> {
+fn suit_a_shell(tool: &Tool, arguments: &mut Map<String, Value>) {
     let text = |name| arguments.get(name).and_then(Value::as_str);
     let (name, value) = match tool.name {
         // A terminal cannot show the image.
@@ -99,23 +116,16 @@ async fn suit_a_shell(tool: &Tool, arguments: &mut Map<String, Value>) -> Result
             )
         }
         // A pager or a file wants the whole page.
-        "markdown" if text("max_chars").is_none() && !std::io::stdout().is_terminal() => {
+        "markdown"
+            if text("max_chars").is_none()
+                && text("crawl").and(text("query")).is_none()
+                && !std::io::stdout().is_terminal() =>
+        {
             ("max_chars", 0.into())
         }
-        "batch" => match text("steps") {
-            Some("-") => ("steps", steps("standard input", &read_input().await?)?),
-            None if !std::io::stdin().is_terminal() => {
-                ("steps", steps("standard input", &read_input().await?)?)
-            }
-            Some(path) if !path.trim_start().starts_with('[') => {
-                ("steps", steps(path, &Files::read(Path::new(path))?)?)
-            }
-            _ => return Ok(()),
-        },
-        _ => return Ok(()),
+        _ => return,
     };
     arguments.insert(name.into(), value);
-    Ok(())
 }
 
 /// On another thread, so that Ctrl-C is heard meanwhile.
@@ -126,18 +136,4 @@ pub async fn read_input() -> Result<Vec<u8>> {
     };
     let outcome = tokio::task::spawn_blocking(read).await.map_err(Into::into).and_then(|read| read);
     outcome.map_err(|cause| Error::File(format!("Cannot read standard input: {cause}.")))
-}
-
-/// A JSON list of steps, an object with one as `steps`, or a step on each line.
-fn steps(source: &str, bytes: &[u8]) -> Result<Value> {
-    let text = saved_text::decode(bytes).map_err(|flaw| Error::Input(format!("{source}, {flaw}.")))?;
-    let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
-    let mut values =
-        values.map_err(|error| Error::Input(format!("The steps in {source} are not JSON: {error}.")))?;
-    Ok(match &mut values[..] {
-        [] => return Err(Error::Input(format!("There are no steps in {source}."))),
-        [list @ Value::Array(_)] => list.take(),
-        [Value::Object(whole)] if whole.contains_key("steps") => whole.remove("steps").unwrap_or_default(),
-        _ => values.into(),
-    })
 }

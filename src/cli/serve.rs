@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 
 use super::flags::seconds;
@@ -11,6 +12,7 @@ use crate::browser::Browser;
 use crate::mcp::Server;
 use crate::mcp::http::{self, Access, Address, Listener};
 use crate::timing::TIMING;
+use crate::view;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Transport {
@@ -38,9 +40,19 @@ pub struct Serving {
     /// Close a session that has been idle this long [default: 1800 over HTTP]
     #[arg(long, value_name = "SECONDS", value_parser = |text: &str| seconds(text, 31_536_000))]
     session_ttl: Option<Duration>,
+    /// Use the background browser, which other agents and commands use too
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    pub shared: bool,
+    /// Print a link to the live view on standard error
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    pub view: bool,
     /// go-juggler-mcp's REST service, which jmcp does without
     #[arg(long, hide = true)]
     addr: Option<String>,
+}
+
+pub fn tell_view(link: &str) {
+    complain(&format!("the live view is at {link}"));
 }
 
 impl Serving {
@@ -56,12 +68,20 @@ impl Serving {
         let ttl = self.session_ttl.or(self.is_remote().then_some(TIMING.session_ttl));
         let serving = async {
             if !self.is_remote() {
+                if self.view {
+                    tell_view(&view::link(browser).await?);
+                }
                 return Server::new(browser.clone()).serve_stdio().await;
             }
             let token = self.token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
             let access = Access::new(token, self.allow_origin, self.http_host, &self.http_addr)?;
             let listener = Listener::bind(&self.http_addr, access.has_token()).await?;
             complain(&listener.notice);
+            match (self.view, access.has_token()) {
+                (true, true) => tell_view(&browser.view_key.link(&listener.origin)),
+                (true, false) => tell_view(&view::link(browser).await?),
+                (false, _) => {}
+            }
             Ok(http::serve(listener, access, ttl.unwrap_or(TIMING.session_ttl), browser.clone()).await?)
         };
         tokio::select! {

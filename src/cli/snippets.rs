@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use clap::parser::ValueSource;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::config;
 use super::flags::Flags;
@@ -34,34 +34,46 @@ fn arguments(matches: &clap::ArgMatches) -> Vec<String> {
     arguments
 }
 
+/// What the browser needs of this shell's environment, since a client passes a server few variables.
+fn environment(matches: &clap::ArgMatches) -> Map<String, Value> {
+    const FOR_A_WINDOW: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
+    let wanted = FOR_A_WINDOW.into_iter().filter(|_| cfg!(target_os = "linux") && matches.get_flag("headed"));
+    wanted.filter_map(|name| Some((name.into(), std::env::var(name).ok()?.into()))).collect()
+}
+
 /// The snippet, and where it goes.
 pub fn snippet(host: Host, matches: &clap::ArgMatches) -> (String, &'static str) {
     // A desktop app does not have the shell's PATH.
     let program = std::env::current_exe().map_or("jmcp".into(), |path| path.to_string_lossy().into_owned());
-    let arguments = arguments(matches);
-    let common = format!("{:#}", json!({"mcpServers": {"jmcp": {"command": program, "args": arguments}}}));
+    let (arguments, environment) = (arguments(matches), environment(matches));
+    let settings = |servers: &str, mut server: Value, variables: &str| {
+        if !environment.is_empty() {
+            server[variables] = environment.clone().into();
+        }
+        format!("{:#}", json!({servers: {"jmcp": server}}))
+    };
+    let common = settings("mcpServers", json!({"command": program, "args": arguments}), "env");
     match host {
         Host::ClaudeDesktop => (common, "claude_desktop_config.json (Settings, Developer, Edit Config)"),
         Host::ClaudeCode => (common, ".mcp.json in your project"),
         Host::Cursor => (common, "~/.cursor/mcp.json"),
         Host::Vscode => (
-            format!(
-                "{:#}",
-                json!({"servers": {"jmcp": {"type": "stdio", "command": program, "args": arguments}}})
-            ),
+            settings("servers", json!({"type": "stdio", "command": program, "args": arguments}), "env"),
             ".vscode/mcp.json",
         ),
         // JSON's strings and lists are TOML's too.
-        Host::Codex => (
-            format!("[mcp_servers.jmcp]\ncommand = {}\nargs = {}", json!(program), json!(arguments)),
-            "~/.codex/config.toml",
-        ),
+        Host::Codex => {
+            let variables: String =
+                environment.iter().map(|(name, value)| format!("\nenv.{name} = {value}")).collect();
+            let (program, arguments) = (json!(program), json!(arguments));
+            (
+                format!("[mcp_servers.jmcp]\ncommand = {program}\nargs = {arguments}{variables}"),
+                "~/.codex/config.toml",
+            )
+        }
         Host::Opencode => {
             let command = [vec![program], arguments].concat();
-            (
-                format!("{:#}", json!({"mcp": {"jmcp": {"type": "local", "command": command}}})),
-                "opencode.json",
-            )
+            (settings("mcp", json!({"type": "local", "command": command}), "environment"), "opencode.json")
         }
     }
 }

@@ -23,7 +23,7 @@ pub async fn status(caller: Caller, json: bool) -> Result<Reply> {
     };
     let asking = tokio::task::spawn_blocking(move || {
         ["health", "list_tabs"].map(|name| {
-            let answer = caller.call(background.running()?.0, name, Map::new());
+            let answer = caller.call(background.running()?.0, name, Map::new(), &Default::default());
             serde_json::from_str::<Value>(&answer.text).ok()
         })
     });

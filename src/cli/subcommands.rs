@@ -23,12 +23,13 @@ pub fn command(tool: &Tool) -> Command {
         .map(String::from)
         .chain(tool.positionals.iter().map(|name| name.to_uppercase()))
         .collect();
-    if !words.is_empty() {
+    let has_words = !words.is_empty();
+    if has_words {
         let words = Arg::new(WORDS).value_name(words.join("] [")).num_args(1..).allow_negative_numbers(true);
         command =
             command.arg(words.help("The main arguments, which also have flags").action(ArgAction::Append));
     }
-    command.args(own_flags(tool).map(flag))
+    command.args(own_flags(tool).map(|param| flag(param, has_words)))
 }
 
 /// `--session` is a flag of every command already.
@@ -38,29 +39,29 @@ fn own_flags(tool: &Tool) -> impl Iterator<Item = &'static Param> {
 
 /// Where the other words are optional too, a target could not be told from them.
 fn takes_target_word(tool: &Tool) -> bool {
-    let required = |name: &&str| tool.params().any(|param| param.name == *name && param.required);
-    tool.targets != Targets::No && tool.positionals.iter().all(required)
+    tool.targets != Targets::No && tool.positionals.iter().all(|name| is_required(tool, name))
 }
 
-fn flag(param: &'static Param) -> Arg {
+fn is_required(tool: &Tool, name: &str) -> bool {
+    tool.params().any(|param| param.name == name && param.required)
+}
+
+/// Beside words, a switch takes the one after it only if [`flags_and_words`] finds it to be its value.
+fn flag(param: &'static Param, has_words: bool) -> Arg {
     let help = [param.help.clone(), param.kind.describe()].into_iter().find(|help| !help.is_empty());
     let arg = Arg::new(param.name.as_str()).long(param.name.replace('_', "-")).help(help.unwrap_or_default());
     let arg = if param.name.contains('_') { arg.alias(param.name.as_str()) } else { arg };
     match param.kind {
         Kind::Flag => {
-            arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL")
+            arg.num_args(0..=1).require_equals(has_words).default_missing_value("true").value_name("BOOL")
         }
         Kind::Texts => arg.action(ArgAction::Append),
         _ => arg.allow_hyphen_values(true),
     }
 }
 
-pub fn words(matches: &ArgMatches) -> Vec<String> {
-    matches.try_get_many::<String>(WORDS).ok().flatten().into_iter().flatten().cloned().collect()
-}
-
-/// The tool's arguments, as text: the dispatcher gives them their types.
-pub fn arguments(tool: &Tool, matches: &ArgMatches, words: Vec<String>) -> Result<Map<String, Value>> {
+/// The arguments that were given by flags, as text, and the other words. The dispatcher gives them their types.
+pub fn flags_and_words(tool: &Tool, matches: &ArgMatches) -> (Map<String, Value>, Vec<String>) {
     let texts = |id: &str| {
         matches.try_get_many::<String>(id).ok().flatten().into_iter().flatten().cloned().collect::<Vec<_>>()
     };
@@ -72,18 +73,58 @@ pub fn arguments(tool: &Tool, matches: &ArgMatches, words: Vec<String>) -> Resul
             (_, [.., last]) => arguments.insert(param.name.clone(), last.as_str().into()),
         };
     }
+    let mut words = texts(WORDS);
+    let mut places: Vec<_> =
+        if words.is_empty() { Vec::new() } else { matches.indices_of(WORDS).into_iter().flatten().collect() };
+    // In `type e4 --submit true`, the last word is needed as the text.
+    let required = open_positionals(tool, &arguments).filter(|name| is_required(tool, name)).count();
+    let needed = required + usize::from(required > 0 && lacks_target(tool, &arguments));
+    for switch in own_flags(tool).filter(|param| param.kind == Kind::Flag) {
+        let next = matches
+            .index_of(&switch.name)
+            .and_then(|index| places.iter().position(|&place| place == index + 1));
+        if let Some(at) = next.filter(|&at| words.len() > needed && matches!(&*words[at], "true" | "false")) {
+            places.remove(at);
+            arguments.insert(switch.name.clone(), words.remove(at).into());
+        }
+    }
+    (arguments, words)
+}
+
+fn open_positionals(tool: &Tool, arguments: &Map<String, Value>) -> impl Iterator<Item = &'static str> {
+    tool.positionals.iter().copied().filter(|name| !arguments.contains_key(*name))
+}
+
+fn lacks_target(tool: &Tool, arguments: &Map<String, Value>) -> bool {
+    takes_target_word(tool) && !TARGET.iter().any(|name| arguments.contains_key(*name))
+}
+
+/// Gives each word to the argument whose place it has.
+pub fn add_words(
+    tool: &Tool,
+    mut arguments: Map<String, Value>,
+    mut words: Vec<String>,
+) -> Result<Map<String, Value>> {
+    // A cut answer says to go on with `snapshot brief offset=41`, which must work as it stands.
+    let offset = words.last().and_then(|word| word.strip_prefix("offset=")?.parse::<u64>().ok());
+    let takes = |name| tool.params().any(|param| param.name == name);
+    if let Some(offset) = offset.filter(|_| takes("offset")) {
+        words.pop();
+        arguments.insert("offset".into(), offset.into());
+        arguments
+            .extend(words.pop_if(|word| word == "brief" && takes("brief")).map(|flag| (flag, true.into())));
+    }
     let mut words = words.into_iter();
-    let open: Vec<_> = tool.positionals.iter().filter(|name| !arguments.contains_key(**name)).collect();
-    let has_target = TARGET.iter().any(|name| arguments.contains_key(*name));
-    if takes_target_word(tool) && !has_target && words.len() > open.len() {
+    let open: Vec<_> = open_positionals(tool, &arguments).collect();
+    if lacks_target(tool, &arguments) && words.len() > open.len() {
         let word = words.next().unwrap_or_default();
         arguments.insert(if Target::parse_ref(&word).is_some() { "ref" } else { "name" }.into(), word.into());
     }
     for name in open {
         let takes_rest =
-            tool.params().any(|param| param.name == *name && param.kind == Kind::Texts) && words.len() > 0;
+            tool.params().any(|param| param.name == name && param.kind == Kind::Texts) && words.len() > 0;
         let value = if takes_rest { Some(words.by_ref().collect()) } else { words.next().map(Value::from) };
-        arguments.extend(value.map(|value| ((*name).to_owned(), value)));
+        arguments.extend(value.map(|value| (name.to_owned(), value)));
     }
     match words.next() {
         Some(extra) => {

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::pdf::Flaw;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caveat {
     /// A bot check or a block page stands in for the content.
@@ -15,6 +17,7 @@ pub enum Caveat {
     BehindModal,
     /// The address is a file of this type, which has no text.
     Media(String),
+    Pdf(Flaw),
     /// After so many seconds the page goes to this address, or loads itself again.
     Refresh {
         seconds: u32,

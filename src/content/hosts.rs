@@ -135,7 +135,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::content::seeded())]
+        #![proptest_config(crate::content::fuzzing::seeded())]
 
         #[test]
         fn subdomains_are_allowed_lookalikes_are_not_and_a_block_wins(

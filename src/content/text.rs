@@ -5,13 +5,19 @@ use std::fmt::Write;
 
 /// The most characters in one answer, in a page answer, and in an effect.
 pub const ANSWER_CHARS: usize = 20_000;
-pub const PAGE_CHARS: usize = 8_000;
-pub const EFFECT_CHARS: usize = 4_000;
+pub const PAGE_CHARS: usize = 3_000;
+pub const EFFECT_CHARS: usize = 3_000;
+/// A page answer or an effect of up to this many is printed whole.
+pub const SMALL_CHARS: usize = 1_000;
+/// Long lists are shortened until a page answer or an effect has no more than this.
+pub const BRIEF_CHARS: usize = 1_400;
 /// Kept free for the line that says how to get the rest.
 pub const CUT_NOTE_CHARS: usize = 140;
 
 /// A pattern in which `*` stands for anything. `?` is part of many URLs, so it stands for itself.
 pub type UrlGlob = wildmatch::WildMatchPattern<'*', '\0'>;
+
+const FILE_STEM_CHARS: usize = 60;
 
 /// Puts text in quotes so that it can pass neither for a line of a tree nor for a ref.
 pub fn quote(text: &str) -> String {
@@ -67,6 +73,22 @@ pub fn fold(text: &str) -> String {
     tidy(text).to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"")
 }
 
+/// Whether `part` stands in `text` without cutting a run of the characters that `joins` accepts.
+pub fn has_uncut(text: &str, part: &str, joins: fn(char) -> bool) -> bool {
+    let is_cut =
+        |inner: Option<char>, outer: Option<char>| inner.is_some_and(joins) && outer.is_some_and(joins);
+    !part.is_empty()
+        && text.match_indices(part).any(|(at, _)| {
+            !is_cut(part.chars().next(), text[..at].chars().next_back())
+                && !is_cut(part.chars().next_back(), text[at + part.len()..].chars().next())
+        })
+}
+
+/// Whether `part` stands in `text` as whole words.
+pub fn has_words(text: &str, part: &str) -> bool {
+    has_uncut(text, part, char::is_alphanumeric)
+}
+
 /// What `max_chars` means: absent is the usual limit, and 0 is none.
 pub fn budget(max_chars: Option<usize>) -> usize {
     match max_chars {
@@ -102,6 +124,15 @@ pub fn excerpt(text: &str, offset: usize, budget: usize) -> Option<Excerpt> {
         chars_left: left.chars().count(),
         next_offset: offset + shown.chars().count(),
     })
+}
+
+/// The words of `text` as a file's name that is safe on every system, and that is not among `taken`.
+pub fn file_stem(text: &str, otherwise: &str, taken: &mut std::collections::HashSet<String>) -> String {
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = words.join("-").to_lowercase().chars().take(FILE_STEM_CHARS).collect();
+    let stem = if stem.is_empty() { otherwise } else { &stem };
+    let stems = (1..).map(|copy: u32| if copy == 1 { stem.to_owned() } else { format!("{stem}-{copy}") });
+    stems.into_iter().find(|stem| taken.insert(stem.clone())).unwrap_or_default()
 }
 
 pub fn count(number: usize, noun: &str) -> String {

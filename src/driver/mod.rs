@@ -5,3 +5,6 @@ pub mod cdp;
 mod fields;
 pub mod juggler;
 mod prompts;
+
+/// For [`Page::evaluate_in_viewer`](crate::engine::Page::evaluate_in_viewer).
+pub const VIEWER_FILE: &str = include_str!("js/viewer_file.js");

@@ -9,6 +9,10 @@ use super::{FrameId, Interception, NodeId, Page};
 pub type RequestId = String;
 pub type Headers = Vec<(String, String)>;
 
+pub fn header<'a>(headers: &'a Headers, wanted: &str) -> Option<&'a str> {
+    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.as_str())
+}
+
 /// Receives a page's events. A driver delivers each one before any reply that followed it on the
 /// wire, so a finished call proves that earlier events have been seen. Must not block.
 pub trait Observer: Send + Sync {

@@ -54,6 +54,8 @@ bitflags::bitflags! {
         const TOUCH = 1 << 13;
         /// [`Page::set_files`] takes a folder for an input that asks for one.
         const FOLDERS = 1 << 14;
+        /// A key that is never released has no effect on later input.
+        const STATELESS_KEYS = 1 << 15;
     }
 }
 
@@ -187,10 +189,25 @@ pub struct Capture {
     pub jpeg_quality: Option<u8>,
 }
 
+/// The viewport as it was drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    pub jpeg_base64: String,
+    /// Its width and height in the pixels that input is given in.
+    pub size: Point,
+}
+
+/// Must not block.
+pub type FrameSink = Box<dyn Fn(Frame) + Send>;
+
 #[async_trait]
 pub trait Page: Send + Sync {
     fn abilities(&self) -> Abilities;
     fn main_frame(&self) -> FrameId;
+    /// Whether the browser runs on macOS, which need not be where jmcp does.
+    fn is_on_macos(&self) -> bool {
+        cfg!(target_os = "macos")
+    }
 
     /// Starts a navigation. One that is known to have failed is an error; events tell the rest.
     async fn navigate(&self, url: &str) -> Result<()>;
@@ -205,6 +222,11 @@ pub trait Page: Send + Sync {
     /// Runs `source` in the page's own world, and passes its value to the function `finish`,
     /// which returns a string or a promise of one.
     async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated>;
+    /// Calls `function` where the browser's PDF viewer runs, and gives the text that it returns.
+    async fn evaluate_in_viewer(&self, function: &'static str) -> Result<String> {
+        let (Evaluated::Value(text) | Evaluated::SyntaxError(text)) = self.evaluate("({})", function).await?;
+        Ok(text)
+    }
     /// Ends a script that does not return.
     async fn interrupt(&self) -> Result<()>;
 
@@ -230,6 +252,10 @@ pub trait Page: Send + Sync {
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
 
     async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>>;
+    /// Sends a picture whenever the page is drawn anew, until it is called with `None`. False if the engine cannot.
+    async fn screencast(&self, _: Option<FrameSink>) -> Result<bool> {
+        Ok(false)
+    }
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>>;
     async fn response_body(&self, request: &RequestId) -> Result<ResponseBody>;
 

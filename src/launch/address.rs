@@ -12,7 +12,7 @@ use url::Url;
 use crate::error::{Error, Result};
 use crate::os;
 use crate::timing::TIMING;
-use crate::wire::transport::http;
+use crate::wire::transport::{http, socket};
 
 const PORT_FILE: &str = "DevToolsActivePort";
 const BIDI_PORT_FILE: &str = "WebDriverBiDiServer.json";
@@ -141,7 +141,7 @@ async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<
             "{} was not written by the browser that is now at {address}. Restart that profile's browser, \
              or use --cdp-url {address}.",
             file.display(),
-            address = http::address(&url)
+            address = socket::address(&url)
         )));
     }
     Ok(Endpoint { url: url.into() })
@@ -213,7 +213,7 @@ fn prefix(url: &Url) -> &str {
 fn socket_url(given: &Url) -> Url {
     let mut url = given.clone();
     // Cannot fail: `parse` admits only schemes that convert into each other.
-    let _ = url.set_scheme(if http::is_secure(given) { "wss" } else { "ws" });
+    let _ = url.set_scheme(if socket::is_secure(given) { "wss" } else { "ws" });
     url
 }
 

@@ -46,6 +46,17 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
 ];
 
+/// What a system needs besides.
+fn system_flags(os: &str) -> &'static [&'static str] {
+    match os {
+        // A container's /dev/shm is too small for a large page.
+        "linux" => &["--disable-dev-shm-usage"],
+        // In an administrator's shell, Chrome would start itself anew and exit.
+        "windows" => &["--do-not-de-elevate"],
+        _ => &[],
+    }
+}
+
 /// Without a window, pages are told that there is no pointer, and their hover styles never apply.
 const WITH_MOUSE: &str =
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
@@ -66,6 +77,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
+    // On macOS, a Chrome that is killed would leave a copy of itself.
+    "MacAppCodeSignClone",
     // These load two hidden pages for each window, which slows the start and every navigation.
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxPopup",
@@ -93,8 +106,8 @@ async fn launch_over(
     options: &LaunchOptions,
     inherit_pipe: fn(&mut Command) -> io::Result<Option<Transport>>,
 ) -> Result<(Transport, Process)> {
-    let mut command = Command::new(find::chromium(options.browser_path.as_deref())?);
-    let scratch = Scratch::new()?;
+    let program = find::chromium(options.browser_path.as_deref())?;
+    let (mut command, scratch) = (Command::new(&program), Scratch::shared_with(&program)?);
     let profile = profile::folder(options, scratch.path());
     prepare(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
     command.args(arguments(options, &profile));
@@ -114,7 +127,7 @@ async fn launch_over(
     }
     command.arg("--remote-debugging-port=0");
     let stale = address::active_port(&profile).ok();
-    let process = Process::spawn(command, scratch)?;
+    let process = Process::spawn(command, scratch)?.with_watchdog(0);
     let published = || address::active_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
     process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
     match published() {
@@ -133,7 +146,8 @@ fn prepare(profile: &Path) -> io::Result<()> {
 }
 
 fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
-    let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.to_owned()).collect();
+    let mut flags: Vec<String> =
+        FLAGS.iter().chain(system_flags(std::env::consts::OS)).map(|&flag| flag.to_owned()).collect();
     // Without its keychain, a profile from elsewhere could not decrypt its cookies and would drop them.
     if profile::is_own(profile) {
         flags.extend(["--password-store=basic", "--use-mock-keychain"].map(String::from));
@@ -245,6 +259,12 @@ mod tests {
         prepare(profile.path()).unwrap();
         assert_eq!(fs::read_dir(profile.path()).unwrap().count(), 1);
         assert!(!arguments(&offline(), profile.path()).contains(&"--use-mock-keychain".into()));
+    }
+
+    #[test]
+    fn each_system_gets_its_own_flags() {
+        let flags = ["linux", "macos", "windows"].map(|os| system_flags(os).join(" "));
+        assert_eq!(flags, ["--disable-dev-shm-usage", "", "--do-not-de-elevate"]);
     }
 
     #[test]

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 
-use super::filter_proxy::Upstream;
 use super::process::{LaunchOptions, Process};
 use super::{address, camoufox, chromium, find, firefox, lightpanda};
 use crate::driver::bidi::Bidi;
@@ -95,7 +94,7 @@ impl EngineKind {
                 )
             }
             Self::Camoufox => {
-                let proxy = options.proxy.as_deref().map(Upstream::parse).transpose()?.map(|proxy| proxy.url);
+                let proxy = options.parsed_proxy()?.map(|proxy| proxy.url);
                 let camoufox::Launched { transport, process, identity, has_first_tab } =
                     camoufox::launch(options).await?;
                 let start = juggler::LaunchFacts { has_identity: identity.is_some(), has_first_tab, proxy };

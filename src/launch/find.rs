@@ -3,6 +3,8 @@
 use std::env::consts::OS;
 use std::path::{Path, PathBuf};
 
+use super::install::Download;
+use super::snap;
 use crate::error::{Error, Result};
 use crate::os;
 
@@ -28,16 +30,17 @@ pub fn program(
         return named(given);
     }
     let installed = candidates.into_iter().filter_map(|candidate| which::which(candidate).ok());
-    // A snap has a temporary folder of its own, so a profile made there would be left behind.
-    installed.min_by_key(|program| is_snap(program)).ok_or_else(|| Error::Start(missing()))
+    // A snap starts slowly, and cannot read most folders.
+    installed.min_by_key(|program| snap::name_of(program).is_some()).ok_or_else(|| Error::Start(missing()))
 }
 
-/// The program that `given` names, or else the first Chromium, Chrome or Edge that is installed.
+/// The program that `given` names, or else what `jmcp install` fetched, or the first Chromium, Chrome or Edge.
 pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
-    program(given, COMMANDS.iter().map(PathBuf::from).chain(usual_places(OS)), || {
+    let commands = COMMANDS.iter().map(PathBuf::from);
+    program(given, Download::Chromium.installed().into_iter().chain(commands).chain(usual_places(OS)), || {
         format!(
-            "No Chromium, Chrome or Edge was found. Install one with {}, name one with --browser-path, or \
-             attach to a running one with --cdp-url.",
+            "No Chromium, Chrome or Edge was found. Run `jmcp install`, install one with {}, name one with \
+             --browser-path, or attach to a running one with --cdp-url.",
             install_command(OS)
         )
     })
@@ -71,13 +74,6 @@ fn named(given: &Path) -> Result<PathBuf> {
             given.display()
         ))
     })
-}
-
-/// On Ubuntu, `chromium-browser` and `firefox` are scripts that start a snap.
-fn is_snap(program: &Path) -> bool {
-    program.starts_with("/snap")
-        || (program.ends_with("chromium-browser") && Path::new("/snap/chromium").exists())
-        || (program == Path::new("/usr/bin/firefox") && Path::new("/snap/firefox").exists())
 }
 
 /// MCP clients often start their servers with a bare PATH.

@@ -14,8 +14,8 @@ use crate::wire::transport::{self, Transport};
 
 /// Starts the browser with one blank tab. If it then fails to answer, [`Process::explain_failed_start`] says why.
 pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
-    let mut command = Command::new(find::firefox(options.browser_path.as_deref())?);
-    let scratch = Scratch::new()?;
+    let program = find::firefox(options.browser_path.as_deref())?;
+    let (mut command, scratch) = (Command::new(&program), Scratch::shared_with(&program)?);
     let profile = profile::folder(options, scratch.path());
     let is_own = gecko::prepare(&profile, &preferences(options)?)?;
     if !is_own && options.proxy.is_some() {
@@ -26,6 +26,8 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
         ));
     }
     command.args(["--no-remote", "--remote-debugging-port=0", "--profile"]).arg(&profile);
+    // On Windows, the program is a launcher that would exit once the browser runs.
+    command.args(cfg!(windows).then_some("--wait-for-browser"));
     command.args((!options.headed).then_some("--headless")).args(&options.args).arg("about:blank");
     command.envs(gecko::ENVIRONMENT);
     let (width, height) = screen_for(options.viewport);

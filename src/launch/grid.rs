@@ -15,7 +15,7 @@ use crate::engine::{Engine, Setup};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 use crate::wire::cleanup;
-use crate::wire::transport::{self, http};
+use crate::wire::transport::{self, http, socket};
 
 #[derive(Clone, Debug)]
 pub struct Grid {
@@ -77,7 +77,7 @@ impl Grid {
         let failed = |why: &str| {
             Error::Start(format!(
                 "The WebDriver server at {} {why}. Check --webdriver-url.",
-                http::address(&self.url)
+                socket::address(&self.url)
             ))
         };
         let mut url = self.url.clone();
@@ -89,7 +89,9 @@ impl Grid {
         match reply.and_then(|mut reply| reply.get_mut("value").map(Value::take)) {
             Some(value) if status.is_success() => Ok(value),
             Some(value) if value["message"].is_string() => {
-                Err(failed(&format!("refused: {}", clip(value["message"].as_str().unwrap_or_default(), 400))))
+                // A Grid goes on with its host's and its own versions.
+                let cause = value["message"].as_str().and_then(|text| text.split("\nHost info:").next());
+                Err(failed(&format!("refused: {}", clip(cause.unwrap_or_default().trim(), 400))))
             }
             _ => Err(failed(&format!("answered HTTP {status}, and not as WebDriver does"))),
         }
@@ -164,10 +166,10 @@ impl Grid {
     fn routes_to(&self, socket: &str) -> Vec<(Url, &[(String, String)])> {
         let Ok(named) = Url::parse(socket) else { return Vec::new() };
         let mut own = self.url.clone();
-        let _ = own.set_scheme(if http::is_secure(&self.url) { "wss" } else { "ws" });
+        let _ = own.set_scheme(if socket::is_secure(&self.url) { "wss" } else { "ws" });
         own.set_path(named.path());
         own.set_query(named.query());
-        let elsewhere = (http::address(&named) != http::address(&own)).then_some((named, &[][..]));
+        let elsewhere = (socket::address(&named) != socket::address(&own)).then_some((named, &[][..]));
         [(own, &self.headers[..])].into_iter().chain(elsewhere).collect()
     }
 }
@@ -178,8 +180,10 @@ async fn join(
     capabilities: &Value,
     setup: Setup,
 ) -> Result<Arc<dyn Engine>> {
-    let version = capabilities.get("browserVersion").and_then(Value::as_str).unwrap_or_default();
-    let joining = async { Bidi::join(transport::websocket(url, headers).await?, setup, version).await };
+    let [version, platform] =
+        ["browserVersion", "platformName"].map(|name| capabilities[name].as_str().unwrap_or_default());
+    let joining =
+        async { Bidi::join(transport::websocket(url, headers).await?, setup, version, platform).await };
     let silent = |_| Error::Start("The WebDriver session's BiDi socket does not answer.".into());
     Ok(timeout(TIMING.grid_bidi_join, joining).await.map_err(silent)??)
 }

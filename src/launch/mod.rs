@@ -13,10 +13,12 @@ mod firefox;
 mod gecko;
 mod grid;
 mod heartbeat;
+pub mod install;
 mod lightpanda;
 mod process;
 mod profile;
 pub mod scratch;
+mod snap;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,7 +27,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 pub use self::engines::EngineKind;
-use self::filter_proxy::{FilterProxy, Upstream};
+use self::filter_proxy::FilterProxy;
 pub use self::grid::Grid;
 use self::grid::Lease;
 use self::heartbeat::Heartbeat;
@@ -36,6 +38,7 @@ use crate::content::hosts;
 use crate::engine::{Engine, PageOptions, Setup};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
+use crate::wire::transport::proxy::Proxy;
 
 pub const DEFAULT_VIEWPORT: (u32, u32) = (1280, 720);
 
@@ -48,6 +51,11 @@ pub enum Origin {
 }
 
 impl Origin {
+    /// Whether a person at this machine can see the browser itself.
+    pub fn has_window(&self) -> bool {
+        matches!(self, Self::Launch { options, .. } if options.headed)
+    }
+
     /// Whether the browser's own profile holds logins that the default session is meant to use.
     pub fn has_lasting_profile(&self) -> bool {
         matches!(
@@ -70,6 +78,12 @@ impl Origin {
         Some(engine.unwrap_or_else(|| EngineKind::usual(options)))
     }
 
+    /// The program that would be launched.
+    fn program(&self) -> Option<PathBuf> {
+        let Self::Launch { options, .. } = self else { return None };
+        self.engine()?.find(options.browser_path.as_deref()).ok()
+    }
+
     /// Why a URL may not be opened, if it may not.
     pub fn refusal(&self, url: &str) -> Option<String> {
         let (Self::Launch { options, .. }, Some((host, port))) = (self, hosts::place_of(url)) else {
@@ -82,7 +96,7 @@ impl Origin {
 impl LaunchOptions {
     /// Refuses, before anything is started, what could not be kept to.
     pub fn check(&self) -> Result<()> {
-        self.proxy.as_deref().map(Upstream::parse).transpose()?;
+        self.parsed_proxy()?;
         let sets_proxy = |argument: &String| argument.to_lowercase().contains("proxy");
         if !self.hosts.is_empty() && self.args.iter().any(sets_proxy) {
             return Err(Error::Input(
@@ -93,10 +107,14 @@ impl LaunchOptions {
         Ok(())
     }
 
+    fn parsed_proxy(&self) -> Result<Option<Proxy>> {
+        self.proxy.as_deref().map(|text| Proxy::parse(text, "--proxy")).transpose()
+    }
+
     /// Starts the filter proxy if one is needed, and gives options that point the browser at it.
     async fn through_filter_proxy(&self) -> Result<(Self, Option<FilterProxy>)> {
-        let upstream = self.proxy.as_deref().map(Upstream::parse).transpose()?;
-        if self.hosts.is_empty() && !upstream.as_ref().is_some_and(Upstream::has_login) {
+        let upstream = self.parsed_proxy()?;
+        if self.hosts.is_empty() && !upstream.as_ref().is_some_and(Proxy::has_login) {
             return Ok((self.clone(), None));
         }
         let filter_proxy = FilterProxy::open(self.hosts.clone(), upstream).await?;
@@ -119,7 +137,7 @@ pub struct Running {
 
 impl Running {
     pub async fn start(origin: &Origin, helper_script: &'static str, pages: &PageOptions) -> Result<Self> {
-        let staging = Scratch::new()?;
+        let staging = origin.program().map_or_else(Scratch::new, |program| Scratch::shared_with(&program))?;
         let setup = |viewport, owned| Setup {
             helper_script,
             pages: pages.clone(),

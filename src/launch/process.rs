@@ -56,6 +56,12 @@ pub(super) fn inherit_transport(command: &mut Command) -> io::Result<Option<Tran
     Ok(os::inherit_pipe(command)?.map(|(read, write)| transport::pipe(read, write)))
 }
 
+/// The same for Juggler, which takes them on every system. The second value must outlive the browser's start.
+pub(super) fn juggler_transport(command: &mut Command) -> io::Result<(Transport, impl Sized + use<>)> {
+    let (read, write, childs_ends) = os::juggler_pipe(command)?;
+    Ok((transport::pipe(read, write), childs_ends))
+}
+
 pub(super) fn no_pipe(cause: io::Error) -> Error {
     Error::Start(format!("Could not make a pipe to the browser: {cause}. Raise the limit on open files."))
 }
@@ -96,7 +102,7 @@ impl Process {
     }
 
     /// Makes the browser die with jmcp, even when that is killed outright. A browser that notices the end
-    /// of its pipe can use `grace_seconds` to save its profile. Unix only.
+    /// of its pipe can use `grace_seconds` to save its profile.
     pub(super) fn with_watchdog(self, grace_seconds: u8) -> Self {
         if let Some(running) = self.running.lock().as_mut() {
             running.watchdog = os::watchdog(&running.child, running.scratch.path(), grace_seconds)

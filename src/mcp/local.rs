@@ -1,7 +1,7 @@
 //! Both ends of MCP on the background browser's socket. A command is one stateless request on a
-//! connection of its own, and hanging up cancels it.
+//! connection of its own, and hanging up cancels it. An agent of `serve --shared` keeps its connection.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Cursor, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,15 +10,22 @@ use rmcp::model::MetaObject;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::incoming::MAX_REQUEST_BYTES;
 use super::{Context, Server};
+use crate::browser::tab::Meter;
 use crate::browser::{Client, Options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::LocalStream;
 use crate::render::{Facts, Format, Reply};
+use crate::timing::TIMING;
 use crate::tools::TabChoice;
 
 const CALLER: &str = "jmcp/caller";
 const IS_JSON: &str = "jmcp/isJson";
+/// Asked for as a tool is, it gives the live view's link.
+pub const VIEW: &str = "view";
+/// The one field of the first line that `serve --shared` sends.
+const AGENT: &str = "jmcp/agent";
 const FACTS: &str = "jmcp/facts";
 
 /// What may differ from one command to the next.
@@ -52,27 +59,61 @@ impl Caller {
         if self.aside { TabChoice::Hidden } else { TabChoice::Usual }
     }
 
-    /// Blocks until the answer has come.
-    pub fn call(&self, socket: LocalStream, tool: &str, arguments: Map<String, Value>) -> Reply {
-        self.exchange(socket, tool, arguments).unwrap_or_else(Reply::from)
+    /// Passes standard input to the background browser, and its answers back. Blocks until one of them ends.
+    pub fn relay(&self, mut socket: LocalStream) -> anyhow::Result<()> {
+        writeln!(socket, "{}", Value::from_iter([(AGENT, serde_json::to_value(self)?)]))?;
+        let mut sending = socket.try_clone()?;
+        let (ended, has_ended) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            let _ = std::io::copy(&mut std::io::stdin(), &mut sending);
+            let _ = ended.send(());
+            sending.shutdown(std::net::Shutdown::Write)
+        });
+        let _ = std::io::copy(&mut socket, &mut std::io::stdout());
+        has_ended
+            .try_recv()
+            .map_err(|_| anyhow::anyhow!("The background browser has ended, and its tabs with it."))
     }
 
-    fn exchange(&self, mut socket: LocalStream, tool: &str, arguments: Map<String, Value>) -> Result<Reply> {
+    /// Blocks until the answer has come.
+    pub fn call(
+        &self,
+        socket: LocalStream,
+        tool: &str,
+        arguments: Map<String, Value>,
+        meter: &Meter,
+    ) -> Reply {
+        self.exchange(socket, tool, arguments, meter).unwrap_or_else(Reply::from)
+    }
+
+    fn exchange(
+        &self,
+        mut socket: LocalStream,
+        tool: &str,
+        arguments: Map<String, Value>,
+        meter: &Meter,
+    ) -> Result<Reply> {
         let caller = serde_json::to_value(self)
             .map_err(|_| Error::Input("The working folder's name is not Unicode. Add --once.".into()))?;
         let meta = json!({
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
             "io.modelcontextprotocol/clientCapabilities": {},
             "io.modelcontextprotocol/clientInfo": {"name": "jmcp", "version": env!("CARGO_PKG_VERSION")},
+            "progressToken": 1,
             CALLER: caller,
         });
         let params = json!({"name": tool, "arguments": arguments, "_meta": meta});
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
-        let mut line = String::new();
-        let exchange = socket
-            .write_all(format!("{request}\n").as_bytes())
-            .and_then(|()| BufReader::new(socket).read_line(&mut line));
-        let mut reply: Value = exchange.ok().and_then(|_| serde_json::from_str(&line).ok()).ok_or_else(|| {
+        let sent = socket.write_all(format!("{request}\n").as_bytes());
+        let lines = BufReader::new(socket).lines().map_while(|line| line.ok());
+        let mut messages = lines.map_while(|line| serde_json::from_str::<Value>(&line).ok());
+        let is_reply = |message: &Value| {
+            let number = |name| message["params"][name].as_f64().map(|number| number as usize);
+            number("progress").inspect(|done| meter.set(*done, number("total")));
+            message["params"]["message"].as_str().map(|notice| meter.tell(notice.into()));
+            message.get("method").is_none()
+        };
+        let mut reply = sent.ok().and_then(|()| messages.find(is_reply)).ok_or_else(|| {
             Error::Lost("The background browser ended during the call, and its tabs with it. The next command starts another.".into())
         })?;
         if let Some(refusal) = reply["error"]["message"].as_str() {
@@ -97,9 +138,23 @@ pub(super) fn remarks(reply: &Reply) -> MetaObject {
     ]))
 }
 
-/// Returns when the command has hung up. All commands share the default session of `shared`.
+/// Returns when the command has hung up. All commands share the default session of `shared`, and each agent has its own.
 pub async fn serve(socket: LocalStream, shared: Arc<Client>) -> anyhow::Result<()> {
-    let server = Server { is_local: true, ..Server::new(shared.browser.clone()) };
-    let _ = server.client.set(shared);
-    server.serve_lines(socket.try_clone()?, socket, Duration::ZERO).await
+    let mut input = BufReader::new(socket.try_clone()?);
+    let (first, input) = tokio::task::spawn_blocking(move || {
+        let mut line = Vec::new();
+        input.by_ref().take(MAX_REQUEST_BYTES as u64).read_until(b'\n', &mut line).map(|_| (line, input))
+    })
+    .await??;
+    let agent = serde_json::from_slice::<Value>(&first)
+        .ok()
+        .and_then(|line| Caller::deserialize(line.get(AGENT)?).ok());
+    let server = Server { is_local: agent.is_none(), ..Server::new(shared.browser.clone()) };
+    let Some(agent) = agent else {
+        let _ = server.client.set(shared);
+        return server.serve_lines(Cursor::new(first).chain(input), socket, Duration::ZERO).await;
+    };
+    let own = Client::connected(&shared.browser);
+    let _ = server.client.set(Arc::new(agent.beside(&own)));
+    server.serve_lines(input, socket, TIMING.answers_after_input_ends).await
 }

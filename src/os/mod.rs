@@ -33,6 +33,11 @@ pub fn expand_path(path: &Path) -> PathBuf {
     path.to_str().map_or_else(|| path.into(), expand_home)
 }
 
+/// On macOS the user's temporary folder is not `/tmp`, which is what a model writes.
+pub fn temporary_folders(os: &str) -> Vec<PathBuf> {
+    std::iter::once(std::env::temp_dir()).chain((os == "macos").then(|| "/tmp".into())).collect()
+}
+
 pub fn memory_mb(pids: &[u32]) -> Option<u64> {
     Some(bytes_of(pids)? >> 20)
 }
@@ -44,6 +49,32 @@ pub fn return_free_memory() {
     unsafe {
         libc::malloc_trim(0)
     };
+}
+
+/// Left alone, glibc comes to put large blocks in a heap for each thread, and never gives back the ends of those.
+pub fn tune_allocator() {
+    // SAFETY: it takes only numbers, and may be called at any time.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        libc::mallopt(libc::M_ARENA_MAX, 1)
+    };
+}
+
+/// This program, even if an upgrade has replaced its file.
+pub fn own_program() -> std::io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}
+
+/// An allocation past the limit ends the process. Windows has no such limit for a process to set itself.
+pub fn limit_own_memory(bytes: u64) {
+    #[cfg(unix)]
+    for (resource, most) in [(libc::RLIMIT_DATA, bytes), (libc::RLIMIT_CORE, 0)] {
+        // SAFETY: it only reads the struct, which outlives the call.
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most as _, rlim_max: most as _ }) };
+    }
+    #[cfg(not(unix))]
+    let _ = bytes;
 }
 
 /// A process and all its descendants.
@@ -67,6 +98,12 @@ mod tests {
         for path in ["~ann/a", "a/~/b"] {
             assert_eq!(expand_home(path), PathBuf::from(path));
         }
+    }
+
+    #[test]
+    fn tmp_is_a_temporary_folder_on_macos_too() {
+        assert_eq!(temporary_folders("macos"), [std::env::temp_dir(), "/tmp".into()]);
+        assert_eq!(temporary_folders("windows"), [std::env::temp_dir()]);
     }
 
     #[test]

@@ -87,6 +87,13 @@ pub fn scratch_folder(prefix: &str) -> io::Result<TempDir> {
 pub fn inherit_pipe(
     command: &mut Command,
 ) -> io::Result<Option<(tokio::net::UnixStream, tokio::net::UnixStream)>> {
+    juggler_pipe(command).map(|(read, write, ())| Some((read, write)))
+}
+
+/// The same. `command` itself keeps the child's ends open.
+pub fn juggler_pipe(
+    command: &mut Command,
+) -> io::Result<(tokio::net::UnixStream, tokio::net::UnixStream, ())> {
     let ((write, child_input), (read, child_output)) = (socket_pair()?, socket_pair()?);
     let place = move || {
         for (source, target) in [(&child_input, 3), (&child_output, 4)] {
@@ -97,7 +104,7 @@ pub fn inherit_pipe(
     };
     // SAFETY: `place` only calls dup2, which may be used between fork and exec.
     unsafe { command.pre_exec(place) };
-    Ok(Some((read, write)))
+    Ok((read, write, ()))
 }
 
 /// Our end and the child's, which is numbered above 4 so that placing one cannot close the other.

@@ -6,3 +6,4 @@ pub mod mask;
 pub mod secrets;
 pub mod tools;
 pub mod urls;
+pub mod view;

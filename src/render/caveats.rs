@@ -1,6 +1,7 @@
 //! Why a page is not all there, and what a page has asked of the browser.
 
 use crate::content::caveat::Caveat;
+use crate::content::pdf::{Flaw, MOST_BYTES};
 use crate::content::text::{clip, count, quote_clipped};
 use crate::engine::PageRequest;
 
@@ -26,10 +27,32 @@ pub(super) fn caveat(caveat: &Caveat) -> String {
         Caveat::Media(mime) => {
             format!("this address is a file ({}), whose content cannot be read", clip(mime, 40))
         }
+        Caveat::Pdf(flaw) => pdf_flaw(flaw),
         Caveat::Refresh { seconds, url: Some(url) } => {
             format!("after {seconds} s the page goes on to {}", clip(url, 200))
         }
         Caveat::Refresh { seconds, url: None } => format!("the page loads itself again after {seconds} s"),
+    }
+}
+
+fn pdf_flaw(flaw: &Flaw) -> String {
+    let pages = |numbers: &[usize]| {
+        let listed = numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+        format!("{} ({})", count(numbers.len(), "page"), clip(&listed, 40))
+    };
+    match flaw {
+        Flaw::Unavailable => {
+            "this is a PDF whose file could not be had: it may be damaged or need a password".into()
+        }
+        Flaw::TooLarge => format!("this PDF is larger than {} MiB, and is not read", MOST_BYTES >> 20),
+        Flaw::Password => "this PDF needs a password, so its text cannot be read".into(),
+        Flaw::Damaged => "this PDF is damaged, and its text cannot be read".into(),
+        Flaw::NoText => "this PDF has no text layer, as a scan has none: screenshot shows it".into(),
+        Flaw::Pictures(numbers) => format!("the PDF has no text on {}", pages(numbers)),
+        Flaw::DamagedPages(numbers) => format!("{} of the PDF could not be read", pages(numbers)),
+        Flaw::Unfinished { read, pages } => format!(
+            "only the first {read} of the PDF's {pages} pages could be read within the limits on time and memory"
+        ),
     }
 }
 

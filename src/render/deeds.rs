@@ -1,7 +1,7 @@
 //! What an action did, and how it fell short, in words.
 
 use super::failure::refusal;
-use super::lines::label;
+use super::lines::{self, label};
 use crate::browser::outcome::{Deed, FieldContent, Movement, Place, ScrollMove, Shortfall, Stay};
 use crate::browser::page::replies::{DropPosition, ScrollPosition};
 use crate::content::text::{clip, count, quote_clipped};
@@ -11,8 +11,9 @@ use crate::engine::{Button, Point};
 const OPTIONS_LISTED: usize = 40;
 
 pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
-    let after = |word: &str| target.map(|target| format!(" {word} {}", label(target))).unwrap_or_default();
-    let target = target.map(label).unwrap_or_default();
+    let after =
+        |word: &str| target.map(|target| format!(" {word} {}", lines::target(target))).unwrap_or_default();
+    let target = target.map(lines::target).unwrap_or_default();
     match deed {
         Deed::Nothing => String::new(),
         Deed::Clicked { button, count, at } => {
@@ -82,6 +83,7 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
     let target = target.map(label).unwrap_or_default();
     let enter = |withheld: bool| if withheld { " Enter was not pressed." } else { "" };
     match missed {
+        Shortfall::Differs(difference) => super::flow::difference(difference),
         Shortfall::ClickIntercepted => format!("Something came in front of {target}, and got the click."),
         Shortfall::MovedBeforeRelease => format!("{target} moved away between press and release. Try again."),
         Shortfall::ClickLost => format!("{target} did not get the click. Try again."),

@@ -2,15 +2,15 @@
 
 use super::lines::{label, listing, prefix, status_line};
 use super::reply::ref_name;
-use super::{Change, Facts, Reply, deeds, joined, notes};
-use crate::browser::outcome::{Changes, Content, Deed, Effect, Note, Report};
+use super::{Change, Facts, Reply, deeds, joined, notes, reading};
+use crate::browser::outcome::{Changes, Content, Deed, Effect, Note, Report, Verdict};
 use crate::browser::tab::{DownloadFate, SideEvent};
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::{ChangeKind, Listed};
 
 pub(super) fn opens_with_status_line(effect: &Effect) -> bool {
     match &effect.content {
-        Content::Page(_) => true,
+        Content::Page(_) | Content::Matches(_) => true,
         Content::Changes(changes) => changes.url_changed,
         Content::Omitted | Content::Leaving => false,
     }
@@ -21,7 +21,7 @@ pub(super) fn head(report: &Report) -> Vec<String> {
     let effect = &report.effect;
     let status = opens_with_status_line(effect).then(|| status_line(&effect.page));
     // A new page, or a shortfall, says more than the deed does.
-    let tells_deed = report.shortfall.is_none() && !matches!(effect.content, Content::Page(_));
+    let tells_deed = report.shortfall.is_none() && !effect.is_new_page();
     let deed = tells_deed.then(|| deeds::deed(&report.deed, report.target.as_ref()));
     status.into_iter().chain(deed).chain(effect.notes.iter().map(notes::note)).collect()
 }
@@ -37,6 +37,11 @@ pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
         Content::Page(_) if lines.is_empty() && notes::names_media(&effect.notes) => head.join("\n"),
         Content::Page(_) if lines.is_empty() => head.join("\n") + "\n(The page shows nothing.)",
         Content::Page(_) => format!("{}\n{}", head.join("\n"), listing(lines)),
+        Content::Matches(matches) => {
+            let nothing = (report.verdict == Verdict::Unchanged).then(|| "nothing changed".into());
+            let found = if lines.is_empty() { reading::no_match(&matches.query) } else { listing(lines) };
+            joined(head.into_iter().chain(nothing).chain([found]), "\n")
+        }
         Content::Changes(found) => {
             let unread: Vec<_> = found.removed_unread.iter().map(|words| quote_clipped(words, 80)).collect();
             let removed = unread.iter().map(|text| prefix(Some(ChangeKind::Removed), 0) + text);

@@ -9,7 +9,7 @@ use super::session::{
 use super::{Facts, Reply, joined};
 use crate::browser::failure::{Cause, Failure, Interruption, Obstacle, Refusal, Stall, Unmet};
 use crate::browser::outcome::Verdict;
-use crate::content::text::{clip, quote_clipped};
+use crate::content::text::{clip, count, quote_clipped};
 use crate::content::tree::Label;
 
 pub(super) fn reply(failure: &Failure, has_verdict: bool) -> Reply {
@@ -42,6 +42,8 @@ fn add_facts(refusal: &Refusal, facts: &mut Facts) {
     let (target, candidates): (_, Vec<_>) = match refusal {
         Refusal::RefGone { nearest: offered, .. }
         | Refusal::NoSuchName { nearest: offered, .. }
+        | Refusal::NotAmong { candidates: offered, .. }
+        | Refusal::NotAsDescribed { candidates: offered, .. }
         | Refusal::AmbiguousName { candidates: offered, .. }
         | Refusal::AmbiguousSelector { candidates: offered, .. } => (None, offered.iter().collect()),
         Refusal::RefChanged { now, elsewhere, .. } => (Some(now), elsewhere.iter().collect()),
@@ -118,15 +120,43 @@ pub(super) fn refusal(refusal: &Refusal) -> String {
                 but(caveats)
             )
         }
+        Refusal::NotAmong { within, nth, total, candidates } => {
+            let nth = nth.map(|nth| format!(" number {nth}")).unwrap_or_default();
+            let place = within
+                .as_ref()
+                .map(|words| format!(" within {}", quote_clipped(words, 80)))
+                .unwrap_or_default();
+            format!(
+                "There is no match{nth}{place}. It matches {}:{}",
+                count(*total, "element"),
+                list(candidates, "  ")
+            )
+        }
+        Refusal::PersonHasTab { tab_id } => {
+            format!(
+                "Nothing was done: a person has tab {tab_id}. Call wait, which ends when they press Done, or work in another tab."
+            )
+        }
+        Refusal::NotAsDescribed { total: 0, candidates, caveats, .. } => {
+            format!("Its target is not on the page.{}{}", but(caveats), suggest(candidates))
+        }
+        Refusal::NotAsDescribed { total, of, candidates, .. } => {
+            format!(
+                "Its target fits {}, not {}:{}",
+                count(*total, "element"),
+                of.unwrap_or(1),
+                list(candidates, "  ")
+            )
+        }
         Refusal::AmbiguousName { name, total, candidates } => {
             format!(
-                "name {} matches {total} elements. Use one's ref:{}",
+                "name {} matches {total} elements. Use one's ref, within or nth:{}",
                 quote_clipped(name, 80),
                 list(candidates, "  ")
             )
         }
         Refusal::AmbiguousSelector { selector, total, candidates } => format!(
-            "selector {} matches {total} elements. Use one's ref, or narrow it:{}",
+            "selector {} matches {total} elements. Use one's ref, within or nth:{}",
             quote_clipped(selector, 200),
             list(candidates, "  ")
         ),
@@ -236,6 +266,9 @@ fn interruption(interruption: &Interruption) -> String {
                 }
             };
             format!("Gave up after {} s: {why}.", limit.as_secs_f64())
+        }
+        Interruption::Taken => {
+            "A person took the tab during the call. Call wait, which ends when they press Done.".into()
         }
         Interruption::StepTimedOut => "The call's time ran out during it.".into(),
         Interruption::Unmet { waited, condition, caveats } => {

@@ -9,7 +9,9 @@ use crate::engine::States;
 
 pub const VALUE_CHARS: usize = 200;
 const NAME_CHARS: usize = 300;
-const LABEL_CHARS: usize = 80;
+const LABEL_CHARS: usize = 60;
+/// For the target of an action, which the agent has just named.
+const TARGET_CHARS: usize = 40;
 const OPTIONS_SHOWN: usize = 12;
 /// Deeper lines are not indented further.
 const MAX_INDENT: usize = 16;
@@ -38,22 +40,34 @@ pub fn label(label: &Label) -> String {
     head(&label.role, &label.name, label.guessed, label.reference, LABEL_CHARS)
 }
 
+pub fn target(label: &Label) -> String {
+    head(&label.role, &label.name, label.guessed, label.reference, TARGET_CHARS)
+}
+
 /// ` in row "…"`, if the row says more than the element does.
 pub fn row_suffix(label: &Label) -> String {
     let row = label.row.as_ref().filter(|row| **row != label.name);
-    row.map(|row| format!(" in row {}", quote_clipped(row, 60))).unwrap_or_default()
+    row.map(|row| format!(" in row {}", quote_clipped(row, 48))).unwrap_or_default()
 }
 
 pub fn line(line: &Line, reference: Option<u64>, value_chars: usize) -> String {
-    let name_chars = if line.is_text() || !line.actionable { usize::MAX } else { NAME_CHARS };
-    let mut out = head(&line.role, &line.name, line.guessed, reference, name_chars);
+    line_named(line, &line.name, reference, value_chars)
+}
+
+/// With `name` in place of its own.
+pub fn line_named(line: &Line, name: &str, reference: Option<u64>, value_chars: usize) -> String {
+    let name_chars = if line.actionable && line.pieces.is_empty() { NAME_CHARS } else { usize::MAX };
+    let mut out = head(&line.role, name, line.guessed, reference, name_chars);
+    if !line.title.is_empty() {
+        let _ = write!(out, " title={}", quote_clipped(&line.title, LABEL_CHARS));
+    }
     if line.level > 0 {
         let _ = write!(out, " level={}", line.level);
     }
     if !line.value.is_empty() {
         let _ = write!(out, " value={}", quote_clipped(&line.value, value_chars));
     }
-    out.extend(state_words(line.states).map(|word| format!(" {word}")));
+    out.extend(all_states(line).map(|word| format!(" {word}")));
     if !line.options.is_empty() {
         let shown: Vec<_> =
             line.options.iter().take(OPTIONS_SHOWN).map(|option| quote_clipped(option, 60)).collect();
@@ -69,8 +83,13 @@ pub fn line(line: &Line, reference: Option<u64>, value_chars: usize) -> String {
     out
 }
 
-pub fn state_words(states: States) -> impl Iterator<Item = String> {
+fn state_words(states: States) -> impl Iterator<Item = String> {
     states.iter_names().map(|(name, _)| name.to_lowercase())
+}
+
+/// Those that are guessed are marked.
+pub fn all_states(line: &Line) -> impl Iterator<Item = String> {
+    state_words(line.states).chain(line.drawn.iter().map(|state| format!("~{state}")))
 }
 
 /// What stands before a line's text.
@@ -93,13 +112,7 @@ pub fn listed(listed: &Listed) -> String {
             let amount = lines.map_or("more".into(), |lines| count(lines, "more line"));
             format!("… {amount}: snapshot offset={offset}, or search with query")
         }
-        Listed::MoreChanges { lines, offset } => {
-            format!("… {}: snapshot offset={offset}", count(*lines, "more changed line"))
-        }
-        Listed::MoreRemoved { lines } => format!("- and {}", count(*lines, "more line")),
-        Listed::Redrawn { controls } => {
-            format!("{controls} controls were redrawn as they were; their refs still lead to them")
-        }
+        Listed::Fold(text) => text.clone(),
     }
 }
 

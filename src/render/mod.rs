@@ -2,24 +2,32 @@
 //!
 //! [`select`] chooses the lines of a tree that fit, which gives out refs. All else here is pure.
 
+mod audit;
 mod batch;
 mod caveats;
 mod deeds;
 mod effect;
 mod failure;
+mod flow;
+mod folds;
 pub mod json;
 mod lines;
 mod notes;
+mod plan;
 #[cfg(test)]
 mod properties;
 mod reading;
 mod reply;
+mod rows;
 mod select;
 mod select_changes;
+mod select_page;
 mod session;
 
+pub use self::flow::stop_summary;
 pub use self::reply::{
-    Change, ConsoleMessage, Data, Dialog, Element, Facts, Format, Level, Node, Page, Reply, StepFacts,
+    Change, ConsoleMessage, Data, Dialog, Element, Facts, Format, Handoff, Level, Node, Page, Reply,
+    StepFacts,
 };
 pub use self::select::select;
 use crate::browser::answer::{Answer, Body};
@@ -58,6 +66,10 @@ pub fn reply(outcome: Result<Answer>, wish: Wish) -> Reply {
         Body::DialogAnswered => Reply::text("answered the dialog".into()).with_verdict(Verdict::Done),
         Body::Tree(view) => reading::tree(&view, &lines, wish.data),
         Body::Markdown(markdown) => reading::markdown(markdown, wish.data),
+        Body::Rows(rows) => rows::reply(*rows),
+        Body::Handoff(handoff) => session::handoff(handoff),
+        Body::Audit(audit) => audit::reply(&audit),
+        Body::Flow(answer) => flow::reply(*answer),
         Body::Screenshot { shot, saved_to } => reading::screenshot(*shot, saved_to),
         Body::SearchResults(hits) => reading::search_results(hits),
         Body::Console(messages) => reading::console(messages, wish.data),

@@ -11,12 +11,10 @@ use crate::content::text::{clip, count, quote, quote_clipped};
 
 pub(super) fn note(note: &Note) -> String {
     match note {
-        Note::RefReplaced(number) => {
-            format!("e{number} had been re-rendered; the one element with its role, name and row was used")
-        }
         Note::UntrustedInput => {
             "this engine's input cannot reach it, so the page got untrusted events".into()
         }
+        Note::SentAsBytes => "sent as bytes, with untrusted events: the browser has another disk".into(),
         Note::NoHoverStyles => "scripts were told, but this engine applies no :hover styles".into(),
         Note::UseSelect => "to choose one of its options, use select".into(),
         Note::PlaceholderTyped => "{{…}} was typed as it stands, since jmcp has no --secrets".into(),
@@ -35,6 +33,9 @@ pub(super) fn note(note: &Note) -> String {
             )
         }
         Note::Side(event) => side_event(event),
+        Note::DownloadedPdf { url, start } => {
+            format!("the PDF begins {}; markdown with url {url} reads it", quote(start))
+        }
         Note::NewTab(tab) => format!("opened a new tab: tab_id={} {}", tab.id, tab.url),
         Note::FailedRequest(request) => {
             let outcome = request.status.map(|status| status.to_string()).or(request.failure.clone());
@@ -71,7 +72,7 @@ pub(super) fn note(note: &Note) -> String {
 
 /// Whether they say what a page is that has no lines.
 pub(super) fn names_media(notes: &[Note]) -> bool {
-    notes.iter().any(|note| matches!(note, Note::Caveat(Caveat::Media(_))))
+    notes.iter().any(|note| matches!(note, Note::Caveat(Caveat::Media(_) | Caveat::Pdf(_))))
 }
 
 /// For a read, where they stand apart from the page's own text.
@@ -115,7 +116,11 @@ fn side_event(event: &SideEvent) -> String {
                 }
                 DownloadFate::NotKept(error) => format!("the download {name} could not be kept: {error}"),
                 DownloadFate::Failed => format!("the download {name} failed"),
-                DownloadFate::OnBrowsersMachine => format!("downloaded {name} on the browser's machine"),
+                DownloadFate::OnBrowsersMachine => {
+                    format!(
+                        "downloaded {name} on the browser's machine, from which it cannot be brought here"
+                    )
+                }
             }
         }
         SideEvent::Asked(request) => page_request(request),
@@ -126,6 +131,7 @@ fn side_event(event: &SideEvent) -> String {
                 tab_list(tabs)
             )
         }
+        SideEvent::HandedBack => "the person has handed the tab back".into(),
         SideEvent::BatchDropped(progress) => format!(
             "the dialog that held up a batch was closed in the browser, so {} did not run",
             steps_not_run(progress).unwrap_or_default()

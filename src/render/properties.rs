@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
-use super::select::select_entries;
+use super::select::{Part, select_entries};
 use super::{lines, reading};
 use crate::browser::locate::RefTable;
+use crate::content::fuzzing::seeded;
+use crate::content::text;
 use crate::content::tree::diff::{Diff, Kind};
-use crate::content::tree::{Line, Outline, Source};
-use crate::content::{seeded, text};
+use crate::content::tree::{Line, Outline, Seen, Source};
 use crate::engine::{AxNode, NodeId, States};
 
 const ROLES: [&str; 8] = ["text", "button", "link", "checkbox", "listitem", "list", "heading", ""];
@@ -50,7 +51,10 @@ proptest! {
         let outline = outline(&sketches);
         let entries = outline.page_entries(|_| true);
         let mut refs = RefTable::new(Default::default());
-        let mut print = |from, budget| lines::listing(&select_entries(&outline, &entries, from, budget, false, &mut refs));
+        let mut print = |offset, budget| {
+            let part = Part { entries: &entries, offset, has_unread: false, brief: false };
+            lines::listing(&select_entries(&outline, part, budget, &mut refs, &mut Seen::default(), ""))
+        };
         let (mut pages, mut offset) = (Vec::new(), Some(0));
         while let Some(from) = offset {
             let page = print(from, budget);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::lines::{label, listing, state_words, status_line};
+use super::lines::{all_states, label, listing, status_line};
 use super::{ConsoleMessage, Data, Element, Level, Node, Reply, joined, notes};
 use crate::browser::read::{Area, Markdown, Screenshot, TreeScope, TreeView};
 use crate::browser::tab::console::Messages;
@@ -29,14 +29,16 @@ pub(super) fn tree(view: &TreeView, lines: &[Listed], wants_data: bool) -> Reply
         TreeScope::Page if notes::names_media(&view.notes) => String::new(),
         TreeScope::Page => "(The page shows nothing.)".into(),
         TreeScope::Element => "(It shows nothing.)".into(),
-        TreeScope::Query(words) => {
-            format!("Nothing matches {}. Try fewer or other words.", quote_clipped(words, 100))
-        }
+        TreeScope::Query(words) => no_match(words),
     };
     let data = if wants_data { nodes(view, lines) } else { Data::None };
     let text =
         joined([status_line(&view.page), tree].into_iter().chain(notes::in_brackets(&view.notes)), "\n");
     Reply { data, ..Reply::text(text) }.on_page(&view.page).with_notes(&view.notes)
+}
+
+pub(super) fn no_match(query: &str) -> String {
+    format!("Nothing matches {}.", quote_clipped(query, 100))
 }
 
 fn nodes(view: &TreeView, lines: &[Listed]) -> Data {
@@ -49,7 +51,7 @@ fn nodes(view: &TreeView, lines: &[Listed]) -> Data {
                     element: Element { name: line.name.clone(), ..(&line.label(listed.reference)).into() },
                     depth: listed.depth,
                     value: line.value.clone(),
-                    states: state_words(line.states).collect(),
+                    states: all_states(line).collect(),
                     options: line.options.clone(),
                 });
             }

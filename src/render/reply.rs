@@ -53,6 +53,8 @@ pub struct Facts {
     pub candidates: Vec<Element>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialog: Option<Dialog>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handoff: Option<Handoff>,
     /// The ids of the tabs that the action opened.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub new_tabs: Vec<String>,
@@ -65,6 +67,13 @@ pub struct Facts {
     /// The numbers of those that did not, from 1.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps_not_run: Vec<usize>,
+}
+
+/// What a person has just been asked, and where they can do it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handoff {
+    pub link: String,
+    pub message: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

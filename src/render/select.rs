@@ -1,77 +1,101 @@
 //! Chooses the lines of a tree that fit an answer. Only a line that is chosen gets its ref.
 
-use super::{effect, lines, notes, select_changes};
+use super::plan::Plan;
+use super::{effect, folds, lines, notes, select_changes, select_page};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::locate::RefTable;
-use crate::browser::outcome::Content;
-use crate::content::text::{CUT_NOTE_CHARS, EFFECT_CHARS, PAGE_CHARS, clip, quote};
-use crate::content::tree::{Entry, Line, Listed, ListedLine, Outline};
+use crate::browser::outcome::{Content, Report};
+use crate::content::text::{BRIEF_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, PAGE_CHARS, budget, clip, count};
+use crate::content::tree::{Entry, Listed, Outline, Seen};
 
 /// What the lines get however long the notes above them are.
-const LEAST_PAGE_CHARS: usize = 500;
-const LEAST_EFFECT_CHARS: usize = 600;
+const LEAST_CHARS: usize = 600;
 const LEAST_FIRST_LINE_CHARS: usize = 80;
 /// What a line takes besides its value, at the most.
 const LINE_HEAD_CHARS: usize = 500;
 
-pub fn select(body: Body, refs: &mut RefTable) -> Answer {
-    let taken_by = |head: &[String]| head.iter().map(|line| line.chars().count() + 1).sum::<usize>();
+/// The characters that the lines of an action's answer may take.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub most: usize,
+    /// What its lists are shortened to. `None` if nothing is to be folded.
+    pub brief: Option<usize>,
+}
+
+fn taken_by(head: &[String]) -> usize {
+    head.iter().map(|line| line.chars().count() + 1).sum()
+}
+
+pub fn select(body: Body, refs: &mut RefTable, seen: &mut Seen) -> Answer {
     let lines = match &body {
         Body::Tree(view) => {
             let room = view.budget.saturating_sub(
                 taken_by(&[lines::status_line(&view.page)]) + taken_by(&notes::in_brackets(&view.notes)),
             );
-            select_entries(&view.outline, &view.entries, view.offset, room, view.has_unread, refs)
+            let part = Part {
+                entries: &view.entries,
+                offset: view.offset,
+                has_unread: view.has_unread,
+                brief: view.brief,
+            };
+            select_entries(&view.outline, part, room, refs, seen, &view.page.url)
         }
-        Body::Action(report) => match &report.effect.content {
-            Content::Page(outline) => {
-                let room = PAGE_CHARS.saturating_sub(taken_by(&effect::head(report))).max(LEAST_PAGE_CHARS);
-                select_entries(
-                    outline,
-                    &outline.page_entries(|_| true),
-                    0,
-                    room,
-                    outline.unread_from.is_some(),
-                    refs,
-                )
-            }
-            Content::Changes(changes) => {
-                let room =
-                    EFFECT_CHARS.saturating_sub(taken_by(&effect::head(report))).max(LEAST_EFFECT_CHARS);
-                select_changes::select(changes, room, refs)
-            }
-            Content::Omitted | Content::Leaving => Vec::new(),
-        },
+        Body::Action(report) => select_effect(report, refs, seen),
         _ => Vec::new(),
     };
     Answer { lines, ..body.into() }
 }
 
+fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<Listed> {
+    let (effect, head) = (&report.effect, taken_by(&effect::head(report)));
+    let room = |usual: usize| match effect.max_chars {
+        None => Room { most: usual.saturating_sub(head).max(LEAST_CHARS), brief: Some(BRIEF_CHARS) },
+        Some(chars) => {
+            let most = budget(Some(chars)).saturating_sub(head);
+            Room { most, brief: (chars > 0).then_some(most.saturating_sub(CUT_NOTE_CHARS)) }
+        }
+    };
+    match &effect.content {
+        Content::Page(view) => select_page::select(view, &effect.page.url, room(PAGE_CHARS), refs, seen),
+        Content::Changes(changes) => select_changes::select(changes, room(EFFECT_CHARS), refs, seen),
+        Content::Matches(matches) => {
+            let (room, mut plan) = (room(PAGE_CHARS), Plan::of_entries(&matches.outline, &matches.entries));
+            if let Some(brief) = room.brief {
+                folds::leave_out_repeated_controls(&mut plan);
+                folds::clip_rows(&mut plan, brief);
+            }
+            let mut selection = Selection::leaving_room_for_a_note(room.most);
+            let cut = plan.print(&mut selection, refs, seen);
+            let rest = cut.map(|cut| count(plan.slots.len() - cut, "more line"));
+            selection
+                .chosen
+                .extend(rest.map(|rest| Listed::Fold(format!("… {rest}: snapshot with this query"))));
+            selection.chosen
+        }
+        Content::Omitted | Content::Leaving => Vec::new(),
+    }
+}
+
 /// A list that grows until it would print as more than a number of characters.
 pub(super) struct Selection {
     pub chosen: Vec<Listed>,
-    room: usize,
+    pub room: usize,
+    pub value_chars: usize,
 }
 
 impl Selection {
-    pub fn new(room: usize) -> Self {
-        Self { chosen: Vec::new(), room }
+    pub fn leaving_room_for_a_note(budget: usize) -> Self {
+        let room = budget.saturating_sub(CUT_NOTE_CHARS).max(budget / 2);
+        Self { chosen: Vec::new(), room, value_chars: lines::VALUE_CHARS }
     }
 
     /// False, and nothing is added, if it does not fit. The first line always does, clipped if need be.
-    fn add(&mut self, mut listed: Listed) -> bool {
-        let chars = 1 + match &mut listed {
-            Listed::Line(line) => {
-                let prefix = lines::prefix(line.change, line.depth).len();
-                let chars = prefix + line.text.chars().count();
-                if self.chosen.is_empty() {
-                    line.text =
-                        clip(&line.text, self.room.max(LEAST_FIRST_LINE_CHARS).saturating_sub(prefix)).into();
-                }
-                chars
-            }
-            other => lines::listed(other).chars().count(),
-        };
+    pub fn add(&mut self, mut listed: Listed) -> bool {
+        let chars = 1 + lines::listed(&listed).chars().count();
+        if let (Listed::Line(line), true) = (&mut listed, self.chosen.is_empty()) {
+            let prefix = lines::prefix(line.change, line.depth).len();
+            line.text = clip(&line.text, self.room.max(LEAST_FIRST_LINE_CHARS).saturating_sub(prefix)).into();
+        }
         let fits = self.chosen.is_empty() || chars <= self.room;
         if fits {
             self.chosen.push(listed);
@@ -79,57 +103,40 @@ impl Selection {
         }
         fits
     }
-
-    /// Adds what `describe` makes of the line's ref, and gives that ref out if it fits.
-    pub fn add_line(
-        &mut self,
-        line: &Line,
-        refs: &mut RefTable,
-        describe: impl FnOnce(Option<u64>) -> ListedLine,
-    ) -> bool {
-        let fits = self.add(Listed::Line(describe(line.actionable.then(|| refs.peek(line)))));
-        if fits && line.actionable {
-            refs.show(line);
-        }
-        fits
-    }
 }
 
-/// From `offset` on. `has_unread` says that more follows the last of `entries`.
+/// What a snapshot is to print.
+pub(super) struct Part<'a> {
+    pub entries: &'a [Entry],
+    pub offset: usize,
+    /// More follows the last of `entries`.
+    pub has_unread: bool,
+    pub brief: bool,
+}
+
 pub(super) fn select_entries(
     outline: &Outline,
-    entries: &[Entry],
-    offset: usize,
+    Part { entries, offset, has_unread, brief }: Part,
     budget: usize,
-    has_unread: bool,
     refs: &mut RefTable,
+    seen: &mut Seen,
+    url: &str,
 ) -> Vec<Listed> {
-    // A field that is asked for by itself shows its value whole.
-    let value_chars =
-        if entries.len() == 1 { budget.saturating_sub(LINE_HEAD_CHARS) } else { 0 }.max(lines::VALUE_CHARS);
-    let mut selection = Selection::new(budget.saturating_sub(CUT_NOTE_CHARS).max(budget / 2));
-    let fits = |entry: &&Entry| match **entry {
-        Entry::Line { index, depth } => {
-            let line = &outline.lines[index];
-            let text = |reference| lines::line(line, reference, value_chars);
-            selection.add_line(line, refs, |reference| ListedLine {
-                index,
-                depth,
-                reference,
-                change: None,
-                text: text(reference),
-            })
-        }
-        Entry::Excerpt { index, depth, ref text } => selection.add(Listed::Line(ListedLine {
-            index,
-            depth,
-            reference: None,
-            change: None,
-            text: quote(text),
-        })),
-        Entry::ModalEnd => selection.add(Listed::ModalEnd),
-    };
-    let next = offset + entries.iter().skip(offset).take_while(fits).count();
+    let mut selection = Selection::leaving_room_for_a_note(budget);
+    if entries.len() == 1 {
+        // A field that is asked for by itself shows its value whole.
+        selection.value_chars = budget.saturating_sub(LINE_HEAD_CHARS).max(lines::VALUE_CHARS);
+    }
+    // No line prints as less than a character, so more than these cannot be needed.
+    let asked = entries.get(offset..).unwrap_or_default();
+    let mut plan = Plan::of_entries(outline, &asked[..asked.len().min(budget.max(1))]);
+    if brief {
+        folds::leave_out_repeated_controls(&mut plan);
+    }
+    let printed = plan.print(&mut selection, refs, seen).unwrap_or(plan.slots.len());
+    folds::note_menus(&plan, printed, seen, url);
+    let mut unprinted = asked.iter().enumerate().filter(|(_, entry)| !matches!(entry, Entry::ModalEnd));
+    let next = offset + unprinted.nth(printed).map_or(asked.len(), |(at, _)| at);
     let left = entries.len().saturating_sub(next);
     if has_unread || left > 0 {
         selection.chosen.push(Listed::More { lines: (!has_unread).then_some(left), offset: next });

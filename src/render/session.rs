@@ -1,7 +1,7 @@
 //! Answers about tabs, dialogs and sessions, rather than about a page.
 
 use super::{Dialog, Facts, Reply, joined};
-use crate::browser::answer::{AnsweredDialog, LoadedState, Waiting};
+use crate::browser::answer::{AnsweredDialog, Handoff, LoadedState, Waiting};
 use crate::browser::failure::{ClosedTab, OpenDialog};
 use crate::browser::outcome::Verdict;
 use crate::browser::tab::{Progress, TabName};
@@ -120,7 +120,11 @@ pub(super) fn session_closed(name: &str, tabs: &[String]) -> String {
 
 pub(super) fn state_loaded(loaded: &LoadedState, is_error: bool) -> Reply {
     let mut notes = Vec::new();
-    for (cookies, why) in [(&loaded.expired, "expired"), (&loaded.refused, "not taken by the browser")] {
+    for (cookies, why) in [
+        (&loaded.expired, "expired"),
+        (&loaded.refused, "not taken by the browser"),
+        (&loaded.partitioned, "loaded without partitionKey, so for every embedding site"),
+    ] {
         let named: Vec<_> = cookies.iter().take(10).map(|name| quote_clipped(name, 40)).collect();
         if !named.is_empty() {
             notes.push(format!("{} {why}: {}", count(cookies.len(), "cookie"), named.join(", ")));
@@ -141,4 +145,25 @@ pub(super) fn state_loaded(loaded: &LoadedState, is_error: bool) -> Reply {
 
 pub(super) fn state_cleared(cookies: usize, origins: usize) -> String {
     format!("cleared {} and the localStorage of {}", count(cookies, "cookie"), count(origins, "origin"))
+}
+
+pub(super) fn handoff(Handoff { tab_id, message, link, has_window, waited }: Handoff) -> Reply {
+    let text = match (waited, &link) {
+        (Some(waited), link) => {
+            let link = link.as_ref().map(|link| format!("\nTheir link: {link}")).unwrap_or_default();
+            format!("The person still has tab {tab_id} after {} s. Call wait again.{link}", waited.as_secs())
+        }
+        (None, link) => format!(
+            "A person now has tab {tab_id}. Give them this link:\n{}\n{}Then call wait, which ends when they press Done.",
+            link.as_deref().unwrap_or_default(),
+            if has_window {
+                "They can also work in the browser's window, and press Done at the link. "
+            } else {
+                ""
+            }
+        ),
+    };
+    let mut reply = Reply::text(text).with_verdict(Verdict::Waiting);
+    reply.facts.handoff = link.filter(|_| waited.is_none()).map(|link| super::Handoff { link, message });
+    reply
 }

@@ -1,5 +1,6 @@
 //! Tools that act on a page, and answer with their effect.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -9,8 +10,7 @@ use serde::Deserialize;
 use super::arguments::Call;
 use super::schema::params;
 use super::step::Turn;
-use super::{Run, Targets, Tool};
-use crate::browser::Tab;
+use super::{Run, Targets, Tool, flow};
 use crate::browser::act::{self, Click, Conditions, Direction, Drag, Spot, Typing};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::Result;
@@ -18,6 +18,7 @@ use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Pace};
 use crate::browser::page::replies::DropPosition;
 use crate::browser::tab::DialogAnswer;
+use crate::browser::{Session, Tab};
 use crate::content::text::quote_clipped;
 use crate::engine::{self, Point};
 use crate::error::Error;
@@ -95,7 +96,9 @@ async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
         Some(Button::Middle) => engine::Button::Middle,
     };
     let click = Click { button, repeats: count.map_or(0, |count| count - 1), checked, ..Click::default() };
-    act::click(&mut turn.context(), spot, click.with_modifiers(&modifiers)?).await
+    let mut cx = turn.context();
+    let click = click.with_modifiers(&modifiers, &cx)?;
+    act::click(&mut cx, spot, click).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -127,8 +130,8 @@ async fn type_text(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     act::type_text(
         &mut turn.context(),
         call.target,
-        Typing { text, submit, append, slowly, commits: false },
-        &call.options.secrets,
+        Typing { text, submit, append, slowly, ..Typing::default() },
+        &call.options.secrets.now(),
     )
     .await
 }
@@ -193,7 +196,7 @@ pub const SELECT: Tool = Tool::new(
 
 async fn select(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let Select { values } = call.parse()?;
-    act::select(&mut turn.context(), call.required_target()?, &values, &call.options.secrets).await
+    act::select(&mut turn.context(), call.required_target()?, &values, &call.options.secrets.now()).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -222,6 +225,9 @@ struct DragArguments {
     to_ref: Option<String>,
     to_selector: Option<String>,
     to_name: Option<String>,
+    to_within: Option<String>,
+    #[schemars(range(min = 1))]
+    to_nth: Option<usize>,
     #[serde(default)]
     position: DropPosition,
     /// With y, a point to start at instead of a target
@@ -256,11 +262,24 @@ fn via_point(text: &str) -> Result<Point, Error> {
 }
 
 async fn drag(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let DragArguments { to_ref, to_selector, to_name, position, x, y, to_x, to_y, via, hold_ms } =
-        call.parse()?;
+    let DragArguments {
+        to_ref,
+        to_selector,
+        to_name,
+        to_within,
+        to_nth,
+        position,
+        x,
+        y,
+        to_x,
+        to_y,
+        via,
+        hold_ms,
+    } = call.parse()?;
+    let to = call.destination.or(Target::from_arguments("to_", to_ref, to_selector, to_name)?);
     let drag = Drag {
         from: spot("drag", "", call.target, x, y)?,
-        to: spot("drag", "to_", Target::from_arguments("to_", to_ref, to_selector, to_name)?, to_x, to_y)?,
+        to: spot("drag", "to_", Target::narrowed(to, "to_", to_within, to_nth)?, to_x, to_y)?,
         position,
         via: via.iter().map(|text| via_point(text)).collect::<Result<_, _>>()?,
         hold: Duration::from_millis(hold_ms),
@@ -312,12 +331,15 @@ pub(super) fn dialog_answer(call: &Call) -> Result<DialogAnswer, Error> {
 }
 
 /// If the dialog interrupted no call, the answer is what has changed since the last one.
-pub(super) async fn answer_dialog(tab: &Tab, call: Call) -> Result<Answer> {
+pub(super) async fn answer_dialog(session: &Arc<Session>, tab: &Tab, call: Call) -> Result<Answer> {
+    let (narrowing, seen) = (call.narrowing.clone(), call.seen.clone());
+    let session = Arc::downgrade(session);
     tab.answer_dialog(dialog_answer(&call)?, call.options.timeout, |parts, _| {
         Box::pin(async move {
+            session.upgrade().inspect(|session| flow::record_late_dialog(session, parts.tree().tab()));
             let action = act::catch_up(&mut parts.for_acting(Pace::Patient), Deed::Nothing).await?;
-            let report = parts.reporter().report(action).await?;
-            Ok(render::select(Body::Action(Box::new(report)), parts.for_reading().1))
+            let report = parts.reporter().report(action, narrowing).await?;
+            Ok(render::select(Body::Action(Box::new(report)), parts.for_reading().1, &mut seen.lock()))
         })
     })
     .await

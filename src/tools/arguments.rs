@@ -1,16 +1,20 @@
 //! Takes a call's arguments as leniently as is safe.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::step::Step;
 use super::{Kind, Targets, Tool};
-use crate::browser::Options;
 use crate::browser::locate::Target;
+use crate::browser::outcome::{Expectation, Narrowing};
+use crate::browser::tab::Meter;
+use crate::browser::{Browser, Options};
 use crate::content::text::{clip, quote_clipped};
+use crate::content::tree::Seen;
 use crate::error::{Error, Result};
 use crate::policy::urls;
 
@@ -58,20 +62,42 @@ pub struct Call {
     pub target: Option<Target>,
     pub url: Option<Url>,
     pub options: Arc<Options>,
+    pub narrowing: Narrowing,
+    /// What its client has been shown. Nothing, until the call has found its session.
+    pub seen: Arc<Mutex<Seen>>,
+    pub meter: Meter,
+    /// Nothing, until the call has found its session.
+    pub browser: Weak<Browser>,
+    /// Where its client reaches the live view, if that is not on loopback.
+    pub view_origin: Option<String>,
     /// Of a batch.
     pub steps: Vec<Step>,
+    /// Where a flow's drag ends.
+    pub destination: Option<Target>,
+    /// Of a flow's step.
+    pub expectation: Option<Arc<Expectation>>,
+    /// Whether it goes into the journal if it works. A flow enters its own steps.
+    pub is_journalled: bool,
+    /// All its arguments, in their proper forms.
+    pub given: Map<String, Value>,
     own: Map<String, Value>,
 }
 
 impl Call {
     pub(super) fn new(tool: &Tool, given: Map<String, Value>, options: &Arc<Options>) -> Result<Self> {
-        let mut own = check(tool, given)?;
+        let given = check(tool, given)?;
+        let mut own = given.clone();
+        let mut number =
+            |name: &str| own.remove(name).and_then(|value| value.as_u64()).map(|number| number as usize);
+        let (nth, max_chars) = (number("nth"), tool.acts().then(|| number("max_chars")).flatten());
         let mut take = |name: &str| own.remove(name).and_then(|value| value.as_str().map(String::from));
         let (session, tab_id) = (take("session"), take("tab_id").map(|id| id.trim().into()));
         let target = match tool.targets {
             Targets::No => None,
             _ => Target::from_arguments("", take("ref"), take("selector"), take("name"))?,
         };
+        let target = Target::narrowed(target, "", take("within"), nth)?;
+        let narrowing = Narrowing { query: tool.acts().then(|| take("query")).flatten(), max_chars };
         if tool.targets == Targets::Always && target.is_none() {
             return Err(Error::Input(format!("{} needs one of ref, selector and name.", tool.name)));
         }
@@ -81,11 +107,37 @@ impl Call {
             .flatten()
             .map(|url| urls::parse(&url, &options.files))
             .transpose()?;
-        Ok(Self { session, tab_id, target, url, options: options.clone(), steps: Vec::new(), own })
+        Ok(Self {
+            session,
+            tab_id,
+            target,
+            url,
+            options: options.clone(),
+            narrowing,
+            seen: Arc::default(),
+            meter: Meter::default(),
+            browser: Weak::new(),
+            view_origin: None,
+            steps: Vec::new(),
+            destination: None,
+            expectation: None,
+            is_journalled: true,
+            given,
+            own,
+        })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.own).map_err(|error| Error::Input(format!("Bad arguments: {error}.")))
+    }
+
+    pub fn take(&mut self, argument: &str) -> Option<Value> {
+        self.given.remove(argument);
+        self.own.remove(argument)
+    }
+
+    pub fn has(&self, argument: &str) -> bool {
+        self.own.contains_key(argument)
     }
 
     /// For tools that always take one.
@@ -153,7 +205,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::content::seeded())]
+        #![proptest_config(crate::content::fuzzing::seeded())]
 
         #[test]
         fn a_value_and_its_json_text_are_taken_alike(count: u32, flag: bool, texts: Vec<String>) {

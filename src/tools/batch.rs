@@ -1,5 +1,7 @@
 //! Several tools in one call, with one effect.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -10,15 +12,18 @@ use super::step::{Place, Step, Turn};
 use super::{Run, Tool, actions};
 use crate::browser::answer::{Answer, Batch, Body};
 use crate::browser::failure::Result;
-use crate::browser::outcome::{Action, Deed, Pace, Scope, Verdict};
+use crate::browser::outcome::{Action, Content, Deed, Effect, Narrowing, Pace, Scope, Verdict};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{DialogAnswer, Progress};
 use crate::content::text::quote_clipped;
+use crate::content::tree::Listed;
 use crate::engine::Abilities;
 use crate::error::Error;
-use crate::render;
 
 const MAX_STEPS: usize = 100;
+/// So few changes are likely a message that the steps brought up, which a closing read may not show.
+const CHANGES_AFTER_READ: usize = 6;
+const CHARS_AFTER_FAILURE: usize = 800;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -40,7 +45,7 @@ struct StepArguments {
 pub const BATCH: Tool = Tool::new(
     "batch",
     "Run page tools in order on one tab, across pages too, and get one effect. Stops at the first failure.",
-    r#"batch '[{"tool":"goto","args":{"url":"example.com"}},{"tool":"click","args":{"name":"Learn more"}}]'"#,
+    r#"batch 'goto example.com' 'click "Learn more"'"#,
     Run::Batch,
 )
 .takes(params!(Arguments), &["steps"]);
@@ -117,13 +122,39 @@ async fn run_step(mut turn: Turn<'_>, step: Step, next_answer: Option<DialogAnsw
     Ok(answer)
 }
 
-pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>) -> Result<Body> {
+/// A batch that ends in a read has shown what it was meant to. Its effect keeps its notes, and a few changes.
+fn shorten_after_read(effect: &mut Effect, last: &Answer) {
+    let outline = match &last.body {
+        Body::Tree(view) => Some(&view.outline),
+        Body::Markdown(_) | Body::Rows(_) | Body::Json(_) => None,
+        _ => return,
+    };
+    let key_of = |listed: &Listed| {
+        if let Listed::Line(line) = listed { Some(outline?.lines[line.index].key) } else { None }
+    };
+    let printed: HashSet<_> = last.lines.iter().filter_map(key_of).collect();
+    match &mut effect.content {
+        Content::Leaving => {}
+        Content::Changes(changes) if changes.diff.is_empty() && !changes.url_changed => {}
+        Content::Changes(changes) if !changes.url_changed => {
+            changes.diff.changes.retain(|&(at, _)| !printed.contains(&changes.new.lines[at].key));
+            if changes.diff.is_empty() || changes.diff.changes.len() > CHANGES_AFTER_READ {
+                effect.content = Content::Omitted;
+            }
+        }
+        _ => effect.content = Content::Omitted,
+    }
+}
+
+pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowing) -> Result<Body> {
     let tools: Vec<_> = steps.iter().map(|step| step.tool.name).collect();
     let control = turn.control;
     let note_progress = |step| control.set_progress(Progress { tools: tools.clone(), step });
     note_progress(0);
-    let before = turn.context().baseline_for_steps().await?;
+    let mut before = turn.context().baseline_for_steps().await?;
+    let opening = turn.parts.tree().page_info();
     let (mut steps, mut outcomes, mut has_failed) = (steps.into_iter().peekable(), Vec::new(), false);
+    let mut ends_narrowed = false;
     while !has_failed && let Some(step) = steps.next() {
         note_progress(outcomes.len() + 1);
         let next = steps.peek();
@@ -131,23 +162,49 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>) -> Result<Body> {
             .filter(|next| next.is_dialog())
             .map(|next| actions::dialog_answer(&next.call))
             .transpose()?;
-        let outcome = run_step(turn.at(Place::InBatch { is_last: next.is_none() }), step, next_answer).await;
+        let is_narrowed = step.call.narrowing.is_asked();
+        // A read sees the page as the step before it left it, so that step waits as the last one does.
+        let is_last = next.is_none_or(|next| next.tool.shows_page()) || is_narrowed;
+        let outcome = run_step(turn.at(Place::InBatch { is_last }), step, next_answer).await;
         has_failed = outcome.as_ref().map_or(true, Answer::is_error);
+        if is_narrowed && outcome.is_ok() {
+            before = before.with_page_of(turn.parts.tree());
+        }
+        ends_narrowed = is_narrowed && outcome.is_ok();
         outcomes.push(outcome);
     }
     // A step that did not linger may have had its reaction since, so the batch's own effect decides then.
     let is_unchanged = |outcome: &Result<Answer>| matches!(outcome, Ok(Answer { body: Body::Action(report), .. }) if report.verdict == Verdict::Unchanged);
     let action = Action { scope: Scope::Steps, ..Action::new(before, Deed::Nothing, Pace::Patient) };
     let action = if outcomes.iter().all(is_unchanged) { action } else { action.reached() };
+    // The query was meant for a page that the steps have not reached.
+    let narrowing = if has_failed {
+        Narrowing {
+            query: None,
+            max_chars: narrowing.max_chars.or(narrowing.query.map(|_| CHARS_AFTER_FAILURE)),
+        }
+    } else {
+        narrowing
+    };
+    let has_query = narrowing.query.is_some();
     let ending = async {
         // An answer that found no dialog must not accept a later one.
         plan_answer(turn.parts.tree(), None).await?;
-        turn.report(action).await
+        turn.report(action, narrowing).await
     };
     let effect = match ending.await {
-        Ok(body) => Some(render::select(body, turn.parts.for_reading().1)),
+        Ok(mut body) => {
+            if let (Body::Action(report), Some(Ok(last)), false) = (&mut body, outcomes.last(), has_query) {
+                if ends_narrowed && !matches!(report.effect.content, Content::Leaving) {
+                    report.effect.content = Content::Omitted;
+                } else {
+                    shorten_after_read(&mut report.effect, last);
+                }
+            }
+            Some(turn.select(body))
+        }
         Err(_) if has_failed => None,
         Err(failure) => return Err(failure),
     };
-    Ok(Body::Batch(Box::new(Batch { tools, outcomes, effect })))
+    Ok(Body::Batch(Box::new(Batch { opening, tools, outcomes, effect })))
 }

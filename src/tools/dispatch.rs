@@ -8,20 +8,24 @@ use futures::FutureExt;
 use serde_json::Value;
 
 use super::step::Step;
-use super::{Run, TabNeed, Tool, actions, conceal};
+use super::{Run, TabNeed, Tool, actions, conceal, handoff};
 use crate::browser::answer::Answer;
 use crate::browser::failure::Result;
-use crate::browser::{Client, Session};
+use crate::browser::tab::Meter;
+use crate::browser::{Browser, Client, HIDDEN_TAB, Session};
 use crate::error::{Error, ErrorKind};
 use crate::os;
 use crate::render::{self, Reply, Wish};
 use crate::timing::TIMING;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct CallOptions {
     pub tab: TabChoice,
     /// Fill in [`Reply::data`].
     pub wants_data: bool,
+    pub meter: Meter,
+    /// Where the client reaches the live view, if that is not on loopback.
+    pub view_origin: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -44,8 +48,51 @@ pub async fn call(client: &Client, tool: &str, arguments: Value) -> Reply {
 pub async fn call_with(client: &Client, tool: &str, arguments: Value, options: CallOptions) -> Reply {
     let wish = Wish { verdict: super::find(tool).is_some_and(Tool::acts), data: options.wants_data };
     let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
-    let work = async { route(client, Step::admit(tool, arguments, &client.options)?, options.tab).await };
-    finish(client, tool, work, wish).await
+    let session =
+        arguments.get("session").and_then(Value::as_str).filter(|name| !name.is_empty()).map(String::from);
+    let shown = super::find(tool).map(|tool| Shown {
+        browser: &client.browser,
+        number: client.browser.activity.lock().begin(tool.name),
+    });
+    client.options.secrets.refresh();
+    let work = async {
+        let mut step = Step::admit(tool, arguments, &client.options)?;
+        (step.call.meter, step.call.view_origin) = (options.meter, options.view_origin);
+        step.call.browser = Arc::downgrade(&client.browser);
+        // Unboxed, this large future would be part of every caller's, and overflow a 2 MiB stack in a debug build.
+        Box::pin(route(client, step, options.tab)).await
+    };
+    let mut reply = finish(client, tool, work, wish).await;
+    if let Some(session) = client.existing_session(session.as_deref()) {
+        reply = conceal::typed(&session.typed.lock().masker, reply);
+    }
+    shown.inspect(|shown| shown.end(&reply));
+    reply
+}
+
+/// A call as the live view lists it.
+struct Shown<'a> {
+    browser: &'a Browser,
+    number: u64,
+}
+
+impl Shown<'_> {
+    fn end(&self, reply: &Reply) {
+        let tab_id = reply.facts.page.as_ref().map(|page| page.tab_id.clone()).filter(|id| id != HIDDEN_TAB);
+        self.browser.activity.lock().end(
+            self.number,
+            reply.facts.verdict,
+            reply.is_error(),
+            tab_id,
+            &reply.text,
+        );
+    }
+}
+
+impl Drop for Shown<'_> {
+    fn drop(&mut self) {
+        self.browser.activity.lock().end(self.number, None, true, None, "The call was cancelled.");
+    }
 }
 
 async fn finish(
@@ -57,15 +104,16 @@ async fn finish(
     let began = Instant::now();
     let reply = AssertUnwindSafe(async { render::reply(work.await, wish) }).catch_unwind().await;
     if began.elapsed() > TIMING.heavy_call {
-        os::return_free_memory();
+        tokio::task::spawn_blocking(os::return_free_memory);
     }
     let broken = |_| Error::Internal(format!("{tool} met an internal error. Other calls still work.")).into();
-    conceal::reply(&client.options.secrets, reply.unwrap_or_else(broken))
+    conceal::reply(&client.options.secrets.now(), reply.unwrap_or_else(broken))
 }
 
-async fn route(client: &Client, step: Step, choice: TabChoice) -> Result<Answer> {
+async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Answer> {
     let session = client.session(step.call.session.as_deref())?;
     let _busy = session.busy();
+    step.call.seen = client.seen_in(&session);
     let id = step.call.tab_id.clone();
     let tab = || match (choice, id.as_deref()) {
         (TabChoice::Aside, Some(id)) => session.live_tab(id).ok_or(Error::TabClosed),
@@ -74,14 +122,26 @@ async fn route(client: &Client, step: Step, choice: TabChoice) -> Result<Answer>
     let tab = match step.tool.run {
         Run::Server(run) => return Ok(run(&client.browser).await?.into()),
         Run::Session(run) => return Ok(run(&client.browser, &session, step.call).await?.into()),
-        Run::Tab(run) => return Ok(run(&session, &*tab()?, step.call).await?.into()),
-        Run::Dialog => return actions::answer_dialog(&*tab()?, step.call).await,
+        Run::Tab(run) => {
+            let tab = tab()?;
+            if step.tool.name != handoff::HANDOFF.name {
+                tab.check_not_held()?;
+            }
+            return Ok(run(&session, &tab, step.call).await?.into());
+        }
+        Run::Dialog => return actions::answer_dialog(&session, &*tab()?, step.call).await,
         _ if choice == TabChoice::Hidden || step.tool.tab == TabNeed::Hidden => None,
+        _ if step.call.has("crawl") && step.opens_url() => None,
         _ if step.tool.tab == TabNeed::New => return run_in_new_tab(&session, step).await,
         _ if step.tool.tab == TabNeed::Any => session.tab_if_any(id.as_deref())?,
         _ if step.opens_url() => Some(session.tab_to_navigate(id.as_deref())?),
         _ => Some(tab()?),
     };
+    if let Some(tab) = tab.as_ref().filter(|_| step.tool.name == actions::WAIT.name)
+        && let Some(still_at_it) = handoff::await_person(tab, &mut step.call).await
+    {
+        return Ok(still_at_it.into());
+    }
     match tab {
         Some(tab) => step.run_in(&session, &tab).await,
         None => step.run_in(&session, &session.scratch_tab()).await,
@@ -104,7 +164,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::browser::{Browser, Options};
+    use crate::browser::Options;
 
     #[tokio::test]
     async fn a_panic_is_that_calls_error_alone() {

@@ -22,5 +22,5 @@ pub async fn await_downloads(client: &Client, mut reply: Reply) -> Reply {
         }
         reply.add_downloads(tab.state().take_untold());
     }
-    conceal::reply(&client.options.secrets, reply)
+    conceal::reply(&client.options.secrets.now(), reply)
 }

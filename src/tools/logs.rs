@@ -50,7 +50,7 @@ async fn requests(tab: &Tab, call: Call) -> Result<Body> {
             let path = call.options.files.writable(&path, &["har"])?;
             let Har { entries, dropped } =
                 read::har(tab.state(), &*tab.page().await?, filter.as_deref(), this_page).await;
-            let (count, secrets, to) = (entries.len(), call.options.secrets.clone(), path.clone());
+            let (count, secrets, to) = (entries.len(), call.options.secrets.now(), path.clone());
             let save = move || {
                 let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
                 let mut log = json!({"log": {"version": "1.2", "creator": creator}});

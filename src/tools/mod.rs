@@ -2,13 +2,19 @@
 
 mod actions;
 mod arguments;
+mod audit;
 mod batch;
 mod capabilities;
 mod conceal;
+mod crawl;
 mod dispatch;
 mod downloads;
 mod emulate;
+mod extract;
+mod flow;
+mod handoff;
 mod logs;
+mod markdown;
 mod navigation;
 mod reading;
 pub mod reference;
@@ -50,7 +56,8 @@ pub static ALL: &[Tool] = &[
     navigation::REFRESH,
     navigation::SEARCH,
     reading::SNAPSHOT,
-    reading::MARKDOWN,
+    markdown::MARKDOWN,
+    extract::EXTRACT,
     reading::LINKS,
     reading::SCREENSHOT,
     actions::CLICK,
@@ -64,9 +71,12 @@ pub static ALL: &[Tool] = &[
     actions::DIALOG,
     actions::WAIT,
     batch::BATCH,
+    flow::FLOW,
+    handoff::HANDOFF,
     reading::EVALUATE,
     logs::NETWORK_REQUESTS,
     logs::CONSOLE,
+    audit::AUDIT,
     settings::ROUTE,
     settings::STATE,
     emulate::EMULATE,
@@ -163,6 +173,15 @@ struct Common {
     selector: Option<String>,
     /// Accessible name or visible text
     name: Option<String>,
+    /// Text of the row, card, section or dialog that holds the target, or its ref
+    within: Option<String>,
+    /// Which of several matches, from 1
+    #[schemars(range(min = 1))]
+    nth: Option<u32>,
+    /// Answer with only the lines of the page that have this text. a|b finds either
+    query: Option<String>,
+    /// The most characters in the answer; 0 for all, with nothing folded
+    max_chars: Option<usize>,
     /// Open this first
     url: Option<String>,
     /// The tab, if not the current one
@@ -235,6 +254,10 @@ impl Tool {
         matches!(self.run, Run::Action(_) | Run::Batch | Run::Dialog)
     }
 
+    fn shows_page(&self) -> bool {
+        [reading::SNAPSHOT.name, markdown::MARKDOWN.name, extract::EXTRACT.name].contains(&self.name)
+    }
+
     fn takes_tab(&self) -> bool {
         !matches!(self.run, Run::Session(_) | Run::Server(_))
             && matches!(self.tab, TabNeed::Current | TabNeed::Any)
@@ -246,7 +269,9 @@ impl Tool {
 
     pub fn params(&self) -> impl Iterator<Item = &'static Param> {
         common(&TARGET, self.targets != Targets::No)
+            .chain(common(&["within", "nth"], self.targets != Targets::No))
             .chain(self.own_params())
+            .chain(common(&["query", "max_chars"], self.acts()))
             .chain(common(&["tab_id"], self.takes_tab()))
             .chain(common(&["session"], !matches!(self.run, Run::Server(_))))
     }

@@ -13,7 +13,8 @@ use super::step::Turn;
 use super::{Run, Targets, Tool};
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;
-use crate::browser::read::{self, MarkdownWish, Shot, TreeWish};
+use crate::browser::page;
+use crate::browser::read::{self, Shot, TreeWish};
 use crate::content::image::Format;
 use crate::content::text::budget;
 use crate::error::Error;
@@ -29,7 +30,7 @@ pub(super) fn or_default(limit: Option<u32>) -> usize {
 
 #[derive(Deserialize, JsonSchema)]
 struct SnapshotArguments {
-    /// Show only the lines with this text, with their rows and ancestors
+    /// Show only the lines with this text, role or state, with their rows. a|b finds either
     query: Option<String>,
     /// Show only what can be acted on
     #[serde(default)]
@@ -37,6 +38,9 @@ struct SnapshotArguments {
     /// Add x y width height to each line, and list drawn shapes with their colours
     #[serde(default)]
     boxes: bool,
+    /// Leave out the controls that each row repeats
+    #[serde(default)]
+    brief: bool,
     /// Where a cut answer said to go on
     #[serde(default)]
     offset: usize,
@@ -55,46 +59,13 @@ pub const SNAPSHOT: Tool = Tool::new(
 .reads();
 
 async fn snapshot(turn: Turn<'_>, call: Call) -> Result<Body> {
-    let SnapshotArguments { query, interactive, boxes, offset, max_chars } = call.parse()?;
+    let SnapshotArguments { query, interactive, boxes, brief, offset, max_chars } = call.parse()?;
     let (tree, refs) = turn.parts.for_reading();
-    let wish = TreeWish { target: call.target, query, interactive, boxes, offset, budget: budget(max_chars) };
+    let wish =
+        TreeWish { target: call.target, query, interactive, boxes, brief, offset, budget: budget(max_chars) };
     let view = read::snapshot(tree, refs, wish).await?;
     turn.parts.note_shown();
     Ok(Body::Tree(Box::new(view)))
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Markdown {
-    /// Only the article
-    #[serde(default)]
-    main: bool,
-    /// Only the sections with this text
-    query: Option<String>,
-    /// Where a cut answer said to go on
-    #[serde(default)]
-    offset: usize,
-    /// Default 20000; 0 for no limit
-    max_chars: Option<usize>,
-}
-
-pub const MARKDOWN: Tool = Tool::new(
-    "markdown",
-    "The rendered page, or one element of it, as Markdown. With url and query it finds a fact in one call.",
-    "markdown example.com --main",
-    Run::Page(|turn, call| markdown(turn, call).boxed()),
-)
-.takes(params!(Markdown), &[])
-.opens(false)
-.targets(Targets::Maybe);
-
-async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
-    let Markdown { main, query, offset, max_chars } = call.parse()?;
-    if let Some(no_page) = turn.open_first(call.url, &call.options).await? {
-        return Ok(no_page);
-    }
-    let (tree, refs) = turn.parts.for_reading();
-    let wish = MarkdownWish { target: call.target, main, query, offset, budget: budget(max_chars) };
-    Ok(Body::Markdown(read::markdown(tree, refs, wish).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -207,7 +178,7 @@ struct Pdf {
 
 pub const PDF: Tool = Tool::new(
     "pdf",
-    "Save the page as a PDF.",
+    "Save the page as a PDF, or the PDF that the tab shows.",
     "pdf page.pdf",
     Run::Page(|turn, call| pdf(turn, call).boxed()),
 )
@@ -217,7 +188,13 @@ async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
     let path = call.options.files.writable(&call.parse::<Pdf>()?.path, &["pdf"])?;
     let tree = turn.parts.tree();
     tree.tab().check_alive()?;
-    let bytes = tree.helper().page().pdf().await?;
+    let bytes = if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
+        let unavailable =
+            |_| Error::Refused("The PDF's file could not be had from the browser, or is too large.".into());
+        page::pdf::bytes(tree.helper(), tree.tab()).await.map_err(unavailable)?
+    } else {
+        tree.helper().page().pdf().await?
+    };
     Files::write(&path, &bytes)?;
     Ok(Body::Json(json!({"saved_to": path.to_string_lossy(), "size_bytes": bytes.len()})))
 }

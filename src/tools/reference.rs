@@ -9,8 +9,9 @@ pub fn markdown() -> String {
         "# Tools\n\n\
          <!-- Written by `jmcp reference`. A test fails when the two differ. -->\n\n\
          Every tool but `capabilities` and `verify` takes `session`, and every tool that works on a page takes\n\
-         `tab_id`. A **target** is one of\n\
-         `ref`, `selector` and `name`. [Reading and acting](answers.md) explains targets and answers.\n",
+         `tab_id`. A **target** is one of `ref`, `selector` and `name`, with `within` and `nth` to choose among matches.\n\
+         Navigations, actions and `batch` take `query` and `max_chars`.\n\
+         [Reading and acting](answers.md) explains targets and answers.\n",
     );
     for tool in ALL {
         let _ = write!(out, "\n## {}\n\n{}\n\n", tool.name, tool.about);

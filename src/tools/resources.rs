@@ -18,12 +18,19 @@ pub enum Download {
 pub fn tabs(client: &Client, session: Option<&str>) -> Vec<TabName> {
     let tabs = client.existing_session(session).map(|session| session.live_tabs()).unwrap_or_default();
     tabs.iter()
-        .map(|tab| TabName { id: tab.id().into(), url: conceal::text(&client.options.secrets, tab.url()) })
+        .filter(|tab| tab.state().hold().is_none())
+        .map(|tab| TabName {
+            id: tab.id().into(),
+            url: conceal::text(&client.options.secrets.now(), tab.url()),
+        })
         .collect()
 }
 
 fn shown_name(client: &Client, path: &Path) -> String {
-    conceal::text(&client.options.secrets, path.file_name().unwrap_or_default().to_string_lossy().into())
+    conceal::text(
+        &client.options.secrets.now(),
+        path.file_name().unwrap_or_default().to_string_lossy().into(),
+    )
 }
 
 pub fn download_names(client: &Client) -> Vec<String> {
@@ -38,7 +45,7 @@ pub fn download(client: &Client, session: Option<&str>, name: &str) -> Option<Re
         .downloads()
         .into_iter()
         .rfind(|path| shown_name(client, path) == name)?;
-    let secrets = &client.options.secrets;
+    let secrets = &client.options.secrets.now();
     let bytes = if path.metadata().ok()?.len() > MAX_DOWNLOAD_BYTES {
         Err(Error::File(format!(
             "It is larger than {} MiB. It is at {}.",

@@ -3,21 +3,27 @@
 //! A [`Step`] exists only once the policy has admitted it, and [`Step::run`] alone does one on a page.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use futures::future::BoxFuture;
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
+use tokio::sync::oneshot;
 use tokio::time::Instant;
 use url::Url;
 
 use super::arguments::Call;
+use super::flow::{self, Recording};
 use super::{Run, TabNeed, Tool, batch};
 use crate::browser::act::{self, Context};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::{Failure, Interruption, Refusal, Result};
-use crate::browser::outcome::{Action, Pace};
+use crate::browser::outcome::{Action, Deed, Finding, Narrowing, Pace};
 use crate::browser::tab::CallControl;
-use crate::browser::{Options, Session, Tab, TabParts, settings, storage};
+use crate::browser::{Options, Session, Tab, TabParts, read, settings, storage};
 use crate::content::text::quote_clipped;
+use crate::content::tree::Seen;
+use crate::engine::Abilities;
 use crate::error::Error;
 use crate::timing::TIMING;
 use crate::{policy, render};
@@ -31,6 +37,7 @@ pub struct Step {
 pub enum Place {
     Alone,
     InBatch { is_last: bool },
+    InFlow,
 }
 
 /// What a step has in hand while it is its tab's turn.
@@ -38,6 +45,7 @@ pub struct Turn<'a> {
     pub parts: &'a mut TabParts,
     pub control: &'a CallControl,
     session: &'a Weak<Session>,
+    seen: &'a Mutex<Seen>,
     place: Place,
 }
 
@@ -74,9 +82,11 @@ impl Step {
     pub async fn run_in(self, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
         // A call that a dialog has parked must not keep its session alive.
         let session = Arc::downgrade(session);
-        tab.run(self.call.options.timeout, |parts, control| {
+        let place = if self.call.expectation.is_some() { Place::InFlow } else { Place::Alone };
+        tab.run(self.call.options.timeout, move |parts, control| {
             Box::pin(async move {
-                self.run(Turn { parts, control: &control, session: &session, place: Place::Alone }).await
+                let seen = self.call.seen.clone();
+                self.run(Turn { parts, control: &control, session: &session, seen: &seen, place }).await
             })
         })
         .await
@@ -88,11 +98,11 @@ impl Step {
             let tab = turn.parts.tree().tab().clone();
             let (inputs, deadline) = (tab.read(|facts| facts.inputs), turn.control.deadline.with_margin());
             let is_alone = turn.place == Place::Alone;
-            let work = self.perform(turn.again());
+            let work = Box::pin(self.perform(turn.again()));
             // A batch's step is given up a little early, so that the steps before it can still be told.
             let outcome = if is_alone { Some(work.await) } else { deadline.race(work).await };
             let failure = match outcome {
-                Some(Ok(body)) => return Ok(render::select(body, turn.parts.for_reading().1)),
+                Some(Ok(body)) => return Ok(turn.select(body)),
                 _ if tab.read(|facts| facts.crashed) => {
                     Failure::interrupted(Interruption::Crashed(tab.name()), None)
                 }
@@ -104,13 +114,39 @@ impl Step {
     }
 
     async fn perform(self, mut turn: Turn<'_>) -> Result<Body> {
+        let (is_at_view, was_held) =
+            turn.parts.tree().tab().read(|facts| (facts.is_at_view(), facts.ended_hold.is_some()));
+        if is_at_view && !(self.tool.acts() && self.opens_url()) {
+            return Err(policy::view::refusal().into());
+        }
+        if was_held {
+            turn.session()?.hide_typed_fields(turn.parts.for_reading().0).await?;
+        }
         match self.tool.run {
             Run::Action(act) => {
-                let action = act(turn.again(), self.call).await?;
-                turn.report(action).await
+                let (narrowing, expectation) = (self.call.narrowing.clone(), self.call.expectation.clone());
+                let recording = Recording::begin(&mut turn, &self);
+                let mut action = act(turn.again(), self.call).await?;
+                if let Some(expectation) = expectation {
+                    action = flow::verify(turn.again(), action, &expectation, recording.outset()).await?;
+                }
+                recording.end_action(turn.parts.tree(), &action);
+                // An engine without layout has no viewer, so there every PDF is a download.
+                let wants_page = matches!(action.deed, Deed::Stayed(_))
+                    || !turn.parts.tree().helper().can(Abilities::LAYOUT);
+                let mut body = turn.report(action, narrowing).await?;
+                if let (Body::Action(report), true) = (&mut body, wants_page) {
+                    read::add_pdf_start(report).await;
+                }
+                Ok(body)
             }
-            Run::Page(run) => run(turn, self.call).await,
-            Run::Batch => batch::run(turn, self.call.steps).await,
+            Run::Page(run) => {
+                let recording = Recording::begin(&mut turn, &self);
+                let body = run(turn.again(), self.call).await?;
+                recording.end_read(turn.parts.tree(), &body);
+                Ok(body)
+            }
+            Run::Batch => batch::run(turn, self.call.steps, self.call.narrowing).await,
             // The step that opens a dialog cannot end before it is answered, so the batch gave this answer ahead.
             Run::Dialog => {
                 let deadline = Instant::now() + TIMING.planned_dialog;
@@ -126,12 +162,35 @@ impl Step {
 }
 
 impl Turn<'_> {
+    /// Does a part of a call's work in another tab, which is hidden.
+    pub async fn aside<T: Send + 'static>(
+        session: &Arc<Session>,
+        tab: &Tab,
+        limit: Duration,
+        work: impl for<'a> FnOnce(Turn<'a>) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        let (session, (sender, mut result)) = (Arc::downgrade(session), oneshot::channel());
+        tab.run(limit, |parts, control| {
+            Box::pin(async move {
+                let seen = Mutex::default();
+                let turn =
+                    Turn { parts, control: &control, session: &session, seen: &seen, place: Place::Alone };
+                let _ = sender.send(work(turn).await?);
+                Ok(Body::Json(Value::Null).into())
+            })
+        })
+        .await?;
+        result
+            .try_recv()
+            .map_err(|_| Error::Refused("The page opened a dialog, or closed its tab.".into()).into())
+    }
+
     pub fn again(&mut self) -> Turn<'_> {
         self.at(self.place)
     }
 
     pub fn at(&mut self, place: Place) -> Turn<'_> {
-        Turn { parts: self.parts, control: self.control, session: self.session, place }
+        Turn { parts: self.parts, control: self.control, session: self.session, seen: self.seen, place }
     }
 
     pub fn session(&self) -> Result<Arc<Session>, Error> {
@@ -140,18 +199,24 @@ impl Turn<'_> {
 
     /// The last step has nothing after it that would wait for a late reaction.
     pub fn context(&mut self) -> Context<'_> {
-        self.parts.for_acting(if self.place == (Place::InBatch { is_last: false }) {
+        self.parts.for_acting(if matches!(self.place, Place::InBatch { is_last: false } | Place::InFlow) {
             Pace::Hurried
         } else {
             Pace::Patient
         })
     }
 
-    pub async fn report(&mut self, action: Action) -> Result<Body> {
+    pub fn select(&mut self, body: Body) -> Answer {
+        render::select(body, self.parts.for_reading().1, &mut self.seen.lock())
+    }
+
+    /// A step of a batch shows nothing of the page unless it asks to, and one of a flow unless it has failed.
+    pub async fn report(&mut self, action: Action, narrowing: Narrowing) -> Result<Body> {
         let mut reporter = self.parts.reporter();
         let report = match self.place {
-            Place::Alone => reporter.report(action).await?,
-            Place::InBatch { .. } => reporter.report_step(action)?,
+            Place::InBatch { .. } if !narrowing.is_asked() => reporter.report_step(action)?,
+            Place::InFlow if !matches!(action.finding, Finding::Missed(_)) => reporter.report_step(action)?,
+            _ => reporter.report(action, narrowing).await?,
         };
         Ok(Body::Action(Box::new(report)))
     }
@@ -171,7 +236,7 @@ impl Turn<'_> {
         let Some(url) = url else { return Ok(None) };
         let url = self.prepare_to_open(url, options).await?;
         match act::visit(&mut self.context(), url).await? {
-            Some(failed) => self.report(failed).await.map(Some),
+            Some(failed) => self.report(failed, Narrowing::default()).await.map(Some),
             None => Ok(None),
         }
     }

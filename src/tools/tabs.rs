@@ -6,7 +6,7 @@ use futures::FutureExt;
 use serde_json::json;
 
 use super::step::Turn;
-use super::{Run, Tool};
+use super::{Run, Tool, flow};
 use crate::browser::answer::Body;
 use crate::browser::failure::{ClosedTab, Result};
 use crate::browser::{Browser, Session, Tab, read};
@@ -40,6 +40,11 @@ pub const CLOSE_TAB: Tool = Tool::new(
 );
 
 async fn close_tab(session: &Session, tab: &Tab) -> Result<Body> {
+    flow::record_closing(session, tab.state());
+    close(session, tab).await
+}
+
+pub(super) async fn close(session: &Session, tab: &Tab) -> Result<Body> {
     let current = session.close_tab(tab).await;
     Ok(Body::TabClosed(ClosedTab { tab: tab.state().name(), current }))
 }

@@ -18,7 +18,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::transport::Transport;
 use crate::error::{Error, Result};
-use crate::off_thread::{MANY_BYTES, off_thread_if};
+use crate::off_thread::{MANY_BYTES, off_thread, off_thread_if};
 
 /// Runs on the reader, so it must not block.
 pub trait Listener: Send + Sync {
@@ -146,8 +146,12 @@ impl Connection {
     async fn read(self, mut incoming: BoxStream<'static, Result<String>>, listener: Weak<dyn Listener>) {
         while let Some(message) = incoming.next().await {
             match message {
-                // A panic over one event would otherwise leave every later call without its reply.
-                Ok(message) => drop(catch_unwind(AssertUnwindSafe(|| self.deliver(&message, &listener)))),
+                Ok(message) => {
+                    if let Some(message) = self.deliver_if_large_reply(message).await {
+                        // A panic over one event would otherwise leave every later call without its reply.
+                        drop(catch_unwind(AssertUnwindSafe(|| self.deliver(&message, &listener))));
+                    }
+                }
                 Err(error) => {
                     tracing::debug!(%error, "the connection broke");
                     break;
@@ -162,21 +166,41 @@ impl Connection {
         }
     }
 
+    /// Works on another thread, and gives any other message back.
+    async fn deliver_if_large_reply(&self, text: String) -> Option<String> {
+        if text.len() <= MANY_BYTES {
+            return Some(text);
+        }
+        let connection = self.clone();
+        let deliver = move || match serde_json::from_str(&text) {
+            Ok(message @ Incoming { id: Some(id), .. }) => {
+                connection.deliver_reply(id, message);
+                Ok(None)
+            }
+            _ => Ok(Some(text)),
+        };
+        off_thread(deliver).await.ok().flatten()
+    }
+
+    fn deliver_reply(&self, id: u64, message: Incoming) {
+        tracing::trace!(id, bytes = message.result.map(|result| result.get().len()), "reply");
+        let Some(waiter) = self.shared.lock().waiting.remove(&id) else { return };
+        let outcome = match message.error {
+            Some(error) => Err(Error::Protocol {
+                method: waiter.method.into(),
+                message: describe(&error, message.message),
+            }),
+            None => Ok(message.result.map_or("{}", RawValue::get).to_owned()),
+        };
+        let _ = waiter.reply.send(outcome);
+    }
+
     fn deliver(&self, text: &str, listener: &Weak<dyn Listener>) {
         let Ok(message) = serde_json::from_str::<Incoming>(text) else {
             return tracing::debug!(bytes = text.len(), "skipped an unreadable message");
         };
         if let Some(id) = message.id {
-            tracing::trace!(id, bytes = text.len(), "reply");
-            let Some(waiter) = self.shared.lock().waiting.remove(&id) else { return };
-            let outcome = match message.error {
-                Some(error) => Err(Error::Protocol {
-                    method: waiter.method.into(),
-                    message: describe(&error, message.message),
-                }),
-                None => Ok(message.result.map_or("{}", RawValue::get).to_owned()),
-            };
-            let _ = waiter.reply.send(outcome);
+            self.deliver_reply(id, message);
         } else if let (Some(method), Some(listener)) = (message.method, listener.upgrade()) {
             tracing::trace!(%method, "event");
             listener.event(&method, message.session.as_deref(), message.params.map_or("{}", RawValue::get));

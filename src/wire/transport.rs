@@ -4,6 +4,10 @@ mod frames;
 mod handshake;
 pub mod http;
 mod pipe;
+#[cfg(target_os = "linux")]
+mod prompt_ack;
+pub mod proxy;
+pub mod socket;
 
 use futures::stream::BoxStream;
 use tokio::sync::mpsc::UnboundedSender;
@@ -12,6 +16,7 @@ pub use self::handshake::websocket;
 pub use self::pipe::pipe;
 use super::surrogates;
 use crate::error::{Error, Result};
+use crate::off_thread::{MANY_BYTES, off_thread_if};
 
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 /// The size of the buffers that last as long as a connection. Each message has its own allocation.
@@ -25,10 +30,13 @@ pub struct Transport {
     pub incoming: BoxStream<'static, Result<String>>,
 }
 
-fn decode(message: Vec<u8>) -> String {
-    let text = String::from_utf8(message)
-        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
-    surrogates::repair(text)
+async fn decode(message: Vec<u8>) -> Result<String> {
+    off_thread_if(message.len() > MANY_BYTES, || {
+        let text = String::from_utf8(message)
+            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
+        surrogates::repair(text)
+    })
+    .await
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {

@@ -127,6 +127,16 @@ pub fn repeated(chord: &str, times: usize) -> Result<Vec<Input>> {
     Ok(vec![chord_inputs(chord)?; times].concat())
 }
 
+/// Spells out `ControlOrMeta` in a chord, for the system that the browser runs on.
+pub fn for_system(chord: &str, on_macos: bool) -> String {
+    let spelled = chord.split('+').map(|name| match name.trim().to_lowercase().as_str() {
+        "controlormeta" | "cmdorctrl" | "mod" if on_macos => "Meta",
+        "controlormeta" | "cmdorctrl" | "mod" => "Control",
+        _ => name,
+    });
+    spelled.collect::<Vec<_>>().join("+")
+}
+
 /// Down and up for one typed character.
 pub fn character(c: char) -> Vec<KeyEvent> {
     let (key, shift) = typed(c, false);
@@ -244,11 +254,7 @@ fn named(name: &str, shift_held: bool) -> Option<Key> {
 }
 
 fn modifier_key(name: &str) -> Option<Key> {
-    let name = match name.trim().to_lowercase().as_str() {
-        "controlormeta" | "cmdorctrl" | "mod" if std::env::consts::OS == "macos" => "meta".to_owned(),
-        "controlormeta" | "cmdorctrl" | "mod" => "control".to_owned(),
-        other => other.to_owned(),
-    };
+    let name = name.trim().to_lowercase();
     let is = |known: &str| known.eq_ignore_ascii_case(&name);
     MODIFIERS.iter().find_map(|&(value, [left, right], key_code, others)| {
         if is(right) {
@@ -353,8 +359,7 @@ mod tests {
         let held = modifiers(&["shift".into(), "Ctrl".into()]).unwrap();
         assert_eq!(show(hold(held, true)), "↓Control[C] ↓Shift[CS]");
         assert_eq!(show(hold(held, false)), "↑Shift[C] ↑Control[]");
-        let either = modifiers(&["ControlOrMeta".into()]).unwrap();
-        assert!(either.control != either.meta);
+        assert_eq!([false, true].map(|mac| for_system("controlOrMeta++", mac)), ["Control++", "Meta++"]);
         assert!(modifiers(&["Enter".into()]).is_err());
     }
 }

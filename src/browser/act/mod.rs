@@ -3,6 +3,8 @@
 mod click;
 mod context;
 mod drag;
+pub mod extract;
+mod file_transfer;
 mod hover;
 mod keys;
 mod navigate;
@@ -20,6 +22,7 @@ pub use self::click::{Spot, click};
 pub use self::context::Context;
 pub use self::drag::{Drag, drag};
 pub use self::hover::hover;
+pub use self::keys::{character, chord_inputs, modifiers};
 pub use self::navigate::{Destination, end_stuck_script, navigate, visit};
 pub use self::pointer::Click;
 pub use self::press::press;

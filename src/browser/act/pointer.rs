@@ -24,8 +24,10 @@ pub struct Click {
 }
 
 impl Click {
-    pub fn with_modifiers(self, names: &[String]) -> Result<Self> {
-        Ok(Self { modifiers: keys::modifiers(names)?, ..self })
+    pub fn with_modifiers(self, names: &[String], cx: &Context<'_>) -> Result<Self> {
+        let on_macos = cx.tree.helper().page().is_on_macos();
+        let names: Vec<_> = names.iter().map(|name| keys::for_system(name, on_macos)).collect();
+        Ok(Self { modifiers: keys::modifiers(&names)?, ..self })
     }
 
     pub(super) fn events(self, at: Point) -> Vec<Input> {

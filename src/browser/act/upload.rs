@@ -5,14 +5,15 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 use super::pointer::point_at;
-use super::{Click, Context};
+use super::{Click, Context, file_transfer};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Note, Shortfall};
-use crate::browser::page::TreeCache;
 use crate::browser::page::replies::{FileInput, FileWish, Purpose};
+use crate::browser::page::{PageHelper, TreeCache};
 use crate::content::tree::{DocId, Key};
 use crate::engine::{Abilities, FileDrag, FrameId, NodeId};
+use crate::error::Error;
 use crate::policy::files::Upload;
 use crate::timing::TIMING;
 
@@ -67,12 +68,30 @@ pub async fn upload(cx: &mut Context<'_>, target: &Target, upload: &Upload) -> R
             if wish.folder {
                 cx.tree.helper().require(Abilities::FOLDERS)?;
             }
-            let paths = if wish.folder { &upload.paths } else { &upload.files };
-            cx.tree.helper().page().set_files(&frame, input, paths).await?;
-            return Ok(cx.settled(action).await?.reached());
+            let notes = fill(cx.tree.helper(), &frame, input, upload, wish.folder).await?;
+            return Ok(cx.settled(Action { notes, ..action }).await?.reached());
         }
     };
     Ok(cx.settled(Action { linger: Duration::ZERO, ..action }).await?.missed(shortfall))
+}
+
+async fn fill(
+    helper: &PageHelper,
+    frame: &FrameId,
+    input: NodeId,
+    upload: &Upload,
+    as_folder: bool,
+) -> Result<Vec<Note>> {
+    if file_transfer::browser_can_read(helper, frame, &upload.files).await? {
+        helper.page().set_files(frame, input, if as_folder { &upload.paths } else { &upload.files }).await?;
+        return Ok(Vec::new());
+    }
+    if as_folder {
+        let refusal = "The browser cannot read this machine's files, and a folder cannot be sent to it.";
+        return Err(Error::Unsupported(refusal.into()).into());
+    }
+    file_transfer::send(helper, frame, input, &upload.files).await?;
+    Ok(vec![Note::SentAsBytes])
 }
 
 async fn receiver_of(tree: &TreeCache, doc: DocId, input: &FileInput) -> Result<Receiver> {
@@ -106,10 +125,12 @@ async fn drop_files(cx: &mut Context<'_>, target: &Target, upload: &Upload) -> R
     let Ok(found) = cx.locator().actionable(target, Purpose::Hover).await else { return Ok(None) };
     let Key { doc, node } = found.element.key;
     let (helper, document) = (cx.tree.helper(), cx.tree.in_document(doc));
-    if !helper.can(Abilities::FILE_DRAGS) {
-        let frame = cx.tree.route(doc)?.frame;
+    let frame = cx.tree.route(doc)?.frame;
+    if !helper.can(Abilities::FILE_DRAGS)
+        || !file_transfer::browser_can_read(helper, &frame, &upload.files).await?
+    {
         let carrier = helper.native(&frame, document.add_file_carrier().await?).await?;
-        helper.page().set_files(&frame, carrier, &upload.files).await?;
+        fill(helper, &frame, carrier, upload, false).await?;
         return Ok(document.drop_by_script(node).await?.then(|| vec![Note::Dropped, Note::UntrustedInput]));
     }
     let drag = |step| helper.page().drag_files(step, found.point, &upload.paths);

@@ -124,7 +124,7 @@ async fn first_unmet(
         return Ok(Some(Unmet::TextMayBeThere(text.clone())));
     }
     if let Some(selector) = &conditions.selector
-        && !match_selector(tree, selector).await?.iter().any(|(_, matches)| matches.shown)
+        && !match_selector(tree, selector, 0).await?.iter().any(|(_, matches)| matches.shown)
     {
         return Ok(Some(Unmet::Selector(selector.clone())));
     }

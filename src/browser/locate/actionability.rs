@@ -9,6 +9,7 @@ use crate::browser::failure::{Failure, Obstacle, Result};
 use crate::browser::page::Look;
 use crate::browser::page::field::Field;
 use crate::browser::page::replies::{Actionability, Purpose, Ready};
+use crate::content::text::fold;
 use crate::content::tree::{DocId, Key, Line};
 use crate::engine::{NodeId, Point};
 use crate::error::Error;
@@ -147,9 +148,11 @@ impl Locator<'_> {
             found = self.find(target, suits, Look { thorough, ..Look::default() }).await?;
             // While the page redraws a target, its name may match only the row or card around it.
             let is_another = |now: &Element| {
-                now.key != whole && now.label.role != first.role && now.label.name != first.name
+                let is_exact =
+                    matches!(target.base(), Target::Name(name) if fold(name) == fold(&now.label.name));
+                now.key != whole && now.label.role != first.role && now.label.name != first.name && !is_exact
             };
-            if matches!(target, Target::Name(_)) && found.as_ref().is_ok_and(is_another) {
+            if matches!(target.base(), Target::Name(_)) && found.as_ref().is_ok_and(is_another) {
                 found = Err(Miss::Nothing);
             }
         }

@@ -34,7 +34,7 @@ impl RefTable {
     }
 
     /// Like [`Self::candidate`] for an element that may have no line. `hint` describes one that has no words.
-    pub(super) fn any_element(&mut self, outline: &Outline, key: Key, hint: &str) -> Label {
+    pub fn any_element(&mut self, outline: &Outline, key: Key, hint: &str) -> Label {
         if let Some(index) = outline.index_of(key) {
             return self.candidate(outline, index);
         }

@@ -6,15 +6,16 @@ use super::refs::LastShown;
 use super::{RefTable, Target};
 use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::page::replies::SelectorMatches;
-use crate::browser::page::{self, Look, Reach, TreeCache};
+use crate::browser::page::{self, Look, Namesakes, Reach, TreeCache};
 use crate::content::caveat::Caveat;
 use crate::content::text::quote_clipped;
+use crate::content::tree::names::{Named, Rank};
 use crate::content::tree::{DocId, Key, Label, Line, names};
 use crate::error::Error;
 use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
 
-const CANDIDATES: usize = 8;
+pub(super) const CANDIDATES: usize = 8;
 
 /// Which lines an action can work on. Among the matches of a name, they win.
 pub type Suits = fn(&Line) -> bool;
@@ -25,8 +26,6 @@ pub struct Element {
     pub label: Label,
     /// The words of a text that were named.
     pub words: String,
-    /// The ref that led here, if its own element had been re-rendered.
-    pub replaces: Option<u64>,
     /// The option of this native list that was named.
     pub option: Option<String>,
 }
@@ -34,7 +33,14 @@ pub struct Element {
 /// Why a target is no element yet. It becomes a refusal only when the wait is over, since that gives out refs.
 pub(super) enum Miss {
     Nothing,
-    Reworded { number: u64, shown: LastShown, index: usize, may_be_ticking: bool },
+    /// There are matches, but not where or as many as `within` and `nth` say.
+    NotAmong(Vec<Named>),
+    Reworded {
+        number: u64,
+        shown: LastShown,
+        index: usize,
+        may_be_ticking: bool,
+    },
 }
 
 impl Miss {
@@ -43,7 +49,7 @@ impl Miss {
     }
 }
 
-type Found = Result<Result<Element, Miss>>;
+pub(super) type Found = Result<Result<Element, Miss>>;
 
 pub struct Locator<'a> {
     pub(super) tree: &'a mut TreeCache,
@@ -73,20 +79,25 @@ impl<'a> Locator<'a> {
 
     /// Brings the tree up to date, and looks for the target once.
     pub(super) async fn find(&mut self, target: &Target, suits: Suits, look: Look) -> Found {
-        let reach = if matches!(target, Target::Name(_)) { Reach::Whole } else { look.reach };
+        let reach =
+            if matches!(target, Target::Among(_) | Target::Described(_)) { Reach::Whole } else { look.reach };
         self.tree.refresh(Look { reach, ..look }).await?;
-        match target {
+        let found = match target {
+            Target::Described(wanted) => self.find_described(wanted).await,
             Target::Ref(number) => self.find_ref(*number).await,
             Target::Selector(selector) => self.find_selector(selector).await,
             Target::Name(name) => self.find_name(name, suits).await,
             Target::Found(key) => Ok(Ok(self.part(*key))),
-        }
+            Target::Among(choice) => self.find_among(choice, suits).await,
+            Target::Region(_) => Err(Error::Input("within needs a name or a selector here.".into()).into()),
+        }?;
+        Ok(found.inspect(|element| self.refs.finds.note(target, self.tree.outline(), element)))
     }
 
     /// `otherwise` names an element that has no line.
-    fn element(&mut self, key: Key, otherwise: Label) -> Element {
+    pub(super) fn element(&mut self, key: Key, otherwise: Label) -> Element {
         let label = self.refs.label(self.tree.outline(), key).unwrap_or(otherwise);
-        Element { key, label, words: String::new(), replaces: None, option: None }
+        Element { key, label, words: String::new(), option: None }
     }
 
     /// An element that has no line is called by the first line in it.
@@ -102,7 +113,7 @@ impl<'a> Locator<'a> {
         )
     }
 
-    async fn find_ref(&mut self, number: u64) -> Found {
+    pub(super) async fn find_ref(&mut self, number: u64) -> Found {
         let Some(record) = self.refs.get(number).cloned() else {
             let (was_given, tab_id) = (self.refs.was_given(number), self.tree.tab().id().into());
             return Err(Refusal::UnknownRef { number, was_given, tab_id }.into());
@@ -129,44 +140,80 @@ impl<'a> Locator<'a> {
         if !page_was_left {
             self.tree.refresh(Look::reaching(Reach::Whole)).await?;
         }
-        if let Some(key) = shown.redrawn(key, self.tree.outline()).map(|line| line.key) {
-            return Ok(Ok(Element { replaces: Some(number), ..self.element(key, was) }));
+        if let Some(line) = shown.redrawn(key, self.tree.outline()) {
+            self.refs.hand_over(key, line);
+            return Ok(Ok(self.element(line.key, was)));
         }
         let nearest = self.refs.nearest(self.tree.outline(), &was.name);
         Err(Refusal::RefGone { number, was, page_was_left, nearest }.into())
     }
 
     async fn find_selector(&mut self, selector: &str) -> Found {
-        let mut found = match_selector(self.tree, selector).await?;
-        // What is hidden counts only when nothing is shown.
-        let any_shown = found.iter().any(|(_, matches)| matches.shown);
-        found.retain(|(_, matches)| matches.shown == any_shown);
-        let total = found.iter().map(|(_, matches)| matches.total).sum();
-        let keys =
-            found.iter().flat_map(|(doc, matches)| matches.nodes.iter().map(|&node| Key { doc: *doc, node }));
-        let keys: Vec<_> = keys.take(CANDIDATES).collect();
+        let (keys, total) = selector_keys(self.tree, selector, CANDIDATES).await?;
         for &key in &keys {
             if self.tree.document(key.doc).is_some_and(|document| !document.complete) {
                 self.tree.reveal(key).await?;
             }
         }
+        self.only_match_of_selector(selector, keys, total)
+    }
+
+    pub(super) fn only_match_of_selector(&mut self, selector: &str, keys: Vec<Key>, total: usize) -> Found {
         match keys[..] {
             [] => Ok(Err(Miss::Nothing)),
             [key] => Ok(Ok(self.element(key, Label::text(selector)))),
             _ => {
                 let outline = self.tree.outline();
-                let candidates =
-                    keys.into_iter().map(|key| self.refs.any_element(outline, key, "")).collect();
+                let candidates = keys
+                    .into_iter()
+                    .take(CANDIDATES)
+                    .map(|key| self.refs.any_element(outline, key, ""))
+                    .collect();
                 Err(Refusal::AmbiguousSelector { selector: selector.into(), total, candidates }.into())
             }
         }
     }
 
+    /// A large page is read whole only if a better match could lie in what is left unread.
     async fn find_name(&mut self, name: &str, suits: Suits) -> Found {
+        let known = self.tree.reveal_name(name).await?;
+        let (rank, mut found) = self.best_of_name(name, suits).await?;
+        let is_best = match known {
+            Namesakes::Unknown => false,
+            Namesakes::Exact => rank.is_some_and(Rank::is_exact_and_suited),
+            Namesakes::All => rank.is_some_and(Rank::is_by_words),
+        };
+        if !is_best && !self.tree.is_complete() {
+            self.tree.refresh(Look::reaching(Reach::Whole)).await?;
+            (_, found) = self.best_of_name(name, suits).await?;
+        }
+        self.only_match_of_name(name, &self.in_front(found).await)
+    }
+
+    async fn best_of_name(&self, name: &str, suits: Suits) -> Result<(Option<Rank>, Vec<Named>)> {
+        let (searched, wanted) = (self.tree.outline().clone(), name.to_owned());
+        let search = move || {
+            let all = names::matches(&searched, &wanted, suits);
+            (all.iter().map(|(rank, _)| *rank).min(), names::best(&searched, &all, &wanted))
+        };
+        Ok(off_thread_if(self.tree.is_large(), search).await?)
+    }
+
+    /// Of a few matches, the one that is not behind a dialog's backdrop, if just one is. Otherwise all.
+    pub(super) async fn in_front(&self, found: Vec<Named>) -> Vec<Named> {
+        let top = self.tree.top().id;
+        if !(2..=CANDIDATES).contains(&found.len()) || found.iter().any(|named| named.key.doc != top) {
+            return found;
+        }
+        let nodes: Vec<_> = found.iter().map(|named| named.key.node).collect();
+        let dimmed = self.tree.in_top().are_dimmed(&nodes).await.unwrap_or_default();
+        let clear: Vec<_> =
+            found.iter().zip(dimmed).filter(|(_, is_dimmed)| !is_dimmed).map(|(named, _)| *named).collect();
+        if clear.len() == 1 { clear } else { found }
+    }
+
+    pub(super) fn only_match_of_name(&mut self, name: &str, found: &[Named]) -> Found {
         let outline = self.tree.outline();
-        let (searched, wanted) = (outline.clone(), name.to_owned());
-        let search = move || names::find(&searched, 0..searched.lines.len(), &wanted, suits);
-        let found = off_thread_if(self.tree.is_large(), search).await?;
         match found[..] {
             [] => {
                 let list =
@@ -176,7 +223,11 @@ impl<'a> Locator<'a> {
                 Ok(list.map(element).ok_or(Miss::Nothing))
             }
             [one] => {
-                Ok(Ok(Element { words: name.trim().into(), ..self.element(one.key, Label::text(name)) }))
+                let is_cell = outline.lines[one.index].is_text() && outline.lines[one.index].has_cells();
+                let element = self.element(one.key, Label::text(name));
+                let label =
+                    if is_cell { Label { name: name.trim().into(), ..element.label } } else { element.label };
+                Ok(Ok(Element { words: name.trim().into(), label, ..element }))
             }
             _ => {
                 let candidates =
@@ -191,7 +242,12 @@ impl<'a> Locator<'a> {
         caveats.retain(Caveat::hides_content);
         caveats.extend(self.tree.outline().modal.as_ref().map(|_| Caveat::BehindModal));
         let outline = self.tree.outline();
-        match (miss, target) {
+        match (miss, target.base()) {
+            (Miss::NotAmong(found), Target::Described(wanted)) => {
+                self.explain_described(wanted, &found, caveats)
+            }
+            (Miss::Nothing, Target::Described(wanted)) => self.explain_described(wanted, &[], caveats),
+            (Miss::NotAmong(found), _) => self.explain_choice(target, &found, caveats),
             (Miss::Reworded { number, shown, index, .. }, _) => {
                 let was = shown.label();
                 let reads_the_same = |&at: &usize| {
@@ -212,17 +268,35 @@ impl<'a> Locator<'a> {
                 Refusal::NoSelectorMatch { selector: selector.clone(), caveats }
             }
             (Miss::Nothing, Target::Ref(number)) => Refusal::BareRefGone { number: *number },
+            (Miss::Nothing, Target::Among(_) | Target::Region(_)) => {
+                self.explain_choice(target, &[], caveats)
+            }
             (Miss::Nothing, Target::Found(key)) => Refusal::Target(self.part(*key).label, Obstacle::Gone),
         }
     }
+}
+
+/// The first `most` matches, and how many there are. What is hidden counts only when nothing is shown.
+pub async fn selector_keys(
+    tree: &TreeCache,
+    selector: &str,
+    most: usize,
+) -> Result<(Vec<Key>, usize), Error> {
+    let mut found = match_selector(tree, selector, most).await?;
+    let any_shown = found.iter().any(|(_, matches)| matches.shown);
+    found.retain(|(_, matches)| matches.shown == any_shown);
+    let keys =
+        found.iter().flat_map(|(doc, matches)| matches.nodes.iter().map(|&node| Key { doc: *doc, node }));
+    Ok((keys.take(most).collect(), found.iter().map(|(_, matches)| matches.total).sum()))
 }
 
 /// The matches in each document.
 pub async fn match_selector(
     tree: &TreeCache,
     selector: &str,
+    most: usize,
 ) -> Result<Vec<(DocId, SelectorMatches)>, Error> {
-    let found = tree.in_every_document(|frame| frame.match_selector(selector)).await?;
+    let found = tree.in_every_document(|frame| frame.match_selector(selector, most)).await?;
     let invalid = || {
         let selector = quote_clipped(selector, 200);
         Error::Input(format!("selector {selector} is not valid CSS. To go by text, use name."))

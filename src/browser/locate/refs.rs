@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::content::tree::{Key, Label, Line, Outline, Row};
+use super::Finds;
+use crate::content::tree::{Key, Label, Line, Outline, Piece, Row, read_alike};
 use crate::engine::NodeId;
 
 /// How many refs to elements that are no longer shown are kept, for their errors and for redrawn ones.
@@ -23,6 +24,8 @@ pub(super) struct LastShown {
     name: String,
     /// The name is a guess, or changes by itself.
     loose_name: bool,
+    /// The parts of a name that has several.
+    pieces: Vec<Piece>,
     row: Option<Arc<Row>>,
     newest: NodeId,
 }
@@ -33,6 +36,7 @@ impl LastShown {
             role: line.role.clone(),
             name: line.name.clone(),
             loose_name: line.guessed || line.restless,
+            pieces: if line.pieces.len() > 1 { line.pieces.clone() } else { Vec::new() },
             row: line.row.clone(),
             newest: line.newest,
         }
@@ -44,7 +48,8 @@ impl LastShown {
     }
 
     fn names(&self, line: &Line) -> bool {
-        self.name == line.name || line.restless || (self.loose_name && line.guessed)
+        let has_ticked = line.restless && (self.pieces.is_empty() || read_alike(&line.pieces, &self.pieces));
+        self.name == line.name || has_ticked || (self.loose_name && line.guessed)
     }
 
     /// Whether the element still reads as the agent last saw it.
@@ -96,11 +101,12 @@ pub struct RefTable {
     last: Arc<AtomicU64>,
     records: HashMap<u64, Record>,
     numbers: HashMap<Key, u64>,
+    pub finds: Finds,
 }
 
 impl RefTable {
     pub fn new(last: Arc<AtomicU64>) -> Self {
-        Self { last, records: HashMap::new(), numbers: HashMap::new() }
+        Self { last, records: HashMap::new(), numbers: HashMap::new(), finds: Finds::default() }
     }
 
     pub(super) fn get(&self, number: u64) -> Option<&Record> {
@@ -116,6 +122,23 @@ impl RefTable {
             *self.numbers.entry(key).or_insert_with(|| self.last.fetch_add(1, Ordering::Relaxed) + 1);
         self.records.insert(number, Record { key, shown });
         number
+    }
+
+    /// Hands the ref of an element that the page has replaced to the one in its place, unless that has its own.
+    pub(super) fn hand_over(&mut self, from: Key, to: &Line) {
+        if !self.numbers.contains_key(&to.key)
+            && let Some(number) = self.numbers.remove(&from)
+            && let Some(record) = self.records.get_mut(&number)
+        {
+            self.numbers.insert(to.key, number);
+            record.key = to.key;
+            record.shown.iter_mut().for_each(|shown| shown.newest = to.newest);
+        }
+    }
+
+    /// `redrawn` holds pairs of lines, of `old` and of `new`.
+    pub fn carry_over(&mut self, old: &Outline, new: &Outline, redrawn: &[(usize, usize)]) {
+        redrawn.iter().for_each(|&(was, at)| self.hand_over(old.lines[was].key, &new.lines[at]));
     }
 
     /// A ref for an element that has no line, such as a backdrop.

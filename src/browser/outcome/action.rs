@@ -83,8 +83,7 @@ impl Action {
     }
 
     pub fn on(self, element: &Element) -> Self {
-        let notes = element.replaces.map(Note::RefReplaced).into_iter().collect();
-        Self { subject: Some(element.key), target: Some(element.label.clone()), notes, ..self }
+        Self { subject: Some(element.key), target: Some(element.label.clone()), ..self }
     }
 
     pub fn reached(self) -> Self {

@@ -44,6 +44,12 @@ impl Baseline {
         })
     }
 
+    /// With the page as it is now, for when the agent has been told of that but not of all else.
+    pub fn with_page_of(self, tree: &TreeCache) -> Self {
+        let Self { outline, document, title, focus, selection, url, .. } = Self::of(tree);
+        Self { outline, document, title, focus, selection, url, ..self }
+    }
+
     /// Whether the tree now is that of another document, so that the two cannot be compared.
     pub(super) fn is_replaced_in(&self, tree: &TreeCache) -> bool {
         self.document != (tree.top().id, tree.top().restarts)

@@ -3,18 +3,34 @@
 use std::sync::Arc;
 
 use super::side_effects::{invalid_fields, side_effects, unseen_changes};
-use super::{Action, Baseline, Deed, Finding, Note, RequestLine, Scope, Shortfall, Verdict, missed_notices};
+use super::{
+    Action, Baseline, Deed, Finding, Matches, Note, PageView, RequestLine, Scope, Shortfall, Verdict,
+    missed_notices,
+};
 use crate::browser::locate::RefTable;
 use crate::browser::page::{self, Look, Reach, TreeCache};
 use crate::browser::tab::PageInfo;
 use crate::content::caveat::Caveat;
-use crate::content::text::PAGE_CHARS;
+use crate::content::text::{PAGE_CHARS, budget};
 use crate::content::tree::diff::{Diff, Kind};
-use crate::content::tree::{Key, Label, Line, Outline};
+use crate::content::tree::{Key, Label, Line, Outline, Row};
 use crate::error::Result;
 
-/// A change of URL with changes to half of so many lines is told as a new page.
-const PAGE_LINES: usize = 200;
+/// On a page of more lines, a jump to a fragment is answered with what stands there.
+const LONG_PAGE_LINES: usize = 100;
+
+/// What a call asks of its answer.
+#[derive(Clone, Debug, Default)]
+pub struct Narrowing {
+    pub query: Option<String>,
+    pub max_chars: Option<usize>,
+}
+
+impl Narrowing {
+    pub fn is_asked(&self) -> bool {
+        self.query.is_some() || self.max_chars.is_some()
+    }
+}
 
 /// All that is known of a finished action.
 #[derive(Debug)]
@@ -31,6 +47,17 @@ pub struct Effect {
     pub page: PageInfo,
     pub notes: Vec<Note>,
     pub content: Content,
+    pub max_chars: Option<usize>,
+}
+
+impl Effect {
+    pub fn is_new_page(&self) -> bool {
+        match &self.content {
+            Content::Page(_) => true,
+            Content::Matches(matches) => matches.is_new_page,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -39,8 +66,9 @@ pub enum Content {
     Omitted,
     /// The next page has not arrived yet.
     Leaving,
-    Page(Arc<Outline>),
+    Page(PageView),
     Changes(Box<Changes>),
+    Matches(Matches),
 }
 
 #[derive(Debug)]
@@ -49,7 +77,7 @@ pub struct Changes {
     pub new: Arc<Outline>,
     pub diff: Diff,
     /// The row that was acted on.
-    pub own_row: Option<Key>,
+    pub own_row: Option<Arc<Row>>,
     pub url_changed: bool,
     /// The effect has notes of the page's doing, beside the action's own.
     pub has_page_notes: bool,
@@ -86,12 +114,29 @@ impl<'a> Reporter<'a> {
         Self { tree, refs, told }
     }
 
-    pub async fn report(&mut self, mut action: Action) -> Result<Report> {
+    pub async fn report(&mut self, action: Action, narrowing: Narrowing) -> Result<Report> {
+        let Narrowing { query, max_chars } = narrowing;
+        let chars = max_chars.filter(|_| query.is_none()).map_or(PAGE_CHARS, |chars| budget(Some(chars)));
+        let mut report = self.report_in_full(action, chars).await?;
+        report.effect.max_chars = max_chars;
+        // What went wrong is shown by the changes, whatever was asked for.
+        let may_narrow = report.shortfall.is_none() && !matches!(report.effect.content, Content::Leaving);
+        if let Some(query) = query.filter(|_| may_narrow) {
+            let matches = Matches::find(self.tree, query, report.effect.is_new_page()).await?;
+            report.effect.content = Content::Matches(matches);
+            self.told.note_shown(self.tree);
+        }
+        Ok(report)
+    }
+
+    /// Of a new page, `chars` characters are read.
+    async fn report_in_full(&mut self, mut action: Action, chars: usize) -> Result<Report> {
         if action.scope == Scope::Nothing {
             return self.report_step(action);
         }
-        if self.widen(&mut action) && action.is_new_page(self.tree) {
-            self.tree.refresh_unless_leaving(Look::reaching(Reach::Chars(PAGE_CHARS))).await?;
+        if (self.widen(&mut action) || chars > PAGE_CHARS) && action.is_new_page(self.tree) {
+            let reach = if chars == usize::MAX { Reach::Whole } else { Reach::Chars(chars) };
+            self.tree.refresh_unless_leaving(Look::reaching(reach)).await?;
         }
         action.check_arrival(self.tree)?;
         action.prepare_diff(self.tree).await?;
@@ -105,11 +150,11 @@ impl<'a> Reporter<'a> {
         let content = if self.tree.tab().read(|facts| facts.navigation.is_leaving()) {
             Content::Leaving
         } else {
-            let changes =
-                (!action.is_new_page(self.tree)).then(|| self.changes(&action, &mut notes)).flatten();
-            self.told.note_shown(self.tree);
+            let changes = (!is_new_page).then(|| self.changes(&action, &mut notes));
             reacted |= changes.as_ref().is_none_or(|changes| !changes.diff.is_empty());
-            changes.map_or_else(|| self.whole_page(), Content::Changes)
+            let content = self.content(changes, chars).await?;
+            self.told.note_shown(self.tree);
+            content
         };
         if matches!(content, Content::Page(_)) {
             let is_told = |caveat: &Caveat| *caveat == Caveat::Loading && !action.pending.is_empty();
@@ -131,6 +176,7 @@ impl<'a> Reporter<'a> {
         let row = |line: &Line| line.row.as_ref().map(|row| row.key);
         let own_row = action.subject.and_then(|key| action.before.outline.line_of(key)).and_then(row);
         let diff = action.diff(self.tree);
+        self.refs.carry_over(&action.before.outline, outline, &diff.redrawn);
         for &(at, kind) in &diff.changes {
             let line = &outline.lines[at];
             let own = Some(line.key) == action.subject || (own_row.is_some() && row(line) == own_row);
@@ -167,13 +213,28 @@ impl<'a> Reporter<'a> {
             deed,
             target,
             shortfall,
-            effect: Effect { page: self.tree.page_info(), notes, content },
+            effect: Effect { page: self.tree.page_info(), notes, content, max_chars: None },
         }
     }
 
-    fn whole_page(&mut self) -> Content {
-        self.told.under_modal = None;
-        Content::Page(self.tree.outline().clone())
+    /// Without `changes`, the page is a new one.
+    async fn content(&mut self, changes: Option<Box<Changes>>, chars: usize) -> Result<Content> {
+        let Some(changes) = changes else {
+            self.told.under_modal = None;
+            return Ok(Content::Page(PageView::read(self.tree, chars).await?));
+        };
+        let is_long = changes.new.lines.len() > LONG_PAGE_LINES || !changes.new.gaps.is_empty();
+        // A table of contents may mark the item that was clicked.
+        let has_only_jumped = changes.url_changed
+            && changes.diff.removed.is_empty()
+            && changes.diff.changes.iter().all(|(_, kind)| matches!(kind, Kind::Changed(_)));
+        if is_long && has_only_jumped {
+            let view = PageView::read(self.tree, chars).await?;
+            if view.is_fragment {
+                return Ok(Content::Page(view));
+            }
+        }
+        Ok(Content::Changes(changes))
     }
 
     fn has_reacted_beside_tree(&self, action: &Action) -> bool {
@@ -206,8 +267,7 @@ impl<'a> Reporter<'a> {
         focus.filter(|&key| self.tree.outline().line_of(key).is_some_and(|line| line.actionable))
     }
 
-    /// `None` if so much has changed that the page is better told whole.
-    fn changes(&mut self, action: &Action, notes: &mut Vec<Note>) -> Option<Box<Changes>> {
+    fn changes(&mut self, action: &Action, notes: &mut Vec<Note>) -> Box<Changes> {
         let (before, new) = (&action.before, self.tree.outline().clone());
         let mut old = before.outline.clone();
         // A modal dialog takes the page out of the tree. Neither its leaving nor its return is news.
@@ -230,20 +290,25 @@ impl<'a> Reporter<'a> {
             diff.removed.clear();
         }
         let url_changed = self.tree.tab().read(|facts| facts.navigation.url != before.url);
-        if url_changed && diff.changes.len() * 2 > new.lines.len().min(PAGE_LINES) {
-            return None;
-        }
+        self.refs.carry_over(&old, &new, &diff.redrawn);
         let title = &self.tree.top().summary.title;
         if !url_changed && before.title != *title {
             notes.push(Note::Title(title.clone()));
         }
         let is_listed = |key| diff.changes.iter().any(|&(at, _)| new.lines[at].key == key);
-        let focus = self.moved_focus(action).filter(|&key| action.subject.is_none() || !is_listed(key));
+        // After steps the focus is on the last one's target, unless a field has taken it.
+        let is_news = |&key: &Key| match action.scope {
+            Scope::Steps if !diff.is_empty() => {
+                !is_listed(key) && new.line_of(key).is_some_and(Line::takes_text)
+            }
+            _ => action.subject.is_none() || !is_listed(key),
+        };
+        let focus = self.moved_focus(action).filter(is_news);
         notes.extend(focus.and_then(|key| self.refs.label(&new, key)).map(Note::Focus));
         let (removed_unread, sent) =
             if diff.is_empty() { self.hidden_changes(before) } else { Default::default() };
-        Some(Box::new(Changes {
-            own_row: action.subject.and_then(|key| old.line_of(key)?.row.as_ref().map(|row| row.key)),
+        Box::new(Changes {
+            own_row: action.subject.and_then(|key| old.line_of(key)?.row.clone()),
             has_page_notes: notes.len() != action.notes.len(),
             old,
             new,
@@ -251,7 +316,7 @@ impl<'a> Reporter<'a> {
             url_changed,
             removed_unread,
             sent,
-        }))
+        })
     }
 
     /// What shows that something happened, although the tree is as it was.

@@ -12,9 +12,9 @@ use crate::policy::mask::Masker;
 #[derive(Clone, Debug)]
 pub enum Note {
     // Of the action itself
-    /// This ref had been re-rendered, and the element in its place was used.
-    RefReplaced(u64),
     UntrustedInput,
+    /// The browser has another disk, so a script gave the page the files.
+    SentAsBytes,
     NoHoverStyles,
     /// A native list was clicked, which chooses nothing.
     UseSelect,
@@ -42,6 +42,11 @@ pub enum Note {
         message: String,
     },
     Side(SideEvent),
+    /// A PDF that the browser has downloaded instead of showing it.
+    DownloadedPdf {
+        url: String,
+        start: String,
+    },
     NewTab(TabName),
     FailedRequest(RequestLine),
     Uncaught(String),
@@ -98,7 +103,7 @@ impl RequestLine {
     /// Requests that differ only past this are told as one.
     const URL_CHARS: usize = 120;
 
-    pub(super) fn of(entry: &Entry, masker: &Masker) -> Self {
+    pub fn of(entry: &Entry, masker: &Masker) -> Self {
         Self {
             method: entry.request.method.clone(),
             url: clip(&masker.url(&entry.request.url), Self::URL_CHARS).into(),

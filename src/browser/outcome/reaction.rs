@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::settle::{linger, outstanding, settle, was_at_rest};
+use super::settle::{arrived_at_rest, linger, outstanding, settle, was_at_rest, was_at_rest_once_answered};
 use super::{Action, Expected, Pace, Scope, is_loading_text};
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::content::text::PAGE_CHARS;
@@ -12,6 +12,7 @@ use crate::content::tree::Line;
 use crate::content::tree::diff::Kind;
 use crate::engine::States;
 use crate::error::Result;
+use crate::flow::route_of;
 use crate::timing::TIMING;
 
 /// A new page's loading notice is looked for among so many of its first lines.
@@ -32,7 +33,13 @@ pub async fn await_reaction(tree: &mut TreeCache, action: &mut Action) -> Result
     let iframe =
         route.filter(|route| !route.owners.is_empty()).map(|route| tree.helper().in_frame(&route.frame));
     let whole_page = action.scope == Scope::Page;
-    let mut is_read = !whole_page && was_at_rest(tree, &action.before).await?;
+    let mut is_read = if whole_page {
+        let look = Look { reach: Reach::Chars(PAGE_CHARS), ..Look::thorough() };
+        arrived_at_rest(tree, &action.before, look).await?
+    } else {
+        was_at_rest(tree, &action.before).await?
+            || was_at_rest_once_answered(tree, &action.before, deadline).await?
+    };
     let mut first_read = None;
     loop {
         if !is_read {
@@ -82,12 +89,22 @@ pub fn patience(tree: &TreeCache, action: &Action) -> Duration {
     }
     let diff = action.diff(tree);
     let changed = || {
-        let real =
-            diff.changes.iter().filter(|(_, kind)| !matches!(kind, Kind::Redrawn | Kind::InChangedRow));
+        let real = diff.changes.iter().filter(|(_, kind)| *kind != Kind::InChangedRow);
         real.map(|&(at, _)| &outline.lines[at])
     };
     if changed().any(is_loading_notice) {
         return TIMING.settle_limit;
+    }
+    let is_as_it_was = |&(at, kind): &(usize, Kind)| match kind {
+        Kind::Changed(was) => {
+            let (old, new) = (&before.outline.lines[was], &outline.lines[at]);
+            (&old.name, &old.value, old.states) == (&new.name, &new.value, new.states)
+        }
+        kind => kind == Kind::InChangedRow,
+    };
+    let has_new_route = || tree.tab().read(|facts| route_of(&facts.navigation.url) != route_of(&before.url));
+    if diff.removed.is_empty() && diff.changes.iter().all(is_as_it_was) && has_new_route() {
+        return TIMING.route_draw;
     }
     let (has_asked, reacted_beside_tree) = tree.tab().read(|facts| {
         let reacted = !facts.side.untold.is_empty()

@@ -72,19 +72,63 @@ async fn pulse(
 /// Whether the page was at rest when it was last read: a frame has passed since the input, and nothing
 /// has changed, is moving or is awaited. Reading first fills the wait for that frame.
 pub async fn was_at_rest(tree: &mut TreeCache, since: &Baseline) -> Result<bool> {
+    read_at_rest(tree, since, (since.commits, since.requests), Look::thorough()).await
+}
+
+/// The same, once the action's requests have been answered. False at once if it has started none, or more than those.
+pub(super) async fn was_at_rest_once_answered(
+    tree: &mut TreeCache,
+    since: &Baseline,
+    deadline: Instant,
+) -> Result<bool> {
+    let awaits_answer = |facts: &TabFacts| {
+        let pending = outstanding(facts, since);
+        !pending.is_empty()
+            && pending.iter().all(|one| matches!(one, Pending::Request(_)))
+            && !facts.navigation.is_leaving()
+            && facts.dialogs.total == since.dialogs
+    };
+    let tab = tree.tab().clone();
+    let until = (Instant::now() + TIMING.quick_answer).min(deadline);
+    if !tab.read(awaits_answer) || !tab.until_by(until, |facts| !awaits_answer(facts)).await {
+        return Ok(false);
+    }
+    let requests = tab.read(|facts| facts.network.total);
+    read_at_rest(tree, since, (since.commits, requests), Look::thorough()).await
+}
+
+/// The same for a page that has just been opened. False at once if it is still being parsed.
+pub(super) async fn arrived_at_rest(tree: &mut TreeCache, since: &Baseline, look: Look) -> Result<bool> {
+    let is_new = tree.tab().read(|facts| facts.navigation.commits != since.commits);
+    if !is_new || pulse(tree, None, false).await?.is_none_or(|pulse| pulse.parsing) {
+        return Ok(false);
+    }
+    let counts = tree.tab().read(|facts| (facts.navigation.commits, facts.network.total));
+    read_at_rest(tree, since, counts, look).await
+}
+
+/// The page is not at rest if it gets past these counts of documents and requests.
+async fn read_at_rest(
+    tree: &mut TreeCache,
+    since: &Baseline,
+    (commits, requests): (u64, u64),
+    look: Look,
+) -> Result<bool> {
     let is_calm = |facts: &TabFacts| {
         !facts.navigation.is_leaving()
-            && facts.navigation.commits == since.commits
-            && facts.network.total == since.requests
+            && facts.navigation.commits == commits
+            && facts.network.total == requests
             && outstanding(facts, since).is_empty()
     };
     let tab = tree.tab().clone();
     if tree.documents().len() > 1 || !tab.read(is_calm) {
         return Ok(false);
     }
-    let pulse = tab.unless_leaving(tree.in_top().pulse(true, true)).shared();
+    let follows_input = (commits, requests) == (since.commits, since.requests);
+    let top = tree.helper().in_top_frame();
+    let pulse = tab.unless_leaving(top.pulse(true, follows_input)).shared();
     // The pulse is sent right behind the read, but its time runs only once the read is done.
-    let reading = tree.refresh_unless_leaving(Look::thorough());
+    let reading = tree.refresh_unless_leaving(look);
     if !futures::join!(reading, async { pulse.clone().now_or_never() }).0? {
         return Ok(false);
     }

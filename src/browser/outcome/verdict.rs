@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FieldContent, Stay};
+use super::{Difference, FieldContent, Stay};
 use crate::browser::failure::Refusal;
 use crate::content::tree::Label;
 use crate::error::ErrorKind;
@@ -101,6 +101,8 @@ pub enum Shortfall {
     MoveRefused(Box<Refusal>),
     /// One of its moves missed its own goal, on that target.
     MoveFailed(Option<Label>, Box<Shortfall>),
+    /// A flow's step had another outcome than when it was recorded.
+    Differs(Difference),
 }
 
 impl Shortfall {
@@ -114,6 +116,7 @@ impl Shortfall {
             Self::MoveRefused(refusal) => refusal.kind(),
             Self::MoveFailed(_, shortfall) => shortfall.kind(),
             Self::ClickLost
+            | Self::Differs(_)
             | Self::StillChecked(_)
             | Self::FocusMoved { .. }
             | Self::TextNotTaken { .. }

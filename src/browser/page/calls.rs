@@ -7,9 +7,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::PageHelper;
+use super::audit::*;
 use super::controls::*;
 use super::field::FieldReading;
 use super::replies::*;
+use super::rows::*;
 use crate::content::tree::Guess;
 use crate::engine::{FrameId, NodeId, Point};
 use crate::error::{Error, Result};
@@ -68,10 +70,18 @@ methods! {
     NoteListeners = "noteListeners";
     Echo = "echo";
     AsksForFolder = "asksForFolder";
+    GiveFiles = "giveFiles";
 
     // The tree
     ReadTree = "readTree" => read_tree(nodes: &[NodeId], depth: u32) -> Vec<ScriptNode>;
     Surroundings = "surroundings" => surroundings(node: NodeId) -> Surroundings;
+    NameBearers = "nameBearers" =>
+        /// `None` if they are more than `most`.
+        name_bearers(name: &str, most: usize) -> Option<NameBearers>;
+    ContentStart = "contentStart" =>
+        /// Its nodes hold about `chars` characters.
+        content_start(chars: usize) -> ContentStart;
+    AreDimmed = "areDimmed" => are_dimmed(nodes: &[NodeId]) -> Vec<bool>;
     Guess = "guess" => guess(nodes: &[NodeId]) -> Vec<Guess>;
     VisibleListeners = "visibleListeners" => visible_listeners() -> HashSet<NodeId>;
     Pulse = "pulse" =>
@@ -81,7 +91,7 @@ methods! {
     // Finding and pointing
     Select = "select" =>
         /// `None` if it is no valid selector.
-        match_selector(selector: &str) -> Option<SelectorMatches>;
+        match_selector(selector: &str, most: usize) -> Option<SelectorMatches>;
     CheckActionability = "checkActionability" =>
         /// `words` narrows a text to that part of it. `scroll` asks for the nth way of scrolling first.
         check_actionability(node: NodeId, purpose: Purpose, words: &str, scroll: Option<u32>) -> Actionability;
@@ -113,6 +123,7 @@ methods! {
         /// Names the items for the next two.
         follow_order(from: Option<NodeId>, to: NodeId) -> Option<Order>;
     ReadOrder = "readOrder" => read_order() -> Option<Order>;
+    WasDropped = "wasDropped" => was_dropped() -> bool;
     SlotPoint = "slotPoint" => slot_point(after: bool, shift: i32) -> Option<Point>;
     ClearSelection = "clearSelection" => clear_selection() -> ();
 
@@ -132,6 +143,7 @@ methods! {
         /// False, and nothing is changed, if the field does not take that value.
         set_value(node: NodeId, text: &str) -> bool;
     KeepSecret = "keepSecret" => keep_secret(node: NodeId) -> ();
+    KeepTypedSecret = "keepTypedSecret" => keep_typed_secret(milliseconds: f64) -> Vec<String>;
     DescribeList = "describeList" => describe_list(node: NodeId) -> Option<NativeList>;
     Choose = "choose" => choose(node: NodeId, indexes: &HashSet<usize>) -> Option<NativeList>;
     FileInput = "fileInput" => file_input(node: NodeId) -> Option<FileInput>;
@@ -139,6 +151,12 @@ methods! {
     AcceptsFileDrag = "acceptsFileDrag" =>
         /// `None` until the drag has arrived.
         accepts_file_drag() -> Option<bool>;
+    MakeFileProbe = "makeFileProbe" => make_file_probe() -> NodeId;
+    ProbeHolds = "probeHolds" =>
+        /// `start` is in Base64, as `bytes` is below.
+        probe_holds(size: u64, start: &str) -> bool;
+    BeginFile = "beginFile" => begin_file(index: usize, name: &str, kind: &str, modified: u128) -> ();
+    ExtendFile = "extendFile" => extend_file(bytes: &str) -> ();
 
     // Controls that the page draws
     BeginChoosing = "beginChoosing" =>
@@ -197,10 +215,22 @@ methods! {
     ShowsText = "showsText" => shows_text(text: &str) -> bool;
     Source = "source" => source_html() -> String;
 
+    FetchFile = "fetchFile" =>
+        /// With the document's cookies. `None` if no answer came.
+        fetch_file(url: &str, most: usize) -> Option<Fetched>;
+    OpenRows = "openRows" =>
+        open_rows(node: Option<NodeId>, selector: Option<&str>, signature: Option<&str>, fields: &[FieldWish], parts: &[(String, String)]) -> Opened;
+    NextRows = "nextRows" =>
+        /// `None` if the document has no collection open. A batch is given again if its `number` is asked for again.
+        next_rows(number: u64, from_top: bool, scrolls: bool, skips_blanks: bool, pressed: Option<Press>) -> Option<RowBatch>;
+
     // Settings
     UseStorage = "useStorage" =>
         /// What `localStorage` holds afterwards. `None` if the document is not at `origin`.
         use_storage(origin: &str, add: &[(String, String)], clear: bool) -> Option<Vec<(String, String)>>;
+    AuditLayout = "auditLayout" => audit_layout() -> Vec<PageFault>;
+    AuditDocument = "auditDocument" => audit_document() -> Vec<PageFault>;
+    Vitals = "vitals" => vitals() -> Vitals;
     WindowSize = "windowSize" => window_size() -> [u32; 2];
     KnowsTimeZone = "knowsTimeZone" => knows_time_zone(time_zone: &str) -> bool;
     OwnOrigin = "ownOrigin" => own_origin() -> String;

@@ -9,14 +9,15 @@ use crate::content::tree::Framed;
 
 /// For the page as it was last read.
 pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
+    if let Some(pdf) = tree.pdf() {
+        return pdf.flaws().into_iter().map(Caveat::Pdf).collect();
+    }
     let asking = tree.in_every_document(|frame| frame.describe_document());
     let documents = tree.tab().unless_leaving(asking).await.ok().flatten().unwrap_or_default();
     let mut caveats = Vec::from_iter(is_challenge(tree).then_some(Caveat::Challenge));
     for (doc, facts) in documents {
         if doc == tree.top().id {
-            let is_media = ["image/", "video/", "audio/", "application/pdf"]
-                .iter()
-                .any(|kind| facts.mime.starts_with(kind));
+            let is_media = ["image/", "video/", "audio/"].iter().any(|kind| facts.mime.starts_with(kind));
             caveats.extend(facts.loading.then_some(Caveat::Loading));
             caveats.extend(is_media.then_some(Caveat::Media(facts.mime)));
             caveats.extend(refresh(tree, facts.refresh));

@@ -134,6 +134,12 @@ impl PageHelper {
         asking.await.is_ok_and(|(asks, _)| asks)
     }
 
+    /// Puts the files that were sent in `input`, an id of the engine's, and gives the sizes that it then holds.
+    pub async fn give_files(&self, frame: &FrameId, input: NodeId) -> Result<Vec<u64>> {
+        let ids = (TreeSource::Native, self.source);
+        Ok(self.exchange(frame, Method::GiveFiles, json!({"node": input}), ids).await?.0)
+    }
+
     pub async fn content_frame(&self, frame: &FrameId, owner: NodeId) -> Result<Option<FrameId>> {
         self.page.content_frame(frame, self.native(frame, owner).await?).await
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
 use super::field::Field;
@@ -21,6 +22,8 @@ pub struct DocumentSummary {
     pub title: String,
     pub elements: usize,
     pub scripted: bool,
+    #[serde(default, rename = "isPdf")]
+    pub is_pdf: bool,
     pub focus: Option<NodeId>,
     /// The fields that kept a form from being sent, with the browser's words.
     pub invalid: Vec<(NodeId, String)>,
@@ -121,6 +124,17 @@ pub struct Surroundings {
     pub chain: Vec<NodeId>,
 }
 
+/// The nodes whose text or name may have some words.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NameBearers {
+    pub nodes: Vec<NodeId>,
+    /// The elements of the document's frames, which may hold more.
+    pub frames: Vec<NodeId>,
+    /// Those that have other words besides were too many, and are left out.
+    pub only_exact: bool,
+}
+
 /// A node of the helper's tree. It is sent as a list, without the trailing parts that are empty.
 #[derive(Deserialize)]
 pub struct ScriptNode(
@@ -148,6 +162,20 @@ pub struct Pulse {
     pub stirred: bool,
     pub animating: bool,
     pub parsing: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ContentStart {
+    /// The URL's fragment names it.
+    pub is_fragment: bool,
+    /// It is the first paragraph of a story, far below its title.
+    #[serde(default)]
+    pub is_story: bool,
+    /// The element to start at, and those that follow it.
+    pub nodes: Vec<NodeId>,
+    /// The main headings from there on.
+    pub headings: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -311,4 +339,17 @@ pub enum Part<T> {
 pub struct Link {
     pub url: String,
     pub text: String,
+}
+
+#[derive(Deserialize)]
+pub struct Fetched {
+    pub status: u16,
+    /// In Base64. `None` if it is too large.
+    body: Option<String>,
+}
+
+impl Fetched {
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        BASE64_STANDARD.decode(self.body.as_ref()?).ok()
+    }
 }

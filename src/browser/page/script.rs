@@ -18,10 +18,17 @@ const MODULES: &[Module] = modules![
     "aim",
     "animations",
     "aria_grid",
+    "audit_document",
+    "audit_layout",
     "captions",
+    "card_fields",
+    "cell_text",
     "change_count",
     "clipping",
     "collect_changes",
+    "collections",
+    "content_start",
+    "contrast",
     "controls",
     "damage",
     "details",
@@ -30,9 +37,13 @@ const MODULES: &[Module] = modules![
     "dragging",
     "drawn_editor",
     "drawn_list",
+    "drawn_state",
+    "extraction",
+    "fetching",
     "field",
     "file_drop",
     "file_input",
+    "file_transfer",
     "fill",
     "find_text",
     "first_key_probe",
@@ -40,6 +51,7 @@ const MODULES: &[Module] = modules![
     "guess",
     "hit_test",
     "invoke",
+    "known_elements",
     "layout",
     "lazy_content",
     "links",
@@ -51,15 +63,18 @@ const MODULES: &[Module] = modules![
     "marks",
     "modal",
     "mutations",
+    "name_search",
     "names",
     "node_ids",
     "notices",
     "overlays",
+    "paging",
     "pending_changes",
     "press_guard",
     "redrawn",
     "rendered_text",
     "roles",
+    "row_cursor",
     "scroll",
     "select",
     "selector",
@@ -70,27 +85,46 @@ const MODULES: &[Module] = modules![
     "shown",
     "split_code",
     "states",
+    "story",
     "strings",
     "synthetic_events",
+    "table_rows",
     "text_selection",
     "tickers",
     "ticks",
     "tree",
+    "typed_fields",
     "typing",
     "unseen_changes",
     "validation",
     "value_controls",
     "virtual_lists",
     "visibility",
+    "visible_listeners",
+    "vitals",
     "walk",
+    "walk_paths",
 ];
 
 /// An expression that gives the function behind [`Page::call`](crate::engine::Page::call).
 pub fn helper() -> &'static str {
     static LINKED: LazyLock<String> = LazyLock::new(|| {
-        link(MODULES, "main", "helper").unwrap_or_else(|error| panic!("the helper does not link: {error}"))
+        let linked = link(MODULES, "main", "helper");
+        as_ascii(&linked.unwrap_or_else(|error| panic!("the helper does not link: {error}")))
     });
     &LINKED
+}
+
+/// One wider character would make the browser keep the whole source in UTF-16, which is slower to pass and parse.
+fn as_ascii(source: &str) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    source
+        .split_inclusive('\n')
+        .map(|line| if line.is_ascii() { line.to_owned() } else { line.encode_utf16().map(escape).collect() })
+        .collect()
 }
 
 /// Turns the value of the agent's own script into JSON.

@@ -10,7 +10,7 @@ use url::Url;
 use super::requests::{Body, charset, matches};
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
-use crate::engine::{Headers, Page, ResponseBody};
+use crate::engine::{Headers, Page, ResponseBody, header};
 use crate::policy::mask::Masker;
 use crate::timing::TIMING;
 
@@ -18,10 +18,6 @@ const MAX_BODY_BYTES: u64 = 1 << 20;
 const ALL_BODIES_BYTES: usize = 32 << 20;
 /// HAR's word for a figure that is not known.
 const UNKNOWN: i32 = -1;
-
-fn header<'a>(headers: &'a Headers, wanted: &str) -> &'a str {
-    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map_or("", |(_, value)| value)
-}
 
 fn entry(entry: &Entry, masker: &Masker) -> Value {
     let headers = |headers: &Headers| -> Value {
@@ -45,7 +41,7 @@ fn entry(entry: &Entry, masker: &Masker) -> Value {
         "response": {
             "status": entry.status.unwrap_or_default(), "statusText": "", "httpVersion": "", "cookies": [],
             "headers": headers(&entry.response_headers), "content": {"size": entry.size, "mimeType": entry.mime},
-            "redirectURL": masker.url(header(&entry.response_headers, "location")),
+            "redirectURL": masker.url(entry.response_header("location").unwrap_or_default()),
             "headersSize": UNKNOWN, "bodySize": UNKNOWN,
         },
         "cache": {},
@@ -55,7 +51,7 @@ fn entry(entry: &Entry, masker: &Masker) -> Value {
     if request.has_body {
         let text = masker.body(request.body.as_deref().unwrap_or_default());
         record["request"]["postData"] =
-            json!({"mimeType": header(&request.headers, "content-type"), "text": text});
+            json!({"mimeType": header(&request.headers, "content-type").unwrap_or_default(), "text": text});
     }
     if let Some(failure) = &entry.failure {
         record["response"]["_error"] = failure.as_str().into();

@@ -1,6 +1,8 @@
 //! Looking at a page without changing it.
 
+mod audit;
 mod boxes;
+mod downloads;
 mod evaluate;
 mod har;
 mod requests;
@@ -8,12 +10,14 @@ mod screenshot;
 mod snapshot;
 mod text;
 
+pub use self::audit::{Audit, Checks, Faults, Metric, Speed, audit};
+pub use self::downloads::{add_pdf_start, downloaded};
 pub use self::evaluate::evaluate;
 pub use self::har::{Har, har};
 pub use self::requests::{Body, RequestDetail, RequestList, RequestSummary, request, requests};
 pub use self::screenshot::{Area, Screenshot, Shot, screenshot};
 pub use self::snapshot::{Stats, TreeScope, TreeView, TreeWish, snapshot, stats};
-pub use self::text::{Markdown, MarkdownWish, links, markdown, search_results};
+pub use self::text::{Markdown, Shown, links, search_results, shown};
 use crate::browser::outcome::{Note, missed_notices};
 use crate::browser::page::{self, TreeCache};
 use crate::content::caveat::Caveat;

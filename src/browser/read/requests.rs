@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
-use crate::engine::{Headers, Page, ResponseBody};
+use crate::engine::{Headers, Page, ResponseBody, header};
 use crate::error::{Error, Result};
 use crate::off_thread::off_thread;
 use crate::policy::mask::Masker;
@@ -68,8 +68,7 @@ impl RequestSummary {
 
 /// The charset that a message's `Content-Type` names.
 pub(super) fn charset(headers: &Headers) -> Option<&'static Encoding> {
-    let (_, content_type) = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"))?;
-    let lower = content_type.to_ascii_lowercase();
+    let lower = header(headers, "content-type")?.to_ascii_lowercase();
     Encoding::for_label(
         lower.split_once("charset=")?.1.split(';').next()?.trim_matches([' ', '"']).as_bytes(),
     )

@@ -28,6 +28,8 @@ pub struct TreeWish {
     pub interactive: bool,
     /// Add where each line is drawn, and the shapes.
     pub boxes: bool,
+    /// Leave out the controls that each row repeats.
+    pub brief: bool,
     /// In lines.
     pub offset: usize,
     /// In characters.
@@ -42,6 +44,7 @@ pub struct TreeView {
     pub entries: Vec<Entry>,
     pub offset: usize,
     pub budget: usize,
+    pub brief: bool,
     /// More follows the last entry, and has not been read.
     pub has_unread: bool,
     pub notes: Vec<Note>,
@@ -55,7 +58,7 @@ pub enum TreeScope {
 }
 
 pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish) -> Result<TreeView> {
-    let TreeWish { target, query, interactive, boxes, offset, budget } = wish;
+    let TreeWish { target, query, interactive, boxes, brief, offset, budget } = wish;
     let from_top = offset == 0 && query.is_none() && target.is_none();
     let reach = if from_top && !interactive && !boxes && budget < usize::MAX {
         Reach::Chars(budget)
@@ -63,8 +66,8 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
         Reach::Whole
     };
     tree.refresh(Look { reach, anew: offset == 0, ..Look::thorough() }).await?;
-    let (within, span) = match &target {
-        Some(target) => Some(span_of(tree, refs, target).await?),
+    let (within, spans) = match &target {
+        Some(target) => Some(spans_of(tree, refs, target).await?),
         None => None,
     }
     .unzip();
@@ -72,23 +75,21 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
     let mut shapes = 0..0;
     if boxes {
         tree.helper().require(Abilities::LAYOUT)?;
-        shapes = add_shapes(tree, Arc::make_mut(&mut outline), within).await?;
+        shapes = add_shapes(tree, Arc::make_mut(&mut outline), within.flatten()).await?;
     }
-    let keep = |index: usize| !interactive || is_interactive(&outline.lines[index]);
-    let (entries, scope) = match (query, span) {
-        (Some(words), span) => {
+    let mut kept = vec![spans.is_none(); outline.lines.len()];
+    spans.iter().flatten().chain([&shapes]).for_each(|span| kept[span.clone()].fill(true));
+    let span = kept.iter().position(|&is| is).unwrap_or_default()
+        ..kept.iter().rposition(|&is| is).map_or(0, |last| last + 1);
+    kept.iter_mut().zip(&outline.lines).for_each(|(is, line)| *is &= !interactive || is_interactive(line));
+    let (entries, scope) = match (query, spans) {
+        (Some(words), _) => {
             let (searched, wanted) = (outline.clone(), words.clone());
-            let search = move || {
-                let keep = |index: usize| !interactive || is_interactive(&searched.lines[index]);
-                query::search(&searched, span.unwrap_or(0..searched.lines.len()), &wanted, keep)
-            };
+            let search = move || query::search(&searched, span, &wanted, |index| kept[index]);
             (off_thread_if(tree.is_large(), search).await?, TreeScope::Query(words))
         }
-        (None, Some(span)) => (
-            [span, shapes].into_iter().flat_map(|span| outline.entries(span, keep)).collect(),
-            TreeScope::Element,
-        ),
-        (None, None) => (outline.page_entries(keep), TreeScope::Page),
+        (None, Some(_)) => (outline.entries(span, |index| kept[index]), TreeScope::Element),
+        (None, None) => (outline.page_entries(|index| kept[index]), TreeScope::Page),
     };
     if offset > 0 && offset >= entries.len() {
         let lines = count(entries.len(), "line");
@@ -99,23 +100,27 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
         let shown = entries.iter().skip(offset).take(budget / LEAST_BOXED_LINE).filter_map(index);
         add_boxes(tree, Arc::make_mut(&mut outline), shown).await?;
     }
-    let has_unread = from_top && outline.unread_from.is_some();
+    let has_unread = from_top && !outline.gaps.is_empty();
     let notes = if offset == 0 { notes_for_reader(tree).await } else { Vec::new() };
-    Ok(TreeView { page: tree.page_info(), scope, outline, entries, offset, budget, has_unread, notes })
+    Ok(TreeView { page: tree.page_info(), scope, outline, entries, offset, budget, brief, has_unread, notes })
 }
 
 fn is_interactive(line: &Line) -> bool {
     line.actionable || matches!(line.role.as_str(), "dialog" | "alertdialog" | "iframe")
 }
 
-/// The lines under the target, or under the nearest element around it that the tree has.
-async fn span_of(tree: &mut TreeCache, refs: &mut RefTable, target: &Target) -> Result<(Key, Range<usize>)> {
-    let key = Locator::new(tree, refs).locate(target, |_| true).await?.key;
-    let around = tree.reveal(key).await?.into_iter().map(|node| Key { node, ..key });
-    let is_shown = tree.in_document(key.doc).corners(&[key.node], false).await?.iter().any(Option::is_some);
-    let spans = &tree.outline().spans;
-    let span = spans.get(&key).or_else(|| around.filter(|_| is_shown).find_map(|key| spans.get(&key)));
-    Ok((key, span.cloned().unwrap_or_default()))
+/// The target's element, if it is just one, and its lines.
+async fn spans_of(
+    tree: &mut TreeCache,
+    refs: &mut RefTable,
+    target: &Target,
+) -> Result<(Option<Key>, Vec<Range<usize>>)> {
+    let mut locator = Locator::new(tree, refs);
+    if let Target::Region(words) = target {
+        return Ok((None, locator.regions(words).await?));
+    }
+    let keys = locator.locate_all(target).await?;
+    Ok((keys.first().copied().filter(|_| keys.len() == 1), locator.spans_of(&keys).await?))
 }
 
 /// Where a tab is and has been.

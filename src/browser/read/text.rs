@@ -10,21 +10,32 @@ use crate::browser::outcome::Note;
 use crate::browser::page::replies::{Link, Part};
 use crate::browser::page::{FrameHelper, Look, Reach, TreeCache, is_challenge};
 use crate::browser::tab::PageInfo;
+use crate::content::caveat::Caveat;
+use crate::content::pdf::Pdf;
 use crate::content::search::{self, Hit, Outcome};
+use crate::content::text;
 use crate::content::tree::DocId;
-use crate::content::{self, text};
 use crate::error::Error;
 use crate::off_thread::off_thread;
 
 type Parts<T> = BoxFuture<'static, Result<Vec<Part<T>>, Error>>;
 
-pub struct MarkdownWish {
-    pub target: Option<Target>,
-    pub main: bool,
-    pub query: Option<String>,
-    /// Both in characters.
-    pub offset: usize,
-    pub budget: usize,
+/// What a page, or a part of it, shows.
+pub struct Shown {
+    pub page: PageInfo,
+    pub html: String,
+    /// What its links are relative to.
+    pub url: String,
+    /// It has no site around its text.
+    pub is_pdf: bool,
+    pub notes: Vec<Note>,
+}
+
+impl Shown {
+    pub fn of_pdf(pdf: &Pdf, page: PageInfo) -> Self {
+        let notes = pdf.flaws().into_iter().map(|flaw| Note::Caveat(Caveat::Pdf(flaw))).collect();
+        Self { html: pdf.html(), url: String::new(), is_pdf: true, notes, page }
+    }
 }
 
 #[derive(Debug)]
@@ -71,34 +82,64 @@ fn gather<T: Send + 'static>(
     .boxed()
 }
 
-pub async fn markdown(tree: &mut TreeCache, refs: &mut RefTable, wish: MarkdownWish) -> Result<Markdown> {
-    let MarkdownWish { target, main, query, offset, budget } = wish;
-    let key = match &target {
-        Some(target) => Some(Locator::new(tree, refs).locate(target, |_| true).await?.key),
-        None => tree.refresh(Look::default()).await.map(|()| None)?,
+/// `with_notes` also takes the notices that have not been told.
+pub async fn shown(
+    tree: &mut TreeCache,
+    refs: &mut RefTable,
+    target: Option<&Target>,
+    with_notes: bool,
+) -> Result<Shown> {
+    tree.refresh(Look::default()).await?;
+    if let Some(pdf) = tree.pdf() {
+        return match target {
+            Some(_) => {
+                Err(Error::Input("A PDF has no elements. Use query, outline or offset.".into()).into())
+            }
+            None => Ok(Shown::of_pdf(pdf, tree.page_info())),
+        };
+    }
+    let roots = match target {
+        Some(target) => {
+            let keys = Locator::new(tree, refs).locate_all(target).await?;
+            keys.into_iter().map(|key| (key.doc, Some(key.node))).collect()
+        }
+        None => vec![(tree.top().id, None)],
     };
     // Asked first, so that a page that ends loading meanwhile is not taken to have been read whole.
-    let notes = if offset == 0 { notes_for_reader(tree).await } else { Vec::new() };
-    let doc = key.map_or(tree.top().id, |key| key.doc);
-    let parts = tree.in_document(doc).shown_html(key.map(|key| key.node)).boxed();
-    let html = gather(tree, doc, parts, |frame| frame.shown_html(None).boxed()).await?.concat();
+    let notes = if with_notes { notes_for_reader(tree).await } else { Vec::new() };
+    let mut htmls = Vec::new();
+    for (doc, node) in roots {
+        let parts = tree.in_document(doc).shown_html(node).boxed();
+        htmls.push(gather(tree, doc, parts, |frame| frame.shown_html(None).boxed()).await?.concat());
+    }
+    // Keeps matches that flow with their text apart.
+    let html = htmls.join("<p></p>");
     let (page, url) = (tree.page_info(), tree.tab().read(|facts| facts.navigation.url.clone()));
-    let convert = move || {
-        content::markdown::convert(&html, &url, &content::markdown::Options { main, query: query.as_deref() })
-    };
-    let whole = off_thread(convert).await?;
-    let past_end = || {
-        Error::Input(format!(
-            "offset {offset} is past the end: there are {} characters.",
-            whole.chars().count()
-        ))
-    };
-    Ok(Markdown {
-        page,
-        part: text::excerpt(&whole, offset, budget).ok_or_else(past_end)?,
-        is_start: offset == 0,
-        notes,
-    })
+    Ok(Shown { page, html, url, is_pdf: false, notes })
+}
+
+impl Markdown {
+    /// `offset` and `budget` are in characters.
+    pub fn part_of(
+        whole: &str,
+        offset: usize,
+        budget: usize,
+        page: PageInfo,
+        notes: Vec<Note>,
+    ) -> Result<Self, Error> {
+        let past_end = || {
+            Error::Input(format!(
+                "offset {offset} is past the end: there are {} characters.",
+                whole.chars().count()
+            ))
+        };
+        Ok(Self {
+            page,
+            part: text::excerpt(whole, offset, budget).ok_or_else(past_end)?,
+            is_start: offset == 0,
+            notes,
+        })
+    }
 }
 
 pub async fn links(tree: &mut TreeCache) -> Result<Vec<Link>, Error> {

@@ -2,16 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::activity::Activity;
 use super::connection::BrowserConnection;
 use super::{Options, Session};
 use crate::error::{Error, Result};
 use crate::launch::{EngineKind, Origin, Running};
 use crate::os;
+use crate::policy::view::Key;
 use crate::timing::TIMING;
 use crate::wire::cleanup;
 
@@ -32,6 +34,13 @@ pub struct Browser {
     sessions: Mutex<HashMap<String, Arc<Session>>>,
     /// The default sessions of connected clients, which are never idle.
     pinned: Mutex<HashSet<String>>,
+    pub activity: Mutex<Activity>,
+    /// The live view's origin on loopback, once it listens.
+    pub view_origin: tokio::sync::OnceCell<String>,
+    /// Opens all of the view.
+    pub view_key: Key,
+    /// How many views are open.
+    pub watchers: AtomicUsize,
 }
 
 impl Browser {
@@ -44,11 +53,23 @@ impl Browser {
             last_tab: Arc::default(),
             last_ref: Arc::default(),
         };
-        Arc::new(Self { common: Arc::new(common), sessions: Mutex::default(), pinned: Mutex::default() })
+        Arc::new(Self {
+            common: Arc::new(common),
+            sessions: Mutex::default(),
+            pinned: Mutex::default(),
+            activity: Mutex::default(),
+            view_origin: Default::default(),
+            view_key: Key::fresh(),
+            watchers: AtomicUsize::new(0),
+        })
     }
 
     pub fn options(&self) -> &Arc<Options> {
         &self.common.options
+    }
+
+    pub fn sessions(&self) -> Vec<Arc<Session>> {
+        self.sessions.lock().values().cloned().collect()
     }
 
     /// Keeps the session of that name from expiring.
@@ -117,9 +138,9 @@ impl Browser {
 
     /// Closes a launched browser that has had no tab and no call for `idle`. Never returns.
     pub async fn rest_when_idle(&self, idle: Duration) {
-        let sessions = || self.sessions.lock().values().cloned().collect::<Vec<_>>();
-        let is_unused =
-            || sessions().iter().all(|session| session.idle_for() > idle && session.live_tabs().is_empty());
+        let is_unused = || {
+            self.sessions().iter().all(|session| session.idle_for() > idle && session.live_tabs().is_empty())
+        };
         let mut last_used = tokio::time::Instant::now();
         loop {
             tokio::time::sleep((idle / 4).min(TIMING.idle_poll)).await;
@@ -128,7 +149,7 @@ impl Browser {
             if !is_launched || !is_unused() {
                 last_used = tokio::time::Instant::now();
             } else if last_used.elapsed() > idle / 2 {
-                let (sessions, patience) = (sessions(), self.options().timeout);
+                let (sessions, patience) = (self.sessions(), self.options().timeout);
                 let cookies = futures::future::try_join_all(
                     sessions.iter().map(|session| session.cookies_in_browser()),
                 );

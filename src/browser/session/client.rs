@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::browser::DEFAULT_SESSION;
 use super::{Browser, Options, Session};
+use crate::content::tree::Seen;
 use crate::error::Result;
 
 pub struct Client {
@@ -52,6 +55,11 @@ impl Client {
     pub fn session(&self, named: Option<&str>) -> Result<Arc<Session>> {
         let name = self.name_for(named);
         self.browser.session(name, name == self.own)
+    }
+
+    /// What it has been shown of a session's pages.
+    pub fn seen_in(&self, session: &Session) -> Arc<Mutex<Seen>> {
+        session.seen_by(&self.own)
     }
 
     pub fn existing_session(&self, named: Option<&str>) -> Option<Arc<Session>> {

@@ -24,7 +24,7 @@ impl Session {
     }
 
     /// For work that outlives its call. Left without an answer, it would hold up every later call.
-    pub(super) async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let silent = |_| Err(Error::Timeout("The browser did not open a tab in time. Call again.".into()));
         tokio::time::timeout(self.common.options.timeout, work).await.unwrap_or_else(silent)
     }

@@ -1,5 +1,6 @@
 //! Clients, their sessions and tabs, and the connection to the browser that they share.
 
+pub mod activity;
 mod browser;
 mod client;
 mod connection;
@@ -7,6 +8,7 @@ mod context;
 mod host;
 mod options;
 mod parts;
+mod person;
 pub mod routes;
 pub mod settings;
 pub mod storage;
@@ -18,4 +20,4 @@ pub use self::client::Client;
 pub use self::options::Options;
 pub use self::parts::TabParts;
 pub use self::tab::Tab;
-pub use self::tabs::{Session, TabEntry};
+pub use self::tabs::{HIDDEN_TAB, Session, TabEntry};

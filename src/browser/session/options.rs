@@ -1,6 +1,5 @@
 //! What the server's user has set.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use crate::browser::page::TreeSource;
@@ -8,7 +7,7 @@ use crate::engine::PageOptions;
 use crate::error::Result;
 use crate::launch::{EngineKind, LaunchOptions, Origin};
 use crate::policy::files::Files;
-use crate::policy::secrets::Secrets;
+use crate::policy::secrets::SecretStore;
 use crate::policy::tools::OfferedTools;
 use crate::timing::TIMING;
 
@@ -19,7 +18,7 @@ pub struct Options {
     pub own_browser: (Option<EngineKind>, LaunchOptions),
     pub pages: PageOptions,
     pub files: Files,
-    pub secrets: Arc<Secrets>,
+    pub secrets: SecretStore,
     pub tools: OfferedTools,
     /// The limit on one call.
     pub timeout: Duration,
@@ -41,7 +40,7 @@ impl Options {
             own_browser: (None, options),
             pages: PageOptions::default(),
             files: Files::new(None, Vec::new())?,
-            secrets: Arc::default(),
+            secrets: SecretStore::default(),
             tools: OfferedTools::default(),
             timeout: TIMING.call_limit,
             session: None,

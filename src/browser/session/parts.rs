@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use crate::browser::act;
+use crate::browser::act::{self, extract::Extraction};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::{Pace, Reporter, Told};
 use crate::browser::page::{PageHelper, TreeCache};
@@ -16,6 +16,8 @@ pub struct TabParts {
     told: Told,
     /// What this tab has got of the session's loaded storage.
     seeded: Storage,
+    /// The last one, which a call may resume.
+    extraction: Option<Extraction>,
 }
 
 impl TabParts {
@@ -26,6 +28,7 @@ impl TabParts {
             refs: RefTable::new(last_ref),
             told: Told::default(),
             seeded: Storage::new(),
+            extraction: None,
         }
     }
 
@@ -35,6 +38,10 @@ impl TabParts {
 
     pub fn for_acting(&mut self, pace: Pace) -> act::Context<'_> {
         act::Context::new(&mut self.tree, &mut self.refs, pace)
+    }
+
+    pub fn for_extracting(&mut self) -> (act::Context<'_>, &mut Option<Extraction>) {
+        (act::Context::new(&mut self.tree, &mut self.refs, Pace::Hurried), &mut self.extraction)
     }
 
     pub fn for_reading(&mut self) -> (&mut TreeCache, &mut RefTable) {

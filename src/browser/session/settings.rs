@@ -132,7 +132,7 @@ pub async fn take_login(session: &Session, own: &TreeCache, url: &mut Url) -> Re
     if url.username().is_empty() && url.password().is_none() {
         return Ok(());
     }
-    let (origin, secrets) = (url.origin().ascii_serialization(), &session.common.options.secrets);
+    let (origin, secrets) = (url.origin().ascii_serialization(), &session.common.options.secrets.now());
     let [user, password] = [url.username(), url.password().unwrap_or_default()]
         .map(|part| secrets.fill(&percent_decode_str(part).decode_utf8_lossy(), &origin));
     let _ = (url.set_username(""), url.set_password(None));

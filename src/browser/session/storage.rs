@@ -103,11 +103,11 @@ pub async fn read(session: &Session, own: &PageHelper) -> Result<Stored> {
     let origins = session.settings.lock().origins.clone();
     let storage =
         change_storage(session, own, origins.iter().map(|origin| (origin, Change::None)).collect()).await?;
-    Ok(Stored { cookies: cookies(session).await?, storage, has_databases: false })
+    Ok(Stored { cookies: cookies(session).await?, storage, ..Stored::default() })
 }
 
 pub async fn load(session: &Session, own: &PageHelper, stored: Stored) -> Result<LoadedState> {
-    let Stored { cookies, storage, has_databases } = stored;
+    let Stored { cookies, storage, has_databases, partitioned } = stored;
     let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
     let (fresh, expired): (Vec<_>, _) =
         cookies.into_iter().partition(|cookie| cookie.expires.is_none_or(|at| at > now));
@@ -135,7 +135,14 @@ pub async fn load(session: &Session, own: &PageHelper, stored: Stored) -> Result
     .await?;
     let [expired, refused] =
         [expired, refused].map(|cookies| cookies.into_iter().map(|cookie| cookie.name).collect());
-    Ok(LoadedState { cookies: taken.len(), origins: storage.len(), expired, refused, has_databases })
+    Ok(LoadedState {
+        cookies: taken.len(),
+        origins: storage.len(),
+        expired,
+        refused,
+        partitioned,
+        has_databases,
+    })
 }
 
 /// Gives how many cookies, and the storage of how many origins, were cleared.

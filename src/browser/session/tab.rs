@@ -20,6 +20,7 @@ use crate::browser::tab::{
 };
 use crate::engine::{Abilities, Page};
 use crate::error::Error;
+use crate::policy::view;
 use crate::timing::TIMING;
 
 const SILENT_TRIES: usize = 5;
@@ -94,7 +95,7 @@ impl Tab {
         self.page.finished()?.ok()
     }
 
-    pub(super) async fn title(&self) -> String {
+    pub async fn title(&self) -> String {
         let Some(page) = self.open_page() else { return String::new() };
         page.title().await.unwrap_or_default()
     }
@@ -104,9 +105,17 @@ impl Tab {
         Some(OpenDialog { tab: self.state.name(), dialog })
     }
 
+    pub fn check_not_held(&self) -> Result<()> {
+        self.state
+            .hold()
+            .filter(|_| !self.is_lost())
+            .map_or(Ok(()), |_| Err(Refusal::PersonHasTab { tab_id: self.id().into() }.into()))
+    }
+
     /// Runs `work` when its turn comes, for at most `limit`. The place in the queue is taken at the first poll.
     pub async fn run(&self, limit: Duration, work: impl Work) -> Result<Answer> {
         let mut turn = self.queue.turn(&self.state).await;
+        self.check_not_held()?;
         if let Some(dialog) = self.open_dialog() {
             return Err(Failure::from(Refusal::DialogOpen(dialog)).on_page(self.state.page_info()));
         }
@@ -145,6 +154,7 @@ impl Tab {
         limit: Duration,
         otherwise: impl Work,
     ) -> Result<Answer> {
+        self.check_not_held()?;
         let none = || Refusal::NoDialog { tab_id: self.id().into() };
         // With a dialog open every call returns at once, so this wait is short.
         let mut turn = timeout(limit, self.queue.turn(&self.state)).await.map_err(|_| none())?;
@@ -188,6 +198,8 @@ impl Tab {
                 return outcome.or_else(|failure| self.explain_loss(failure, acted, control.progress()));
             }
             Ok(Ending::TabLost) => Error::TabClosed.into(),
+            Ok(Ending::Taken) => Failure::interrupted(Interruption::Taken, control.progress()),
+            Ok(Ending::AtView) => view::refusal().into(),
             Ok(Ending::TimedOut) => self.explain_timeout(&control).await,
             Err(dialog) if self.state.end_input() => return waiting(dialog, true),
             Err(dialog) => Failure::interrupted(Interruption::HeldUp(dialog), control.progress()),
@@ -205,8 +217,10 @@ impl Tab {
         loop {
             sleep(TIMING.other_tab_dialog_poll).await;
             let tabs = self.session.upgrade().map(|session| session.live_tabs()).unwrap_or_default();
-            if let Some(dialog) =
-                tabs.iter().filter(|tab| tab.id() != self.id()).find_map(|tab| tab.open_dialog())
+            if let Some(dialog) = tabs
+                .iter()
+                .filter(|tab| tab.id() != self.id() && tab.state.hold().is_none())
+                .find_map(|tab| tab.open_dialog())
                 && !self.state.read(|facts| facts.navigation.is_leaving())
                 && self.stays_silent().await
             {

@@ -14,14 +14,20 @@ use serde::{Deserialize, Serialize};
 use super::Tab;
 use super::browser::Common;
 use super::connection::Background;
+use super::person::Typed;
 use super::settings::Settings;
 use crate::browser::tab::{Loss, SideEvent, TabName, TabState};
 use crate::content::text::{clip, quote_clipped};
+use crate::content::tree::Seen;
 use crate::engine::{ContextId, Page};
 use crate::error::{Error, Result};
+use crate::flow::Journal;
 use crate::launch::{Origin, Running};
+use crate::policy::view;
 use crate::timing::TIMING;
 
+/// The id of every tab that the agent never sees.
+pub const HIDDEN_TAB: &str = "hidden";
 const MAX_TABS: usize = 100;
 const MAX_DOWNLOADS: usize = 100;
 const LOST_TABS_LISTED: usize = 20;
@@ -39,6 +45,10 @@ pub struct Session {
     pub(super) settings: Mutex<Settings>,
     /// The files that its tabs have downloaded, the latest last.
     downloads: Mutex<VecDeque<PathBuf>>,
+    /// What the client that called last has been shown, with that client's name.
+    seen: Mutex<(String, Arc<Mutex<Seen>>)>,
+    pub journal: Mutex<Journal>,
+    pub typed: Mutex<Typed>,
     /// How many calls are under way, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
 }
@@ -107,6 +117,9 @@ impl Session {
             tabs: Mutex::default(),
             settings: Mutex::default(),
             downloads: Mutex::default(),
+            seen: Mutex::default(),
+            journal: Mutex::default(),
+            typed: Mutex::default(),
             activity: Mutex::new((0, Instant::now())),
         })
     }
@@ -117,6 +130,14 @@ impl Session {
 
     pub fn downloads(&self) -> Vec<PathBuf> {
         self.downloads.lock().iter().cloned().collect()
+    }
+
+    pub(super) fn seen_by(&self, client: &str) -> Arc<Mutex<Seen>> {
+        let mut seen = self.seen.lock();
+        if seen.0 != client {
+            *seen = (client.into(), Arc::default());
+        }
+        seen.1.clone()
     }
 
     pub fn busy(&self) -> Busy<'_> {
@@ -141,12 +162,20 @@ impl Session {
         let tabs = self.tabs.lock();
         !tabs.open.is_empty()
             || !tabs.foreign.is_empty()
+            || self.journal.lock().entries().next().is_some()
             || !self.settings.lock().is_empty()
             || self.context.try_lock().map_or(true, |context| context.is_some())
     }
 
     pub fn live_tabs(&self) -> Vec<Arc<Tab>> {
         self.tabs.lock().open.iter().filter(|tab| !tab.is_lost()).cloned().collect()
+    }
+
+    /// Oldest first, with any that is lost and still listed.
+    pub fn all_tabs(&self) -> Vec<Arc<Tab>> {
+        let mut tabs = self.tabs.lock().open.clone();
+        tabs.sort_by_key(|tab| (tab.id().len(), tab.id().to_owned()));
+        tabs
     }
 
     /// Unlike [`Self::tab`], this leaves the current tab as it is.
@@ -235,7 +264,7 @@ impl Session {
     }
 
     pub fn scratch_tab(&self) -> ScratchTab {
-        ScratchTab(self.new_tab("hidden".into()))
+        ScratchTab(self.new_tab(HIDDEN_TAB.into()))
     }
 
     fn new_tab(&self, id: String) -> Arc<Tab> {
@@ -318,9 +347,9 @@ impl Session {
 
     /// Waits for no tab, so a stuck page cannot hold it up.
     pub async fn list_tabs(&self) -> Result<Vec<TabEntry>> {
-        let mut tabs = self.live_tabs();
+        let mut tabs = self.all_tabs();
+        tabs.retain(|tab| !tab.is_lost());
         let current = self.tabs.lock().open.last().map(|tab| tab.id().to_owned());
-        tabs.sort_by_key(|tab| (tab.id().len(), tab.id().to_owned()));
         let entry = |id: &str, url: &str, title: &str| TabEntry {
             tab_id: id.into(),
             url: clip(url, 500).into(),
@@ -332,7 +361,10 @@ impl Session {
         let mut list: Vec<_> = tabs
             .iter()
             .zip(titles)
-            .map(|(tab, title)| entry(tab.id(), &tab.url(), &title.unwrap_or_default()))
+            .map(|(tab, title)| match tab.state().hold() {
+                Some(_) => entry(tab.id(), "", "(a person has this tab)"),
+                None => entry(tab.id(), &tab.url(), &title.unwrap_or_default()),
+            })
             .collect();
         if !self.is_in_users_browser() {
             return Ok(list);
@@ -344,7 +376,7 @@ impl Session {
             .map_err(|_| connection.still_connecting())??;
         let known = &mut self.tabs.lock().foreign;
         let mut ids: HashMap<_, _> = known.drain().map(|(id, foreign)| (foreign, id)).collect();
-        for tab in found {
+        for tab in found.into_iter().filter(|tab| !view::is_view(&tab.url)) {
             let id = ids.remove(&tab.id).unwrap_or_else(|| self.next_tab_id());
             list.push(entry(&id, &tab.url, &tab.title));
             known.insert(id, tab.id);

@@ -6,6 +6,8 @@ use tokio::time::Instant;
 
 use crate::engine::Dialog;
 
+const MOST_ANSWERS: usize = 100;
+
 #[derive(Clone, Debug)]
 pub struct DialogAnswer {
     pub accept: bool,
@@ -21,6 +23,8 @@ pub struct Dialogs {
     pub total: u64,
     /// The answer to the next dialog, given ahead.
     pub planned: Option<DialogAnswer>,
+    /// The message and the answer of each that has been answered since the step under way began.
+    pub answered: Vec<(String, DialogAnswer)>,
     /// How long the closed ones were open in all.
     closed_time: Duration,
 }
@@ -39,6 +43,12 @@ impl Dialogs {
         self.close();
         self.open = Some((dialog, Instant::now()));
         self.total += 1;
+    }
+
+    pub(super) fn note_answer(&mut self, message: &str, answer: DialogAnswer) {
+        if self.answered.len() < MOST_ANSWERS {
+            self.answered.push((message.into(), answer));
+        }
     }
 
     pub(super) fn close(&mut self) {

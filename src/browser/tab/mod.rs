@@ -3,6 +3,9 @@
 pub mod console;
 mod deadline;
 mod dialogs;
+mod facts;
+mod hold;
+mod meter;
 mod navigation;
 pub mod network;
 mod queue;
@@ -11,7 +14,10 @@ mod state;
 
 pub use self::deadline::Deadline;
 pub use self::dialogs::DialogAnswer;
+pub use self::facts::{Loss, TabFacts};
+pub use self::hold::{HelpRequest, Hold};
+pub use self::meter::{Count, Meter};
 pub use self::navigation::PageInfo;
 pub use self::queue::{Call, CallControl, Ending, Progress, Queue, Turn, answer_dialog};
 pub use self::side_events::{DialogFate, DownloadFate, SideEvent, TabName, Untold};
-pub use self::state::{Loss, TabFacts, TabHost, TabState};
+pub use self::state::{TabHost, TabState};

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tokio::time::Instant;
 
 use crate::content::text::clip;
-use crate::engine::{Headers, NetworkEvent, Request, RequestId};
+use crate::engine::{Headers, NetworkEvent, Request, RequestId, header};
 use crate::timing::TIMING;
 
 const MAX_ENTRIES: usize = 1000;
@@ -47,8 +47,7 @@ impl Entry {
     }
 
     pub fn response_header(&self, wanted: &str) -> Option<&str> {
-        let found = self.response_headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
-        found.map(|(_, value)| value.as_str())
+        header(&self.response_headers, wanted)
     }
 
     fn declared_length(&self) -> Option<u64> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::{Deadline, DialogAnswer, TabState};
+use super::{Deadline, DialogAnswer, TabFacts, TabState};
 use crate::engine::{Dialog, Page};
 use crate::error::{Error, Result};
 
@@ -59,6 +59,10 @@ pub enum Ending<T> {
     Parked(Dialog),
     TabLost,
     TimedOut,
+    /// A person has taken the tab.
+    Taken,
+    /// The tab has come to the live view.
+    AtView,
 }
 
 /// A fair lock, which holds the call that a dialog has parked.
@@ -90,8 +94,14 @@ impl<T> Turn<'_, T> {
     /// Polls `call` until it ends or something else must be said. `page` gives the page once it is open.
     pub async fn drive(&mut self, mut call: Call<T>, page: impl Fn() -> Option<Arc<dyn Page>>) -> Ending<T> {
         let deadline = &call.control.deadline;
+        // A call may leave the view, which is all that it can do there.
+        let (was_at_view, commits) = self.tab.read(|facts| (facts.is_at_view(), facts.navigation.commits));
+        let has_come_to_view =
+            |facts: &TabFacts| (!was_at_view || facts.navigation.commits != commits) && facts.is_at_view();
         let dialog = tokio::select! {
             biased;
+            () = self.tab.until(|facts| facts.hold.is_some() && facts.lost.is_none()) => return Ending::Taken,
+            () = self.tab.until(has_come_to_view) => return Ending::AtView,
             () = self.tab.until(|facts| facts.lost.is_some()) => return Ending::TabLost,
             outcome = &mut call.work => return Ending::Finished(outcome),
             dialog = unplanned_dialog(self.tab, page, deadline.limit()) => dialog,
@@ -128,6 +138,7 @@ pub async fn answer_dialog(
     let (default_text, number) = tab.read(|facts| {
         (facts.dialogs.current().map(|dialog| dialog.default_text.clone()), facts.dialogs.total)
     });
+    tab.note_answer(answer);
     let answering = page.answer_dialog(answer.accept, answer.text.as_deref().or(default_text.as_deref()));
     let silent = |_| Error::Timeout("The browser did not take the answer to its dialog. Call again.".into());
     tokio::select! {

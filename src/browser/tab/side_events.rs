@@ -36,6 +36,8 @@ pub enum SideEvent {
     BrowserLost(Vec<TabName>),
     /// A person answered the dialog on which a batch was waiting.
     BatchDropped(Progress),
+    /// A person had the tab, and has handed it back.
+    HandedBack,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +76,10 @@ pub struct SideEvents {
     pub downloads: HashMap<String, (String, Instant)>,
     /// One that has opened since the last input.
     pub chooser: Option<FileChooser>,
+    /// The id of the tab that it has opened since the step under way began.
+    pub popup: Option<String>,
+    /// What became of a download that has ended since then.
+    pub download: Option<DownloadFate>,
 }
 
 impl SideEvents {

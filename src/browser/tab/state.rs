@@ -6,15 +6,13 @@ use std::sync::{Arc, OnceLock, Weak};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::console::ConsoleLog;
-use super::dialogs::{DialogAnswer, Dialogs};
-use super::navigation::{Navigation, PageInfo};
-use super::network::NetworkLog;
-use super::side_events::{DialogFate, DownloadFate, FileChooser, SideEvent, SideEvents, TabName, Untold};
-use crate::content::text::clip;
+use super::dialogs::DialogAnswer;
+use super::facts::{Loss, TabFacts};
+use super::hold::Hold;
+use super::navigation::PageInfo;
+use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
 use crate::engine::{DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page};
 use crate::error::{Error, Result};
-use crate::policy::mask::Masker;
 
 /// What a tab needs of the session that holds it.
 pub trait TabHost: Send + Sync {
@@ -26,94 +24,6 @@ pub trait TabHost: Send + Sync {
     fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception;
     /// `None` if there is no room for another tab.
     fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Loss {
-    Closed,
-    Disconnected,
-}
-
-/// Anyone may read these. They change only by events, and by the methods of [`TabState`].
-#[derive(Default)]
-pub struct TabFacts {
-    pub navigation: Navigation,
-    pub dialogs: Dialogs,
-    pub side: SideEvents,
-    pub network: NetworkLog,
-    pub console: ConsoleLog,
-    pub masker: Masker,
-    pub crashed: bool,
-    pub lost: Option<Loss>,
-    /// Counts the times that an action has begun to send input.
-    pub inputs: u64,
-    /// The call under way has sent input.
-    acting: bool,
-    /// Every request is answered with an empty page.
-    serves_blank: bool,
-}
-
-impl TabFacts {
-    /// The URL as answers give it.
-    pub fn location(&self) -> String {
-        let Navigation { url, destination, .. } = &self.navigation;
-        let url = if url.is_empty() { destination.as_deref().unwrap_or("about:blank") } else { url };
-        clip(&self.masker.location(url), 500).into_owned()
-    }
-
-    fn apply(&mut self, event: Event) {
-        let navigation = &mut self.navigation;
-        match event {
-            Event::Intent { new_tab: true } => navigation.new_tab_intent = Some(Instant::now()),
-            Event::Intent { new_tab: false } => navigation.intent = Some(Instant::now()),
-            Event::NavigationStarted { frame, top, url } => navigation.start(frame, top, url),
-            Event::NavigationDropped { top: true, .. } => navigation.stay(),
-            Event::Committed { top: true, url, request, error_page, .. } => {
-                let entry = request.as_ref().and_then(|id| self.network.by_protocol_id(id));
-                navigation.commit(url, entry, error_page);
-                self.network.leave_page(request.as_deref());
-                self.console.begin_page(self.location());
-                self.dialogs.close();
-                self.crashed = false;
-            }
-            Event::NavigationDropped { frame, .. }
-            | Event::Committed { frame, .. }
-            | Event::FrameDetached { frame } => {
-                navigation.loading_frames.remove(&frame);
-            }
-            Event::UrlChanged { url } => navigation.arrive(url),
-            Event::Network(event) => self.network.apply(event, self.acting),
-            Event::Console(message) => self.console.push(message),
-            Event::DialogOpened(dialog) => self.dialogs.open(dialog),
-            Event::DialogPassed { dialog, accepted } => {
-                let planned = self.dialogs.planned.take().is_some();
-                let fate = match dialog.kind.as_str() {
-                    _ if accepted => DialogFate::Accepted,
-                    "alert" => DialogFate::Shown,
-                    _ if planned => DialogFate::DismissedAsPlanned,
-                    _ => DialogFate::DismissedByEngine,
-                };
-                self.side.push(Untold::Event(SideEvent::DialogPassed { dialog, fate }));
-            }
-            Event::DialogClosed => self.dialogs.close(),
-            Event::Asked(request) => self.side.push_request(request),
-            Event::FileChooser { frame, input, multiple } => {
-                self.side.chooser = Some(FileChooser { frame, input, multiple })
-            }
-            Event::DownloadStarted { id, name } => {
-                navigation.intent = None;
-                self.side.downloads.insert(id, (name, Instant::now()));
-            }
-            Event::DownloadEnded { id, .. } => drop(self.side.downloads.remove(&id)),
-            Event::Crashed => {
-                self.crashed = true;
-                navigation.destination = None;
-                self.dialogs.close();
-            }
-            Event::Closed => self.lost = Some(Loss::Closed),
-            Event::Disconnected => self.lost = self.lost.or(Some(Loss::Disconnected)),
-        }
-    }
 }
 
 pub struct TabState {
@@ -202,6 +112,45 @@ impl TabState {
         self.host.upgrade()?.explain_failure(url)
     }
 
+    pub fn hold(&self) -> Option<Arc<Hold>> {
+        self.read(|facts| facts.hold.clone())
+    }
+
+    pub fn hand_over(&self, hold: Arc<Hold>) {
+        self.change(|facts| (facts.hold, facts.dialogs.planned) = (Some(hold), None));
+    }
+
+    pub fn hand_back(&self) {
+        self.change(|facts| {
+            facts.ended_hold = facts.ended_hold.or(facts.hold.take().map(|hold| hold.began));
+            facts.side.chooser = None;
+            facts.side.push(Untold::Event(SideEvent::HandedBack));
+        });
+    }
+
+    pub fn forget_ended_hold(&self) {
+        self.change(|facts| facts.ended_hold = None);
+    }
+
+    pub fn opener_id(&self) -> Option<String> {
+        Some(self.opener.get()?.upgrade()?.id.clone())
+    }
+
+    /// Forgets the popup, the download and the dialogs of the step before.
+    pub fn begin_step(&self) {
+        self.change(|facts| {
+            (facts.side.popup, facts.side.download) = (None, None);
+            facts.dialogs.answered.clear();
+        });
+    }
+
+    pub(super) fn note_answer(&self, answer: &DialogAnswer) {
+        self.change(|facts| {
+            let message = facts.dialogs.current().map(|dialog| dialog.message.clone());
+            facts.dialogs.note_answer(&message.unwrap_or_default(), answer.clone());
+        });
+    }
+
     /// To be called right before an action sends input.
     pub fn begin_input(&self) {
         self.change(|facts| {
@@ -278,6 +227,7 @@ impl TabState {
         tokio::task::spawn_blocking(move || {
             let fate = me.download_fate(&name, &outcome);
             me.change(|facts| {
+                facts.side.download = Some(fate.clone());
                 facts.side.push(Untold::Event(SideEvent::Download { name, fate }));
                 facts.apply(Event::DownloadEnded { id, outcome });
             });
@@ -336,9 +286,11 @@ impl Observer for TabState {
         let popup = self.host.upgrade()?.add_popup(page);
         if let Some(popup) = &popup {
             let _ = popup.opener.set(self.me.clone());
+            self.hold().into_iter().for_each(|hold| popup.hand_over(hold));
         }
         self.change(|facts| {
             facts.navigation.new_tab_intent = None;
+            facts.side.popup = popup.as_ref().map(|popup| popup.id.clone());
             facts.side.push(popup.clone().map_or(Untold::Event(SideEvent::PopupRefused), Untold::Popup));
         });
         Some(popup?)

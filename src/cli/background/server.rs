@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -47,7 +48,7 @@ impl Background {
         outcome
     }
 
-    /// Returns once no command has been connected for `idle`.
+    /// Returns once no command has been connected for `idle`, and nobody watches.
     async fn accept(&self, shared: Arc<Client>, idle: Duration) -> anyhow::Result<()> {
         let listener = LocalListener::bind(self.socket())?;
         let (arrive, mut arrivals) = mpsc::unbounded_channel();
@@ -58,7 +59,11 @@ impl Background {
                 biased;
                 Some(socket) = arrivals.recv() => drop(commands.spawn(local::serve(socket, shared.clone()))),
                 Some(_) = commands.join_next() => {}
-                () = sleep(idle), if commands.is_empty() => return Ok(()),
+                () = sleep(idle), if commands.is_empty() => {
+                    if shared.browser.watchers.load(Ordering::Relaxed) == 0 {
+                        return Ok(());
+                    }
+                }
             }
         }
     }

@@ -7,7 +7,9 @@ mod article;
 mod clean;
 mod code;
 mod inline;
+mod outline;
 mod query;
+mod ranking;
 mod render;
 mod table;
 #[cfg(test)]
@@ -18,7 +20,7 @@ use scraper::{ElementRef, Html};
 
 use crate::error::{Error, Result};
 use clean::Cleaner;
-use tree::Node;
+use tree::{Kind, Node};
 
 /// Unoptimised, the deepest tree that `clean` lets through overflows the 2 MiB of an ordinary thread.
 const STACK_BYTES: usize = 16 << 20;
@@ -30,15 +32,42 @@ pub struct Options<'a> {
     pub main: bool,
     /// Only the passages that match, best first.
     pub query: Option<&'a str>,
+    /// Only the headings.
+    pub outline: bool,
+}
+
+/// A page of a site without the menus and margins that all its pages have.
+pub struct SitePage(Vec<Node>);
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        thread.spawn_scoped(scope, work).map_err(failed)?.join().map_err(|_| failed("the converter stopped"))
+    })
 }
 
 /// Converts `html`, resolving its links against `base_url`.
 pub fn convert(html: &str, base_url: &str, options: &Options) -> Result<String> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let work = thread.spawn_scoped(scope, || convert_on_this_stack(html, base_url, options));
-        work.map_err(failed)?.join().map_err(|_| failed("the converter stopped"))
-    })
+    on_large_stack(|| convert_on_this_stack(html, base_url, options))
+}
+
+impl SitePage {
+    /// `label` heads each passage that is found in it.
+    pub fn new(html: &str, base_url: &str, label: &str) -> Result<Self> {
+        on_large_stack(|| {
+            let mut cleaner = Cleaner::new(base_url);
+            (cleaner.keeps_links_within_page, cleaner.leaves_out) =
+                (false, Box::new(article::is_site_furniture));
+            let title = Node::new(Kind::Heading(0), vec![Node::text(label)]);
+            Self([vec![title], cleaner.blocks(Html::parse_document(html).root_element())].concat())
+        })
+    }
+
+    /// The passages of all pages that match, best first. Empty if there are none.
+    pub fn search(pages: Vec<Self>, query: &str) -> Result<String> {
+        let blocks: Vec<_> = pages.into_iter().flat_map(|page| page.0).collect();
+        on_large_stack(move || render::markdown(&query::passages(&blocks, query)))
+    }
 }
 
 fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> String {
@@ -56,7 +85,7 @@ fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> Strin
             passages
         }
     };
-    render::markdown(&blocks)
+    if options.outline { outline::of(&blocks) } else { render::markdown(&blocks) }
 }
 
 fn passages(page: ElementRef, base_url: &str, query: &str, main: bool) -> Vec<Node> {
@@ -68,12 +97,13 @@ fn passages(page: ElementRef, base_url: &str, query: &str, main: bool) -> Vec<No
     }
     // Menus and tables of contents repeat the page's own words, so they count only as a last resort.
     cleaner.leaves_out = Box::new(article::is_navigation);
-    let passages = query::passages(&cleaner.blocks(page), query);
-    if !passages.is_empty() {
-        return passages;
-    }
+    let content = cleaner.blocks(page);
     cleaner.leaves_out = Box::new(|_| false);
-    query::passages(&cleaner.blocks(page), query)
+    let tries: [&dyn Fn() -> Vec<Node>; 3] =
+        [&|| query::literal(&content, query), &|| query::literal(&cleaner.blocks(page), query), &|| {
+            ranking::passages(&content, query)
+        }];
+    tries.iter().map(|find| find()).find(|found| !found.is_empty()).unwrap_or_default()
 }
 
 fn failed(reason: impl std::fmt::Display) -> Error {

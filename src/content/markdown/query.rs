@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::slice;
 
+use super::ranking;
 use super::tree::{Kind, Node, plain_text};
 
 /// A section, item or definition this short is shown whole.
@@ -59,9 +60,16 @@ struct Passage {
 
 /// The matching passages under their heading paths, best first. Empty if nothing matches.
 pub fn passages(blocks: &[Node], query: &str) -> Vec<Node> {
+    Some(literal(blocks, query))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| ranking::passages(blocks, query))
+}
+
+/// Those that have the phrase, or else all its words. A question's words stand together by chance, so it is ranked.
+pub fn literal(blocks: &[Node], query: &str) -> Vec<Node> {
     let phrase = searchable(&[Node::text(query)]);
     let mut found = search(blocks, &Needles(vec![&phrase]));
-    if found.is_empty() {
+    if found.is_empty() && !ranking::is_question(query) {
         let words = phrase.split(' ').map(|word| word.trim_matches(['"', '\'', '`', ',', '?']));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         if !words.is_empty() {
@@ -76,7 +84,7 @@ fn searchable(nodes: &[Node]) -> String {
     plain_text(nodes).to_lowercase()
 }
 
-fn level(block: &Node) -> Option<u8> {
+pub fn level(block: &Node) -> Option<u8> {
     if let Kind::Heading(level) = block.kind { Some(level) } else { None }
 }
 
@@ -125,10 +133,13 @@ fn search(blocks: &[Node], needles: &Needles) -> Vec<Passage> {
 }
 
 /// Text that comes before any heading gets a rule, or it would seem part of the passage above it.
-fn path_heading(path: &[&Node]) -> Node {
+pub fn path_heading(path: &[&Node]) -> Node {
     let titles: Vec<_> = path.iter().map(|heading| plain_text(&heading.children)).collect();
     match path.last() {
-        Some(innermost) => Node::new(innermost.kind.clone(), vec![Node::text(titles.join(" > "))]),
+        Some(innermost) => Node::new(
+            Kind::Heading(level(innermost).unwrap_or(1).max(1)),
+            vec![Node::text(titles.join(" > "))],
+        ),
         None => Node::leaf(Kind::Rule),
     }
 }

@@ -90,6 +90,15 @@ pub fn plain_text(nodes: &[Node]) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// How many bytes of their text lie in links.
+pub fn linked_size(nodes: &[Node]) -> usize {
+    let of_one = |node: &Node| match node.kind {
+        Kind::Link(_) => plain_text(&node.children).len(),
+        _ => linked_size(&node.children),
+    };
+    nodes.iter().map(of_one).sum()
+}
+
 fn push_text(nodes: &[Node], out: &mut String) {
     for node in nodes {
         match &node.kind {

@@ -50,6 +50,7 @@ pub fn parse(text: &str) -> Result<Stored, Flaw> {
         return Err(file.flaw(whole, "it has neither \"cookies\" nor \"origins\""));
     }
     let mut stored = Stored { cookies: file.each(cookies, cookie)?, ..Stored::default() };
+    stored.partitioned = file.each(cookies, name_if_partitioned)?.into_iter().flatten().collect();
     for Origin { name, entries, has_databases } in file.each(origins, origin)? {
         stored.storage.entry(name).or_default().extend(entries);
         stored.has_databases |= has_databases;
@@ -96,6 +97,11 @@ fn cookie(object: &Value) -> Result<Cookie, String> {
         same_site: same_site.flatten(),
     };
     checked(cookie, flag("hostOnly")?.map(|host_only| !host_only))
+}
+
+fn name_if_partitioned(cookie: &Value) -> Result<Option<String>, String> {
+    let is_partitioned = !cookie["partitionKey"].is_null() && cookie["partitionKey"] != "";
+    is_partitioned.then(|| text(cookie, "name")).transpose()
 }
 
 struct Origin {

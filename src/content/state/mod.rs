@@ -20,6 +20,8 @@ pub struct Stored {
     pub storage: Storage,
     /// The file holds IndexedDB data too, which is not read.
     pub has_databases: bool,
+    /// The names of the cookies that the file ties to one embedding site, which is not kept.
+    pub partitioned: Vec<String>,
 }
 
 impl Stored {
@@ -166,7 +168,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::content::seeded())]
+        #![proptest_config(crate::content::fuzzing::seeded())]
 
         #[test]
         fn what_is_saved_is_read_back_and_equals_its_netscape_line(
@@ -184,7 +186,7 @@ mod tests {
             let stored = Stored {
                 cookies: vec![Cookie { same_site: Some(SameSite::Strict), ..cookie }],
                 storage: [("https://a.example".into(), vec![entry])].into(),
-                has_databases: false,
+                ..Stored::default()
             };
             prop_assert_eq!(Stored::parse(stored.to_json().to_string().as_bytes()).unwrap(), stored);
         }

@@ -46,8 +46,8 @@ impl<'a> Builder<'a> {
         nameless: &'a mut Vec<Key>,
     ) -> Vec<Item> {
         let Some(source) = sources.get(&doc) else { return Vec::new() };
-        let labelled = |node: &&AxNode| CONTROLS.contains(&node.role.as_str()) && node.children.is_empty();
-        let is_field = |node: &&AxNode| {
+        let labelled = |node: &AxNode| CONTROLS.contains(&node.role.as_str()) && node.children.is_empty();
+        let is_field = |node: &AxNode| {
             labelled(node) || matches!(node.role.as_str(), "combobox" | "listbox" | "spinbutton")
         };
         let mut builder = Self {
@@ -58,7 +58,12 @@ impl<'a> Builder<'a> {
             nameless,
             parent: source.root,
             visited: HashSet::with_capacity(source.nodes.len()),
-            control_names: source.nodes.values().filter(is_field).map(|node| fold(&node.name)).collect(),
+            control_names: source
+                .nodes
+                .values()
+                .filter(|node| is_field(node))
+                .map(|node| fold(&node.name))
+                .collect(),
             wrappers: HashMap::new(),
             followers: HashMap::new(),
             trailers: HashMap::new(),
@@ -216,9 +221,18 @@ impl<'a> Builder<'a> {
             }
         }
         close_runs(&mut item.children);
+        item.line.has_badge = item.line.actionable && ends_in_count(&item.children);
         if node.id == self.source.root {
             return Some(Item { silent: true, ..item });
         }
         self.finish(item)
     }
+}
+
+fn ends_in_count(content: &[Item]) -> bool {
+    let lines = content.iter().flat_map(|item| std::iter::once(item).chain(&item.children));
+    let mut texts = lines.flat_map(|item| &item.line.pieces).map(|piece| piece.text.as_str());
+    let is_count =
+        |text: &str| text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
+    texts.next_back().is_some_and(is_count) && texts.next().is_some_and(|first| !is_count(first))
 }

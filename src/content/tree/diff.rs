@@ -5,26 +5,23 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::ops::Range;
 use std::time::Instant;
 
 use similar::{Algorithm, DiffTag};
 
-use super::{Key, Line, Outline};
-use crate::engine::States;
+use super::{Key, Line, Outline, read_alike};
 use crate::timing::TIMING;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Added,
-    /// With the states that it no longer has.
-    Changed(States),
+    /// With its index in the old outline.
+    Changed(usize),
     Moved,
     /// The control is as it was, but its row reads otherwise.
     InChangedRow,
-    /// A new element that reads as the one before it did.
-    Redrawn,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -33,22 +30,14 @@ pub struct Diff {
     pub changes: Vec<(usize, Kind)>,
     /// Indexes into the old outline, in order.
     pub removed: Vec<usize>,
+    /// The old and new index of each control whose element was replaced by one that means the same.
+    pub redrawn: Vec<(usize, usize)>,
     /// A line that changes by itself, and did.
     pub ticking: Option<usize>,
 }
 
-fn wording(line: &Line) -> impl Hash + PartialEq {
-    (&line.role, &line.name, &line.value, line.states, line.level, &line.options, &line.note)
-}
-
-fn token(line: &Line) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    wording(line).hash(&mut hasher);
-    if let Some(row) = line.row.as_ref().filter(|_| line.actionable) {
-        row.steady().for_each(|text| text.hash(&mut hasher));
-    }
-    hasher.finish()
-}
+/// Up to this many lines that replace as many others may be the same lines, reworded.
+const REWORDED_LINES: usize = 8;
 
 /// What stays the same when a line's wording changes in place.
 fn place(line: &Line) -> (Key, &str) {
@@ -79,7 +68,10 @@ impl Diff {
         let mut diff = Self::default();
         let clocks: HashMap<_, _> =
             old.lines.iter().filter(|line| line.restless).map(|l| (place(l), l)).collect();
-        let is_clock = |line: &Line| line.restless && clocks.contains_key(&place(line));
+        let is_clock = |line: &Line| {
+            let reads_as = |was: &&Line| line.pieces.len() < 2 || read_alike(&line.pieces, &was.pieces);
+            line.restless && clocks.get(&place(line)).is_some_and(reads_as)
+        };
         let still: HashSet<_> = new.lines.iter().filter(|line| is_clock(line)).map(place).collect();
         diff.ticking =
             new.lines.iter().position(|line| is_clock(line) && clocks[&place(line)].name != line.name);
@@ -89,71 +81,126 @@ impl Diff {
                 .iter()
                 .enumerate()
                 .filter(|(_, line)| !(line.restless && still.contains(&place(line))));
-            lines.map(|(index, line)| (index, token(line))).unzip()
+            lines.map(|(index, line)| (index, line.token())).unzip()
         };
         let ((old_at, old_tokens), (new_at, new_tokens)) = (steady(old), steady(new));
         let deadline = Some(Instant::now() + TIMING.diff_limit);
-        let (mut gone, mut came) = (Vec::new(), Vec::new());
+        let (mut gone, mut came, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
         for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_tokens, &new_tokens, deadline)
         {
             let (tag, before, after) = op.as_tag_tuple();
+            let pairs = old_at[before.clone()].iter().copied().zip(new_at[after.clone()].iter().copied());
             if tag == DiffTag::Equal {
-                let redrawn =
-                    |&&at: &&usize| new.lines[at].actionable && !old.spans.contains_key(&new.lines[at].key);
-                diff.changes.extend(new_at[after].iter().filter(redrawn).map(|&at| (at, Kind::Redrawn)));
-            } else {
-                gone.extend(&old_at[before]);
-                came.extend(&new_at[after]);
+                diff.redrawn.extend(pairs.filter(|&pair| is_redrawn(old, new, pair)));
+                continue;
             }
+            if before.len().min(after.len()) <= REWORDED_LINES {
+                let has_name = |&(was, at): &(usize, usize)| old.lines[was].name == new.lines[at].name;
+                replaced.extend(pairs.filter(|pair| before.len() == after.len() || has_name(pair)));
+            }
+            gone.extend(&old_at[before]);
+            came.extend(&new_at[after]);
         }
+        keep_sure_pairs(&mut diff.redrawn, new, [&old_tokens, &new_tokens]);
         blame_changed_twins(old, new, &mut gone, &came);
-        let identity = |line: &Line| (line.key, token(line));
+        let identity = |line: &Line| (line.key, line.token());
         let moved =
             pair(&mut gone, &mut came, (|at| identity(&old.lines[at]), |at| identity(&new.lines[at])));
         let is_text = |line: &Line| line.is_text().then(|| place(line).0);
         let keys =
             (|at| is_text(&old.lines[at]).ok_or((at, false)), |at| is_text(&new.lines[at]).ok_or((at, true)));
         let mut in_place = pair(&mut gone, &mut came, keys);
-        let alike = pair(&mut gone, &mut came, (|at| token(&old.lines[at]), |at| token(&new.lines[at])));
+        let alike = pair(&mut gone, &mut came, (|at| old.lines[at].token(), |at| new.lines[at].token()));
         diff.changes.extend(moved.into_iter().chain(alike).map(|(_, at)| (at, Kind::Moved)));
         in_place.extend(pair(&mut gone, &mut came, (|at| place(&old.lines[at]), |at| place(&new.lines[at]))));
+        for (was, at) in replaced {
+            let (before, line) = (&old.lines[was], &new.lines[at]);
+            if let (Ok(gone_at), Ok(came_at)) = (gone.binary_search(&was), came.binary_search(&at))
+                && is_reworded(before, line)
+            {
+                gone.remove(gone_at);
+                came.remove(came_at);
+                diff.changes.push((at, changed(old, was, line).unwrap_or(Kind::InChangedRow)));
+                let is_same = before.name == line.name && in_same_row(before, line);
+                diff.redrawn.extend((is_same && is_redrawn(old, new, (was, at))).then_some((was, at)));
+            }
+        }
         let reordered = LazyCell::new(|| reordered(old, new, deadline));
         for (was, at) in in_place {
-            let (was, line) = (&old.lines[was], &new.lines[at]);
-            let has_moved = line.actionable && wording(was) == wording(line) && reordered.contains(&at);
+            let line = &new.lines[at];
+            let has_moved =
+                line.actionable && old.lines[was].wording() == line.wording() && reordered.contains(&at);
             diff.changes
-                .extend(has_moved.then_some(Kind::Moved).or(changed(was, line)).map(|kind| (at, kind)));
+                .extend(has_moved.then_some(Kind::Moved).or(changed(old, was, line)).map(|kind| (at, kind)));
         }
         diff.changes.extend(came.into_iter().map(|at| (at, Kind::Added)));
         diff.changes.sort_by_key(|&(at, _)| at);
+        // A clock's text may be missing from a read that met its tick.
+        let is_between_ticks = |line: &Line| {
+            line.restless && line.is_text() && new.spans.get(&place(line).0).is_some_and(Range::is_empty)
+        };
+        gone.retain(|&at| diff.changes.is_empty() || !is_between_ticks(&old.lines[at]));
         diff.removed = gone;
         if diff.is_empty() && old.lines.len() == new.lines.len() && !std::ptr::eq(old, new) {
-            let moved = changed_holders(old, new);
-            diff.changes.retain(|(at, _)| !moved.contains(at));
-            diff.changes.extend(moved.into_iter().map(|at| (at, Kind::Moved)));
-            diff.changes.sort_by_key(|&(at, _)| at);
+            diff.changes.extend(changed_holders(old, new).into_iter().map(|at| (at, Kind::Moved)));
         }
         diff
     }
 
     pub fn is_empty(&self) -> bool {
-        self.removed.is_empty() && self.changes.iter().all(|(_, kind)| *kind == Kind::Redrawn)
+        self.removed.is_empty() && self.changes.is_empty()
     }
+}
+
+fn is_redrawn(old: &Outline, new: &Outline, (was, at): (usize, usize)) -> bool {
+    let line = &new.lines[at];
+    line.actionable && !old.spans.contains_key(&line.key) && !new.spans.contains_key(&old.lines[was].key)
+}
+
+/// Where twins have come or gone, their order does not say which is which.
+fn keep_sure_pairs(pairs: &mut Vec<(usize, usize)>, new: &Outline, [before, after]: [&[u64]; 2]) {
+    if !pairs.is_empty() {
+        let mut surplus = HashMap::<u64, isize>::new();
+        before.iter().for_each(|&token| *surplus.entry(token).or_default() -= 1);
+        after.iter().for_each(|&token| *surplus.entry(token).or_default() += 1);
+        pairs.retain(|&(_, at)| surplus.get(&new.lines[at].token()) == Some(&0));
+    }
+}
+
+fn in_same_row(was: &Line, line: &Line) -> bool {
+    match (&was.row, &line.row) {
+        (Some(before), Some(now)) => now.reads_as(before),
+        (before, now) => before.is_none() && now.is_none(),
+    }
+}
+
+/// Whether a new element that stands where `was` did is the same thing: a count, a star or a row that has changed.
+fn is_reworded(was: &Line, line: &Line) -> bool {
+    let letters = |line: &Line| line.name.replace(|c: char| c.is_ascii_digit(), "").trim().to_owned();
+    let are_similar = |before: &str, now: &str| strsim::sorensen_dice(before, now) > 0.8;
+    let in_another_row = was.row.as_ref().zip(line.row.as_ref()).is_some_and(|(before, now)| {
+        line.actionable && !now.reads_as(before) && !are_similar(&before.text(), &now.text())
+    });
+    was.role == line.role
+        && !in_another_row
+        && (letters(was) == letters(line)
+            || (line.actionable && line.row.is_some() && in_same_row(was, line))
+            || (line.has_cells() && are_similar(&was.name, &line.name)))
 }
 
 /// Of old lines that read alike, puts in `gone` the one whose element has changed, for one whose element has not.
 fn blame_changed_twins(old: &Outline, new: &Outline, gone: &mut [usize], came: &[usize]) {
-    let has_stayed = |line: &Line| new.line_of(line.key).is_some_and(|now| token(now) == token(line));
+    let has_stayed = |line: &Line| new.line_of(line.key).is_some_and(|now| now.token() == line.token());
     let mut stayed = HashMap::<u64, Vec<usize>>::new();
     for (slot, &at) in gone.iter().enumerate().filter(|&(_, &at)| has_stayed(&old.lines[at])) {
-        stayed.entry(token(&old.lines[at])).or_default().push(slot);
+        stayed.entry(old.lines[at].token()).or_default().push(slot);
     }
     let listed: HashSet<_> = gone.iter().copied().collect();
     let controls = came.iter().map(|&at| &new.lines[at]).filter(|line| line.actionable);
     for was in controls.filter_map(|line| old.index_of(line.key)) {
         if !listed.contains(&was)
             && !has_stayed(&old.lines[was])
-            && let Some(slot) = stayed.get_mut(&token(&old.lines[was])).and_then(Vec::pop)
+            && let Some(slot) = stayed.get_mut(&old.lines[was].token()).and_then(Vec::pop)
         {
             gone[slot] = was;
         }
@@ -185,13 +232,11 @@ fn changed_holders(old: &Outline, new: &Outline) -> BTreeSet<usize> {
     spans().flat_map(|(was, now)| outside(now, was)).filter(|at| left.contains(at)).collect()
 }
 
-fn changed(was: &Line, line: &Line) -> Option<Kind> {
-    if wording(was) != wording(line) {
-        // These come in pairs, so the new one already says that the other is gone.
-        let opposites = States::EXPANDED | States::COLLAPSED;
-        return Some(Kind::Changed(was.states - line.states - opposites));
+fn changed(old: &Outline, was: usize, line: &Line) -> Option<Kind> {
+    if old.lines[was].wording() != line.wording() {
+        return Some(Kind::Changed(was));
     }
-    match (&was.row, &line.row) {
+    match (&old.lines[was].row, &line.row) {
         (Some(before), Some(now)) if !now.reads_as(before) => Some(Kind::InChangedRow),
         _ => None,
     }

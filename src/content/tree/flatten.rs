@@ -1,18 +1,16 @@
 //! Lays nested items out as lines, and finds the row that each belongs to.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::cards::join_text;
 use super::item::Item;
-use super::line::Piece;
-use super::{Key, Line, Outline, Row};
+use super::runs::{ROW_LINES, RunFinder, cards_among};
+use super::{Key, Line, Outline, Piece, Row};
+use crate::engine::States;
 
 /// Longer text goes on several lines, so that paging can reach all of it.
 const LINE_CHARS: usize = 1000;
-/// Anything with more lines is a part of the page, not a row.
-const ROW_LINES: usize = 40;
 const CONTEXT_LINES: usize = 14;
 
 impl Outline {
@@ -20,6 +18,7 @@ impl Outline {
         let mut layout = Layout::default();
         layout.place_all(items, None);
         let mut outline = layout.outline;
+        outline.lines.shrink_to_fit();
         outline.modal =
             modal.and_then(|key| outline.spans.get(&key).cloned()).filter(|span| !span.is_empty());
         outline
@@ -30,20 +29,22 @@ impl Outline {
 struct Layout {
     outline: Outline,
     rows: Vec<Arc<Row>>,
+    /// The line at which a row last began or ended. Texts are not joined across that.
+    row_edge: usize,
 }
 
 impl Layout {
     fn place_all(&mut self, items: Vec<Item>, parent: Option<usize>) {
-        let shapes: Vec<_> = items.iter().map(|item| shape(item).filter(|_| items.len() > 1)).collect();
-        let mut alike = HashMap::<u64, usize>::new();
-        shapes.iter().flatten().for_each(|&shape| *alike.entry(shape).or_default() += 1);
-        let mut term: Option<Range<usize>> = None;
-        for (item, shape) in items.into_iter().zip(shapes) {
+        let are_cards = cards_among(&items);
+        let (mut term, mut run): (Option<Range<usize>>, _) = (None, RunFinder::default());
+        for (item, is_card) in items.into_iter().zip(are_cards) {
+            let is_named_by_text = item.line.name.is_empty() || !item.line.pieces.is_empty();
             let is_row = matches!(item.line.role.as_str(), "row" | "listitem")
-                || shape.is_some_and(|shape| alike.get(&shape).is_some_and(|&count| count > 1))
-                || (item.line.actionable && item.line.name.is_empty() && !item.children.is_empty());
+                || is_card
+                || (item.line.actionable && is_named_by_text && !item.children.is_empty());
             let introduces = matches!(item.line.role.as_str(), "term" | "heading");
             let span = self.place(item, parent, is_row);
+            self.outline.runs.extend(run.add(&self.outline.lines, span.clone(), is_card));
             // A term or a heading is read with the start of what it introduces.
             if let Some(term) = term.take_if(|_| !span.is_empty()) {
                 let context = term.start..span.end.min(span.start + CONTEXT_LINES / 2);
@@ -53,25 +54,35 @@ impl Layout {
                 term = Some(span);
             }
         }
+        self.outline.runs.extend(run.end());
     }
 
     fn place(&mut self, item: Item, parent: Option<usize>, is_row: bool) -> Range<usize> {
         let start = self.outline.lines.len();
         let row = is_row.then(|| Arc::new(row_of(&item)));
         self.rows.extend(row);
-        let Item { line, silent, unread, children, aliases, .. } = item;
-        let key = line.key;
-        if unread {
-            self.outline.unread_from.get_or_insert(start);
+        if is_row {
+            self.row_edge = start;
+        }
+        let Item { mut line, silent, unread, children, aliases, .. } = item;
+        let (key, drawn) = (line.key, std::mem::take(&mut line.drawn));
+        if unread && self.outline.gaps.last() != Some(&start) {
+            self.outline.gaps.push(start);
         }
         let nodes: Vec<_> = line.pieces.iter().map(|piece| piece.node).chain(aliases).collect();
+        let pieces_before = |lines: &[Line]| start.checked_sub(1).map(|last| lines[last].pieces.len());
+        let had = pieces_before(&self.outline.lines);
         if !silent {
             self.push(line, parent);
         }
         self.place_all(children, if silent { parent } else { Some(start) });
-        let span = start..self.outline.lines.len();
+        let was_joined = had != pieces_before(&self.outline.lines);
+        let span = start - usize::from(was_joined)..self.outline.lines.len();
         if let Some(line) = self.outline.lines.get_mut(start).filter(|line| !silent && !line.is_text()) {
             line.end = span.end;
+        }
+        if !drawn.is_empty() {
+            show_drawn_states(&mut self.outline.lines[span.clone()], span.end, is_row, drawn);
         }
         if span.len() <= CONTEXT_LINES {
             let lone = |line: &&mut Line| line.context.len() == 1;
@@ -80,16 +91,28 @@ impl Layout {
         }
         if is_row {
             self.rows.pop();
+            self.row_edge = span.end;
+            self.outline.rows.push(span.clone());
         }
         if !unread {
             for node in nodes.into_iter().chain([key.node]) {
-                self.outline.spans.insert(Key { node, ..key }, span.clone());
+                let known = self.outline.spans.entry(Key { node, ..key }).or_default();
+                // A caption that was merged into its control has that control's span.
+                if Range::is_empty(known) || !span.is_empty() {
+                    known.clone_from(&span);
+                }
             }
         }
         span
     }
 
     fn push(&mut self, mut line: Line, parent: Option<usize>) {
+        let in_row = !self.rows.is_empty() && self.outline.lines.len() > self.row_edge;
+        if let Some(last) = self.outline.lines.last_mut().filter(|last| in_row && last.parent == parent)
+            && join_text(last, &line)
+        {
+            line = self.outline.lines.pop().unwrap_or_default();
+        }
         let says_more = |row: &&Arc<Row>| {
             row.pieces.iter().any(|piece| !line.name.contains(&piece.text) && piece.node != line.key.node)
         };
@@ -113,6 +136,23 @@ impl Layout {
     }
 }
 
+/// Gives them to the element's own line, or to the line that says most of a row that has none. `end` is that of `lines`.
+fn show_drawn_states(lines: &mut [Line], end: usize, is_row: bool, drawn: Vec<String>) {
+    let line = match lines {
+        [first, ..] if first.end == end && (is_row || first.actionable) => Some(first),
+        all if is_row => all.iter_mut().rev().max_by_key(|line| line.name.len()),
+        _ => None,
+    };
+    line.filter(|line| !tells_its_state(line)).into_iter().for_each(|line| line.drawn.clone_from(&drawn));
+}
+
+fn tells_its_state(line: &Line) -> bool {
+    line.states.intersects(
+        States::CHECKED | States::SELECTED | States::PRESSED | States::EXPANDED | States::DISABLED,
+    ) || line.takes_text()
+        || matches!(line.role.as_str(), "checkbox" | "radio" | "switch")
+}
+
 fn split(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let limit = text.char_indices().nth(LINE_CHARS).map(|(at, _)| at);
@@ -125,22 +165,6 @@ fn split(mut text: &str) -> impl Iterator<Item = &str> {
         text = rest;
         (!part.is_empty()).then_some(part)
     })
-}
-
-/// Equal for siblings that are built alike. `None` for what cannot be a row.
-fn shape(item: &Item) -> Option<u64> {
-    let mut roles: Vec<_> =
-        item.printed().take(ROW_LINES + 1).map(|line| (line.actionable, &line.role)).collect();
-    if !(2..=ROW_LINES).contains(&roles.len()) || item.line.role == "list" {
-        return None;
-    }
-    // A badge or a second button more does not make a row another kind of thing.
-    roles.retain(|(actionable, role)| *actionable && *role != "option");
-    roles.sort();
-    roles.dedup();
-    let mut hasher = DefaultHasher::new();
-    (&item.line.role, &roles).hash(&mut hasher);
-    (!roles.is_empty()).then(|| hasher.finish())
 }
 
 fn row_of(item: &Item) -> Row {
@@ -157,7 +181,7 @@ fn row_of(item: &Item) -> Row {
         todo.extend(inner.children.iter().rev());
         // Buttons come and go with the pointer, and say what can be done, not to what.
         let is_button = matches!(line.role.as_str(), "button" | "clickable") && !pieces.is_empty();
-        if inner.silent || line.guessed || is_button {
+        if inner.silent || (line.guessed && line.pieces.is_empty()) || is_button {
             continue;
         }
         if line.pieces.is_empty() {
@@ -171,5 +195,6 @@ fn row_of(item: &Item) -> Row {
             pieces.extend(line.pieces.iter().take(ROW_LINES).cloned());
         }
     }
+    pieces.shrink_to_fit();
     Row { key: item.line.key, pieces }
 }

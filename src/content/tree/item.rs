@@ -6,6 +6,7 @@ use crate::engine::NodeId;
 
 /// More lines than this are not joined into one.
 const PLAIN_LINES: usize = 12;
+const MOST_PARTS: usize = 40;
 
 /// A line with its descendants, before depths and rows are known.
 #[derive(Default)]
@@ -38,6 +39,30 @@ impl Item {
 
     pub fn inside(&self) -> impl Iterator<Item = &Line> {
         self.children.iter().flat_map(Self::printed)
+    }
+
+    /// The lines inside but for those in a control, if all of them have been read and they are not very many.
+    pub fn parts(&self) -> Option<Vec<&Line>> {
+        let (mut todo, mut parts): (Vec<_>, Vec<_>) = (self.children.iter().rev().collect(), Vec::new());
+        while let Some(item) = todo.pop() {
+            if item.unread || parts.len() > MOST_PARTS {
+                return None;
+            }
+            parts.extend((!item.silent).then_some(&item.line));
+            if item.silent || !item.line.actionable {
+                todo.extend(item.children.iter().rev());
+            }
+        }
+        Some(parts)
+    }
+
+    /// The item that prints its one line, through wrappers that hold nothing else.
+    pub fn only_line(&mut self) -> Option<&mut Self> {
+        if !self.silent {
+            return self.children.is_empty().then_some(self);
+        }
+        let [only] = &mut self.children[..] else { return None };
+        only.only_line()
     }
 
     /// The text inside, if there is nothing else and all of it has been read.

@@ -2,11 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::DocId;
 use crate::engine::{NodeId, States};
+
+/// What stands between the texts of a row or a card.
+pub const CELL_GAP: &str = " | ";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -30,16 +34,23 @@ pub struct Row {
     pub pieces: Vec<Piece>,
 }
 
+fn steady(pieces: &[Piece]) -> impl Iterator<Item = &str> {
+    pieces.iter().filter(|piece| !piece.restless).map(|piece| piece.text.as_str())
+}
+
+/// Whether two texts are the same, clocks aside.
+pub fn read_alike(now: &[Piece], then: &[Piece]) -> bool {
+    let same = |(now, then): (&Piece, &Piece)| now.restless || then.restless || now.text == then.text;
+    (now.len() == then.len() && now.iter().zip(then).all(same)) || steady(now).eq(steady(then))
+}
+
 impl Row {
-    /// Whether this row still reads as `earlier` did, clocks aside.
     pub fn reads_as(&self, earlier: &Self) -> bool {
-        let same = |(now, then): (&Piece, &Piece)| now.restless || then.restless || now.text == then.text;
-        (self.pieces.len() == earlier.pieces.len() && self.pieces.iter().zip(&earlier.pieces).all(same))
-            || self.steady().eq(earlier.steady())
+        read_alike(&self.pieces, &earlier.pieces)
     }
 
     pub fn steady(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().filter(|piece| !piece.restless).map(|piece| piece.text.as_str())
+        steady(&self.pieces)
     }
 
     pub fn text(&self) -> String {
@@ -58,14 +69,20 @@ pub struct Line {
     pub role: String,
     pub name: String,
     pub guessed: bool,
+    /// The tooltip of a control whose name is only a symbol.
+    pub title: String,
     pub value: String,
     pub level: u8,
     pub states: States,
+    /// States that are guessed from how it is drawn, such as `unread`.
+    pub drawn: Vec<String>,
     pub options: Vec<String>,
     /// A remark of jmcp's own.
     pub note: Cow<'static, str>,
     pub actionable: bool,
     pub restless: bool,
+    /// A control whose name ends in a count that is a text of its own.
+    pub has_badge: bool,
     pub pieces: Vec<Piece>,
     pub depth: usize,
     pub parent: Option<usize>,
@@ -102,6 +119,34 @@ impl Line {
         self.role.is_empty()
     }
 
+    pub fn has_cells(&self) -> bool {
+        self.pieces.len() > 1 && self.name.contains(CELL_GAP)
+    }
+
+    /// Its pieces, or its name as one.
+    pub fn words(&self) -> Vec<Piece> {
+        if !self.pieces.is_empty() || self.name.is_empty() {
+            return self.pieces.clone();
+        }
+        vec![Piece { node: self.key.node, text: self.name.clone(), restless: self.restless }]
+    }
+
+    /// All that its printed form says.
+    pub fn wording(&self) -> impl Hash + PartialEq {
+        let Self { role, name, title, value, states, drawn, level, options, note, .. } = self;
+        (role, name, title, value, states, drawn, level, options, note)
+    }
+
+    /// Equal for lines that read the same and, if they are controls, stand in rows that do.
+    pub fn token(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.wording().hash(&mut hasher);
+        if let Some(row) = self.row.as_ref().filter(|_| self.actionable) {
+            row.steady().for_each(|text| text.hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
     pub fn label(&self, reference: Option<u64>) -> Label {
         let row = self.row.as_ref().map(|row| row.text());
         Label { role: self.role.clone(), name: self.name.clone(), guessed: self.guessed, reference, row }
@@ -131,8 +176,12 @@ pub struct Outline {
     pub lines: Vec<Line>,
     /// The lines under each node, printed or not.
     pub spans: HashMap<Key, Range<usize>>,
-    /// The first line that comes after something unread.
-    pub unread_from: Option<usize>,
+    /// The lines that come after something unread, in order.
+    pub gaps: Vec<usize>,
+    /// The lines of each row, list item or card. An inner one comes before the one around it.
+    pub rows: Vec<Range<usize>>,
+    /// Like siblings that follow each other, with the lines of each.
+    pub runs: Vec<Vec<Range<usize>>>,
     /// The lines of a dialog that blocks the rest.
     pub modal: Option<Range<usize>>,
     /// Nameless elements that have not been looked at for a guess.
@@ -148,6 +197,11 @@ impl Outline {
 
     pub fn line_of(&self, key: Key) -> Option<&Line> {
         self.lines.get(self.index_of(key)?)
+    }
+
+    /// Where the lines from `start` on meet something unread, or end.
+    pub fn read_until(&self, start: usize) -> usize {
+        self.gaps.iter().copied().find(|&gap| gap > start).unwrap_or(self.lines.len())
     }
 
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {

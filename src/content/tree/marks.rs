@@ -8,6 +8,8 @@ use super::{Line, Mark, grid};
 use crate::content::text::tidy;
 use crate::engine::States;
 
+pub const OUT_OF_VIEW: &str = "out of view";
+
 impl Builder<'_> {
     pub(super) fn apply_mark(&self, item: &mut Item) {
         let line = &mut item.line;
@@ -31,11 +33,15 @@ impl Builder<'_> {
                 line.name = tidy(name);
             }
         }
+        line.drawn.clone_from(&mark.drawn);
+        if mark.title != line.name {
+            line.title = tidy(&mark.title);
+        }
         if mark.acts() {
             make_clickable(line);
         }
         for (applies, remark) in [
-            (mark.out_of_view && line.actionable, "out of view"),
+            (mark.out_of_view && line.actionable, OUT_OF_VIEW),
             (mark.partial, "only part of its text is drawn"),
             (mark.sorted == Some(SortOrder::Ascending), "sorted ascending"),
             (mark.sorted == Some(SortOrder::Descending), "sorted descending"),

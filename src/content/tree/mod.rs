@@ -4,6 +4,8 @@
 //! of a tab into [`Line`]s, which are searched and compared.
 
 mod build;
+mod cards;
+pub mod description;
 pub mod diff;
 mod flatten;
 mod grid;
@@ -15,9 +17,15 @@ mod prune;
 pub mod query;
 mod roles;
 mod rows;
+mod runs;
+mod seen;
+pub mod sighting;
 mod source;
 mod view;
+pub mod within;
 
-pub use self::line::{Key, Label, Line, Outline, Row};
+pub use self::line::{CELL_GAP, Key, Label, Line, Outline, Piece, Row, read_alike};
+pub use self::marks::OUT_OF_VIEW;
+pub use self::seen::Seen;
 pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};
 pub use self::view::{ChangeKind, Entry, Listed, ListedLine};

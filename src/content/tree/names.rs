@@ -1,9 +1,8 @@
 //! Finds the lines that a name stands for.
 
-use std::ops::Range;
-
-use super::{Key, Line, Outline};
+use super::{CELL_GAP, Key, Line, Outline};
 use crate::content::text::{fold, tidy};
+use crate::engine::NodeId;
 
 const LONGEST_GUESS: usize = 50;
 
@@ -16,55 +15,140 @@ pub struct Named {
 
 /// How well a text matches, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+pub(super) enum Fit {
     Exact,
     ExactIgnoringCase,
     /// Exact but for the colon or asterisk that a label ends in.
     Undecorated,
     Partial,
+    /// It is the role, which is all that a nameless control can be called by.
+    Role,
+}
+
+fn is_decoration(c: char) -> bool {
+    c.is_whitespace() || matches!(c, ':' | '*' | '…')
 }
 
 fn fit(text: &str, name: &str, folded: &str) -> Option<Fit> {
     let lower = fold(text);
-    let decoration = |c: char| c.is_whitespace() || matches!(c, ':' | '*' | '…');
     match () {
         () if !lower.contains(folded) => None,
         () if text == name => Some(Fit::Exact),
         () if lower == folded => Some(Fit::ExactIgnoringCase),
-        () if lower.trim_matches(decoration) == folded => Some(Fit::Undecorated),
+        () if lower.trim_matches(is_decoration) == folded => Some(Fit::Undecorated),
         () => Some(Fit::Partial),
     }
 }
 
-/// The best matches within `span`. Several mean that the name is ambiguous.
-/// `suits` says which lines the action could work on at all; they win over all others.
-pub fn find(outline: &Outline, span: Range<usize>, name: &str, suits: impl Fn(&Line) -> bool) -> Vec<Named> {
-    let (name, folded) = (tidy(name), fold(name));
-    let mut found = Vec::new();
-    for index in span.filter(|_| !folded.is_empty()) {
-        let line = &outline.lines[index];
-        // The control itself is the target, whichever of its words were named.
-        let node = |piece| if line.actionable { line.key.node } else { piece };
-        let pieces = line.pieces.iter().filter(|_| line.pieces.len() > 1 || !line.is_text());
-        let texts = pieces.map(|piece| (&piece.text, node(piece.node))).chain([(&line.name, line.key.node)]);
-        let best = texts
-            .filter_map(|(text, node)| Some((fit(text, &name, &folded)?, node)))
-            .min_by_key(|(fit, _)| *fit);
-        // A long guess is all the text of a container, and no name of any one part.
-        let best =
-            best.filter(|(fit, _)| *fit != Fit::Partial || !line.guessed || line.name.len() <= LONGEST_GUESS);
-        if let Some((fit, node)) = best {
-            let behind_modal = outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index));
-            let in_control = line.actionable
-                || outline.ancestors(index).any(|at| outline.lines[at].actionable && line.is_text());
-            let rank = (!suits(line), fit == Fit::Partial, behind_modal, !in_control, line.guessed, fit);
-            found.push((rank, Named { index, key: Key { node, ..line.key } }));
-        }
+/// How good a match is. Less is better, and the fields count in their order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    is_role: bool,
+    unsuited: bool,
+    pub(super) partial: bool,
+    behind_modal: bool,
+    outside_control: bool,
+    /// How far it lies from the words that `within` gave.
+    pub(super) distance: usize,
+    /// It is only one cell of a row.
+    in_cell: bool,
+    guessed: bool,
+    /// It is only a part of the name, such as an icon.
+    in_part: bool,
+    fit: Fit,
+}
+
+impl Rank {
+    /// Only a line that has the words can be as good.
+    pub fn is_by_words(self) -> bool {
+        !self.is_role
     }
+
+    /// Only a line that has the words and no others can be as good.
+    pub fn is_exact_and_suited(self) -> bool {
+        !self.is_role && !self.unsuited && !self.partial
+    }
+}
+
+pub type Match = (Rank, Named);
+
+impl Named {
+    /// For an element that was found otherwise than by name.
+    pub fn unranked(self) -> Match {
+        let rank = Rank {
+            is_role: false,
+            unsuited: false,
+            partial: false,
+            behind_modal: false,
+            outside_control: false,
+            distance: 0,
+            in_cell: false,
+            guessed: false,
+            in_part: false,
+            fit: Fit::Exact,
+        };
+        (rank, self)
+    }
+}
+
+/// The best fit among a line's texts, and the node that has that text.
+pub(super) fn best_fit(line: &Line, name: &str, folded: &str) -> Option<(Fit, NodeId)> {
+    let own = line.key.node;
+    let whole = fit(&line.name, name, folded);
+    let unbroken = line.has_cells().then(|| fit(&line.name.replace(CELL_GAP, " "), name, folded)).flatten();
+    let titled = fit(&line.title, name, folded).map(|fit| (fit, own));
+    let Some(whole) = whole.or(unbroken) else { return titled };
+    let pieces = line.pieces.iter().filter(|_| line.pieces.len() > 1 || !line.is_text());
+    let first_piece_of = |cell: &str| line.pieces.iter().find(|piece| cell.starts_with(&piece.text));
+    let cells = line.name.split(CELL_GAP).filter(|_| line.has_cells());
+    let cells = cells.filter_map(|cell| Some((cell, first_piece_of(cell)?.node)));
+    let parts = pieces.map(|piece| (piece.text.as_str(), piece.node)).chain(cells);
+    let parts = parts.filter_map(|(text, node)| Some((fit(text, name, folded)?, node)));
+    parts.chain([(whole, own)]).chain(titled).min_by_key(|(fit, _)| *fit)
+}
+
+/// Every line that the name could stand for. `suits` says which the action could work on at all.
+pub fn matches(outline: &Outline, name: &str, suits: impl Fn(&Line) -> bool) -> Vec<Match> {
+    let (name, folded) = (tidy(name), fold(name));
+    let ranked = |(index, line): (usize, &Line)| {
+        // A long guess is all the text of a container, and no name of any one part.
+        let is_name =
+            |(fit, _): &(Fit, _)| *fit != Fit::Partial || !line.guessed || line.name.len() <= LONGEST_GUESS;
+        let by_role = || (line.actionable && line.role == folded).then_some((Fit::Role, line.key.node));
+        let (fit, node) = best_fit(line, &name, &folded).filter(is_name).or_else(by_role)?;
+        let in_control = line.actionable
+            || outline.ancestors(index).any(|at| outline.lines[at].actionable && line.is_text());
+        let rank = Rank {
+            is_role: fit == Fit::Role,
+            unsuited: !suits(line),
+            partial: fit == Fit::Partial,
+            behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
+            outside_control: !in_control,
+            distance: 0,
+            in_cell: line.has_cells(),
+            guessed: line.guessed,
+            in_part: fit < Fit::Partial
+                && ![&line.name, &line.title]
+                    .iter()
+                    .any(|text| fold(text).trim_matches(is_decoration) == folded.trim_matches(is_decoration)),
+            fit,
+        };
+        // The control itself is the target, whichever of its words were named.
+        let key = if line.actionable { line.key } else { Key { node, ..line.key } };
+        Some((rank, Named { index, key }))
+    };
+    outline.lines.iter().enumerate().filter(|_| !folded.is_empty()).filter_map(ranked).collect()
+}
+
+pub fn best_ranked(found: &[Match]) -> Vec<Named> {
     let best = found.iter().map(|(rank, _)| *rank).min();
-    let found: Vec<_> =
-        found.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| named).collect();
-    if let Some(field) = field_of_segments(outline, &found, &folded) {
+    found.iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| *named).collect()
+}
+
+/// The best of the matches of `name`, which are in order. Several mean that it is ambiguous.
+pub fn best(outline: &Outline, found: &[Match], name: &str) -> Vec<Named> {
+    let found = best_ranked(found);
+    if let Some(field) = field_of_segments(outline, &found, &fold(name)) {
         return vec![field];
     }
     let holds_next =

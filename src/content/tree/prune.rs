@@ -2,15 +2,18 @@
 
 use super::Line;
 use super::build::Builder;
+use super::cards::{gather_text, merge_captions};
 use super::item::Item;
 use super::marks::{is_plain, make_clickable};
 use super::roles::{CELLS, STRUCTURE};
-use super::rows::{has_one_control, row};
+use super::rows::{join_cells, row};
 use crate::content::text::fold;
 use crate::engine::{NodeId, States};
 
 /// An element with a listener and more lines than this under it only delegates.
 const CLICKABLE_LINES: usize = 12;
+/// Controls whose text is their content, and no name.
+const CONTAINERS: [&str; 3] = ["listbox", "canvas", "textbox"];
 
 impl Builder<'_> {
     /// Whether an element that has only a listener is a thing to click, and not a delegate for others.
@@ -28,6 +31,17 @@ impl Builder<'_> {
                 || item.inside().filter(|line| line.actionable).count() * 2 < item.inside().count().max(1))
     }
 
+    /// Whether a row has only a pointer cursor, and its first words take the click.
+    fn leaves_clicks_to_its_title(&self, row: &Item) -> bool {
+        let node = row.line.key.node;
+        let has_words = |line: &&Line| {
+            !line.guessed && line.name.chars().filter(|c| c.is_alphanumeric()).nth(2).is_some()
+        };
+        self.source.marks.get(&node).is_some_and(|mark| mark.cursor_only)
+            && !self.source.listeners.contains(&node)
+            && row.inside().find(has_words).is_some_and(|title| title.role == "clickable")
+    }
+
     /// `html` or `body`.
     fn is_page_root(&self, node: NodeId) -> bool {
         let only_child =
@@ -39,13 +53,17 @@ impl Builder<'_> {
         let was_control = item.line.actionable;
         let role = item.line.role.clone();
         self.apply_mark(&mut item);
+        merge_captions(&mut item.children);
         if self.listens_for_itself(&item) {
             make_clickable(&mut item.line);
         }
         // A list that listens on behalf of plain items makes each of them a thing to click or drag.
         if role == "list" && self.source.listeners.contains(&item.line.key.node) {
             for entry in item.children.iter_mut().filter(|entry| entry.line.role == "listitem") {
-                if let Some(text) = entry.plain_text().filter(|text| !text.is_empty() && text.len() <= 200) {
+                let gathered = (entry.children.is_empty()).then(|| entry.line.name.clone());
+                if let Some(text) =
+                    gathered.or(entry.plain_text()).filter(|text| !text.is_empty() && text.len() <= 200)
+                {
                     (entry.silent, entry.line.actionable, entry.line.name) = (false, true, text);
                     entry.absorb_children();
                 }
@@ -55,12 +73,12 @@ impl Builder<'_> {
         if item.line.actionable
             && !was_control
             && !item.line.states.contains(States::DRAGGABLE)
-            && wraps_one_control(&item)
+            && (wraps_one_control(&item) || self.leaves_clicks_to_its_title(&item))
         {
             (item.line.actionable, item.line.role) = (false, role);
         }
-        if item.line.role == "row" && item.line.actionable && has_one_control(&item) {
-            return Some(row(item));
+        if item.line.role == "row" && item.line.actionable && join_cells(&mut item) {
+            return Some(item);
         }
         if item.line.actionable { self.control(item, was_control) } else { self.container(item) }
     }
@@ -81,16 +99,17 @@ impl Builder<'_> {
         }
         let draws_lines =
             self.source.marks.get(&item.line.key.node).is_some_and(|mark| !mark.lines.is_empty());
-        if let Some(text) = item.plain_text().filter(|_| !draws_lines) {
-            let line = &mut item.line;
-            if line.name.is_empty()
-                && line.value.is_empty()
-                && text.chars().count() <= 200
-                && item.children.len() <= 3
-            {
-                line.name = text;
-                item.absorb_children();
-            } else if covers(&line.name, &text) || covers(&line.value, &text) {
+        let line = &item.line;
+        if !draws_lines
+            && line.name.is_empty()
+            && line.value.is_empty()
+            && !CONTAINERS.contains(&line.role.as_str())
+        {
+            gather_text(&mut item);
+        } else if let Some(text) = item.plain_text().filter(|_| !draws_lines) {
+            let is_icon =
+                !line.name.is_empty() && line.role == "button" && !text.chars().any(char::is_alphanumeric);
+            if is_icon || covers(&line.name, &text) || covers(&line.value, &text) {
                 item.absorb_children();
             }
         }
@@ -174,6 +193,8 @@ impl Builder<'_> {
         }
         if named && item.plain_text().is_some_and(|text| covers(&item.line.name, &text)) {
             item.absorb_children();
+        } else if item.line.role == "listitem" && !named && !item.silent {
+            gather_text(&mut item);
         } else if item.line.role == "heading" {
             // Its name has the words; only the links in it add anything.
             item.children.retain(|child| child.unread || child.printed().any(|line| line.actionable));

@@ -3,17 +3,34 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::{Entry, Line, Outline};
+use super::{CELL_GAP, Entry, Line, Outline};
 use crate::content::text::fold;
 
 const EXCERPT_CHARS: usize = 360;
 /// With more hits than this, each is shown without its surroundings.
 const FEW_HITS: usize = 12;
+/// One of a run of like siblings that has more lines is a section, and is not shown whole for a hit in it.
+const CARD_LINES: usize = 7;
+const LABELLED_CONTROLS: usize = 2;
 
 fn searched_text(line: &Line) -> String {
     let parts: Vec<_> =
-        [&line.name, &line.value].into_iter().chain(&line.options).map(String::as_str).collect();
-    fold(&parts.join(" "))
+        [&line.name, &line.title, &line.value].into_iter().chain(&line.options).map(String::as_str).collect();
+    fold(&parts.join(" ").replace(CELL_GAP, " "))
+}
+
+/// Whether the word is the line's role, or one of its states.
+fn is_kind(line: &Line, word: &str) -> bool {
+    line.role == word
+        || line.drawn.iter().any(|state| state == word.trim_start_matches('~'))
+        || line.states.iter_names().any(|(state, _)| state.eq_ignore_ascii_case(word))
+}
+
+fn hits_of(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>) -> BTreeSet<usize> {
+    let mut hits = phrase_hits(texts, query, span.start);
+    hits.extend(span.clone().filter(|&at| is_kind(&outline.lines[at], query)));
+    let are_words = query.split(' ').all(|word| word.contains(char::is_alphanumeric));
+    if hits.is_empty() && are_words { word_hits(outline, texts, query, span) } else { hits }
 }
 
 /// The hits within `span`, with their rows or paragraphs and their ancestors. Empty if there are none.
@@ -23,33 +40,73 @@ pub fn search(
     query: &str,
     keep: impl Fn(usize) -> bool,
 ) -> Vec<Entry> {
-    let query = fold(query);
     let texts: Vec<_> = outline.lines[span.clone()].iter().map(searched_text).collect();
-    let mut hits = phrase_hits(&texts, &query, span.start);
-    if hits.is_empty() {
-        hits = word_hits(outline, &texts, &query, &span);
+    let (alternatives, query) = (fold(query), fold(&query.replace(CELL_GAP, " ")));
+    let mut hits = hits_of(outline, &texts, &query, &span);
+    if hits.is_empty() && alternatives.contains('|') {
+        let each = alternatives.split('|').map(str::trim).filter(|one| !one.is_empty());
+        hits = each.flat_map(|one| hits_of(outline, &texts, one, &span)).collect();
     }
+    hits.retain(|&hit| keep(hit) || outline.lines[hit].context.clone().any(&keep));
     let mut chosen = BTreeSet::new();
     for &hit in &hits {
         let line = &outline.lines[hit];
-        let context =
-            if hits.len() <= FEW_HITS || line.row.is_some() { line.context.clone() } else { hit..hit + 1 };
+        let context = if hits.len() <= FEW_HITS || line.row.is_some() {
+            surroundings(outline, hit)
+        } else {
+            hit..hit + 1
+        };
         // A hit on a dialog or a region is a wish to see what is in it.
         let inside = hit..line.end.min(hit + FEW_HITS);
         let heading = outline.lines[..hit].iter().rposition(|line| line.role == "heading");
         let heading = heading.filter(|_| hits.len() <= FEW_HITS && line.role != "heading");
-        let telling = |&at: &usize| outline.lines[at].role != "listitem" || outline.lines[at].actionable;
+        let telling = |&at: &usize| {
+            let line = &outline.lines[at];
+            line.actionable
+                || !line.name.is_empty()
+                || matches!(&*line.role, "dialog" | "alertdialog" | "iframe" | "row")
+        };
         let around = context.chain(inside).chain(outline.ancestors(hit).filter(telling)).chain(heading);
         chosen.extend(around.filter(|&index| span.contains(&index) && keep(index)));
     }
-    let words: Vec<_> = query.split(' ').collect();
+    let words: Vec<_> = query.split([' ', '|']).filter(|word| !word.is_empty()).collect();
     let shorten = |entry| match entry {
-        Entry::Line { index, depth } if outline.lines[index].is_text() => {
+        Entry::Line { index, depth }
+            if outline.lines[index].is_text() && outline.lines[index].name.len() > EXCERPT_CHARS =>
+        {
             Entry::Excerpt { index, depth, text: excerpt(&outline.lines[index].name, &query, &words) }
         }
         other => other,
     };
     outline.entries(span.clone(), |index| chosen.contains(&index)).into_iter().map(shorten).collect()
+}
+
+/// The lines that are read with a hit: its row or its sentence, or else only the label or the control beside it.
+fn surroundings(outline: &Outline, hit: usize) -> Range<usize> {
+    let line = &outline.lines[hit];
+    let (context, lines) = (line.context.clone(), &outline.lines[line.context.clone()]);
+    let is_prose = lines.iter().all(|line| (line.is_text() && !line.has_cells()) || line.role == "link")
+        && lines.iter().any(Line::is_text)
+        && lines.iter().any(|line| line.actionable);
+    let is_record = lines.first().is_some_and(|first| {
+        first.end >= context.end && (first.actionable || matches!(&*first.role, "row" | "listitem"))
+    });
+    let is_menu = lines.iter().all(|other| other.role == line.role);
+    let is_card = context.len() <= CARD_LINES && lines.iter().any(|line| line.row.is_some()) && !is_menu;
+    if is_prose || is_record || is_card {
+        return context;
+    }
+    let before = outline.lines[context.start..hit].last();
+    let start = hit - usize::from(line.actionable && before.is_some_and(Line::is_text));
+    let after = outline.lines.get(hit + 1..context.end).unwrap_or_default();
+    let follows = match after.first() {
+        _ if line.actionable || line.has_cells() && after.first().is_some_and(Line::is_text) => 0,
+        Some(next) if next.actionable => {
+            after.iter().take(LABELLED_CONTROLS).take_while(|line| line.actionable).count()
+        }
+        next => usize::from(next.is_some()),
+    };
+    start..hit + 1 + follows
 }
 
 /// The lines that hold the phrase. If none does, those that it runs across, as through a link.
@@ -74,13 +131,14 @@ fn phrase_hits(texts: &[String], phrase: &str, first: usize) -> BTreeSet<usize> 
 fn word_hits(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>) -> BTreeSet<usize> {
     let text =
         |index: usize| index.checked_sub(span.start).and_then(|at| texts.get(at)).map_or("", String::as_str);
+    let has = |index: usize, word: &str| text(index).contains(word) || is_kind(&outline.lines[index], word);
     let mut complete = HashMap::new();
     let mut has_all = |context: &Range<usize>| {
-        let somewhere = |word| context.clone().any(|index| text(index).contains(word));
+        let somewhere = |word| context.clone().any(|index| has(index, word));
         *complete.entry(context.clone()).or_insert_with(|| query.split(' ').all(somewhere))
     };
     let is_hit = |&index: &usize| {
-        query.split(' ').any(|word| text(index).contains(word)) && has_all(&outline.lines[index].context)
+        query.split(' ').any(|word| has(index, word)) && has_all(&outline.lines[index].context)
     };
     span.clone().filter(is_hit).collect()
 }

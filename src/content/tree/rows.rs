@@ -1,61 +1,96 @@
 //! Folds a row of a table or grid into one line.
 
-use super::Line;
 use super::item::Item;
 use super::roles::CELLS;
+use super::{CELL_GAP, Line};
 
-/// Whether a row holds only short texts, and the box that selects it or one cell that can be edited.
-pub(super) fn has_one_control(row: &Item) -> bool {
-    let is_cell = |line: &Line| CELLS.contains(&line.role.as_str());
-    let is_said = |line: &&Line| {
-        let is_words = line.is_text() || (is_cell(line) && line.name.is_empty());
-        is_words && !line.actionable && line.note.is_empty() && line.name.len() <= 300
-    };
-    let is_read = |cell: &Item| !cell.unread && cell.children.iter().all(|child| !child.unread);
-    let mut others = row.inside().filter(|line| !is_said(line));
-    row.children.iter().all(|cell| is_cell(&cell.line) && is_read(cell))
-        && others.next().is_some_and(|line| line.actionable && matches!(&*line.role, "checkbox" | "gridcell"))
-        && others.next().is_none()
-        && row.inside().filter(|line| line.is_text()).nth(1).is_some()
+const CELL_CHARS: usize = 300;
+
+/// What one cell gives to its row's line.
+struct Cell<'a> {
+    words: Vec<&'a Line>,
+    has_control: bool,
+    has_field: bool,
 }
 
-/// A row of plain cells is one line. In any other, an empty cell keeps its place.
-pub(super) fn row(mut item: Item) -> Item {
-    let filled = item.children.iter().filter(|cell| cell.printed().next().is_some()).count();
-    let unread = |cell: &Item| cell.unread || cell.children.iter().any(|child| child.unread);
-    let plain = |cell: &Item| {
-        let simple = CELLS.contains(&cell.line.role.as_str())
-            && !cell.line.actionable
-            && cell.line.note.is_empty()
-            && !unread(cell);
-        let own = |text: String| if text.is_empty() { cell.line.name.clone() } else { text };
-        cell.plain_text().filter(|text| simple && text.len() <= 300).map(own)
-    };
-    if filled < 2 {
-        item.silent = item.line.name.is_empty() && item.line.states.is_empty();
-    } else if let Some(cells) = item.children.iter().map(plain).collect::<Option<Vec<_>>>() {
-        item.line.name = cells.join(" | ");
-        item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
-        item.absorb_children();
-    } else if has_one_control(&item) {
-        let words = |cell: &Item| {
-            let texts = cell
-                .printed()
-                .filter(|line| line.role != "checkbox" && !line.name.is_empty())
-                .map(|line| line.name.as_str());
-            texts.collect::<Vec<_>>().join(" ")
+impl<'a> Cell<'a> {
+    /// `None` if it holds more than short texts and controls.
+    fn of(cell: &'a Item, is_last: bool) -> Option<Self> {
+        let own = &cell.line;
+        let mut parts = cell.parts().filter(|_| CELLS.contains(&own.role.as_str()) && !cell.unread)?;
+        if parts.is_empty() && !own.name.is_empty() {
+            parts.push(own);
+        } else if own.actionable {
+            return None;
+        }
+        let is_words = |line: &Line| {
+            let role = line.role.as_str();
+            line.note.is_empty() && (matches!(role, "" | "image" | "group") || CELLS.contains(&role))
         };
-        let cells =
-            item.children.iter().filter(|cell| !words(cell).is_empty() || cell.inside().next().is_none());
-        item.line.name = cells.map(words).collect::<Vec<_>>().join(" | ");
-        item.line.pieces = item.inside().flat_map(|line| line.pieces.clone()).collect();
-        item.absorb_all_but_controls();
-    } else {
-        let last = item.children.iter().rposition(|cell| cell.printed().next().is_some()).unwrap_or_default();
+        let is_simple = parts.iter().all(|line| line.actionable || is_words(line));
+        let has_field = parts.iter().any(|line| line.takes_text());
+        let has_control = parts.iter().any(|line| line.actionable);
+        // A link is data. A button, a box or what ends the row only says what can be done.
+        let is_data = |line: &Line| {
+            line.role == "link"
+                || (line.role == "clickable" && !is_last)
+                || CELLS.contains(&line.role.as_str())
+        };
+        parts.retain(|line| !line.name.is_empty() && !line.guessed && (!line.actionable || is_data(line)));
+        let is_short = parts.iter().map(|line| line.name.len()).sum::<usize>() <= CELL_CHARS;
+        (is_simple && is_short && own.note.is_empty()).then_some(Self {
+            words: parts,
+            has_control,
+            has_field,
+        })
+    }
+
+    fn text(&self) -> String {
+        self.words.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Makes the cells the row's name, and leaves only its controls under it. False if they do not make a line.
+pub(super) fn join_cells(row: &mut Item) -> bool {
+    let Some(cells) = (1..)
+        .zip(&row.children)
+        .map(|(number, cell)| Cell::of(cell, number == row.children.len()))
+        .collect::<Option<Vec<_>>>()
+    else {
+        return false;
+    };
+    let words = || cells.iter().flat_map(|cell| &cell.words);
+    let chars =
+        |actionable| words().filter(|line| line.actionable == actionable).map(|line| line.name.len()).sum();
+    let (repeated, plain): (usize, usize) = (chars(true), chars(false));
+    let filled = cells.iter().filter(|cell| cell.has_control || !cell.words.is_empty()).count();
+    // The fields of a form are told apart by their order. A link is said twice, which must not be most of the row.
+    let is_form = cells.iter().filter(|cell| cell.has_field).count() > 1;
+    if is_form || filled < 2 || plain == 0 || repeated > plain {
+        return false;
+    }
+    let is_column = |cell: &Cell| !cell.has_control || !cell.words.is_empty();
+    let columns = cells.iter().position(is_column).unwrap_or_default()
+        ..=cells.iter().rposition(is_column).unwrap_or_default();
+    (row.line.name, row.line.pieces) = (
+        cells[columns].iter().map(Cell::text).collect::<Vec<_>>().join(CELL_GAP),
+        words().filter(|line| !line.actionable).flat_map(|line| line.words()).collect(),
+    );
+    row.absorb_all_but_controls();
+    true
+}
+
+/// In a row that is not one line, an empty cell keeps its place.
+pub(super) fn row(mut item: Item) -> Item {
+    let is_filled = |cell: &Item| cell.printed().next().is_some();
+    if item.children.iter().filter(|cell| is_filled(cell)).count() < 2 {
+        item.silent = item.line.name.is_empty() && item.line.states.is_empty();
+    } else if !join_cells(&mut item) {
+        let last = item.children.iter().rposition(is_filled).unwrap_or_default();
         for cell in
             item.children.iter_mut().take(last).filter(|cell| CELLS.contains(&cell.line.role.as_str()))
         {
-            cell.silent &= unread(cell) || cell.printed().next().is_some();
+            cell.silent &= cell.unread || cell.children.iter().any(|child| child.unread) || is_filled(cell);
         }
     }
     item

@@ -12,8 +12,8 @@ pub type DocId = u64;
 #[derive(Clone, Default)]
 pub struct Source {
     pub root: NodeId,
-    /// A child that is not in here has not been read yet.
-    pub nodes: HashMap<NodeId, AxNode>,
+    /// A child that is not in here has not been read yet. Boxed, since up to half of a map's slots are empty.
+    pub nodes: HashMap<NodeId, Box<AxNode>>,
     pub marks: HashMap<NodeId, Mark>,
     pub listeners: HashSet<NodeId>,
     pub guesses: HashMap<NodeId, Guess>,
@@ -37,6 +37,12 @@ pub enum Framed {
 #[serde(default, rename_all = "camelCase")]
 pub struct Mark {
     pub clickable: bool,
+    /// Nothing but its cursor says that it is clickable.
+    pub cursor_only: bool,
+    /// States that its classes or its style suggest.
+    pub drawn: Vec<String>,
+    /// The tooltip of a symbol.
+    pub title: String,
     pub draggable: bool,
     pub secret: bool,
     /// It flows with the text around it.
@@ -84,6 +90,8 @@ pub struct Guess {
     pub action: bool,
     /// It cannot be seen, or is a handle for resizing.
     pub useless: bool,
+    /// The element around it from whose text the name was taken.
+    pub around: Option<NodeId>,
 }
 
 /// The children of `parent` that have not been read.
@@ -96,7 +104,13 @@ pub struct Gap {
 
 impl Source {
     pub fn insert(&mut self, nodes: Vec<AxNode>) {
-        self.nodes.extend(nodes.into_iter().map(|node| (node.id, node)));
+        self.nodes.extend(nodes.into_iter().map(|node| (node.id, Box::new(node))));
+    }
+
+    pub fn replace(&mut self, nodes: Vec<AxNode>) {
+        self.nodes.clear();
+        self.guesses.clear();
+        self.insert(nodes);
     }
 
     /// Drops a node and everything under it, so that it is read again.

@@ -33,17 +33,8 @@ pub enum Listed {
         lines: Option<usize>,
         offset: usize,
     },
-    MoreChanges {
-        lines: usize,
-        offset: usize,
-    },
-    MoreRemoved {
-        lines: usize,
-    },
-    /// So many controls were replaced by new elements that read the same.
-    Redrawn {
-        controls: usize,
-    },
+    /// Stands for lines that are left out, and says how to get them.
+    Fold(String),
 }
 
 #[derive(Clone, Debug)]
@@ -84,9 +75,20 @@ impl Outline {
         span.filter(|&index| keep(index)).map(entry).collect()
     }
 
+    /// Where a line stands among [`Self::page_entries`], unless something before it is unread.
+    pub fn offset_of(&self, index: usize) -> Option<usize> {
+        let offset = match &self.modal {
+            Some(modal) if modal.contains(&index) => return Some(index - modal.start),
+            Some(modal) if index < modal.start => index + modal.len() + 1,
+            Some(_) => index + 1,
+            None => index,
+        };
+        self.gaps.first().is_none_or(|&gap| index <= gap).then_some(offset)
+    }
+
     /// The whole page, as far as it has been read without a gap. A modal dialog comes first.
     pub fn page_entries(&self, keep: impl Fn(usize) -> bool) -> Vec<Entry> {
-        let all = 0..self.unread_from.unwrap_or(self.lines.len());
+        let all = 0..self.gaps.first().copied().unwrap_or(self.lines.len());
         let Some(modal) = self.modal.clone() else { return self.entries(all, keep) };
         let mut entries = self.entries(modal.clone(), &keep);
         let behind = self.entries(all, |index| !modal.contains(&index) && keep(index));

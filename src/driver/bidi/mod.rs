@@ -50,6 +50,7 @@ messages! {
 
     struct SessionCapabilities {
         browser_version: String,
+        platform_name: String,
     }
 
     struct NewUserContext {
@@ -73,6 +74,7 @@ pub struct Bidi {
     creation_hangs: tokio::sync::Mutex<bool>,
     /// The session is a WebDriver server's, which also ends it.
     borrows_session: bool,
+    is_on_macos: OnceLock<bool>,
 }
 
 impl Bidi {
@@ -94,6 +96,7 @@ impl Bidi {
             focus: Arc::default(),
             creation_hangs: tokio::sync::Mutex::default(),
             borrows_session,
+            is_on_macos: OnceLock::new(),
         })
     }
 
@@ -112,15 +115,21 @@ impl Bidi {
                 error
             }
         })?;
-        bidi.subscribe(&session.capabilities.browser_version).await
+        bidi.subscribe(&session.capabilities.browser_version, &session.capabilities.platform_name).await
     }
 
     /// For the socket of a session that a WebDriver server has made.
-    pub async fn join(transport: Transport, setup: Setup, browser_version: &str) -> Result<Arc<Self>> {
-        Self::start(transport, setup, true).subscribe(browser_version).await
+    pub async fn join(
+        transport: Transport,
+        setup: Setup,
+        browser_version: &str,
+        platform: &str,
+    ) -> Result<Arc<Self>> {
+        Self::start(transport, setup, true).subscribe(browser_version, platform).await
     }
 
-    async fn subscribe(self: Arc<Self>, browser_version: &str) -> Result<Arc<Self>> {
+    async fn subscribe(self: Arc<Self>, browser_version: &str, platform: &str) -> Result<Arc<Self>> {
+        let _ = self.is_on_macos.set(platform.to_lowercase().starts_with("mac"));
         let _ = self.version.set(format!("Firefox/{browser_version}"));
         // Whole modules, since a name that an older browser lacks would fail the subscription.
         let events = json!({"events": ["browsingContext", "network", "log"]});

@@ -123,6 +123,10 @@ impl Page for BidiPage {
         super::Bidi::ABILITIES
     }
 
+    fn is_on_macos(&self) -> bool {
+        self.bidi.upgrade().is_some_and(|bidi| bidi.is_on_macos.get() == Some(&true))
+    }
+
     fn main_frame(&self) -> FrameId {
         self.id.clone()
     }

@@ -21,6 +21,7 @@ const LOCATION_ACCURACY_METRES: f64 = 20.0;
 pub(super) struct Product {
     /// Such as `Chrome/140.0.1`.
     pub version: String,
+    pub is_on_macos: bool,
     /// What a launched browser without a window says in place of its own user agent, which names it headless.
     pub desktop_agent: Option<String>,
 }

@@ -128,6 +128,7 @@ impl CdpPage {
 
     fn page_event(&self, name: &str, params: &str) -> serde_json::Result<()> {
         match name {
+            "screencastFrame" => self.frame_drawn(params)?,
             "windowOpen" => self.navigation_requested(true, parse::<NavigationRequested>(params)?.url),
             "frameRequestedNavigation" => {
                 let NavigationRequested { disposition, url } = parse(params)?;

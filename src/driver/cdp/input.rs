@@ -11,6 +11,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
 use futures::future::try_join_all;
 
 use super::command::RawCommand;
+use super::editing;
 use super::page::CdpPage;
 use crate::engine::{Button, FileDrag, Input, KeyEvent, Modifiers, Point, Press};
 use crate::error::Result;
@@ -83,7 +84,7 @@ impl CdpPage {
                     ..wheel
                 }));
             }
-            Input::Key(event) => sent.push(self.send(key(event))),
+            Input::Key(event) => sent.push(self.send(key(event, self.product.is_on_macos))),
             Input::Text(text) => sent.push(self.send(InsertTextParams::new(text))),
             Input::Grab(at) => {
                 // Otherwise a native drag goes to the window system, which knows nothing of this mouse.
@@ -141,7 +142,7 @@ fn button(kind: MouseStep, press: &Press) -> DispatchMouseEventParams {
     }
 }
 
-fn key(event: &KeyEvent) -> DispatchKeyEventParams {
+fn key(event: &KeyEvent, on_macos: bool) -> DispatchKeyEventParams {
     let key = &event.key;
     let text = key.text.as_ref().filter(|_| event.down);
     let kind = match (event.down, text) {
@@ -156,21 +157,7 @@ fn key(event: &KeyEvent) -> DispatchKeyEventParams {
         location: Some(key.location.into()),
         modifiers: Some(bits(event.modifiers)),
         text: text.cloned(),
-        commands: menu_command(event).map(|command| vec![command.into()]),
+        commands: editing::command(event, on_macos).map(|command| vec![command]),
         ..DispatchKeyEventParams::new(kind)
-    }
-}
-
-/// On macOS these shortcuts belong to the menu bar, which synthetic keys never reach.
-fn menu_command(event: &KeyEvent) -> Option<&'static str> {
-    match event.key.code {
-        _ if !event.down || !event.modifiers.meta => None,
-        "KeyA" => Some("selectAll"),
-        "KeyC" => Some("copy"),
-        "KeyV" => Some("paste"),
-        "KeyX" => Some("cut"),
-        "KeyZ" if event.modifiers.shift => Some("redo"),
-        "KeyZ" => Some("undo"),
-        _ => None,
     }
 }

@@ -3,6 +3,7 @@
 mod command;
 mod cookies;
 mod dialect;
+mod editing;
 mod emulation;
 mod events;
 mod input;
@@ -12,6 +13,7 @@ mod network;
 mod overrides;
 mod page;
 mod remote_object;
+mod screencast;
 mod script;
 mod setup;
 mod targets;
@@ -107,6 +109,7 @@ impl Drop for Cdp {
 impl Cdp {
     pub const ABILITIES: Abilities = Abilities::TREE
         .union(Abilities::LAYOUT)
+        .union(Abilities::STATELESS_KEYS)
         .union(Abilities::SCREENSHOTS)
         .union(Abilities::DIALOGS)
         .union(Abilities::CLOSED_ROOTS)
@@ -139,7 +142,11 @@ impl Cdp {
         let BrowserVersion { product, user_agent } = version.fields().await?;
         let desktop_agent = (cdp.setup.owned && user_agent.contains("HeadlessChrome"))
             .then(|| user_agent.replace("HeadlessChrome", "Chrome"));
-        let _ = cdp.product.set(Product { version: product, desktop_agent });
+        let _ = cdp.product.set(Product {
+            version: product,
+            is_on_macos: user_agent.contains("Macintosh"),
+            desktop_agent,
+        });
         Ok(cdp)
     }
 

@@ -22,8 +22,9 @@ use super::targets::{self, TargetEvent, TargetInfo};
 use super::{Cdp, SessionId};
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
-    Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FileDrag, FrameId, Input, Login,
-    NodeId, Observer, ObserverSlot, Page, Point, Rect, Reply, RequestId, ResponseBody, Setup, TreePart,
+    Abilities, AxNode, Capture, ContextId, Emulation, Evaluated, Event, FileDrag, FrameId, FrameSink, Input,
+    Login, NodeId, Observer, ObserverSlot, Page, Point, Rect, Reply, RequestId, ResponseBody, Setup,
+    TreePart,
 };
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
@@ -102,9 +103,11 @@ pub(super) struct CdpPageState {
     pub last_call: u64,
     /// The sessions that keep an accessibility tree.
     pub tree_sessions: Vec<SessionId>,
+    /// Each new document of the page's own session gets the helper's source from the renderer.
+    pub preloads_helper: bool,
     pub overrides: CdpOverrides,
-
     pub keeps_drawing: bool,
+    pub frame_sink: Option<FrameSink>,
 }
 
 impl CdpPage {
@@ -161,18 +164,6 @@ impl CdpPage {
 
     pub(super) fn take_new_tab_intent(&self) -> bool {
         self.state.lock().new_tab_intent.take().is_some_and(|at| at.elapsed() < TIMING.popup_attribution)
-    }
-
-    /// A tab behind another draws one frame a second, and may never finish a screenshot, unless a screencast runs.
-    pub(super) fn keep_drawing(&self) {
-        if !std::mem::replace(&mut self.state.lock().keeps_drawing, true) {
-            self.send(page::StartScreencastParams {
-                max_width: Some(1),
-                max_height: Some(1),
-                every_nth_frame: Some(i32::MAX.into()),
-                ..Default::default()
-            });
-        }
     }
 
     pub(super) fn session_ended(&self, session: &str) {
@@ -246,6 +237,10 @@ impl Page for CdpPage {
         super::Cdp::ABILITIES
     }
 
+    fn is_on_macos(&self) -> bool {
+        self.product.is_on_macos
+    }
+
     fn main_frame(&self) -> FrameId {
         self.target.clone()
     }
@@ -293,6 +288,10 @@ impl Page for CdpPage {
 
     async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
         self.evaluate_in_page(source, finish).await
+    }
+
+    async fn evaluate_in_viewer(&self, function: &'static str) -> Result<String> {
+        self.evaluate_in_remote_frames(function).await
     }
 
     async fn interrupt(&self) -> Result<()> {
@@ -362,6 +361,10 @@ impl Page for CdpPage {
             ..Default::default()
         };
         self.render(command).await
+    }
+
+    async fn screencast(&self, sink: Option<FrameSink>) -> Result<bool> {
+        self.set_frame_sink(sink).await.map(|()| true)
     }
 
     async fn request_body(&self, request: &RequestId) -> Result<Vec<u8>> {

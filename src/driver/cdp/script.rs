@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::dom::ResolveNodeParams;
-use chromiumoxide_cdp::cdp::browser_protocol::page::CreateIsolatedWorldParams;
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    AddScriptToEvaluateOnNewDocumentParams, CreateIsolatedWorldParams,
+};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
     CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId, ReleaseObjectGroupParams,
     SerializationOptions, SerializationOptionsSerialization,
@@ -22,6 +24,7 @@ use crate::engine::{Evaluated, FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
 use crate::wire::Connection;
 
+const WORLD: &str = "jmcp";
 /// An action asks about its element several times, and each look-up would be a round trip.
 const KEPT_HANDLES: usize = 32;
 /// The results of this many calls are released with one command.
@@ -112,12 +115,23 @@ impl CdpPage {
         Ok(handle)
     }
 
+    /// Sending the helper's source to each new document would add a fifth to a navigation's time.
+    pub(super) fn preload_helper(&self) {
+        let source = format!("{} = () => {}", preloaded_name(), self.setup.helper_script);
+        self.send(AddScriptToEvaluateOnNewDocumentParams {
+            world_name: Some(WORLD.into()),
+            ..AddScriptToEvaluateOnNewDocumentParams::new(source)
+        });
+        self.state.lock().preloads_helper = true;
+    }
+
     async fn helper(&self, frame: &FrameId) -> Result<InstalledHelper> {
         let session = self.session_of(frame);
         let making = {
             let mut state = self.state.lock();
-            let install =
-                || install(self.connection.clone(), session, frame.clone(), self.setup.helper_script);
+            let is_preloaded = state.preloads_helper && session == self.session;
+            let script = self.setup.helper_script;
+            let install = || install(self.connection.clone(), session, frame.clone(), script, is_preloaded);
             state.helpers.entry(frame.clone()).or_insert_with(|| install().boxed().shared()).clone()
         };
         making.await.inspect_err(|_| self.forget_helper(frame, Result::is_err))
@@ -235,6 +249,29 @@ impl CdpPage {
         let reply: RuntimeReply = self.send(command).fields().await.map_err(Error::or_stale)?;
         Ok(Evaluated::Value(reply.returned()?.value.and_then(String::from_scalar).unwrap_or_default()))
     }
+
+    /// The first text that `function` gives in a frame of another process, as Chromium's PDF viewer is.
+    pub(super) async fn evaluate_in_remote_frames(&self, function: &'static str) -> Result<String> {
+        let sessions: Vec<_> = self.state.lock().remote_frames.values().cloned().collect();
+        for session in sessions {
+            let command = EvaluateParams {
+                await_promise: Some(true),
+                ..EvaluateParams::new(format!("({function})()"))
+            };
+            // The frame of an earlier viewer may be going.
+            let reply = command::send(&self.connection, Some(&session), command).fields().await;
+            let value = reply.and_then(RuntimeReply::returned).ok().and_then(|returned| returned.value);
+            if let Some(text) = value.and_then(String::from_scalar).filter(|text| !text.is_empty()) {
+                return Ok(text);
+            }
+        }
+        Ok(String::new())
+    }
+}
+
+/// Another jmcp, of another version, may be attached to the same browser.
+fn preloaded_name() -> String {
+    format!("globalThis.helper{}", std::process::id())
 }
 
 async fn install(
@@ -242,20 +279,26 @@ async fn install(
     session: SessionId,
     frame: FrameId,
     script: &str,
+    is_preloaded: bool,
 ) -> Result<InstalledHelper> {
     let create = CreateIsolatedWorldParams {
-        world_name: Some("jmcp".into()),
+        world_name: Some(WORLD.into()),
         ..CreateIsolatedWorldParams::new(frame.to_string())
     };
     let created: IsolatedWorld = command::send(&connection, Some(&session), create).fields().await?;
     let context = ExecutionContextId::new(created.execution_context_id);
-    let evaluate = EvaluateParams { context_id: Some(context), ..EvaluateParams::new(script) };
-    let installed: RuntimeReply = command::send(&connection, Some(&session), evaluate).fields().await?;
-    Ok(InstalledHelper {
-        context,
-        object_id: installed.returned()?.object_id.unwrap_or_default(),
-        kept: Arc::default(),
-    })
+    // A document that is older than the preload does not have it.
+    let preloaded = format!("{}?.()", preloaded_name());
+    let mut object_id = None;
+    for source in is_preloaded.then_some(preloaded.as_str()).into_iter().chain([script]) {
+        let evaluate = EvaluateParams { context_id: Some(context), ..EvaluateParams::new(source) };
+        let reply: RuntimeReply = command::send(&connection, Some(&session), evaluate).fields().await?;
+        object_id = reply.returned()?.object_id;
+        if object_id.is_some() {
+            break;
+        }
+    }
+    Ok(InstalledHelper { context, object_id: object_id.unwrap_or_default(), kept: Arc::default() })
 }
 
 fn by_value(value: Value) -> CallArgument {

@@ -19,6 +19,7 @@ impl CdpPage {
     pub(super) fn prepare(&self, viewport: Option<(u32, u32)>) -> Pending {
         let emulated = self.state.lock().overrides.emulation.viewport;
         self.resize(emulated.or(viewport));
+        self.preload_helper();
         self.watch_frames(&self.session)
     }
 

@@ -88,8 +88,7 @@ impl CdpPage {
             TreePart::Whole => {
                 let reply =
                     self.send_to(frame, GetFullAxTreeParams { depth: None, frame_id: frame_id() }).await;
-                let reply = reply.map_err(Error::or_stale)?;
-                return off_thread_if(reply.len() > MANY_BYTES, move || parse(&reply)).await?;
+                return nodes_of(reply.map_err(Error::or_stale)?).await;
             }
             TreePart::Nodes(nodes) => {
                 let command = |node: &NodeId| GetPartialAxTreeParams {
@@ -110,7 +109,7 @@ impl CdpPage {
         let mut found = Vec::new();
         for reply in join_all(requests).await {
             match reply {
-                Ok(reply) => found.extend(parse(&reply)?),
+                Ok(reply) => found.extend(nodes_of(reply).await?),
                 // The node went away while it was being asked about.
                 Err(Error::Protocol { .. }) => {}
                 Err(error) => return Err(error),
@@ -118,6 +117,10 @@ impl CdpPage {
         }
         Ok(found)
     }
+}
+
+async fn nodes_of(reply: String) -> Result<Vec<AxNode>> {
+    off_thread_if(reply.len() > MANY_BYTES, move || parse(&reply)).await?
 }
 
 fn parse(reply: &str) -> Result<Vec<AxNode>> {

@@ -8,7 +8,7 @@ use super::command;
 use super::navigation::is_called_off;
 use super::page::JugglerPage;
 use crate::driver::fields::{messages, parse};
-use crate::engine::{Event, Headers, NetworkEvent, Request, RequestId};
+use crate::engine::{self, Event, Headers, NetworkEvent, Request, RequestId};
 use crate::error::{Error, Result};
 
 /// As many as the request log holds.
@@ -101,7 +101,7 @@ impl JugglerPage {
         match name {
             "responseReceived" => {
                 let headers = headers(event.headers);
-                let kind = header(&headers, "content-type").and_then(|kind| kind.split(';').next());
+                let kind = engine::header(&headers, "content-type").and_then(|kind| kind.split(';').next());
                 let mime = kind.unwrap_or_default().trim().to_lowercase();
                 emit(NetworkEvent::Response { id, status: event.status, headers, mime });
             }
@@ -187,10 +187,6 @@ fn kind(request: &SentRequest) -> &'static str {
 
 fn headers(headers: Vec<JugglerHeader>) -> Headers {
     headers.into_iter().map(|header| (header.name, header.value)).collect()
-}
-
-pub(super) fn header<'a>(headers: &'a Headers, wanted: &str) -> Option<&'a str> {
-    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.as_str())
 }
 
 #[cfg(test)]

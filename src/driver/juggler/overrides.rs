@@ -9,9 +9,8 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::navigation::TOP;
-use super::network::header;
 use super::page::JugglerPage;
-use crate::engine::{Emulation, Interception, Login, Observer, Request};
+use crate::engine::{self, Emulation, Interception, Login, Observer, Request};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 
@@ -36,7 +35,7 @@ impl JugglerPage {
     }
 
     pub(super) fn request_paused(&self, id: &str, request: &Request) {
-        let origin = header(&request.headers, "origin");
+        let origin = engine::header(&request.headers, "origin");
         let decide =
             |observer: Arc<dyn Observer>| observer.interception(&request.method, &request.url, origin);
         match self.observer().map_or(Interception::Pass, decide) {

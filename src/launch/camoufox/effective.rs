@@ -26,7 +26,10 @@ const GROUPS: [&[&str]; 2] = [
 
 pub struct EffectiveIdentity {
     config: Settings,
+    /// Those of the `--fingerprint` file.
     pub preferences: Settings,
+    /// Those of the identity that jmcp makes up, which a profile from elsewhere goes without.
+    pub default_preferences: Settings,
     source: String,
     /// What is not as its user would expect.
     caveats: Vec<String>,
@@ -36,8 +39,15 @@ impl EffectiveIdentity {
     pub fn choose(options: &LaunchOptions, bundle: &Bundle, profile: &Path) -> Result<Self> {
         let made_up = || made_up(options, bundle, profile);
         let Some(file) = options.fingerprint.as_deref().map(profile::absolute) else {
-            let (config, source) = made_up()?;
-            return Ok(Self { config, preferences: Settings::new(), source, caveats: Vec::new() });
+            let (identity, config, source) = made_up()?;
+            let default_preferences = identity.preferences(&config);
+            return Ok(Self {
+                config,
+                preferences: Settings::new(),
+                default_preferences,
+                source,
+                caveats: Vec::new(),
+            });
         };
         let Fingerprint { mut config, preferences, names_proxy } = Fingerprint::read(&file, bundle)?;
         if names_proxy && options.proxy.is_none() {
@@ -54,16 +64,18 @@ impl EffectiveIdentity {
             is_usable
         });
         let mut source = format!("from {}", file.display());
+        let mut default_preferences = Settings::new();
         if user_agent(&config).is_none() {
-            let (base, base_source) = made_up()?;
+            let (identity, base, base_source) = made_up()?;
             config = laid_over(base, config);
+            default_preferences = identity.preferences(&config);
             source = format!("{base_source}, with changes {source}");
         }
         caveats.extend(contradictions(&config, bundle.version, options.viewport));
         for caveat in &caveats {
             tracing::warn!("--fingerprint: {caveat}");
         }
-        Ok(Self { config, preferences, source, caveats })
+        Ok(Self { config, preferences, default_preferences, source, caveats })
     }
 
     pub fn apply(&mut self, command: &mut Command, bundle: &Bundle, scratch: &Path) -> Result<()> {
@@ -96,10 +108,14 @@ impl EffectiveIdentity {
     }
 }
 
-/// The keys of the profile's identity, and where it comes from. A temporary profile is new each time.
-fn made_up(options: &LaunchOptions, bundle: &Bundle, profile: &Path) -> Result<(Settings, String)> {
-    let mut config =
-        GeneratedIdentity::kept_in(profile, options.viewport)?.config(bundle.version, options.viewport);
+/// The profile's identity, its keys, and where it comes from. A temporary profile is new each time.
+fn made_up(
+    options: &LaunchOptions,
+    bundle: &Bundle,
+    profile: &Path,
+) -> Result<(GeneratedIdentity, Settings, String)> {
+    let identity = GeneratedIdentity::kept_in(profile, options.viewport)?;
+    let mut config = identity.config(bundle.version, options.viewport);
     // Builds differ in which noise they have, but none goes without a user agent.
     config.retain(|key, _| bundle.reads(key) || key == USER_AGENT_KEYS[0]);
     config.iter().try_for_each(|(key, value)| bundle.check(key, value)).map_err(|flaw| {
@@ -111,7 +127,7 @@ fn made_up(options: &LaunchOptions, bundle: &Bundle, profile: &Path) -> Result<(
         Some(_) => format!("kept in {}", profile.join(profile::IDENTITY_FILE).display()),
         None => "generated for this launch".into(),
     };
-    Ok((config, source))
+    Ok((identity, config, source))
 }
 
 fn laid_over(mut base: Settings, changes: Settings) -> Settings {

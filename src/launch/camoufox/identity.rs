@@ -24,6 +24,19 @@ pub struct GeneratedIdentity {
     screen: (u32, u32),
     seeds: NoiseSeeds,
     fonts: Vec<String>,
+    /// An identity from before these were made has none, and so stays the device that sites know.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hardware: Option<Hardware>,
+}
+
+/// With it come the system's voices, and the preferences of a desktop.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Hardware {
+    color_depth: u32,
+    microphones: u32,
+    cameras: u32,
+    speakers: u32,
 }
 
 /// Zero would turn the noise off.
@@ -61,10 +74,16 @@ impl GeneratedIdentity {
         Ok(Self {
             format: FORMAT,
             system,
-            cores: one_of(traits.cores)?.and_then(NonZeroU32::new).unwrap_or(NonZeroU32::MIN),
+            cores: common_core_count(std::thread::available_parallelism().map_or(0, usize::from)),
             screen: one_of(&screens)?.unwrap_or_else(|| least_screen(system, viewport)),
             seeds: NoiseSeeds { audio: seed()?, canvas: seed()?, font_spacing: seed()? },
-            fonts: traits.fonts.split(',').map(String::from).collect(),
+            fonts: traits.fonts.lines().map(String::from).collect(),
+            hardware: Some(Hardware {
+                color_depth: traits.color_depth,
+                microphones: 1,
+                cameras: 1,
+                speakers: 1,
+            }),
         })
     }
 
@@ -95,6 +114,7 @@ impl GeneratedIdentity {
         );
         let (width, height) = self.screen_for(viewport);
         let (top_bar, bottom_bar) = traits.bars;
+        let color_depth = self.hardware.as_ref().map_or(24, |hardware| hardware.color_depth);
         // The inner size is left real: when it is made up, the browser never finishes setting a viewport.
         let keys = [
             ("navigator.userAgent", json!(user_agent)),
@@ -113,8 +133,8 @@ impl GeneratedIdentity {
             ("screen.availTop", json!(top_bar)),
             ("screen.availWidth", json!(width)),
             ("screen.availHeight", json!(height - top_bar - bottom_bar)),
-            ("screen.colorDepth", json!(24)),
-            ("screen.pixelDepth", json!(24)),
+            ("screen.colorDepth", json!(color_depth)),
+            ("screen.pixelDepth", json!(color_depth)),
             ("window.screenX", json!(0)),
             ("window.screenY", json!(top_bar)),
             ("window.outerWidth", json!(viewport.0 + traits.frame.0)),
@@ -124,7 +144,35 @@ impl GeneratedIdentity {
             ("audio:seed", json!(self.seeds.audio)),
             ("canvas:seed", json!(self.seeds.canvas)),
         ];
-        keys.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+        let devices = self.hardware.iter().flat_map(|hardware| {
+            [
+                ("mediaDevices:enabled", json!(true)),
+                ("mediaDevices:micros", json!(hardware.microphones)),
+                ("mediaDevices:webcams", json!(hardware.cameras)),
+                ("mediaDevices:speakers", json!(hardware.speakers)),
+                ("voices", json!(self.system.voices())),
+                ("voices:blockIfNotDefined", json!(true)),
+            ]
+        });
+        keys.into_iter().chain(devices).map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+
+    /// Firefox's own settings that a page can tell, for the `config` that is in force.
+    pub fn preferences(&self, config: &Settings) -> Settings {
+        let parts =
+            ["locale:language", "locale:script", "locale:region"].map(|key| config.get(key)?.as_str());
+        let locale =
+            Some(parts.into_iter().flatten().collect::<Vec<_>>().join("-")).filter(|tag| !tag.is_empty());
+        let preferences = [
+            ("intl.locale.requested", json!(locale.as_deref().unwrap_or("en-US"))),
+            ("ui.useOverlayScrollbars", json!(1)),
+            ("webgl.force-enabled", json!(true)),
+        ];
+        preferences
+            .into_iter()
+            .filter(|_| self.hardware.is_some())
+            .map(|(name, value)| (name.into(), value))
+            .collect()
     }
 
     /// A window that is too large for the identity's own screen is on a second one.
@@ -133,6 +181,13 @@ impl GeneratedIdentity {
         let mut screens = [self.screen].into_iter().chain(screens_for(self.system, viewport));
         screens.find(|&screen| covers(screen, least)).unwrap_or(least)
     }
+}
+
+/// A page can measure the cores, so this is the machine's own count, rounded down to one that desktops have.
+fn common_core_count(real: usize) -> NonZeroU32 {
+    let count =
+        [32, 28, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6].into_iter().find(|&count| count as usize <= real);
+    NonZeroU32::new(count.unwrap_or(4)).unwrap_or(NonZeroU32::MIN)
 }
 
 fn least_screen(system: System, (width, height): (u32, u32)) -> (u32, u32) {
@@ -183,13 +238,33 @@ mod tests {
     }
 
     #[test]
+    fn a_new_identity_has_its_systems_fonts_voices_and_devices() {
+        for (system, fonts, depth, uri) in [
+            (System::Linux, 274, 24, "urn:moz-tts:speechd:English%20(America)?en-US"),
+            (System::Macos, 369, 30, "urn:moz-tts:osx:com.apple.voice.compact.en-US.Samantha"),
+            (System::Windows, 125, 24, "urn:moz-tts:sapi:Microsoft David - English (United States)?en-US"),
+        ] {
+            let identity = GeneratedIdentity::random(system, (1280, 720)).unwrap();
+            let config = identity.config(152, (1280, 720));
+            assert!(config["fonts"].as_array().unwrap().len() >= fonts);
+            assert!(config["screen.colorDepth"] == depth && config["mediaDevices:micros"] == 1);
+            let defaults =
+                config["voices"].as_array().unwrap().iter().filter(|voice| voice["isDefault"] == true);
+            assert_eq!(defaults.map(|voice| &voice["voiceUri"]).collect::<Vec<_>>(), [uri]);
+            assert_eq!(identity.preferences(&config)["intl.locale.requested"], "en-US");
+        }
+        assert_eq!([2, 7, 16, 96].map(|real| common_core_count(real).get()), [4, 6, 16, 32]);
+    }
+
+    #[test]
     fn a_file_of_the_first_format_stays_readable() {
         let profile = tempfile::tempdir().unwrap();
         let stored = r#"{"format": 1, "system": "windows", "cores": 6, "screen": [1536, 900],
             "seeds": {"audio": 1, "canvas": 2, "font_spacing": 3}, "fonts": ["Arial"]}"#;
         std::fs::write(profile.path().join(IDENTITY_FILE), stored).unwrap();
-        let config =
-            GeneratedIdentity::kept_in(profile.path(), (1280, 720)).unwrap().config(152, (1280, 720));
+        let identity = GeneratedIdentity::kept_in(profile.path(), (1280, 720)).unwrap();
+        let config = identity.config(152, (1280, 720));
+        assert!(config.len() == 25 && identity.preferences(&config).is_empty(), "{config:?}");
         let shown =
             ["navigator.platform", "navigator.hardwareConcurrency", "screen.width", "canvas:seed", "fonts"];
         assert_eq!(json!(shown.map(|key| &config[key])), json!(["Win32", 6, 1536, 2, ["Arial"]]));

@@ -1,4 +1,4 @@
-//! Where `camoufox fetch` puts the browser.
+//! Where `jmcp install` and `camoufox fetch` put the browser.
 
 use std::cmp::Reverse;
 use std::env::consts::OS;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::json_file;
 use crate::error::Result;
+use crate::launch::install::{Download, version_numbers};
 use crate::launch::{find, profile};
 
 /// What a folder given as `--browser-path` may hold: Camoufox, or Playwright's Firefox.
@@ -21,14 +22,15 @@ pub fn find(given: Option<&Path>) -> Result<PathBuf> {
     });
     let fetched = dirs::cache_dir().map(|cache| fetched(OS, &cache)).unwrap_or_default();
     // Plain `camoufox` on the PATH is the Python package's command.
-    find::program(inside.as_deref().or(given), fetched.into_iter().chain(["camoufox-bin".into()]), || {
-        "No Camoufox was found. Install it with `pip install camoufox` and then `camoufox fetch`, or name it \
-         with --browser-path."
+    let candidates = Download::Camoufox.installed().into_iter().chain(fetched).chain(["camoufox-bin".into()]);
+    find::program(inside.as_deref().or(given), candidates, || {
+        "No Camoufox was found. Run `jmcp install camoufox`, or the Python package's `camoufox fetch`, or name \
+         it with --browser-path."
             .into()
     })
 }
 
-fn program(os: &str) -> &'static str {
+pub fn program(os: &str) -> &'static str {
     match os {
         "macos" => "Camoufox.app/Contents/MacOS/camoufox",
         "windows" => "camoufox.exe",
@@ -43,18 +45,13 @@ fn fetched(os: &str, cache: &Path) -> Vec<PathBuf> {
     let active = config["active_version"].as_str().map(|relative| root.join(relative));
     let mut builds: Vec<_> =
         children(&root.join("browsers")).iter().flat_map(|source| children(source)).collect();
-    builds.sort_by_cached_key(|build| Reverse(numbers_in_name(build)));
+    builds.sort_by_cached_key(|build| Reverse(version_numbers(build)));
     let folders = active.into_iter().chain(builds).chain([root]);
     folders.map(|folder| folder.join(program(os))).filter(|path| path.is_file()).collect()
 }
 
 fn children(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
-fn numbers_in_name(build: &Path) -> Vec<u64> {
-    let name = build.file_name().unwrap_or_default().to_string_lossy();
-    name.split(['.', '-']).filter_map(|part| part.parse().ok()).collect()
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use serde_json::{Map, Value, json};
 
 use self::bundle::Bundle;
 use self::effective::EffectiveIdentity;
-pub use self::installed::find;
+pub use self::installed::{find, program};
 use super::process::{self, LaunchOptions, Process};
 use super::{Scratch, gecko, profile};
 use crate::error::{Error, Result};
@@ -41,23 +41,17 @@ pub struct Launched {
 pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     let program = find(options.browser_path.as_deref())?;
     let mut command = Command::new(&program);
-    let transport = process::inherit_transport(&mut command).map_err(process::no_pipe)?.ok_or_else(|| {
-        Error::Start(
-            "Camoufox is driven over inherited descriptors, which jmcp cannot pass on this system. Use \
-             --engine firefox, or run jmcp under WSL."
-                .into(),
-        )
-    })?;
+    let (transport, _childs_ends) = process::juggler_transport(&mut command).map_err(process::no_pipe)?;
     let scratch = Scratch::new()?;
     let profile = profile::folder(options, scratch.path());
     profile::claim(&profile).map_err(|cause| profile::unusable(&profile, &cause))?;
 
     chunks::clear_inherited(&mut command);
-    let (identity, wanted) = match Bundle::of(&program)? {
+    let (identity, mut preferences, wanted) = match Bundle::of(&program)? {
         Some(bundle) => {
             let mut effective = EffectiveIdentity::choose(options, &bundle, &profile)?;
             effective.apply(&mut command, &bundle, scratch.path())?;
-            (Some(effective.summary()), effective.preferences)
+            (Some(effective.summary()), effective.default_preferences, effective.preferences)
         }
         None if options.fingerprint.is_some() => {
             return Err(Error::Start(format!(
@@ -66,10 +60,11 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
                 program.display()
             )));
         }
-        None => (None, Settings::new()),
+        None => (None, Settings::new(), Settings::new()),
     };
     let needs_own_profile = !wanted.is_empty();
-    let is_own = gecko::prepare(&profile, &user_js(wanted, options))?;
+    preferences.extend(wanted);
+    let is_own = gecko::prepare(&profile, &user_js(preferences, options))?;
     if !is_own && !options.hosts.is_empty() {
         return Err(Error::Start(
             "--allow-host and --block-host need settings in the profile, and jmcp changes only profiles that it \

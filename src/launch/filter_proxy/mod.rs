@@ -16,10 +16,10 @@ use tokio::net::{TcpListener, TcpStream, lookup_host};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, timeout};
 
-pub use self::upstream::Upstream;
 use crate::content::hosts::{self, HostRules};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
+use crate::wire::transport::proxy::{HostAndPort, Proxy};
 
 const REMEMBERED_FAILURES: usize = 100;
 
@@ -27,9 +27,6 @@ const SOCKS5: u8 = 5;
 const CONNECT: u8 = 1;
 const GRANTED: u8 = 0;
 const NOT_ALLOWED: u8 = 2;
-
-/// A [`hosts::canonical`] host and a port.
-type HostAndPort = (String, u16);
 
 /// Open until it is dropped, which ends its connections too.
 pub struct FilterProxy {
@@ -40,13 +37,13 @@ pub struct FilterProxy {
 
 struct SocksServer {
     rules: HostRules,
-    upstream: Option<Upstream>,
+    upstream: Option<Proxy>,
     /// A browser reports only that its proxy failed.
     failures: Mutex<VecDeque<(Instant, HostAndPort, String)>>,
 }
 
 impl FilterProxy {
-    pub async fn open(rules: HostRules, upstream: Option<Upstream>) -> Result<Self> {
+    pub async fn open(rules: HostRules, upstream: Option<Proxy>) -> Result<Self> {
         let failed =
             |cause| Error::Start(format!("Could not listen on loopback for the browser's traffic: {cause}."));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
@@ -101,7 +98,7 @@ impl SocksServer {
         }
         if let Some(upstream) = &self.upstream {
             reply(&mut browser, GRANTED).await?;
-            upstream.relay(browser, &place, |why| self.note_failure(&place, why)).await;
+            upstream::relay(upstream, browser, &place, |why| self.note_failure(&place, why)).await;
             return Ok(());
         }
         match self.connect(&place).await {

@@ -35,6 +35,8 @@ pub struct Listener {
     pub(super) socket: TcpListener,
     /// For the person who started the server.
     pub notice: String,
+    /// As this machine reaches it.
+    pub origin: String,
 }
 
 impl Listener {
@@ -56,10 +58,14 @@ impl Listener {
             ));
         }
         let socket = TcpListener::bind(&candidates[..]).await.map_err(failed)?;
-        let mut notice = format!("serving MCP at http://{}/mcp", socket.local_addr().map_err(failed)?);
+        let mut local = socket.local_addr().map_err(failed)?;
+        let mut notice = format!("serving MCP at http://{local}/mcp");
+        if local.ip().is_unspecified() {
+            local.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
         if !has_token && host.is_none() {
             notice += " (loopback only: other machines need --token)";
         }
-        Ok(Self { socket, notice })
+        Ok(Self { socket, notice, origin: format!("http://{local}") })
     }
 }

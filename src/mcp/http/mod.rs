@@ -23,6 +23,7 @@ pub use self::stateless::Stateless;
 use super::Server;
 use crate::browser::Browser;
 use crate::timing::TIMING;
+use crate::view;
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
@@ -44,7 +45,9 @@ pub async fn serve(
         .disable_allowed_origins()
         .with_sse_retry(None)
         .with_json_response(true);
-    let server = move || Ok(Server::new(browser.clone()));
+    let view = access.has_token().then(|| view::router(&browser));
+    let serves_view = view.is_some();
+    let server = move || Ok(Server { serves_view, ..Server::new(browser.clone()) });
     let endpoint = Endpoint { service: StreamableHttpService::new(server, clients.clone(), config), clients };
 
     let access = Arc::new(access);
@@ -65,6 +68,8 @@ pub async fn serve(
         .with_state(endpoint)
         .layer(from_fn_with_state(access.clone(), guard::check_token))
         .layer(cors)
+        // A person's browser sends no token. The key in the view's link stands in for it.
+        .merge(view.unwrap_or_default())
         .layer(from_fn_with_state(access, guard::check_host_and_origin))
         .route("/healthz", get(async || "ok\n"));
     axum::serve(listener.socket, app.into_make_service_with_connect_info::<Stateless>()).await

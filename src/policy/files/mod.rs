@@ -11,7 +11,7 @@ use std::sync::Arc;
 use tempfile::NamedTempFile;
 
 pub use self::uploads::Upload;
-use super::secrets::Secrets;
+use super::secrets::SecretStore;
 use crate::content::saved_text;
 use crate::error::{Error, Result};
 use crate::os;
@@ -31,7 +31,8 @@ pub struct Files {
 impl Files {
     /// Opens the working folder and the temporary folder besides.
     pub fn new(output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Result<Self> {
-        Ok(Self::confined(output_dir, allowed)?.for_caller(Path::new("."), &[std::env::temp_dir()]))
+        Ok(Self::confined(output_dir, allowed)?
+            .for_caller(Path::new("."), &os::temporary_folders(std::env::consts::OS)))
     }
 
     /// For a caller that works in another folder, and that may open some more.
@@ -70,11 +71,10 @@ impl Files {
     }
 
     /// Reads a secrets file, and closes it to calls.
-    pub fn read_secrets(&mut self, path: &Path) -> Result<Secrets> {
+    pub fn read_secrets(&mut self, path: &Path) -> Result<SecretStore> {
         let path = os::expand_path(path);
         self.withhold(&path);
-        Secrets::parse(&Self::read(&path)?)
-            .map_err(|flaw| Error::Input(format!("{}, {flaw}.", path.display())))
+        SecretStore::open(path)
     }
 
     /// Reads the scripts that are to run in every page.
@@ -131,6 +131,16 @@ impl Files {
         Ok(real)
     }
 
+    /// A folder that files may be written to. It need not exist yet.
+    pub fn writable_folder(&self, path: &str) -> Result<PathBuf> {
+        let real =
+            self.permitted(&self.output_dir.clone().unwrap_or_default().join(os::expand_home(path)))?;
+        if real.exists() && !real.is_dir() {
+            return Err(Error::File(format!("{} is not a folder. Choose another path.", real.display())));
+        }
+        Ok(real)
+    }
+
     /// For the files that jmcp parses.
     pub fn read(path: &Path) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -147,11 +157,16 @@ impl Files {
 
     /// Writes the whole file or nothing. Only its owner can read it, since it may hold credentials.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+        Self::write_with(path, |file| file.write_all(bytes))
+    }
+
+    /// The same for what is too large to hold.
+    pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
         let write = || {
             let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
             fs::create_dir_all(folder)?;
             let mut file = NamedTempFile::new_in(folder)?;
-            file.write_all(bytes)?;
+            fill(file.as_file_mut())?;
             file.persist(path)?;
             Ok(())
         };

@@ -44,6 +44,18 @@ fn is_secret(name: &str) -> bool {
         )
 }
 
+/// Whether a field or a prompt with these words asks for a credential.
+pub fn is_secret_label(label: &str) -> bool {
+    let words: Vec<_> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    // "Token name" asks for a name.
+    words.last().is_some_and(|last| {
+        is_secret(last)
+            || words.len() > 1
+                && is_secret(&words[words.len() - 2..].concat())
+                && !is_secret(words[words.len() - 2])
+    }) || label.to_lowercase().contains("password")
+}
+
 /// Whether a field holds a credential. Switches are none, and nor are counts such as `total_tokens`.
 fn is_credential(name: &str, value: &str) -> bool {
     let value = value.trim();
@@ -53,13 +65,26 @@ fn is_credential(name: &str, value: &str) -> bool {
 
 impl Masker {
     pub fn learn(&mut self, password: &str) {
-        if !password.is_empty() && !self.passwords.iter().any(|known| known.text == password) {
+        if !password.is_empty() && !self.is_password(password) {
             self.passwords.push(Password::new(password));
         }
     }
 
+    pub fn has_passwords(&self) -> bool {
+        !self.passwords.is_empty()
+    }
+
+    /// Masks by value alone.
+    pub fn text(&self, text: &str) -> String {
+        password::hide(text, &self.passwords)
+    }
+
+    pub fn is_password(&self, text: &str) -> bool {
+        self.passwords.iter().any(|known| known.text == text)
+    }
+
     fn hides(&self, name: &str, value: &str) -> bool {
-        !value.is_empty() && (is_secret(name) || self.passwords.iter().any(|known| known.text == value))
+        !value.is_empty() && (is_secret(name) || self.is_password(value))
     }
 
     pub fn url(&self, url: &str) -> String {

@@ -88,7 +88,7 @@ mod tests {
     use crate::policy::secrets::Secret;
 
     fn holding(value: &str) -> Secrets {
-        Secrets { all: vec![Secret::new("K".into(), value.into())] }
+        Secrets { all: vec![Secret::new("K".into(), value.into())], flaw: None }
     }
 
     /// `text` as it is, and as URLs, JSON and HTML spell what is not ASCII.
@@ -174,7 +174,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::content::seeded())]
+        #![proptest_config(crate::content::fuzzing::seeded())]
 
         #[test]
         fn no_spelling_of_a_secret_is_shown(value in "[f-k]{4}[ -~é☃😀\n]{0,12}[!-~]") {

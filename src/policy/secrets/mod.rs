@@ -6,7 +6,13 @@ mod dotenv;
 pub(super) mod escapes;
 mod fold;
 pub(super) mod pattern;
+mod store;
+mod totp;
 
+use std::time::{Duration, UNIX_EPOCH};
+
+pub use self::store::SecretStore;
+use self::totp::Totp;
 use crate::content::hosts::HostPattern;
 use crate::content::saved_text::{self, Flaw};
 use crate::error::{Error, Result};
@@ -15,6 +21,9 @@ use pattern::Pattern;
 /// `NAME__HOSTS` says where `NAME` may be typed.
 const HOSTS_SUFFIX: &str = "__HOSTS";
 
+/// `{{totp:NAME}}` is the one-time code whose key is `NAME`.
+const CODE_PREFIX: &str = "totp:";
+
 struct Secret {
     name: String,
     placeholder: String,
@@ -22,12 +31,26 @@ struct Secret {
     pattern: Pattern,
     /// Empty allows all.
     hosts: Vec<HostPattern>,
+    can_be_typed: bool,
 }
 
 impl Secret {
     fn new(name: String, value: String) -> Self {
         let (placeholder, pattern) = (format!("{{{{{name}}}}}"), Pattern::new(&value));
-        Self { name, placeholder, value, pattern, hosts: Vec::new() }
+        Self { name, placeholder, value, pattern, hosts: Vec::new(), can_be_typed: true }
+    }
+
+    fn only_concealed(name: &str, value: &str) -> Self {
+        Self { can_be_typed: false, ..Self::new(name.into(), value.into()) }
+    }
+
+    fn totp(&self) -> Result<Totp> {
+        Totp::parse(&self.value).ok_or_else(|| {
+            let name = &self.name;
+            Error::Input(format!(
+                "Nothing was entered: the secret {name} is neither a key in base32 nor an otpauth://totp URI."
+            ))
+        })
     }
 }
 
@@ -35,6 +58,8 @@ impl Secret {
 pub struct Secrets {
     /// The longest comes first, and so names a clipped start that several share.
     all: Vec<Secret>,
+    /// Why the file could not be read again.
+    flaw: Option<Error>,
 }
 
 /// Each `{{NAME}}` with the text before it, and then the rest.
@@ -55,8 +80,9 @@ fn name_in(placeholder: &str) -> &str {
 
 /// Any other, such as `{{user.name}}`, is more likely part of a template that is being typed.
 fn looks_like_secret(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
+    name.starts_with(CODE_PREFIX)
+        || name.starts_with(|c: char| c.is_ascii_uppercase())
+            && name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
 }
 
 impl Secrets {
@@ -79,19 +105,35 @@ impl Secrets {
         if all.is_empty() {
             return Err(Flaw::at(1, "the file holds no NAME=value"));
         }
-        all.sort_by_key(|secret| std::cmp::Reverse(secret.value.len()));
-        Ok(Self { all })
+        let key_in_uri = |secret: &Secret| {
+            let key = secret.totp().ok()?.spelled_key;
+            (key != secret.value).then(|| Secret::only_concealed(&secret.name, &key))
+        };
+        all.extend(all.iter().filter_map(key_in_uri).collect::<Vec<_>>());
+        let mut secrets = Self { all, flaw: None };
+        secrets.sort();
+        Ok(secrets)
+    }
+
+    fn sort(&mut self) {
+        self.all.sort_by_key(|secret| std::cmp::Reverse(secret.value.len()));
     }
 
     /// As the agent writes them.
     pub fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> = self.all.iter().map(|secret| secret.placeholder.clone()).collect();
+        let mut names: Vec<_> = self
+            .all
+            .iter()
+            .filter(|secret| secret.can_be_typed)
+            .map(|secret| secret.placeholder.clone())
+            .collect();
         names.sort();
         names
     }
 
     fn named(&self, name: &str) -> Option<&Secret> {
-        self.all.iter().find(|secret| secret.name == name)
+        let name = name.strip_prefix(CODE_PREFIX).unwrap_or(name);
+        self.all.iter().find(|secret| secret.name == name && secret.can_be_typed)
     }
 
     /// Whether `text` has a placeholder that is meant for [`Self::fill`].
@@ -100,8 +142,38 @@ impl Secrets {
         placeholders(text).0.iter().any(|(_, placeholder)| is_meant(name_in(placeholder)))
     }
 
+    /// Whether `text` asks for a one-time code. Without such a secret, that is an error and never plain text.
+    pub fn asks_for_code(text: &str) -> bool {
+        placeholders(text).0.iter().any(|(_, placeholder)| name_in(placeholder).starts_with(CODE_PREFIX))
+    }
+
+    /// How long to wait before [`Self::fill`], so that no code in `text` is about to run out.
+    pub fn delay_for(&self, text: &str) -> Duration {
+        let names = placeholders(text).0.into_iter().map(|(_, placeholder)| name_in(placeholder));
+        let codes = names
+            .filter(|name| name.starts_with(CODE_PREFIX))
+            .filter_map(|name| self.named(name)?.totp().ok());
+        codes.map(|totp| totp.delay(UNIX_EPOCH.elapsed().unwrap_or_default())).max().unwrap_or_default()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.named(name).is_some()
+    }
+
+    /// `text` with the values in it, to compare a page's texts with. It must never reach a page.
+    pub fn fill_for_comparing(&self, text: &str) -> String {
+        let (found, rest) = placeholders(text);
+        let value =
+            |placeholder| self.named(name_in(placeholder)).map_or(placeholder, |secret| &secret.value);
+        found
+            .into_iter()
+            .flat_map(|(before, placeholder)| [before, value(placeholder)])
+            .chain([rest])
+            .collect()
     }
 
     /// `text` with the values in it, for a document at `origin`.
@@ -112,9 +184,23 @@ impl Secrets {
             let is_allowed = |secret: &Secret| {
                 secret.hosts.is_empty() || secret.hosts.iter().any(|host| host.matches_url(origin))
             };
+            if let Some(flaw) = self
+                .flaw
+                .as_ref()
+                .filter(|_| looks_like_secret(name) || self.all.iter().any(|old| old.name == name))
+            {
+                return Err(Error::Input(format!(
+                    "Nothing was entered: the secrets file has changed, and cannot be used. {flaw}"
+                )));
+            }
+            let code;
             let value = match self.named(name) {
                 Some(secret) if secret.value.is_empty() => {
                     return Err(Error::Input(format!("Nothing was entered: the secret {name} is empty.")));
+                }
+                Some(secret) if is_allowed(secret) && name.starts_with(CODE_PREFIX) => {
+                    code = secret.totp()?.code(UNIX_EPOCH.elapsed().unwrap_or_default());
+                    &code
                 }
                 Some(secret) if is_allowed(secret) => &secret.value,
                 Some(_) => {
@@ -123,10 +209,15 @@ impl Secrets {
                     )));
                 }
                 None if looks_like_secret(name) && !self.is_empty() => {
-                    let names = self.names().join(", ");
+                    let (name, names) = (name.trim_start_matches(CODE_PREFIX), self.names().join(", "));
                     return Err(Error::Input(format!(
                         "Nothing was entered: there is no secret {name:.60}. There are {names}."
                     )));
+                }
+                None if name.starts_with(CODE_PREFIX) => {
+                    return Err(Error::Input(
+                        "Nothing was entered: a one-time code needs its key in a --secrets file.".into(),
+                    ));
                 }
                 None => placeholder,
             };

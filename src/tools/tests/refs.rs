@@ -49,7 +49,7 @@ async fn a_redrawn_element_is_used_only_if_it_has_no_twin() {
         });
         let reply = click_save(&rig).await;
         assert_eq!(rig.page.clicks(), clicks);
-        assert_eq!(reply.text.contains("e1 had been re-rendered"), copies == 1, "{}", reply.text);
+        assert_eq!(reply.text.starts_with("clicked button \"Save\" [e1]"), copies == 1, "{}", reply.text);
         assert_eq!(reply.facts.candidates.len(), if copies == 1 { 0 } else { 2 });
     }
 }

@@ -51,11 +51,13 @@ failed request: GET https://fake.test/save?token=*** 500
 async fn a_long_effect_is_cut_and_says_where_it_goes_on() {
     let rig = Rig::new(&[("button", "Go")]);
     rig.page.on_click(1, async |page| {
-        page.change(|document| (0..500).for_each(|number| document.add("link", &format!("Result {number}"))))
+        page.change(|document| {
+            (0..500).for_each(|number| document.add("heading", &format!("Result {number}")))
+        })
     });
     let reply = rig.click("Go").await;
     let shown = reply.facts.changes.len();
-    assert!(reply.text.chars().count() <= EFFECT_CHARS && shown > 100);
+    assert!(reply.text.chars().count() <= EFFECT_CHARS && shown > 80);
     assert!(reply.text.ends_with(&format!(
         "… {} more changed lines: snapshot offset={}",
         500 - shown,

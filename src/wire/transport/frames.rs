@@ -26,8 +26,8 @@ pub(super) fn transport(socket: impl AsyncRead + AsyncWrite + Send + 'static) ->
     tokio::spawn(write_messages(BufWriter::with_capacity(BUFFER_BYTES, write), queue, reply_queue));
     let reader = Reader { socket: BufReader::with_capacity(BUFFER_BYTES, read), replies };
     let incoming = stream::try_unfold(reader, |mut reader| async {
-        let message = reader.message().await?;
-        Ok(message.map(|message| (decode(message), reader)))
+        let Some(message) = reader.message().await? else { return Ok(None) };
+        Ok(Some((decode(message).await?, reader)))
     });
     Transport { outgoing, incoming: incoming.fuse().boxed() }
 }
@@ -170,7 +170,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::content::seeded())]
+        #![proptest_config(crate::content::fuzzing::seeded())]
 
         #[test]
         fn a_message_is_whole_however_it_is_fragmented_and_whatever_follows(

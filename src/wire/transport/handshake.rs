@@ -7,7 +7,8 @@ use tungstenite::handshake::client::generate_key;
 use tungstenite::handshake::derive_accept_key;
 use url::Url;
 
-use super::http::{NATIVE_ROOTS, Roots, get_trusting, not_a_browser, refusal};
+use super::http::{get_trusting, not_a_browser, refusal};
+use super::socket::{NATIVE_ROOTS, Roots};
 use super::{Transport, frames};
 use crate::error::{Error, Result};
 
@@ -53,7 +54,7 @@ mod tests {
     use tungstenite::Message;
     use tungstenite::handshake::server::Request;
 
-    use super::super::http::provider;
+    use super::super::socket::provider;
     use super::*;
 
     static IDENTITY: LazyLock<rcgen::CertifiedKey<rcgen::KeyPair>> =

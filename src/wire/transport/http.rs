@@ -1,41 +1,20 @@
-//! One HTTP request to a browser's debug address, plain or over TLS.
-
-use std::error::Error as StdError;
-use std::sync::{Arc, LazyLock};
+//! HTTP requests, each on a connection of its own, and the words for a debug address that fails one.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::client::conn::http1::Builder;
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
 use percent_encoding::percent_decode_str;
-use rustls::crypto::CryptoProvider;
-use rustls::pki_types::ServerName;
-use rustls::{ClientConfig, RootCertStore};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
-use tokio_rustls::TlsConnector;
 use url::{Position, Url};
 
+use super::socket::{self, ConnectError, NATIVE_ROOTS, Roots, Socket, address};
 use crate::error::{Error, Result};
-use crate::timing::TIMING;
 
 const MAX_BODY_BYTES: usize = 64 << 10;
-
-/// Trusted certificates, read at the first secure connection.
-pub(super) type Roots = LazyLock<Arc<RootCertStore>>;
-
-pub(super) static NATIVE_ROOTS: Roots = LazyLock::new(|| {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    Arc::new(roots)
-});
-
-pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
 
 /// Sends a GET to an http, https, ws or wss URL, on a connection of its own. `headers` win over the
 /// `Host` and `Authorization` that the URL implies.
@@ -86,59 +65,39 @@ pub async fn body(response: Response<Incoming>) -> Option<Bytes> {
 }
 
 async fn send(url: &Url, request: Request<Full<Bytes>>, roots: &Roots) -> Result<Response<Incoming>> {
-    let socket = TokioIo::new(connect(url, roots).await?);
-    let exchange = async {
-        let (mut sender, connection) = Builder::new().title_case_headers(true).handshake(socket).await?;
-        tokio::spawn(connection.with_upgrades());
-        sender.send_request(request).await
-    };
-    exchange.await.map_err(|cause| not_a_browser(url, cause))
+    let socket = socket::open(url, roots).await.map_err(|failure| match failure {
+        ConnectError::Unanswered(cause) => unanswered(url, cause),
+        ConnectError::Explained(error) => error,
+    })?;
+    exchange(socket, request).await.map_err(|cause| not_a_browser(url, cause))
 }
 
-/// A connection to a URL's host and port, secure if its scheme is.
-pub async fn open(url: &Url) -> Result<Box<dyn Socket>> {
-    connect(url, &NATIVE_ROOTS).await
+async fn exchange(
+    socket: Box<dyn Socket>,
+    request: Request<Full<Bytes>>,
+) -> hyper::Result<Response<Incoming>> {
+    let (mut sender, connection) =
+        Builder::new().title_case_headers(true).handshake(TokioIo::new(socket)).await?;
+    tokio::spawn(connection.with_upgrades());
+    sender.send_request(request).await
 }
 
-async fn connect(url: &Url, roots: &Roots) -> Result<Box<dyn Socket>> {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let port = url.port_or_known_default().unwrap_or_default();
-    let tcp = tokio::time::timeout(TIMING.tcp_connect, TcpStream::connect((host, port)))
-        .await
-        .unwrap_or_else(|_| Err(std::io::ErrorKind::TimedOut.into()))
-        .and_then(|tcp| tcp.set_nodelay(true).map(|()| tcp))
-        .map_err(|cause| unanswered(url, cause))?;
-    if !is_secure(url) {
-        return Ok(Box::new(tcp));
+/// Asks a server that is no browser for a file, and follows redirects. The error is the cause alone.
+pub async fn fetch(url: &Url) -> anyhow::Result<Response<Incoming>> {
+    const MAX_REDIRECTS: usize = 10;
+    let (mut url, agent) = (url.clone(), [("User-Agent".into(), "jmcp".into())]);
+    for _ in 0..MAX_REDIRECTS {
+        let response = exchange(socket::open(&url, &NATIVE_ROOTS).await?, request(&url, &agent)?).await?;
+        let Some(location) = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())
+        else {
+            anyhow::ensure!(response.status().is_success(), "HTTP {}", response.status());
+            return Ok(response);
+        };
+        let next = url.join(location.to_str()?)?;
+        anyhow::ensure!(socket::is_secure(&next) || !socket::is_secure(&url), "it redirects away from HTTPS");
+        url = next;
     }
-    secure(tcp, host, Arc::clone(roots)).await.map_err(|cause| {
-        Error::Start(format!(
-            "No secure connection to {}: {cause}. Check that it serves TLS. To trust a private \
-             certificate, name its file in SSL_CERT_FILE.",
-            address(url)
-        ))
-    })
-}
-
-async fn secure(
-    tcp: TcpStream,
-    host: &str,
-    roots: Arc<RootCertStore>,
-) -> Result<Box<dyn Socket>, Box<dyn StdError + Send + Sync>> {
-    let config = ClientConfig::builder_with_provider(provider())
-        .with_safe_default_protocol_versions()?
-        .with_root_certificates(roots)
-        .with_no_client_auth();
-    let name = ServerName::try_from(host.to_owned())?;
-    Ok(Box::new(TlsConnector::from(Arc::new(config)).connect(name, tcp).await?))
-}
-
-#[expect(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but it is far quicker to build than AWS-LC"
-)]
-pub(super) fn provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
+    anyhow::bail!("it redirects without end")
 }
 
 fn request(url: &Url, headers: &[(String, String)]) -> Result<Request<Full<Bytes>>> {
@@ -168,15 +127,6 @@ fn request(url: &Url, headers: &[(String, String)]) -> Result<Request<Full<Bytes
 /// The header, if HTTP allows such a name and value.
 pub fn header(name: &str, value: &str) -> Option<(HeaderName, HeaderValue)> {
     Some((name.parse().ok()?, value.parse().ok()?))
-}
-
-pub fn is_secure(url: &Url) -> bool {
-    matches!(url.scheme(), "https" | "wss")
-}
-
-/// Host and port, for messages. Any other part of a URL may hold a credential.
-pub fn address(url: &Url) -> String {
-    format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
 }
 
 pub fn unanswered(url: &Url, cause: impl std::fmt::Display) -> Error {

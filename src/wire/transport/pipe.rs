@@ -18,8 +18,8 @@ pub fn pipe(
     // A failed write needs no report: the reader meets the same closed pipe.
     tokio::spawn(write_messages(BufWriter::with_capacity(BUFFER_BYTES, write), queue));
     let incoming = stream::try_unfold(BufReader::with_capacity(BUFFER_BYTES, read), |mut reader| async {
-        let message = read_message(&mut reader).await?;
-        Ok(message.map(|message| (decode(message), reader)))
+        let Some(message) = read_message(&mut reader).await? else { return Ok(None) };
+        Ok(Some((decode(message).await?, reader)))
     });
     Transport { outgoing, incoming: incoming.fuse().boxed() }
 }
@@ -78,7 +78,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::content::seeded())]
+        #![proptest_config(crate::content::fuzzing::seeded())]
 
         #[test]
         fn what_is_written_is_read_however_it_is_cut(messages in proptest::collection::vec("[^\0\\\\]{0,40}", 0..6), chunk in 1usize..50) {

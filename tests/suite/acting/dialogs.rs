@@ -140,3 +140,17 @@ fn a_dialog_that_opens_between_calls_is_told_by_the_next(a: &Agent) {
     a.click("Add one").has("Total 1");
     a.saw(&["true"]);
 }
+
+#[test]
+fn enter_submits_a_form_whose_guard_counts_every_key_as_an_edit() {
+    Agent::run("chromium", "enter_submits_a_guarded_form", |a| {
+        a.site.page("/saved", "<h1>Saved</h1>");
+        let form = "<form action=/saved onkeyup='edited = true' onsubmit='edited = false'><input aria-label=Note></form>
+            <script>onbeforeunload = (event) => void (window.edited && event.preventDefault())</script>";
+        for submit in [true, false] {
+            a.ok("goto", json!({"url": a.site.page("/", form)}));
+            let typed = a.ok("type", json!({"name": "Note", "text": "moss", "submit": submit}));
+            if submit { typed } else { a.ok("press", json!({"key": "Enter"})) }.has("Saved");
+        }
+    });
+}

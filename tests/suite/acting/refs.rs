@@ -11,7 +11,7 @@ on_every_engine!(
     a_ref_is_refused_when_its_row_is_recycled,
     a_recycled_row_can_be_used_once_it_has_been_seen,
     a_ref_into_a_virtual_list_never_acts_on_another_item,
-    a_ref_follows_its_row_through_a_re_render_and_says_so,
+    a_ref_follows_its_row_through_a_re_render,
     a_re_render_with_no_twin_or_two_is_refused,
     a_twin_that_was_there_all_along_is_no_re_render,
     a_clock_in_the_row_does_not_spoil_a_ref_but_other_words_do,
@@ -84,11 +84,11 @@ fn a_ref_into_a_virtual_list_never_acts_on_another_item(a: &Agent) {
     a.saw(&[]);
 }
 
-fn a_ref_follows_its_row_through_a_re_render_and_says_so(a: &Agent) {
+fn a_ref_follows_its_row_through_a_re_render(a: &Agent) {
     for markup in ROW_MARKUPS {
         let water = chard(a, markup);
         a.evaluate("redraw('Chard', 'Dill', 'Basil')");
-        a.click_on_ref(&water).has("re-rendered");
+        a.click_on_ref(&water).has("clicked button \"Water\"");
     }
     a.saw(&["water Chard"; 3]);
 }

@@ -5,7 +5,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Agent, Route, eventually, ref_of};
+use crate::harness::{Agent, Client, Route, Site, eventually, ref_of};
 
 on_every_engine!(
     a_dialog_that_follows_its_backdrop_is_in_the_effect,
@@ -145,6 +145,19 @@ fn a_long_poll_that_is_renewed_during_an_action_does_not_hide_its_news(a: &Agent
 fn a_dialog_that_follows_its_backdrop_is_in_the_effect(a: &Agent) {
     a.open("settling/backdrop_first");
     a.click("Cancel the order").has("Really cancel?").has("Keep it");
+}
+
+#[test]
+fn a_popup_that_opens_frames_after_its_button_changed_is_in_the_effect() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let page = "<button aria-expanded=false>Sizes</button><p hidden>Small or large</p><script>
+        document.querySelector('button').onclick = async ({ target }) => {
+            target.ariaExpanded = true;
+            for (let step = 0; step < 3; step++) await new Promise(requestAnimationFrame);
+            target.nextSibling.hidden = false;
+        }</script>";
+    client.call("goto", json!({"url": site.page("/", page)}));
+    client.call("click", json!({"name": "Sizes"})).has("Small or large");
 }
 
 fn a_reaction_that_follows_a_long_task_is_in_the_effect(a: &Agent) {

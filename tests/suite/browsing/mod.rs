@@ -1,5 +1,6 @@
 //! Moving between pages and reading them.
 
+mod audit;
 mod bad_input;
 pub mod closed_port;
 mod evaluate;

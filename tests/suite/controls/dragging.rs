@@ -8,6 +8,7 @@ on_engines_with_layout!(
     an_item_lands_in_place_in_a_list_that_reorders_live,
     an_order_that_the_page_keeps_is_a_failure,
     a_move_to_another_list_is_a_change,
+    a_drop_that_shows_nothing_is_not_repeated,
     a_held_drag_rests_before_it_moves,
     a_stroke_passes_its_points,
     a_new_place_and_a_new_shape_are_changes,
@@ -40,6 +41,14 @@ fn a_move_to_another_list_is_a_change(a: &Agent) {
     a.open("controls/dragging");
     drag(a, "Hoe", "before", "Spade").succeeded().has("> ").has("Cart");
     assert_eq!(a.evaluate("order(cart)"), "Hoe Spade");
+}
+
+fn a_drop_that_shows_nothing_is_not_repeated(a: &Agent) {
+    let page = r#"<script>drops = 0</script><p draggable=true ondragstart="event.dataTransfer.setData('text', 'x')">Card</p>
+        <p style="height: 99px" ondragover="event.preventDefault()" ondrop="event.preventDefault(); drops++">Bin</p>"#;
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.begin("drag", json!({"name": "Card", "to_name": "Bin"})).reply();
+    assert_eq!(a.evaluate("drops"), 1);
 }
 
 fn a_held_drag_rests_before_it_moves(a: &Agent) {

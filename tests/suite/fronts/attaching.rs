@@ -81,6 +81,24 @@ fn a_browser_that_asks_its_user_is_asked_once() {
 }
 
 #[test]
+fn a_tab_that_is_closed_while_it_opens_leaves_no_page() {
+    let browser = Chromium::start("about:blank");
+    let relay = Relay::start(&browser.socket);
+    relay.hold_handshakes(true);
+    let client = relay.client(&[]);
+    let opening = client.begin("open_tab", json!({"url": "about:blank#mine"}));
+    eventually("the handshake", || relay.handshakes().pop());
+    client.call("close_tab", json!({})).succeeded();
+    relay.hold_handshakes(false);
+    opening.reply().failed();
+    let was_sent = |method: &str| relay.commands().iter().any(|command| command["method"] == method);
+    eventually("the page is made and closed", || {
+        (was_sent("Target.createTarget") && browser.tab_urls() == ["about:blank"]).then_some(())
+    });
+    assert!(was_sent("Target.closeTarget"));
+}
+
+#[test]
 fn a_silent_connection_is_named_and_made_again() {
     static IS_SILENT: AtomicBool = AtomicBool::new(false);
     let browser = Chromium::start("about:blank");

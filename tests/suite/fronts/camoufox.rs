@@ -64,7 +64,7 @@ fn it_is_found_where_it_was_fetched_or_the_error_says_how_to_fetch_it() {
     };
     goto(&serve(peer.path("nothing").into()), "first")
         .failed()
-        .has("pip install camoufox")
+        .has("jmcp install camoufox")
         .has("camoufox fetch");
     let builds = peer.path("cache/camoufox/browsers/official");
     fs::create_dir_all(&builds).unwrap();

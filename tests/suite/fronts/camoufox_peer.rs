@@ -58,7 +58,9 @@ impl Peer {
 
     /// See the script for what `orders` can hold. They take effect at once.
     pub fn order(&self, orders: Value) {
-        self.write("orders.json", orders.to_string());
+        // The peer may be reading the file.
+        self.write("orders.new", orders.to_string());
+        std::fs::rename(self.path("orders.new"), self.path("orders.json")).unwrap();
     }
 
     /// `jmcp serve` in the peer's folder, with no browser named.

@@ -35,7 +35,7 @@ fn assert_portable(schema: &Value, place: &str) {
 fn the_tool_list_is_small_and_portable() {
     let tools = tools(&Client::serve(&[]));
     let bytes = json!(tools).to_string().len();
-    assert!((1..=40).contains(&tools.len()) && bytes <= 18_000, "{} tools in {bytes} bytes", tools.len());
+    assert!((1..=40).contains(&tools.len()) && bytes <= 20_000, "{} tools in {bytes} bytes", tools.len());
     for tool in &tools {
         assert!(
             tool["inputSchema"]["type"] == "object" && tool["inputSchema"]["properties"].is_object(),

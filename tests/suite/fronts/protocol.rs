@@ -8,6 +8,7 @@ use super::browser_process::{Chromium, stand_in};
 use super::mcp::tools;
 use super::relay::Relay;
 use crate::harness::{Client, Route, Site, eventually};
+use crate::person::{Person, link_in};
 
 const LISTED: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/protocol/cdp.json"));
 
@@ -56,6 +57,13 @@ fn use_every_tool(client: &Client, site: &Site) {
     let users_tab = call("list_tabs", json!({})).json()["tabs"][0]["tab_id"].clone();
     call("snapshot", json!({"tab_id": users_tab}));
     call("goto", json!({"url": site.page("/large", &"<p>Filler <a href=#>link</a></p>".repeat(3000))}));
+    call("extract", json!({"selector": "p", "limit": 1}));
+    call("audit", json!({"checks": ["errors"]}));
+    let person = Person::at(&link_in(&call("handoff", json!({"message": "Look"})).text));
+    person.awaits_control("/large");
+    person.clicks("Done");
+    call("wait", json!({}));
+    call("flow", json!({"action": "start"}));
     call("navigate", json!({"url": site.fixture("network/every-command")}));
     for tool in
         ["back", "forward", "refresh", "markdown", "links", "console", "stats", "health", "capabilities"]

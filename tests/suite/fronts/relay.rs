@@ -37,6 +37,7 @@ struct Pause {
 struct Shared {
     fault: Mutex<Option<Fault>>,
     upstream: String,
+    rewrite_command: fn(String) -> String,
     rewrite: Rewrite,
     handshakes: Mutex<Vec<String>>,
     commands: Mutex<Vec<Value>>,
@@ -57,9 +58,23 @@ impl Relay {
     }
 
     pub fn rewriting(upstream: &str, rewrite: Rewrite) -> Self {
+        Self::between(upstream, |command| command, rewrite)
+    }
+
+    /// To the browser, the paths in jmcp's commands lead nowhere.
+    pub fn with_another_disk(upstream: &str) -> Self {
+        let elsewhere = |command: String| match command.contains("downloadPath") {
+            true => command.replace(r#"","eventsEnabled""#, r#"/elsewhere","eventsEnabled""#),
+            false => command.replace(r#""files":["/"#, r#""files":["/elsewhere/"#),
+        };
+        Self::between(upstream, elsewhere, |message| vec![message])
+    }
+
+    fn between(upstream: &str, rewrite_command: fn(String) -> String, rewrite: Rewrite) -> Self {
         let shared = Arc::new(Shared {
             fault: Mutex::default(),
             upstream: upstream.into(),
+            rewrite_command,
             rewrite,
             handshakes: Mutex::default(),
             commands: Mutex::default(),
@@ -167,7 +182,7 @@ async fn serve(mut stream: TcpStream, shared: Arc<Shared>) -> anyhow::Result<()>
                 if shared.strikes(true) {
                     jmcp.send(Message::text(refusal.to_string())).await?;
                 } else {
-                    browser.send(Message::Text(text)).await?;
+                    browser.send(Message::text((shared.rewrite_command)(text.to_string()))).await?;
                 }
             }
             message = browser.next() => {

@@ -8,7 +8,7 @@ mod site;
 use std::time::{Duration, Instant};
 
 pub use self::agent::{Agent, ref_of};
-pub use self::client::{Client, Reply, binary, serving};
+pub use self::client::{Client, LOOPBACK_ONLY, Reply, binary, serving};
 pub use self::site::{Route, Site};
 
 /// Makes one test for each engine out of each function, which takes an [`Agent`].

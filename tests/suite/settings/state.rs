@@ -59,3 +59,19 @@ fn a_bad_state_file_changes_nothing(a: &Agent) {
     a.refused("state", json!({"action": "save", "path": other})).has("something else");
     assert_eq!(std::fs::read_to_string(other).unwrap(), "{\"name\": \"app\"}");
 }
+
+#[test]
+fn a_cookie_that_loses_its_partition_is_named() {
+    Agent::run("chromium", "a_cookie_that_loses_its_partition_is_named", |a| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let cookie = |name, partition| json!({"name": name, "value": "1", "domain": "chat.test", "secure": true, "partitionKey": partition});
+        let cookies = json!([cookie("widget", Some("https://shop.test")), cookie("plain", None)]);
+        std::fs::write(&file, cookies.to_string()).unwrap();
+        let loaded = a.ok("state", json!({"action": "load", "path": file.path()}));
+        loaded
+            .has("loaded 2 cookies")
+            .has("1 cookie loaded without partitionKey")
+            .has("widget")
+            .lacks("plain");
+    });
+}

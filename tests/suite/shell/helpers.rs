@@ -12,11 +12,16 @@ fn printed(words: &[&str]) -> String {
 #[test]
 fn every_subcommand_has_an_example() {
     let help = printed(&["--help"]);
-    let listed = help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
-    let names: Vec<_> =
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
-    assert!(names.len() > 40, "{help}");
+    assert!(help.lines().count() <= 24, "{help}");
+    assert!(printed(&["help", "flags"]).contains("--allow-host") && !help.contains("--allow-host"));
+    let completions = printed(&["completions", "fish"]);
+    let offered = completions.lines().filter(|line| line.contains("needs_command\" -f"));
+    let mut names: Vec<_> =
+        offered.filter_map(|line| line.split_once(" -a \"")?.1.split('"').next()).collect();
+    names.retain(|name| !["help", "flags", "reference", "serve-commands", "verify-inside"].contains(name));
+    assert!(names.len() > 40, "{completions}");
     for name in names {
+        assert!(help.split([' ', ',', '\n']).any(|word| word == name), "{name}");
         assert!(printed(&[name, "--help"]).contains(&format!("\n  jmcp {name}")), "{name}");
     }
     assert!(
@@ -46,6 +51,18 @@ fn a_clients_snippet_has_the_full_path_and_the_flags() {
     }
     let codex: toml::Table = printed(&["config", "codex"]).parse().unwrap();
     assert_eq!(codex["mcp_servers"]["jmcp"]["args"][0].as_str(), Some("serve"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_snippet_with_a_window_names_the_display() {
+    let with_display =
+        |words: &[&str]| exits_with(0, binary().env("DISPLAY", ":7").arg("config").args(words)).0;
+    let cursor: Value = serde_json::from_str(&with_display(&["cursor", "--headed"])).unwrap();
+    assert_eq!(cursor["mcpServers"]["jmcp"]["env"]["DISPLAY"], ":7");
+    let codex: toml::Table = with_display(&["codex", "--headed"]).parse().unwrap();
+    assert_eq!(codex["mcp_servers"]["jmcp"]["env"]["DISPLAY"].as_str(), Some(":7"));
+    assert!(!with_display(&["cursor"]).contains("DISPLAY"));
 }
 
 #[test]

@@ -31,6 +31,32 @@ fn batch_reads_a_file_or_standard_input() {
 }
 
 #[test]
+fn batch_takes_command_lines() {
+    let (shell, site) = (Shell::new(), Site::start());
+    let form = "<input aria-label='Full name' id=who><label><input type=checkbox id=box> Agree</label>
+        <button onclick='hit(who.value + box.checked)'>Save</button>";
+    let lines = format!(
+        "\u{feff}# Sign up\r\ngoto {}\r\n\r\njmcp type 'Full name' \"Kim O'Hara\" # quoted\r\nclick Agree --checked true\r\nclick Save",
+        site.page("/", form)
+    );
+    std::fs::write(shell.path("steps.txt"), lines).unwrap();
+    shell.run(&["batch", "steps.txt"]);
+    shell.run(&["click", "Agree", "--checked", "false"]);
+    assert!(
+        shell
+            .run(&["batch", "type 'Full name' --append true", "click Save", "click Save"])
+            .contains("2-3. clicked")
+    );
+    for (wrong, why) in
+        [("click O'Hara", "quote"), ("clack Save", "no command"), ("click Save --fast", "--fast")]
+    {
+        let said = shell.feed(2, &["batch"], &format!("click Save\n{wrong}")).1;
+        assert!(said.contains("line 2") && said.contains(why), "{said}");
+    }
+    assert_eq!(site.hits(), ["Kim O'Haratrue", "Kim O'Haratruefalse", "Kim O'Haratruefalse"]);
+}
+
+#[test]
 fn many_urls_are_read_with_the_sessions_cookies_and_a_bad_one_stops_nothing() {
     let (shell, site) = (Shell::new(), Site::start());
     let home = site.page("/", "<script>document.cookie = 'user=kim'</script>");

@@ -13,6 +13,6 @@ use serde_json::json;
 use crate::harness::{Agent, Reply};
 
 #[track_caller]
-fn show(a: &Agent, html: &str) -> Reply {
+pub fn show(a: &Agent, html: &str) -> Reply {
     a.ok("goto", json!({"url": a.site.page("/", html)}))
 }

@@ -28,13 +28,17 @@ fn a_ticker_does_not_drown_an_effect(a: &Agent) {
 fn a_page_that_keeps_redrawing_is_clicked_rightly(a: &Agent) {
     let mailbox = |again: &str| {
         format!(
-            "<div id=app onclick='hit(event.target.textContent)'></div><script>(function draw() {{
+            "<div id=app onclick='hit(event.target.textContent)'></div><script>let draws = 0; (function draw() {{
+                draws++;
                 app.innerHTML = '<button>Compose</button>' + '<div>Mail</div>'.repeat(20);
                 {again}
             }})()</script>"
         )
     };
     show(a, &mailbox("setTimeout(draw, 100)"));
+    // Until it has been seen a few times, a redraw cannot be told from a reaction to the press.
+    let redrawn = "new Promise((done) => { const enough = draws + 5; setInterval(() => draws > enough && done(), 20) })";
+    a.ok("evaluate", json!({"expression": redrawn}));
     a.click("Compose");
     a.saw(&["Compose"]);
     show(a, &mailbox("requestAnimationFrame(draw)"));

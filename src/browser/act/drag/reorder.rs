@@ -35,7 +35,9 @@ pub(super) async fn drag_item(
     gesture.perform(cx).await?;
     action = cx.settled(action).await?;
     // A list that can also be clicked lifts an item only once it has been held still.
-    if (shares_list || wanted.is_some()) && gesture.hold.is_zero() && !action.left_a_trace(cx.tree) {
+    let may_need_hold =
+        (shares_list || wanted.is_some()) && gesture.hold.is_zero() && !action.left_a_trace(cx.tree);
+    if may_need_hold && cx.tree.tab().unless_leaving(document.was_dropped()).await? == Some(false) {
         gesture.hold = TIMING.drag_hold;
         action = again(cx, action, &mut gesture, from).await?;
     }

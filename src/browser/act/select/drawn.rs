@@ -23,6 +23,8 @@ struct Chooser<'a> {
     secrets: &'a Secrets,
     /// The options that have been clicked, or were chosen already.
     chosen: Vec<Choice>,
+    /// Its field held typed text, so what stands beside that may be suggestions.
+    began_filtered: bool,
 }
 
 pub(super) async fn select(
@@ -40,8 +42,9 @@ pub(super) async fn select(
     let start = cx.tree.in_document(doc).begin_choosing(element.key.node).await?;
     let start = start.ok_or_else(|| Obstacle::Gone.of(&element.label))?;
     let text_before = if start.open { String::new() } else { start.filter_text.clone() };
+    let began_filtered = !start.filter_text.is_empty();
     let list = DrawnList::new(Context::new(cx.tree, cx.refs, Pace::Patient), doc, start);
-    let mut chooser = Chooser { list, label: &element.label, secrets, chosen: Vec::new() };
+    let mut chooser = Chooser { list, label: &element.label, secrets, chosen: Vec::new(), began_filtered };
     let outcome = chooser.choose_all(values).await;
     if outcome.as_ref().is_err_and(|failure| matches!(*failure.cause, Cause::Refusal(_))) {
         // The refusal says more than a failure to tidy up would.
@@ -93,9 +96,10 @@ impl Chooser<'_> {
 
     async fn choose(&mut self, value: &str) -> Result<Option<Shortfall>> {
         let shown_before = self.list.now.shown.clone();
+        let was_held = !self.began_filtered && self.list.now.shows_value(value);
         let Some(option) = self.list.find(value, self.secrets).await? else {
             // Many lists no longer offer what is chosen.
-            if self.list.now.shows_value(value) {
+            if was_held {
                 self.chosen.push(Choice { label: value.into(), ..Choice::default() });
                 return Ok(None);
             }
@@ -117,7 +121,8 @@ impl Chooser<'_> {
             return Err(Obstacle::OptionDisabled(option.label).of(self.label));
         }
         let adds = self.list.now.standing && !self.chosen.is_empty();
-        let how = Click::default().with_modifiers(&Vec::from_iter(adds.then(|| "ControlOrMeta".into())))?;
+        let how = Click::default()
+            .with_modifiers(&Vec::from_iter(adds.then(|| "ControlOrMeta".into())), &self.list.cx)?;
         self.chosen.push(option.clone());
         let missed = self.list.click(option.node, how).await;
         if missed.as_ref().is_err_and(|failure| !is_stale(failure)) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tokio::time::{Instant, sleep};
 
-use super::matching::{exact, unique_prefix};
+use super::matching::{completion, exact};
 use crate::browser::act::{Click, Context, Spot, Typing, click, type_text};
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
@@ -18,7 +18,7 @@ use crate::policy::secrets::Secrets;
 use crate::timing::TIMING;
 
 pub(super) struct DrawnList<'a> {
-    cx: Context<'a>,
+    pub cx: Context<'a>,
     doc: DocId,
     /// As it was last read.
     pub now: Choices,
@@ -90,6 +90,16 @@ impl<'a> DrawnList<'a> {
                 break;
             }
         }
+        // A list may say that it is open before it has been drawn.
+        let deadline = Instant::now() + TIMING.filtered_options;
+        while self.now.open
+            && self.now.options.is_empty()
+            && self.now.filter.is_none()
+            && Instant::now() < deadline
+        {
+            sleep(TIMING.actionability_poll).await;
+            self.read().await?;
+        }
         self.note_options();
         Ok(())
     }
@@ -101,7 +111,7 @@ impl<'a> DrawnList<'a> {
             return Ok(Some(option));
         }
         let labels = self.known.iter().filter(|option| !option.disabled).map(|option| option.label.as_str());
-        let Some(label) = unique_prefix(labels, value).map(String::from) else { return Ok(None) };
+        let Some(label) = completion(labels, value).map(String::from) else { return Ok(None) };
         self.open().await?;
         self.search(&label, secrets).await
     }
@@ -122,7 +132,7 @@ impl<'a> DrawnList<'a> {
             let unfiltered = self.known.len();
             self.filter(value, secrets).await?;
             let labels = self.now.options.iter().map(|option| option.label.as_str());
-            let found = self.offered(value).or_else(|| self.offered(unique_prefix(labels, value)?));
+            let found = self.offered(value).or_else(|| self.offered(completion(labels, value)?));
             if found.is_some() {
                 return Ok(found);
             }
@@ -144,7 +154,7 @@ impl<'a> DrawnList<'a> {
         loop {
             self.read().await?;
             let labels = self.now.options.iter().map(|option| option.label.as_str());
-            let has_match = self.offered(text).is_some() || unique_prefix(labels, text).is_some();
+            let has_match = self.offered(text).is_some() || completion(labels, text).is_some();
             if text.is_empty() || has_match || Instant::now() >= deadline {
                 return Ok(());
             }
@@ -182,11 +192,9 @@ impl<'a> DrawnList<'a> {
 
     /// Leaves the list closed, with none of the filter text that chose nothing.
     pub async fn close(&mut self, chosen: &[Choice], secrets: &Secrets) -> Result<()> {
-        let is_value = |text: &str| !self.now.open && exact(chosen, text).is_some();
         if self.has_filtered
             && self.now.open
             && !self.now.filter_text.is_empty()
-            && !is_value(&self.now.filter_text)
             && exact(chosen, &self.now.filter_text).is_none()
         {
             self.filter("", secrets).await?;

@@ -1,7 +1,7 @@
 //! Which option a value names, and whether a list shows it as chosen.
 
 use crate::browser::page::controls::{Choice, Choices};
-use crate::content::text::fold;
+use crate::content::text::{fold, has_words};
 
 /// A label wins over an alias, and an option that can be chosen over one that cannot.
 pub(super) fn exact<'a>(options: &'a [Choice], value: &str) -> Option<&'a Choice> {
@@ -15,20 +15,14 @@ pub(super) fn exact<'a>(options: &'a [Choice], value: &str) -> Option<&'a Choice
         .find_map(|test| options.iter().filter(|option| test(option)).min_by_key(|option| option.disabled))
 }
 
-/// The one label that starts with `value`.
-pub(super) fn unique_prefix<'a>(labels: impl IntoIterator<Item = &'a str>, value: &str) -> Option<&'a str> {
-    let start = fold(value);
-    let mut matches = labels.into_iter().filter(|label| !start.is_empty() && fold(label).starts_with(&start));
-    matches.next().filter(|first| matches.all(|other| other == *first))
-}
-
-/// Whether `part` stands in `text` as whole words.
-fn has_words(text: &str, part: &str) -> bool {
-    let is_edge = |c: Option<char>| !c.is_some_and(char::is_alphanumeric);
-    !part.is_empty()
-        && text.match_indices(part).any(|(at, _)| {
-            is_edge(text[..at].chars().next_back()) && is_edge(text[at + part.len()..].chars().next())
-        })
+/// The one label that starts with `value`, or if none does, the one that has it as whole words.
+pub(super) fn completion<'a>(labels: impl IntoIterator<Item = &'a str>, value: &str) -> Option<&'a str> {
+    let part = fold(value);
+    let (starting, others): (Vec<_>, Vec<_>) =
+        labels.into_iter().partition(|label| fold(label).starts_with(&part));
+    let is_inside = |label: &&str| starting.is_empty() && has_words(&fold(label), &part);
+    let mut matches = starting.iter().copied().chain(others.into_iter().filter(is_inside));
+    matches.next().filter(|first| !part.is_empty() && matches.all(|other| other == *first))
 }
 
 impl Choices {
@@ -91,7 +85,7 @@ mod tests {
     #[test]
     fn a_prefix_counts_only_if_one_label_has_it() {
         let labels = ["Oak", "Olive", "Larch", "Larch"];
-        let found = ["ol", "O", "la", "", "x"].map(|value| unique_prefix(labels, value));
+        let found = ["ol", "O", "la", "", "x"].map(|value| completion(labels, value));
         assert_eq!(found, [Some("Olive"), None, Some("Larch"), None, None]);
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::is_list;
-use super::matching::unique_prefix;
+use super::matching::completion;
 use crate::browser::act::Context;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Element, Target};
@@ -25,7 +25,7 @@ pub(super) fn suggestion(list: &NativeList, values: &[String]) -> Result<String,
 /// A label wins over a value, and that over the start of a label.
 fn index_of(list: &NativeList, wanted: &str) -> Result<usize, Obstacle> {
     let folded = fold(wanted);
-    let completed = unique_prefix(list.options.iter().map(name_of), wanted);
+    let completed = completion(list.options.iter().map(name_of), wanted);
     let tests: [&dyn Fn(&NativeOption) -> bool; 4] =
         [&|o| o.label == wanted, &|o| o.value == wanted, &|o| fold(name_of(o)) == folded, &|o| {
             Some(name_of(o)) == completed

@@ -22,6 +22,7 @@ impl Typist<'_> {
             && !field.secret
             && !field.commits_on_blur
             && !typing.slowly
+            && !typing.at_once
             && text.chars().count() >= SHORTEST
             && !text.contains(char::is_control)
             && self.tree.helper().can(Abilities::CANCELLABLE_TEXT)

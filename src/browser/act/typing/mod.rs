@@ -10,7 +10,7 @@ use self::typist::Typist;
 use super::{Context, value};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Actionable, Element, Target};
-use crate::browser::outcome::{Action, Deed, Expected, Note, Shortfall, await_reaction, patience};
+use crate::browser::outcome::{Action, Deed, Expected, Finding, Note, Shortfall, await_reaction, patience};
 use crate::browser::page::Look;
 use crate::browser::page::field::{Field, FieldKind, FieldReading};
 use crate::browser::page::replies::Purpose;
@@ -19,7 +19,7 @@ use crate::error::Error;
 use crate::policy::secrets::Secrets;
 use crate::timing::TIMING;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Typing {
     pub text: String,
     pub submit: bool,
@@ -27,10 +27,50 @@ pub struct Typing {
     pub slowly: bool,
     /// The text is a choice, which the page is to hear of as a change.
     pub commits: bool,
+    /// Insert it in one piece.
+    pub at_once: bool,
 }
 
 /// Without a target, the text goes to the field that has the focus.
 pub async fn type_text(
+    cx: &mut Context<'_>,
+    target: Option<Target>,
+    typing: Typing,
+    secrets: &Secrets,
+) -> Result<Action> {
+    let first = type_once(cx, target, typing.clone(), secrets).await?;
+    // A page that redraws the field at each input and drops the focus takes only one input.
+    let Some(field) = redrawn_field(cx, &first).filter(|_| !typing.append && !typing.slowly) else {
+        return Ok(first);
+    };
+    let at_once = Typing { at_once: true, ..typing.clone() };
+    let mut last = type_once(cx, Some(Target::Found(field)), at_once, secrets).await?;
+    let holds_all =
+        |field: &Key| cx.tree.outline().line_of(*field).is_some_and(|line| line.value == typing.text);
+    if let Some(field) = redrawn_field(cx, &last).filter(holds_all).filter(|_| typing.submit) {
+        let enter = Typing { submit: true, append: true, ..Typing::default() };
+        let submitted = type_once(cx, Some(Target::Found(field)), enter, secrets).await?;
+        last = Action { target: last.target, ..submitted };
+    }
+    Ok(Action { before: first.before, ..last })
+}
+
+/// The one new field that holds what was typed, if the page has replaced the field and dropped the focus.
+fn redrawn_field(cx: &Context<'_>, action: &Action) -> Option<Key> {
+    let Finding::Missed(Shortfall::FocusMoved { to: None, holds, .. }) = &action.finding else { return None };
+    let (old, new) = (&action.before.outline, cx.tree.outline());
+    let was = old.line_of(action.subject?).filter(|was| was.takes_text());
+    let is_it = |line: &&Line| {
+        line.takes_text()
+            && !old.spans.contains_key(&line.key)
+            && was.is_none_or(|was| was.name == line.name && new.line_of(was.key).is_none())
+            && holds.text.as_ref().is_some_and(|text| !text.is_empty() && *text == line.value)
+    };
+    let mut all = new.lines.iter().filter(is_it);
+    all.next().filter(|_| all.next().is_none()).map(|line| line.key)
+}
+
+async fn type_once(
     cx: &mut Context<'_>,
     target: Option<Target>,
     mut typing: Typing,
@@ -40,9 +80,11 @@ pub async fn type_text(
     let (element, mut field) = reach_field(cx, target).await?;
     let key = Key { node: field.node, ..element.key };
     let has_placeholder = secrets.are_asked_for(&typing.text);
-    let fills_secret = has_placeholder && !secrets.is_empty();
+    let is_code = Secrets::asks_for_code(&typing.text);
+    let fills_secret = is_code || (has_placeholder && !secrets.is_empty());
     if fills_secret {
         let document = cx.tree.in_document(key.doc);
+        tokio::time::sleep(secrets.delay_for(&typing.text)).await;
         typing.text = secrets.fill(&typing.text, &document.own_origin().await?)?;
         // A field that cuts or reformats the value would otherwise show it in a form that is not masked.
         document.keep_secret(key.node).await?;
@@ -54,7 +96,7 @@ pub async fn type_text(
     if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
         typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
     }
-    if field.secret && !fills_secret {
+    if field.secret && (is_code || !fills_secret) {
         cx.tree.tab().note_password(&typing.text);
     }
     let mut action = cx.begin(Deed::Nothing).on(&element);
@@ -86,6 +128,8 @@ pub async fn type_text(
     action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
     if submitted {
         typist.submit().await?;
+        // A search may answer the text only after a pause, and Enter not at all.
+        action.expected = Expected::ChangeBesideField;
     } else if (field.commits_on_blur || typing.commits) && reading.as_ref().is_some_and(is_fit) {
         typist.commit().await?;
     } else if field.suggests && !field.secret && !typing.text.is_empty() {

@@ -7,6 +7,7 @@ use tokio::time::{Instant, sleep};
 use super::Typing;
 use super::judge::TextGoal;
 use crate::browser::act::keys::{self, chord_inputs};
+use crate::browser::act::press::send_chord;
 use crate::browser::outcome::Baseline;
 use crate::browser::page::field::{Field, FieldKind, FieldReading, FirstKeyProbe};
 use crate::browser::page::{FrameHelper, TreeCache};
@@ -243,7 +244,9 @@ impl Typist<'_> {
         let first = match kind {
             _ if text.is_empty() => Some(start.clone()),
             _ if typing.slowly => self.key_by_key(text, start.clone()).await?,
-            FieldKind::Line => self.one_line(text, start.clone(), wanted, overwrites).await?,
+            FieldKind::Line if !typing.at_once => {
+                self.one_line(text, start.clone(), wanted, overwrites).await?
+            }
             FieldKind::Conduit if text.contains('\n') && self.paste(text).await? => self.read(false).await?,
             _ => self.at_once(text).await?,
         };
@@ -317,6 +320,6 @@ impl Typist<'_> {
         if self.field.scripted {
             return self.tree.tab().unless_leaving(self.document().enter_by_script()).await.map(drop);
         }
-        self.input(&chord_inputs("Enter")?).await
+        send_chord(self.tree, &chord_inputs("Enter")?).await
     }
 }

@@ -126,3 +126,28 @@ mod tests {
         }
     }
 }
+
+#[cfg(test)]
+mod fuzz {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::content::fuzzing::{damaged_text, seeded};
+
+    const HINTS: &[&str] = &["year", "month", "day", "hour", "minute", "am/pm"];
+    const SAMPLES: &[&str] = &["2030-12-31T18:05", "7:30 pm", "12/31/2030", "7305"];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn each_segment_gets_one_value_or_the_text_is_refused(
+            hints in prop::collection::vec(prop::sample::select(HINTS), 1..8),
+            text in damaged_text(SAMPLES),
+        ) {
+            let segments: Vec<_> =
+                hints.into_iter().map(|hint| Segment { hint: hint.into(), ..Segment::default() }).collect();
+            prop_assert!(values_for(&segments, &text).is_none_or(|values| values.len() == segments.len()));
+        }
+    }
+}

@@ -3,6 +3,7 @@
 import { lastActivity } from "./activity.js";
 import { handleOf, pointOnWords, visibleTwin } from "./aim.js";
 import { movedBy } from "./animations.js";
+import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
 import { CONTROL, controlOf, isDisabled, labelsOf } from "./controls.js";
 import { closest, elementAt, elementOf, holds, lineage } from "./dom.js";
@@ -65,6 +66,7 @@ function partToAimAt(node, purpose) {
   if (element.matches("[role=option]")) return visibleTwin(element) ?? node;
   const list = purpose === "press" ? listLabelledBy(element) : null;
   if (list) return openerOf(list);
+  if (purpose === "press" && !closest(element, "label[for]")) return widgetBeside(element) ?? node;
   return (purpose === "grab" ? handleOf(element) : null) ?? node;
 }
 

@@ -3,10 +3,10 @@
 import { middleOf } from "./clipping.js";
 import { CONTROL } from "./controls.js";
 import { descendants, elementAt, holds, lineage, parentOf } from "./dom.js";
+import { isMarkedClickable } from "./known_elements.js";
 import { rangeOver, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 import { isPerceivable } from "./visibility.js";
-import { isMarkedClickable } from "./walk.js";
 
 /** In something taller than this, words are a caption and not the place to press. */
 const AREA_HEIGHT = 200;

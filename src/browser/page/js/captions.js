@@ -2,10 +2,17 @@
 
 import { CONTROL } from "./controls.js";
 import { closest, descendants, holds, lineage } from "./dom.js";
+import { isDrawnSwitch } from "./drawn_state.js";
+import { listensForClicks } from "./listeners.js";
+import { textsUnder } from "./shown.js";
+import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
 
 /** Around a caption, anything of more elements is a part of the page and not one field. */
 const FIELD_ELEMENTS = 80;
+const CAPTION_CHARS = 60;
+const TICK = "[type=checkbox],[type=radio]";
+const LABEL = "label,legend,[class*=label i]";
 
 /** @param {Element} element */
 export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
@@ -35,10 +42,120 @@ export function controlBeside(element) {
     return null;
   for (const around of lineage(element).slice(1, 4)) {
     if (around.getElementsByTagName("*").item(FIELD_ELEMENTS)) break;
-    const isThere = (/** @type {Element} */ one) =>
-      isShown(one) || one.matches("[type=checkbox],[type=radio]");
+    const isThere = (/** @type {Element} */ one) => isShown(one) || one.matches(TICK);
     const [first, ...others] = [...descendants(around)].filter((one) => one.matches(CONTROL) && isThere(one));
     if (first) return others.every((other) => holds(first, other)) ? first : null;
   }
   return null;
+}
+
+/** @param {Element} element */
+const takesClicks = (element) =>
+  element.matches(CONTROL) || listensForClicks(element) || getComputedStyle(element).cursor === "pointer";
+
+/** The outermost things to click under `root`, two at the most. @param {Element} root */
+function firstWidgets(root) {
+  /** @type {Element[]} */
+  const found = [];
+  const todo = [...root.children];
+  for (let next = todo.pop(); next && found.length < 2; next = todo.pop()) {
+    if (!isShown(next)) continue;
+    if (takesClicks(next)) found.push(next);
+    else todo.push(...next.children);
+  }
+  return found;
+}
+
+/** The one switch or drop-down that the page has drawn beside these words. @param {Element} element */
+export function widgetBeside(element) {
+  if (takesClicks(element) || !element.textContent?.trim() || firstWidgets(element).length) return null;
+  const isDrawnList = (/** @type {Element} */ one) =>
+    !one.matches("input,select,a") &&
+    [one, one.parentElement].some((part) =>
+      /dropdown|select|picker/i.test(part?.getAttribute("class") ?? ""),
+    );
+  for (const around of lineage(element).slice(1, 4)) {
+    if (takesClicks(around)) break;
+    const [first, another] = firstWidgets(around);
+    // Among several fields side by side, a label speaks of the next one.
+    const next = another && around === element.parentElement ? element.nextElementSibling : null;
+    const only = next ? (takesClicks(next) ? next : firstWidgets(next)[0]) : another ? null : first;
+    if (first) return only && (isDrawnSwitch(only) || isDrawnList(only)) ? only : null;
+  }
+  return null;
+}
+
+/** The field that follows a label which is tied to none. @param {Element} element @param {string} editable A selector. */
+export function fieldAfter(element, editable) {
+  if (takesClicks(element) && !element.matches("label")) return null;
+  const isField = (/** @type {Element} */ one) => one.matches(editable) && !one.matches(TICK) && isShown(one);
+  for (const caption of lineage(element).slice(0, 3)) {
+    if (caption.querySelector(CONTROL) || squeeze(caption.textContent).length > 3 * CAPTION_CHARS) break;
+    const next = caption.nextElementSibling;
+    const [only, another] = next ? [next, ...descendants(next)].filter(isField) : [];
+    if (only) return another ? null : only;
+  }
+  const beside = element.matches(LABEL) ? controlBeside(element) : null;
+  return beside && isField(beside) ? beside : null;
+}
+
+/** The words right before a control, or after a tick box. @param {Element} control @param {boolean} after */
+function textBeside(control, after) {
+  const step = (/** @type {Node} */ node) => (after ? node.nextSibling : node.previousSibling);
+  const isControl = (/** @type {Node | null} */ node) =>
+    node instanceof Element && (node.matches(`${CONTROL},script,style`) || node.querySelector(CONTROL));
+  let beside = step(control);
+  while (beside && !beside.textContent?.trim() && !isControl(beside)) beside = step(beside);
+  return beside && !isControl(beside) && !(beside instanceof Comment)
+    ? ([...textsUnder(beside)].at(0) ?? null)
+    : null;
+}
+
+/** The header of the column that a control stands in. @param {Element} control */
+function columnHeader(control) {
+  const cell = control.closest("td");
+  const head = cell?.closest("table")?.rows[0];
+  const isPlain = cell && head?.cells.length === cell.parentElement?.childElementCount;
+  return isPlain && head?.cells[cell.cellIndex]?.localName === "th" ? head.cells[cell.cellIndex] : null;
+}
+
+/**
+ * The words that a person would take for the label of a nameless control, and the element that holds both.
+ * @param {Element} control @param {boolean} needsLabel Only words that are marked up as a label will do.
+ */
+export function captionOf(control, needsLabel) {
+  const isTick = control.matches(`${TICK},label`) || isDrawnSwitch(control);
+  const caption = (/** @type {Node | null | undefined} */ words, /** @type {Element | null} */ around) => {
+    const name = squeeze(words?.textContent);
+    const counts =
+      /\p{L}/u.test(name) && name.length <= CAPTION_CHARS && (!needsLabel || closest(words ?? null, LABEL));
+    return counts ? { name, around } : null;
+  };
+  const whole = control.closest("label") ?? control;
+  let inner = whole;
+  for (const around of lineage(whole).slice(1, 5)) {
+    // A box in a row that can be clicked is not what the row's words are the name of.
+    if (
+      around.matches("tr,[role=row],body") ||
+      (!around.matches("label") && takesClicks(around) && around.textContent?.trim())
+    )
+      break;
+    const isAlone = firstWidgets(around).every((one) => holds(one, whole) || holds(whole, one));
+    const isSmall = !around.getElementsByTagName("*").item(FIELD_ELEMENTS);
+    const after = isTick && (isAlone || control.matches(TICK)) ? textBeside(inner, true) : null;
+    const words = isAlone && isSmall ? textsUnder(around, (one) => one === whole).next().value : null;
+    // What follows a field is its unit or a hint.
+    const first =
+      words && (isTick || words.compareDocumentPosition(whole) & Node.DOCUMENT_POSITION_FOLLOWING)
+        ? words
+        : null;
+    const found = caption(
+      isTick ? (after ?? first ?? textBeside(inner, false)) : (textBeside(inner, false) ?? first),
+      around,
+    );
+    if (found) return found;
+    if (!isAlone || !isSmall) break;
+    inner = around;
+  }
+  return isTick || needsLabel ? null : caption(columnHeader(control), null);
 }

@@ -55,6 +55,7 @@ export function collectChanges({ after, anew, thorough, arming }) {
     root: document,
     scripted: document.querySelector("script") !== null,
     title: document.title,
+    isPdf: document.contentType === "application/pdf",
     elements: walkedCount(),
     damage: parts && parts.changed.length + parts.touched.length <= 500 ? parts : null,
     ...found,

@@ -19,6 +19,16 @@ function dependants(nodes) {
   return found;
 }
 
+/** Counts no further than it must, since the element may hold the whole page. @param {Element} element @param {number} most */
+function holdsAtMost(element, most) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) if (--most < 0) return false;
+  return true;
+}
+
+/** @param {Element} element */
+const isRowSized = (element) => holdsAtMost(element, 40);
+
 /** @param {Node} node */
 const isInline = (node) => node instanceof Element && flowsInline(getComputedStyle(node));
 
@@ -51,7 +61,7 @@ export function damage(changes) {
   const changed = [...changes.changed].filter((node) => live(node) && outermost(node));
   // A class can change the text that a style sheet puts before or after something.
   const stale = [...changes.restyled].filter(
-    (element) => live(element) && outermost(element) && element.querySelectorAll("*").length <= 4,
+    (element) => live(element) && outermost(element) && holdsAtMost(element, 4),
   );
   /** @type {Set<Node>} */
   const touched = new Set([...changes.touched].filter((node) => live(node) && outermost(node)));
@@ -64,9 +74,7 @@ export function damage(changes) {
     touched.delete(documentElement);
   dependants(new Set([...touched, ...changed])).forEach((element) => touched.add(element));
   const rows = new Set(
-    changed
-      .map((node) => closest(node, "tr,li,[role=row]"))
-      .filter((row) => row && row.querySelectorAll("*").length <= 40),
+    changed.map((node) => closest(node, "tr,li,[role=row]")).filter((row) => row && isRowSized(row)),
   );
   const size = changed.reduce(
     (sum, node) => sum + 1 + (node instanceof Element ? node.querySelectorAll("*").length : 0),
@@ -86,6 +94,6 @@ export function damage(changes) {
 /** What to read to know a node and its row. @param {{node: Node | null}} options */
 export function surroundings({ node }) {
   const chain = node?.isConnected ? lineage(node) : [];
-  const small = chain.filter((element) => element.querySelectorAll("*").length <= 40);
-  return { subtree: small.at(-1) ?? chain[0] ?? null, chain };
+  const large = chain.findIndex((element) => !isRowSized(element));
+  return { subtree: (large < 0 ? chain.at(-1) : chain[Math.max(large - 1, 0)]) ?? null, chain };
 }

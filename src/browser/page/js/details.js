@@ -2,23 +2,26 @@
 
 import { isOutOfView } from "./clipping.js";
 import { isEditingHost, labelsOf } from "./controls.js";
-import { closest } from "./dom.js";
-import { drawnLines, drawsPart, isConduit } from "./drawn_editor.js";
+import { drawsPart, hiddenLines } from "./drawn_editor.js";
 import { hasLayout } from "./layout.js";
 import { listReplacedBy, widgetFor } from "./list_control.js";
 import { blocksUnder } from "./shown.js";
 import { rangeValue } from "./states.js";
-import { isShown } from "./visibility.js";
 
 /** The elements that may have details. */
 const DETAILED =
   "textarea,select,[contenteditable],[role=slider],[role=spinbutton],[aria-valuetext],[aria-rowindex],[aria-rowcount],[aria-sort]";
 
-/** The lines that an editor draws and hides from screen readers. @param {Element} element */
-export const hiddenLines = (element) =>
-  element instanceof HTMLTextAreaElement && isShown(element) && isConduit(element)
-    ? drawnLines(element, (text) => closest(text, "[aria-hidden=true]") !== null)
-    : [];
+/** The tooltip of a control that shows only a symbol, a number or the glyph of an icon font. @param {Element} element */
+export function symbolTitle(element) {
+  const title = element.getAttribute("title") ?? element.getAttribute("data-tooltip");
+  const text = title && !element.hasAttribute("aria-label") && element.textContent?.trim();
+  if (!text) return "";
+  const glyph = element
+    .querySelector("[class*=material-icons],[class*=material-symbols]")
+    ?.textContent?.trim();
+  return !/\p{L}{3}/u.test(text) || text === glyph ? title.slice(0, 80) : "";
+}
 
 /** @param {Element} element @returns {Record<string, unknown>} */
 function factsOf(element) {

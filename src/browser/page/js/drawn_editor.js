@@ -2,10 +2,10 @@
 
 import { clippersOf, overlap } from "./clipping.js";
 import { CONTROL, hasValue, isEditingHost } from "./controls.js";
-import { lineage } from "./dom.js";
+import { closest, lineage } from "./dom.js";
 import { hasLayout } from "./layout.js";
 import { rangeOver, textsUnder } from "./shown.js";
-import { isPerceivable } from "./visibility.js";
+import { isPerceivable, isShown } from "./visibility.js";
 
 /** What floats over an editor's text, and is no part of it. */
 const POPUP = "[role=listbox],[role=tooltip],[role=dialog],[role=alert],[role=status],[aria-live]";
@@ -113,3 +113,9 @@ export function drawsPart(field) {
   );
   return withText.length > 0 && drawn < box.height / 2;
 }
+
+/** The lines that an editor draws and hides from screen readers. @param {Element} element */
+export const hiddenLines = (element) =>
+  element instanceof HTMLTextAreaElement && isShown(element) && isConduit(element)
+    ? drawnLines(element, (text) => closest(text, "[aria-hidden=true]") !== null)
+    : [];

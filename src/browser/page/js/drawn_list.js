@@ -2,13 +2,14 @@
 
 import { hasValue } from "./controls.js";
 import { closest, descendants, focused, holds, lineage } from "./dom.js";
+import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
+import { nextFrame } from "./lazy_content.js";
 import { OPENER, controlledBy, faceOf, listControlOf, nativeListBehind, openerOf } from "./list_control.js";
 import { describeOptions, markedOptions, plainOptions } from "./list_options.js";
 import { blocksUnder, hidesContent, shownUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
-import { isSecret } from "./walk.js";
 
 /**
  * @typedef {object} Choosing
@@ -175,7 +176,7 @@ export async function scrollChoices({ toTop }) {
   const moved = Math.abs(list.scrollTop - before) >= 1;
   // The page hears of it in the next frame, and has drawn by the one after. A hidden tab has no frames.
   for (let frames = moved ? 2 : 0; frames > 0; frames--) {
-    await new Promise((drawn) => void (requestAnimationFrame(drawn), setTimeout(drawn, 100)));
+    await nextFrame();
   }
   return moved;
 }

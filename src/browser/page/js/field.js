@@ -1,12 +1,13 @@
 // Which field a target stands for, what kind it is, and what it holds.
 
+import { fieldAfter } from "./captions.js";
 import { controlOf, hasValue, isEditingHost } from "./controls.js";
 import { closest, descendants, elementOf, lineage } from "./dom.js";
 import { drawnLines, isConduit } from "./drawn_editor.js";
+import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { valueControlOf } from "./value_controls.js";
 import { isShown } from "./visibility.js";
-import { isSecret } from "./walk.js";
 
 /** Their keys depend on the locale, so the value is set instead. */
 const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color"]);
@@ -28,7 +29,8 @@ function fieldOf(node) {
   const [only, another] = enabled.length ? enabled : inside;
   return only && !another
     ? only
-    : closest(element, "[role=textbox],:is(canvas,[role=application])[tabindex]");
+    : (closest(element, "[role=textbox],:is(canvas,[role=application])[tabindex]") ??
+        (only ? null : fieldAfter(element, EDITABLE)));
 }
 
 /** @param {Element} field */

@@ -1,9 +1,9 @@
 // Looks for words in what is shown.
 
 import { allRoots } from "./dom.js";
+import { isSecret } from "./known_elements.js";
 import { squeeze } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
-import { isSecret } from "./walk.js";
 
 /** Whether the words are on show, in any case. @param {{text: string}} options */
 export function showsText({ text }) {

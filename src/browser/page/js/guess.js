@@ -1,7 +1,8 @@
 // Names for icons that have none.
 
-import { CONTROL } from "./controls.js";
+import { captionOf } from "./captions.js";
 import { descendants } from "./dom.js";
+import { isDrawnSwitch } from "./drawn_state.js";
 import { setOf, squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
 
@@ -12,7 +13,7 @@ const FILLER = setOf(
   "material outlined outline filled svg img image png jpg gif webp ui js lucide feather root wrapper",
   "container inner primary secondary default small large flex inline block items center justify cursor",
   "pointer rounded full text bg hover focus absolute relative static assets is has mui css sc jsx ng v",
-  "pull left right float",
+  "pull left right float active selected checked on off",
 );
 
 /** @param {string | null | undefined} text */
@@ -45,38 +46,40 @@ function hintsOf(element) {
   return [fileOf(sprite), fileOf(picture), ...named].map(wordsOf).filter((words) => words.length);
 }
 
-/** @param {Element} element */
-export function guessName(element) {
+/** The colour that the page gives this one element, as a swatch has. @param {Element} element */
+function swatchColour(element) {
+  const set =
+    element instanceof HTMLElement && !element.firstElementChild ? element.style.backgroundColor : "";
+  const channels = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(set)?.slice(1);
+  return channels ? [`#${channels.map((one) => Number(one).toString(16).padStart(2, "0")).join("")}`] : [];
+}
+
+/** @param {Element} element @returns {{name: string, around?: Element | null}} */
+function nameAndSource(element) {
   const family = [element, ...[...descendants(element)].slice(0, 6)];
   const told = family.map(
     (one) => one.getAttribute("title") ?? one.getAttribute("aria-label") ?? one.getAttribute("data-tooltip"),
   );
-  const said =
-    told.find(Boolean) ??
-    (element.matches("input,select,textarea,[contenteditable]") ? textBefore(element) : ownWords(element));
-  if (/[\p{L}\p{N}]/u.test(said ?? "")) return squeeze(said).slice(0, 60);
+  const isTickLabel =
+    element instanceof HTMLLabelElement && element.control?.matches("[type=checkbox],[type=radio]");
+  const isField =
+    element.matches("input,select,textarea,[contenteditable]") || isTickLabel || isDrawnSwitch(element);
+  const said = told.find(Boolean) ?? (isField ? "" : ownWords(element));
+  if (/[\p{L}\p{N}]/u.test(said ?? "")) return { name: squeeze(said).slice(0, 60) };
   const hints = family.flatMap(hintsOf);
-  const words =
-    hints.find((hint) => ACTION_WORDS.test(hint.join(" "))) ??
-    hints[0] ??
-    wordsOf(fileOf(element.getAttribute("href")));
-  return [...new Set(words)].slice(0, 3).join(" ");
+  const action = hints.find((hint) => ACTION_WORDS.test(hint.join(" ")));
+  // The words beside an icon say what it works on, and its class what it does.
+  const caption = isField || !action ? captionOf(element, !isField) : null;
+  const words = action ?? hints[0] ?? wordsOf(fileOf(element.getAttribute("href")));
+  return caption ?? { name: [...[...new Set(words)].slice(0, 3), ...swatchColour(element)].join(" ") };
 }
+
+/** @param {Element} element */
+export const guessName = (element) => nameAndSource(element).name;
 
 /** What it shows, and only failing that what it hides, such as a closed menu. @param {Element} element */
 const ownWords = (element) =>
   (element instanceof HTMLElement && element.innerText.trim()) || element.textContent;
-
-/** A label that is not tied to its field. @param {Element} field */
-function textBefore(field) {
-  let before = field.previousSibling;
-  while (before && !before.textContent?.trim() && !(before instanceof Element && before.matches(CONTROL)))
-    before = before.previousSibling;
-  const text = squeeze(before?.textContent);
-  return text.length <= 40 && !(before instanceof Element && before.matches(`${CONTROL},script,style`))
-    ? text
-    : "";
-}
 
 /** A wordless icon inside something clickable, named like a thing to do. @param {Element} element */
 export function isActionIcon(element) {
@@ -93,10 +96,11 @@ export function guess({ nodes }) {
   return nodes.map((node) => {
     if (!(node instanceof Element)) return { name: "", useless: true };
     const { width, height } = node.getBoundingClientRect();
-    const name = guessName(node);
+    const { name, around } = nameAndSource(node);
     const resizes = getComputedStyle(node).cursor.endsWith("resize") || /\bresizer?\b/.test(name);
     return {
       name,
+      around,
       action: ACTION_WORDS.test(name.toLowerCase()),
       useless: width < 2 || height < 2 || resizes || !isShown(node),
     };

@@ -1,11 +1,14 @@
 // The one function that jmcp calls. Arguments and results are JSON, with nodes as node_ids.js writes them.
 
 import { checkActionability, checkWithoutScrolling } from "./actionability.js";
+import { auditDocument } from "./audit_document.js";
+import { auditLayout } from "./audit_layout.js";
 import { collectChanges } from "./collect_changes.js";
+import { contentStart } from "./content_start.js";
 import { surroundings } from "./damage.js";
 import { describeDocument } from "./document_facts.js";
 import { adoptRoots } from "./dom.js";
-import { clearSelection, dropPoint, followOrder, readOrder, slotPoint } from "./dragging.js";
+import { clearSelection, dropPoint, followOrder, readOrder, slotPoint, wasDropped } from "./dragging.js";
 import { beginChoosing, blurFocused, noteClosedPage, readChoices, scrollChoices } from "./drawn_list.js";
 import { acceptsFileDrag, addFileCarrier, dropByScript, watchFileDrag } from "./file_drop.js";
 import { asksForFolder, fileInput, takeClickedFileInput } from "./file_input.js";
@@ -14,14 +17,20 @@ import { showsText } from "./find_text.js";
 import { checkThroughFrame, mapFromFrame } from "./frames.js";
 import { guess } from "./guess.js";
 import { corners, elementsAt } from "./hit_test.js";
+import { keepSecret } from "./known_elements.js";
 import { setHasLayout } from "./layout.js";
 import { missingContent, passOverPage } from "./lazy_content.js";
 import { links } from "./links.js";
-import { noteListeners, visibleListeners } from "./listeners.js";
+import { noteListeners } from "./listeners.js";
+import { nameBearers } from "./name_search.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
 import { finishScroll, scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
 import { choose, describeList } from "./select.js";
+import { nextRows, openRows } from "./extraction.js";
+import { beginFile, extendFile, giveFiles, makeFileProbe, probeHolds } from "./file_transfer.js";
+import { fetchFile } from "./fetching.js";
+import { areDimmed } from "./modal.js";
 import { querySelector } from "./selector.js";
 import { serialize } from "./serialize.js";
 import { knowsTimeZone, ownOrigin, useStorage, windowSize } from "./settings.js";
@@ -31,6 +40,7 @@ import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synt
 import { findText, selectText } from "./text_selection.js";
 import { readTree } from "./tree.js";
 import { isTicked } from "./ticks.js";
+import { keepTypedSecret } from "./typed_fields.js";
 import { commitField, enterField, readField, readFieldOnceDrawn } from "./typing.js";
 import {
   enterSegment,
@@ -40,13 +50,20 @@ import {
   readStars,
   releaseRange,
 } from "./value_controls.js";
-import { keepSecret } from "./walk.js";
+import { visibleListeners } from "./visible_listeners.js";
+import { vitals } from "./vitals.js";
 
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
   collectChanges,
   adoptRoots,
   surroundings,
+  nameBearers,
+  contentStart,
+  areDimmed,
+  openRows,
+  nextRows,
+  fetchFile,
   guess,
   pulse: pollActivity,
   readTree,
@@ -57,6 +74,10 @@ const METHODS = {
   knowsTimeZone,
   ownOrigin,
   keepSecret,
+  keepTypedSecret,
+  auditLayout,
+  auditDocument,
+  vitals,
   checkActionability,
   glance: checkWithoutScrolling,
   lift: checkThroughFrame,
@@ -69,6 +90,7 @@ const METHODS = {
   slotPoint,
   followOrder,
   readOrder,
+  wasDropped,
   clearSelection,
   findText,
   selectText,
@@ -96,6 +118,11 @@ const METHODS = {
   asksForFolder,
   watchFileDrag,
   acceptsFileDrag,
+  makeFileProbe,
+  probeHolds,
+  beginFile,
+  extendFile,
+  giveFiles,
   addFileCarrier,
   dropByScript,
   pointByScript,

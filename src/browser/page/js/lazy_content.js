@@ -2,7 +2,8 @@
 
 import { scrollingAreas } from "./walk.js";
 
-const nextFrame = () => new Promise((drawn) => void (requestAnimationFrame(drawn), setTimeout(drawn, 100)));
+export const nextFrame = () =>
+  new Promise((drawn) => void (requestAnimationFrame(drawn), setTimeout(drawn, 100)));
 
 /** Passes once over the page, so that what waits to be seen starts loading. @param {{most: number}} options */
 export async function passOverPage({ most }) {

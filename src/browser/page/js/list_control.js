@@ -1,6 +1,6 @@
 // Which list widget a target stands for, and the parts of it that show while it is closed.
 
-import { labelledBy, referrers, rootOf } from "./captions.js";
+import { labelledBy, referrers, rootOf, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
 import { closest, descendants, elementOf, holds, lineage, parentOf } from "./dom.js";
 import { hasLayout } from "./layout.js";
@@ -86,6 +86,7 @@ export function listControlOf(node) {
     onlyListIn(element) ??
     closest(element, LIST) ??
     (isCaption || own.matches("label") ? near.slice(1).map(onlyListIn).find(Boolean) : null) ??
+    widgetBeside(element) ??
     own;
   // An open list often has the name of the control that opened it.
   const opener = ["aria-controls", "aria-owns"].flatMap((name) => referrers(found, name));

@@ -7,15 +7,19 @@ import { holdLayoutOfTextFile } from "./long_text.js";
 import { observeOnceParsed } from "./mutations.js";
 import { watchPresses } from "./press_guard.js";
 import { watchInput } from "./settling.js";
+import { watchTypedFields } from "./typed_fields.js";
 import { watchKeys } from "./typing.js";
 import { watchUnseenChanges } from "./unseen_changes.js";
 import { watchSubmissions } from "./validation.js";
+import { watchInteractions } from "./vitals.js";
 
 holdLayoutOfTextFile();
 observeOnceParsed();
 // The guards stop events, so those that only watch come first.
 watchInput();
 watchSubmissions();
+watchTypedFields();
+watchInteractions();
 watchScrolling();
 watchUnseenChanges();
 watchPresses();

@@ -5,6 +5,9 @@ import { lineage } from "./dom.js";
 import { isActionIcon } from "./guess.js";
 import { isShown } from "./visibility.js";
 
+/** What marks an element for a listener further up, or is its own. */
+const DELEGATED = "[data-action],[data-route],[data-href],[onclick]";
+
 /** @typedef {Record<string, unknown>} Mark */
 /**
  * What an element's ancestors are.
@@ -31,13 +34,29 @@ export function markOf(element, style, around, found) {
   if (element.getAttribute("draggable") === "true" || grabbed)
     return { draggable: true, ...placeOf(element, style) };
   if (around.control) return null;
-  const own = (found.pointer && !around.pointer) || (around.clickable && isActionIcon(element));
-  if (own && !element.matches(CONTROL)) return { clickable: true, ...placeOf(element, style) };
+  // The drawn face of a box is that box.
+  if (
+    found.pointer &&
+    element.closest("label")?.control?.matches("[type=checkbox],[type=radio]") &&
+    !element.textContent?.trim()
+  )
+    return null;
+  const isPart = around.clickable && (takesItsOwnClick(element) || isActionIcon(element));
+  if (((found.pointer && !around.pointer) || isPart) && !element.matches(CONTROL)) {
+    return { clickable: true, cursorOnly: !element.matches(DELEGATED), ...placeOf(element, style) };
+  }
   const besideText = element.previousSibling instanceof Text || element.nextSibling instanceof Text;
   if (!besideText) return null;
   const inTree =
     element.matches("[id],[title],[lang],[aria-live],[tabindex]") || style.display === "inline-block";
   return inTree && style.display.startsWith("inline") && !element.matches(CONTROL) ? { inline: true } : null;
+}
+
+/** Whether a part of something clickable is an icon with a job of its own, or does the job of the whole. @param {Element} part */
+function takesItsOwnClick(part) {
+  if (!part.matches(DELEGATED)) return false;
+  const text = part.textContent?.trim() ?? "";
+  return !/[\p{L}\p{N}]/u.test(text) || (text.length > 2 && !part.parentElement?.closest(DELEGATED));
 }
 
 /**

@@ -3,6 +3,7 @@
 import { noteActivity } from "./activity.js";
 import { countChange } from "./change_count.js";
 import { addRoot, elementOf, ownNode } from "./dom.js";
+import { wasWalked } from "./known_elements.js";
 import { noteCandidate } from "./notices.js";
 import {
   isIncomplete,
@@ -17,7 +18,6 @@ import { noteRemoval } from "./redrawn.js";
 import { noteTick } from "./tickers.js";
 import { noteDrawing } from "./unseen_changes.js";
 import { noteInvalid } from "./validation.js";
-import { wasWalked } from "./walk.js";
 
 /** Attributes that change what everything under the element is. */
 const INHERITED = new Set(["aria-hidden", "aria-disabled", "inert", "disabled", "role", "contenteditable"]);

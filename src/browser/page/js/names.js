@@ -2,12 +2,12 @@
 
 import { hasValue, labelsOf } from "./controls.js";
 import { childrenOf } from "./dom.js";
+import { isSecret } from "./known_elements.js";
 import { drawnText, generatedText } from "./rendered_text.js";
 import { roleOf } from "./roles.js";
 import { shownValue } from "./states.js";
 import { setOf } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
-import { isSecret } from "./walk.js";
 
 const NAMED_BY_CONTENT = setOf(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option",

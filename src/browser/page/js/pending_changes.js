@@ -48,6 +48,11 @@ export const isTouched = (node) => pending.touched.has(node);
 /** @param {Element} element */
 export const isRestyled = (element) => pending.restyled.has(element);
 
+/** @param {Node} node */
+export const isChanged = (node) => pending.changed.has(node);
+
+export const changedNodes = () => [...pending.changed, ...pending.touched, ...pending.restyled];
+
 export const isIncomplete = () => pending.incomplete;
 
 export const hasChanges = () => pending.touched.size + pending.changed.size > 0;

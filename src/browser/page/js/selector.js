@@ -6,9 +6,9 @@ import { isShown } from "./visibility.js";
 
 /**
  * The matches of a CSS selector in the document and its shadow roots. Null if it is no selector.
- * @param {{selector: string}} options
+ * @param {{selector: string, most: number}} options
  */
-export function querySelector({ selector }) {
+export function querySelector({ selector, most }) {
   try {
     document.createDocumentFragment().querySelector(selector);
   } catch {
@@ -19,7 +19,7 @@ export function querySelector({ selector }) {
   if (!all.length && live.length > 1) all = acrossHosts(selector);
   const shown = all.filter((element) => isShown(element) || labelsOf(element).some(isShown));
   const found = shown.length ? shown : all;
-  return { nodes: found.slice(0, 8), total: found.length, shown: shown.length > 0 };
+  return { nodes: found.slice(0, most), total: found.length, shown: shown.length > 0 };
 }
 
 /** `host inner`, where `inner` lies in a shadow root under `host`. @param {string} selector */

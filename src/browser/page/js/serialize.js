@@ -84,6 +84,8 @@ function tableOf(rows, depth) {
 
 /** What is shown, as HTML. A frame stands in it as its element. @param {{node: Node | null}} options */
 export function serialize({ node }) {
+  // The browser's own words in a frame that failed are not the page's.
+  if (location.protocol === "chrome-error:" && window !== top) return [""];
   /** @type {(string | Element)[]} */
   const parts = [];
   let html = "";

@@ -7,11 +7,35 @@ import { CONTROL } from "./controls.js";
 import { flushMutations } from "./mutations.js";
 import { isGliding } from "./unseen_changes.js";
 
+/** Libraries open a popup in steps, with up to so many frames between two of them. */
+const FOLLOWED_FRAMES = 3;
+
 /** Animations that were running before the action. @type {Set<Animation>} */
 let earlierAnimations = new Set();
 /** The count of changes as the first frame after the last input began. @type {number | null} */
 let countAtFrame = null;
 let frameRequest = 0;
+let framesToFollow = 0;
+/** The id of the last frame request made here. The page's requests take theirs from the same counter. */
+let lastRequest = 0;
+let pageAskedForFrame = false;
+
+/** @param {FrameRequestCallback} callback */
+function requestFrame(callback) {
+  const id = requestAnimationFrame(callback);
+  pageAskedForFrame ||= id > lastRequest + 1;
+  return (lastRequest = id);
+}
+
+/** Waits while the page goes from frame to frame after an input. */
+async function followFrames() {
+  for (; framesToFollow > 0; framesToFollow--) {
+    cancelAnimationFrame(requestFrame(() => {}));
+    if (!pageAskedForFrame) break;
+    pageAskedForFrame = false;
+    await new Promise(requestFrame);
+  }
+}
 
 function forgetFrame() {
   countAtFrame = null;
@@ -20,16 +44,20 @@ function forgetFrame() {
 
 export function resetSettling() {
   forgetFrame();
+  framesToFollow = 0;
   earlierAnimations = new Set(runningAnimations());
 }
 
 function noteInput() {
   noteActivity("input");
   forgetFrame();
-  frameRequest = requestAnimationFrame(() => {
+  frameRequest = requestFrame(() => {
     flushMutations();
     countAtFrame = changeCount();
   });
+  // What was asked for before the action's first input is no reaction to it.
+  if (framesToFollow <= 0) pageAskedForFrame = false;
+  framesToFollow = FOLLOWED_FRAMES;
 }
 
 export function watchInput() {
@@ -48,7 +76,8 @@ export async function pollActivity({ frame, sinceInput }) {
   }
   flushMutations();
   const before = changeCount();
-  if (frame && !(sinceInput && countAtFrame === before)) await new Promise(requestAnimationFrame);
+  if (frame && !(sinceInput && countAtFrame === before)) await new Promise(requestFrame);
+  if (frame) await followFrames();
   flushMutations();
   // A ripple has nothing to read in it. Neither has a backdrop, but a dialog follows it.
   const matters = (/** @type {Element | null} */ element) =>

@@ -3,10 +3,10 @@
 import { hasValue } from "./controls.js";
 import { elementOf, focused, lineage } from "./dom.js";
 import { isConduit, surfaceOf } from "./drawn_editor.js";
+import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
-import { isSecret } from "./walk.js";
 
 export function selectedText() {
   const field = focused();

@@ -1,8 +1,9 @@
 // Whether a target is checked or pressed.
 
-import { controlBeside } from "./captions.js";
+import { controlBeside, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
 import { descendants } from "./dom.js";
+import { isDrawnSwitch, isSwitchedOn } from "./drawn_state.js";
 
 const TICKED = "[type=checkbox],[type=radio],[aria-checked]";
 
@@ -36,5 +37,7 @@ export function isTicked({ node }) {
   if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type))
     return isBoxTicked(control);
   const said = control?.ariaChecked ?? control?.ariaPressed ?? control?.ariaSelected ?? null;
-  return said === null ? null : said === "true";
+  if (said !== null || !control) return said === null ? null : said === "true";
+  const drawn = widgetBeside(control) ?? control;
+  return isDrawnSwitch(drawn) ? isSwitchedOn(drawn) : null;
 }

@@ -2,6 +2,7 @@
 
 import { CONTROL } from "./controls.js";
 import { childrenOf, elementOf, holds } from "./dom.js";
+import { isMarked } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { listensForClicks } from "./listeners.js";
 import { isLongText } from "./long_text.js";
@@ -13,7 +14,6 @@ import { roleOf } from "./roles.js";
 import { shownValue, statesOf } from "./states.js";
 import { setOf, squeeze } from "./strings.js";
 import { flowsInline, isRendered } from "./visibility.js";
-import { isMarked } from "./walk.js";
 
 /** Nothing under these is a node of its own. */
 const LEAF_ROLES = setOf("textbox searchbox date datetime clock color iframe canvas video audio");

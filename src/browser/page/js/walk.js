@@ -1,87 +1,104 @@
-// Walks the rendered elements, and remembers each as it was found.
+// Walks the rendered elements, and finds those that differ from what the last walk found.
 
 import { isOutOfView } from "./clipping.js";
 import { CONTROL } from "./controls.js";
-import { detailsOf, hiddenLines } from "./details.js";
+import { detailsOf, symbolTitle } from "./details.js";
 import { isKnownRoot, shadowOf } from "./dom.js";
+import { drawnStates, forgetVariants } from "./drawn_state.js";
+import { addEntry, entryOf, saysClickable, stateOf } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { markOf } from "./marks.js";
-import { isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
+import { isChanged, isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
 import { isRendered, isShown } from "./visibility.js";
+import { pathsToChanges, unwatchAll, watch } from "./walk_paths.js";
 
+/** @import {Known} from "./known_elements.js" */
 /** @import {Around, Mark} from "./marks.js" */
 /**
- * @typedef {{shown: boolean, state: string, pointer: boolean, mark: string, secret: boolean, isField:
- *   boolean, confines: boolean}} Known
+ * With `whole`, every child is visited. Otherwise only those that lead to a change.
+ * @typedef {Around & {restyle: boolean, confined: boolean, whole: boolean, parent: Known | null}} Inside
  */
 
-/** In a document of more elements, measuring its controls at each walk would slow every action. */
-const MEASURED_ELEMENTS = 4000;
-const FIELDS = new Set(["input", "textarea", "select", "label"]);
+/** In a document of more elements, visiting them all and measuring its controls would slow every action. */
+const LARGE_DOCUMENT = 4000;
+const POINTERS = new Set(["pointer", "grab", "move"]);
+const SHADOW_HOSTS = new Set([
+  "div",
+  "span",
+  "section",
+  "p",
+  "article",
+  "aside",
+  "main",
+  "nav",
+  "header",
+  "footer",
+]);
 
-/** Each element as the last walk found it. @type {WeakMap<Element, Known>} */
-const known = new WeakMap();
 let elementCount = 0;
+/** Those that the last walk visited, if it left some out. @type {Element[] | null} */
+let visited = null;
 /** The elements whose style gives them a scroll bar if they need one. @type {Set<Element>} */
 const scrolling = new Set();
 
 export const scrollingAreas = () =>
   [...scrolling].filter((area) => area.scrollHeight > area.clientHeight + 1);
 
-/** How many elements the last walk visited. */
+/** About how many elements a walk of the whole document visits. */
 export const walkedCount = () => elementCount;
 
-/** @param {Element} element */
-export const wasWalked = (element) => known.has(element);
-
-/** @param {Element} element */
-export const isMarked = (element) => Boolean(known.get(element)?.mark);
-
-/** @param {Element} element */
-export const isMarkedClickable = (element) => Boolean(known.get(element)?.mark.includes("clickable"));
-
-/** @param {Element} element */
-export const isSecret = (element) => Boolean(known.get(element)?.secret);
-
-/** From now on the field is shown like a password's. @param {{node: Node | null}} options */
-export function keepSecret({ node }) {
-  const entry = node instanceof HTMLInputElement && known.get(node);
-  if (entry) entry.secret = true;
-}
+export const visitedByPartialWalk = () => visited;
 
 /** @param {Element} element */
 const asksForPassword = (element) =>
   element instanceof HTMLInputElement &&
   (element.type === "password" || /password/.test(element.autocomplete));
 
-/** What changes without a mutation. @param {Element} element */
-function stateOf(element) {
-  if (element instanceof HTMLInputElement) {
-    return `${element.checked}${element.indeterminate}${element.validity.valid}${element.value}`;
-  }
-  if (element instanceof HTMLTextAreaElement)
-    return element.validity.valid + element.value + hiddenLines(element).join();
-  if (element instanceof HTMLSelectElement)
-    return [...element.selectedOptions].map((option) => option.index).join();
-  if (element instanceof HTMLLabelElement && element.control instanceof HTMLInputElement) {
-    return String(element.control.checked);
-  }
-  return "";
-}
-
 /**
  * An element that shows something although no children can be seen may have a closed shadow root.
  * @param {Element} element
  */
-const mayHideRoot = (element) =>
-  !shadowOf(element) &&
-  (element.localName.includes("-") ||
-    (!element.firstElementChild &&
-      element.matches("div,span,section,p,article,aside,main,nav,header,footer") &&
-      !element.textContent?.trim()));
+function mayHideRoot(element) {
+  const tag = element.localName;
+  const isEmpty = SHADOW_HOSTS.has(tag) && !element.firstElementChild && !element.textContent?.trim();
+  return (isEmpty || tag.includes("-")) && !shadowOf(element);
+}
 
 /**
- * Compares every rendered element with what it was: CSS shows and hides things without any mutation.
+ * Reads a shown element's style into its entry, and gives its mark.
+ * @param {Element} element @param {Known} entry @param {Around} around
+ * @param {boolean} measures @param {boolean} mayBeClipped
+ * @returns {Mark | null}
+ */
+function readStyle(element, entry, around, measures, mayBeClipped) {
+  const style = getComputedStyle(element);
+  entry.pointer = POINTERS.has(style.cursor);
+  // It stays a secret when a "show password" button turns it into text.
+  entry.secret ||= entry.isField && asksForPassword(element);
+  entry.confines = measures && (/hidden|clip/.test(style.overflow) || /absolute|fixed/.test(style.position));
+  if (
+    element.firstElementChild &&
+    /auto|scroll/.test(style.overflowY) &&
+    element !== document.documentElement
+  )
+    scrolling.add(element);
+  const deferred = style.contentVisibility === "auto";
+  // Most elements of a large document end here, since nothing below applies to them.
+  const isBare = !(entry.isField || entry.pointer || around.clickable || measures || element.hasAttributes());
+  if (isBare && !deferred && style.display !== "inline-block") return null;
+  const kind = markOf(element, style, around, entry);
+  const isControl = element.matches(CONTROL);
+  const details = detailsOf(element, mayBeClipped || (entry.confines && isControl));
+  const acts = isControl || Boolean(kind?.clickable);
+  const drawn = drawnStates(element, style, acts, measures);
+  const title = acts && symbolTitle(element);
+  return details || drawn.length || title || deferred
+    ? { ...kind, ...details, ...(drawn.length && { drawn }), ...(title && { title }), deferred }
+    : kind;
+}
+
+/**
+ * Compares the rendered elements with what they were: CSS shows and hides things without any mutation.
  * @param {boolean} anew
  * @param {(root: ShadowRoot) => void} observe Is given each new shadow root.
  */
@@ -90,51 +107,34 @@ export function walk(anew, observe) {
   const marks = [];
   /** @type {Element[]} */
   const hosts = [];
-  /** @type {[Element, Around & {restyle: boolean, confined: boolean}][]} */
-  const todo = [];
-  const top = { pointer: false, control: false, clickable: false, restyle: anew, confined: false };
-  const measures = hasLayout() && !document.getElementsByTagName("*").item(MEASURED_ELEMENTS);
-  if (document.documentElement) todo.push([document.documentElement, top]);
-  elementCount = 0;
+  const isLarge = Boolean(document.getElementsByTagName("*").item(LARGE_DOCUMENT));
+  const measures = hasLayout() && !isLarge;
+  const paths = isLarge && !anew && elementCount > LARGE_DOCUMENT ? pathsToChanges() : null;
+  visited = paths && [];
+  if (!paths) {
+    elementCount = 0;
+    unwatchAll();
+  }
   for (const area of scrolling) if (!area.isConnected) scrolling.delete(area);
+  const top = { pointer: false, control: false, clickable: false, restyle: anew, confined: false };
+  /** @type {[Element, Inside][]} */
+  const todo = [];
+  if (document.documentElement)
+    todo.push([document.documentElement, { ...top, whole: !paths, parent: null }]);
   for (let next = todo.pop(); next; next = todo.pop()) {
     const [element, around] = next;
     const shown = isShown(element);
-    let entry = known.get(element);
-    const flipped = entry?.shown !== shown;
-    const isField = entry?.isField ?? FIELDS.has(element.localName);
+    const earlier = entryOf(element);
+    const entry = earlier ?? addEntry(element);
+    const flipped = earlier?.shown !== shown;
     const mayBeClipped =
-      measures &&
-      shown &&
-      around.confined &&
-      (element.matches(CONTROL) || Boolean(entry?.mark.includes("clickable")));
-    const state = (isField ? stateOf(element) : "") + (mayBeClipped && isOutOfView(element) ? "!" : "");
-    if (entry && !anew && (flipped || entry.state !== state)) markChanged(element);
-    if (entry?.shown && !shown) markRemoved(element);
+      measures && shown && around.confined && (element.matches(CONTROL) || saysClickable(entry));
+    const state = (entry.isField ? stateOf(element) : "") + (mayBeClipped && isOutOfView(element) ? "!" : "");
+    if (earlier && !anew && (flipped || entry.state !== state)) markChanged(element);
+    if (entry.shown && !shown) markRemoved(element);
     const restyle = around.restyle || flipped || isRestyled(element);
-    if (!entry)
-      known.set(
-        element,
-        (entry = { shown, state, pointer: false, mark: "", secret: false, isField, confines: false }),
-      );
     if (shown && (restyle || entry.state !== state || isTouched(element))) {
-      const style = getComputedStyle(element);
-      entry.pointer = /^(pointer|grab|move)$/.test(style.cursor);
-      // It stays a secret when a "show password" button turns it into text.
-      entry.secret ||= isField && asksForPassword(element);
-      entry.confines =
-        measures && (/hidden|clip/.test(style.overflow) || /absolute|fixed/.test(style.position));
-      if (
-        element.firstElementChild &&
-        element !== document.documentElement &&
-        /auto|scroll/.test(style.overflowY)
-      )
-        scrolling.add(element);
-      const kind = markOf(element, style, around, entry);
-      const isPlaced = entry.confines && element.matches(CONTROL);
-      const details = detailsOf(element, mayBeClipped || isPlaced);
-      const own = details ? { ...kind, ...details } : kind;
-      const mark = style.contentVisibility === "auto" ? { ...own, deferred: true } : own;
+      const mark = readStyle(element, entry, around, measures, mayBeClipped);
       const summary = mark ? JSON.stringify(mark, (_, value) => (value instanceof Node ? 0 : value)) : "";
       if (summary !== entry.mark || (mark && (anew || isTouched(element))))
         marks.push({ node: element, ...mark });
@@ -144,26 +144,36 @@ export function walk(anew, observe) {
       marks.push({ node: element });
       entry.mark = "";
     }
+    const wasOpen = entry.open;
     entry.shown = shown;
+    entry.open = shown || isRendered(element);
+    entry.vouched = false;
     entry.state = state;
-    elementCount++;
+    if (shown && around.parent) around.parent.vouched = true;
+    if (!paths || !earlier) elementCount++;
+    if (isLarge) watch(element, entry);
+    visited?.push(element);
     const shadow = shadowOf(element);
     const last = element.lastElementChild;
-    if ((!last && !shadow) || (!shown && !isRendered(element))) continue;
-    const inside = {
-      pointer: shown ? entry.pointer : around.pointer,
-      control: around.control || (entry.pointer && element.matches(`${CONTROL},label`)),
-      clickable: around.clickable || entry.mark.includes("clickable"),
-      restyle,
-      confined: around.confined || entry.confines,
-    };
+    if ((!last && !shadow) || !entry.open) continue;
     if (shadow && !isKnownRoot(shadow)) {
       observe(shadow);
       markChanged(element);
     }
-    for (let child = last; child; child = child.previousElementSibling) todo.push([child, inside]);
+    const inside = {
+      pointer: shown ? entry.pointer : around.pointer,
+      control: around.control || (entry.pointer && element.matches(`${CONTROL},label`)),
+      clickable: around.clickable || saysClickable(entry),
+      restyle,
+      confined: around.confined || entry.confines,
+      whole: around.whole || restyle || !wasOpen || isChanged(element),
+      parent: entry,
+    };
+    for (let child = last; child; child = child.previousElementSibling)
+      if (inside.whole || paths?.has(child)) todo.push([child, inside]);
     for (let child = shadow?.lastElementChild; child; child = child.previousElementSibling)
-      todo.push([child, inside]);
+      if (inside.whole || paths?.has(child)) todo.push([child, inside]);
   }
+  forgetVariants();
   return { marks, hosts };
 }

@@ -121,7 +121,10 @@ impl Document {
                 None => collecting.await?,
             };
             self.take_in(helper, changes, look).await?;
-            self.refresh_frames(helper, look, depth).await;
+            // The frames of a PDF are the browser's viewer.
+            if !self.summary.is_pdf {
+                self.refresh_frames(helper, look, depth).await;
+            }
             Ok(())
         }
         .boxed()
@@ -173,7 +176,7 @@ impl Document {
         Ok(())
     }
 
-    async fn refresh_frames(&mut self, helper: &PageHelper, look: Look, depth: usize) {
+    pub(super) async fn refresh_frames(&mut self, helper: &PageHelper, look: Look, depth: usize) {
         if self.outdated {
             let nodes = &self.source.nodes;
             self.frames.retain(|owner, _| nodes.contains_key(owner));

@@ -3,15 +3,17 @@
 mod document;
 mod reading;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared, join_all};
 
 pub use self::document::Document;
-use super::replies::Notice;
-use super::{FrameHelper, PageHelper, TreeSource};
+use super::replies::{ContentStart, Notice};
+use super::{FrameHelper, PageHelper, TreeSource, pdf};
 use crate::browser::tab::{PageInfo, TabState};
+use crate::content::pdf::Pdf;
 use crate::content::tree::{DocId, Key, Outline};
 use crate::engine::{Abilities, FrameId, NodeId, Point};
 use crate::error::{Error, Result};
@@ -34,6 +36,15 @@ pub enum Reach {
     Whole,
 }
 
+/// Which of the lines that a name could stand for the outline is sure to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Namesakes {
+    Unknown,
+    /// Those that have no other words.
+    Exact,
+    All,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Look {
     pub reach: Reach,
@@ -50,6 +61,10 @@ pub struct TreeCache {
     tab: Arc<TabState>,
     top: Document,
     outline: Arc<Outline>,
+    /// The text of the top document, if that is a PDF. Shared, so that a read that is given up is not begun again.
+    pdf: Option<(DocId, Shared<BoxFuture<'static, Arc<Pdf>>>)>,
+    /// The outline is of this document's PDF.
+    outlined_pdf: Option<DocId>,
 }
 
 /// A document's frame, and the frames above it with the element that holds the one below, innermost first.
@@ -74,7 +89,14 @@ impl Look {
 
 impl TreeCache {
     pub fn new(helper: PageHelper, tab: Arc<TabState>) -> Self {
-        Self { top: Document::new(helper.page().main_frame()), helper, tab, outline: Arc::default() }
+        Self {
+            top: Document::new(helper.page().main_frame()),
+            helper,
+            tab,
+            outline: Arc::default(),
+            pdf: None,
+            outlined_pdf: None,
+        }
     }
 
     pub fn helper(&self) -> &PageHelper {
@@ -180,7 +202,62 @@ impl TreeCache {
         Ok(chain)
     }
 
+    /// Reads what may bear a name, in the parts of each document that have not been read.
+    pub async fn reveal_name(&mut self, name: &str) -> Result<Namesakes> {
+        let (mut searched, mut known) = (HashSet::new(), Namesakes::All);
+        while known != Namesakes::Unknown {
+            let mut unread = self.documents().into_iter().filter(|document| !document.complete);
+            let next = unread.find(|document| searched.insert(document.id)).map(|document| document.id);
+            let Some(doc) = next else { break };
+            let depth = self.route(doc)?.owners.len();
+            let Some(document) = self.top.find_mut(doc) else { break };
+            known = known.min(match document.reveal_name(&self.helper, name).await {
+                Err(Error::Stale) => Namesakes::Unknown,
+                outcome => outcome?,
+            });
+            if document.outdated {
+                document.refresh_frames(&self.helper, Look::default(), depth).await;
+            }
+        }
+        self.rebuild().await?;
+        Ok(known)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.documents().iter().all(|document| document.complete)
+    }
+
+    /// Finds where the top document's content starts, and reads `chars` characters of it.
+    pub async fn read_content(&mut self, chars: usize) -> Result<ContentStart> {
+        let start = self.in_top().content_start(chars).await?;
+        self.top.read_from(&self.helper, &start.nodes, chars).await?;
+        self.rebuild().await?;
+        Ok(start)
+    }
+
+    /// What the tab showed at the last refresh, if that is a PDF.
+    pub fn pdf(&self) -> Option<&Arc<Pdf>> {
+        self.pdf.as_ref()?.1.peek()
+    }
+
+    async fn outline_pdf(&mut self) -> Result<()> {
+        let doc = self.top.id;
+        if self.outlined_pdf != Some(doc) {
+            let reading = || (doc, pdf::of_tab(self.helper.clone(), self.tab.clone()).boxed().shared());
+            let (_, reading) = self.pdf.get_or_insert_with(reading);
+            let pdf = reading.clone().await;
+            let build = move || Outline::build(&[(doc, &pdf.source())].into(), doc);
+            (self.outline, self.outlined_pdf) = (Arc::new(off_thread_if(true, build).await?), Some(doc));
+        }
+        self.top.mark_built();
+        Ok(())
+    }
+
     async fn rebuild(&mut self) -> Result<()> {
+        self.pdf.take_if(|(doc, _)| *doc != self.top.id);
+        if self.top.summary.is_pdf {
+            return self.outline_pdf().await;
+        }
         if !self.documents().iter().any(|document| document.outdated) {
             return Ok(());
         }

@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::{Document, Reach};
+use futures::future::try_join_all;
+
+use super::{Document, Namesakes, Reach};
 use crate::browser::page::replies::Damage;
 use crate::browser::page::{PageHelper, TreeSource};
 use crate::content::text::{EFFECT_CHARS, PAGE_CHARS};
 use crate::content::tree::{Gap, Source};
-use crate::engine::{NodeId, TreePart};
+use crate::engine::{AxNode, NodeId, TreePart};
 use crate::error::{Error, Result};
+use crate::off_thread::{MANY_LINES, off_thread_if};
 
 /// In elements. Up to here one call for the whole tree is quicker than many for its start.
 pub(super) const SMALL_DOCUMENT: usize = 1200;
@@ -19,6 +22,10 @@ const SINGLE_READ_COST: usize = 4;
 /// So few are read singly. Read as children, an omitted one brings its own along, and near the top of a page
 /// those may be thousands.
 const FEW_NODES: usize = 24;
+/// An element with so few children wraps one thing.
+const FEW_CHILDREN: usize = 4;
+/// Each is read with its row, which for more would cost what a whole read does.
+const MOST_NAME_BEARERS: usize = 40;
 
 impl Document {
     /// Without `damage`, nothing that is known can be trusted.
@@ -113,31 +120,36 @@ impl Document {
         Ok(())
     }
 
-    fn clear(&mut self) {
-        self.source.nodes.clear();
-        self.source.guesses.clear();
-        self.complete = false;
+    fn is_large(&self) -> bool {
+        self.source.nodes.len() > MANY_LINES
+    }
+
+    /// Only while changes are taken in: what a cancelled call leaves then is read anew.
+    async fn replace_nodes(&mut self, nodes: Vec<AxNode>) -> Result<()> {
+        let is_heavy = self.is_large() || nodes.len() > MANY_LINES;
+        (self.complete, self.outdated) = (false, true);
+        self.source.change(is_heavy, |source| source.replace(nodes)).await
+    }
+
+    async fn sweep(&mut self) -> Result<()> {
+        self.source.change(self.is_large(), Source::sweep).await
     }
 
     async fn read_whole(&mut self, helper: &PageHelper) -> Result<()> {
-        self.clear();
-        self.fetch(helper, TreePart::Whole).await?;
-        self.source.close_gaps();
+        self.replace_nodes(helper.tree(&self.frame, self.source.root, TreePart::Whole).await?).await?;
+        self.source.change(self.is_large(), Source::close_gaps).await?;
         self.complete = true;
         Ok(())
     }
 
     async fn read_whole_by_script(&mut self, helper: &PageHelper) -> Result<()> {
-        self.clear();
-        self.outdated = true;
-        let nodes = helper.script_tree(&self.frame, &[self.source.root], u32::MAX).await?;
-        self.source.insert(nodes);
+        self.replace_nodes(helper.script_tree(&self.frame, &[self.source.root], u32::MAX).await?).await?;
         self.complete = true;
         Ok(())
     }
 
     async fn restart(&mut self, helper: &PageHelper) -> Result<()> {
-        self.clear();
+        self.replace_nodes(Vec::new()).await?;
         self.restarts += 1;
         let root = [self.source.root];
         self.fetch(helper, TreePart::Nodes(&root)).await?;
@@ -148,6 +160,7 @@ impl Document {
     async fn repair(&mut self, helper: &PageHelper, damage: Damage) -> Result<bool> {
         let Damage { mut changed, stale, mut touched, rows, .. } = damage;
         let source = &mut *self.source;
+        source.guesses.retain(|_, guess| guess.around.is_none_or(|around| !touched.contains(&around)));
         let known: Vec<_> = touched.iter().copied().filter(|node| source.nodes.contains_key(node)).collect();
         if self.complete || changed.is_empty() {
             touched.clone_from(&known);
@@ -169,8 +182,8 @@ impl Document {
         let (tops, above): (Vec<_>, Vec<_>) = fresh.into_iter().partition(|node| changed.contains(&node.id));
         // What an omitted element had handed up must not be taken as read now that it has it back.
         source.insert(above);
-        source.sweep();
-        source.insert(tops);
+        self.sweep().await?;
+        self.source.insert(tops);
         self.outdated = true;
         let whole = if self.complete {
             self.fill(helper, &[self.source.root], usize::MAX).await?
@@ -180,7 +193,7 @@ impl Document {
             self.fetch(helper, TreePart::Nodes(&new)).await?;
             self.fill(helper, &[rows, changed, new].concat(), 2 * EFFECT_CHARS).await?
         };
-        self.source.sweep();
+        self.sweep().await?;
         Ok(whole)
     }
 
@@ -189,7 +202,9 @@ impl Document {
     async fn fill(&mut self, helper: &PageHelper, roots: &[NodeId], chars: usize) -> Result<bool> {
         let mut whole = true;
         loop {
-            let gaps = self.source.gaps(roots, chars);
+            let (source, roots) = (self.source.clone(), roots.to_vec());
+            let is_heavy = self.is_large() && chars == usize::MAX;
+            let gaps = off_thread_if(is_heavy, move || source.gaps(&roots, chars)).await?;
             if gaps.is_empty() {
                 return Ok(whole);
             }
@@ -216,6 +231,58 @@ impl Document {
             self.fill(helper, &[subtree], PAGE_CHARS).await?;
         }
         Ok(around.chain)
+    }
+
+    /// Reads the row of each node that may bear `name`, and the elements of the frames.
+    pub(super) async fn reveal_name(&mut self, helper: &PageHelper, name: &str) -> Result<Namesakes> {
+        let frame = helper.in_frame(&self.frame);
+        let Some(bearers) = frame.name_bearers(name, MOST_NAME_BEARERS).await? else {
+            return Ok(Namesakes::Unknown);
+        };
+        let wanted = bearers.nodes.iter().chain(&bearers.frames);
+        let around = try_join_all(wanted.map(|&node| frame.surroundings(node))).await?;
+        let chains: HashSet<_> = around.iter().flat_map(|around| &around.chain).collect();
+        let unread: Vec<_> =
+            chains.into_iter().copied().filter(|node| !self.source.nodes.contains_key(node)).collect();
+        self.fetch(helper, TreePart::Nodes(&unread)).await?;
+        let rows: Vec<_> = around.iter().filter_map(|around| around.subtree).collect();
+        self.fill(helper, &rows, rows.len() * PAGE_CHARS).await?;
+        // The tree may hold a node elsewhere than the document does, as with `aria-owns`.
+        self.sweep().await?;
+        let is_read = |node| self.source.nodes.contains_key(node);
+        Ok(match bearers.only_exact {
+            _ if !bearers.nodes.iter().all(is_read) => Namesakes::Unknown,
+            true => Namesakes::Exact,
+            false => Namesakes::All,
+        })
+    }
+
+    /// Reads elements that follow each other, until they would print as `chars` characters.
+    pub(super) async fn read_from(
+        &mut self,
+        helper: &PageHelper,
+        nodes: &[NodeId],
+        chars: usize,
+    ) -> Result<()> {
+        let Some(&first) = nodes.first().filter(|_| !self.complete) else { return Ok(()) };
+        let chain = helper.in_frame(&self.frame).surroundings(first).await?.chain;
+        let mut unread = [&chain, nodes].concat();
+        unread.retain(|node| !self.source.nodes.contains_key(node));
+        self.fetch(helper, TreePart::Nodes(&unread)).await?;
+        // Between an element and its child, the tree may have a part of the browser's own, as in `details`.
+        let lacks = |outer: &NodeId, inner| {
+            self.source.nodes.get(outer).is_some_and(|outer| !outer.children.contains(inner))
+        };
+        let broken: Vec<_> =
+            chain.windows(2).filter(|pair| lacks(&pair[1], &pair[0])).map(|pair| pair[1]).collect();
+        self.fetch(helper, TreePart::ChildrenOf(&broken)).await?;
+        self.fill(helper, nodes, chars).await?;
+        // It also has what styles add after an element, which would end the answer if it stayed unread.
+        let is_narrow = |outer: &&NodeId| {
+            self.source.nodes.get(outer).is_none_or(|outer| outer.children.len() <= FEW_CHILDREN)
+        };
+        let holder = chain.iter().skip(1).take(2).take_while(is_narrow).last().copied();
+        self.fill(helper, holder.as_slice(), chars).await.map(drop)
     }
 
     pub(super) async fn read_subtree(&mut self, helper: &PageHelper, node: NodeId) -> Result<()> {

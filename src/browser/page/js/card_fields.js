@@ -1,0 +1,125 @@
+// The parts of a card or a list item as named fields, or the fields that a call describes.
+
+import { addressOf, cellText, linkIn, wordsIn } from "./cell_text.js";
+import { childrenOf, descendants } from "./dom.js";
+import { hidesContent } from "./shown.js";
+import { setOf, squeeze } from "./strings.js";
+
+/** @import {Field} from "./collections.js" */
+
+/** Class words that say how a part looks, and not what it is. */
+const STYLE_WORDS = setOf(
+  "text font flex grid col row item inner wrapper container card body content box block inline left right top bottom",
+  "small large bold light muted primary secondary success danger info css root mui typography truncate hidden",
+  "center justify items gap leading tracking semibold medium gray grey white black base rounded border shadow list",
+);
+
+/** A class that names a thing, not one that sets a style or was generated. @param {string} name */
+function meaningOf(name) {
+  if (/[\d:[/]/.test(name) || /^(text|font|bg|[mp][xytblr]?|[wh]|is|has|js|sc|css|jsx)-/.test(name))
+    return "";
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1-$2")
+    .toLowerCase()
+    .split(/[-_]+/);
+  const telling = words.filter((word) => word.length > 2 && !STYLE_WORDS.has(word));
+  return (name.includes("__") ? telling.slice(-1) : telling.slice(-2)).join(" ");
+}
+
+/** @param {Element[]} path From the card down to the part. @param {string} text */
+function nameOfPart(path, text) {
+  const near = path.slice(1).slice(-2).toReversed();
+  const term = near
+    .map((one) => one.localName === "dd" && one.previousElementSibling)
+    .find((one) => one && one.localName === "dt");
+  const said = [
+    near.map((one) => one.getAttribute("itemprop") ?? one.getAttribute("data-label")).find(Boolean),
+    term && squeeze(term.textContent).replace(/:$/, ""),
+    path.some((one) => one.matches("h1,h2,h3,h4,h5,h6,[role=heading]")) && "title",
+    near.flatMap((one) => [...one.classList].map(meaningOf)).find(Boolean),
+    near.some((one) => one.localName === "time") && "date",
+    /^\p{Sc}\s?[\d.,]+$|^[\d.,]+\s?\p{Sc}$/u.test(text) && "price",
+  ];
+  const name = said.find(Boolean) || "text";
+  return name.charAt(0).toUpperCase() + name.slice(1);
+}
+
+/** The same for the same part of each card. Like parts with a class, such as tags, share one. @param {Element} element */
+function stepTo(element) {
+  const [first] = element.classList;
+  const isRepeated =
+    element.matches("li") || (first && meaningOf(first)) || element.matches("h1,h2,h3,h4,h5,h6");
+  const before = [];
+  for (let one = element.previousElementSibling; one && !isRepeated; one = one.previousElementSibling)
+    before.push(one);
+  const twins = before.filter((one) => one.localName === element.localName && one.classList[0] === first);
+  return `${element.localName}.${first ?? ""}:${twins.length}`;
+}
+
+/** The name of each part's column, by the steps that lead to it. @type {Map<string, string>} */
+export const partNames = new Map();
+
+/** @param {string} slot @param {() => string} name */
+function columnOf(slot, name) {
+  if (!partNames.has(slot)) {
+    const [given, taken] = [name(), new Set(partNames.values())];
+    let free = given;
+    for (let copy = 2; taken.has(free); copy++) free = `${given} ${copy}`;
+    partNames.set(slot, free);
+  }
+  return partNames.get(slot) ?? "";
+}
+
+/** @param {Element} card @returns {Field[]} */
+export function cardFields(card) {
+  /** @type {Map<string, string>} */
+  const fields = new Map();
+  const add = (/** @type {string} */ column, /** @type {string} */ text, joins = true) => {
+    const known = fields.get(column);
+    if (text && (joins || !known)) fields.set(column, known ? `${known}, ${text}` : text);
+  };
+  const links = new Set();
+  /** @param {Element[]} path @param {Element} element */
+  const visit = (path, element) => {
+    if (element.matches("button,svg,dt,[role=button]") && element !== card) return;
+    if (hidesContent(element)) return;
+    // A wrapper that only some cards have must not move a named part to another column.
+    const named = path.findLastIndex((one) => one !== card && [...one.classList].some(meaningOf));
+    const slot = path.slice(Math.max(named, 1)).map(stepTo).join(" ");
+    if (element instanceof HTMLImageElement && !element.src.startsWith("data:"))
+      add(
+        columnOf(`${slot} src`, () => "Image"),
+        element.src,
+        false,
+      );
+    const children = [...childrenOf(element)];
+    const hasOwnText = children.some((child) => child instanceof Text && /[\p{L}\p{N}]/u.test(child.data));
+    if (!hasOwnText) {
+      for (const child of children) if (child instanceof Element) visit([...path, child], child);
+      return;
+    }
+    const text = wordsIn(element);
+    const column = columnOf(slot, () => nameOfPart(path, text));
+    add(column, text);
+    const link = path.map(addressOf).findLast(Boolean) ?? linkIn(element);
+    if (link && !links.has(link)) add(`${column} URL`, link, false);
+    links.add(link);
+  };
+  visit([card], card);
+  if (fields.size && ![...links].some(Boolean)) add("URL", linkIn(card));
+  return [...fields];
+}
+
+/** @typedef {{name: string, css: string, attribute: string | null}} FieldWish */
+
+/** @param {Element} row @param {FieldWish[]} wishes @returns {Field[]} */
+export const chosenFields = (row, wishes) =>
+  wishes.map(({ name, css, attribute }) => {
+    const found = !css
+      ? row
+      : (row.querySelector(css) ?? [row, ...descendants(row)].find((one) => one.matches(css)));
+    if (!found || !attribute) return [name, found ? cellText(found) : ""];
+    const written = found.getAttribute(attribute) ?? "";
+    const isAddress = ["href", "src"].includes(attribute) && written && URL.canParse(written, found.baseURI);
+    return [name, isAddress ? new URL(written, found.baseURI).href : written];
+  });

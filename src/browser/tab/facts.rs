@@ -1,0 +1,119 @@
+//! What is known of a tab, and how each event changes it.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::console::ConsoleLog;
+use super::dialogs::{DialogAnswer, Dialogs};
+use super::hold::Hold;
+use super::navigation::Navigation;
+use super::network::NetworkLog;
+use super::side_events::{DialogFate, FileChooser, SideEvent, SideEvents, Untold};
+use crate::content::text::clip;
+use crate::engine::{Event, NetworkEvent};
+use crate::policy::mask::Masker;
+use crate::policy::view;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loss {
+    Closed,
+    Disconnected,
+}
+
+/// Anyone may read these. They change only by events, and by the methods of [`TabState`](super::TabState).
+#[derive(Default)]
+pub struct TabFacts {
+    pub navigation: Navigation,
+    pub dialogs: Dialogs,
+    pub side: SideEvents,
+    pub network: NetworkLog,
+    pub console: ConsoleLog,
+    pub masker: Masker,
+    pub crashed: bool,
+    pub lost: Option<Loss>,
+    pub hold: Option<Arc<Hold>>,
+    /// When a hold began that has ended, until the agent's next step in this tab.
+    pub ended_hold: Option<Instant>,
+    /// Counts the times that an action has begun to send input.
+    pub inputs: u64,
+    /// The call under way has sent input.
+    pub(super) acting: bool,
+    /// Every request is answered with an empty page.
+    pub(super) serves_blank: bool,
+}
+
+impl TabFacts {
+    /// The URL as answers give it.
+    pub fn location(&self) -> String {
+        let Navigation { url, destination, .. } = &self.navigation;
+        let url = if url.is_empty() { destination.as_deref().unwrap_or("about:blank") } else { url };
+        clip(&self.masker.location(url), 500).into_owned()
+    }
+
+    pub fn is_at_view(&self) -> bool {
+        view::is_view(&self.navigation.url)
+    }
+
+    pub(super) fn apply(&mut self, event: Event) {
+        let navigation = &mut self.navigation;
+        match event {
+            // These would hold what a person types or copies.
+            Event::Network(NetworkEvent::Request(_)) | Event::Console(_) | Event::Asked(_)
+                if self.hold.is_some() => {}
+            Event::Intent { new_tab: true } => navigation.new_tab_intent = Some(Instant::now()),
+            Event::Intent { new_tab: false } => navigation.intent = Some(Instant::now()),
+            Event::NavigationStarted { frame, top, url } => navigation.start(frame, top, url),
+            Event::NavigationDropped { top: true, .. } => navigation.stay(),
+            Event::Committed { top: true, url, request, error_page, .. } => {
+                let entry = request.as_ref().and_then(|id| self.network.by_protocol_id(id));
+                navigation.commit(url, entry, error_page);
+                self.network.leave_page(request.as_deref());
+                self.console.begin_page(self.location());
+                self.dialogs.close();
+                self.crashed = false;
+            }
+            Event::NavigationDropped { frame, .. }
+            | Event::Committed { frame, .. }
+            | Event::FrameDetached { frame } => {
+                navigation.loading_frames.remove(&frame);
+            }
+            Event::UrlChanged { url } => navigation.arrive(url),
+            Event::Network(event) => self.network.apply(event, self.acting),
+            Event::Console(message) => self.console.push(message),
+            Event::DialogOpened(dialog) => self.dialogs.open(dialog),
+            Event::DialogPassed { dialog, accepted } => {
+                let planned = self.dialogs.planned.take();
+                let text = planned.as_ref().and_then(|answer| answer.text.clone());
+                self.dialogs.note_answer(
+                    &dialog.message,
+                    DialogAnswer { accept: accepted || dialog.kind == "alert", text },
+                );
+                let fate = match dialog.kind.as_str() {
+                    _ if accepted => DialogFate::Accepted,
+                    "alert" => DialogFate::Shown,
+                    _ if planned.is_some() => DialogFate::DismissedAsPlanned,
+                    _ => DialogFate::DismissedByEngine,
+                };
+                self.side.push(Untold::Event(SideEvent::DialogPassed { dialog, fate }));
+            }
+            Event::DialogClosed => self.dialogs.close(),
+            Event::Asked(request) => self.side.push_request(request),
+            Event::FileChooser { frame, input, multiple } => {
+                self.side.chooser = Some(FileChooser { frame, input, multiple })
+            }
+            Event::DownloadStarted { id, name } => {
+                navigation.intent = None;
+                self.side.downloads.insert(id, (name, Instant::now()));
+            }
+            Event::DownloadEnded { id, .. } => drop(self.side.downloads.remove(&id)),
+            Event::Crashed => {
+                self.crashed = true;
+                navigation.destination = None;
+                self.dialogs.close();
+            }
+            Event::Closed => self.lost = Some(Loss::Closed),
+            Event::Disconnected => self.lost = self.lost.or(Some(Loss::Disconnected)),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What tells an element from the others of its page, noted when it was used.
+//!
+//! Which of these clues go into its [`Description`](super::description::Description) is decided later, when it
+//! is known which texts are variables.
+
+use super::description::{
+    TEXT, frame_of, is_of_family, label_of, name_of, name_without_badge, parts_of, role_of, row_texts,
+    sections_of,
+};
+use super::{Key, Line, Outline};
+use crate::content::text::fold;
+
+const MOST_CLUES: usize = 12;
+/// A longer name that is made of several texts is a card's, and some of them will change.
+const STEADY_NAME_BYTES: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ClueKind {
+    Text,
+    Row,
+    Label,
+    Section,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clue {
+    pub kind: ClueKind,
+    pub text: String,
+    /// The twins that it holds for as well, by their lines.
+    pub shared: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sighting {
+    pub role: String,
+    /// Empty if it has none, or is known by its texts.
+    pub name: String,
+    pub guessed: bool,
+    /// Its number is a count. Outside the page's navigation it could be a record's, as in "Invoice 42".
+    pub has_badge: bool,
+    /// No other name of its family differs from it in digits alone.
+    pub is_unique_without_digits: bool,
+    pub frame: Option<String>,
+    pub clues: Vec<Clue>,
+    /// It stands in a row of a table or a list, and so acts on that row.
+    pub is_in_record: bool,
+    /// That row is the only one, so a link in it may be one that every row has.
+    pub is_only_record: bool,
+    /// Its own line.
+    pub index: usize,
+    /// The other lines of its family and name, and whether each has its very role.
+    pub twins: Vec<(usize, bool)>,
+    /// The page was read only in part, so there may be more twins.
+    pub is_partial: bool,
+}
+
+fn is_in_record(outline: &Outline, index: usize) -> bool {
+    let row = outline.lines[index].row.as_ref().and_then(|row| outline.spans.get(&row.key));
+    let is_row = |at: usize| matches!(outline.lines[at].role.as_str(), "row" | "listitem");
+    let is_in_run = |row| outline.runs.iter().any(|run| run.contains(row));
+    // A field's row is its label.
+    let is_field = outline.lines[index].takes_text() && !outline.lines[index].name.is_empty();
+    outline.ancestors(index).any(is_row) || (!is_field && row.is_some_and(is_in_run))
+}
+
+fn is_in_navigation(outline: &Outline, index: usize) -> bool {
+    let navigates =
+        |at: usize| matches!(&*outline.lines[at].role, "navigation" | "tablist" | "menubar" | "banner");
+    outline.ancestors(index).any(navigates)
+}
+
+fn is_only_record(outline: &Outline, index: usize) -> bool {
+    let Some(row) = outline.ancestors(index).find(|&at| outline.lines[at].role == "row") else {
+        return false;
+    };
+    let table = outline.lines[row].parent.map_or(row..outline.lines[row].end, |at| at..outline.lines[at].end);
+    let has_link =
+        |at: usize| outline.lines[at..outline.lines[at].end].iter().any(|line| line.role == "link");
+    !table.into_iter().any(|at| at != row && outline.lines[at].role == "row" && has_link(at))
+}
+
+/// The text of a line that is no control, or the part of it that was meant.
+fn words_meant<'a>(line: &'a Line, key: Key, words: &str) -> &'a str {
+    let named = parts_of(line).find(|part| fold(part) == fold(words));
+    let at_node = || line.pieces.iter().find(|piece| piece.node == key.node).map(|piece| piece.text.as_str());
+    named.or_else(|| at_node().filter(|_| line.pieces.len() > 1)).unwrap_or(&line.name)
+}
+
+impl Sighting {
+    /// `words` are those by which a text was named. `None` if the element has no line.
+    pub fn of(outline: &Outline, key: Key, words: &str) -> Option<Self> {
+        let only_line = || outline.spans.get(&key).filter(|span| span.len() == 1).map(|span| span.start);
+        let index = outline.index_of(key).or_else(only_line)?;
+        let line = &outline.lines[index];
+        let is_card = line.actionable
+            && line.pieces.len() > 1
+            && (line.name.len() > STEADY_NAME_BYTES || line.name.contains(|c: char| c.is_ascii_digit()));
+        let (role, name) = match line.actionable {
+            true => (role_of(line), if is_card { "" } else { name_of(line) }),
+            false if line.name.is_empty() => (role_of(line), ""),
+            false => (TEXT, words_meant(line, key, words)),
+        };
+        let (frame, modal) =
+            (frame_of(outline, index), outline.modal.as_ref().filter(|m| m.contains(&index)));
+        let family = outline.lines.iter().enumerate().filter(|&(at, other)| {
+            at != index && is_of_family(other, role) && modal.is_none_or(|modal| modal.contains(&at))
+        });
+        let is_namesake = |other: &Line| match name {
+            "" if is_card => true,
+            "" => other.name.is_empty() || other.guessed,
+            _ => {
+                name_of(other).eq_ignore_ascii_case(name)
+                    || name_without_badge(other) == Some(name)
+                    || (!other.actionable && parts_of(other).any(|part| part.eq_ignore_ascii_case(name)))
+            }
+        };
+        let twins =
+            family.clone().filter(|&(at, other)| is_namesake(other) && frame_of(outline, at) == frame);
+        let letters = |text: &'_ str| text.chars().filter(|c| !c.is_ascii_digit()).collect::<String>();
+        let mut sighting = Self {
+            role: role.into(),
+            name: name.into(),
+            has_badge: line.has_badge && is_in_navigation(outline, index),
+            guessed: line.guessed && line.title.is_empty() && !name.is_empty(),
+            is_unique_without_digits: letters(name) != name
+                && family
+                    .clone()
+                    .all(|(_, other)| other.name == name || letters(&other.name) != letters(name)),
+            frame: frame.map(Into::into),
+            clues: Vec::new(),
+            is_in_record: is_in_record(outline, index),
+            is_only_record: is_only_record(outline, index),
+            index,
+            twins: twins.map(|(at, other)| (at, other.role == line.role)).collect(),
+            is_partial: !outline.gaps.is_empty(),
+        };
+        sighting.add_clues(ClueKind::Text, |at| parts_of(&outline.lines[at]).filter(move |_| is_card));
+        sighting.add_clues(ClueKind::Row, |at| row_texts(outline, at).filter(move |text| *text != name));
+        // A table's thousand buttons are told apart by their rows, without a search for each one's heading.
+        if sighting.twins.is_empty() || sighting.clues.iter().all(|clue| !clue.shared.is_empty()) {
+            sighting.add_clues(ClueKind::Label, |at| label_of(outline, at).into_iter());
+            sighting.add_clues(ClueKind::Section, |at| sections_of(outline, at));
+        }
+        Some(sighting)
+    }
+
+    fn add_clues<'a, T: Iterator<Item = &'a str>>(&mut self, kind: ClueKind, texts_of: impl Fn(usize) -> T) {
+        let own = texts_of(self.index).filter(|text| text.contains(char::is_alphanumeric)).take(MOST_CLUES);
+        let mut clues: Vec<_> =
+            own.map(|text| Clue { kind, text: text.into(), shared: Vec::new() }).collect();
+        for &(twin, _) in self.twins.iter().take(if clues.is_empty() { 0 } else { usize::MAX }) {
+            for text in texts_of(twin) {
+                let same = clues.iter_mut().filter(|clue| clue.text.eq_ignore_ascii_case(text));
+                same.filter(|clue| clue.shared.last() != Some(&twin)).for_each(|clue| clue.shared.push(twin));
+            }
+        }
+        self.clues.extend(clues);
+    }
+}

@@ -1,0 +1,147 @@
+//! A session's steps that worked. It stays in memory, and holds what was typed as it was typed.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Value};
+
+use super::{Dialog, Step};
+use crate::content::tree::sighting::Sighting;
+
+pub const MOST_ENTRIES: usize = 1000;
+const MOST_BYTES: usize = 4 << 20;
+
+/// The part of a URL that says which page it is: its path, and a fragment that is a route.
+pub fn route_of(url: &str) -> String {
+    let Ok(url) = url::Url::parse(url) else { return String::new() };
+    let path = if url.cannot_be_a_base() { url.scheme() } else { url.path() };
+    let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']));
+    let route = route.map(|route| format!("#{}", route.split('?').next().unwrap_or_default()));
+    percent_decode_str(&format!("{path}{}", route.unwrap_or_default())).decode_utf8_lossy().into()
+}
+
+/// What a step was aimed at.
+#[derive(Clone, Debug)]
+pub enum Spot {
+    /// With the words by which the call chose among several, if any.
+    Seen(Box<Sighting>, Option<String>),
+    /// The element has no line, and the call gave this.
+    Selector(String),
+    Unknown,
+}
+
+/// What a step led to, in the page's own words.
+#[derive(Clone, Debug, Default)]
+pub struct Observed {
+    /// The route of the page that it came to.
+    pub page: Option<String>,
+    pub status: Option<u16>,
+    /// The method and route of each request to the page's own site that succeeded.
+    pub requests: Vec<(String, String)>,
+    /// Alerts and toasts.
+    pub notices: Vec<String>,
+    /// The new texts, and the names of the new controls, dialogs and headings.
+    pub new_texts: Vec<String>,
+    pub new_names: Vec<String>,
+    /// The texts that are nowhere on the page any more.
+    pub gone_texts: Vec<String>,
+    pub closed_dialog: Option<String>,
+    pub has_changed: bool,
+    pub has_closed_tab: bool,
+    pub has_download: bool,
+    pub is_complete: bool,
+}
+
+/// A call that worked.
+#[derive(Clone, Debug, Default)]
+pub struct Done {
+    pub tool: &'static str,
+    pub args: Map<String, Value>,
+    pub target: Option<Spot>,
+    pub to: Option<Spot>,
+    /// Its text went into a password field.
+    pub is_secret: bool,
+    pub dialogs: Vec<Dialog>,
+    pub observed: Observed,
+}
+
+#[derive(Clone, Debug)]
+pub enum Record {
+    Done(Box<Done>),
+    /// A flow's own step, kept as its file has it.
+    Replayed(Box<Step>),
+    /// One whose input was sent, with another outcome. It is dropped if it is done again.
+    Differed(Box<Step>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub tab: String,
+    pub opener: Option<String>,
+    /// Where the tab was before.
+    pub url: String,
+    /// The tab that the step opened.
+    pub popup: Option<String>,
+    pub record: Record,
+}
+
+#[derive(Clone, Default)]
+pub struct Journal {
+    /// Each with its rough size.
+    entries: VecDeque<(Entry, usize)>,
+    /// How many of the first steps there was no room for.
+    pub dropped: usize,
+    /// How many scripts were run. They are no steps, and may have changed the page.
+    pub scripts: usize,
+    /// The variables of the flows that were replayed: the default of each, and its value in the run.
+    pub vars: BTreeMap<String, (Option<String>, String)>,
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        let Record::Done(done) = &self.record else { return self.url.len() };
+        let twins = |spot: &Spot| if let Spot::Seen(sighting, _) = spot { sighting.twins.len() } else { 0 };
+        let twins: usize = done.target.iter().chain(&done.to).map(twins).sum();
+        self.url.len() + twins * 4 * size_of::<usize>() + serde_json::json!(done.args).to_string().len()
+    }
+}
+
+impl Journal {
+    pub fn push(&mut self, entry: Entry) {
+        let bytes = entry.bytes();
+        self.entries.push_back((entry, bytes));
+        while self.entries.len() > MOST_ENTRIES
+            || self.entries.iter().map(|(_, bytes)| bytes).sum::<usize>() > MOST_BYTES
+        {
+            self.entries.pop_front();
+            self.dropped += 1;
+        }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().map(|(entry, _)| entry)
+    }
+
+    /// Adds a key to the password that the last step typed. False if that typed none.
+    pub fn extend_password(&mut self, tab: &str, key: &str) -> bool {
+        let last = self.entries.back_mut().filter(|(entry, _)| entry.tab == tab);
+        let Some((Entry { record: Record::Done(done), .. }, _)) = last else { return false };
+        let Some(Value::String(text)) = done.args.get_mut("text").filter(|_| done.is_secret) else {
+            return false;
+        };
+        text.push_str(key);
+        true
+    }
+
+    /// For a dialog that opened after its step had been answered.
+    pub fn add_dialog(&mut self, tab: &str, dialog: Dialog) {
+        match self.entries.iter_mut().rfind(|(entry, _)| entry.tab == tab).map(|(entry, _)| &mut entry.record)
+        {
+            Some(Record::Done(done)) => done.dialogs.push(dialog),
+            Some(Record::Replayed(step) | Record::Differed(step)) => {
+                step.dialogs.push(Dialog { message: None, ..dialog })
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! Turns the texts of a recording into templates: values become variables, and what differs from run to run, gaps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::template::{self, Part, encode_for_url};
+use crate::content::phrase::Fragment;
+use crate::content::text::{fold, has_words, quote_clipped};
+use crate::error::{Error, Result};
+
+/// A shorter value, or a number, turns up in other texts by chance.
+const TELLING_CHARS: usize = 3;
+/// Of a long text, the start is enough to know it by.
+const TEXT_CHARS: usize = 120;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is fixed")
+}
+
+/// From the first word of a date to its last, or a number with the word that it counts.
+static CHANGING: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\b";
+    pattern(&format!(
+        r"(?<date>(?:\S*\d\S* )?{name}.*\d\S*(?: ?[apAP]\.?[mM]\b\.?)?)|\d[\d,.]* (?<noun>\p{{L}}{{3,}}?)s?\b|\S*\d\S*"
+    ))
+});
+/// "Cart (2)" and "3 open".
+static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\(\d[\d,.]*\)$|^\d[\d,.]* \p{L}"));
+
+/// Each `NAME=value`.
+pub fn parse_assignments(given: &[String]) -> Result<BTreeMap<String, String>> {
+    let mut all = BTreeMap::new();
+    for (number, text) in (1..).zip(given) {
+        // The text may be a password, so it is not repeated.
+        let wrong = || Error::Input(format!("Number {number} of vars is not NAME=value."));
+        let (name, value) =
+            text.split_once('=').filter(|(name, _)| template::is_name(name.trim())).ok_or_else(wrong)?;
+        if all.insert(name.trim().to_owned(), value.to_owned()).is_some() {
+            return Err(Error::Input(format!("vars sets {} twice.", quote_clipped(name, 60))));
+        }
+    }
+    Ok(all)
+}
+
+struct Variable {
+    name: String,
+    value: String,
+    /// A step types or chooses it, and whether that step has come.
+    entered: Option<bool>,
+    is_used: bool,
+}
+
+impl Variable {
+    fn is_telling(&self) -> bool {
+        self.value.chars().count() >= TELLING_CHARS && self.value.contains(char::is_alphabetic)
+    }
+
+    /// Before it has been entered, a page has it only by chance.
+    fn may_be_shown(&self) -> bool {
+        self.entered.is_none_or(|has_been| has_been && self.is_telling())
+    }
+}
+
+#[derive(Default)]
+pub struct Variables {
+    /// The longest value first.
+    all: Vec<Variable>,
+    /// The names whose values are never written.
+    pub hidden: BTreeSet<String>,
+}
+
+/// Splits the text parts at each place where `value` stands as whole words.
+fn split_at(parts: Vec<Part>, value: &str, with: &Part) -> Vec<Part> {
+    let split = |part: Part| {
+        let Part::Fixed(Fragment::Text(text)) = &part else { return vec![part] };
+        let (mut parts, mut done) = (Vec::new(), 0);
+        for (at, _) in text.match_indices(value) {
+            let end = at + value.len();
+            let width = |neighbour: Option<char>| neighbour.map_or(0, char::len_utf8);
+            let around = at - width(text[..at].chars().next_back())..end + width(text[end..].chars().next());
+            if has_words(&text[around], value) {
+                parts.extend([Part::text(&text[done..at]), with.clone()]);
+                done = end;
+            }
+        }
+        parts.push(Part::text(&text[done..]));
+        parts
+    };
+    parts.into_iter().flat_map(split).collect()
+}
+
+fn with_gaps(part: Part) -> Vec<Part> {
+    let Part::Fixed(Fragment::Text(text)) = &part else { return vec![part] };
+    let (mut parts, mut done) = (Vec::new(), 0);
+    for found in CHANGING.captures_iter(text) {
+        let gap = if found.name("date").is_some() { Fragment::Anything } else { Fragment::Number };
+        parts.extend([Part::text(&text[done..found.get_match().start()]), Part::Fixed(gap)]);
+        // One item, two items.
+        if let Some(noun) = found.name("noun") {
+            parts.extend([Part::text(&format!(" {}", noun.as_str())), Part::Fixed(Fragment::Anything)]);
+        }
+        done = found.get_match().end();
+    }
+    parts.push(Part::text(&text[done..]));
+    parts
+}
+
+impl Variables {
+    /// `is_entered` says whether any step types or chooses a value.
+    pub fn add(&mut self, name: &str, value: &str, is_entered: bool) {
+        self.all.retain(|other| other.name != name);
+        if !value.is_empty() {
+            let entered = is_entered.then_some(false);
+            self.all.push(Variable { name: name.into(), value: value.into(), entered, is_used: false });
+            self.all.sort_by_key(|variable| std::cmp::Reverse(variable.value.len()));
+        }
+    }
+
+    pub fn is_used(&self, name: &str) -> bool {
+        self.all.iter().any(|variable| variable.name == name && variable.is_used)
+    }
+
+    /// A variable without a default for `value`: the one that has it, or a new one named after `label`.
+    pub fn hide(&mut self, value: &str, label: &str) -> String {
+        let known = self.all.iter().find(|variable| variable.value == value).map(|known| known.name.clone());
+        let name = known.unwrap_or_else(|| {
+            let words: Vec<_> =
+                label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+            let stem = words[..words.len().min(3)].join("_").to_uppercase();
+            let stem = if stem.starts_with(char::is_alphabetic) { stem } else { "PASSWORD".into() };
+            let names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+            names.into_iter().find(|name| self.all.iter().all(|other| other.name != *name)).unwrap_or(stem)
+        });
+        self.add(&name, value, true);
+        self.hidden.insert(name.clone());
+        let own = self.all.iter_mut().filter(|variable| variable.name == name);
+        own.for_each(|variable| (variable.is_used, variable.entered) = (true, Some(true)));
+        template::write(&[Part::Name(name)])
+    }
+
+    /// A value that is not telling is replaced only where it is the whole text.
+    fn replace(
+        &mut self,
+        mut parts: Vec<Part>,
+        applies: impl Fn(&Variable) -> bool,
+        spell: fn(&str) -> String,
+    ) -> Vec<Part> {
+        for variable in self.all.iter_mut().filter(|variable| applies(variable)) {
+            let (name, value) = (Part::Name(variable.name.clone()), spell(&variable.value));
+            if matches!(&parts[..], [Part::Fixed(Fragment::Text(text))] if fold(text) == fold(&value)) {
+                parts = vec![name.clone()];
+            } else if variable.is_telling() || variable.entered.is_none() {
+                parts = split_at(parts, &value, &name);
+            }
+            variable.is_used |= parts.contains(&name);
+        }
+        parts
+    }
+
+    /// For what a step types, chooses or uploads. `parts` may hold secrets.
+    pub fn entered(&mut self, parts: Vec<Part>) -> String {
+        let parts = self.replace(parts, |_| true, str::to_owned);
+        let is_there = |variable: &&mut Variable| parts.contains(&Part::Name(variable.name.clone()));
+        self.all.iter_mut().filter(is_there).for_each(|variable| variable.entered = Some(true));
+        template::write(&parts)
+    }
+
+    fn shown(&mut self, text: &str) -> Vec<Part> {
+        let mut parts = self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned);
+        if let Some(Part::Fixed(Fragment::Text(last))) = parts.last_mut()
+            && let Some((end, _)) = last.char_indices().nth(TEXT_CHARS)
+        {
+            last.truncate(last[..end].rfind(' ').unwrap_or(end));
+            parts.push(Part::Fixed(Fragment::Anything));
+        }
+        parts
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.all.iter().any(|variable| variable.may_be_shown() && has_words(text, &variable.value))
+    }
+
+    /// Whether a text has a number that reads as a count.
+    pub fn shows_count(text: &str) -> bool {
+        COUNT.is_match(text)
+    }
+
+    /// For a text that a target is known by. Its numbers stay, unless they only accompany a variable or count.
+    pub fn identifying(&mut self, text: &str, has_count: bool) -> String {
+        let parts = self.shown(text);
+        let has_gaps = parts.iter().any(|part| matches!(part, Part::Name(_))) || has_count;
+        template::write(&if has_gaps { parts.into_iter().flat_map(with_gaps).collect() } else { parts })
+    }
+
+    /// For a text that a tool looks for, which knows no gaps.
+    pub fn identifying_exactly(&mut self, text: &str) -> String {
+        template::write(&self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned))
+    }
+
+    /// For a text that a step brought up or took away.
+    pub fn outcome(&mut self, text: &str) -> String {
+        template::write(&self.shown(text).into_iter().flat_map(with_gaps).collect::<Vec<_>>())
+    }
+
+    /// For a URL's route. A segment that is made of a value is anything, since sites spell those as they like.
+    pub fn route(&self, route: &str) -> String {
+        let letters = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+        let part = |segment: &str| {
+            let is_value = |variable: &Variable| {
+                variable.entered != Some(false)
+                    && !segment.is_empty()
+                    && letters(segment) == letters(&variable.value)
+            };
+            let is_token =
+                segment.len() >= 16 && segment.contains(char::is_uppercase) && !segment.contains([' ', '.']);
+            match () {
+                () if is_token || self.all.iter().any(is_value) => Part::Fixed(Fragment::Anything),
+                () if segment.contains(|c: char| c.is_ascii_digit()) => Part::Fixed(Fragment::Number),
+                () => Part::text(segment),
+            }
+        };
+        route.split('/').map(|segment| template::write(&[part(segment)])).collect::<Vec<_>>().join("/")
+    }
+
+    /// For a URL that a step opens. `earlier` are those that came before, whose words are the site's own.
+    pub fn url(&mut self, url: &str, earlier: &[String]) -> String {
+        if let Some(base) =
+            self.all.iter_mut().find(|one| one.value.contains("://") && url.starts_with(&one.value))
+        {
+            base.is_used = true;
+            let (name, rest) =
+                (template::write(&[Part::Name(base.name.clone())]), url[base.value.len()..].to_owned());
+            return name + &self.url(&rest, earlier);
+        }
+        let applies = |variable: &Variable| {
+            let is_sites =
+                variable.entered.is_some() && earlier.iter().any(|url| has_words(url, &variable.value));
+            variable.may_be_shown() && !is_sites
+        };
+        let mut parts = vec![Part::text(url)];
+        for spell in [encode_for_url, |value: &str| encode_for_url(value).replace("%20", "+")] {
+            parts = self.replace(parts, applies, spell);
+        }
+        template::write(&parts)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_differs_between_runs_is_left_out() {
+        let mut vars = Variables::default();
+        vars.add("PLANT", "Moss", false);
+        vars.add("USER", "admin", true);
+        for (text, wanted) in [
+            ("Order #17 for Moss: 2 items", "Order {{#}} for {{PLANT}}: {{#}} item{{*}}"),
+            ("Saved on Mon, 4 May 2026, 3:10 pm by admin", "Saved on {{*}} by admin"),
+            ("Mossy {{PLANT}}", "Mossy {{{{PLANT}}"),
+        ] {
+            assert_eq!(vars.outcome(text), wanted);
+        }
+        assert_eq!(vars.identifying("Invoice 42", Variables::shows_count("Invoice 42")), "Invoice 42");
+        assert_eq!(vars.identifying("Cart (2)", Variables::shows_count("Cart (2)")), "Cart {{#}}");
+        assert_eq!(vars.route("/admin/moss/17/change/"), "/admin/{{*}}/{{#}}/change/");
+        assert_eq!(vars.entered(vec![Part::text("admin")]), "{{USER}}");
+        assert_eq!(
+            vars.url("http://a/admin/?p=Moss", &["http://a/admin/".into()]),
+            "http://a/admin/?p={{PLANT}}"
+        );
+    }
+}

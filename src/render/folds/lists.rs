@@ -1,0 +1,140 @@
+//! Long lists of rows or cards.
+
+use std::collections::HashSet;
+
+use super::{NAMES_CHARS, fold_to_names};
+use crate::content::tree::{Line, Listed};
+use crate::render::plan::{Form, Plan};
+
+/// How many rows of a list may be kept, from which the most that fit are chosen.
+const ROWS_KEPT: [usize; 10] = [60, 40, 30, 20, 15, 12, 10, 8, 6, 5];
+/// Leaving out fewer rows, or characters of rows, would save less than asking for them costs.
+const LEAST_ROWS_CUT: usize = 4;
+const LEAST_CHARS_CUT: usize = 500;
+/// Leaving out fewer characters is not worth the line that says so.
+const LEAST_CHARS_SAVED: usize = 130;
+/// A longer name is what its row is about.
+const CONTROL_NAME_CHARS: usize = 24;
+/// The six weeks of a calendar. Of so many choices, the last is as likely to be wanted as the first.
+const PICKER_CHOICES: usize = 42;
+const CONTROLS_LEFT_OUT: &str = "(later rows omit controls that read as these: use name and within)";
+
+/// For each list, the positions of each of its rows that is in the plan.
+fn lists(plan: &Plan) -> Vec<Vec<Vec<usize>>> {
+    let rows = |run: &Vec<_>| {
+        run.iter().cloned().map(|row| plan.foldable(row)).filter(|row| !row.is_empty()).collect()
+    };
+    plan.outline.runs.iter().map(rows).collect()
+}
+
+/// The first row of a list that has controls shows them, and the others only those that differ.
+pub fn leave_out_repeated_controls(plan: &mut Plan) {
+    for rows in lists(plan) {
+        let controls = |row: &[usize]| -> Vec<usize> {
+            let is_control = |&at: &usize| {
+                let line = plan.line(at);
+                line.actionable
+                    && line.name.len() <= CONTROL_NAME_CHARS
+                    && !line.takes_text()
+                    && line.end == plan.slots[at].index + 1
+                    && line.role != "link"
+            };
+            // Words must be left to tell the row by.
+            let has_words = row.iter().any(|&at| !is_control(&at) && !plan.line(at).name.is_empty());
+            row.iter().copied().filter(|at| has_words && is_control(at)).collect()
+        };
+        // The first row may be the one that is ticked.
+        let is_like_next = |pair: &[Vec<usize>]| {
+            let [one, next] = [&pair[0], &pair[1]].map(|row| controls(row));
+            one.iter()
+                .any(|&at| next.iter().any(|&other| plan.line(other).wording() == plan.line(at).wording()))
+        };
+        let Some(first) = rows.windows(2).position(is_like_next) else { continue };
+        let model = controls(&rows[first]);
+        let is_repeated =
+            |&at: &usize| model.iter().any(|&shown| plan.line(shown).wording() == plan.line(at).wording());
+        let repeated: Vec<_> =
+            rows[first + 1..].iter().flat_map(|row| controls(row)).filter(is_repeated).collect();
+        // A table whose rows have only a checkbox is there to have them ticked.
+        let is_for_ticking = plan.line(rows[first][0]).role == "row"
+            && repeated.iter().all(|&at| plan.line(at).role == "checkbox");
+        if let Some(&last) = rows[first].last()
+            && !is_for_ticking
+            && repeated.iter().map(|&at| plan.chars(at)).sum::<usize>() >= LEAST_CHARS_SAVED
+        {
+            repeated.iter().for_each(|&at| plan.slots[at].form = Form::Hidden);
+            plan.slots[last].after.get_or_insert(Listed::Fold(CONTROLS_LEFT_OUT.into()));
+        }
+    }
+}
+
+fn is_setting(line: &Line) -> bool {
+    let is_switch = line.drawn.iter().any(|state| state == "on" || state == "off");
+    line.takes_text() || is_switch || matches!(line.role.as_str(), "radio" | "switch")
+}
+
+fn is_item(plan: &Plan, row: &[usize]) -> bool {
+    matches!(*row, [at] if plan.line(at).actionable && !plan.line(at).has_cells())
+}
+
+fn is_picker(plan: &Plan, rows: &[Vec<usize>]) -> bool {
+    let is_choice = |row: &Vec<usize>| {
+        let line = plan.line(row[0]);
+        is_item(plan, row) && line.role != "link" && line.name.len() <= CONTROL_NAME_CHARS
+    };
+    rows.len() <= PICKER_CHOICES && rows.iter().all(is_choice)
+}
+
+fn cut_rows<'a>(plan: &Plan, rows: &'a [Vec<usize>], kept: usize) -> &'a [Vec<usize>] {
+    let chars = |rest: &[Vec<usize>]| rest.iter().flatten().map(|&at| plan.chars(at)).sum::<usize>();
+    rows.get(kept..)
+        .filter(|rest| rest.len() >= LEAST_ROWS_CUT && chars(rest) >= LEAST_CHARS_CUT)
+        .unwrap_or_default()
+}
+
+/// Clips the long cells of rows, if the plan has more than `chars` characters.
+pub fn clip_rows(plan: &mut Plan, chars: usize) {
+    if plan.total_chars() > chars {
+        for at in lists(plan).into_iter().flatten().flatten() {
+            if plan.line(at).has_cells() && plan.slots[at].form == Form::Whole {
+                plan.slots[at].form = Form::Clipped;
+            }
+        }
+    }
+}
+
+/// Clips rows, and then drops the last ones, until the plan has about `chars` characters.
+pub fn shorten_lists(plan: &mut Plan, chars: usize) {
+    clip_rows(plan, chars);
+    let mut lists = lists(plan);
+    // Each field of a form is needed.
+    lists.retain(|rows| rows.iter().flatten().all(|&at| !is_setting(plan.line(at))));
+    lists.retain(|rows| !is_picker(plan, rows));
+    let total = plan.total_chars();
+    let fits = |&kept: &usize| {
+        let cut: HashSet<_> = lists.iter().flat_map(|rows| cut_rows(plan, rows, kept)).flatten().collect();
+        total - cut.into_iter().map(|&at| plan.chars(at)).sum::<usize>() <= chars
+    };
+    let kept = [usize::MAX].into_iter().chain(ROWS_KEPT).find(fits).unwrap_or(ROWS_KEPT[ROWS_KEPT.len() - 1]);
+    let cuts: Vec<_> =
+        lists.iter().map(|rows| cut_rows(plan, rows, kept)).filter(|rest| !rest.is_empty()).collect();
+    for rest in cuts {
+        let positions = rest.concat();
+        if rest.iter().all(|row| is_item(plan, row)) {
+            fold_to_names(plan, &positions, NAMES_CHARS);
+        } else {
+            let more = plan.more(rest.len(), positions[positions.len() - 1]);
+            let way = plan.way_to(positions[0], "brief ");
+            // With the folds of the lists in these rows.
+            let all: Vec<_> = (positions[0]..=positions[positions.len() - 1]).collect();
+            all.iter().for_each(|&at| {
+                plan.slots[at].after.take_if(|after| matches!(after, Listed::Fold(_))).map_or((), drop)
+            });
+            let all: Vec<_> = all
+                .into_iter()
+                .filter(|&at| !plan.slots[at].is_line() || plan.slots[at].may_fold())
+                .collect();
+            plan.fold(&all, format!("… {more} rows: use query, or {way}"));
+        }
+    }
+}

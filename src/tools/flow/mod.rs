@@ -1,0 +1,159 @@
+//! The tool that saves a session's steps, replays them and exports them.
+
+mod recording;
+mod replay;
+mod rows;
+mod run;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use futures::FutureExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(super) use self::recording::{Recording, record_closing, record_late_dialog};
+pub(super) use self::replay::verify;
+use self::run::Run as FlowRunner;
+use super::arguments::Call;
+use super::schema::params;
+use super::{Run, Tool};
+use crate::browser::Session;
+use crate::browser::answer::{Body, FlowAnswer};
+use crate::browser::failure::Result;
+use crate::content::text::quote_clipped;
+use crate::error::Error;
+use crate::flow::{self, Flow, Journal, export};
+use crate::off_thread::off_thread;
+use crate::policy::files::Files;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Start,
+    Save,
+    Run,
+    Export,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    action: Action,
+    path: Option<String>,
+    /// Each NAME=value. save makes that value a variable, run sets it
+    #[serde(default)]
+    vars: Vec<String>,
+    /// A CSV file: one run a row
+    rows: Option<String>,
+    /// The Playwright test, or the rows' results
+    to: Option<String>,
+    /// Skip the rows that are done
+    #[serde(default)]
+    resume: bool,
+    /// The step to begin at
+    #[schemars(range(min = 1))]
+    from: Option<u32>,
+}
+
+pub const FLOW: Tool = Tool::new(
+    "flow",
+    "Save the session's steps that worked (since start) to a file, run one without a model, or export it as a test.",
+    "flow run order.json --vars PLANT=Fern",
+    Run::Session(|_, session, call| flow(session, call).boxed()),
+)
+.takes(params!(Arguments), &["action", "path"]);
+
+fn read(files: &Files, path: &str) -> Result<Flow, Error> {
+    let path = files.readable(path)?;
+    Flow::parse(&Files::read(&path)?)
+        .map_err(|why| Error::Input(format!("Nothing was run. {}: {why}.", path.display())))
+}
+
+/// A file of another kind is not replaced.
+fn replaceable(path: PathBuf, is_same_kind: impl Fn(&[u8]) -> bool) -> Result<PathBuf, Error> {
+    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_same_kind(&Files::read(&path)?) {
+        return Err(Error::File(format!("{} holds something else. Choose another path.", path.display())));
+    }
+    Ok(path)
+}
+
+async fn save(
+    session: &Session,
+    call: &Call,
+    path: &str,
+    vars: BTreeMap<String, String>,
+) -> Result<FlowAnswer, Error> {
+    let (journal, options) = (session.journal.lock().clone(), call.options.clone());
+    let typed = session.typed.lock().masker.clone();
+    let path = options.files.writable(path, &["json"])?;
+    off_thread(move || {
+        let path = replaceable(path, |bytes| {
+            Flow::parse(bytes).is_ok() || bytes.windows(7).any(|word| word == b"\"steps\"")
+        })?;
+        let composed = flow::compose(&journal, &vars, &options.secrets.now(), &typed)?;
+        Files::write(&path, composed.flow.to_text().as_bytes())?;
+        Ok(FlowAnswer::Saved { path, composed, scripts: journal.scripts })
+    })
+    .await
+}
+
+fn export(files: &Files, path: &str, to: Option<String>) -> Result<FlowAnswer, Error> {
+    let title = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+    let flow = read(files, path)?;
+    if let Some((number, step)) = (1..).zip(&flow.steps).find(|(_, step)| super::find(&step.tool).is_none()) {
+        let tool = quote_clipped(&step.tool, 60);
+        return Err(Error::Input(format!("Nothing was exported. In step {number}, {tool} is not a tool.")));
+    }
+    let exported = export::playwright(&flow, &title);
+    let path = files.writable(&to.unwrap_or_else(|| format!("{title}.spec.ts")), &["ts", "js", "mjs"])?;
+    let path = replaceable(path, |bytes| String::from_utf8_lossy(bytes).contains("@playwright/test"))?;
+    Files::write(&path, exported.source.as_bytes())?;
+    Ok(FlowAnswer::Exported { path, exported })
+}
+
+async fn flow(session: &Arc<Session>, call: Call) -> Result<Body> {
+    let Arguments { action, path, vars, rows, to, resume, from } = call.parse()?;
+    let (name, takes): (_, &[_]) = match action {
+        Action::Start => ("start", &[]),
+        Action::Save => ("save", &["path", "vars"]),
+        Action::Run if rows.is_some() => ("run with rows", &["path", "vars", "rows", "to", "resume"]),
+        Action::Run => ("run without rows", &["path", "vars", "from"]),
+        Action::Export => ("export", &["path", "to"]),
+    };
+    let given = [
+        ("path", path.is_some()),
+        ("vars", !vars.is_empty()),
+        ("rows", rows.is_some()),
+        ("to", to.is_some()),
+        ("resume", resume),
+        ("from", from.is_some()),
+    ];
+    // An agent may well name the file when it starts.
+    let is_extra =
+        |(argument, is_given): &&(&str, bool)| *is_given && !takes.contains(argument) && *argument != "path";
+    if let Some((extra, _)) = given.iter().find(is_extra) {
+        return Err(Error::Input(format!("flow {name} takes no {extra}.")).into());
+    }
+    let path = path.ok_or_else(|| Error::Input("Give a path, such as order.json.".into()));
+    let (vars, files) = (flow::parse_assignments(&vars)?, &call.options.files);
+    let answer = match action {
+        Action::Start => {
+            *session.journal.lock() = Journal::default();
+            FlowAnswer::Started
+        }
+        Action::Save => save(session, &call, &path?, vars).await?,
+        Action::Export => export(files, &path?, to)?,
+        Action::Run => {
+            let flow = read(files, &path?)?;
+            let runner = FlowRunner { session, call: &call, flow: &flow };
+            match rows {
+                Some(rows) => rows::run(&runner, vars, &rows, to, resume).await?,
+                None => {
+                    FlowAnswer::Ran(runner.run_once(&vars, from.map_or(0, |from| from as usize - 1)).await?)
+                }
+            }
+        }
+    };
+    Ok(Body::Flow(Box::new(answer)))
+}

@@ -1,0 +1,220 @@
+//! Enters each step that has worked in its session's journal.
+
+use std::sync::{Arc, Weak};
+
+use serde_json::Map;
+
+use super::super::step::{Step, Turn};
+use super::super::{TARGET, actions, emulate, navigation, reading, settings, tabs};
+use crate::browser::answer::Body;
+use crate::browser::locate::{Finds, Target};
+use crate::browser::outcome::{Action, Deed, Finding, Outset, Stay, observe};
+use crate::browser::page::TreeCache;
+use crate::browser::tab::{Loss, TabFacts, TabState};
+use crate::browser::{HIDDEN_TAB, Session};
+use crate::content::tree::Key;
+use crate::content::tree::sighting::Sighting;
+use crate::engine::States;
+use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot};
+
+const OF_THE_CALL: [&str; 2] = ["tab_id", "session"];
+const OF_THE_ANSWER: [&str; 2] = ["query", "max_chars"];
+const OF_THE_TARGETS: [&str; 7] =
+    ["within", "nth", "to_ref", "to_selector", "to_name", "to_within", "to_nth"];
+
+/// A step under way. If its input closes the tab it never ends, and is entered as it is dropped.
+pub struct Recording {
+    session: Weak<Session>,
+    tab: Arc<TabState>,
+    finds: Finds,
+    outset: Outset,
+    target: Option<Target>,
+    /// `None` once it is entered, or if it is not to be.
+    done: Option<Done>,
+}
+
+fn dialogs(facts: &TabFacts) -> Vec<Dialog> {
+    let answered = facts.dialogs.answered.iter().cloned();
+    answered
+        .map(|(message, answer)| Dialog { message: Some(message), accept: answer.accept, text: answer.text })
+        .collect()
+}
+
+pub fn entry(tab: &TabState, url: String, record: Record) -> Entry {
+    let popup = tab.read(|facts| facts.side.popup.clone());
+    Entry { tab: tab.id().into(), opener: tab.opener_id(), url, popup, record }
+}
+
+pub fn record_late_dialog(session: &Session, tab: &TabState) {
+    if let Some(dialog) = tab.read(dialogs).pop() {
+        session.journal.lock().add_dialog(tab.id(), dialog);
+    }
+}
+
+pub fn record_closing(session: &Session, tab: &TabState) {
+    let mut journal = session.journal.lock();
+    if journal.entries().any(|entry| entry.tab == tab.id() || entry.popup.as_deref() == Some(tab.id())) {
+        let done = Done { tool: tabs::CLOSE_TAB.name, ..Done::default() };
+        journal.push(Entry { popup: None, ..entry(tab, String::new(), Record::Done(Box::new(done))) });
+    }
+}
+
+impl Recording {
+    pub fn begin(turn: &mut Turn<'_>, Step { tool, call }: &Step) -> Self {
+        let (tree, refs) = turn.parts.for_reading();
+        let (tab, finds) = (tree.tab().clone(), refs.finds.clone());
+        finds.clear();
+        let mut args = call.given.clone();
+        args.retain(|name, _| {
+            !(OF_THE_CALL.contains(&&**name) || tool.acts() && OF_THE_ANSWER.contains(&&**name))
+        });
+        args.extend(call.url.as_ref().map(|url| ("url".into(), url.as_str().into())));
+        // A flow has its tabs by their numbers.
+        let name = if tool.acts() && tool.opens_url() { navigation::GOTO.name } else { tool.name };
+        Self {
+            session: turn.session().as_ref().map(Arc::downgrade).unwrap_or_default(),
+            outset: Outset::begin(&tab),
+            target: call.target.clone(),
+            done: call.is_journalled.then(|| Done { tool: name, args, ..Done::default() }),
+            tab,
+            finds,
+        }
+    }
+
+    pub fn outset(&self) -> &Outset {
+        &self.outset
+    }
+
+    /// Puts descriptions in the place of the arguments that name the targets.
+    fn describe_targets(&self, done: &mut Done) {
+        let spot = |prefix: &str, is_it: &dyn Fn(&Target) -> bool| {
+            let given = |name: &str| Some(done.args.get(&format!("{prefix}{name}"))?.as_str()?.to_owned());
+            TARGET.iter().any(|name| given(name).is_some()).then(|| match self.finds.sighting(is_it) {
+                Some(sighting) => Spot::Seen(Box::new(sighting), given("within")),
+                None => given("selector").map_or(Spot::Unknown, Spot::Selector),
+            })
+        };
+        let is_own = |target: &Target| Some(target) == self.target.as_ref();
+        let (target, to) = (spot("", &is_own), spot("to_", &|target| !is_own(target)));
+        // Text without a target went to the field that had the focus.
+        let focused =
+            (done.tool == actions::TYPE.name && target.is_none()).then(|| self.finds.sighting(|_| true));
+        done.target = target.or(focused.flatten().map(|field| Spot::Seen(Box::new(field), None)));
+        done.to = to;
+        done.args.retain(|name, _| !TARGET.contains(&&**name) && !OF_THE_TARGETS.contains(&&**name));
+    }
+
+    fn enter(&self, mut done: Done, observed: Observed) {
+        let text =
+            done.args.get("text").and_then(|text| text.as_str()).unwrap_or_default().replace("\r\n", "\n");
+        done.is_secret |= self.tab.read(|facts| facts.masker.is_password(&text));
+        (done.dialogs, done.observed) = (self.tab.read(dialogs), observed);
+        if let Some(session) = self.session.upgrade() {
+            session.journal.lock().push(entry(
+                &self.tab,
+                self.outset.url.clone(),
+                Record::Done(Box::new(done)),
+            ));
+        }
+    }
+
+    pub fn end_action(mut self, tree: &TreeCache, action: &Action) {
+        let was_refused = tree.documents().iter().any(|document| !document.summary.invalid.is_empty())
+            && matches!(action.deed, Deed::Clicked { .. } | Deed::Pressed { .. });
+        let has_worked = !matches!(action.finding, Finding::Missed(_))
+            && !matches!(action.deed, Deed::Stayed(Stay::Declined))
+            && action.check_arrival(tree).is_ok()
+            && !was_refused;
+        let Some(mut done) = self.done.take().filter(|_| has_worked && self.tab.id() != HIDDEN_TAB) else {
+            return;
+        };
+        if done.tool != actions::WAIT.name {
+            self.describe_targets(&mut done);
+        }
+        let before = action.subject.and_then(|key| action.before.outline.line_of(key));
+        let after = action.subject.and_then(|key| tree.outline().line_of(key));
+        match (&action.deed, before, after) {
+            // A click on an option of a native list.
+            (Deed::Selected(values), ..) if done.tool == actions::CLICK.name => {
+                (done.tool, done.args) =
+                    (actions::SELECT.name, Map::from_iter([("values".into(), values.clone().into())]));
+            }
+            (Deed::Clicked { at: Some(_), .. }, Some(line), _)
+                if line.actionable
+                    && !line.name.is_empty()
+                    && !matches!(&*line.role, "canvas" | "slider") =>
+            {
+                done.target = Sighting::of(&action.before.outline, line.key, "")
+                    .map(|seen| Spot::Seen(Box::new(seen), None));
+                done.args.retain(|name, _| name != "x" && name != "y");
+            }
+            // A box that is already as wanted must not be switched back.
+            (Deed::Clicked { .. }, Some(was), Some(now))
+                if (was.states ^ now.states).contains(States::CHECKED) && done.args.is_empty() =>
+            {
+                done.args.insert("checked".into(), now.states.contains(States::CHECKED).into());
+            }
+            (Deed::Pressed { key, .. }, _, Some(field))
+                if field.states.contains(States::FILLED) && key.chars().count() == 1 =>
+            {
+                return self.enter_password_key(tree, field.key, key);
+            }
+            _ => {}
+        }
+        self.enter(done, observe(tree, &self.outset, Some(action)));
+    }
+
+    /// A password that is pressed key by key is kept as if it had been typed.
+    fn enter_password_key(&self, tree: &TreeCache, field: Key, key: &str) {
+        if self
+            .session
+            .upgrade()
+            .is_some_and(|session| session.journal.lock().extend_password(self.tab.id(), key))
+        {
+            return;
+        }
+        let target = Sighting::of(tree.outline(), field, "").map(|seen| Spot::Seen(Box::new(seen), None));
+        let args = Map::from_iter([("text".into(), key.into())]);
+        self.enter(
+            Done { tool: actions::TYPE.name, args, target, is_secret: true, ..Done::default() },
+            Observed::default(),
+        );
+    }
+
+    /// For a tool that is no action. It is a step if it writes or loads a file or changes a setting.
+    pub fn end_read(mut self, tree: &TreeCache, body: &Body) {
+        let Some(mut done) = self.done.take().filter(|_| !matches!(body, Body::Action(_))) else { return };
+        if done.tool == reading::EVALUATE.name {
+            self.session.upgrade().inspect(|session| session.journal.lock().scripts += 1);
+        }
+        let is_resumed = done.args.get("resume").is_some_and(|flag| flag == true);
+        let is_setting =
+            [emulate::EMULATE.name, settings::ROUTE.name].contains(&done.tool) && !done.args.is_empty();
+        let opens_url = done.args.contains_key("url") && !is_resumed && !done.args.contains_key("crawl");
+        let mut observed = if opens_url { observe(tree, &self.outset, None) } else { Observed::default() };
+        if is_setting || (done.args.contains_key("path") && !is_resumed) {
+            if done.args.contains_key("ref") {
+                self.describe_targets(&mut done);
+            }
+            observed.is_complete =
+                matches!(body, Body::Rows(rows) if rows.stopped.as_ref().is_none_or(|stop| stop.is_pause()));
+            self.enter(done, Observed { page: None, ..observed });
+        } else if opens_url && self.tab.id() != HIDDEN_TAB {
+            done.args.retain(|name, _| name == "url");
+            self.enter(Done { tool: navigation::GOTO.name, ..done }, observed);
+        }
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        let has_closed =
+            self.tab.read(|facts| facts.lost == Some(Loss::Closed) && facts.inputs != self.outset.inputs);
+        if let Some(mut done) = self.done.take().filter(|_| has_closed) {
+            self.describe_targets(&mut done);
+            self.enter(done, Observed { has_closed_tab: true, ..Observed::default() });
+        }
+        // They hold whole outlines.
+        self.finds.clear();
+    }
+}

@@ -1,0 +1,227 @@
+//! One step of a flow: made ready with a run's values, played in its tab, and checked.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+use tokio::time::Instant;
+
+use super::super::arguments::Call;
+use super::super::step::{Step, Turn};
+use super::super::{Run, Targets, actions, extract, handoff, tabs};
+use crate::browser::act;
+use crate::browser::answer::{Answer, Body, Handoff};
+use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
+use crate::browser::locate::Target;
+use crate::browser::outcome::{Action, Deed, Expectation, Finding, Outset, Shortfall};
+use crate::browser::tab::DialogAnswer;
+use crate::browser::{Options, Session, Tab};
+use crate::content::phrase::Phrase;
+use crate::content::tree::description::Description;
+use crate::engine::Abilities;
+use crate::error::{Error, ErrorKind};
+use crate::flow::{self, Values};
+use crate::timing::TIMING;
+
+pub struct ReadyStep {
+    pub tool: &'static str,
+    pub target: Option<Description<Phrase>>,
+    pub expectation: Arc<Expectation>,
+    to: Option<Description<Phrase>>,
+    args: Map<String, Value>,
+    answers: Vec<DialogAnswer>,
+    options: Arc<Options>,
+    /// It comes from Chrome's Recorder.
+    is_imported: bool,
+}
+
+fn target_of(description: &Description<Phrase>) -> Target {
+    match &description.selector {
+        Some(css) if !description.names_lines() => Target::Selector(css.clone()),
+        _ => Target::Described(Arc::new(description.clone())),
+    }
+}
+
+/// Makes a difference from the recorded outcome the action's shortfall.
+pub async fn verify(
+    mut turn: Turn<'_>,
+    action: Action,
+    expectation: &Expectation,
+    outset: &Outset,
+) -> Result<Action> {
+    if matches!(action.finding, Finding::Missed(_)) || matches!(action.deed, Deed::AlreadyChecked(_)) {
+        return Ok(action);
+    }
+    let deadline = turn.control.deadline.with_margin().with_margin();
+    let commits = turn.parts.tree().tab().read(|facts| facts.navigation.commits);
+    let difference =
+        expectation.await_outcome(turn.parts.for_reading().0, &action, outset, &deadline).await?;
+    // A page that came late must settle before the next step uses it.
+    if turn.parts.tree().tab().read(|facts| facts.navigation.commits != commits) {
+        act::catch_up(&mut turn.context(), Deed::Nothing).await?;
+    }
+    Ok(match difference {
+        Some(difference) => action.missed(Shortfall::Differs(difference)),
+        None => action,
+    })
+}
+
+/// Whether nothing was sent, and a page that is still at work may yet take the step.
+fn may_pass(failure: &Failure) -> bool {
+    use ErrorKind::{Ambiguous, Covered, Disabled, Hidden, Moving, NotFound, Stale};
+    matches!(*failure.cause, Cause::Refusal(_))
+        && matches!(failure.kind(), NotFound | Ambiguous | Covered | Disabled | Hidden | Moving | Stale)
+}
+
+impl ReadyStep {
+    /// Fails as the step would for anything but the page.
+    pub fn new(
+        step: &flow::Step,
+        values: &Values<'_>,
+        signed_in: Option<&String>,
+        options: &Arc<Options>,
+        is_imported: bool,
+    ) -> Result<Self, Error> {
+        let phrase = |text: &String| values.phrase(text);
+        let describe = |target: &Option<Description<String>>| {
+            target.as_ref().map(|target| target.try_map(phrase)).transpose()
+        };
+        let answer = |dialog: &flow::Dialog| {
+            let text =
+                dialog.text.as_ref().map(|text| values.argument("a dialog's text", text)).transpose()?;
+            Ok(DialogAnswer { accept: dialog.accept, text })
+        };
+        let expectation = Expectation {
+            outcome: step.expect.try_map(|path| values.path(path), phrase)?,
+            dialogs: step
+                .dialogs
+                .iter()
+                .map(|dialog| dialog.message.as_ref().map(phrase).transpose())
+                .collect::<Result<_, Error>>()?,
+            signed_in: signed_in.map(|path| values.path(path)).transpose()?,
+        };
+        let mut ready = Self {
+            tool: "",
+            target: describe(&step.target)?,
+            to: describe(&step.to)?,
+            args: values.arguments(&step.args)?,
+            answers: step.dialogs.iter().map(answer).collect::<Result<_, Error>>()?,
+            expectation: Arc::new(expectation),
+            options: options.clone(),
+            is_imported,
+        };
+        let Step { tool, call } = ready.admit(&step.tool, ready.args.clone())?;
+        if !matches!(tool.run, Run::Action(_) | Run::Page(_))
+            && ![tabs::CLOSE_TAB.name, handoff::HANDOFF.name].contains(&tool.name)
+        {
+            return Err(Error::Input(format!("{} cannot be a step of a flow", tool.name)));
+        }
+        if let Some(paths) = call
+            .given
+            .get("paths")
+            .and_then(|paths| serde_json::from_value::<Vec<String>>(paths.clone()).ok())
+        {
+            options.files.upload(&paths)?;
+        }
+        ready.tool = tool.name;
+        Ok(ready)
+    }
+
+    fn admit(&self, tool: &str, mut args: Map<String, Value>) -> Result<Step, Error> {
+        // The checks of the arguments ask for a target's name, which the description then replaces.
+        let takes_target = super::super::find(tool).is_none_or(|tool| tool.targets != Targets::No);
+        if self.target.is_some() && !takes_target {
+            return Err(Error::Input(format!("{tool} takes no target")));
+        }
+        let names = [("name", &self.target), ("to_name", &self.to)]
+            .into_iter()
+            .filter(|(_, target)| target.is_some());
+        args.extend(names.map(|(name, _)| (name.into(), "target".into())));
+        let mut step = Step::admit(tool, args, &self.options)?;
+        step.call.target = self.target.as_ref().map(target_of).or(step.call.target);
+        step.call.destination = self.to.as_ref().map(target_of);
+        (step.call.expectation, step.call.is_journalled) = (Some(self.expectation.clone()), self.is_imported);
+        Ok(step)
+    }
+
+    /// Answers the dialogs that it is known to open. Another is left open, and is the answer.
+    async fn play_once(&self, step: Step, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
+        // Such an engine's dialogs do not wait.
+        if let Some(answer) = self.answers.first()
+            && let Some(page) = tab.open_page().filter(|page| !page.abilities().contains(Abilities::DIALOGS))
+        {
+            page.answer_dialog(answer.accept, answer.text.as_deref()).await?;
+        }
+        let mut outcome = step.run_in(session, tab).await?;
+        for (answer, message) in self.answers.iter().zip(&self.expectation.dialogs) {
+            let is_it = |said: &str| message.as_ref().is_none_or(|message| message.matches(said));
+            if !matches!(&outcome.body, Body::Waiting(open) if !open.is_elsewhere && is_it(&open.dialog.dialog.message))
+            {
+                break;
+            }
+            let answering = tab.answer_dialog(answer.clone(), self.options.timeout, |_, _| {
+                Box::pin(async { Ok(Body::DialogAnswered.into()) })
+            });
+            outcome = Answer { answered: None, ..answering.await? };
+        }
+        Ok(outcome)
+    }
+
+    /// Waits for the person if `flow`'s front can show them the link meanwhile. Otherwise the link is the answer.
+    pub async fn hand_over(&self, session: &Arc<Session>, tab: &Tab, flow: &Call) -> Result<Answer> {
+        let mut call = self.admit(self.tool, self.args.clone())?.call;
+        (call.browser, call.view_origin) = (flow.browser.clone(), flow.view_origin.clone());
+        let body = handoff::hand_over(session, tab, &call).await?;
+        if !matches!(&body, Body::Handoff(Handoff { message, link: Some(link), .. }) if flow.meter.tell(format!("{message}\n{link}")))
+        {
+            return Ok(body.into());
+        }
+        tab.state().until(handoff::is_over).await;
+        self.play_once(self.admit(actions::WAIT.name, Map::new())?, session, tab).await
+    }
+
+    pub async fn play(&self, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
+        let (began, mut tool, mut args) = (Instant::now(), self.tool, self.args.clone());
+        loop {
+            let outcome = self.play_once(self.admit(tool, args.clone())?, session, tab).await;
+            let is_busy =
+                || tab.state().read(|facts| facts.network.is_busy() || facts.navigation.is_leaving());
+            match &outcome {
+                // The Recorder has one kind of step for fields and for lists.
+                Err(Failure { cause, .. })
+                    if self.is_imported
+                        && tool == actions::TYPE.name
+                        && matches!(**cause, Cause::Refusal(Refusal::Target(_, Obstacle::IsList))) =>
+                {
+                    (tool, args) = (
+                        actions::SELECT.name,
+                        Map::from_iter([("values".into(), vec![args["text"].take()].into())]),
+                    );
+                }
+                Err(failure)
+                    if may_pass(failure)
+                        && (began.elapsed() < TIMING.flow_patience
+                            || is_busy() && began.elapsed() < self.options.timeout) =>
+                {
+                    tokio::time::sleep(TIMING.wait_poll).await;
+                }
+                Ok(Answer { body: Body::Rows(rows), .. })
+                    if tool == extract::EXTRACT.name
+                        && rows.saved_to.is_some()
+                        && rows.stopped.as_ref().is_some_and(|stop| stop.is_pause()) =>
+                {
+                    args.insert("resume".into(), true.into());
+                }
+                _ => return outcome,
+            }
+        }
+    }
+
+    /// Whether the flow goes on after this outcome.
+    pub fn has_worked(&self, outcome: &Result<Answer>) -> bool {
+        outcome.as_ref().is_ok_and(|answer| match &answer.body {
+            Body::Waiting(_) | Body::Handoff(_) => false,
+            Body::Rows(rows) => rows.stopped.is_none() || !self.expectation.outcome.complete,
+            _ => !answer.is_error(),
+        })
+    }
+}

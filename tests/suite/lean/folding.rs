@@ -1,0 +1,106 @@
+//! What a page answer and an effect leave out, and how it is had.
+
+use serde_json::json;
+
+use super::{shelves, times};
+use crate::harness::{Agent, Client, Site, ref_of};
+use crate::web::show;
+
+on_every_engine!(a_menu_is_told_once_and_still_works, a_route_is_a_difference_and_keeps_the_refs);
+
+fn a_menu_is_told_once_and_still_works(a: &Agent) {
+    a.site.page("/shelf47", "<h1>Atlases</h1>");
+    show(a, &(shelves() + "<main><h1>Hall</h1></main>")).has("\"Shelf 3\"").lacks("Shelf 47").has("30 more");
+    let annex = a.site.page("/annex", &(shelves() + "<main><button>Borrow</button></main>"));
+    let page = a.ok("goto", json!({"url": annex})).has("\"Borrow\" [e").has("as before").lacks("Shelf").text;
+    a.ok("snapshot", json!({"ref": ref_of(&page, "navigation")})).has("\"Shelf 59\" [e").lacks("Borrow");
+    a.click("Shelf 47").has("Atlases");
+}
+
+fn a_route_is_a_difference_and_keeps_the_refs(a: &Agent) {
+    let (menu, books) = (shelves(), times(12, "<p>Volume # of the collected works, bound in linen</p>"));
+    let page = show(
+        a,
+        &format!(
+            "<div id=app></div><script>function draw(path, view) {{
+                history.pushState(0, '', path);
+                app.innerHTML = `{menu}<main><button onclick=\"hit('swap'); swap()\">Swap</button>${{view}}</main>`;
+            }}
+            const swap = () => location.pathname == '/' ? draw('/loans', '<h1>Loans</h1>') : draw('/', '{books}');
+            draw('/', '{books}')</script>"
+        ),
+    );
+    let swap = json!({"ref": ref_of(&page.text, "Swap")});
+    let away = a.ok("click", swap.clone()).has("/loans").has("+ heading \"Loans\"").lacks("Shelf").text;
+    assert_eq!(away.lines().count(), 4, "{away}");
+    a.ok("click", swap).has("12 lines as shown before").lacks("Volume 5").lacks("+ button");
+    a.saw(&["swap"; 2]);
+}
+
+#[test]
+fn a_long_page_gives_its_content_or_its_fragment_and_outlines_the_rest() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let menu = times(700, "<div><a href=/other>entry_#</a></div>");
+    let text = times(
+        300,
+        "<h2>Part #</h2><details open><summary><div id=p#>On #</div></summary><p>Words of part #.</p></details>",
+    );
+    let url = site.page("/", &format!("<style>summary::after {{ content: 'Fold' }}</style><nav>{menu}</nav><main><h1>Handbook</h1>{text}</main>"));
+    let start = client.call("goto", json!({"url": url})).has("Words of part 3.").has("its headings").text;
+    assert!(start.len() <= 3000 && start.matches("entry_").count() <= 30, "{start}");
+    client
+        .call("goto", json!({"url": format!("{url}?again#p200")}))
+        .has("Words of part 201.")
+        .lacks("entry_");
+    client.call("goto", json!({"url": format!("{url}?again#p90")})).has("Words of part 91.");
+}
+
+#[test]
+fn the_days_of_a_month_and_the_boxes_of_a_table_keep_their_refs() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let days = times(31, "<button aria-label='Wednesday, September #'>#</button>");
+    let url = site.page("/days", &format!("<p>{}</p><div>{days}</div>", "Choose a day. ".repeat(40)));
+    client.call("goto", json!({"url": url})).has("September 30\" [e");
+    let rows = times(
+        12,
+        "<tr><td><input type=checkbox aria-label='Select row'><td>Parcel #<td>In transit since noon",
+    );
+    let url = site.page("/rows", &format!("<table><tr><th>Tick<th>Name<th>State{rows}</table>"));
+    let page = client.call("goto", json!({"url": url})).text;
+    assert_eq!(page.matches("checkbox").count(), page.matches("Parcel").count(), "{page}");
+}
+
+#[test]
+fn a_long_list_shows_its_controls_once_and_says_where_it_goes_on() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let row = "<li><div>Parcel #</div><div>Ghent</div><div>In transit since the morning</div><button>Track</button><button>Hold</button>";
+    let url = site.page("/", &format!("<ul>{}</ul>", times(60, row).replacen("Hold", "Release", 1)));
+    let page =
+        client.call("goto", json!({"url": url})).has("\"Parcel 2 | Ghent | In transit").has("more rows").text;
+    assert_eq!((page.matches("\"Track\"").count(), page.matches("\"Release\"").count()), (1, 1), "{page}");
+    let (shown, offset) = (page.matches("Parcel").count(), page.rsplit_once("offset=").unwrap().1);
+    let rest = client.call("snapshot", json!({"offset": offset, "brief": true})).has("Parcel 59").text;
+    assert_eq!(
+        (shown + rest.matches("Parcel").count(), rest.matches("\"Track\"").count()),
+        (60, 1),
+        "{rest}"
+    );
+    for (tool, arguments) in [("snapshot", json!({})), ("refresh", json!({"max_chars": 0}))] {
+        assert_eq!(client.call(tool, arguments).text.matches("\"Track\" [e").count(), 60);
+    }
+}
+
+#[test]
+fn a_cut_effect_keeps_its_message_and_what_was_removed() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let lines = times(300, "<p>Entry # of the log</p>");
+    let html = format!(
+        "<p id=old>No entries</p><div id=log></div><button onclick='load()'>Load</button><p id=said></p><script>
+        function load() {{ old.remove(); log.innerHTML = '{lines}'; said.textContent = 'Some were skipped' }}</script>"
+    );
+    client.call("goto", json!({"url": site.page("/", &html)}));
+    let effect = client.call("click", json!({"name": "Load", "max_chars": 700}));
+    let effect =
+        effect.has("Entry 3 ").has("Some were skipped").has("- \"No entries\"").has("more changed lines");
+    assert!(effect.text.len() <= 700, "{}", effect.text);
+}

@@ -1,0 +1,26 @@
+//! `serve --shared`.
+
+use serde_json::json;
+
+use crate::harness::{Client, Site, eventually};
+use crate::shell::Shell;
+
+#[test]
+fn agents_share_one_browser_and_keep_their_own_tabs() {
+    let (site, shell) = (Site::start(), Shell::new());
+    let agent = |name: &str| {
+        let client = Client::start(&mut shell.command(&["serve", "--shared"]));
+        client.call("goto", json!({"url": site.page(&format!("/{name}"), name)})).succeeded();
+        client
+    };
+    let (one, two) = (agent("Alder"), agent("Birch"));
+    one.call("snapshot", json!({})).has("Alder");
+    two.call("snapshot", json!({})).has("Birch");
+    two.call("pdf", json!({"path": "birch.pdf"})).succeeded();
+    assert!(shell.path("birch.pdf").exists());
+    let tabs = || two.call("health", json!({})).json()["tabs"].take();
+    assert_eq!(tabs(), 2);
+    assert!(one.finish().success());
+    eventually("the first agent's tab to close", || (tabs() == 1).then_some(()));
+    assert!(shell.feed(2, &["serve", "--shared", "--tools", "goto"], "").1.contains("--tools"));
+}
