@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::act::extract::Extracted;
 use super::failure::{ClosedTab, OpenDialog, Result};
+use super::locate::Target;
 use super::outcome::Report;
 use super::read::{Audit, Markdown, Screenshot, TreeView};
 use super::tab::console::Messages;
@@ -87,6 +88,8 @@ pub struct Batch {
     pub opening: PageInfo,
     /// The tool of every step, run or not.
     pub tools: Vec<&'static str>,
+    /// The target that each step gave.
+    pub targets: Vec<Option<Target>>,
     /// Of the steps that ran. Only the last can be an error.
     pub outcomes: Vec<Result<Answer>>,
     /// Of all steps together. `None` if the page could not be read after a step had failed.

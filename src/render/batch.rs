@@ -1,74 +1,139 @@
-//! A batch: a line for each step, and then the one effect of them all.
+//! A batch: what its steps have to say, and then the one effect of them all.
 
-use super::lines::status_line;
-use super::{Facts, Reply, StepFacts, Wish};
+use super::lines::{short_status_line, status_line};
+use super::{Facts, Reply, StepFacts, Wish, deeds, joined};
 use crate::browser::answer::{Answer, Batch, Body};
-use crate::browser::outcome::Verdict;
+use crate::browser::locate::Target;
+use crate::browser::outcome::{Deed, Movement, Report, Verdict};
+use crate::browser::tab::PageInfo;
 use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count};
+use crate::content::tree::names::is_whole_name;
 
 /// What the steps' own answers may take, which leaves room for a page answer after them.
 const STEPS_CHARS: usize = ANSWER_CHARS - PAGE_CHARS - 2000;
 const LEAST_STEP_CHARS: usize = 80;
+const DONE: &str = "done";
+
+fn report_of(answer: &Answer) -> Option<&Report> {
+    if let Body::Action(report) = &answer.body { Some(report) } else { None }
+}
+
+fn page_of(answer: &Answer) -> Option<PageInfo> {
+    match &answer.body {
+        Body::Action(report) => Some(report.effect.page.clone()),
+        Body::Tree(view) => Some(view.page.clone()),
+        _ => None,
+    }
+}
+
+/// The line of a deed that would only repeat its step. Where jmcp had a choice of target, the agent must see it.
+fn foreseen_deed(report: &Report, asked: Option<&Target>) -> Option<String> {
+    let is_as_named = match (asked.map(Target::base), &report.target) {
+        (Some(Target::Ref(_)), _) | (None, None) => true,
+        (Some(Target::Name(name)), Some(found)) => !found.role.is_empty() && is_whole_name(&found.name, name),
+        _ => false,
+    };
+    let is_plain = matches!(
+        report.deed,
+        Deed::Clicked { .. }
+            | Deed::Hovered { .. }
+            | Deed::Pressed { .. }
+            | Deed::Typed { .. }
+            | Deed::ValueSet
+            | Deed::Navigated(Movement::Back | Movement::Forward | Movement::Reloaded)
+    );
+    (is_as_named && is_plain && report.verdict == Verdict::Done)
+        .then(|| deeds::deed(&report.deed, report.target.as_ref()))
+}
+
+/// Leaves of a status line only what differs from the page that was last named, which `page` then is.
+fn without_known_status(text: &str, page: Option<PageInfo>, known: &mut PageInfo) -> String {
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let Some(page) = page.filter(|_| first.starts_with("tab_id=")) else { return text.into() };
+    let status = match (page.title == known.title && page.status == known.status, page.url == known.url) {
+        (true, true) => String::new(),
+        (true, false) if page.status < Some(400) => short_status_line(&page),
+        _ => status_line(&page),
+    };
+    *known = page;
+    joined([status, rest.into()], "\n")
+}
+
+/// The steps' lines. Steps that say the same share one.
+#[derive(Default)]
+struct StepLines {
+    lines: Vec<String>,
+    /// The first of the steps that have said the same as the last one, and what that was.
+    run: Option<(usize, String)>,
+}
+
+impl StepLines {
+    /// `gist` is `None` for a step that keeps its own line.
+    fn add(&mut self, number: usize, text: &str, gist: Option<String>) {
+        match self.run.as_ref().filter(|(_, last)| Some(last) == gist.as_ref()) {
+            Some((first, _)) => {
+                self.lines.pop();
+                self.lines.push(format!("{first}-{number}. {text}"));
+            }
+            None => {
+                self.lines.push(format!("{number}. {text}"));
+                self.run = gist.map(|gist| (number, gist));
+            }
+        }
+    }
+}
 
 /// A step that reads as the one before it is the same step, though the page may have redrawn its target.
 fn without_refs(text: &str) -> String {
     text.split(' ').filter(|word| !word.starts_with("[e")).collect()
 }
 
-pub(super) fn reply(Batch { opening, tools, outcomes, effect }: Batch) -> Reply {
+pub(super) fn reply(Batch { opening, tools, targets, outcomes, effect }: Batch) -> Reply {
+    let last_page = effect.as_ref().and_then(page_of);
     let effect = effect.map(|effect| super::reply(Ok(effect), Wish::default()));
     let (effect_text, facts) = effect.map(|effect| (effect.text, effect.facts)).unzip();
     let mut facts =
         Facts { steps_not_run: (outcomes.len() + 1..=tools.len()).collect(), ..facts.unwrap_or_default() };
-    let (mut lines, mut image, mut room, mut has_acted) = (Vec::new(), None, STEPS_CHARS, false);
-    let (opening, mut last_status) = (status_line(&opening), None);
-    // The first of the steps that have done the same as the last one, and what that was.
-    let mut repeated: Option<(usize, String)> = None;
-    for ((number, outcome), tool) in (1..).zip(outcomes).zip(&tools) {
-        let only_reads = outcome.as_ref().is_ok_and(|answer| {
-            matches!(answer.body, Body::Tree(_) | Body::Markdown(_) | Body::Screenshot { .. })
+    let (mut told, mut known) = (StepLines::default(), opening);
+    let (mut image, mut room, mut has_acted) = (None, STEPS_CHARS, false);
+    for ((number, outcome), (tool, asked)) in (1..).zip(outcomes).zip(tools.iter().zip(&targets)) {
+        let answer = outcome.as_ref().ok();
+        let only_reads = answer.is_some_and(|answer| {
+            matches!(
+                answer.body,
+                Body::Tree(_) | Body::Markdown(_) | Body::Screenshot { .. } | Body::Console(_)
+            )
         });
-        let row = match &outcome {
-            Ok(Answer { body: Body::Action(report), .. }) => {
-                report.target.as_ref().and_then(|target| target.row.clone())
-            }
-            _ => None,
-        };
+        let (report, page) = (answer.and_then(report_of), answer.and_then(page_of));
+        let row = report.and_then(|report| report.target.as_ref()?.row.clone());
+        let foreseen = report.and_then(|report| foreseen_deed(report, asked.as_ref()));
         let (mut step, later) =
             (super::reply(outcome, Wish { verdict: true, data: false }), tools.len() - number);
-        let known = last_status.as_ref().unwrap_or(&opening);
-        step.text = match step.text.split_once('\n').filter(|(first, _)| first.starts_with("tab_id=")) {
-            Some((status, rest)) if status == known => rest.into(),
-            Some((status, _)) => {
-                last_status = Some(status.to_owned());
-                step.text
-            }
-            None => step.text,
-        };
+        step.text = without_known_status(&step.text, page, &mut known);
         if step.is_error() {
             let rest = if later == 0 {
                 String::new()
             } else {
                 format!(", so {} did not run", count(later, "later step"))
             };
-            lines.push(format!("Step {number} ({tool}) failed{rest}: {}", step.text));
+            told.lines.push(format!("Step {number} ({tool}) failed{rest}: {}", step.text));
             facts.verdict = Some(step.facts.verdict.filter(|_| !has_acted).unwrap_or(Verdict::Failed));
             let Facts { kind, target, candidates, .. } = step.facts.clone();
             facts = Facts { kind, target, candidates, ..facts };
         } else {
             step.text =
                 clip(&step.text, room.saturating_sub(LEAST_STEP_CHARS * later).max(LEAST_STEP_CHARS)).into();
-            room = room.saturating_sub(step.text.chars().count());
-            let said = without_refs(&step.text) + &row.unwrap_or_default();
-            match repeated.as_ref().filter(|(_, last)| *last == said && !only_reads) {
-                Some((first, _)) => {
-                    lines.pop();
-                    lines.push(format!("{first}-{number}. {}", step.text));
-                }
-                None => {
-                    lines.push(format!("{number}. {}", step.text));
-                    repeated = Some((number, said));
-                }
+            let news = step.text.split('\n').filter(|line| Some(*line) != foreseen.as_deref());
+            let news = news.collect::<Vec<_>>().join("\n");
+            room = room.saturating_sub(news.chars().count());
+            if news.is_empty() {
+                told.add(number, DONE, Some(DONE.into()));
+            } else {
+                told.add(
+                    number,
+                    &news,
+                    (!only_reads).then(|| without_refs(&news) + &row.unwrap_or_default()),
+                );
             }
             image = step.image.or(image);
             has_acted |= !only_reads;
@@ -79,10 +144,7 @@ pub(super) fn reply(Batch { opening, tools, outcomes, effect }: Batch) -> Reply 
             facts: Facts { page: None, ..step.facts },
         });
     }
-    let untold = |text: String| match last_status.and_then(|status| text.strip_prefix(&(status + "\n"))) {
-        Some(rest) => rest.to_owned(),
-        None => text,
-    };
-    lines.extend(effect_text.map(untold).filter(|text| !text.is_empty()));
-    Reply { image: image.filter(|_| facts.kind.is_none()), facts, ..Reply::text(lines.join("\n")) }
+    let effect_text = effect_text.map(|text| without_known_status(&text, last_page, &mut known));
+    let text = joined(told.lines.into_iter().chain(effect_text), "\n");
+    Reply { image: image.filter(|_| facts.kind.is_none()), facts, ..Reply::text(text) }
 }

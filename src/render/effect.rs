@@ -1,6 +1,6 @@
 //! An action's report: what was done, what to know, and what changed.
 
-use super::lines::{label, listing, prefix, status_line};
+use super::lines::{label, listing, prefix, short_status_line, status_line};
 use super::reply::ref_name;
 use super::{Change, Facts, Reply, deeds, joined, notes, reading};
 use crate::browser::outcome::{Changes, Content, Deed, Effect, Note, Report, Verdict};
@@ -19,7 +19,8 @@ pub(super) fn opens_with_status_line(effect: &Effect) -> bool {
 /// The lines above the tree or the changes.
 pub(super) fn head(report: &Report) -> Vec<String> {
     let effect = &report.effect;
-    let status = opens_with_status_line(effect).then(|| status_line(&effect.page));
+    let line = if effect.keeps_title { short_status_line } else { status_line };
+    let status = opens_with_status_line(effect).then(|| line(&effect.page));
     // A new page, or a shortfall, says more than the deed does.
     let tells_deed = report.shortfall.is_none() && !effect.is_new_page();
     let deed = tells_deed.then(|| deeds::deed(&report.deed, report.target.as_ref()));

@@ -21,6 +21,11 @@ pub fn status_line(page: &PageInfo) -> String {
     format!("tab_id={}{status} {} {}", page.tab_id, quote_clipped(&page.title, 200), page.url)
 }
 
+/// For a page whose title and HTTP status have been told.
+pub fn short_status_line(page: &PageInfo) -> String {
+    format!("tab_id={} {}", page.tab_id, page.url)
+}
+
 fn head(role: &str, name: &str, guessed: bool, reference: Option<u64>, name_chars: usize) -> String {
     let mut out = role.to_owned();
     let gap = |out: &str| if out.is_empty() { "" } else { " " };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lines::{self, VALUE_CHARS};
 use super::select::Selection;
 use crate::browser::locate::RefTable;
-use crate::content::text::{clip, quote};
+use crate::content::text::{clip, fold, quote};
 use crate::content::tree::{CELL_GAP, ChangeKind, Entry, Line, Listed, ListedLine, Outline, Seen};
 
 /// What is left of each text in a row that is clipped.
@@ -59,6 +59,8 @@ pub(super) struct Plan<'a> {
     pub outline: &'a Outline,
     /// In the order of printing.
     pub slots: Vec<Slot>,
+    /// The words of the query, folded. A cell that has one is never clipped.
+    pub sought: Vec<String>,
     /// Of each line's slot.
     positions: HashMap<usize, usize>,
 }
@@ -66,7 +68,7 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(outline: &'a Outline, slots: Vec<Slot>) -> Self {
         let positions = slots.iter().enumerate().map(|(position, slot)| (slot.index, position)).collect();
-        Self { outline, slots, positions }
+        Self { outline, slots, sought: Vec::new(), positions }
     }
 
     pub fn of_entries(outline: &'a Outline, entries: &[Entry]) -> Self {
@@ -117,15 +119,21 @@ impl<'a> Plan<'a> {
         if is_open { "more".into() } else { format!("{number} more") }
     }
 
+    fn clipped(&self, line: &Line) -> String {
+        let is_sought = |cell| self.sought.iter().any(|word| fold(cell).contains(word));
+        let cells = line.name.split(CELL_GAP);
+        let cells: Vec<_> =
+            cells.map(|cell| clip(cell, if is_sought(cell) { usize::MAX } else { CELL_CHARS })).collect();
+        cells.join(CELL_GAP)
+    }
+
     /// About how many characters a slot prints as.
     pub fn chars(&self, position: usize) -> usize {
         let (slot, line) = (&self.slots[position], self.line(position));
         let name = match &slot.form {
             Form::Hidden => return 0,
             Form::Fold(words) => return words.len(),
-            Form::Clipped => {
-                line.name.split(CELL_GAP).map(|cell| cell.len().min(CELL_CHARS) + CELL_GAP.len()).sum()
-            }
+            Form::Clipped => self.clipped(line).len(),
             Form::Excerpt(text) => text.len(),
             Form::Whole | Form::Referable => line.name.len(),
         };
@@ -145,10 +153,7 @@ impl<'a> Plan<'a> {
             Form::Hidden => return None,
             Form::Fold(words) => return Some(Listed::Fold(lines::prefix(change, depth) + words)),
             Form::Excerpt(text) => quote(text),
-            Form::Clipped => {
-                let cells: Vec<_> = line.name.split(CELL_GAP).map(|cell| clip(cell, CELL_CHARS)).collect();
-                lines::line_named(line, &cells.join(CELL_GAP), reference, value_chars)
-            }
+            Form::Clipped => lines::line_named(line, &self.clipped(line), reference, value_chars),
             Form::Whole | Form::Referable => lines::line(line, reference, value_chars),
         };
         Some(Listed::Line(ListedLine { index, depth, reference, change, text: text + remark }))

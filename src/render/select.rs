@@ -5,7 +5,9 @@ use super::{effect, folds, lines, notes, select_changes, select_page};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::{Content, Report};
-use crate::content::text::{BRIEF_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, PAGE_CHARS, budget, clip, count};
+use crate::content::text::{
+    BRIEF_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, PAGE_CHARS, budget, clip, count, fold,
+};
 use crate::content::tree::{Entry, Listed, Outline, Seen};
 
 /// What the lines get however long the notes above them are.
@@ -61,6 +63,11 @@ fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<L
         Content::Matches(matches) => {
             let (room, mut plan) = (room(PAGE_CHARS), Plan::of_entries(&matches.outline, &matches.entries));
             if let Some(brief) = room.brief {
+                plan.sought = fold(&matches.query)
+                    .split([' ', '|'])
+                    .filter(|word| !word.is_empty())
+                    .map(String::from)
+                    .collect();
                 folds::leave_out_repeated_controls(&mut plan);
                 folds::clip_rows(&mut plan, brief);
             }

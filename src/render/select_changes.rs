@@ -1,6 +1,7 @@
 //! Chooses the changed lines that fit an effect, each with what it takes to place it.
 
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use super::folds;
 use super::lines::{self, VALUE_CHARS, all_states, label, row_suffix};
@@ -116,6 +117,11 @@ fn slots(changes: &Changes, refs: &mut RefTable) -> Vec<Slot> {
     let Changes { old, new, diff, own_row, url_changed, .. } = changes;
     let (mut slots, mut open): (Vec<Slot>, Vec<usize>) = Default::default();
     let former = former_current_item(changes);
+    let namesakes = LazyCell::new(|| {
+        let mut counts = HashMap::<_, usize>::new();
+        new.lines.iter().for_each(|line| *counts.entry((&line.role, &line.name)).or_default() += 1);
+        counts
+    });
     for (index, kind) in if *url_changed { of_new_view(changes) } else { diff.changes.clone() } {
         let line = &new.lines[index];
         let in_own_row = match (&line.row, own_row) {
@@ -147,7 +153,13 @@ fn slots(changes: &Changes, refs: &mut RefTable) -> Vec<Slot> {
             Kind::InChangedRow => (ChangeKind::Changed, String::new()),
         };
         let same_row = previous.is_some_and(|previous| new.lines[previous].context == line.context);
-        if !in_own_row && !same_row && index > line.context.start && open.is_empty() {
+        // A control that the agent knows, and that has no twin, needs no row to tell it by.
+        let is_known = || {
+            matches!(kind, Kind::Changed(_))
+                && refs.known(line).is_some()
+                && namesakes[&(&line.role, &line.name)] == 1
+        };
+        if !in_own_row && !same_row && index > line.context.start && open.is_empty() && !is_known() {
             remark += &row_suffix(&line.label(None));
         }
         let list = line.parent.map(|list| &new.lines[list].name).filter(|name| !name.is_empty());

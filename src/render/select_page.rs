@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::select::{Room, Selection};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::PageView;
-use crate::content::text::{SMALL_CHARS, count, quote_clipped};
+use crate::content::text::{BRIEF_CHARS, SMALL_CHARS, count, quote_clipped};
 use crate::content::tree::{Listed, Outline, Seen};
 
 /// What stands before the content of a long page gets this share of the answer.
@@ -59,7 +59,10 @@ pub(super) fn select(
 
 fn shorten(plan: &mut Plan, menu_chars: usize, chars: usize) {
     folds::fold_long_menus(plan, menu_chars);
-    folds::leave_out_repeated_controls(plan);
+    // On a page that is short anyway, a ref in every row is worth its bytes.
+    if plan.total_chars() > chars.min(BRIEF_CHARS) {
+        folds::leave_out_repeated_controls(plan);
+    }
     folds::shorten_lists(plan, chars);
 }
 

@@ -148,6 +148,7 @@ fn shorten_after_read(effect: &mut Effect, last: &Answer) {
 
 pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowing) -> Result<Body> {
     let tools: Vec<_> = steps.iter().map(|step| step.tool.name).collect();
+    let targets = steps.iter().map(|step| step.call.target.clone()).collect();
     let control = turn.control;
     let note_progress = |step| control.set_progress(Progress { tools: tools.clone(), step });
     note_progress(0);
@@ -164,7 +165,7 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
             .transpose()?;
         let is_narrowed = step.call.narrowing.is_asked();
         // A read sees the page as the step before it left it, so that step waits as the last one does.
-        let is_last = next.is_none_or(|next| next.tool.shows_page()) || is_narrowed;
+        let is_last = next.is_none_or(|next| next.tool.reads_reaction()) || is_narrowed;
         let outcome = run_step(turn.at(Place::InBatch { is_last }), step, next_answer).await;
         has_failed = outcome.as_ref().map_or(true, Answer::is_error);
         if is_narrowed && outcome.is_ok() {
@@ -206,5 +207,5 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
         Err(_) if has_failed => None,
         Err(failure) => return Err(failure),
     };
-    Ok(Body::Batch(Box::new(Batch { opening, tools, outcomes, effect })))
+    Ok(Body::Batch(Box::new(Batch { opening, tools, targets, outcomes, effect })))
 }

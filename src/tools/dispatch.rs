@@ -8,7 +8,7 @@ use futures::FutureExt;
 use serde_json::Value;
 
 use super::step::Step;
-use super::{Run, TabNeed, Tool, actions, conceal, handoff};
+use super::{Run, TabNeed, Tool, actions, conceal, handoff, logs};
 use crate::browser::answer::Answer;
 use crate::browser::failure::Result;
 use crate::browser::tab::Meter;
@@ -129,6 +129,7 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
             }
             return Ok(run(&session, &tab, step.call).await?.into());
         }
+        Run::Log(read) => return Ok(logs::read(read, &*tab()?, step.call).await?.into()),
         Run::Dialog => return actions::answer_dialog(&session, &*tab()?, step.call).await,
         _ if choice == TabChoice::Hidden || step.tool.tab == TabNeed::Hidden => None,
         _ if step.call.has("crawl") && step.opens_url() => None,

@@ -1,4 +1,4 @@
-//! Tools that read a tab's logs. They do not wait for its turn.
+//! Tools that read a tab's logs. Alone, they do not wait for its turn.
 
 use futures::FutureExt;
 use schemars::JsonSchema;
@@ -8,7 +8,7 @@ use serde_json::json;
 use super::arguments::Call;
 use super::reading::or_default;
 use super::schema::params;
-use super::{Run, Tool, conceal};
+use super::{Outcome, Run, Tool, conceal};
 use crate::browser::Tab;
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;
@@ -17,6 +17,14 @@ use crate::engine::Level;
 use crate::off_thread::off_thread;
 use crate::policy::files::Files;
 use crate::render;
+
+pub(super) type Reader = for<'a> fn(&'a Tab, Call) -> Outcome<'a, Body>;
+
+/// The logs of a tab that a person holds would show what they do there.
+pub(super) async fn read(reader: Reader, tab: &Tab, call: Call) -> Result<Body> {
+    tab.check_not_held()?;
+    reader(tab, call).await
+}
 
 #[derive(Deserialize, JsonSchema)]
 struct Requests {
@@ -39,7 +47,7 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
     "network_requests",
     "The tab's requests, oldest first. Credentials and cookies are masked.",
     "network-requests --filter failed",
-    Run::Tab(|_, tab, call| requests(tab, call).boxed()),
+    Run::Log(|tab, call| requests(tab, call).boxed()),
 )
 .takes(params!(Requests), &[]);
 
@@ -98,7 +106,7 @@ pub const CONSOLE: Tool = Tool::new(
     "console",
     "The tab's console messages and uncaught errors, with their source.",
     "console --level error",
-    Run::Tab(|_, tab, call| console(tab, call).boxed()),
+    Run::Log(|tab, call| console(tab, call).boxed()),
 )
 .takes(params!(Console), &[])
 .reads();

@@ -122,6 +122,8 @@ enum Run {
     Dialog,
     /// On a tab, without waiting for its turn.
     Tab(for<'a> fn(&'a Session, &'a Tab, Call) -> Outcome<'a, Body>),
+    /// The same for a tool that reads a log, which may also be a batch's step.
+    Log(logs::Reader),
     Session(for<'a> fn(&'a Browser, &'a Arc<Session>, Call) -> Outcome<'a, Body>),
     Server(for<'a> fn(&'a Browser) -> Outcome<'a, Body>),
 }
@@ -254,8 +256,9 @@ impl Tool {
         matches!(self.run, Run::Action(_) | Run::Batch | Run::Dialog)
     }
 
-    fn shows_page(&self) -> bool {
-        [reading::SNAPSHOT.name, markdown::MARKDOWN.name, extract::EXTRACT.name].contains(&self.name)
+    fn reads_reaction(&self) -> bool {
+        matches!(self.run, Run::Log(_))
+            || [reading::SNAPSHOT.name, markdown::MARKDOWN.name, extract::EXTRACT.name].contains(&self.name)
     }
 
     fn takes_tab(&self) -> bool {
@@ -264,7 +267,7 @@ impl Tool {
     }
 
     fn can_be_step(&self) -> bool {
-        matches!(self.run, Run::Action(_) | Run::Page(_) | Run::Dialog) && self.takes_tab()
+        matches!(self.run, Run::Action(_) | Run::Page(_) | Run::Dialog | Run::Log(_)) && self.takes_tab()
     }
 
     pub fn params(&self) -> impl Iterator<Item = &'static Param> {

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::arguments::Call;
 use super::flow::{self, Recording};
-use super::{Run, TabNeed, Tool, batch};
+use super::{Run, TabNeed, Tool, batch, logs};
 use crate::browser::act::{self, Context};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::{Failure, Interruption, Refusal, Result};
@@ -145,6 +145,10 @@ impl Step {
                 let body = run(turn.again(), self.call).await?;
                 recording.end_read(turn.parts.tree(), &body);
                 Ok(body)
+            }
+            Run::Log(read) => {
+                let tab = turn.session()?.live_tab(turn.parts.tree().tab().id()).ok_or(Error::TabClosed)?;
+                logs::read(read, &tab, self.call).await
             }
             Run::Batch => batch::run(turn, self.call.steps, self.call.narrowing).await,
             // The step that opens a dialog cannot end before it is answered, so the batch gave this answer ahead.

@@ -45,6 +45,8 @@ pub struct Report {
 #[derive(Debug)]
 pub struct Effect {
     pub page: PageInfo,
+    /// The document and its title are those of the last answer that showed the page.
+    pub keeps_title: bool,
     pub notes: Vec<Note>,
     pub content: Content,
     pub max_chars: Option<usize>,
@@ -117,7 +119,12 @@ impl<'a> Reporter<'a> {
     pub async fn report(&mut self, action: Action, narrowing: Narrowing) -> Result<Report> {
         let Narrowing { query, max_chars } = narrowing;
         let chars = max_chars.filter(|_| query.is_none()).map_or(PAGE_CHARS, |chars| budget(Some(chars)));
+        let last_shown = self.told.last.clone();
         let mut report = self.report_in_full(action, chars).await?;
+        report.effect.keeps_title = !report.effect.is_new_page()
+            && last_shown.is_some_and(|last| {
+                !last.is_replaced_in(self.tree) && last.title == self.tree.top().summary.title
+            });
         report.effect.max_chars = max_chars;
         // What went wrong is shown by the changes, whatever was asked for.
         let may_narrow = report.shortfall.is_none() && !matches!(report.effect.content, Content::Leaving);
@@ -213,7 +220,13 @@ impl<'a> Reporter<'a> {
             deed,
             target,
             shortfall,
-            effect: Effect { page: self.tree.page_info(), notes, content, max_chars: None },
+            effect: Effect {
+                page: self.tree.page_info(),
+                keeps_title: false,
+                notes,
+                content,
+                max_chars: None,
+            },
         }
     }
 

@@ -40,6 +40,17 @@ fn fit(text: &str, name: &str, folded: &str) -> Option<Fit> {
     }
 }
 
+/// Whether `name` is all of `text` or of one of its cells, but for case, icons and a count at its end.
+pub fn is_whole_name(text: &str, name: &str) -> bool {
+    let words = |text: &str| fold(text).trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
+    let (folded, wanted) = (fold(name), words(name));
+    text.split(CELL_GAP).chain([text]).any(|part| {
+        let uncounted = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_counted = uncounted.ends_with(' ') && words(uncounted) == wanted;
+        fold(part) == folded || (!wanted.is_empty() && (words(part) == wanted || is_counted))
+    })
+}
+
 /// How good a match is. Less is better, and the fields count in their order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {

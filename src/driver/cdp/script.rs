@@ -287,18 +287,18 @@ async fn install(
     };
     let created: IsolatedWorld = command::send(&connection, Some(&session), create).fields().await?;
     let context = ExecutionContextId::new(created.execution_context_id);
-    // A document that is older than the preload does not have it.
-    let preloaded = format!("{}?.()", preloaded_name());
-    let mut object_id = None;
-    for source in is_preloaded.then_some(preloaded.as_str()).into_iter().chain([script]) {
+    let object_of = |source: &str| {
         let evaluate = EvaluateParams { context_id: Some(context), ..EvaluateParams::new(source) };
-        let reply: RuntimeReply = command::send(&connection, Some(&session), evaluate).fields().await?;
-        object_id = reply.returned()?.object_id;
-        if object_id.is_some() {
-            break;
-        }
-    }
-    Ok(InstalledHelper { context, object_id: object_id.unwrap_or_default(), kept: Arc::default() })
+        let reply = command::send(&connection, Some(&session), evaluate).fields::<RuntimeReply>();
+        reply.map(|reply| Ok::<_, Error>(reply?.returned()?.object_id))
+    };
+    let preloaded = if is_preloaded { object_of(&format!("{}?.()", preloaded_name())).await? } else { None };
+    let object_id = match preloaded {
+        Some(object_id) => object_id,
+        // A document that is older than the preload does not have it.
+        None => object_of(script).await?.unwrap_or_default(),
+    };
+    Ok(InstalledHelper { context, object_id, kept: Arc::default() })
 }
 
 fn by_value(value: Value) -> CallArgument {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{NAMES_CHARS, fold_to_names};
-use crate::content::tree::{Line, Listed};
+use crate::content::tree::{CELL_GAP, Line, Listed};
 use crate::render::plan::{Form, Plan};
 
 /// How many rows of a list may be kept, from which the most that fit are chosen.
@@ -17,7 +17,7 @@ const LEAST_CHARS_SAVED: usize = 130;
 const CONTROL_NAME_CHARS: usize = 24;
 /// The six weeks of a calendar. Of so many choices, the last is as likely to be wanted as the first.
 const PICKER_CHOICES: usize = 42;
-const CONTROLS_LEFT_OUT: &str = "(later rows omit controls that read as these: use name and within)";
+const CONTROLS_LEFT_OUT: &str = "(later rows omit such controls: use name and within)";
 
 /// For each list, the positions of each of its rows that is in the plan.
 fn lists(plan: &Plan) -> Vec<Vec<Vec<usize>>> {
@@ -25,6 +25,15 @@ fn lists(plan: &Plan) -> Vec<Vec<Vec<usize>>> {
         run.iter().cloned().map(|row| plan.foldable(row)).filter(|row| !row.is_empty()).collect()
     };
     plan.outline.runs.iter().map(rows).collect()
+}
+
+/// The controls that only say a cell of their row again.
+fn clickable_cells<'a>(plan: &'a Plan, row: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
+    row[1..].iter().copied().filter(move |&at| {
+        let (head, line) = (plan.line(row[0]), plan.line(at));
+        let bare = Line { role: "clickable".into(), name: line.name.clone(), ..Line::default() };
+        line.wording() == bare.wording() && head.name.split(CELL_GAP).any(|cell| cell == line.name)
+    })
 }
 
 /// The first row of a list that has controls shows them, and the others only those that differ.
@@ -53,13 +62,18 @@ pub fn leave_out_repeated_controls(plan: &mut Plan) {
         let model = controls(&rows[first]);
         let is_repeated =
             |&at: &usize| model.iter().any(|&shown| plan.line(shown).wording() == plan.line(at).wording());
-        let repeated: Vec<_> =
-            rows[first + 1..].iter().flat_map(|row| controls(row)).filter(is_repeated).collect();
+        let later = || rows[first + 1..].iter();
+        let mut repeated: Vec<_> = later().flat_map(|row| controls(row)).filter(is_repeated).collect();
         // A table whose rows have only a checkbox is there to have them ticked.
-        let is_for_ticking = plan.line(rows[first][0]).role == "row"
-            && repeated.iter().all(|&at| plan.line(at).role == "checkbox");
+        if plan.line(rows[first][0]).role == "row"
+            && repeated.iter().all(|&at| plan.line(at).role == "checkbox")
+        {
+            repeated.clear();
+        }
+        if clickable_cells(plan, &rows[first]).next().is_some() {
+            repeated.extend(later().flat_map(|row| clickable_cells(plan, row)));
+        }
         if let Some(&last) = rows[first].last()
-            && !is_for_ticking
             && repeated.iter().map(|&at| plan.chars(at)).sum::<usize>() >= LEAST_CHARS_SAVED
         {
             repeated.iter().for_each(|&at| plan.slots[at].form = Form::Hidden);

@@ -33,7 +33,12 @@ fn a_batch_crosses_pages_and_ends_with_one_effect(a: &Agent) {
         click("Review"),
         click("Place order"),
     ]);
-    a.ok("batch", order).has("5. clicked").has("Check your order").has("In the oven").lacks("Not placed");
+    a.ok("batch", order)
+        .has("3. selected \"Spelt\"")
+        .has("5. ")
+        .has("Check your order")
+        .has("In the oven")
+        .lacks("Not placed");
     a.saw(&["?loaves=3&flour=Spelt"]);
 }
 

@@ -71,6 +71,35 @@ fn the_days_of_a_month_and_the_boxes_of_a_table_keep_their_refs() {
 }
 
 #[test]
+fn a_cell_that_can_be_clicked_is_said_twice_in_the_first_row_only() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let row =
+        "<tr><td><span onclick='hit(#)'>Member #</span><td>Joined in the spring of last year<td>Paid up";
+    let url = site.page(
+        "/",
+        &format!(
+            "<table>{}</table>",
+            times(16, row).replace("<tr>", "<tr><td><input type=checkbox aria-label=Pick>")
+        ),
+    );
+    let page = client.call("goto", json!({"url": url})).has("Member 3 | Joined").text;
+    assert_eq!(page.matches("clickable").count(), 1, "{page}");
+    client.call("click", json!({"name": "Member 3"})).has("clicked clickable");
+}
+
+#[test]
+fn a_changed_control_is_given_its_row_only_if_it_has_a_twin() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let rows = times(3, "<tr><td>Order #<td><input aria-label=Amount><td><input aria-label='Code #'>");
+    let fill = "for (const at of [2, 5]) document.querySelectorAll('input')[at].value = 7";
+    let url = site.page("/", &format!("<button onclick=\"{fill}\">Fill</button><table>{rows}</table>"));
+    client.call("goto", json!({"url": url}));
+    let effect = client.call("click", json!({"name": "Fill"})).text;
+    let has_row = |name| effect.lines().find(|line| line.contains(name)).map(|line| line.contains("in row"));
+    assert_eq!((has_row("\"Amount\""), has_row("\"Code 2\"")), (Some(true), Some(false)), "{effect}");
+}
+
+#[test]
 fn a_long_list_shows_its_controls_once_and_says_where_it_goes_on() {
     let (client, site) = (Client::serve(&[]), Site::start());
     let row = "<li><div>Parcel #</div><div>Ghent</div><div>In transit since the morning</div><button>Track</button><button>Hold</button>";

@@ -3,10 +3,15 @@
 use serde_json::json;
 
 use super::{shelves, times};
-use crate::harness::Agent;
+use crate::harness::{Agent, Client, Site};
 use crate::web::show;
 
-on_every_engine!(a_query_narrows_an_action_and_a_batch, a_read_gives_all_matches_of_its_selector);
+on_every_engine!(
+    a_query_narrows_an_action_and_a_batch,
+    a_read_gives_all_matches_of_its_selector,
+    a_batch_tells_only_the_steps_that_could_surprise,
+    a_title_is_told_once
+);
 
 fn a_query_narrows_an_action_and_a_batch(a: &Agent) {
     a.site.page(
@@ -33,4 +38,42 @@ fn a_read_gives_all_matches_of_its_selector(a: &Agent) {
     assert_eq!(text.matches("tab_id=").count(), 1, "{text}");
     a.ok("markdown", json!({"selector": ".new"})).has("From Ada\n\nFrom Cy");
     a.ok("snapshot", json!({"selector": ".new", "nth": 2})).has("Cy").lacks("Ada");
+}
+
+fn a_batch_tells_only_the_steps_that_could_surprise(a: &Agent) {
+    show(
+        a,
+        "<input aria-label=Note><p id=said>New</p><button onclick='said.append(\"a\")'>✉ Inbox 12</button>
+        <button onclick='said.append(\"b\")'>Save and close</button><button onclick='console.error(\"jam\")'>Idle</button>",
+    );
+    let click = |name| json!({"tool": "click", "args": {"name": name}});
+    let steps = json!([
+        {"tool": "type", "args": {"name": "Note", "text": "Hello"}},
+        click("inbox"), click("Save"), click("Idle"),
+        {"tool": "console", "args": {"level": "error"}},
+    ]);
+    let text = a.ok("batch", json!({"steps": steps})).has("jam").has("Newab").text;
+    let told: Vec<_> = text.lines().take(3).filter_map(|line| line.split(" [e").next()).collect();
+    assert_eq!(told, ["1-2. done", "3. clicked button \"Save and close\"", "4. clicked button \"Idle\""]);
+}
+
+fn a_title_is_told_once(a: &Agent) {
+    show(
+        a,
+        "<button onclick=\"history.pushState(0, '', '/' + history.length + 'th')\">On</button>
+        <button onclick=\"history.pushState(0, '', '/end'); document.title = 'The end'\">Last</button>",
+    );
+    a.click("Last").has("\"The end\"").has("/end");
+    a.click("On").has("tab_id=").has("th\n").lacks("The end");
+    let steps = json!([{"tool": "click", "args": {"name": "Last", "query": "On"}}]);
+    a.ok("batch", json!({"steps": steps})).has("/end").lacks("The end").lacks("clicked");
+}
+
+#[test]
+fn long_matches_are_clipped_but_for_the_cell_that_matches() {
+    let (client, site) = (Client::serve(&[]), Site::start());
+    let long = "and so on ".repeat(8);
+    let rows = times(14, &format!("<tr><td>Case #<td>Heard {long}in May<td>Filed {long}as urgent"));
+    let url = site.page("/", &format!("<table>{rows}</table>"));
+    client.call("goto", json!({"url": url, "query": "urgent"})).has("as urgent").lacks("in May");
 }

@@ -1,6 +1,7 @@
 //! The moves on a list that the page draws: opening, searching, clicking and closing it.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
@@ -57,6 +58,16 @@ impl<'a> DrawnList<'a> {
         Ok(())
     }
 
+    /// Running out of time is no error: the caller judges the list as it then is.
+    async fn read_until(&mut self, limit: Duration, is_ready: impl Fn(&Self) -> bool) -> Result<()> {
+        let deadline = Instant::now() + limit;
+        while !is_ready(self) && Instant::now() < deadline {
+            sleep(TIMING.actionability_poll).await;
+            self.read().await?;
+        }
+        Ok(())
+    }
+
     fn note_options(&mut self) {
         let mut labels: HashSet<_> = self.known.iter().map(|option| option.label.clone()).collect();
         self.known
@@ -91,15 +102,8 @@ impl<'a> DrawnList<'a> {
             }
         }
         // A list may say that it is open before it has been drawn.
-        let deadline = Instant::now() + TIMING.filtered_options;
-        while self.now.open
-            && self.now.options.is_empty()
-            && self.now.filter.is_none()
-            && Instant::now() < deadline
-        {
-            sleep(TIMING.actionability_poll).await;
-            self.read().await?;
-        }
+        let is_drawn = |Self { now, .. }: &Self| !now.open || !now.options.is_empty() || now.filter.is_some();
+        self.read_until(TIMING.filtered_options, is_drawn).await?;
         self.note_options();
         Ok(())
     }
@@ -149,17 +153,13 @@ impl<'a> DrawnList<'a> {
         self.has_filtered = !text.is_empty();
         type_text(&mut self.cx, Some(field), Typing { text: text.into(), ..Typing::default() }, secrets)
             .await?;
+        self.read().await?;
         // Options may come over a socket, or after a timer, neither of which settling sees.
-        let deadline = Instant::now() + TIMING.filtered_options;
-        loop {
-            self.read().await?;
-            let labels = self.now.options.iter().map(|option| option.label.as_str());
-            let has_match = self.offered(text).is_some() || completion(labels, text).is_some();
-            if text.is_empty() || has_match || Instant::now() >= deadline {
-                return Ok(());
-            }
-            sleep(TIMING.actionability_poll).await;
-        }
+        let is_answered = |list: &Self| {
+            let labels = list.now.options.iter().map(|option| option.label.as_str());
+            text.is_empty() || list.offered(text).is_some() || completion(labels, text).is_some()
+        };
+        self.read_until(TIMING.filtered_options, is_answered).await
     }
 
     /// Goes through a list that draws only some of its options: from its top, and into each closed branch.
@@ -222,15 +222,10 @@ impl<'a> DrawnList<'a> {
 
     /// Waits for the control to show what was clicked.
     pub async fn await_shown(&mut self, option: &Choice) -> Result<()> {
-        let deadline = Instant::now() + TIMING.typing_catch_up;
-        while !self.now.shows(option, &self.known)
-            && self.now.is_certainly_chosen(option) != Some(true)
-            && Instant::now() < deadline
-        {
-            sleep(TIMING.actionability_poll).await;
-            self.read().await?;
-        }
-        Ok(())
+        let is_shown = |Self { now, known, .. }: &Self| {
+            now.shows(option, known) || now.is_certainly_chosen(option) == Some(true)
+        };
+        self.read_until(TIMING.typing_catch_up, is_shown).await
     }
 
     /// Types back what an editable list held before it was searched in vain.

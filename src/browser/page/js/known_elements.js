@@ -1,6 +1,7 @@
 // Each element as the last walk found it.
 
 import { hiddenLines } from "./drawn_editor.js";
+import { setOf } from "./strings.js";
 
 /**
  * `open` says that what is inside it can be shown, and `vouched` that one of its children is.
@@ -8,7 +9,7 @@ import { hiddenLines } from "./drawn_editor.js";
  *   secret: boolean, isField: boolean, confines: boolean}} Known
  */
 
-const FIELDS = new Set(["input", "textarea", "select", "label"]);
+const FIELDS = setOf("input textarea select label");
 
 /** @type {WeakMap<Element, Known>} */
 const known = new WeakMap();

@@ -7,13 +7,14 @@ import { entryOf, isMarked } from "./known_elements.js";
 import { listensForClicks } from "./listeners.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
+import { setOf } from "./strings.js";
 import { isRendered } from "./visibility.js";
 
 /** What gives an element, or the control around it, other words than its text. */
 const NAMING = "[aria-label],[aria-labelledby],[aria-hidden],[title],[alt],input,select,textarea,svg";
 const NAMED = `${CONTROL},[alt],[aria-labelledby],[contenteditable],[onclick]`;
 const TITLES = ["aria-label", "title", "data-tooltip"];
-const FRAMES = new Set(["iframe", "frame", "object", "embed"]);
+const FRAMES = setOf("iframe frame object embed");
 
 /** Coarser than the caller's own comparison, so that it misses nothing. @param {string | null} text */
 const letters = (text) => (text ?? "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");

@@ -9,6 +9,7 @@ import { addEntry, entryOf, saysClickable, stateOf } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { markOf } from "./marks.js";
 import { isChanged, isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
+import { setOf } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
 import { pathsToChanges, unwatchAll, watch } from "./walk_paths.js";
 
@@ -21,19 +22,8 @@ import { pathsToChanges, unwatchAll, watch } from "./walk_paths.js";
 
 /** In a document of more elements, visiting them all and measuring its controls would slow every action. */
 const LARGE_DOCUMENT = 4000;
-const POINTERS = new Set(["pointer", "grab", "move"]);
-const SHADOW_HOSTS = new Set([
-  "div",
-  "span",
-  "section",
-  "p",
-  "article",
-  "aside",
-  "main",
-  "nav",
-  "header",
-  "footer",
-]);
+const POINTERS = setOf("pointer grab move");
+const SHADOW_HOSTS = setOf("div span section p article aside main nav header footer");
 
 let elementCount = 0;
 /** Those that the last walk visited, if it left some out. @type {Element[] | null} */
