@@ -68,6 +68,7 @@ fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<L
                     .filter(|word| !word.is_empty())
                     .map(String::from)
                     .collect();
+                folds::leave_out_captions(&mut plan);
                 folds::leave_out_repeated_controls(&mut plan);
                 folds::clip_rows(&mut plan, brief);
             }
@@ -138,6 +139,7 @@ pub(super) fn select_entries(
     let asked = entries.get(offset..).unwrap_or_default();
     let mut plan = Plan::of_entries(outline, &asked[..asked.len().min(budget.max(1))]);
     if brief {
+        folds::leave_out_captions(&mut plan);
         folds::leave_out_repeated_controls(&mut plan);
     }
     let printed = plan.print(&mut selection, refs, seen).unwrap_or(plan.slots.len());

@@ -32,6 +32,7 @@ pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &
     let mut plan = Plan::new(&changes.new, slots(changes, refs));
     if let Some(brief) = room.brief {
         fold_scrolled(&mut plan, changes);
+        folds::leave_out_captions(&mut plan);
         if plan.total_chars() > SMALL_CHARS.min(brief) {
             folds::fold_long_menus(&mut plan, folds::NAMES_CHARS);
             folds::leave_out_repeated_controls(&mut plan);

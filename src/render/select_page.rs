@@ -58,6 +58,7 @@ pub(super) fn select(
 }
 
 fn shorten(plan: &mut Plan, menu_chars: usize, chars: usize) {
+    folds::leave_out_captions(plan);
     folds::fold_long_menus(plan, menu_chars);
     // On a page that is short anyway, a ref in every row is worth its bytes.
     if plan.total_chars() > chars.min(BRIEF_CHARS) {

@@ -56,13 +56,10 @@ async fn start(cx: &Context<'_>, to: &Destination) -> Result<Action> {
         |facts: &TabFacts| facts.navigation.is_leaving() || facts.navigation.arrivals != arrivals;
     tab.until_by(Instant::now() + TIMING.navigation_start, has_started).await;
     tab.until(|facts| !facts.navigation.is_leaving()).await;
-    let stayed =
-        tab.read(|facts| facts.navigation.commits == before.commits && facts.navigation.url == before.url);
+    let has_moved =
+        |facts: &TabFacts| facts.navigation.commits != before.commits || facts.navigation.url != before.url;
     let is_same_fragment =
         matches!(to, Destination::Url(url) if url.fragment().is_some() && url.as_str() == before.url);
-    if !stayed || is_same_fragment {
-        return Ok(Action { deed: Deed::Navigated(movement), scope: Scope::Page, ..action.reached() });
-    }
     let (declined, status) = tab.read(|facts| {
         let document = facts.network.documents_since(before.requests).next_back();
         (facts.dialogs.total != before.dialogs, document.and_then(|entry| entry.status))
@@ -70,13 +67,17 @@ async fn start(cx: &Context<'_>, to: &Destination) -> Result<Action> {
     let downloads = |facts: &TabFacts| {
         facts.side.downloads_since(before.at).next().is_some() || facts.side.untold.len() != untold
     };
+    // Chromium calls a navigation ended before it restores a page from its back/forward cache.
+    if !is_same_fragment && !declined && status != Some(204) {
+        let has_outcome = |facts: &TabFacts| has_moved(facts) || downloads(facts);
+        tab.until_by(Instant::now() + TIMING.navigation_start, has_outcome).await;
+    }
+    if is_same_fragment || tab.read(has_moved) {
+        return Ok(Action { deed: Deed::Navigated(movement), scope: Scope::Page, ..action.reached() });
+    }
     let (stay, finding) = match to {
         _ if declined => (Stay::Declined, Finding::AtLimit),
-        _ if status != Some(204)
-            && tab.until_by(Instant::now() + TIMING.navigation_start, downloads).await =>
-        {
-            (Stay::Download, Finding::Reached)
-        }
+        _ if status != Some(204) && tab.read(downloads) => (Stay::Download, Finding::Reached),
         Destination::Url(url) => {
             let reason = status.map_or("the browser called the navigation off".into(), |status| {
                 format!("the answer was {status}, with no page")

@@ -29,6 +29,11 @@ fn is_decoration(c: char) -> bool {
     c.is_whitespace() || matches!(c, ':' | '*' | '…')
 }
 
+/// Whether `caption` is `name`, but for case and a colon at its end.
+pub fn is_caption_of(caption: &str, name: &str) -> bool {
+    fold(caption).trim_end_matches([':', ' ']) == fold(name)
+}
+
 fn fit(text: &str, name: &str, folded: &str) -> Option<Fit> {
     let lower = fold(text);
     match () {

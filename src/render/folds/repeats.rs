@@ -1,12 +1,29 @@
-//! Stretches of a document that have come back as they were printed before.
+//! Lines that say what has been said.
 
 use crate::content::text::quote_clipped;
 use crate::content::tree::Seen;
-use crate::render::plan::Plan;
+use crate::content::tree::names::is_caption_of;
+use crate::render::plan::{Form, Plan};
 
 const LEAST_LINES: usize = 5;
 const LEAST_CHARS: usize = 350;
 
+/// Leaves out each caption whose control, on the next line, has its words as its name.
+pub fn leave_out_captions(plan: &mut Plan) {
+    for at in 1..plan.slots.len() {
+        let (caption, control) = (plan.line(at - 1), plan.line(at));
+        let (first, second) = (&plan.slots[at - 1], &plan.slots[at]);
+        let is_bare = caption.is_text() && caption.drawn.is_empty() && first.remark.is_empty();
+        let are_paired = first.may_fold() && second.may_fold() && first.index + 1 == second.index;
+        let is_labelled =
+            control.takes_text() || control.role == "checkbox" || (control.actionable && control.guessed);
+        if is_bare && are_paired && is_labelled && is_caption_of(&caption.name, &control.name) {
+            plan.slots[at - 1].form = Form::Hidden;
+        }
+    }
+}
+
+/// Folds the stretches of a document that have come back as they were printed before.
 pub fn fold_repeats(plan: &mut Plan, seen: &Seen) {
     let printed: Vec<_> = (0..plan.slots.len()).filter(|&at| plan.slots[at].is_line()).collect();
     let follows = |&first: &usize, &second: &usize| {

@@ -7,6 +7,7 @@ use crate::harness::{Agent, ref_of};
 
 on_every_engine!(
     clicks_carry_their_button_count_and_modifiers,
+    a_right_click_holds_though_its_menu_handler_redraws_the_target,
     a_click_by_coordinates_names_what_it_hit,
     input_reaches_scrolled_frames_nested_across_sites,
     input_reaches_a_scaled_frame,
@@ -38,6 +39,14 @@ fn clicks_carry_their_button_count_and_modifiers(a: &Agent) {
     a.ok("click", json!({"name": "Drum", "count": 2}));
     a.ok("click", json!({"name": "Drum", "button": "right"}));
     a.saw(&["click trusted=true shift=true", PLAIN_CLICK, PLAIN_CLICK, "double", "menu"]);
+}
+
+fn a_right_click_holds_though_its_menu_handler_redraws_the_target(a: &Agent) {
+    let page =
+        "<div oncontextmenu='hit(`menu`); this.innerHTML += ``; return false'><button>Layer</button></div>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    a.ok("click", json!({"name": "Layer", "button": "right"})).has("right-clicked");
+    a.saw(&["menu"]);
 }
 
 fn a_click_by_coordinates_names_what_it_hit(a: &Agent) {

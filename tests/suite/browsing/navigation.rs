@@ -22,6 +22,14 @@ fn history_is_walked_to_both_ends(agent: &Agent) {
     agent.ok("forward", json!({})).has("Lighthouse");
 }
 
+fn a_page_that_comes_back_from_the_cache_counts_as_reached(agent: &Agent) {
+    agent.open("navigation/first");
+    let away = format!("{}/navigation/second.html", agent.site.away);
+    agent.ok("goto", json!({"url": away}));
+    let steps = ["back", "forward", "back", "forward", "back"].map(|tool| json!({"tool": tool}));
+    agent.ok("batch", json!({"steps": steps})).has("1-5. done").has("Harbour");
+}
+
 fn history_holds_moves_within_a_document(agent: &Agent) {
     agent.open("navigation/first");
     agent.evaluate("window.kept = 1; history.pushState(null, '', '?step=2')");
@@ -102,6 +110,7 @@ fn a_resource_that_never_arrives_is_named(agent: &Agent) {
 on_every_engine!(
     goto_answers_with_a_status_line_and_the_tree,
     history_is_walked_to_both_ends,
+    a_page_that_comes_back_from_the_cache_counts_as_reached,
     history_holds_moves_within_a_document,
     refresh_asks_the_server_again,
     redirects_end_at_the_last_page,

@@ -6,7 +6,18 @@ use super::{shelves, times};
 use crate::harness::{Agent, Client, Site, ref_of};
 use crate::web::show;
 
-on_every_engine!(a_menu_is_told_once_and_still_works, a_route_is_a_difference_and_keeps_the_refs);
+on_every_engine!(
+    a_caption_is_not_said_before_the_field_that_it_names,
+    a_menu_is_told_once_and_still_works,
+    a_route_is_a_difference_and_keeps_the_refs
+);
+
+fn a_caption_is_not_said_before_the_field_that_it_names(a: &Agent) {
+    let fields = "<div><div>Width:</div><input aria-label=Width></div><div><div>Depth</div><input aria-label=Metres></div>";
+    show(a, &format!("<button onclick='panel.innerHTML = `{fields}`'>Resize</button><div id=panel></div>"));
+    a.click("Resize").has("textbox \"Width\"").lacks("Width:").has("+ \"Depth\"");
+    a.snapshot().has("\"Width:\"");
+}
 
 fn a_menu_is_told_once_and_still_works(a: &Agent) {
     a.site.page("/shelf47", "<h1>Atlases</h1>");

@@ -18,6 +18,7 @@ fn a_state_that_is_only_drawn_is_guessed(a: &Agent) {
         <div class='mail is-unread'>Ada</div><div class='mail inactive'>Bo</div><div class='mail active:grow'>Cy</div></div>
         <p><button class=w7>Day</button><button>Week</button><button>Month</button>
         <p><button>Left</button><button class=b2>Middle</button><button>Right</button>
+        <p><button onclick='this.className = `post-button bookmarked`'>Keep</button>
         <p><button title=Mute>🔕</button>",
     );
     let guesses: Vec<_> = page
@@ -29,6 +30,7 @@ fn a_state_that_is_only_drawn_is_guessed(a: &Agent) {
     page.has("title=\"Mute\"");
     a.click("Cy").has("~ clickable \"Cy\"").has("~selected");
     a.ok("snapshot", json!({"query": "unread"})).has("Ada").lacks("Bo");
+    a.click("Keep").has("~bookmarked");
     a.click("Mute").has("clicked button \"🔕\"");
 }
 

@@ -3,7 +3,7 @@
 import { CONTROL } from "./controls.js";
 
 const STATE =
-  /(?:^|[-_])(?<!\b(?:not|no|non|un|in|has|add|hands|sign|log)[-_])(active|selected|current|checked|unread|starred|pinned|locked|completed|disabled|on|off)(?:$|__)/;
+  /(?:^|[-_])(?<!\b(?:not|no|non|un|in|has|add|hands|sign|log)[-_])(active|selected|current|checked|unread|starred|bookmarked|saved|liked|pinned|locked|completed|disabled|on|off)(?:$|__)/;
 const ON = ["on", "active", "checked", "selected"];
 /** These set a control apart for what it does, not for its state. */
 const KIND = /primary|secondary|danger|success|warning|submit|cta|odd|even|stripe|first|last/;

@@ -66,7 +66,8 @@ function checkPress(event) {
     guard.blocked = !guard.pressed && mayBlock;
     guard.strayed ||= !guard.pressed && !mayBlock;
   }
-  if (event.type === "pointerup" && guard.pressed) guard.released ||= on();
+  // A right click is complete with its menu event, which on most systems comes before the release.
+  if (/^(pointerup|contextmenu)$/.test(event.type) && guard.pressed) guard.released ||= on();
   if (guard.awaitsClick && /^(click|auxclick|contextmenu)$/.test(event.type) && !guard.blocked) {
     guard.awaitsClick = false;
     guard.blocked = !on() && mayBlock;
