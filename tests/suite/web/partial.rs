@@ -53,6 +53,8 @@ fn a_list_that_draws_only_some_rows_says_so(a: &Agent) {
         ),
     )
     .lacks("scroll it");
+    show(a, &format!("<!doctype html><style>html, body, div {{ height: 100% }}</style><div>{whole}</div>"))
+        .lacks("scroll it");
 }
 
 fn a_half_loaded_page_is_no_proof_of_absence(a: &Agent) {

@@ -9,8 +9,12 @@ const LEAST_ROWS = 4;
 const MOST_ROWS = 400;
 const MOST_LISTS = 3;
 
-/** @param {Element} element */
-const heightOf = (element) => element.getBoundingClientRect().height;
+/** With the content that spills out of it, as out of a wrapper of `height: 100%`. @param {Element} element */
+function extentOf(element) {
+  const { top, height } = element.getBoundingClientRect();
+  const spills = element.scrollHeight > height + 1 && getComputedStyle(element).overflowY === "visible";
+  return { top, own: spills ? element.scrollHeight : height };
+}
 
 /** @param {Element} element */
 const hasContent = (element) =>
@@ -29,10 +33,10 @@ function emptiest(holder, height, screen) {
     holder.childElementCount > MOST_ROWS || getComputedStyle(holder).contentVisibility === "auto";
   if (isFull || !holder.childElementCount) return null;
   const filled = [...holder.children]
-    .map((child) => ({ child, own: heightOf(child) }))
+    .map((child) => ({ child, ...extentOf(child) }))
     .filter(({ child, own }) => own > 0 && (own < screen || hasContent(child)));
   // Rows may stand side by side, so heights are not simply added up.
-  const boxes = filled.map(({ child }) => child.getBoundingClientRect()).sort((a, b) => a.top - b.top);
+  const boxes = filled.map(({ top, own }) => ({ top, bottom: top + own })).sort((a, b) => a.top - b.top);
   let [covered, bottom] = [0, -Infinity];
   for (const box of boxes) {
     // The margin between two rows is no room for others.
