@@ -30,7 +30,11 @@ fn page_of(answer: &Answer) -> Option<PageInfo> {
 fn foreseen_deed(report: &Report, asked: Option<&Target>) -> Option<String> {
     let is_as_named = match (asked.map(Target::base), &report.target) {
         (Some(Target::Ref(_)), _) | (None, None) => true,
-        (Some(Target::Name(name)), Some(found)) => !found.role.is_empty() && is_whole_name(&found.name, name),
+        // A click on plain text may have been meant for a control. Text goes only into a field.
+        (Some(Target::Name(name)), Some(found)) => {
+            (!found.role.is_empty() || matches!(report.deed, Deed::Typed { .. }))
+                && is_whole_name(&found.name, name)
+        }
         _ => false,
     };
     let is_plain = matches!(

@@ -68,6 +68,7 @@ fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<L
                     .filter(|word| !word.is_empty())
                     .map(String::from)
                     .collect();
+                folds::leave_out_same_heading(&mut plan, seen);
                 folds::leave_out_captions(&mut plan);
                 folds::leave_out_repeated_controls(&mut plan);
                 folds::clip_rows(&mut plan, brief);

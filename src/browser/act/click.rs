@@ -122,6 +122,7 @@ async fn read_back(
     if let Some(shortfall) = press.and_then(|press| judge_press(&press, || action.left_a_trace(cx.tree))) {
         return Ok(action.missed(shortfall));
     }
+    let key = action.drawn_as(key, cx.tree);
     if let Some(wanted) = checked
         && let Some(Some(now)) =
             cx.tree.tab().unless_leaving(cx.tree.in_document(key.doc).is_ticked(key.node)).await?

@@ -8,7 +8,7 @@ use super::{Baseline, Deed, Finding, Note, Pending, Shortfall};
 use crate::browser::locate::Element;
 use crate::browser::page::TreeCache;
 use crate::content::tree::diff::Diff;
-use crate::content::tree::{Key, Label, Outline};
+use crate::content::tree::{Key, Label, Line, Outline};
 use crate::error::{Error, Result};
 use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
@@ -130,6 +130,24 @@ impl Action {
     pub(super) fn diff(&self, tree: &TreeCache) -> Cow<'_, Diff> {
         let now = || Cow::Owned(Diff::between(&self.before.outline, tree.outline()));
         self.known_diff(tree).map_or_else(now, Cow::Borrowed)
+    }
+
+    /// The control itself, or the copy that the page has drawn in its place. One that is gone keeps what it was
+    /// given, and so says nothing of what the page took.
+    pub fn drawn_as(&self, key: Key, tree: &TreeCache) -> Key {
+        let (old, new) = (&self.before.outline, tree.outline());
+        if new.spans.contains_key(&key) || self.is_new_page(tree) {
+            return key;
+        }
+        let diff = self.diff(tree);
+        let pair = diff.redrawn.iter().find(|&&(was, _)| old.lines[was].key == key);
+        pair.map_or(key, |&(_, at)| new.lines[at].key)
+    }
+
+    /// The copy of a control, if all that the page did was to draw it again as it had been.
+    pub fn only_redrew<'t>(&self, key: Key, tree: &'t TreeCache) -> Option<&'t Line> {
+        let copy = self.drawn_as(key, tree);
+        tree.outline().line_of(copy).filter(|_| copy != key && self.diff(tree).is_empty())
     }
 
     /// Whether the page shows that it got some input. Unlike a reaction, a moved focus does not.

@@ -127,19 +127,37 @@ fn phrase_hits(texts: &[String], phrase: &str, first: usize) -> BTreeSet<usize> 
     across.filter(|lines| lines.len() > 1).flatten().collect()
 }
 
+/// A word of one or two letters is a part of too many others.
+fn has_word(text: &str, word: &str) -> bool {
+    if word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        text.split(|c: char| !c.is_alphabetic()).any(|one| one == word)
+    } else {
+        text.contains(word)
+    }
+}
+
 /// The lines with any of the words, in the rows and paragraphs that have them all.
 fn word_hits(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>) -> BTreeSet<usize> {
     let text =
         |index: usize| index.checked_sub(span.start).and_then(|at| texts.get(at)).map_or("", String::as_str);
-    let has = |index: usize, word: &str| text(index).contains(word) || is_kind(&outline.lines[index], word);
+    let has = |index: usize, word: &str| has_word(text(index), word) || is_kind(&outline.lines[index], word);
     let mut complete = HashMap::new();
     let mut has_all = |context: &Range<usize>| {
         let somewhere = |word| context.clone().any(|index| has(index, word));
         *complete.entry(context.clone()).or_insert_with(|| query.split(' ').all(somewhere))
     };
-    let is_hit = |&index: &usize| {
-        query.split(' ').any(|word| has(index, word)) && has_all(&outline.lines[index].context)
+    let headings: Vec<_> = span.clone().filter(|&at| outline.lines[at].role == "heading").collect();
+    // What holds a heading and is no card is a section, in which only neighbours are read together.
+    let read_with = |index: usize| {
+        let Line { context, row, .. } = &outline.lines[index];
+        let next = headings.get(headings.partition_point(|&at| at < context.start));
+        if row.is_none() && next.is_some_and(|at| context.contains(at)) {
+            index.saturating_sub(1).max(context.start)..context.end.min(index + 2)
+        } else {
+            context.clone()
+        }
     };
+    let is_hit = |&index: &usize| query.split(' ').any(|word| has(index, word)) && has_all(&read_with(index));
     span.clone().filter(is_hit).collect()
 }
 

@@ -14,6 +14,8 @@ pub struct Seen {
     menus: HashMap<u64, u64>,
     /// Each two lines of a document that were printed one after the other.
     pairs: HashSet<u64>,
+    /// The heading that the last matches of a query stood under.
+    heading: Option<u64>,
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -52,6 +54,12 @@ impl Seen {
             self.pairs.clear();
         }
         self.pairs.insert(pair(first, second));
+    }
+
+    /// True if it is the one that was noted last.
+    pub fn note_heading(&mut self, heading: Option<&Line>) -> bool {
+        let now = heading.map(|line| hash((line.key.doc, line.token())));
+        std::mem::replace(&mut self.heading, now) == now
     }
 
     pub fn has_pair(&self, first: &Line, second: &Line) -> bool {

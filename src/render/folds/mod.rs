@@ -6,7 +6,7 @@ mod repeats;
 
 pub(super) use self::lists::{clip_rows, leave_out_repeated_controls, shorten_lists};
 pub(super) use self::menus::{fold_known_menus, fold_long_menus, note_menus};
-pub(super) use self::repeats::{fold_repeats, leave_out_captions};
+pub(super) use self::repeats::{fold_repeats, leave_out_captions, leave_out_same_heading};
 use super::lines::all_states;
 use super::plan::Plan;
 use crate::content::text::quote_clipped;

@@ -1,8 +1,8 @@
 //! Lines that say what has been said.
 
-use crate::content::text::quote_clipped;
-use crate::content::tree::Seen;
+use crate::content::text::{fold, quote_clipped};
 use crate::content::tree::names::is_caption_of;
+use crate::content::tree::{Line, Seen};
 use crate::render::plan::{Form, Plan};
 
 const LEAST_LINES: usize = 5;
@@ -20,6 +20,18 @@ pub fn leave_out_captions(plan: &mut Plan) {
         if is_bare && are_paired && is_labelled && is_caption_of(&caption.name, &control.name) {
             plan.slots[at - 1].form = Form::Hidden;
         }
+    }
+}
+
+/// Leaves out the one heading above a query's matches, if the last query's stood under it too.
+pub fn leave_out_same_heading(plan: &mut Plan, seen: &mut Seen) {
+    let headings: Vec<_> = (0..plan.slots.len()).filter(|&at| plan.line(at).role == "heading").collect();
+    let only = (headings == [0] && plan.slots.len() > 1).then(|| plan.line(0));
+    let is_match =
+        |line: &&Line| plan.sought.iter().any(|word| word == "heading" || fold(&line.name).contains(word));
+    let only = only.filter(|line| !is_match(line));
+    if seen.note_heading(only) && only.is_some() {
+        plan.slots[0].form = Form::Hidden;
     }
 }
 

@@ -8,6 +8,7 @@ mod dialogs;
 mod effects;
 mod large_pages;
 mod pointer;
+mod redrawing;
 mod refs;
 mod settling;
 mod shorthand;

@@ -29,6 +29,7 @@ on_every_engine!(
     scrolling_a_list_tells_the_rows_that_came,
     a_button_shown_by_hovering_its_row_can_be_clicked,
     a_click_on_a_row_avoids_the_button_in_its_middle,
+    a_click_on_a_card_avoids_a_part_that_has_another_action,
 );
 
 const PLAIN_CLICK: &str = "click trusted=true shift=false";
@@ -205,4 +206,12 @@ fn a_click_on_a_row_avoids_the_button_in_its_middle(a: &Agent) {
     a.open("pointer/row_with_button");
     a.click("Open the memo");
     a.saw(&["row"]);
+}
+
+fn a_click_on_a_card_avoids_a_part_that_has_another_action(a: &Agent) {
+    let page = "<body onclick='hit(event.target.closest(`[data-action]`).dataset.action)'>
+        <div data-action=open style='cursor: pointer; padding: 90px'>Poll<div data-action=vote style='height: 99px'>Yes</div></div>";
+    let card = ref_of(&a.ok("goto", json!({"url": a.site.page("/", page)})).text, "Poll");
+    a.click_on_ref(&card);
+    a.saw(&["open"]);
 }

@@ -91,6 +91,16 @@ fn only_a_way_to_more_rows_is_pressed(a: &Agent) {
     a.saw(&[]);
     a.ok("extract", json!({"resume": true, "next": "Next"}))
         .has(r#"[{"Item":"Oil"}],"count":3,"complete":true"#);
+    for icon in ["<i class=material-icons>chevron_right</i>", "<i class='fa fa-angle-right'></i>"] {
+        show(
+            a,
+            &format!(
+                "<table><tr><th>Item<tbody id=cart><tr><td>Tea<tr><td>Jam</table><p id=place>1–2 of 3</p>
+                <button onclick=\"cart.innerHTML = '<tr><td>Oil'; place.textContent = '3–3 of 3'; this.disabled = true\">{icon}</button>"
+            ),
+        );
+        a.ok("extract", json!({"all": true})).has(r#""count":3,"complete":true"#);
+    }
 }
 
 mod with_layout {

@@ -10,6 +10,7 @@ use crate::browser::locate::{Element, Target};
 use crate::browser::outcome::{Action, Deed, Shortfall};
 use crate::browser::page::replies::{NativeList, NativeOption, Purpose};
 use crate::content::text::fold;
+use crate::content::tree::Key;
 
 /// An option of a `datalist` mostly has only a value.
 fn name_of(option: &NativeOption) -> &str {
@@ -75,8 +76,8 @@ pub(super) async fn select(
         cx.tree.tab().unless_leaving(cx.tree.in_document(doc).choose(list.node, &wanted)).await?.flatten();
     let action = cx.settled(action).await?;
     // A page may take the choice back a moment later.
-    let later =
-        cx.tree.tab().unless_leaving(cx.tree.in_document(doc).describe_list(list.node)).await?.flatten();
+    let node = action.drawn_as(Key { doc, node: list.node }, cx.tree).node;
+    let later = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).describe_list(node)).await?.flatten();
     let is_same_list =
         |later: &NativeList| later.options.iter().map(name_of).eq(list.options.iter().map(name_of));
     // A list of things to do goes back to its first option once it has done one.

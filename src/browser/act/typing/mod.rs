@@ -145,7 +145,10 @@ async fn type_once(
         }
     }
     // Without a reading the page has been left, which is a reaction.
-    let Some(reading) = reading else { return Ok(action) };
+    let Some(mut reading) = reading else { return Ok(action) };
+    if let Some(copy) = action.only_redrew(key, cx.tree).filter(|_| !submitted && !field.secret) {
+        reading = FieldReading { text: copy.value.clone(), held: true, ..FieldReading::default() };
+    }
     if !reading.complaint.is_empty() && !submitted && !goal.wanted().is_empty() && !field.secret {
         action.notes.push(Note::TargetInvalid(reading.complaint.clone()));
     }

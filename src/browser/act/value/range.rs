@@ -89,6 +89,7 @@ pub(super) async fn set(cx: &mut Context<'_>, element: &Element, key: Key, text:
         Slider { cx, key, now, deadline: Instant::now() + TIMING.slider_limit }.reach(&goal).await?;
     }
     let action = cx.settled(action).await?;
+    let key = action.drawn_as(key, cx.tree);
     Ok(match cx.tree.tab().unless_leaving(document.read_range(key.node, false)).await?.flatten() {
         Some(end) if end.now.is_some() || !end.text.is_empty() => {
             let number = end.now.map(|now| now.to_string()).filter(|_| end.text.is_empty());

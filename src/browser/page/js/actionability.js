@@ -1,7 +1,7 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { handleOf, pointOnWords, visibleTwin } from "./aim.js";
+import { handleOf, hasOwnAction, pointOnWords, visibleTwin } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
@@ -183,8 +183,12 @@ export function checkByStyle(target, purpose) {
   const box = surface.getBoundingClientRect();
   const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   const hit = window === window.top ? document.elementFromPoint(point.x, point.y) : null;
+  const isInOtherPart = lineage(hit).some(
+    (one) => one !== surface && holds(surface, one) && hasOwnAction(one),
+  );
   const reached =
-    hit === surface || (holds(surface, hit) && closest(hit, CONTROL) === closest(surface, CONTROL));
+    hit === surface ||
+    (holds(surface, hit) && closest(hit, CONTROL) === closest(surface, CONTROL) && !isInOtherPart);
   if (reached && purpose === "press") guardPress(reaches(target, false));
   return { state: "ready", point, unsteady: false, scripted: !reached, ticked: isTicked({ node: target }) };
 }

@@ -14,9 +14,16 @@ const TEXTS_TRIED = 40;
 /** The parts of these that take a click do what the whole is there for. */
 const ITEM = "[role=option],[role=treeitem],[role=tab],[role^=menuitem],[role=columnheader],th";
 
+/** Whether it tells a listener further up to do something else than what is around it does. @param {Element} element */
+export function hasOwnAction(element) {
+  const own = element.getAttribute("data-action");
+  const outer = own && element.parentElement?.closest("[data-action]")?.getAttribute("data-action");
+  return Boolean(outer) && outer !== own;
+}
+
 /** @param {Element} element */
 export const isOwnControl = (element) =>
-  element.matches(`${CONTROL},label[for],[onclick]`) || isMarkedClickable(element);
+  element.matches(`${CONTROL},label[for],[onclick]`) || isMarkedClickable(element) || hasOwnAction(element);
 
 /**
  * The middle of the target's own words, unless its own middle leads to the same element.

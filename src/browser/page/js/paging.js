@@ -19,6 +19,8 @@ const NEXT_PAGE =
 /** Outside a pager these may lead anywhere, such as to the next step of a form. */
 const NEXT = /^(next( \d+)?|weiter|suivante?|siguiente|próxim[oa]|avanti|volgende|次へ|다음|далее)$/u;
 const PREVIOUS = /^(go to )?(the )?(prev(ious)?( page)?|newer( posts| entries)?)$/;
+/** The name of an arrow to the right in an icon font or an icon's class. */
+const RIGHT_ICON = /(^|[\s_-])((chevron|angle|caret|arrow)[_-](right|forward)(_ios)?|navigate_next)(\s|$)/i;
 const LEVELS = 7;
 
 /** What a control says, without its arrows. @param {Element} control */
@@ -162,8 +164,11 @@ function wayOf(control, hasPager) {
   if (says(NEXT) && !sendsForm(control) && (inPager() || !closest(control, "form")))
     return control.matches("a[href]") || inPager() ? "next" : "doubtful";
   const sign = squeeze(control.textContent);
+  const icon = sign || control.firstElementChild?.getAttribute("class") || "";
   const isArrow =
-    /^[›>→▶❯»]$/u.test(sign) || (!sign && /\bnext\b/i.test(control.getAttribute("class") ?? ""));
+    /^[›>→▶❯»]$/u.test(sign) ||
+    (RIGHT_ICON.test(icon) && !/double/i.test(icon)) ||
+    (!sign && /\bnext\b/i.test(control.getAttribute("class") ?? ""));
   // A double arrow beside a single one leads to the last page.
   const isLast =
     sign === "»" &&

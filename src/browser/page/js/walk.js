@@ -31,6 +31,19 @@ let visited = null;
 /** The elements whose style gives them a scroll bar if they need one. @type {Set<Element>} */
 const scrolling = new Set();
 
+/** The elements whose marks give them a line of their own, which would outlast them. @type {Set<Element>} */
+const placed = new Set();
+
+/** Takes back the marks of those that have gone with an ancestor, where no walk gets. @param {boolean} isLarge */
+function unmarkGone(isLarge) {
+  const gone = [...placed].filter((element) => !element.isConnected || (!isLarge && !isShown(element)));
+  for (const element of gone) {
+    placed.delete(element);
+    Object.assign(entryOf(element) ?? {}, { shown: false, mark: "" });
+  }
+  return gone.map((node) => ({ node }));
+}
+
 export const scrollingAreas = () =>
   [...scrolling].filter((area) => area.scrollHeight > area.clientHeight + 1);
 
@@ -129,6 +142,7 @@ export function walk(anew, observe) {
       if (summary !== entry.mark || (mark && (anew || isTouched(element))))
         marks.push({ node: element, ...mark });
       entry.mark = summary;
+      if (mark?.ancestors) placed.add(element);
       if (hosts.length < 500 && mayHideRoot(element)) hosts.push(element);
     } else if (!shown && entry.mark && !entry.secret) {
       marks.push({ node: element });
@@ -165,5 +179,6 @@ export function walk(anew, observe) {
       if (inside.whole || paths?.has(child)) todo.push([child, inside]);
   }
   forgetVariants();
-  return { marks, hosts };
+  const unmarked = unmarkGone(isLarge);
+  return { marks: anew ? marks : [...marks, ...unmarked], hosts };
 }
