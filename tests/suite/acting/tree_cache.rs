@@ -46,7 +46,7 @@ const CHANGES: &[&str] = &[
     "$('anchor').href = '#plans'",
     "$('plain').style.cursor = 'pointer'",
     "$('plain').setAttribute('role', 'tab')",
-    "$('main').insertAdjacentHTML('beforeend', '<div id=bin><i title=Empty style=display:block;height:9px;cursor:pointer></i></div>')",
+    "$('main').insertAdjacentHTML('beforeend', '<div id=bin><i title=Empty style=display:block;height:9px;cursor:pointer></i><div style=cursor:pointer>Sweep</div></div>')",
     "$('bin').hidden = true",
     "$('bin').hidden = false",
     "$('bin').remove()",

@@ -6,7 +6,7 @@ import { setOf } from "./strings.js";
 /**
  * `open` says that what is inside it can be shown, and `vouched` that one of its children is.
  * @typedef {{shown: boolean, open: boolean, vouched: boolean, state: string, pointer: boolean, mark: string,
- *   secret: boolean, isField: boolean, confines: boolean}} Known
+ *   generation: number, secret: boolean, isField: boolean, confines: boolean}} Known
  */
 
 const FIELDS = setOf("input textarea select label");
@@ -28,6 +28,7 @@ export function addEntry(element) {
     state: "",
     pointer: false,
     mark: "",
+    generation: 0,
     secret: false,
     isField,
     confines: false,

@@ -26,6 +26,8 @@ const POINTERS = setOf("pointer grab move");
 const SHADOW_HOSTS = setOf("div span section p article aside main nav header footer");
 
 let elementCount = 0;
+/** Counts the times that the caller has dropped all marks. Those of what was hidden then must be sent again. */
+let generation = 0;
 /** Those that the last walk visited, if it left some out. @type {Element[] | null} */
 let visited = null;
 /** The elements whose style gives them a scroll bar if they need one. @type {Set<Element>} */
@@ -114,6 +116,7 @@ export function walk(anew, observe) {
   const measures = hasLayout() && !isLarge;
   const paths = isLarge && !anew && elementCount > LARGE_DOCUMENT ? pathsToChanges() : null;
   visited = paths && [];
+  if (anew) generation++;
   if (!paths) {
     elementCount = 0;
     unwatchAll();
@@ -139,9 +142,10 @@ export function walk(anew, observe) {
     if (shown && (restyle || entry.state !== state || isTouched(element))) {
       const mark = readStyle(element, entry, around, measures, mayBeClipped);
       const summary = mark ? JSON.stringify(mark, (_, value) => (value instanceof Node ? 0 : value)) : "";
-      if (summary !== entry.mark || (mark && (anew || isTouched(element))))
+      if (summary !== entry.mark || (mark && (entry.generation !== generation || isTouched(element))))
         marks.push({ node: element, ...mark });
       entry.mark = summary;
+      entry.generation = generation;
       if (mark?.ancestors) placed.add(element);
       if (hosts.length < 500 && mayHideRoot(element)) hosts.push(element);
     } else if (!shown && entry.mark && !entry.secret) {
