@@ -138,7 +138,10 @@ fn convert(node: NativeNode) -> Option<AxNode> {
     let id = NodeId(node.backend_id.or_else(|| node.node_id.parse().ok())?);
     let children = node.child_ids.iter().filter_map(|child| child.parse().ok().map(NodeId)).collect();
     let mut out = AxNode { id, children, ..AxNode::default() };
-    if node.ignored {
+    // A field's inner text is its value, and would pass for the page's once the field is hidden.
+    let is_plain_text =
+        |property: &NativeProperty| property.name == "editable" && property.value.value == "plaintext";
+    if node.ignored || (node.role.value == "StaticText" && node.properties.iter().any(is_plain_text)) {
         return Some(out);
     }
     out.role = role(&node.role.value);

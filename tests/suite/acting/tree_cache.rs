@@ -22,6 +22,8 @@ const CHANGES: &[&str] = &[
     "$('set').append($('list'))",
     "$('label').textContent = 'Width'",
     "$('field').value = '40 mm'",
+    "$('field').style.visibility = 'hidden'",
+    "$('field').removeAttribute('style')",
     "$('field').required = true",
     "$('field').type = 'password'",
     "$('label').htmlFor = 'nothing'",

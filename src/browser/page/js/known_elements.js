@@ -2,6 +2,7 @@
 
 import { hiddenLines } from "./drawn_editor.js";
 import { setOf } from "./strings.js";
+import { isShown } from "./visibility.js";
 
 /**
  * `open` says that what is inside it can be shown, and `vouched` that one of its children is.
@@ -71,7 +72,7 @@ export function stateOf(element) {
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => option.index).join();
   if (element instanceof HTMLLabelElement && element.control instanceof HTMLInputElement) {
-    return String(element.control.checked);
+    return `${element.control.checked}${isShown(element.control)}`;
   }
   return "";
 }
