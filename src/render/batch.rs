@@ -40,6 +40,7 @@ fn foreseen_deed(report: &Report, asked: Option<&Target>) -> Option<String> {
     let is_plain = matches!(
         report.deed,
         Deed::Clicked { .. }
+            | Deed::AlreadyChecked(_)
             | Deed::Hovered { .. }
             | Deed::Pressed { .. }
             | Deed::Typed { .. }

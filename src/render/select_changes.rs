@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::folds;
 use super::lines::{self, VALUE_CHARS, all_states, label, row_suffix};
@@ -40,6 +41,7 @@ pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &
         }
         folds::fold_repeats(&mut plan, seen);
     }
+    note_rows_that_stayed(&mut plan, changes);
     let mut selection = Selection::leaving_room_for_a_note(
         room.most.saturating_sub(lines::listing(&removed).chars().count()),
     );
@@ -97,6 +99,37 @@ fn fold_scrolled(plan: &mut Plan, changes: &Changes) {
         let positions: Vec<_> =
             (0..plan.slots.len()).filter(|&at| scrolled.contains(&plan.slots[at].index)).collect();
         plan.fold(&positions, format!("{} controls went out of view or came into it", positions.len()));
+    }
+}
+
+/// A list that a filter has refilled would otherwise seem to hold only its new rows.
+fn note_rows_that_stayed(plan: &mut Plan, Changes { old, new, diff, .. }: &Changes) {
+    let has_gone = |row: &&Range<usize>| diff.removed.binary_search(&row.start).is_ok();
+    let thinned = old
+        .runs
+        .iter()
+        .filter(|rows| rows.iter().filter(has_gone).count() > REMOVED_APART.max(rows.len() / 2));
+    let kept: HashSet<_> =
+        thinned.flatten().filter(|row| !has_gone(row)).map(|row| old.lines[row.start].token()).collect();
+    if kept.is_empty() {
+        return;
+    }
+    let listed: HashSet<_> = plan.slots.iter().map(|slot| slot.index).collect();
+    let has_stayed =
+        |row: &&Range<usize>| !listed.contains(&row.start) && kept.contains(&new.lines[row.start].token());
+    for rows in &new.runs {
+        let ([first, .., last], stayed @ 1..) = (&rows[..], rows.iter().filter(has_stayed).count()) else {
+            continue;
+        };
+        let in_list =
+            |slot: &Slot| slot.form != Form::Hidden && (first.start..last.end).contains(&slot.index);
+        if let Some(at) = plan.slots.iter().rposition(in_list) {
+            let way = new
+                .offset_of(first.start)
+                .map_or(String::new(), |offset| format!(": snapshot brief offset={offset}"));
+            let words = format!("… this list also has {} from before{way}", count(stayed, "row"));
+            plan.slots[at].after = Some(Listed::Fold(words));
+        }
     }
 }
 

@@ -133,13 +133,10 @@ impl Diff {
             diff.changes
                 .extend(has_moved.then_some(Kind::Moved).or(changed(old, was, line)).map(|kind| (at, kind)));
         }
+        came.retain(|&at| !was_read_between_ticks(&new.lines[at], old));
         diff.changes.extend(came.into_iter().map(|at| (at, Kind::Added)));
         diff.changes.sort_by_key(|&(at, _)| at);
-        // A clock's text may be missing from a read that met its tick.
-        let is_between_ticks = |line: &Line| {
-            line.restless && line.is_text() && new.spans.get(&place(line).0).is_some_and(Range::is_empty)
-        };
-        gone.retain(|&at| diff.changes.is_empty() || !is_between_ticks(&old.lines[at]));
+        gone.retain(|&at| diff.changes.is_empty() || !was_read_between_ticks(&old.lines[at], new));
         diff.removed = gone;
         if diff.is_empty() && old.lines.len() == new.lines.len() && !std::ptr::eq(old, new) {
             diff.changes.extend(changed_holders(old, new).into_iter().map(|at| (at, Kind::Moved)));
@@ -150,6 +147,11 @@ impl Diff {
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.changes.is_empty()
     }
+}
+
+/// A clock's text may be missing from a read that met its tick.
+fn was_read_between_ticks(line: &Line, read: &Outline) -> bool {
+    line.restless && line.is_text() && read.spans.get(&place(line).0).is_some_and(Range::is_empty)
 }
 
 fn is_redrawn(old: &Outline, new: &Outline, (was, at): (usize, usize)) -> bool {

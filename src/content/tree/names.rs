@@ -21,6 +21,8 @@ pub(super) enum Fit {
     /// Exact but for the colon or asterisk that a label ends in.
     Undecorated,
     Partial,
+    /// Partial, and it starts in the middle of a word.
+    InsideWord,
     /// It is the role, which is all that a nameless control can be called by.
     Role,
 }
@@ -41,7 +43,10 @@ fn fit(text: &str, name: &str, folded: &str) -> Option<Fit> {
         () if text == name => Some(Fit::Exact),
         () if lower == folded => Some(Fit::ExactIgnoringCase),
         () if lower.trim_matches(is_decoration) == folded => Some(Fit::Undecorated),
-        () => Some(Fit::Partial),
+        () if lower.match_indices(folded).any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic)) => {
+            Some(Fit::Partial)
+        }
+        () => Some(Fit::InsideWord),
     }
 }
 
@@ -129,7 +134,7 @@ pub fn matches(outline: &Outline, name: &str, suits: impl Fn(&Line) -> bool) -> 
     let ranked = |(index, line): (usize, &Line)| {
         // A long guess is all the text of a container, and no name of any one part.
         let is_name =
-            |(fit, _): &(Fit, _)| *fit != Fit::Partial || !line.guessed || line.name.len() <= LONGEST_GUESS;
+            |(fit, _): &(Fit, _)| *fit < Fit::Partial || !line.guessed || line.name.len() <= LONGEST_GUESS;
         let by_role = || (line.actionable && line.role == folded).then_some((Fit::Role, line.key.node));
         let (fit, node) = best_fit(line, &name, &folded).filter(is_name).or_else(by_role)?;
         let in_control = line.actionable
@@ -137,7 +142,7 @@ pub fn matches(outline: &Outline, name: &str, suits: impl Fn(&Line) -> bool) -> 
         let rank = Rank {
             is_role: fit == Fit::Role,
             unsuited: !suits(line),
-            partial: fit == Fit::Partial,
+            partial: matches!(fit, Fit::Partial | Fit::InsideWord),
             behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
             outside_control: !in_control,
             distance: 0,

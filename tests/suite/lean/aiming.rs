@@ -6,7 +6,14 @@ use super::times;
 use crate::harness::{Agent, ref_of};
 use crate::web::show;
 
-on_every_engine!(within_and_nth_choose_one_match_or_none);
+on_every_engine!(within_and_nth_choose_one_match_or_none, the_start_of_a_word_wins_over_its_middle);
+
+fn the_start_of_a_word_wins_over_its_middle(a: &Agent) {
+    show(a, "<button onclick=hit(1)>Emergency</button><button onclick=hit(2)>Merge and fix</button>");
+    a.click("Merge");
+    a.click("gency");
+    a.saw(&["2", "1"]);
+}
 
 #[test]
 fn the_head_of_a_card_speaks_for_the_card() {

@@ -8,6 +8,7 @@ use crate::web::show;
 
 on_every_engine!(
     a_caption_is_not_said_before_the_field_that_it_names,
+    a_refilled_list_counts_the_rows_that_stayed,
     a_menu_is_told_once_and_still_works,
     a_route_is_a_difference_and_keeps_the_refs
 );
@@ -17,6 +18,18 @@ fn a_caption_is_not_said_before_the_field_that_it_names(a: &Agent) {
     show(a, &format!("<button onclick='panel.innerHTML = `{fields}`'>Resize</button><div id=panel></div>"));
     a.click("Resize").has("textbox \"Width\"").lacks("Width:").has("+ \"Depth\"");
     a.snapshot().has("\"Width:\"");
+}
+
+fn a_refilled_list_counts_the_rows_that_stayed(a: &Agent) {
+    let row = |name: &str| format!("<tr><td>{name}<td>in stock");
+    let (before, after) = (times(14, &row("Pear #")), ["Quince", "Pear 7", "Sloe", "Fig"].map(row).concat());
+    show(
+        a,
+        &format!(
+            "<button onclick='fruit.innerHTML = `{after}`'>Ripe only</button><table><tr><th>Name<th>State<tbody id=fruit>{before}</table>"
+        ),
+    );
+    a.click("Ripe only").has("Quince").has("this list also has 1 row from before");
 }
 
 fn a_menu_is_told_once_and_still_works(a: &Agent) {
