@@ -5,10 +5,8 @@ use super::{effect, folds, lines, notes, select_changes, select_page};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::{Content, Report};
-use crate::content::text::{
-    BRIEF_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, PAGE_CHARS, budget, clip, count, fold,
-};
-use crate::content::tree::{Entry, Listed, Outline, Seen};
+use crate::content::text::{BRIEF_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, PAGE_CHARS, budget, clip, count};
+use crate::content::tree::{Entry, Listed, Outline, Seen, query};
 
 /// What the lines get however long the notes above them are.
 const LEAST_CHARS: usize = 600;
@@ -63,11 +61,7 @@ fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<L
         Content::Matches(matches) => {
             let (room, mut plan) = (room(PAGE_CHARS), Plan::of_entries(&matches.outline, &matches.entries));
             if let Some(brief) = room.brief {
-                plan.sought = fold(&matches.query)
-                    .split([' ', '|'])
-                    .filter(|word| !word.is_empty())
-                    .map(String::from)
-                    .collect();
+                plan.sought = query::words_of(&matches.query);
                 folds::leave_out_same_heading(&mut plan, seen);
                 folds::leave_out_captions(&mut plan);
                 folds::leave_out_repeated_controls(&mut plan);

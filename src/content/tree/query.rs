@@ -33,6 +33,11 @@ fn hits_of(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>
     if hits.is_empty() && are_words { word_hits(outline, texts, query, span) } else { hits }
 }
 
+/// The words of all its alternatives, folded.
+pub fn words_of(query: &str) -> Vec<String> {
+    fold(query).split([' ', '|']).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
 /// The hits within `span`, with their rows or paragraphs and their ancestors. Empty if there are none.
 pub fn search(
     outline: &Outline,
@@ -69,7 +74,7 @@ pub fn search(
         let around = context.chain(inside).chain(outline.ancestors(hit).filter(telling)).chain(heading);
         chosen.extend(around.filter(|&index| span.contains(&index) && keep(index)));
     }
-    let words: Vec<_> = query.split([' ', '|']).filter(|word| !word.is_empty()).collect();
+    let words = words_of(&query);
     let shorten = |entry| match entry {
         Entry::Line { index, depth }
             if outline.lines[index].is_text() && outline.lines[index].name.len() > EXCERPT_CHARS =>
@@ -162,7 +167,7 @@ fn word_hits(outline: &Outline, texts: &[String], query: &str, span: &Range<usiz
 }
 
 /// The part of a long text around the first match, or else its start.
-fn excerpt(text: &str, phrase: &str, words: &[&str]) -> String {
+fn excerpt(text: &str, phrase: &str, words: &[String]) -> String {
     let total = text.chars().count();
     let lower = text.to_lowercase();
     let found = lower.find(phrase).or_else(|| words.iter().find_map(|word| lower.find(word)));

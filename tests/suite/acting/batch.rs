@@ -35,7 +35,7 @@ fn a_batch_crosses_pages_and_ends_with_one_effect(a: &Agent) {
     ]);
     a.ok("batch", order)
         .has("3. selected \"Spelt\"")
-        .has("5. ")
+        .has("4-5. done")
         .has("Check your order")
         .has("In the oven")
         .lacks("Not placed");

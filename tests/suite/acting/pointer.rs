@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::shorthand::ref_after;
 use crate::harness::{Agent, ref_of};
+use crate::web::show;
 
 on_every_engine!(
     clicks_carry_their_button_count_and_modifiers,
@@ -45,7 +46,7 @@ fn clicks_carry_their_button_count_and_modifiers(a: &Agent) {
 fn a_right_click_holds_though_its_menu_handler_redraws_the_target(a: &Agent) {
     let page =
         "<div oncontextmenu='hit(`menu`); this.innerHTML += ``; return false'><button>Layer</button></div>";
-    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    show(a, page);
     a.ok("click", json!({"name": "Layer", "button": "right"})).has("right-clicked");
     a.saw(&["menu"]);
 }
@@ -211,7 +212,7 @@ fn a_click_on_a_row_avoids_the_button_in_its_middle(a: &Agent) {
 fn a_click_on_a_card_avoids_a_part_that_has_another_action(a: &Agent) {
     let page = "<body onclick='hit(event.target.closest(`[data-action]`).dataset.action)'>
         <div data-action=open style='cursor: pointer; padding: 90px'>Poll<div data-action=vote style='height: 99px'>Yes</div></div>";
-    let card = ref_of(&a.ok("goto", json!({"url": a.site.page("/", page)})).text, "Poll");
+    let card = ref_of(&show(a, page).text, "Poll");
     a.click_on_ref(&card);
     a.saw(&["open"]);
 }

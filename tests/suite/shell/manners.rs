@@ -45,7 +45,7 @@ fn batch_takes_command_lines() {
     assert!(
         shell
             .run(&["batch", "type 'Full name' --append true", "click Save", "click Save"])
-            .contains("-3. done")
+            .contains("1-3. done")
     );
     for (wrong, why) in
         [("click O'Hara", "quote"), ("clack Save", "no command"), ("click Save --fast", "--fast")]
