@@ -142,6 +142,8 @@ options! {
         modifiers: &[Modifier],
         /// Click only if that is needed to reach this state, and read it back.
         checked: bool,
+        /// Click only if that is needed to open or close it, and read that back.
+        expanded: bool,
         /// Select this text inside the target instead of clicking.
         select_text: &str,
     }

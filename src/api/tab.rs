@@ -75,17 +75,6 @@ impl Tab {
         &self.id
     }
 
-    /// The whole page as a tree, with a ref such as `[e3]` on all that can be acted on. [`Self::tree`] gives it as data.
-    pub async fn snapshot(&self) -> Result<String, Error> {
-        self.ask("snapshot", [json!({"max_chars": 0})]).await.map(|reply| reply.text)
-    }
-
-    /// Clicks a ref such as `e3`, or else the one element of that name, and gives what changed.
-    /// [`Self::click_on`] gives that as data.
-    pub async fn click(&self, target: &str) -> Result<String, Error> {
-        self.click_on(target, ClickOptions::new()).await.map(|outcome| outcome.text)
-    }
-
     /// Closes the tab. Dropping it leaves it open until the browser is closed.
     pub async fn close(self) -> Result<(), Error> {
         self.ask("close_tab", []).await.map(drop)

@@ -22,9 +22,10 @@ fn the_library_connects_opens_reads_and_clicks() {
         );
         let browser = jmcp::Browser::connect(&chromium.socket).await.unwrap();
         let tab = browser.open(&url).await.unwrap();
-        tab.click(&ref_of(&tab.snapshot().await.unwrap(), "Add")).await.unwrap();
-        assert!(tab.click("Add").await.unwrap().contains("\"2\""));
-        assert!(tab.click("Subtract").await.is_err() && browser.open("two words").await.is_err());
+        let click = async |target: &str| tab.click_on(target, ClickOptions::new()).await;
+        click(&ref_of(&tab.tree(TreeOptions::new()).await.unwrap().text, "Add")).await.unwrap();
+        assert!(click("Add").await.unwrap().text.contains("\"2\""));
+        assert!(click("Subtract").await.is_err() && browser.open("two words").await.is_err());
         browser.close().await;
         chromium
     };
