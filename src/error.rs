@@ -63,6 +63,12 @@ pub enum ErrorKind {
     Other,
 }
 
+impl ErrorKind {
+    pub(crate) fn error(self, text: impl Into<String>) -> Error {
+        Error::Of(self, text.into())
+    }
+}
+
 /// Why a call failed.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
@@ -74,6 +80,9 @@ pub enum Error {
     NotFound(String),
     #[error("There is no tool {name}. There are: {}.", offered.join(", "))]
     UnknownTool { name: String, offered: Vec<&'static str> },
+    /// Made by [`ErrorKind::error`], for a kind whose variant has no text of the caller's.
+    #[error("{1}")]
+    Of(ErrorKind, String),
     /// It cannot be done as things stand.
     #[error("{0}")]
     Refused(String),
@@ -130,6 +139,7 @@ impl Error {
         match self {
             Self::Input(_) => ErrorKind::InvalidInput,
             Self::NotFound(_) | Self::UnknownTool { .. } => ErrorKind::NotFound,
+            Self::Of(kind, _) => *kind,
             Self::Refused(_) => ErrorKind::Other,
             Self::Blocked(_) => ErrorKind::Blocked,
             Self::Unsupported(_) => ErrorKind::Unsupported,

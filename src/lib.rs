@@ -46,11 +46,13 @@ mod wire;
 pub use api::*;
 pub use browser::TabEntry;
 pub use browser::outcome::Verdict;
-pub use browser::read::Stats;
+pub use browser::read::{Link, Request, Stats};
 /// The entry point of the `jmcp` binary.
 #[doc(hidden)]
 pub use cli::main;
 pub use content::search::Hit as SearchResult;
 pub use content::tree::ChangeKind;
 pub use error::ErrorKind;
-pub use render::{Change, ConsoleMessage, Dialog, Element, Level, Node, Page};
+pub use render::{
+    Change, ConsoleMessage, Cookie, Dialog, Element, Level, Node, Page, RequestDetail, Rows, SavedFile,
+};

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::arguments::merged;
 use super::{
     ClickOptions, DragOptions, DropPosition, Error, Outcome, ScrollOptions, Tab, Target, TypeOptions,
     WaitOptions,
 };
+use crate::render::json::merged;
 
 /// An action for [`Tab::batch`]. Each constructor takes what the method of [`Tab`] with its name does.
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::browser::locate;
 use crate::render::Element;
+use crate::render::json::merged;
 
 /// Which element is meant. A text converts to a ref if it looks like one, and otherwise to a name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -327,13 +328,4 @@ impl WaitOptions {
         self.0.insert("timeout_ms".into(), json!(limit.as_millis().min(u32::MAX.into()) as u32));
         self
     }
-}
-
-/// The fields of all these objects. A later one's win.
-pub(super) fn merged(objects: impl IntoIterator<Item = Value>) -> Map<String, Value> {
-    objects
-        .into_iter()
-        .filter_map(|object| if let Value::Object(fields) = object { Some(fields) } else { None })
-        .flatten()
-        .collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::tab::{ask, read_json};
+use super::tab::{ask, data};
 use super::{Error, LaunchOptions, Tab};
 use crate::browser::{self, Client, Options, TabEntry};
 use crate::content::search::Hit;
@@ -56,11 +56,7 @@ impl Browser {
 
     /// The open tabs, popups included, and those of an attached browser.
     pub async fn tabs(&self) -> Result<Vec<TabEntry>, Error> {
-        #[derive(serde::Deserialize)]
-        struct List {
-            tabs: Vec<TabEntry>,
-        }
-        read_json::<List>(ask(&self.client, "list_tabs", json!({})).await?).map(|list| list.tabs)
+        data!(Tabs, ask(&self.client, "list_tabs", json!({})))
     }
 
     /// The tab with an id from [`Self::tabs`] or [`Outcome::new_tabs`](super::Outcome::new_tabs). If there is none, its
@@ -71,8 +67,7 @@ impl Browser {
 
     /// Searches the web in a hidden tab.
     pub async fn search(&self, words: &str) -> Result<Vec<Hit>, Error> {
-        let reply = ask(&self.client, "search", json!({"text": words})).await?;
-        if let Data::SearchResults(hits) = reply.data { Ok(hits) } else { Err(Error::of(reply)) }
+        data!(SearchResults, ask(&self.client, "search", json!({"text": words})))
     }
 
     /// Ends a launched browser. In an attached one, it closes only the tabs that were opened here.

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::arguments::merged;
 use super::*;
 use crate::browser::Client;
-use crate::browser::read::Stats;
+use crate::browser::read::{Link, Request, Stats};
 use crate::error;
-use crate::render::{ConsoleMessage, Data, Format, Level, Reply};
-use crate::tools::{self, CallOptions};
+use crate::render::json::merged;
+use crate::render::{ConsoleMessage, Cookie, Data, Level, Reply, RequestDetail, Rows, SavedFile};
+use crate::tools;
 
 /// An open tab. It does one thing at a time, in the order asked.
 pub struct Tab {
@@ -21,19 +21,18 @@ pub struct Tab {
 }
 
 pub(super) async fn ask(client: &Client, tool: &str, arguments: Value) -> Result<Reply, Error> {
-    let reply =
-        tools::call_with(client, tool, arguments, CallOptions { wants_data: true, ..CallOptions::default() })
-            .await;
+    let reply = tools::call_for_data(client, tool, arguments).await;
     if reply.is_error() { Err(Error::of(reply)) } else { Ok(reply) }
 }
 
-pub(super) fn read_json<T: DeserializeOwned>(reply: Reply) -> Result<T, Error> {
-    if reply.format == Format::Text {
-        return Err(Error::of(reply));
-    }
-    serde_json::from_str(&reply.text)
-        .map_err(|cause| Error::plain(error::Error::Internal(format!("Unreadable answer: {cause}."))))
+/// The data of a call that is to give this variant. A dialog may have interrupted it instead.
+macro_rules! data {
+    ($variant:ident, $call:expr) => {{
+        let reply = $call.await?;
+        if let Data::$variant(data) = reply.data { Ok(data) } else { Err(Error::of(reply)) }
+    }};
 }
+pub(super) use data;
 
 fn at(name: &str, path: &Path) -> Value {
     json!({name: path.to_string_lossy()})
@@ -52,22 +51,6 @@ impl Tab {
     ) -> Result<Reply, Error> {
         ask(&self.client, tool, merged(arguments.into_iter().chain([json!({"tab_id": self.id})])).into())
             .await
-    }
-
-    /// All items of a list that the tool gives a part at a time.
-    async fn all<T: DeserializeOwned>(
-        &self,
-        tool: &str,
-        list: &str,
-        arguments: Value,
-    ) -> Result<Vec<T>, Error> {
-        let (mut all, mut offset) = (Vec::new(), Some(0));
-        while let Some(from) = offset {
-            let part: Value = read_json(self.ask(tool, [arguments.clone(), json!({"offset": from})]).await?)?;
-            all.extend(read_json::<Vec<T>>(Reply::json(&part[list]))?);
-            offset = part["pagination"]["next_offset"].as_u64().filter(|&next| next > from);
-        }
-        Ok(all)
     }
 
     /// Such as `t1`.
@@ -104,12 +87,12 @@ impl Tab {
 
     /// The rows of the page's main table, grid or list, or of the target's.
     pub async fn extract(&self, options: ExtractOptions) -> Result<Rows, Error> {
-        read_json(self.ask("extract", [options.0.into()]).await?)
+        data!(Rows, self.ask("extract", [options.0.into()]))
     }
 
     /// All of the page's links, in frames too.
     pub async fn links(&self) -> Result<Vec<Link>, Error> {
-        self.all("links", "links", json!({"limit": u32::MAX})).await
+        data!(Links, self.ask("links", []))
     }
 
     /// An image of the viewport, the page or an element. [`Self::save_screenshot`] keeps a large one's size.
@@ -124,52 +107,46 @@ impl Tab {
         path: impl AsRef<Path>,
         options: ScreenshotOptions,
     ) -> Result<SavedFile, Error> {
-        read_json(self.ask("screenshot", [at("path", path.as_ref()), options.0.into()]).await?)
+        data!(Saved, self.ask("screenshot", [at("path", path.as_ref()), options.0.into()]))
     }
 
     /// Prints the page to a `.pdf` file.
     pub async fn save_pdf(&self, path: impl AsRef<Path>) -> Result<SavedFile, Error> {
-        read_json(self.ask("pdf", [at("path", path.as_ref())]).await?)
+        data!(Saved, self.ask("pdf", [at("path", path.as_ref())]))
     }
 
     /// Runs an expression, statements or a function in the page, and gives its awaited value. A value of over
     /// 20,000 characters as JSON is an error.
     pub async fn evaluate<T: DeserializeOwned>(&self, source: &str) -> Result<T, Error> {
-        let answer: Value = read_json(self.ask("evaluate", [json!({"expression": source})]).await?)?;
         let unfit = |why| Error::plain(error::Error::Input(format!("The script's result {why}.")));
-        if answer["truncated"] == true {
-            return Err(unfit("is too long. Return less, or a slice of it".into()));
-        }
-        T::deserialize(&answer["result"])
-            .map_err(|cause| unfit(format!("is not of the type asked for: {cause}")))
+        let value = data!(Script, self.ask("evaluate", [json!({"expression": source})]))?
+            .ok_or_else(|| unfit("is too long. Return less, or a slice of it".into()))?;
+        T::deserialize(value).map_err(|cause| unfit(format!("is not of the type asked for: {cause}")))
     }
 
     /// The tab's requests, oldest first. `filter` is part of the URL, a method, a type, a status, or `failed`.
     pub async fn requests(&self, filter: Option<&str>) -> Result<Vec<Request>, Error> {
-        self.all("network_requests", "requests", json!({"filter": filter, "limit": u32::MAX})).await
+        data!(Requests, self.ask("network_requests", [json!({"filter": filter})]))
     }
 
     /// One request with its headers and bodies. `offset` counts characters of the response's body.
     pub async fn request(&self, id: u64, offset: usize) -> Result<RequestDetail, Error> {
-        read_json(self.ask("network_requests", [json!({"id": id, "offset": offset})]).await?)
+        data!(Request, self.ask("network_requests", [json!({"id": id, "offset": offset})]))
     }
 
     /// Writes the requests to a `.har` file.
     pub async fn save_har(&self, path: impl AsRef<Path>, filter: Option<&str>) -> Result<SavedFile, Error> {
-        read_json(
-            self.ask("network_requests", [at("har_path", path.as_ref()), json!({"filter": filter})]).await?,
-        )
+        data!(Saved, self.ask("network_requests", [at("har_path", path.as_ref()), json!({"filter": filter})]))
     }
 
     /// The console messages and uncaught errors of at least this level, oldest first.
     pub async fn console(&self, least: Level) -> Result<Vec<ConsoleMessage>, Error> {
-        let reply = self.ask("console", [json!({"level": least, "limit": u32::MAX})]).await?;
-        if let Data::Console(messages) = reply.data { Ok(messages) } else { Err(Error::of(reply)) }
+        data!(Console, self.ask("console", [json!({"level": least, "limit": u32::MAX})]))
     }
 
     /// Where the tab is and has been.
     pub async fn stats(&self) -> Result<Stats, Error> {
-        read_json(self.ask("stats", []).await?)
+        data!(Stats, self.ask("stats", []))
     }
 
     /// Blocks every tab's requests that match: part of a URL, or a pattern with `*`. The newest rule wins.
@@ -196,7 +173,7 @@ impl Tab {
 
     /// Writes the cookies and `localStorage` to a `.json` file, as Playwright's `storageState`.
     pub async fn save_state(&self, path: impl AsRef<Path>) -> Result<SavedFile, Error> {
-        read_json(self.ask("state", [json!({"action": "save"}), at("path", path.as_ref())]).await?)
+        data!(Saved, self.ask("state", [json!({"action": "save"}), at("path", path.as_ref())]))
     }
 
     /// Loads such a file, or a `cookies.txt`. The outcome's notes say what was left out.
@@ -207,7 +184,7 @@ impl Tab {
 
     /// The cookies of all tabs, without their values.
     pub async fn cookies(&self) -> Result<Vec<Cookie>, Error> {
-        self.all("state", "cookies", json!({"action": "cookies"})).await
+        data!(Cookies, self.ask("state", [json!({"action": "cookies"})]))
     }
 
     /// Clears the cookies and `localStorage`. In an attached browser this is refused.

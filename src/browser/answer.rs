@@ -2,21 +2,24 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::act::extract::Extracted;
-use super::failure::{ClosedTab, OpenDialog, Result};
+use super::failure::{ClosedTab, Failure, OpenDialog, Result};
 use super::locate::Target;
 use super::outcome::Report;
-use super::read::{Audit, Markdown, Screenshot, TreeView};
+use super::read::{Audit, Exchange, Link, MarkdownPart, RequestList, Screenshot, Stats, TreeView};
 use super::tab::console::Messages;
 use super::tab::{PageInfo, Progress};
 use crate::content::phrase::Phrase;
 use crate::content::search::Hit;
 use crate::content::tree::Listed;
 use crate::content::tree::description::Description;
+use crate::engine::{Cookie, Emulation};
 use crate::flow::Composed;
 use crate::flow::export::Exported;
 
@@ -43,10 +46,10 @@ pub enum Body {
     /// A batch's `dialog` step was carried out.
     DialogAnswered,
     Tree(Box<TreeView>),
-    Markdown(Markdown),
+    Markdown(MarkdownPart),
     Rows(Box<Extracted>),
     Flow(Box<FlowAnswer>),
-    Handoff(Handoff),
+    Handoff(HeldByPerson),
     Audit(Box<Audit>),
     Screenshot {
         shot: Box<Screenshot>,
@@ -54,10 +57,9 @@ pub enum Body {
     },
     SearchResults(Vec<Hit>),
     Console(Messages),
-    /// The answer of a tool whose format is JSON.
-    Json(Value),
-    /// The same for jmcp's account of itself, in which nothing comes from a page.
-    OwnJson(Value),
+    Structured(Structured),
+    /// Of work in a hidden tab, whose result goes to the call that it is a part of.
+    Nothing,
     StateLoaded(LoadedState),
     StateCleared {
         cookies: usize,
@@ -76,6 +78,162 @@ impl From<Body> for Answer {
     }
 }
 
+/// The answers that are printed as JSON.
+#[derive(Debug)]
+pub enum Structured {
+    Links(Vec<Link>, Paging),
+    Requests(RequestList, Paging),
+    Cookies(Vec<Cookie>, Paging),
+    Request(Box<Exchange>),
+    /// The value of a script, as JSON text.
+    Script(String),
+    Saved(PathBuf, Saved),
+    /// `misses_workers`: the engine does not hold service workers to what was just set.
+    Routes {
+        rules: Vec<RouteRule>,
+        misses_workers: bool,
+    },
+    Emulated {
+        set: Box<Emulation>,
+        misses_workers: bool,
+        lacks_touch: bool,
+    },
+    Tabs(Vec<TabEntry>),
+    Stats(Stats),
+    Health(Health),
+    Capabilities(Capabilities),
+    Verified(Box<Evidence>),
+}
+
+impl From<Structured> for Body {
+    fn from(answer: Structured) -> Self {
+        Self::Structured(answer)
+    }
+}
+
+/// The part of a list that is to be printed.
+#[derive(Clone, Copy, Debug)]
+pub struct Paging {
+    pub offset: usize,
+    pub limit: usize,
+}
+
+/// What a file that was written holds.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Saved {
+    Pdf { size_bytes: usize },
+    Har { size_bytes: usize, entries: usize, dropped: u64 },
+    State { cookies: usize, origins: usize },
+}
+
+#[derive(Clone, Debug)]
+pub struct RouteRule {
+    pub pattern: String,
+    /// `None` blocks.
+    pub answer: Option<Canned>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Canned {
+    pub status: u16,
+    pub content_type: String,
+    pub body: Arc<str>,
+}
+
+/// A tab as `list_tabs` gives it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TabEntry {
+    /// Such as `t1`.
+    pub tab_id: String,
+    /// Its address.
+    pub url: String,
+    /// Its page's title.
+    pub title: String,
+    /// Whether calls that name no tab go to this one.
+    pub current: bool,
+}
+
+#[derive(Debug)]
+pub struct Health {
+    pub engine: Option<&'static str>,
+    pub version: Option<String>,
+    pub identity: Option<String>,
+    pub is_running: bool,
+    /// The connection stands, and the browser does not answer.
+    pub is_silent: bool,
+    pub tabs: usize,
+    pub memory_mb: u64,
+    pub tasks: usize,
+}
+
+#[derive(Debug)]
+pub struct Capabilities {
+    pub engine: Option<&'static str>,
+    pub supported: Vec<&'static str>,
+    pub unsupported: Vec<&'static str>,
+    pub depends_on_engine: Vec<&'static str>,
+    pub verify_input: &'static str,
+    pub verify_limits: VerifyLimits,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VerifyLimits {
+    pub seconds: u64,
+    pub output_bytes: u64,
+    pub memory_mb: u64,
+    pub processes: usize,
+}
+
+/// What a run of `verify` that passed has found.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Evidence {
+    pub title: String,
+    pub input: String,
+    pub screenshot_bytes: usize,
+    pub engine: String,
+    pub browser_version: String,
+    pub browser_path: Option<String>,
+    pub dom: String,
+    pub screenshot_size: [u32; 2],
+    pub network_isolation: String,
+    pub probe_connections: usize,
+    pub peak_memory_mb: u64,
+    pub processes: usize,
+    pub ms: u64,
+    pub limits: VerifyLimits,
+    pub browser_sha256: String,
+    pub jmcp_sha256: String,
+}
+
+/// How far a crawl came, and what it made of its pages.
+pub struct Crawl {
+    pub under: Url,
+    pub read: Vec<PageInfo>,
+    pub not_reached: Vec<Url>,
+    /// Otherwise the number of pages that it was allowed has ended it.
+    pub is_out_of_time: bool,
+    pub failed: Vec<(Url, CrawlFailure)>,
+    /// How many addresses `robots.txt` forbids.
+    pub forbidden: usize,
+    /// How many links were left because they may log out or delete.
+    pub actions: usize,
+    pub folder: Option<PathBuf>,
+    /// The query, and the passages that match it as Markdown.
+    pub found: Option<(String, String)>,
+}
+
+pub enum CrawlFailure {
+    Call(Failure),
+    Status(u16),
+    Challenge,
+    /// To an address that the crawl may not read.
+    Redirect(String),
+}
+
 #[derive(Debug)]
 pub struct AnsweredDialog {
     pub kind: String,
@@ -92,13 +250,15 @@ pub struct Batch {
     pub targets: Vec<Option<Target>>,
     /// Of the steps that ran. Only the last can be an error.
     pub outcomes: Vec<Result<Answer>>,
+    /// A step that succeeded may have changed the page or the session.
+    pub has_acted: bool,
     /// Of all steps together. `None` if the page could not be read after a step had failed.
     pub effect: Option<Answer>,
 }
 
 /// A person has the tab.
 #[derive(Debug)]
-pub struct Handoff {
+pub struct HeldByPerson {
     pub tab_id: String,
     pub message: String,
     /// `None` if they took it unasked.
@@ -178,6 +338,21 @@ pub struct LoadedState {
     pub partitioned: Vec<String>,
     /// The file has IndexedDB data, which is not loaded.
     pub has_databases: bool,
+}
+
+impl Body {
+    /// Whether it only tells what is there. Its step may still have opened a page to find that.
+    pub fn is_reading(&self) -> bool {
+        match self {
+            Self::Structured(answer) => !matches!(
+                answer,
+                Structured::Script(_) | Structured::Routes { .. } | Structured::Emulated { .. }
+            ),
+            Self::Tree(_) | Self::Markdown(_) | Self::Rows(_) | Self::Screenshot { .. } => true,
+            Self::Console(_) | Self::Audit(_) => true,
+            _ => false,
+        }
+    }
 }
 
 impl Answer {

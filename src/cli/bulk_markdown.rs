@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::output::{self, complain, print};
 use super::runner::{Runner, read_input};
 use crate::content::{saved_text, text};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::policy::files::Files;
 use crate::render::Reply;
 use crate::timing::TIMING;
@@ -73,9 +73,13 @@ fn file_name(url: &str, taken: &mut HashSet<String>) -> String {
 
 fn record(url: &str, outcome: Result<Reply>, file: Option<&Path>) -> Result<Value> {
     let answer = outcome?;
+    if let Some(kind) = answer.facts.kind {
+        return Err(kind.error(answer.text));
+    }
     match (answer.facts.page.as_ref().and_then(|page| page.status), file) {
-        _ if answer.is_error() => Err(Error::Refused(answer.text)),
-        (Some(status @ 400..), _) => Err(Error::Refused(format!("The server answered {status}."))),
+        (Some(status @ 400..), _) => {
+            Err(ErrorKind::Navigation.error(format!("The server answered {status}.")))
+        }
         (_, Some(file)) => {
             Files::write(file, format!("{}\n", answer.text).as_bytes())?;
             Ok(json!({"url": url, "saved_to": file.to_string_lossy()}))

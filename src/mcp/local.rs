@@ -117,7 +117,7 @@ impl Caller {
             Error::Lost("The background browser ended during the call, and its tabs with it. The next command starts another.".into())
         })?;
         if let Some(refusal) = reply["error"]["message"].as_str() {
-            return Err(Error::Refused(refusal.into()));
+            return Err(Error::Input(refusal.into()));
         }
         let result = reply["result"].take();
         let text = result["content"][0]["text"].as_str().unwrap_or_default().to_owned();

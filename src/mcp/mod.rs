@@ -26,7 +26,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use self::http::Stateless;
 use crate::browser::tab::{Count, Meter};
 use crate::browser::{Browser, Client};
-use crate::error::Error;
+use crate::error::ErrorKind;
 use crate::render::{Format, Reply};
 use crate::timing::TIMING;
 use crate::tools::{self, CallOptions, Tool};
@@ -188,7 +188,7 @@ impl ServerHandler for Server {
             );
         }
         let meter = options.meter.clone();
-        let cancelled = || Reply::from(Error::Refused("The call was cancelled.".into()));
+        let cancelled = || Reply::from(ErrorKind::Other.error("The call was cancelled."));
         let reply = tokio::select! {
             biased;
             () = context.ct.cancelled() => cancelled(),

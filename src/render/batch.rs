@@ -93,17 +93,17 @@ fn without_refs(text: &str) -> String {
     text.split(' ').filter(|word| !word.starts_with("[e")).collect()
 }
 
-pub(super) fn reply(Batch { opening, tools, targets, outcomes, effect }: Batch) -> Reply {
+pub(super) fn reply(Batch { opening, tools, targets, outcomes, has_acted, effect }: Batch) -> Reply {
     let last_page = effect.as_ref().and_then(page_of);
     let effect = effect.map(|effect| super::reply(Ok(effect), Wish::default()));
     let (effect_text, facts) = effect.map(|effect| (effect.text, effect.facts)).unzip();
     let mut facts =
         Facts { steps_not_run: (outcomes.len() + 1..=tools.len()).collect(), ..facts.unwrap_or_default() };
     let (mut told, mut known) = (StepLines::default(), opening);
-    let (mut image, mut room, mut has_acted) = (None, STEPS_CHARS, false);
+    let (mut image, mut room) = (None, STEPS_CHARS);
     for ((number, outcome), (tool, asked)) in (1..).zip(outcomes).zip(tools.iter().zip(&targets)) {
         let answer = outcome.as_ref().ok();
-        let only_reads = answer.is_some_and(|answer| {
+        let keeps_own_line = answer.is_some_and(|answer| {
             matches!(
                 answer.body,
                 Body::Tree(_) | Body::Markdown(_) | Body::Screenshot { .. } | Body::Console(_)
@@ -137,11 +137,10 @@ pub(super) fn reply(Batch { opening, tools, targets, outcomes, effect }: Batch) 
                 told.add(
                     number,
                     &news,
-                    (!only_reads).then(|| without_refs(&news) + &row.unwrap_or_default()),
+                    (!keeps_own_line).then(|| without_refs(&news) + &row.unwrap_or_default()),
                 );
             }
             image = step.image.or(image);
-            has_acted |= !only_reads;
         }
         facts.steps.push(StepFacts {
             tool: (*tool).into(),

@@ -5,6 +5,8 @@
 mod audit;
 mod batch;
 mod caveats;
+pub mod crawl;
+mod data;
 mod deeds;
 mod effect;
 mod failure;
@@ -24,11 +26,9 @@ mod select_changes;
 mod select_page;
 mod session;
 
+pub use self::data::{ConsoleMessage, Cookie, Data, Level, Node, RequestDetail, Rows, SavedFile};
 pub use self::flow::stop_summary;
-pub use self::reply::{
-    Change, ConsoleMessage, Data, Dialog, Element, Facts, Format, Handoff, Level, Node, Page, Reply,
-    StepFacts,
-};
+pub use self::reply::{Change, Dialog, Element, Facts, Format, Handoff, Page, Reply, StepFacts};
 pub use self::select::select;
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::Result;
@@ -65,21 +65,24 @@ pub fn reply(outcome: Result<Answer>, wish: Wish) -> Reply {
         }
         Body::DialogAnswered => Reply::text("answered the dialog".into()).with_verdict(Verdict::Done),
         Body::Tree(view) => reading::tree(&view, &lines, wish.data),
-        Body::Markdown(markdown) => reading::markdown(markdown, wish.data),
+        Body::Markdown(markdown) => reading::markdown(markdown),
         Body::Rows(rows) => rows::reply(*rows),
         Body::Handoff(handoff) => session::handoff(handoff),
         Body::Audit(audit) => audit::reply(&audit),
         Body::Flow(answer) => flow::reply(*answer),
         Body::Screenshot { shot, saved_to } => reading::screenshot(*shot, saved_to),
         Body::SearchResults(hits) => reading::search_results(hits),
-        Body::Console(messages) => reading::console(messages, wish.data),
-        Body::Json(value) => Reply::json(&value),
-        Body::OwnJson(value) => Reply { format: Format::OwnJson, ..Reply::json(&value) },
+        Body::Console(messages) => reading::console(messages),
+        Body::Structured(answer) => json::reply(answer),
+        Body::Nothing => Reply::default(),
         Body::StateLoaded(loaded) => session::state_loaded(&loaded, is_error),
         Body::StateCleared { cookies, origins } => Reply::text(session::state_cleared(cookies, origins)),
         Body::TabClosed(closed) => Reply::text(session::tab_closed_as_asked(&closed)),
         Body::SessionClosed { name, tabs } => Reply::text(session::session_closed(&name, &tabs)),
     };
+    if !wish.data {
+        reply.data = Data::None;
+    }
     if let Some(answered) = answered {
         reply.facts.verdict.get_or_insert(Verdict::Done);
         if reply.format == Format::Text && !opens_with_status_line {

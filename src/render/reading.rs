@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::lines::{all_states, label, listing, status_line};
-use super::{ConsoleMessage, Data, Element, Level, Node, Reply, joined, notes};
-use crate::browser::read::{Area, Markdown, Screenshot, TreeScope, TreeView};
+use super::{ConsoleMessage, Data, Element, Level, Node, Reply, SavedFile, joined, notes};
+use crate::browser::read::{Area, MarkdownPart, Screenshot, TreeScope, TreeView};
 use crate::browser::tab::console::Messages;
 use crate::content::search::Hit;
 use crate::content::text::{
@@ -34,7 +34,7 @@ pub(super) fn tree(view: &TreeView, lines: &[Listed], wants_data: bool) -> Reply
     let data = if wants_data { nodes(view, lines) } else { Data::None };
     let text =
         joined([status_line(&view.page), tree].into_iter().chain(notes::in_brackets(&view.notes)), "\n");
-    Reply { data, ..Reply::text(text) }.on_page(&view.page).with_notes(&view.notes)
+    Reply::text(text).with_data(data).on_page(&view.page).with_notes(&view.notes)
 }
 
 pub(super) fn no_match(query: &str) -> String {
@@ -70,7 +70,7 @@ pub(super) fn excerpt(Excerpt { text, chars_left, next_offset }: &Excerpt) -> St
     format!("{text}{gap}… {chars_left} more characters: call again with offset={next_offset}")
 }
 
-pub(super) fn markdown(Markdown { page, part, is_start, notes: all }: Markdown, wants_data: bool) -> Reply {
+pub(super) fn markdown(MarkdownPart { page, part, is_start, notes: all }: MarkdownPart) -> Reply {
     let status = page.status.filter(|&status| status >= 400 && is_start);
     let warning = status.map(|status| format!("(The server answered {status}.)"));
     let shown = match excerpt(&part) {
@@ -79,8 +79,10 @@ pub(super) fn markdown(Markdown { page, part, is_start, notes: all }: Markdown, 
     };
     let text = joined(warning.into_iter().chain(notes::in_brackets(&all)).chain([shown]), "\n\n");
     let next_offset = (part.chars_left > 0).then_some(part.next_offset);
-    let data = if wants_data { Data::Markdown { text: part.text, next_offset } } else { Data::None };
-    Reply { data, ..Reply::text(text) }.on_page(&page).with_notes(&all)
+    Reply::text(text)
+        .with_data(Data::Markdown { text: part.text, next_offset })
+        .on_page(&page)
+        .with_notes(&all)
 }
 
 pub(super) fn screenshot(
@@ -110,7 +112,7 @@ pub(super) fn screenshot(
         {
             saved[name] = text.into();
         }
-        return Reply::json(&saved);
+        return Reply::json(&saved).with_data(Data::Saved(SavedFile { path }));
     }
     let what = match &of {
         Area::Viewport => "the viewport".into(),
@@ -140,13 +142,10 @@ pub(super) fn search_results(hits: Vec<Hit>) -> Reply {
     let all = joined((1..).zip(&hits).map(entry), "\n");
     let text =
         if hits.is_empty() { "No results. Try fewer or other words." } else { &clip(&all, ANSWER_CHARS - 1) };
-    Reply { data: Data::SearchResults(hits), ..Reply::text(text.into()) }
+    Reply::text(text.into()).with_data(Data::SearchResults(hits))
 }
 
-pub(super) fn console(
-    Messages { newest, page_starts, earlier, dropped }: Messages,
-    wants_data: bool,
-) -> Reply {
+pub(super) fn console(Messages { newest, page_starts, earlier, dropped }: Messages) -> Reply {
     let messages: Vec<_> = newest.into_iter().map(console_message).collect();
     let mut fits = fitting(ANSWER_CHARS - 2 * CUT_NOTE_CHARS);
     let with_page = |(at, message)| match page_starts.iter().find(|(start, _)| *start == at) {
@@ -164,7 +163,7 @@ pub(super) fn console(
     }
     lines.reverse();
     let text = if lines.is_empty() { "No messages.".into() } else { lines.join("\n") };
-    Reply { data: if wants_data { Data::Console(messages) } else { Data::None }, ..Reply::text(text) }
+    Reply::text(text).with_data(Data::Console(messages))
 }
 
 fn console_message(

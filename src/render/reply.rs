@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Data;
 use crate::browser::outcome::{Note, Verdict};
 use crate::browser::tab::{DownloadFate, PageInfo, SideEvent, Untold};
-use crate::content::search::Hit;
 use crate::content::text::clip;
 use crate::content::tree::{ChangeKind, Label};
 use crate::error::{Error, ErrorKind};
@@ -84,23 +84,6 @@ pub struct StepFacts {
     pub facts: Facts,
 }
 
-/// What a tool that reads has found, for a caller that wants more than its text.
-#[derive(Debug, Default)]
-pub enum Data {
-    #[default]
-    None,
-    Tree {
-        nodes: Vec<Node>,
-        next_offset: Option<usize>,
-    },
-    Markdown {
-        text: String,
-        next_offset: Option<usize>,
-    },
-    Console(Vec<ConsoleMessage>),
-    SearchResults(Vec<Hit>),
-}
-
 /// An element of a page.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -155,50 +138,6 @@ pub struct Dialog {
     pub default_text: String,
 }
 
-/// A line of a page's tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Node {
-    /// Its ref, role and name.
-    pub element: Element,
-    /// How many of the lines above it hold it.
-    pub depth: usize,
-    /// What a field holds. A password is never given.
-    pub value: String,
-    /// Such as `checked`, `disabled` or `expanded`.
-    pub states: Vec<String>,
-    /// The labels in a drop-down list.
-    pub options: Vec<String>,
-}
-
-/// How serious a console message is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// `console.debug`.
-    Debug,
-    /// `console.log` and `console.info`.
-    Info,
-    /// `console.warn`.
-    Warning,
-    /// `console.error`, and uncaught errors.
-    Error,
-}
-
-/// A console message or an uncaught error.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ConsoleMessage {
-    /// How serious it is.
-    pub level: Level,
-    /// It was thrown, and not logged.
-    pub uncaught: bool,
-    /// What it says.
-    pub text: String,
-    /// `url:line`, or empty.
-    pub source: String,
-}
-
 impl Reply {
     pub fn text(text: String) -> Self {
         Self { text, ..Self::default() }
@@ -206,6 +145,10 @@ impl Reply {
 
     pub fn json(value: &Value) -> Self {
         Self { format: Format::Json, ..Self::text(value.to_string()) }
+    }
+
+    pub(super) fn with_data(self, data: Data) -> Self {
+        Self { data, ..self }
     }
 
     pub(super) fn with_verdict(mut self, verdict: Verdict) -> Self {

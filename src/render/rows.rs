@@ -1,8 +1,11 @@
 //! The answer of `extract`.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::{Reply, failure};
+use super::json::without_nulls;
+use super::{Data, Reply, Rows, failure};
 use crate::browser::act::extract::{Extracted, Stop};
 use crate::content::sheet;
 use crate::content::text::{clip, quote_clipped};
@@ -44,16 +47,15 @@ pub(super) fn reply(Extracted { page, columns, mut rows, count, stopped, saved_t
     if saved_to.is_some() {
         rows.iter_mut().flatten().for_each(|(_, text)| *text = clip(text, SAMPLE_CHARS).into_owned());
     }
-    let rows: Vec<Value> = rows.iter().map(|row| sheet::object(&columns, row)).collect();
-    let mut answer = json!({"columns": columns, "rows": rows, "count": count, "complete": stopped.is_none()});
-    if let Some(stop) = &stopped {
-        answer["stopped"] = reason(stop).into();
-    }
-    if stopped.as_ref().is_some_and(Stop::is_pause) {
-        answer["paused"] = true.into();
-    }
-    if let Some(path) = saved_to {
-        answer["saved_to"] = path.to_string_lossy().into();
-    }
-    Reply::json(&answer).on_page(&page)
+    let objects: Vec<Value> = rows.iter().map(|row| sheet::object(&columns, row)).collect();
+    let (complete, paused) = (stopped.is_none(), stopped.as_ref().is_some_and(Stop::is_pause));
+    let stopped = stopped.as_ref().map(reason);
+    let answer = without_nulls(json!({
+        "columns": columns, "rows": objects, "count": count, "complete": complete, "stopped": stopped,
+        "paused": paused.then_some(true), "saved_to": saved_to.as_deref().map(Path::to_string_lossy),
+    }));
+    let empty = columns.iter().map(|column| (column.clone(), String::new()));
+    let rows = rows.into_iter().map(|row| empty.clone().chain(row).collect()).collect();
+    let data = Data::Rows(Rows { columns, rows, count, complete, stopped, paused, saved_to });
+    Reply::json(&answer).with_data(data).on_page(&page)
 }

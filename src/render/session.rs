@@ -1,7 +1,7 @@
 //! Answers about tabs, dialogs and sessions, rather than about a page.
 
-use super::{Dialog, Facts, Reply, joined};
-use crate::browser::answer::{AnsweredDialog, Handoff, LoadedState, Waiting};
+use super::{Dialog, Facts, Handoff, Reply, joined};
+use crate::browser::answer::{AnsweredDialog, HeldByPerson, LoadedState, Waiting};
 use crate::browser::failure::{ClosedTab, OpenDialog};
 use crate::browser::outcome::Verdict;
 use crate::browser::tab::{Progress, TabName};
@@ -147,7 +147,7 @@ pub(super) fn state_cleared(cookies: usize, origins: usize) -> String {
     format!("cleared {} and the localStorage of {}", count(cookies, "cookie"), count(origins, "origin"))
 }
 
-pub(super) fn handoff(Handoff { tab_id, message, link, has_window, waited }: Handoff) -> Reply {
+pub(super) fn handoff(HeldByPerson { tab_id, message, link, has_window, waited }: HeldByPerson) -> Reply {
     let text = match (waited, &link) {
         (Some(waited), link) => {
             let link = link.as_ref().map(|link| format!("\nTheir link: {link}")).unwrap_or_default();
@@ -164,6 +164,6 @@ pub(super) fn handoff(Handoff { tab_id, message, link, has_window, waited }: Han
         ),
     };
     let mut reply = Reply::text(text).with_verdict(Verdict::Waiting);
-    reply.facts.handoff = link.filter(|_| waited.is_none()).map(|link| super::Handoff { link, message });
+    reply.facts.handoff = link.filter(|_| waited.is_none()).map(|link| Handoff { link, message });
     reply
 }

@@ -126,7 +126,7 @@ async fn run_step(mut turn: Turn<'_>, step: Step, next_answer: Option<DialogAnsw
 fn shorten_after_read(effect: &mut Effect, last: &Answer) {
     let outline = match &last.body {
         Body::Tree(view) => Some(&view.outline),
-        Body::Markdown(_) | Body::Rows(_) | Body::Json(_) => None,
+        Body::Markdown(_) | Body::Rows(_) | Body::Structured(_) => None,
         _ => return,
     };
     let key_of = |listed: &Listed| {
@@ -155,7 +155,9 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
     let mut before = turn.context().baseline_for_steps().await?;
     let opening = turn.parts.tree().page_info();
     let (mut steps, mut outcomes, mut has_failed) = (steps.into_iter().peekable(), Vec::new(), false);
-    let mut ends_narrowed = false;
+    let (mut ends_narrowed, mut has_acted) = (false, false);
+    let tab = turn.parts.tree().tab().clone();
+    let changes = || tab.read(|facts| (facts.inputs, facts.navigation.commits));
     while !has_failed && let Some(step) = steps.next() {
         note_progress(outcomes.len() + 1);
         let next = steps.peek();
@@ -166,8 +168,11 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
         let is_narrowed = step.call.narrowing.is_asked();
         // A read sees the page as the step before it left it, so that step waits as the last one does.
         let is_last = next.is_none_or(|next| next.tool.reads_reaction()) || is_narrowed;
+        let (only_waits, changes_before) = (step.tool.name == actions::WAIT.name, changes());
         let outcome = run_step(turn.at(Place::InBatch { is_last }), step, next_answer).await;
         has_failed = outcome.as_ref().map_or(true, Answer::is_error);
+        let only_read = |answer: &Answer| answer.body.is_reading() && changes() == changes_before;
+        has_acted |= !has_failed && !only_waits && !outcome.as_ref().is_ok_and(only_read);
         if is_narrowed && outcome.is_ok() {
             before = before.with_page_of(turn.parts.tree());
         }
@@ -207,5 +212,5 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
         Err(_) if has_failed => None,
         Err(failure) => return Err(failure),
     };
-    Ok(Body::Batch(Box::new(Batch { opening, tools, targets, outcomes, effect })))
+    Ok(Body::Batch(Box::new(Batch { opening, tools, targets, outcomes, has_acted, effect })))
 }

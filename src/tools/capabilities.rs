@@ -1,11 +1,10 @@
 //! What this server can do, as far as that is known without starting anything.
 
 use futures::FutureExt;
-use serde_json::json;
 
 use super::{ALL, Run, Tool, verify};
 use crate::browser::Browser;
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Capabilities, Structured};
 use crate::engine::Abilities;
 use crate::launch::{EngineKind, Origin};
 
@@ -49,15 +48,12 @@ fn capabilities(browser: &Browser) -> Body {
     let launches = matches!(origin, Origin::Launch { .. });
     (if launches { &mut supported } else { &mut unsupported })
         .extend(["--allow-host and --block-host", "--proxy"]);
-    let mut said = json!({
-        "engine": engine.map_or("unknown until connected", EngineKind::name),
-        "platform": std::env::consts::OS,
-        "supported": supported,
-        "unsupported": unsupported,
-        "verify": verify::promise(),
-    });
-    if !unknown.is_empty() {
-        said["depends_on_engine"] = unknown.into();
-    }
-    Body::OwnJson(said)
+    Body::Structured(Structured::Capabilities(Capabilities {
+        engine: engine.map(EngineKind::name),
+        supported,
+        unsupported,
+        depends_on_engine: unknown,
+        verify_input: verify::INPUT,
+        verify_limits: verify::limits(),
+    }))
 }

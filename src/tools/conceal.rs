@@ -2,15 +2,18 @@
 //!
 //! Each struct is taken apart by name, so a new field cannot be added without a decision here.
 
-use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
+use crate::browser::TabEntry;
+use crate::browser::read::{Link, Request, Stats};
 use crate::content::search::Hit;
 use crate::flow::for_each_text;
 use crate::policy::mask::Masker;
 use crate::policy::secrets::Secrets;
-use crate::render::{
-    Change, ConsoleMessage, Data, Dialog, Element, Facts, Format, Handoff, Node, Page, Reply, StepFacts,
-};
+use crate::render::*;
 
 /// Changes a text so that it hides something.
 type Hide<'a> = &'a dyn Fn(String) -> String;
@@ -46,7 +49,7 @@ fn in_reply(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, mut reply: Reply) 
         (None, None) => each(hide, [text]),
     }
     in_facts(hide, facts);
-    in_data(hide, data);
+    in_data(hide, in_json, data);
     reply
 }
 
@@ -105,9 +108,54 @@ fn in_facts(hide: Hide<'_>, facts: &mut Facts) {
     }
 }
 
-fn in_data(hide: Hide<'_>, data: &mut Data) {
+fn in_map(hide: Hide<'_>, map: &mut BTreeMap<String, String>) {
+    *map = std::mem::take(map).into_iter().map(|(name, value)| (hide(name), hide(value))).collect();
+}
+
+fn in_path(hide: Hide<'_>, path: &mut PathBuf) {
+    let shown = hide(path.to_string_lossy().into());
+    if shown != path.to_string_lossy() {
+        *path = shown.into();
+    }
+}
+
+fn in_request(hide: Hide<'_>, request: &mut Request) {
+    let Request { id: _, status: _, kind: _, size: _, milliseconds: _, new_page: _, method, url, error } =
+        request;
+    each(hide, [method, url].into_iter().chain(error));
+}
+
+fn in_data(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, data: &mut Data) {
     match data {
-        Data::None => {}
+        Data::None | Data::Script(None) => {}
+        Data::Script(Some(value)) => *value = in_json(json!({"result": value}))["result"].take(),
+        Data::Rows(Rows { count: _, complete: _, paused: _, columns, rows, stopped, saved_to }) => {
+            each(hide, columns.iter_mut().chain(stopped));
+            rows.iter_mut().for_each(|row| in_map(hide, row));
+            saved_to.iter_mut().for_each(|path| in_path(hide, path));
+        }
+        Data::Links(links) => each(hide, links.iter_mut().flat_map(|Link { url, text }| [url, text])),
+        Data::Requests(requests) => requests.iter_mut().for_each(|request| in_request(hide, request)),
+        Data::Request(detail) => {
+            let RequestDetail { request, request_headers, response_headers, request_body, response_body } =
+                detail;
+            in_request(hide, request);
+            [request_headers, response_headers].into_iter().for_each(|headers| in_map(hide, headers));
+            each(hide, request_body.iter_mut().chain(response_body));
+        }
+        Data::Cookies(cookies) => {
+            for Cookie { expires: _, http_only: _, secure: _, same_site: _, name, domain, path } in cookies {
+                each(hide, [name, domain, path]);
+            }
+        }
+        Data::Saved(SavedFile { path }) => in_path(hide, path),
+        Data::Tabs(tabs) => each(
+            hide,
+            tabs.iter_mut().flat_map(|TabEntry { tab_id: _, current: _, url, title }| [url, title]),
+        ),
+        Data::Stats(Stats { tab_id: _, refs_count: _, url, visited_urls }) => {
+            each(hide, visited_urls.iter_mut().chain([url]))
+        }
         Data::Tree { nodes, next_offset: _ } => {
             for Node { depth: _, states: _, element, value, options } in nodes {
                 in_element(hide, element);

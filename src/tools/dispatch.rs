@@ -43,6 +43,11 @@ pub async fn call(client: &Client, tool: &str, arguments: Value) -> Reply {
     call_with(client, tool, arguments, CallOptions::default()).await
 }
 
+/// With [`Reply::data`].
+pub async fn call_for_data(client: &Client, tool: &str, arguments: Value) -> Reply {
+    call_with(client, tool, arguments, CallOptions { wants_data: true, ..CallOptions::default() }).await
+}
+
 /// Nothing is awaited before the call has its place in its tab's queue, so calls keep the order in
 /// which they are first polled. Dropping the future cancels the call.
 pub async fn call_with(client: &Client, tool: &str, arguments: Value, options: CallOptions) -> Reply {

@@ -6,16 +6,15 @@ use serde::Deserialize;
 
 use super::arguments::Call;
 use super::schema::params;
-use super::settings::{WORKERS_ESCAPE, header_value};
+use super::settings::header_value;
 use super::step::Turn;
 use super::{Run, TabNeed, Tool};
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Structured};
 use crate::browser::failure::Result;
 use crate::browser::settings;
 use crate::content::text::quote_clipped;
 use crate::engine::{Abilities, Device, Emulation, PERMISSIONS, Throttle};
 use crate::error::Error;
-use crate::render;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -130,15 +129,8 @@ async fn emulate(turn: Turn<'_>, call: Call) -> Result<Body> {
     };
     let tree = turn.parts.tree();
     let lacks = |ability| !tree.helper().can(ability);
-    let notes = [
-        (change.offline == Some(true) && lacks(Abilities::WORKER_RULES)).then_some(WORKERS_ESCAPE),
-        (device.is_some_and(|device| device.has_touch()) && lacks(Abilities::TOUCH))
-            .then_some("This engine has no touch, so clicks stay those of a mouse."),
-    ];
+    let misses_workers = change.offline == Some(true) && lacks(Abilities::WORKER_RULES);
+    let lacks_touch = device.is_some_and(|device| device.has_touch()) && lacks(Abilities::TOUCH);
     let set = settings::emulate(&*turn.session()?, tree, [given.width, given.height], change).await?;
-    let mut said = render::json::emulation(&set);
-    if notes.iter().any(Option::is_some) {
-        said["note"] = Vec::from_iter(notes.into_iter().flatten()).join(" ").into();
-    }
-    Ok(Body::Json(said))
+    Ok(Structured::Emulated { set: set.into(), misses_workers, lacks_touch }.into())
 }

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::arguments::Call;
 use super::schema::params;
 use super::{Run, Tool};
-use crate::browser::answer::{Body, Handoff};
+use crate::browser::answer::{Body, HeldByPerson};
 use crate::browser::failure::Result;
 use crate::browser::tab::{HelpRequest, TabFacts};
 use crate::browser::{Session, Tab};
@@ -63,7 +63,7 @@ pub(super) async fn hand_over(session: &Session, tab: &Tab, call: &Call) -> Resu
         HelpRequest { message: message.clone(), key, link: link.clone(), is_journalled: call.is_journalled };
     session.hand_over(tab, Some(request));
     let has_window = call.options.origin.has_window();
-    Ok(Body::Handoff(Handoff {
+    Ok(Body::Handoff(HeldByPerson {
         tab_id: tab.id().into(),
         message,
         link: Some(link),
@@ -91,5 +91,11 @@ pub(super) async fn await_person(tab: &Tab, call: &mut Call) -> Option<Body> {
     }
     let request = state.hold().and_then(|hold| Some(hold.request.as_ref()?.link.clone()));
     let (tab_id, waited) = (tab.id().into(), Some(began.elapsed()));
-    Some(Body::Handoff(Handoff { tab_id, message: String::new(), link: request, has_window: false, waited }))
+    Some(Body::Handoff(HeldByPerson {
+        tab_id,
+        message: String::new(),
+        link: request,
+        has_window: false,
+        waited,
+    }))
 }

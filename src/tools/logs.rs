@@ -6,17 +6,16 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::Call;
-use super::reading::or_default;
+use super::reading::paging;
 use super::schema::params;
 use super::{Outcome, Run, Tool, conceal};
 use crate::browser::Tab;
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Saved, Structured};
 use crate::browser::failure::Result;
 use crate::browser::read::{self, Har};
 use crate::engine::Level;
 use crate::off_thread::off_thread;
 use crate::policy::files::Files;
-use crate::render;
 
 pub(super) type Reader = for<'a> fn(&'a Tab, Call) -> Outcome<'a, Body>;
 
@@ -53,7 +52,7 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
 
 async fn requests(tab: &Tab, call: Call) -> Result<Body> {
     let Requests { filter, limit, offset, id, har_path, this_page } = call.parse()?;
-    Ok(Body::Json(match (har_path, id) {
+    Ok(Body::Structured(match (har_path, id) {
         (Some(path), _) => {
             let path = call.options.files.writable(&path, &["har"])?;
             let Har { entries, dropped } =
@@ -66,16 +65,17 @@ async fn requests(tab: &Tab, call: Call) -> Result<Body> {
                 let text = log.to_string();
                 Files::write(&to, text.as_bytes()).map(|()| text.len())
             };
-            let size = off_thread(save).await?;
-            json!({"saved_to": path.to_string_lossy(), "size_bytes": size, "entries": count, "dropped": dropped})
+            Structured::Saved(
+                path,
+                Saved::Har { size_bytes: off_thread(save).await?, entries: count, dropped },
+            )
         }
-        (None, Some(id)) => {
-            render::json::request(read::request(tab.state(), tab.open_page().as_deref(), id).await?, offset)?
-        }
-        (None, None) => render::json::requests(
-            &read::requests(tab.state(), filter.as_deref(), this_page),
-            offset,
-            or_default(limit),
+        (None, Some(id)) => Structured::Request(
+            read::request(tab.state(), tab.open_page().as_deref(), id, offset).await?.into(),
+        ),
+        (None, None) => Structured::Requests(
+            read::requests(tab.state(), filter.as_deref(), this_page),
+            paging(offset, limit),
         ),
     }))
 }
@@ -119,5 +119,7 @@ async fn console(tab: &Tab, call: Call) -> Result<Body> {
         Some(Least::Warning) => Level::Warning,
         Some(Least::Error) => Level::Error,
     };
-    Ok(Body::Console(tab.state().read(|facts| facts.console.newest(least, or_default(limit), this_page))))
+    Ok(Body::Console(
+        tab.state().read(|facts| facts.console.newest(least, paging(0, limit).limit, this_page)),
+    ))
 }

@@ -13,12 +13,13 @@ use super::{Run, Targets, Tool, conceal, crawl};
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;
 use crate::browser::page::pdf;
-use crate::browser::read::{self, Markdown, Shown};
+use crate::browser::read::{self, MarkdownPart, Shown};
 use crate::content::markdown::{self, Options};
 use crate::content::text::{budget, count};
 use crate::error::Error;
 use crate::off_thread::off_thread;
 use crate::policy::files::Files;
+use crate::render;
 
 /// The default budget of a query in a PDF or a site, where a common word has matches without end.
 const SEARCH_CHARS: usize = 2600;
@@ -106,14 +107,9 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let arguments: Arguments = call.parse()?;
     arguments.check(&call)?;
     if arguments.crawl.is_some() {
-        let (page, told) = crawl::run(&mut turn, &call, &arguments).await?;
-        return Ok(Body::Markdown(Markdown::part_of(
-            &told,
-            arguments.offset,
-            arguments.budget(true),
-            page,
-            Vec::new(),
-        )?));
+        let (page, crawl) = crawl::run(&mut turn, &call, &arguments).await?;
+        let (whole, budget) = (render::crawl::text(&crawl), arguments.budget(true));
+        return Ok(Body::Markdown(MarkdownPart::of(&whole, arguments.offset, budget, page, Vec::new())?));
     }
     let path = arguments.path.as_ref().map(|path| call.options.files.writable(path, &["md"])).transpose()?;
     let Shown { page, html, url, is_pdf, notes } = match read(&mut turn, &call, arguments.offset == 0).await?
@@ -133,5 +129,5 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
         Files::write(&path, format!("{}\n", conceal::text(&secrets, whole.clone())).as_bytes())?;
         Ok(format!("Saved {} to {}", count(whole.chars().count(), "character"), path.display()))
     });
-    Ok(Body::Markdown(Markdown::part_of(&told.await?, offset, budget, page, notes)?))
+    Ok(Body::Markdown(MarkdownPart::of(&told.await?, offset, budget, page, notes)?))
 }

@@ -35,7 +35,7 @@ use serde_json::{Map, Value, json};
 
 use self::arguments::Call;
 pub use self::arguments::check;
-pub use self::dispatch::{CallOptions, TabChoice, call, call_with};
+pub use self::dispatch::{CallOptions, TabChoice, call, call_for_data, call_with};
 pub use self::downloads::await_downloads;
 use self::schema::params;
 pub use self::schema::{Kind, Param};

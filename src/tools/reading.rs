@@ -5,13 +5,12 @@ use std::path::Path;
 use futures::FutureExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::arguments::Call;
 use super::schema::params;
 use super::step::Turn;
 use super::{Run, Targets, Tool};
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Paging, Saved, Structured};
 use crate::browser::failure::Result;
 use crate::browser::page;
 use crate::browser::read::{self, Shot, TreeWish};
@@ -19,13 +18,12 @@ use crate::content::image::Format;
 use crate::content::text::budget;
 use crate::error::Error;
 use crate::policy::files::Files;
-use crate::render;
 
 const LIST_LIMIT: usize = 50;
 const JPEG_QUALITY: u8 = 85;
 
-pub(super) fn or_default(limit: Option<u32>) -> usize {
-    limit.map_or(LIST_LIMIT, |limit| limit as usize)
+pub(super) fn paging(offset: usize, limit: Option<u32>) -> Paging {
+    Paging { offset, limit: limit.map_or(LIST_LIMIT, |limit| limit as usize) }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -91,11 +89,7 @@ async fn links(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     if let Some(no_page) = turn.open_first(call.url, &call.options).await? {
         return Ok(no_page);
     }
-    Ok(Body::Json(render::json::links(
-        &read::links(turn.parts.for_reading().0).await?,
-        offset,
-        or_default(limit),
-    )))
+    Ok(Structured::Links(read::links(turn.parts.for_reading().0).await?, paging(offset, limit)).into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -168,7 +162,7 @@ async fn evaluate(turn: Turn<'_>, call: Call) -> Result<Body> {
     }
     let tree = turn.parts.tree();
     tree.tab().check_alive()?;
-    Ok(Body::Json(render::json::script_result(read::evaluate(&**tree.helper().page(), &expression).await?)))
+    Ok(Structured::Script(read::evaluate(&**tree.helper().page(), &expression).await?).into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -190,11 +184,11 @@ async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
     tree.tab().check_alive()?;
     let bytes = if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
         let unavailable =
-            |_| Error::Refused("The PDF's file could not be had from the browser, or is too large.".into());
+            |_| Error::File("The PDF's file could not be had from the browser, or is too large.".into());
         page::pdf::bytes(tree.helper(), tree.tab()).await.map_err(unavailable)?
     } else {
         tree.helper().page().pdf().await?
     };
     Files::write(&path, &bytes)?;
-    Ok(Body::Json(json!({"saved_to": path.to_string_lossy(), "size_bytes": bytes.len()})))
+    Ok(Structured::Saved(path, Saved::Pdf { size_bytes: bytes.len() }).into())
 }

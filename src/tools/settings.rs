@@ -3,15 +3,15 @@
 use futures::FutureExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::arguments::Call;
+use super::reading::paging;
 use super::schema::params;
 use super::step::Turn;
 use super::{Run, TabNeed, Tool};
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Canned, Saved, Structured};
 use crate::browser::failure::Result;
-use crate::browser::routes::Canned;
+use crate::browser::routes::Routes;
 use crate::browser::{settings, storage};
 use crate::content::state::Stored;
 use crate::engine::Abilities;
@@ -19,8 +19,7 @@ use crate::error::Error;
 use crate::policy::files::Files;
 use crate::render;
 
-pub(super) const WORKERS_ESCAPE: &str =
-    "On this engine that does not hold for the requests of a service worker.";
+const COOKIES_LISTED: u32 = 100;
 
 /// For text that becomes the value of a header.
 pub(super) fn header_value(name: &str, value: Option<String>) -> Result<Option<String>, Error> {
@@ -74,9 +73,15 @@ async fn route(turn: Turn<'_>, call: Call) -> Result<Body> {
     let (session, own) = (turn.session()?, turn.parts.tree());
     let answer = match action {
         RouteAction::Clear => {
-            return Ok(Body::Json(
-                settings::change_routes(&session, own, |routes| routes.clear(pattern)).await?,
-            ));
+            let clear = |routes: &mut Routes| {
+                let unknown = |rules| Error::Input(format!("No rule has that pattern. In force: {rules}"));
+                routes
+                    .clear(pattern)
+                    .then_some(())
+                    .ok_or_else(|| unknown(render::json::routes(&routes.rules())))
+            };
+            let rules = settings::change_routes(&session, own, clear).await?;
+            return Ok(Structured::Routes { rules, misses_workers: false }.into());
         }
         RouteAction::Block => None,
         RouteAction::Fulfill => {
@@ -90,11 +95,8 @@ async fn route(turn: Turn<'_>, call: Call) -> Result<Body> {
         }
     };
     let pattern = pattern.ok_or_else(|| Error::Input("Give a pattern, such as **/api/*.".into()))?;
-    let mut rules = settings::change_routes(&session, own, |routes| routes.add(pattern, answer)).await?;
-    if !own.helper().can(Abilities::WORKER_RULES) {
-        rules["note"] = WORKERS_ESCAPE.into();
-    }
-    Ok(Body::Json(rules))
+    let rules = settings::change_routes(&session, own, |routes| routes.add(pattern, answer)).await?;
+    Ok(Structured::Routes { rules, misses_workers: !own.helper().can(Abilities::WORKER_RULES) }.into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -143,7 +145,7 @@ async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
             let stored = storage::read(&session, own).await?;
             Files::write(&path, format!("{:#}\n", stored.to_json()).as_bytes())?;
             let (cookies, origins) = (stored.cookies.len(), stored.storage.len());
-            Body::Json(json!({"saved_to": path.to_string_lossy(), "cookies": cookies, "origins": origins}))
+            Structured::Saved(path, Saved::State { cookies, origins }).into()
         }
         StateAction::Load => {
             let path = files.readable(&path?)?;
@@ -152,7 +154,10 @@ async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
                 storage::load(&session, own, Stored::parse(&Files::read(&path)?).map_err(flawed)?).await?,
             )
         }
-        StateAction::Cookies => Body::Json(render::json::cookies(storage::cookies(&session).await?, offset)),
+        StateAction::Cookies => {
+            Structured::Cookies(storage::cookies(&session).await?, paging(offset, Some(COOKIES_LISTED)))
+                .into()
+        }
         StateAction::Clear => {
             let (cookies, origins) = storage::clear(&session, own).await?;
             Body::StateCleared { cookies, origins }

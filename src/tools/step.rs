@@ -24,7 +24,7 @@ use crate::browser::{Options, Session, Tab, TabParts, read, settings, storage};
 use crate::content::text::quote_clipped;
 use crate::content::tree::Seen;
 use crate::engine::Abilities;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::timing::TIMING;
 use crate::{policy, render};
 
@@ -174,19 +174,25 @@ impl Turn<'_> {
         work: impl for<'a> FnOnce(Turn<'a>) -> BoxFuture<'a, Result<T>> + Send + 'static,
     ) -> Result<T> {
         let (session, (sender, mut result)) = (Arc::downgrade(session), oneshot::channel());
-        tab.run(limit, |parts, control| {
-            Box::pin(async move {
-                let seen = Mutex::default();
-                let turn =
-                    Turn { parts, control: &control, session: &session, seen: &seen, place: Place::Alone };
-                let _ = sender.send(work(turn).await?);
-                Ok(Body::Json(Value::Null).into())
+        let answer = tab
+            .run(limit, |parts, control| {
+                Box::pin(async move {
+                    let seen = Mutex::default();
+                    let turn = Turn {
+                        parts,
+                        control: &control,
+                        session: &session,
+                        seen: &seen,
+                        place: Place::Alone,
+                    };
+                    let _ = sender.send(work(turn).await?);
+                    Ok(Body::Nothing.into())
+                })
             })
-        })
-        .await?;
-        result
-            .try_recv()
-            .map_err(|_| Error::Refused("The page opened a dialog, or closed its tab.".into()).into())
+            .await?;
+        let kind =
+            if matches!(answer.body, Body::Waiting(_)) { ErrorKind::DialogOpen } else { ErrorKind::Closed };
+        result.try_recv().map_err(|_| kind.error("The page opened a dialog, or closed its tab.").into())
     }
 
     pub fn again(&mut self) -> Turn<'_> {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use futures::FutureExt;
-use serde_json::json;
 
 use super::step::Turn;
 use super::{Run, Tool, flow};
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Structured};
 use crate::browser::failure::{ClosedTab, Result};
 use crate::browser::{Browser, Session, Tab, read};
 
@@ -15,7 +14,7 @@ pub const LIST_TABS: Tool = Tool::new(
     "list_tabs",
     "The session's tabs, and those of an attached browser. Any tool takes a tab_id, and makes that tab the current one.",
     "list-tabs",
-    Run::Session(|_, session, _| async move { Ok(Body::Json(json!({"tabs": session.list_tabs().await?}))) }.boxed()),
+    Run::Session(|_, session, _| async move { Ok(Structured::Tabs(session.list_tabs().await?).into()) }.boxed()),
 )
 .reads();
 
@@ -29,7 +28,7 @@ pub const STATS: Tool = Tool::new(
 
 async fn stats(turn: Turn<'_>) -> Result<Body> {
     let (tree, refs) = turn.parts.for_reading();
-    Ok(Body::Json(json!(read::stats(tree, refs))))
+    Ok(Structured::Stats(read::stats(tree, refs)).into())
 }
 
 pub const CLOSE_TAB: Tool = Tool::new(
@@ -64,6 +63,8 @@ pub const HEALTH: Tool = Tool::new(
     "health",
     "The engine, whether it is connected, and the number of tabs. Starts no browser.",
     "health",
-    Run::Session(|browser, _, _| async move { Ok(Body::Json(browser.health().await)) }.boxed()),
+    Run::Session(|browser, _, _| {
+        async move { Ok(Structured::Health(browser.health().await).into()) }.boxed()
+    }),
 )
 .reads();

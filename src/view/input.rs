@@ -119,7 +119,7 @@ pub async fn carry_out(access: &Access, frames: &Frames, Orders { tab, orders }:
         match (order, tab.state().hold()) {
             (Order::Take, None) => session.hand_over(&tab, None),
             (Order::Take, Some(_)) | (Order::Done, None) => {}
-            (_, None) => return Err(Error::Refused("The agent has this tab. Take it over first.".into())),
+            (_, None) => return Err(Error::Blocked("The agent has this tab. Take it over first.".into())),
             (Order::Done, Some(hold)) => session.hand_back(&hold),
             (Order::Dialog { accept, text }, _) => {
                 let page = tab.open_page().ok_or(Error::TabClosed)?;

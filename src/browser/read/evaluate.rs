@@ -3,7 +3,7 @@
 use crate::browser::page::script::FINISH;
 use crate::content::text::clip;
 use crate::engine::{Evaluated, Page};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::wire::surrogates;
 
 /// The ways to read what was sent, most literal first. Only one that compiles is run.
@@ -43,7 +43,7 @@ pub async fn evaluate(page: &dyn Page, source: &str) -> Result<String> {
             Ok(Evaluated::SyntaxError(_)) => {}
             Err(Error::Script(why)) => return Err(Error::Script(clip(&why, 1500).into())),
             Err(Error::Stale) => {
-                return Err(Error::Refused("The page was left before the script gave its result.".into()));
+                return Err(ErrorKind::Stale.error("The page was left before the script gave its result."));
             }
             Err(error) => return Err(error),
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::requests::{Body, charset, matches};
+use super::requests::{Payload, charset, matches};
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
 use crate::engine::{Headers, Page, ResponseBody, header};
@@ -88,8 +88,8 @@ pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>, this_pag
             .collect()
     });
     let mut room = ALL_BODIES_BYTES;
-    let mut readable = |body: Body| {
-        let Body::Text(text) = body else { return None };
+    let mut readable = |body: Payload| {
+        let Payload::Text(text) = body else { return None };
         room = room.checked_sub(text.len())?;
         Some(Value::from(text))
     };
@@ -97,13 +97,13 @@ pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>, this_pag
         for (record, id, sent, got) in records.iter_mut().rev() {
             if *sent
                 && let Some(text) = readable(
-                    Body::read(page.request_body(id).map_ok(ResponseBody::Bytes), None, &masker).await,
+                    Payload::read(page.request_body(id).map_ok(ResponseBody::Bytes), None, &masker).await,
                 )
             {
                 record["request"]["postData"]["text"] = text;
             }
             if let Some(charset) = *got
-                && let Some(text) = readable(Body::read(page.response_body(id), charset, &masker).await)
+                && let Some(text) = readable(Payload::read(page.response_body(id), charset, &masker).await)
             {
                 record["response"]["content"]["text"] = text;
             }

@@ -2,6 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use futures::TryFutureExt;
+use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
 use crate::browser::tab::TabState;
@@ -12,36 +13,54 @@ use crate::off_thread::off_thread;
 use crate::policy::mask::Masker;
 use crate::timing::TIMING;
 
-#[derive(Debug)]
-pub struct RequestSummary {
+/// A request of a tab, with credentials masked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// For [`Tab::request`](crate::Tab::request).
     pub id: u64,
+    /// Such as `GET`.
     pub method: String,
+    /// Its address.
     pub url: String,
+    /// `None` until it is answered.
     pub status: Option<u16>,
+    /// Such as `document`, `fetch` or `image`.
+    #[serde(rename = "type")]
     pub kind: String,
+    /// The bytes of the response so far.
     pub size: u64,
-    /// `None` while it is under way.
+    /// How long it took. `None` while it is under way.
+    #[serde(rename = "ms")]
     pub milliseconds: Option<u64>,
+    /// It brought the page of its tab.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new_page: bool,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// It brought a top document.
-    pub opens_page: bool,
 }
 
+#[derive(Debug)]
 pub struct RequestList {
-    pub requests: Vec<RequestSummary>,
+    pub requests: Vec<Request>,
     /// How many the log no longer holds.
     pub dropped: u64,
 }
 
-pub struct RequestDetail {
-    pub summary: RequestSummary,
+#[derive(Debug)]
+pub struct Exchange {
+    pub summary: Request,
     pub request_headers: Headers,
     pub response_headers: Headers,
-    pub request_body: Option<Body>,
-    pub response_body: Option<Body>,
+    pub request_body: Option<Payload>,
+    pub response_body: Option<Payload>,
+    /// The character of the response's body that is to be shown first.
+    pub offset: usize,
 }
 
-pub enum Body {
+#[derive(Debug)]
+pub enum Payload {
     Text(String),
     Binary {
         bytes: usize,
@@ -50,7 +69,7 @@ pub enum Body {
     Unavailable,
 }
 
-impl RequestSummary {
+impl Request {
     fn of(entry: &Entry, masker: &Masker) -> Self {
         Self {
             id: entry.number,
@@ -61,7 +80,7 @@ impl RequestSummary {
             size: entry.size,
             milliseconds: entry.ended.map(|ended| (ended - entry.started).as_millis() as u64),
             error: entry.failure.clone(),
-            opens_page: entry.opens_page,
+            new_page: entry.opens_page,
         }
     }
 }
@@ -74,7 +93,7 @@ pub(super) fn charset(headers: &Headers) -> Option<&'static Encoding> {
     )
 }
 
-impl Body {
+impl Payload {
     /// Decodes and masks on another thread, since a body may be large.
     pub(super) async fn read(
         reading: impl Future<Output = Result<ResponseBody>>,
@@ -123,12 +142,17 @@ pub fn requests(tab: &TabState, filter: Option<&str>, this_page: bool) -> Reques
             .network
             .entries()
             .filter(|entry| entry.number > start && matches(entry, &facts.masker, &filter));
-        let requests = entries.map(|entry| RequestSummary::of(entry, &facts.masker)).collect();
+        let requests = entries.map(|entry| Request::of(entry, &facts.masker)).collect();
         RequestList { requests, dropped: facts.network.dropped().saturating_sub(start) }
     })
 }
 
-pub async fn request(tab: &TabState, page: Option<&dyn Page>, number: u64) -> Result<RequestDetail> {
+pub async fn request(
+    tab: &TabState,
+    page: Option<&dyn Page>,
+    number: u64,
+    offset: usize,
+) -> Result<Exchange> {
     let masker = tab.read(|facts| facts.masker.clone());
     let masked = |headers: &Headers| {
         headers.iter().map(|(name, value)| (name.clone(), masker.header(name, value))).collect()
@@ -136,12 +160,13 @@ pub async fn request(tab: &TabState, page: Option<&dyn Page>, number: u64) -> Re
     let found = tab.read(|facts| {
         let entry = facts.network.entries().find(|entry| entry.number == number)?;
         let request = &entry.request;
-        let detail = RequestDetail {
-            summary: RequestSummary::of(entry, &masker),
+        let detail = Exchange {
+            summary: Request::of(entry, &masker),
             request_headers: masked(&request.headers),
             response_headers: masked(&entry.response_headers),
             request_body: None,
             response_body: None,
+            offset,
         };
         // The hops of a redirect share an id, under which only the last has a body.
         let is_last_hop = facts.network.by_protocol_id(&request.id).is_some_and(|last| last.number == number);
@@ -155,16 +180,19 @@ pub async fn request(tab: &TabState, page: Option<&dyn Page>, number: u64) -> Re
     let ((mut detail, id, sent, is_last_hop), page) = found.zip(page).ok_or_else(unknown)?;
     detail.request_body = match sent {
         Some(Some(kept)) => {
-            Some(Body::read(async { Ok(ResponseBody::Bytes(kept.into_bytes())) }, None, &masker).await)
+            Some(Payload::read(async { Ok(ResponseBody::Bytes(kept.into_bytes())) }, None, &masker).await)
         }
         Some(None) => {
-            Some(Body::read(page.request_body(&id).map_ok(ResponseBody::Bytes), None, &masker).await)
+            Some(Payload::read(page.request_body(&id).map_ok(ResponseBody::Bytes), None, &masker).await)
         }
         None => None,
     };
     if is_last_hop && detail.summary.status.is_some() {
         detail.response_body =
-            Some(Body::read(page.response_body(&id), charset(&detail.response_headers), &masker).await);
+            Some(Payload::read(page.response_body(&id), charset(&detail.response_headers), &masker).await);
+    }
+    if matches!(&detail.response_body, Some(Payload::Text(text)) if offset >= text.chars().count().max(1)) {
+        return Err(Error::Input(format!("offset {offset} is past the end of the response's body.")));
     }
     Ok(detail)
 }

@@ -2,12 +2,13 @@
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use serde::Deserialize;
 
 use super::notes_for_reader;
 use crate::browser::failure::Result;
 use crate::browser::locate::{Locator, RefTable, Target};
 use crate::browser::outcome::Note;
-use crate::browser::page::replies::{Link, Part};
+use crate::browser::page::replies::Part;
 use crate::browser::page::{FrameHelper, Look, Reach, TreeCache, is_challenge};
 use crate::browser::tab::PageInfo;
 use crate::content::caveat::Caveat;
@@ -15,7 +16,7 @@ use crate::content::pdf::Pdf;
 use crate::content::search::{self, Hit, Outcome};
 use crate::content::text;
 use crate::content::tree::DocId;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::off_thread::off_thread;
 
 type Parts<T> = BoxFuture<'static, Result<Vec<Part<T>>, Error>>;
@@ -38,8 +39,18 @@ impl Shown {
     }
 }
 
+/// A link on a page.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct Link {
+    /// Absolute.
+    pub url: String,
+    /// What it reads as.
+    pub text: String,
+}
+
 #[derive(Debug)]
-pub struct Markdown {
+pub struct MarkdownPart {
     pub page: PageInfo,
     pub part: text::Excerpt,
     pub is_start: bool,
@@ -118,9 +129,9 @@ pub async fn shown(
     Ok(Shown { page, html, url, is_pdf: false, notes })
 }
 
-impl Markdown {
+impl MarkdownPart {
     /// `offset` and `budget` are in characters.
-    pub fn part_of(
+    pub fn of(
         whole: &str,
         offset: usize,
         budget: usize,
@@ -145,7 +156,8 @@ impl Markdown {
 pub async fn links(tree: &mut TreeCache) -> Result<Vec<Link>, Error> {
     tree.refresh(Look::default()).await?;
     let (top, parts) = (tree.top().id, tree.in_top().links().boxed());
-    gather(tree, top, parts, |frame| frame.links().boxed()).await
+    let links = gather(tree, top, parts, |frame| frame.links().boxed()).await?;
+    Ok(links.into_iter().map(|link| Link { url: link.url, text: link.text }).collect())
 }
 
 /// Reads the page, which `host` was asked for, as one of search results.
@@ -157,7 +169,7 @@ pub async fn search_results(tree: &TreeCache, host: &str) -> Result<Vec<Hit>, Er
         Outcome::Results(hits) => Ok(hits),
         Outcome::NoResults => Ok(Vec::new()),
         Outcome::Unrecognised if !matches!(status, 202 | 403 | 418 | 429) && !is_challenge(tree) => {
-            Err(Error::Refused(format!(
+            Err(ErrorKind::Navigation.error(format!(
                 "{host} answered {status} with a page that holds no results in DuckDuckGo's layout. Open a search engine with goto instead."
             )))
         }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::activity::Activity;
 use super::connection::BrowserConnection;
 use super::{Options, Session};
+use crate::browser::answer::Health;
 use crate::error::{Error, Result};
 use crate::launch::{EngineKind, Origin, Running};
 use crate::os;
@@ -182,26 +183,23 @@ impl Browser {
         self.common.connection.running().or_else(of_a_session)
     }
 
-    pub async fn health(&self) -> serde_json::Value {
+    pub async fn health(&self) -> Health {
         let is_silent = self.common.connection.is_silent().await;
         let running = self.running();
         let identity = running.as_ref().map(|running| running.engine.identity());
         let browser_mb = running.as_ref().and_then(|running| running.memory_mb());
-        let mut health = serde_json::json!({
-            "ok": true,
-            "engine": identity.as_ref().map(|identity| identity.engine).or(self.options().origin.engine().map(EngineKind::name)),
-            "version": identity.map(|identity| identity.version),
-            "identity": running.as_ref().and_then(|running| running.identity.as_deref()),
-            "connected": running.is_some() && !is_silent,
-            "tabs": self.sessions.lock().values().map(|session| session.live_tabs().len()).sum::<usize>(),
-            "memory_mb": os::memory_mb(&[std::process::id()]).unwrap_or_default() + browser_mb.unwrap_or_default(),
-            "tasks": tokio::runtime::Handle::current().metrics().num_alive_tasks(),
-            "jmcp_version": env!("CARGO_PKG_VERSION"),
-        });
-        if is_silent {
-            health["connection"] = "silent".into();
+        let chosen = self.options().origin.engine().map(EngineKind::name);
+        Health {
+            engine: identity.as_ref().map(|identity| identity.engine).or(chosen),
+            version: identity.map(|identity| identity.version),
+            identity: running.as_ref().and_then(|running| running.identity.clone()),
+            is_running: running.is_some(),
+            is_silent,
+            tabs: self.sessions.lock().values().map(|session| session.live_tabs().len()).sum(),
+            memory_mb: os::memory_mb(&[std::process::id()]).unwrap_or_default()
+                + browser_mb.unwrap_or_default(),
+            tasks: tokio::runtime::Handle::current().metrics().num_alive_tasks(),
         }
-        health
     }
 
     /// Leaves nothing behind: no launched browser, and no tab of jmcp's own in an attached one.

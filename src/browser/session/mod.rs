@@ -20,4 +20,5 @@ pub use self::client::Client;
 pub use self::options::Options;
 pub use self::parts::TabParts;
 pub use self::tab::Tab;
-pub use self::tabs::{HIDDEN_TAB, Session, TabEntry};
+pub use self::tabs::{HIDDEN_TAB, Session};
+pub use super::answer::TabEntry;

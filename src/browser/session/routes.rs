@@ -1,9 +1,6 @@
 //! A session's rules for blocking and answering requests.
 
-use std::sync::Arc;
-
-use serde_json::{Value, json};
-
+use crate::browser::answer::{Canned, RouteRule};
 use crate::content::text::UrlGlob;
 use crate::engine::Interception;
 use crate::error::{Error, Result};
@@ -12,23 +9,10 @@ const MAX_RULES: usize = 100;
 const MAX_PATTERN_CHARS: usize = 2000;
 const MAX_ALTERNATIVES: usize = 100;
 
-pub struct Canned {
-    pub status: u16,
-    pub content_type: String,
-    pub body: Arc<str>,
-}
-
-struct Rule {
-    pattern: String,
-    globs: Vec<UrlGlob>,
-    /// `None` blocks.
-    answer: Option<Canned>,
-}
-
 #[derive(Default)]
 pub struct Routes {
     /// The newest comes last, and wins.
-    rules: Vec<Rule>,
+    rules: Vec<(RouteRule, Vec<UrlGlob>)>,
 }
 
 /// `a.{png,jpg}` as `a.png` and `a.jpg`.
@@ -62,42 +46,31 @@ impl Routes {
         let globs = Some(pattern).filter(|pattern| pattern.len() <= MAX_PATTERN_CHARS).and_then(alternatives);
         let globs =
             globs.ok_or_else(|| Error::Input("pattern is too long. Make several rules of it.".into()))?;
-        self.rules.retain(|rule| rule.pattern != pattern);
+        self.rules.retain(|(rule, _)| rule.pattern != pattern);
         if self.rules.len() >= MAX_RULES {
             return Err(Error::Input(format!("There are {MAX_RULES} rules already. Clear some.")));
         }
-        self.rules.push(Rule {
-            pattern: pattern.into(),
-            globs: globs.iter().map(|one| glob(one)).collect(),
-            answer,
-        });
+        let rule = RouteRule { pattern: pattern.into(), answer };
+        self.rules.push((rule, globs.iter().map(|one| glob(one)).collect()));
         Ok(())
     }
 
-    /// One rule, or all.
-    pub fn clear(&mut self, pattern: Option<&str>) -> Result<()> {
-        if pattern.is_some_and(|pattern| self.rules.iter().all(|rule| rule.pattern != pattern)) {
-            return Err(Error::Input(format!("No rule has that pattern. In force: {}", self.describe())));
-        }
-        self.rules.retain(|rule| pattern.is_some_and(|pattern| rule.pattern != pattern));
-        Ok(())
+    /// One rule, or all. False if no rule has the pattern.
+    pub fn clear(&mut self, pattern: Option<&str>) -> bool {
+        let before = self.rules.len();
+        self.rules.retain(|(rule, _)| pattern.is_some_and(|pattern| rule.pattern != pattern));
+        pattern.is_none() || self.rules.len() < before
     }
 
-    pub fn describe(&self) -> Value {
-        let rule = |Rule { pattern, answer, .. }: &Rule| match answer {
-            None => json!({"pattern": pattern, "action": "block"}),
-            Some(Canned { status, content_type, body }) => json!({
-                "pattern": pattern, "action": "fulfill", "status": status, "content_type": content_type,
-                "size": body.len(),
-            }),
-        };
-        json!({"rules": self.rules.iter().map(rule).collect::<Value>()})
+    pub fn rules(&self) -> Vec<RouteRule> {
+        self.rules.iter().map(|(rule, _)| rule.clone()).collect()
     }
 
     pub fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
         let bare = url.split(['?', '#']).next().unwrap_or(url);
-        let fits = |rule: &&Rule| rule.globs.iter().any(|glob| glob.matches(url) || glob.matches(bare));
-        let Some(rule) = self.rules.iter().rfind(fits).filter(|_| url.starts_with("http")) else {
+        let fits = |glob: &UrlGlob| glob.matches(url) || glob.matches(bare);
+        let newest = self.rules.iter().rfind(|(_, globs)| globs.iter().any(fits));
+        let Some((rule, _)) = newest.filter(|_| url.starts_with("http")) else {
             return Interception::Pass;
         };
         let Some(canned) = &rule.answer else { return Interception::Block };

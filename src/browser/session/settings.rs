@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use futures::future::{OptionFuture, join_all};
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
 use url::Url;
 
 use super::Session;
 use super::routes::Routes;
+use crate::browser::answer::RouteRule;
 use crate::browser::page::TreeCache;
 use crate::content::state::Storage;
 use crate::engine::{Cookie, Emulation, Login, Page};
@@ -78,11 +78,11 @@ pub async fn change_routes(
     session: &Session,
     own: &TreeCache,
     change: impl FnOnce(&mut Routes) -> Result<()>,
-) -> Result<Value> {
+) -> Result<Vec<RouteRule>> {
     change(&mut session.settings.lock().routes)?;
     let on = !session.settings.lock().routes.is_empty();
     on_every_page(session, own, |page| async move { page.intercept(on).await }).await?;
-    Ok(session.settings.lock().routes.describe())
+    Ok(session.settings.lock().routes.rules())
 }
 
 /// A permission holds for every page of its context, and a person's clipboard for all of their programs.

@@ -10,7 +10,7 @@ use crate::browser::page::{PageHelper, TreeCache};
 use crate::browser::tab::TabState;
 use crate::content::state::{Storage, Stored};
 use crate::engine::{Abilities, Cookie};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::timing::TIMING;
 
 type Entries = Vec<(String, String)>;
@@ -39,7 +39,8 @@ async fn exchange_at(helper: &PageHelper, tab: &TabState, url: &Url, change: Cha
     })
     .await;
     let origin = url.origin().ascii_serialization();
-    let unreachable = || Error::Refused(format!("The browser does not open the storage of {origin}."));
+    let unreachable =
+        || ErrorKind::Protocol.error(format!("The browser does not open the storage of {origin}."));
     exchange(helper, &origin, change).await?.ok_or_else(unreachable)
 }
 

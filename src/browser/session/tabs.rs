@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use futures::future::{join_all, maybe_done};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::Tab;
 use super::browser::Common;
 use super::connection::Background;
 use super::person::Typed;
 use super::settings::Settings;
+use crate::browser::answer::TabEntry;
 use crate::browser::tab::{Loss, SideEvent, TabName, TabState};
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::Seen;
@@ -89,20 +89,6 @@ struct Tabs {
     foreign: HashMap<String, String>,
     /// The ids of the lost tabs that an answer has named.
     told_lost: HashSet<String>,
-}
-
-/// A tab as `list_tabs` gives it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct TabEntry {
-    /// Such as `t1`.
-    pub tab_id: String,
-    /// Its address.
-    pub url: String,
-    /// Its page's title.
-    pub title: String,
-    /// Whether calls that name no tab go to this one.
-    pub current: bool,
 }
 
 impl Session {

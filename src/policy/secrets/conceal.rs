@@ -54,7 +54,7 @@ impl Secrets {
         pattern::replace(&text, self.find(&text, spares_handles))
     }
 
-    /// Keeps the JSON well-formed. Keys and numbers are jmcp's own, but for those under `result`.
+    /// Keeps the JSON well-formed. Keys and numbers are jmcp's own, but for those under `result` and `rows`.
     pub fn conceal_json(&self, value: &mut Value, is_pages: bool) {
         match value {
             Value::String(text) => *text = self.conceal(std::mem::take(text)),
@@ -67,7 +67,7 @@ impl Secrets {
             Value::Array(items) => items.iter_mut().for_each(|item| self.conceal_json(item, is_pages)),
             Value::Object(fields) => {
                 let conceal = |(name, mut inner): (String, Value)| {
-                    self.conceal_json(&mut inner, is_pages || name == "result");
+                    self.conceal_json(&mut inner, is_pages || matches!(&*name, "result" | "rows"));
                     (if is_pages { self.conceal(name) } else { name }, inner)
                 };
                 *fields = std::mem::take(fields).into_iter().map(conceal).collect();

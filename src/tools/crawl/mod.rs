@@ -19,27 +19,26 @@ use self::visit::{Visit, site_files, visit};
 use super::arguments::Call;
 use super::markdown::Arguments;
 use super::step::Turn;
+use crate::browser::answer::{Crawl, CrawlFailure};
 use crate::browser::failure::Result;
 use crate::browser::outcome::Note;
 use crate::browser::tab::PageInfo;
 use crate::content::caveat::Caveat;
-use crate::content::text::{clip, count};
-use crate::error::Error;
+use crate::content::markdown::SitePage;
+use crate::error::{Error, ErrorKind};
+use crate::off_thread::off_thread;
 use crate::policy::urls;
-use crate::render::{self, Wish};
+use crate::render;
 use crate::timing::TIMING;
 
 const TABS: usize = 4;
 const TRIES: u32 = 4;
-/// How many of the pages that failed, or were not reached, are named.
-const NAMED: usize = 3;
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
-struct Crawl {
+struct Crawler {
     frontier: Frontier,
     output: Output,
-    /// Each with the reason.
-    failed: Vec<(Url, String)>,
+    failed: Vec<(Url, CrawlFailure)>,
     tries: HashMap<Url, u32>,
     /// A hash of each page, since one may have several addresses.
     contents: HashSet<u64>,
@@ -48,13 +47,12 @@ struct Crawl {
     next_start: Instant,
 }
 
-impl Crawl {
+impl Crawler {
     async fn take_in(&mut self, asked: Url, outcome: Result<Visit>) -> Result<()> {
         let Visit { shown, url, links, retry_after } = match outcome {
             Ok(visit) => visit,
             Err(failure) => {
-                self.failed
-                    .push((asked, clip(&render::reply(Err(failure), Wish::default()).text, 100).into()));
+                self.failed.push((asked, CrawlFailure::Call(failure)));
                 return Ok(());
             }
         };
@@ -62,10 +60,10 @@ impl Crawl {
         let is_redirected = !is_same_page(&asked, &url);
         let failure = match shown.page.status {
             Some(429 | 503) if self.slow_down(&asked, retry_after) => return Ok(()),
-            Some(status @ 400..) => Some(status.to_string()),
-            _ if is_challenge => Some("a bot check".into()),
+            Some(status @ 400..) => Some(CrawlFailure::Status(status)),
+            _ if is_challenge => Some(CrawlFailure::Challenge),
             _ if is_redirected && !(self.frontier.is_inside(&url) && self.frontier.allows(&url)) => {
-                Some(format!("leads to {}", clip(&shown.page.url, 100)))
+                Some(CrawlFailure::Redirect(shown.page.url.clone()))
             }
             _ => None,
         };
@@ -92,36 +90,6 @@ impl Crawl {
         }
         *tries < TRIES
     }
-
-    /// How much was read, and what was not. `limit` is what ended the crawl early.
-    fn account(&self, limit: &str) -> String {
-        let Frontier { under, forbidden, actions, .. } = &self.frontier;
-        let short = |url: &Url| clip(url.path(), 80).into_owned();
-        let some = |mut names: Vec<String>| {
-            let more = if names.len() > NAMED { ", …" } else { "" };
-            names.truncate(NAMED);
-            names.join(", ") + more
-        };
-        let waiting = self.frontier.waiting();
-        let failed = self.failed.iter().map(|(url, reason)| format!("{} ({reason})", short(url)));
-        let parts = [
-            (!waiting.is_empty()).then(|| {
-                format!(
-                    "{} not reached, as {limit}: {}.",
-                    count(waiting.len(), "known page"),
-                    some(waiting.iter().take(NAMED + 1).map(short).collect())
-                )
-            }),
-            (!self.failed.is_empty())
-                .then(|| format!("{} failed: {}.", self.failed.len(), some(failed.collect()))),
-            (*forbidden > 0).then(|| format!("robots.txt forbids {forbidden}.")),
-            (*actions > 0)
-                .then(|| format!("Not followed: {} that may log out or delete.", count(*actions, "link"))),
-        ];
-        let read =
-            format!("Read {} under {}.", count(self.output.count(), "page"), clip(under.as_str(), 200));
-        [read].into_iter().chain(parts.into_iter().flatten()).collect::<Vec<_>>().join(" ")
-    }
 }
 
 /// `under` may be a whole URL, or a path on the first page's site.
@@ -141,12 +109,12 @@ fn scope(under: Option<&str>, first: &Url, call: &Call) -> Result<Url, Error> {
     Ok(scope)
 }
 
-/// Gives the first page, and the text of the answer.
+/// Gives the first page too.
 pub(super) async fn run(
     turn: &mut Turn<'_>,
     call: &Call,
     arguments: &Arguments,
-) -> Result<(PageInfo, String)> {
+) -> Result<(PageInfo, Crawl)> {
     let (session, options, most) = (turn.session()?, &call.options, arguments.crawl.unwrap_or(1) as usize);
     let output = Output::new(arguments, options)?;
     let here = || Url::parse(&turn.parts.tree().tab().read(|facts| facts.navigation.url.clone())).ok();
@@ -164,7 +132,7 @@ pub(super) async fn run(
     let pause = delay.unwrap_or_default().min(LONGEST_PAUSE);
     frontier.robot = files.robot;
     frontier.meet(&start);
-    let mut crawl = Crawl {
+    let mut crawl = Crawler {
         frontier,
         output,
         failed: Vec::new(),
@@ -178,18 +146,18 @@ pub(super) async fn run(
 
     let (mut idle, mut open, mut visits) = (vec![tab], Vec::new(), FuturesUnordered::new());
     let deadline = turn.control.deadline.with_margin().with_margin().with_margin();
-    let limit = loop {
-        let (read, waiting) = (crawl.output.count(), crawl.frontier.waiting().len());
+    let is_out_of_time = loop {
+        let (read, waiting) = (crawl.output.read.len(), crawl.frontier.waiting().len());
         call.meter.set(read, Some(most.min(read + open.len() + waiting)));
         let may_start = waiting > 0
             && read + open.len() < most
             && open.len() < if crawl.pause.is_zero() { TABS } else { 1 };
         if !may_start && open.is_empty() {
-            break "crawl allows no more";
+            break false;
         }
         tokio::select! {
             biased;
-            () = deadline.reached() => break "the call's time ran out",
+            () = deadline.reached() => break true,
             Some((tab, url, outcome)) = visits.next() => {
                 open.retain(|other| *other != url);
                 // A tab that has failed may be held by a script or a dialog.
@@ -210,9 +178,15 @@ pub(super) async fn run(
     };
     drop((visits, idle));
     open.into_iter().for_each(|url| crawl.frontier.put_back(url));
-    let account = crawl.account(limit);
-    if crawl.output.count() == 0 {
-        return Err(Error::Refused(account).into());
+    let Crawler { frontier, output, failed, .. } = crawl;
+    let (not_reached, Frontier { under, forbidden, actions, .. }) =
+        (frontier.waiting().clone().into(), frontier);
+    let Output { read, folder, query, searched, .. } = output;
+    let search = |query: String| SitePage::search(searched, &query).map(|passages| (query, passages));
+    let found = off_thread(move || query.map(search).transpose()).await?;
+    let crawl = Crawl { under, read, not_reached, is_out_of_time, failed, forbidden, actions, folder, found };
+    if crawl.read.is_empty() {
+        return Err(ErrorKind::Navigation.error(render::crawl::account(&crawl)).into());
     }
-    Ok((page, format!("{account}\n\n{}", crawl.output.finish().await?)))
+    Ok((page, crawl))
 }

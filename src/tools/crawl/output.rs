@@ -8,8 +8,9 @@ use url::Url;
 
 use crate::browser::Options;
 use crate::browser::read::Shown;
+use crate::browser::tab::PageInfo;
 use crate::content::markdown::{self, SitePage};
-use crate::content::text::{file_stem, quote_clipped};
+use crate::content::text::file_stem;
 use crate::error::Result;
 use crate::off_thread::off_thread;
 use crate::policy::files::Files;
@@ -19,12 +20,11 @@ use crate::tools::markdown::Arguments;
 pub struct Output {
     options: Arc<Options>,
     main: bool,
-    query: Option<String>,
-    folder: Option<PathBuf>,
+    pub query: Option<String>,
+    pub folder: Option<PathBuf>,
     names: HashSet<String>,
-    pages: Vec<SitePage>,
-    /// A line for each page.
-    list: Vec<String>,
+    pub searched: Vec<SitePage>,
+    pub read: Vec<PageInfo>,
 }
 
 impl Output {
@@ -35,13 +35,9 @@ impl Output {
             query: arguments.query.clone().filter(|query| !query.trim().is_empty()),
             folder: arguments.path.as_ref().map(|path| options.files.writable_folder(path)).transpose()?,
             names: HashSet::new(),
-            pages: Vec::new(),
-            list: Vec::new(),
+            searched: Vec::new(),
+            read: Vec::new(),
         })
-    }
-
-    pub fn count(&self) -> usize {
-        self.list.len()
     }
 
     pub async fn add(&mut self, Shown { page, html, url, is_pdf, .. }: Shown, address: &Url) -> Result<()> {
@@ -54,7 +50,7 @@ impl Output {
             .as_ref()
             .map(|folder| self.options.files.writable(&folder.join(name).to_string_lossy(), &["md"]))
             .transpose()?;
-        let line = format!("{} {}", page.url, quote_clipped(&page.title, 100));
+        self.read.push(page.clone());
         let searched = off_thread(move || {
             if let Some(file) = file {
                 let text = markdown::convert(&html, &url, &markdown::Options { main, ..Default::default() })?;
@@ -65,23 +61,7 @@ impl Output {
             }
             is_searched.then(|| SitePage::new(&html, &url, &page.url)).transpose()
         });
-        self.pages.extend(searched.await?);
-        self.list.push(line);
+        self.searched.extend(searched.await?);
         Ok(())
-    }
-
-    pub async fn finish(self) -> Result<String> {
-        let saved = self.folder.map(|folder| format!("Saved a file for each page in {}", folder.display()));
-        let Some(query) = self.query else { return Ok(saved.unwrap_or_else(|| self.list.join("\n"))) };
-        let nothing = format!(
-            "Nothing on these pages matches {}. Try fewer or other words.",
-            quote_clipped(&query, 100)
-        );
-        let found = off_thread(move || SitePage::search(self.pages, &query)).await?;
-        Ok(saved
-            .into_iter()
-            .chain([if found.is_empty() { nothing } else { found }])
-            .collect::<Vec<_>>()
-            .join("\n\n"))
     }
 }

@@ -13,7 +13,7 @@ use crate::browser::read::{self, Shown};
 use crate::browser::{Options, Session, Tab, act};
 use crate::content::markdown;
 use crate::content::site_files::{in_llms_txt, in_sitemap, is_sitemap_index};
-use crate::error::Error;
+use crate::error::ErrorKind;
 use crate::off_thread::off_thread;
 use crate::timing::TIMING;
 use crate::tools::step::Turn;
@@ -40,7 +40,7 @@ pub async fn visit(session: &Arc<Session>, tab: &Tab, url: Url, options: Arc<Opt
         async move {
             let asked = turn.prepare_to_open(url, &options).await?;
             if act::visit(&mut turn.context(), asked.clone()).await?.is_some() {
-                return Err(Error::Refused("It is a download, not a page.".into()).into());
+                return Err(ErrorKind::Navigation.error("It is a download, not a page.").into());
             }
             let (tree, refs) = turn.parts.for_reading();
             let shown = read::shown(tree, refs, None, true).await?;
@@ -101,7 +101,7 @@ pub async fn site_files(
                 (200, text) => Robot::new("jmcp", text.as_bytes()).ok(),
                 // RFC 9309 has a crawler stay away meanwhile.
                 (status @ (429 | 500..), _) => {
-                    return Err(Error::Refused(format!(
+                    return Err(ErrorKind::Navigation.error(format!(
                         "robots.txt answered {status}, so the site's rules are not known. Try again later."
                     ))
                     .into());

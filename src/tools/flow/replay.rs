@@ -9,7 +9,7 @@ use super::super::arguments::Call;
 use super::super::step::{Step, Turn};
 use super::super::{Run, Targets, actions, extract, handoff, tabs};
 use crate::browser::act;
-use crate::browser::answer::{Answer, Body, Handoff};
+use crate::browser::answer::{Answer, Body, HeldByPerson};
 use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Expectation, Finding, Outset, Shortfall};
@@ -171,7 +171,7 @@ impl ReadyStep {
         let mut call = self.admit(self.tool, self.args.clone())?.call;
         (call.browser, call.view_origin) = (flow.browser.clone(), flow.view_origin.clone());
         let body = handoff::hand_over(session, tab, &call).await?;
-        if !matches!(&body, Body::Handoff(Handoff { message, link: Some(link), .. }) if flow.meter.tell(format!("{message}\n{link}")))
+        if !matches!(&body, Body::Handoff(HeldByPerson { message, link: Some(link), .. }) if flow.meter.tell(format!("{message}\n{link}")))
         {
             return Ok(body.into());
         }

@@ -10,7 +10,7 @@ use super::super::arguments::Call;
 use super::super::{handoff, tabs};
 use super::recording::entry;
 use super::replay::ReadyStep;
-use crate::browser::answer::{Answer, Body, FlowRun, FlowStop};
+use crate::browser::answer::{Answer, Body, FlowRun, FlowStop, Structured};
 use crate::browser::failure::Result;
 use crate::browser::outcome::Shortfall;
 use crate::browser::tab::DownloadFate;
@@ -37,7 +37,7 @@ fn file_of(answer: &Answer, tab: &Tab) -> Option<PathBuf> {
     match (&answer.body, tab.state().read(|facts| facts.side.download.clone())) {
         (Body::Rows(rows), _) => rows.saved_to.clone(),
         (Body::Screenshot { saved_to, .. }, _) => saved_to.clone(),
-        (Body::Json(value), _) => value["saved_to"].as_str().map(Into::into),
+        (Body::Structured(Structured::Saved(path, _)), _) => Some(path.clone()),
         (_, Some(DownloadFate::Saved { path, .. })) => Some(path),
         _ => None,
     }

@@ -10,12 +10,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use futures::FutureExt;
-use serde_json::{Value, json};
 
-pub use self::steps::{INSIDE, run_inside};
+pub use self::sandbox::limits;
+pub use self::steps::{INPUT, INSIDE, run_inside};
 use super::{Run, Tool};
 use crate::browser::Browser;
-use crate::browser::answer::Body;
+use crate::browser::answer::{Body, Structured};
 use crate::error::{Error, Result};
 use crate::launch::EngineKind;
 
@@ -29,24 +29,15 @@ pub const VERIFY: Tool = Tool::new(
 
 static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
-pub fn promise() -> Value {
-    json!({
-        "browser": "fresh and separate, never the user's own or an attached one",
-        "network": "disabled, which a probe from the page proves",
-        "input": steps::INPUT,
-        "checks": ["title", "DOM", "trusted input", "PNG screenshot", "clean-up"],
-        "limits": sandbox::limits(),
-    })
-}
-
 fn failure(step: &str, why: impl std::fmt::Display) -> Error {
-    Error::Refused(format!("verify failed at the step \"{step}\": {why}"))
+    let kind = if step == "launch" { Error::Start } else { Error::Internal };
+    kind(format!("verify failed at the step \"{step}\": {why}"))
 }
 
 async fn verify(browser: &Browser) -> Result<Body> {
     let _turn = TURN
         .try_lock()
-        .map_err(|_| Error::Refused("verify is already running. Wait for its answer.".into()))?;
+        .map_err(|_| Error::Blocked("verify is already running. Wait for its answer.".into()))?;
     let (engine, options) = &browser.options().own_browser;
     let engine = engine.unwrap_or_else(|| EngineKind::usual(options));
     let program = engine.find(options.browser_path.as_deref()).map_err(|error| failure("launch", error))?;
@@ -54,15 +45,12 @@ async fn verify(browser: &Browser) -> Result<Body> {
     // Any other argument might name the user's own profile.
     let no_sandbox = options.args.iter().any(|argument| argument == "--no-sandbox");
     let mut evidence = sandbox::run(&own, engine, &program, no_sandbox).await?;
-    let ran = evidence["browserPath"].as_str().map_or(program, PathBuf::from);
+    let ran = evidence.browser_path.as_ref().map_or(program, PathBuf::from);
     let hashing =
         tokio::task::spawn_blocking(move || Ok::<_, std::io::Error>([sha256(&ran)?, sha256(&own)?]));
-    let [of_browser, of_jmcp] =
+    [evidence.browser_sha256, evidence.jmcp_sha256] =
         hashing.await.map_err(|cause| failure("hash", cause))?.map_err(|cause| failure("hash", cause))?;
-    evidence["browserSha256"] = of_browser.into();
-    evidence["jmcpSha256"] = of_jmcp.into();
-    evidence["jmcpVersion"] = env!("CARGO_PKG_VERSION").into();
-    Ok(Body::OwnJson(evidence))
+    Ok(Structured::Verified(evidence.into()).into())
 }
 
 fn sha256(path: &Path) -> std::io::Result<String> {

@@ -5,12 +5,12 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::process::Child;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{INSIDE, failure};
+use crate::browser::answer::{Evidence, VerifyLimits};
 use crate::error::Result;
 use crate::launch::EngineKind;
 use crate::launch::scratch::Scratch;
@@ -24,11 +24,14 @@ const MAX_PROCESSES: usize = 64;
 /// What a browser needs to start at all.
 const KEPT_VARIABLES: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "SYSTEMROOT"];
 
-pub fn limits() -> Value {
-    json!({
-        "seconds": TIMING.verify_limit.as_secs(), "outputBytes": MAX_OUTPUT_BYTES, "memoryMb": MAX_MEMORY_MB,
-        "processes": MAX_PROCESSES,
-    })
+pub fn limits() -> VerifyLimits {
+    let seconds = TIMING.verify_limit.as_secs();
+    VerifyLimits {
+        seconds,
+        output_bytes: MAX_OUTPUT_BYTES,
+        memory_mb: MAX_MEMORY_MB,
+        processes: MAX_PROCESSES,
+    }
 }
 
 /// Dropping it ends the run, which closes its browser when its input ends.
@@ -47,7 +50,7 @@ impl Drop for Sandboxed {
 }
 
 /// Gives the evidence of a run that passed.
-pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: bool) -> Result<Value> {
+pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: bool) -> Result<Evidence> {
     let started = Instant::now();
     let unready = |cause: io::Error| failure("launch", cause);
     let probe = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(unready)?;
@@ -83,11 +86,9 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
         excess = watch(pid, started, &mut seen, &mut peak_mb) => return Err(failure("limits", excess)),
     }
     drop(sandboxed);
-    let mut evidence: Value =
+    let outcome: Result<Evidence, (String, String)> =
         serde_json::from_slice(&said).map_err(|_| failure("launch", "the run ended without a result"))?;
-    if let Some(step) = evidence["step"].as_str() {
-        return Err(failure(step, evidence["why"].as_str().unwrap_or_default()));
-    }
+    let evidence = outcome.map_err(|(step, why)| failure(&step, why))?;
     if probe.accept().is_ok() {
         return Err(failure("network", "the page reached a listener outside"));
     }
@@ -100,16 +101,16 @@ pub async fn run(own: &Path, engine: EngineKind, program: &Path, no_sandbox: boo
     timeout(TIMING.verify_cleanup, cleaning)
         .await
         .map_err(|_| failure("clean-up", "a process or a file was left"))?;
-    evidence["status"] = "passed".into();
-    evidence["network"] = "disabled".into();
-    evidence["networkIsolation"] =
-        if in_namespace { "network namespace" } else { "a proxy that refuses all but the fixture" }.into();
-    evidence["probeConnections"] = 0.into();
-    evidence["peakMemoryMb"] = peak_mb.into();
-    evidence["processes"] = seen.len().into();
-    evidence["ms"] = (started.elapsed().as_millis() as u64).into();
-    evidence["limits"] = limits();
-    Ok(evidence)
+    let isolation =
+        if in_namespace { "network namespace" } else { "a proxy that refuses all but the fixture" };
+    Ok(Evidence {
+        network_isolation: isolation.into(),
+        peak_memory_mb: peak_mb,
+        processes: seen.len(),
+        ms: started.elapsed().as_millis() as u64,
+        limits: limits(),
+        ..evidence
+    })
 }
 
 /// Returns only to name the limit that was passed. A browser cannot start under `RLIMIT_AS`, and root

@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpListener;
 
+use crate::browser::answer::Evidence;
 use crate::browser::{Browser, Client, Options};
 use crate::content::text::quote_clipped;
 use crate::launch::Origin;
-use crate::render::Reply;
+use crate::render::{Data, Reply};
 use crate::tools;
 
 /// The hidden subcommand that makes the run.
@@ -25,11 +26,10 @@ const MIN_SCREENSHOT_BYTES: usize = 1000;
 /// The step, and what went wrong in it.
 type Failure = (&'static str, String);
 
-/// Gives the evidence, or the `step` that failed and `why`. Stops when standard input ends.
+/// Gives the evidence or the [`Failure`], for the parent process. Stops when standard input ends.
 pub async fn run_inside(options: Options, probe_port: u16, in_namespace: bool) -> Value {
     let abandoned = async { drop(tokio::io::stdin().read(&mut [0]).await) };
-    let outcome = run(options, FIXTURE.into(), probe_port, !in_namespace, abandoned).await;
-    outcome.unwrap_or_else(|(step, why)| json!({"step": step, "why": why}))
+    json!(run(options, FIXTURE.into(), probe_port, !in_namespace, abandoned).await)
 }
 
 async fn run(
@@ -38,7 +38,7 @@ async fn run(
     probe_port: u16,
     filtered: bool,
     abandoned: impl Future<Output = ()>,
-) -> Result<Value, Failure> {
+) -> Result<Evidence, Failure> {
     let unserved = |cause: std::io::Error| ("fixture", cause.to_string());
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(unserved)?;
     let address = listener.local_addr().map_err(unserved)?;
@@ -59,7 +59,7 @@ async fn run(
 }
 
 async fn call(client: &Client, step: &'static str, tool: &str, arguments: Value) -> Result<Reply, Failure> {
-    let reply = tools::call(client, tool, arguments).await;
+    let reply = tools::call_for_data(client, tool, arguments).await;
     if reply.is_error() { Err((step, reply.text)) } else { Ok(reply) }
 }
 
@@ -71,17 +71,15 @@ async fn expect(
     wanted: &str,
 ) -> Result<String, Failure> {
     let answer = call(client, step, "evaluate", json!({"expression": expression})).await?;
-    let found = serde_json::from_str::<Value>(&answer.text).unwrap_or_default()["result"]
-        .as_str()
-        .unwrap_or_default()
-        .to_owned();
+    let value = if let Data::Script(value) = answer.data { value } else { None };
+    let found = value.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
     if found == wanted {
         return Ok(found);
     }
     Err((step, format!("the page has {}, not {}", quote_clipped(&found, 300), quote_clipped(wanted, 300))))
 }
 
-async fn steps(client: &Client, url: &str) -> Result<Value, Failure> {
+async fn steps(client: &Client, url: &str) -> Result<Evidence, Failure> {
     call(client, "launch", "goto", json!({"url": "about:blank"})).await?;
     call(client, "open", "goto", json!({"url": url})).await?;
     let title = expect(client, "title", "document.title", TITLE).await?;
@@ -99,12 +97,17 @@ async fn steps(client: &Client, url: &str) -> Result<Value, Failure> {
     }
     let running = client.browser.running().ok_or(("screenshot", "the browser has gone".into()))?;
     let identity = running.engine.identity();
-    Ok(json!({
-        "status": null, "network": null, "title": title, "input": input, "screenshotBytes": png.len(),
-        "engine": identity.engine, "browserVersion": identity.version,
-        "browserPath": running.executable().map(|path| path.to_string_lossy().into_owned()),
-        "dom": dom, "screenshotSize": [image.width(), image.height()],
-    }))
+    Ok(Evidence {
+        title,
+        input,
+        dom,
+        screenshot_bytes: png.len(),
+        screenshot_size: [image.width(), image.height()],
+        engine: identity.engine.into(),
+        browser_version: identity.version,
+        browser_path: running.executable().map(|path| path.to_string_lossy().into_owned()),
+        ..Evidence::default()
+    })
 }
 
 #[cfg(test)]

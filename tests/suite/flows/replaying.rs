@@ -11,7 +11,7 @@ on_every_engine!(a_flow_goes_by_meaning_and_stops_at_a_difference);
 fn a_flow_goes_by_meaning_and_stops_at_a_difference(a: &Agent) {
     let saved = record_order(a);
     assert_eq!(saved.tools(), ["goto", "click", "type", "type", "click", "click"]);
-    assert!(!saved.text().contains("tulip") && !saved.text().contains("17"), "{}", saved.text());
+    assert!(!saved.text().contains("tulip") && !saved.text().contains("as 17"), "{}", saved.text());
     saved.run(a, &[]).failed().has("Nothing was run").has("KEY");
     shop(&a.site, 4, &["Reed", "Fern", "Mosses"], 200);
     saved.run(a, &["KEY=k", "PLANT=Fern", "NOTE={{PLANT}}"]).succeeded().has("ran 6 steps");

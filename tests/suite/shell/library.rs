@@ -137,6 +137,9 @@ fn reads_and_settings_are_typed_too() {
         tab.emulate(Emulation::new().width(500)).await.unwrap();
         assert_eq!(tab.evaluate::<u32>("innerWidth").await.unwrap(), 500);
         assert_eq!(tab.evaluate::<u32>("'text'").await.unwrap_err().kind(), ErrorKind::InvalidInput);
+        let leaving = tab.evaluate::<()>("new Promise(() => location.reload())").await;
+        assert_eq!(leaving.unwrap_err().kind(), ErrorKind::Stale);
+        tab.wait(WaitOptions::new().text("Shelf").loaded(true)).await.unwrap();
         assert_eq!(tab.evaluate::<()>("missing").await.unwrap_err().kind(), ErrorKind::Script);
 
         let price = async || tab.evaluate::<String>("fetch('/price').then(r => r.text())").await;
@@ -164,6 +167,38 @@ fn reads_and_settings_are_typed_too() {
             tab.save_har("a.har", None).await,
         ] {
             assert!(saved.unwrap().path.metadata().unwrap().len() > 100);
+        }
+        browser
+    });
+}
+
+#[test]
+fn no_data_holds_a_secret() {
+    let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
+    let page = "<title>plover88</title><a href=/plover88>plover88</a>\
+        <table><tr><th>plover88<th>Size<tr><td>plover88<td>S<tr><td>Wren<td>M</table>\
+        <script>document.cookie = 'plover88=1'</script>";
+    let (url, secrets, output) =
+        (site.page("/plover88", page), folder.path().join("env"), folder.path().join("out"));
+    std::fs::write(&secrets, "KEY=plover88").unwrap();
+    launched(LaunchOptions::new().secrets(&secrets).output_dir(output), async move |browser| {
+        let tab = browser.open(&url).await.unwrap();
+        let requests = tab.requests(None).await.unwrap();
+        for data in [
+            format!("{:?}", tab.request(requests[0].id, 0).await.unwrap()),
+            format!("{requests:?}"),
+            format!("{:?}", tab.links().await.unwrap()),
+            format!("{:?}", tab.extract(ExtractOptions::new()).await.unwrap()),
+            format!("{:?}", tab.cookies().await.unwrap()),
+            format!("{:?}", tab.stats().await.unwrap()),
+            format!("{:?}", tab.save_state("plover88.json").await.unwrap()),
+            format!("{:?}", browser.tabs().await.unwrap()),
+            tab.evaluate::<serde_json::Value>("({[document.title]: document.title})")
+                .await
+                .unwrap()
+                .to_string(),
+        ] {
+            assert!(data.contains("{{KEY}}") && !data.contains("plover"), "{data}");
         }
         browser
     });

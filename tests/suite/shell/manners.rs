@@ -129,3 +129,26 @@ fn the_offered_tools_hold_for_later_commands_and_their_steps() {
     }
     assert_eq!(shell.status()["running"], true);
 }
+
+#[test]
+fn a_batch_is_refused_only_if_no_step_has_acted() {
+    let (shell, site) = (Shell::new(), Site::start());
+    let url = site.page("/", "<a href=/>Home</a><button onclick=\"textContent = 'Lit'\">Light</button>");
+    shell.run(&["goto", &url]);
+    for (step, verdict) in [
+        ("network-requests", "refused"),
+        ("links", "refused"),
+        ("wait --text Home", "refused"),
+        (&format!("markdown {url}"), "failed"),
+        ("evaluate 1", "failed"),
+        ("click Light", "failed"),
+    ] {
+        let (out, _) = shell.feed(1, &["batch", "--json"], &format!("{step}\nclick e9999"));
+        let answer: serde_json::Value = serde_json::from_str(&out).unwrap();
+        assert_eq!(
+            (&answer["verdict"], &answer["steps"][1]["tool"]),
+            (&verdict.into(), &"click".into()),
+            "{out}"
+        );
+    }
+}

@@ -33,6 +33,8 @@ fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
         call(tool, json!({})).succeeded().has("{{KEY}}");
     }
     assert_eq!(call("evaluate", json!({"expression": "key.value"})).json()["result"], "{{KEY}}");
+    let own_column = json!({"selector": "body", "fields": ["plover \"8*8\" & é=button"]});
+    call("extract", own_column).succeeded().has("{{KEY}}");
     call("evaluate", json!({"expression": "throw new Error(key.value)"})).failed().has("{{KEY}}");
     call("network_requests", json!({"har_path": har, "filter": "/api"})).succeeded();
     call("goto", json!({"url": format!("file://{}", file.display())})).failed().has("secrets");
