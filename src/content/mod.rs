@@ -9,6 +9,7 @@ pub mod fuzzing;
 pub mod hosts;
 pub mod image;
 pub mod markdown;
+pub mod matching;
 pub mod pdf;
 pub mod phrase;
 pub mod saved_text;

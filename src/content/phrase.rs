@@ -4,7 +4,7 @@ use std::fmt;
 
 use regex::Regex;
 
-use super::text::fold;
+use super::matching::{fold, is_unspaced};
 use crate::error::{Error, Result};
 
 /// These stand for the gaps while a phrase is folded. Unicode keeps them for such use.
@@ -28,7 +28,9 @@ pub struct Phrase {
 
 /// Without the colon, asterisk or slash that may or may not end it.
 fn core(text: &str) -> String {
-    fold(text).trim_matches(|c: char| c.is_whitespace() || matches!(c, ':' | '*' | '…' | '/')).into()
+    fold(&text.replace('…', " "))
+        .trim_matches(|c: char| c.is_whitespace() || matches!(c, ':' | '*' | '/'))
+        .into()
 }
 
 impl Phrase {
@@ -51,14 +53,22 @@ impl Phrase {
             fragments.iter().map(spell).collect()
         };
         let marked = core(&spelled(&NUMBER.to_string(), &ANYTHING.to_string()));
-        let source = regex::escape(&marked).replace(NUMBER, number).replace(ANYTHING, anything);
+        // Folding drops such a space where the gap is filled with Chinese.
+        let spaced = marked.split_inclusive(' ').map(regex::escape).collect::<Vec<_>>();
+        let touches = |at: usize| {
+            spaced[at].trim_end().ends_with(is_unspaced)
+                || spaced.get(at + 1).is_some_and(|next| next.starts_with(is_unspaced))
+        };
+        let optional = |at: usize| if spaced[at].ends_with(' ') && touches(at) { "?" } else { "" };
+        let source: String = (0..spaced.len()).flat_map(|at| [&spaced[at], optional(at)]).collect();
+        let source = source.replace(NUMBER, number).replace(ANYTHING, anything);
         let compile = |source: String| {
             Regex::new(&source).map_err(|_| Error::Input("a text to look for is too long".into()))
         };
         Ok(Self {
             shown: spelled("#", "*"),
             whole: compile(format!("^{source}$"))?,
-            inside: compile(format!("(^|[^a-z0-9]){source}($|[^a-z0-9])"))?,
+            inside: compile(format!(r"(^|[^\p{{L}}\p{{N}}]){source}($|[^\p{{L}}\p{{N}}])"))?,
         })
     }
 
@@ -68,7 +78,7 @@ impl Phrase {
 
     /// Whether it stands in `text` as whole words.
     pub fn is_in(&self, text: &str) -> bool {
-        self.inside.is_match(&fold(text))
+        self.inside.is_match(&core(text))
     }
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+pub use super::matching::{fold, has_words};
+
 /// The most characters in one answer, in a page answer, and in an effect.
 pub const ANSWER_CHARS: usize = 20_000;
 pub const PAGE_CHARS: usize = 3_000;
@@ -66,27 +68,6 @@ pub fn tidy(text: &str) -> String {
         out.extend(word.chars().filter(|&c| !blank(c)));
     }
     out
-}
-
-/// The form in which names and queries are compared.
-pub fn fold(text: &str) -> String {
-    tidy(text).to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"")
-}
-
-/// Whether `part` stands in `text` without cutting a run of the characters that `joins` accepts.
-pub fn has_uncut(text: &str, part: &str, joins: fn(char) -> bool) -> bool {
-    let is_cut =
-        |inner: Option<char>, outer: Option<char>| inner.is_some_and(joins) && outer.is_some_and(joins);
-    !part.is_empty()
-        && text.match_indices(part).any(|(at, _)| {
-            !is_cut(part.chars().next(), text[..at].chars().next_back())
-                && !is_cut(part.chars().next_back(), text[at + part.len()..].chars().next())
-        })
-}
-
-/// Whether `part` stands in `text` as whole words.
-pub fn has_words(text: &str, part: &str) -> bool {
-    has_uncut(text, part, char::is_alphanumeric)
 }
 
 /// What `max_chars` means: absent is the usual limit, and 0 is none.

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::template::{self, Part, encode_for_url};
+use crate::content::matching::{fold, has_words, letters};
 use crate::content::phrase::Fragment;
-use crate::content::text::{fold, has_words, quote_clipped};
+use crate::content::text::quote_clipped;
 use crate::error::{Error, Result};
 
 /// A shorter value, or a number, turns up in other texts by chance.
@@ -206,7 +207,6 @@ impl Variables {
 
     /// For a URL's route. A segment that is made of a value is anything, since sites spell those as they like.
     pub fn route(&self, route: &str) -> String {
-        let letters = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
         let part = |segment: &str| {
             let is_value = |variable: &Variable| {
                 variable.entered != Some(false)

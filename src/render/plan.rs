@@ -121,9 +121,10 @@ impl<'a> Plan<'a> {
 
     fn clipped(&self, line: &Line) -> String {
         let is_sought = |cell| self.sought.iter().any(|word| fold(cell).contains(word));
-        let cells = line.name.split(CELL_GAP);
-        let cells: Vec<_> =
-            cells.map(|cell| clip(cell, if is_sought(cell) { usize::MAX } else { CELL_CHARS })).collect();
+        let cells: Vec<_> = line
+            .texts()
+            .map(|cell| clip(cell, if is_sought(cell) { usize::MAX } else { CELL_CHARS }))
+            .collect();
         cells.join(CELL_GAP)
     }
 

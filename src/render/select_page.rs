@@ -5,6 +5,7 @@ use super::plan::Plan;
 use super::select::{Room, Selection};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::PageView;
+use crate::content::matching::letters;
 use crate::content::text::{BRIEF_CHARS, SMALL_CHARS, count, quote_clipped};
 use crate::content::tree::{Listed, Outline, Seen};
 
@@ -118,7 +119,6 @@ fn headings_left(view: &PageView, plan: &Plan, printed: usize, chars: usize) -> 
             .collect()
     } else {
         // The page's own text of a heading may have an anchor sign more.
-        let letters = |name: &str| name.replace(|c: char| !c.is_alphanumeric(), "");
         let shown: Vec<_> = headings(0..printed).map(|line| letters(&line.name)).collect();
         let next =
             view.headings.iter().rposition(|name| shown.contains(&letters(name))).map_or(0, |last| last + 1);

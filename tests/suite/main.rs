@@ -9,6 +9,7 @@ mod acting;
 mod browsing;
 mod controls;
 mod data;
+mod evidence;
 mod faults;
 mod flows;
 mod fronts;

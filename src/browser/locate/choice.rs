@@ -11,7 +11,8 @@ use crate::browser::failure::{Refusal, Result};
 use crate::browser::page::{Look, Reach};
 use crate::content::caveat::Caveat;
 use crate::content::text::quote_clipped;
-use crate::content::tree::names::{self, Match, Named};
+use crate::content::tree::names::Named;
+use crate::content::tree::within::Scope;
 use crate::content::tree::{Key, within};
 use crate::error::Error;
 use crate::off_thread::off_thread_if;
@@ -47,64 +48,68 @@ impl Locator<'_> {
         Ok(keys)
     }
 
-    /// All the matches that lie where `within` says, and all that there are.
-    async fn narrow(&mut self, choice: &Choice, suits: Suits) -> Result<(Vec<Named>, Vec<Named>)> {
-        let holder = match choice.within.as_deref().and_then(Target::parse_ref) {
-            Some(target @ Target::Ref(number)) => match self.find_ref(number).await? {
-                Ok(element) => Some(element.key),
-                Err(miss) => return Err(self.explain_miss(&target, miss).await.into()),
-            },
-            _ => None,
-        };
-        let mut of_selector: Vec<Match> = Vec::new();
-        if let Target::Selector(selector) = &choice.of {
-            let keys = self.all_of_selector(selector).await?;
-            let spans = self.spans_of(&keys).await?;
-            of_selector.extend(
-                keys.into_iter().zip(spans).map(|(key, span)| Named { index: span.start, key }.unranked()),
-            );
-            if choice.within.is_some() {
-                of_selector.sort_by_key(|(_, named)| named.index);
-            }
+    /// What `within` leaves of the page.
+    async fn scope(&mut self, within: Option<&str>) -> Result<Option<Scope>> {
+        let Some(words) = within.map(String::from) else { return Ok(None) };
+        if let Some(target @ Target::Ref(number)) = Target::parse_ref(&words) {
+            return match self.find_ref(number).await? {
+                Ok(element) => Ok(Some(Scope::of_element(self.tree.outline(), element.key))),
+                Err(miss) => Err(Box::pin(self.explain_miss(&target, miss)).await.into()),
+            };
         }
-        let (outline, choice) = (self.tree.outline().clone(), choice.clone());
-        let search = move || {
-            let name = if let Target::Name(name) = &choice.of { Some(name) } else { None };
-            let all = name.map_or(of_selector, |name| names::matches(&outline, name, suits));
-            let kept = match (holder, &choice.within) {
-                (Some(key), _) => within::keep_in_element(&outline, key, &all),
-                (None, Some(words)) => within::keep(&outline, &within::anchors(&outline, words), &all),
-                (None, None) => all.clone(),
-            };
-            let best = |found: Vec<Match>| {
-                name.map_or_else(|| names::best_ranked(&found), |name| names::best(&outline, &found, name))
-            };
-            (best(kept), best(all))
+        let outline = self.tree.outline().clone();
+        let search = move || Scope::around(&outline, &within::anchors(&outline, &words));
+        Ok(Some(off_thread_if(self.tree.is_large(), search).await?))
+    }
+
+    /// The best matches of a name or a selector in `scope`, and whether a control there only comes near the name.
+    async fn matches_in(
+        &self,
+        of: &Target,
+        scope: Option<Scope>,
+        suits: Suits,
+    ) -> Result<(Vec<Named>, bool)> {
+        let selector = match of {
+            Target::Name(name) => {
+                let search = self.search(name, suits, scope).await?;
+                return Ok((search.best(self.tree.outline()), self.has_near_control(&search)));
+            }
+            Target::Selector(selector) => selector,
+            _ => return Ok(Default::default()),
         };
-        Ok(off_thread_if(self.tree.is_large(), search).await?)
+        let keys = self.all_of_selector(selector).await?;
+        let spans = self.spans_of(&keys).await?;
+        let mut found: Vec<_> =
+            keys.into_iter().zip(spans).map(|(key, span)| Named { index: span.start, key }).collect();
+        if let Some(scope) = scope {
+            let least = found.iter().filter_map(|named| scope.distance(named.index)).min();
+            found.retain(|named| least.is_some() && scope.distance(named.index) == least);
+            found.sort_by_key(|named| named.index);
+        }
+        Ok((found, false))
     }
 
     pub(super) async fn find_among(&mut self, choice: &Choice, suits: Suits) -> Found {
-        let (mut kept, all) = self.narrow(choice, suits).await?;
+        let scope = self.scope(choice.within.as_deref()).await?;
+        let is_unknown = scope.as_ref().is_some_and(Scope::is_empty);
+        let (mut found, mut is_near) = self.matches_in(&choice.of, scope, suits).await?;
+        if let Some(words) = choice.within.as_ref().filter(|_| is_unknown) {
+            is_near = !within::near_anchors(self.tree.outline(), words).is_empty();
+        }
+        if found.is_empty() {
+            return Ok(Err(self.absent(is_near)));
+        }
         if let Some(nth) = choice.nth {
-            let Some(&chosen) = kept.get(nth - 1) else {
-                return Ok(Err(if all.is_empty() {
-                    Miss::Nothing
-                } else {
-                    Miss::NotAmong(if kept.is_empty() { all } else { kept })
-                }));
-            };
-            kept = vec![chosen];
+            let Some(&chosen) = found.get(nth - 1) else { return Ok(Err(Miss::NotAmong(found))) };
+            found = vec![chosen];
         }
         match &choice.of {
-            _ if all.is_empty() => Ok(Err(Miss::Nothing)),
-            _ if kept.is_empty() => Ok(Err(Miss::NotAmong(all))),
             Target::Selector(selector) => self.only_match_of_selector(
                 selector,
-                kept.iter().map(|named| named.key).collect(),
-                kept.len(),
+                found.iter().map(|named| named.key).collect(),
+                found.len(),
             ),
-            Target::Name(name) => self.only_match_of_name(name, &kept),
+            Target::Name(name) => self.only_match_of_name(name, &found),
             _ => Ok(Err(Miss::Nothing)),
         }
     }
@@ -115,7 +120,13 @@ impl Locator<'_> {
             Target::Selector(selector) => self.all_of_selector(selector).await?,
             Target::Among(choice) if choice.nth.is_none() && matches!(choice.of, Target::Selector(_)) => {
                 self.tree.refresh(Look::reaching(Reach::Whole)).await?;
-                self.narrow(choice, |_| true).await?.0.into_iter().map(|named| named.key).collect()
+                let scope = self.scope(choice.within.as_deref()).await?;
+                self.matches_in(&choice.of, scope, |_| true)
+                    .await?
+                    .0
+                    .into_iter()
+                    .map(|named| named.key)
+                    .collect()
             }
             _ => Vec::new(),
         };
@@ -138,33 +149,51 @@ impl Locator<'_> {
         Ok(found)
     }
 
-    pub(super) fn explain_choice(
+    /// `found` are the matches, if they are only too few for `nth`.
+    pub(super) async fn explain_choice(
         &mut self,
         target: &Target,
         found: &[Named],
         caveats: Vec<Caveat>,
     ) -> Refusal {
-        let outline = self.tree.outline();
-        let (within, nth) = if let Target::Among(choice) = target {
-            (choice.within.clone(), choice.nth)
-        } else {
-            (None, None)
+        let (within, nth) = match target {
+            Target::Among(choice) => (choice.within.clone(), choice.nth),
+            _ => (None, None),
         };
-        let is_unknown = |words: &&String| {
-            Target::parse_ref(words).is_none() && within::anchors(outline, words).is_empty()
-        };
-        if let Some(words) = within.as_ref().filter(is_unknown) {
-            return Refusal::NoSuchName {
-                name: words.clone(),
-                nearest: self.refs.nearest(outline, words),
-                caveats,
-            };
+        let outline = &self.tree.outline().clone();
+        let words = within.as_ref().filter(|words| Target::parse_ref(words).is_none());
+        let unknown = words.filter(|words| within::anchors(outline, words).is_empty());
+        let mut found = found.to_vec();
+        if found.is_empty() {
+            let near = unknown.map(|words| Scope::around(outline, &within::near_anchors(outline, words)));
+            found = self.matches_in(target.base(), near, |_| true).await.unwrap_or_default().0;
         }
-        let candidates = found
+        // A near match in the place that was named says more than whole ones elsewhere.
+        let mut near = Vec::new();
+        if let (Target::Name(name), None, true) = (target.base(), unknown, nth.is_none() || found.is_empty())
+        {
+            let scope = self.scope(within.as_deref()).await.unwrap_or_default();
+            near = self.search(name, |_| true, scope).await.map(|search| search.near).unwrap_or_default();
+            near.retain(|named| outline.lines[named.index].actionable);
+        }
+        let offered = if near.is_empty() { &found } else { &near };
+        let candidates: Vec<_> = offered
             .iter()
             .take(CANDIDATES)
             .map(|named| self.refs.any_element(outline, named.key, ""))
             .collect();
-        Refusal::NotAmong { within, nth, total: found.len(), candidates }
+        let (name, is_absent) = match (unknown, target.base()) {
+            (Some(words), _) => (words, true),
+            (None, Target::Name(name)) => (name, found.is_empty()),
+            (None, Target::Selector(selector)) if found.is_empty() => {
+                return Refusal::NoSelectorMatch { selector: selector.clone(), caveats };
+            }
+            _ => (&String::new(), false),
+        };
+        if !is_absent {
+            return Refusal::NotAmong { within, nth, total: found.len(), candidates };
+        }
+        let nearest = if candidates.is_empty() { self.refs.nearest(outline, name) } else { candidates };
+        Refusal::NoSuchName { name: name.clone(), nearest, caveats }
     }
 }

@@ -3,22 +3,18 @@
 use tokio::time::{Instant, sleep};
 
 use super::refs::LastShown;
-use super::{RefTable, Target};
+use super::{RefTable, Suits, Target};
 use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::page::replies::SelectorMatches;
-use crate::browser::page::{self, Look, Namesakes, Reach, TreeCache};
+use crate::browser::page::{self, Look, Reach, TreeCache};
 use crate::content::caveat::Caveat;
 use crate::content::text::quote_clipped;
-use crate::content::tree::names::{Named, Rank};
-use crate::content::tree::{DocId, Key, Label, Line, names};
+use crate::content::tree::names::Named;
+use crate::content::tree::{DocId, Key, Label};
 use crate::error::Error;
-use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
 
 pub(super) const CANDIDATES: usize = 8;
-
-/// Which lines an action can work on. Among the matches of a name, they win.
-pub type Suits = fn(&Line) -> bool;
 
 #[derive(Clone, Debug)]
 pub struct Element {
@@ -33,6 +29,8 @@ pub struct Element {
 /// Why a target is no element yet. It becomes a refusal only when the wait is over, since that gives out refs.
 pub(super) enum Miss {
     Nothing,
+    /// Something like it is there, and the page has had its time, so waiting would not bring the thing itself.
+    OnlyNear,
     /// There are matches, but not where or as many as `within` and `nth` say.
     NotAmong(Vec<Named>),
     Reworded {
@@ -45,7 +43,7 @@ pub(super) enum Miss {
 
 impl Miss {
     pub(super) fn may_pass(&self) -> bool {
-        !matches!(self, Self::Reworded { may_be_ticking: false, .. })
+        !matches!(self, Self::OnlyNear | Self::Reworded { may_be_ticking: false, .. })
     }
 }
 
@@ -140,7 +138,7 @@ impl<'a> Locator<'a> {
         if !page_was_left {
             self.tree.refresh(Look::reaching(Reach::Whole)).await?;
         }
-        if let Some(line) = shown.redrawn(key, self.tree.outline()) {
+        if let Some(line) = shown.redrawn(self.tree.outline()) {
             self.refs.hand_over(key, line);
             return Ok(Ok(self.element(line.key, was)));
         }
@@ -174,69 +172,6 @@ impl<'a> Locator<'a> {
         }
     }
 
-    /// A large page is read whole only if a better match could lie in what is left unread.
-    async fn find_name(&mut self, name: &str, suits: Suits) -> Found {
-        let known = self.tree.reveal_name(name).await?;
-        let (rank, mut found) = self.best_of_name(name, suits).await?;
-        let is_best = match known {
-            Namesakes::Unknown => false,
-            Namesakes::Exact => rank.is_some_and(Rank::is_exact_and_suited),
-            Namesakes::All => rank.is_some_and(Rank::is_by_words),
-        };
-        if !is_best && !self.tree.is_complete() {
-            self.tree.refresh(Look::reaching(Reach::Whole)).await?;
-            (_, found) = self.best_of_name(name, suits).await?;
-        }
-        self.only_match_of_name(name, &self.in_front(found).await)
-    }
-
-    async fn best_of_name(&self, name: &str, suits: Suits) -> Result<(Option<Rank>, Vec<Named>)> {
-        let (searched, wanted) = (self.tree.outline().clone(), name.to_owned());
-        let search = move || {
-            let all = names::matches(&searched, &wanted, suits);
-            (all.iter().map(|(rank, _)| *rank).min(), names::best(&searched, &all, &wanted))
-        };
-        Ok(off_thread_if(self.tree.is_large(), search).await?)
-    }
-
-    /// Of a few matches, the one that is not behind a dialog's backdrop, if just one is. Otherwise all.
-    pub(super) async fn in_front(&self, found: Vec<Named>) -> Vec<Named> {
-        let top = self.tree.top().id;
-        if !(2..=CANDIDATES).contains(&found.len()) || found.iter().any(|named| named.key.doc != top) {
-            return found;
-        }
-        let nodes: Vec<_> = found.iter().map(|named| named.key.node).collect();
-        let dimmed = self.tree.in_top().are_dimmed(&nodes).await.unwrap_or_default();
-        let clear: Vec<_> =
-            found.iter().zip(dimmed).filter(|(_, is_dimmed)| !is_dimmed).map(|(named, _)| *named).collect();
-        if clear.len() == 1 { clear } else { found }
-    }
-
-    pub(super) fn only_match_of_name(&mut self, name: &str, found: &[Named]) -> Found {
-        let outline = self.tree.outline();
-        match found[..] {
-            [] => {
-                let list =
-                    names::list_with_option(outline, name).map(|(key, option)| (key, option.to_owned()));
-                let element =
-                    |(key, option)| Element { option: Some(option), ..self.element(key, Label::text(name)) };
-                Ok(list.map(element).ok_or(Miss::Nothing))
-            }
-            [one] => {
-                let is_cell = outline.lines[one.index].is_text() && outline.lines[one.index].has_cells();
-                let element = self.element(one.key, Label::text(name));
-                let label =
-                    if is_cell { Label { name: name.trim().into(), ..element.label } } else { element.label };
-                Ok(Ok(Element { words: name.trim().into(), label, ..element }))
-            }
-            _ => {
-                let candidates =
-                    self.refs.candidates(outline, found.iter().take(CANDIDATES).map(|named| named.index));
-                Err(Refusal::AmbiguousName { name: name.into(), total: found.len(), candidates }.into())
-            }
-        }
-    }
-
     pub(super) async fn explain_miss(&mut self, target: &Target, miss: Miss) -> Refusal {
         let mut caveats = page::caveats(self.tree).await;
         caveats.retain(Caveat::hides_content);
@@ -246,32 +181,25 @@ impl<'a> Locator<'a> {
             (Miss::NotAmong(found), Target::Described(wanted)) => {
                 self.explain_described(wanted, &found, caveats)
             }
-            (Miss::Nothing, Target::Described(wanted)) => self.explain_described(wanted, &[], caveats),
-            (Miss::NotAmong(found), _) => self.explain_choice(target, &found, caveats),
+            (Miss::NotAmong(found), _) => self.explain_choice(target, &found, caveats).await,
             (Miss::Reworded { number, shown, index, .. }, _) => {
-                let was = shown.label();
-                let reads_the_same = |&at: &usize| {
-                    let line = &outline.lines[at];
-                    line.actionable
-                        && line.role == was.role
-                        && line.row.is_some() == was.row.is_some()
-                        && shown.holds_for(line, outline)
-                };
-                let elsewhere = (0..outline.lines.len()).filter(reads_the_same).take(3);
-                let elsewhere = self.refs.candidates(outline, elsewhere);
-                Refusal::RefChanged { number, was, now: self.refs.candidate(outline, index), elsewhere }
+                let elsewhere = self.refs.candidates(outline, shown.moved_to(outline));
+                let now = self.refs.candidate(outline, index);
+                Refusal::RefChanged { number, was: shown.label(), now, elsewhere }
             }
-            (Miss::Nothing, Target::Name(name)) => {
+            (_, Target::Described(wanted)) => self.explain_described(wanted, &[], caveats),
+            _ if matches!(target, Target::Among(_) | Target::Region(_)) => {
+                self.explain_choice(target, &[], caveats).await
+            }
+            (_, Target::Name(name)) => {
                 Refusal::NoSuchName { name: name.clone(), nearest: self.refs.nearest(outline, name), caveats }
             }
-            (Miss::Nothing, Target::Selector(selector)) => {
+            (_, Target::Selector(selector)) => {
                 Refusal::NoSelectorMatch { selector: selector.clone(), caveats }
             }
-            (Miss::Nothing, Target::Ref(number)) => Refusal::BareRefGone { number: *number },
-            (Miss::Nothing, Target::Among(_) | Target::Region(_)) => {
-                self.explain_choice(target, &[], caveats)
-            }
-            (Miss::Nothing, Target::Found(key)) => Refusal::Target(self.part(*key).label, Obstacle::Gone),
+            (_, Target::Ref(number)) => Refusal::BareRefGone { number: *number },
+            (_, Target::Among(_) | Target::Region(_)) => self.explain_choice(target, &[], caveats).await,
+            (_, Target::Found(key)) => Refusal::Target(self.part(*key).label, Obstacle::Gone),
         }
     }
 }

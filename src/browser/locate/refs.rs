@@ -1,11 +1,11 @@
 //! The refs of one tab, each with what the agent last saw of its element.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Finds;
-use crate::content::tree::{Key, Label, Line, Outline, Piece, Row, read_alike};
+use crate::content::tree::{DocId, Key, Label, Line, Outline, Piece, Row, read_alike};
 use crate::engine::NodeId;
 
 /// How many refs to elements that are no longer shown are kept, for their errors and for redrawn ones.
@@ -20,6 +20,7 @@ pub(super) struct Record {
 
 #[derive(Clone)]
 pub(super) struct LastShown {
+    doc: DocId,
     role: String,
     name: String,
     /// The name is a guess, or changes by itself.
@@ -33,6 +34,7 @@ pub(super) struct LastShown {
 impl LastShown {
     fn of(line: &Line) -> Self {
         Self {
+            doc: line.key.doc,
             role: line.role.clone(),
             name: line.name.clone(),
             loose_name: line.guessed || line.restless,
@@ -82,17 +84,27 @@ impl LastShown {
         letters(&self.name, &self.row) == letters(&line.name, &line.row)
     }
 
-    /// The one line that took the place of the element, if the document redrew it.
-    pub fn redrawn<'a>(&self, key: Key, outline: &'a Outline) -> Option<&'a Line> {
-        let same_row = |line: &Line| match (&self.row, &line.row) {
-            (Some(then), Some(now)) => now.reads_as(then),
-            (then, now) => then.is_none() && now.is_none(),
+    /// The one line that now reads as this did, in a row that does.
+    fn only_alike(&self, outline: &Outline) -> Option<usize> {
+        let is_alike = |line: &Line| {
+            let in_same_row = match (&self.row, &line.row) {
+                (Some(then), Some(now)) => now.reads_as(then),
+                (then, now) => then.is_none() && now.is_none(),
+            };
+            line.key.doc == self.doc && line.role == self.role && line.name == self.name && in_same_row
         };
-        let mut alike = outline.lines.iter().filter(|line| {
-            line.key.doc == key.doc && line.role == self.role && line.name == self.name && same_row(line)
-        });
-        // A twin that was there all along is another element.
-        alike.next().filter(|line| line.key.node > self.newest && alike.next().is_none())
+        let mut alike = (0..outline.lines.len()).filter(|&at| is_alike(&outline.lines[at]));
+        alike.next().filter(|_| alike.next().is_none())
+    }
+
+    /// The line that took the place of the element, if the document redrew it. One that was there all along did not.
+    pub fn redrawn<'a>(&self, outline: &'a Outline) -> Option<&'a Line> {
+        Some(&outline.lines[self.only_alike(outline)?]).filter(|line| line.key.node > self.newest)
+    }
+
+    /// Where a list that reuses its elements now shows this. A row that read like another when it was shown could be either.
+    pub fn moved_to(&self, outline: &Outline) -> Option<usize> {
+        self.only_alike(outline).filter(|_| self.row.as_ref().is_some_and(|row| row.is_unique))
     }
 }
 
@@ -101,12 +113,20 @@ pub struct RefTable {
     last: Arc<AtomicU64>,
     records: HashMap<u64, Record>,
     numbers: HashMap<Key, u64>,
+    /// The names made from markup that an answer has shown.
+    pub(super) shown_guesses: Arc<HashSet<String>>,
     pub finds: Finds,
 }
 
 impl RefTable {
     pub fn new(last: Arc<AtomicU64>) -> Self {
-        Self { last, records: HashMap::new(), numbers: HashMap::new(), finds: Finds::default() }
+        Self {
+            last,
+            records: HashMap::new(),
+            numbers: HashMap::new(),
+            shown_guesses: Arc::default(),
+            finds: Finds::default(),
+        }
     }
 
     pub(super) fn get(&self, number: u64) -> Option<&Record> {
@@ -173,6 +193,9 @@ impl RefTable {
 
     /// Gives the line its ref, and notes that the agent has now seen it read this way.
     pub fn show(&mut self, line: &Line) -> u64 {
+        if line.from_markup && !self.shown_guesses.contains(&line.name) {
+            Arc::make_mut(&mut self.shown_guesses).insert(line.name.clone());
+        }
         self.record(line.key, Some(LastShown::of(line)))
     }
 

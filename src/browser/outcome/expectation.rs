@@ -9,7 +9,6 @@ use crate::browser::page::{Look, Reach, TreeCache};
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{Deadline, DownloadFate, TabFacts};
 use crate::content::phrase::Phrase;
-use crate::content::tree::CELL_GAP;
 use crate::error::Result;
 use crate::flow::{Expect, route_of};
 use crate::timing::TIMING;
@@ -112,9 +111,8 @@ impl Expectation {
             notices().any(|(_, notice)| text.is_in(&notice.text))
                 || lines.iter().any(|line| text.is_in(&line.name))
         };
-        let is_left = |text: &&Phrase| {
-            lines.iter().flat_map(|line| line.name.split(CELL_GAP)).any(|cell| text.matches(cell))
-        };
+        let is_left =
+            |text: &&Phrase| lines.iter().flat_map(|line| line.texts()).any(|cell| text.matches(cell));
         let absent = expect
             .appears
             .iter()

@@ -8,7 +8,7 @@ use crate::browser::page::TreeCache;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{TabFacts, TabState};
 use crate::content::tree::diff::Kind;
-use crate::content::tree::{CELL_GAP, Line, Outline};
+use crate::content::tree::{Line, Outline};
 use crate::flow::{Observed, route_of};
 
 const MOST_TEXTS: usize = 40;
@@ -56,8 +56,7 @@ fn site_of(url: &str) -> Option<Vec<String>> {
 /// The names of the lines, and of a row's cells, that `other` does not have.
 fn texts_beyond<'a>(lines: impl Iterator<Item = &'a Line>, other: &Outline) -> Vec<String> {
     let lines = lines.filter(|line| !line.restless && !line.guessed && !is_loading_text(&line.name));
-    let texts =
-        lines.flat_map(|line| line.name.split(CELL_GAP)).filter(|text| (1..TEXT_BYTES).contains(&text.len()));
+    let texts = lines.flat_map(Line::texts).filter(|text| (1..TEXT_BYTES).contains(&text.len()));
     let is_beyond = |text: &&str| !other.lines.iter().any(|line| line.name.contains(text));
     texts.take(MOST_TEXTS).filter(is_beyond).map(String::from).collect()
 }

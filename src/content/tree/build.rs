@@ -36,6 +36,8 @@ pub(super) struct Builder<'a> {
     followers: HashMap<NodeId, Vec<NodeId>>,
     trailers: HashMap<NodeId, Vec<NodeId>>,
     row_parts: HashMap<NodeId, Vec<NodeId>>,
+    /// Of the table being visited.
+    columns: grid::Columns,
 }
 
 impl<'a> Builder<'a> {
@@ -67,7 +69,8 @@ impl<'a> Builder<'a> {
             wrappers: HashMap::new(),
             followers: HashMap::new(),
             trailers: HashMap::new(),
-            row_parts: HashMap::new(),
+            row_parts: grid::pinned_copies(source),
+            columns: Vec::new(),
         };
         builder.place_omitted();
         let mut items = Vec::new();
@@ -105,7 +108,9 @@ impl<'a> Builder<'a> {
 
     fn visit(&mut self, id: NodeId, holder: NodeId, depth: usize, out: &mut Vec<Item>) {
         let source = self.source;
+        let original = source.marks.get(&id).and_then(|mark| mark.pinned_to);
         match source.nodes.get(&id) {
+            Some(_) if original.is_some_and(|row| self.row_parts.contains_key(&row)) => return,
             None => out.push(Item { silent: true, unread: true, ..self.item(id, holder) }),
             Some(_) if !self.visited.insert(id) => return,
             Some(node) if node.role == "text" => self.text(node, holder, out),
@@ -183,14 +188,26 @@ impl<'a> Builder<'a> {
 
     fn element_children(&mut self, node: &AxNode, depth: usize, out: &mut Vec<Item>) {
         let source = self.source;
-        if matches!(node.role.as_str(), "grid" | "treegrid" | "table") {
+        let outer_columns = matches!(node.role.as_str(), "grid" | "treegrid" | "table").then(|| {
             self.row_parts.extend(grid::row_parts(source, node.id));
-        }
+            std::mem::take(&mut self.columns)
+        });
         self.children(node, node.id, depth, out);
         for part in self.row_parts.remove(&node.id).unwrap_or_default() {
             if let Some(part) = source.nodes.get(&part).filter(|_| self.visited.insert(part)) {
-                self.children(part, node.id, depth, out);
+                let mut cells = Vec::new();
+                self.children(part, node.id, depth, &mut cells);
+                grid::add_cells(out, cells);
             }
+        }
+        if node.role == "row" {
+            match grid::columns_of(source, out) {
+                Some(columns) => self.columns = columns,
+                None => grid::name_fields(&self.columns, out),
+            }
+        }
+        if let Some(columns) = outer_columns {
+            self.columns = columns;
         }
         grid::sort_rows(source, out);
     }

@@ -1,7 +1,7 @@
 //! Puts the plain text of a card on one line.
 
 use super::item::Item;
-use super::{CELL_GAP, Line};
+use super::{Cell, Line};
 
 /// A longer text is prose, and keeps its line.
 const CELL_CHARS: usize = 200;
@@ -43,12 +43,11 @@ pub(super) fn gather_text(card: &mut Item) {
         return;
     }
     let is_name = card.line.actionable && (texts.len() <= 2 || chars <= NAME_CHARS);
-    let names: Vec<_> =
-        texts.iter().map(|line| line.name.as_str()).filter(|name| !is_separator(name)).collect();
-    (card.line.name, card.line.pieces) = (
-        names.join(if is_name { " " } else { CELL_GAP }),
-        texts.iter().flat_map(|line| line.words()).collect(),
-    );
+    let pieces = texts.iter().flat_map(|line| line.words()).collect();
+    let texts: Vec<_> = texts.into_iter().filter(|line| !is_separator(&line.name)).collect();
+    let cells = if is_name { vec![Cell::of_all(&texts)] } else { texts.into_iter().map(Cell::of).collect() };
+    card.line.set_cells(cells);
+    card.line.pieces = pieces;
     card.absorb_all_but_controls();
 }
 
@@ -62,7 +61,9 @@ pub(super) fn join_text(last: &mut Line, next: &Line) -> bool {
         && last.name.len() + next.name.len() <= JOINED_CHARS;
     if fits {
         if !is_separator(&next.name) {
-            last.name.extend([CELL_GAP, &next.name]);
+            let before =
+                if last.has_cells() { std::mem::take(&mut last.cells) } else { vec![Cell::of(last)] };
+            last.set_cells(before.into_iter().chain([Cell::of(next)]).collect());
         }
         last.pieces.extend_from_slice(&next.pieces);
         last.restless |= next.restless;
@@ -78,7 +79,7 @@ pub(super) fn merge_captions(items: &mut [Item]) {
         let (Some(one), Some(other)) = (before.only_line(), after.only_line()) else { continue };
         let (text, control) = if one.line.is_text() { (one, other) } else { (other, one) };
         if text.line.is_text()
-            && (control.line.guessed || is_tick(&control.line))
+            && (control.line.guessed || control.line.is_tick())
             && control.line.name == text.line.name
         {
             control.line.pieces = std::mem::take(&mut text.line.pieces);
@@ -88,14 +89,10 @@ pub(super) fn merge_captions(items: &mut [Item]) {
     }
 }
 
-fn is_tick(line: &Line) -> bool {
-    matches!(line.role.as_str(), "checkbox" | "radio" | "switch")
-}
-
 /// For a tick box whose label has several parts.
 fn merge_tick_label(items: &mut [Item]) {
     let [tick, label @ ..] = items else { return };
-    if tick.silent || !is_tick(&tick.line) || label.len() > MOST_TEXTS {
+    if tick.silent || !tick.line.is_tick() || label.len() > MOST_TEXTS {
         return;
     }
     let lines: Vec<_> = label.iter().flat_map(Item::printed).take(MOST_TEXTS).collect();

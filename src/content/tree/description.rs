@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::names::Named;
-use super::{CELL_GAP, Key, Line, Outline};
+use super::{Key, Line, Outline};
 use crate::content::phrase::Phrase;
 
 /// The role of what has none.
@@ -97,7 +97,7 @@ pub(super) fn name_of(line: &Line) -> &str {
 
 /// The parts of a line that can be named alone.
 pub(super) fn parts_of(line: &Line) -> impl Iterator<Item = &str> {
-    let cells = line.name.split(CELL_GAP).filter(|_| line.has_cells());
+    let cells = line.cells.iter().map(|cell| cell.text.as_str());
     let whole = Some(line.name.as_str()).filter(|_| line.pieces.is_empty());
     cells.chain(line.pieces.iter().map(|piece| piece.text.as_str())).chain(whole)
 }

@@ -1,5 +1,6 @@
 //! Lays nested items out as lines, and finds the row that each belongs to.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -37,13 +38,10 @@ impl Layout {
     fn place_all(&mut self, items: Vec<Item>, parent: Option<usize>) {
         let are_cards = cards_among(&items);
         let (mut term, mut run): (Option<Range<usize>>, _) = (None, RunFinder::default());
-        for (item, is_card) in items.into_iter().zip(are_cards) {
-            let is_named_by_text = item.line.name.is_empty() || !item.line.pieces.is_empty();
-            let is_row = matches!(item.line.role.as_str(), "row" | "listitem")
-                || is_card
-                || (item.line.actionable && is_named_by_text && !item.children.is_empty());
+        let rows = rows_among(&items, &are_cards);
+        for ((item, is_card), row) in items.into_iter().zip(are_cards).zip(rows) {
             let introduces = matches!(item.line.role.as_str(), "term" | "heading");
-            let span = self.place(item, parent, is_row);
+            let span = self.place(item, parent, row);
             self.outline.runs.extend(run.add(&self.outline.lines, span.clone(), is_card));
             // A term or a heading is read with the start of what it introduces.
             if let Some(term) = term.take_if(|_| !span.is_empty()) {
@@ -57,10 +55,9 @@ impl Layout {
         self.outline.runs.extend(run.end());
     }
 
-    fn place(&mut self, item: Item, parent: Option<usize>, is_row: bool) -> Range<usize> {
-        let start = self.outline.lines.len();
-        let row = is_row.then(|| Arc::new(row_of(&item)));
-        self.rows.extend(row);
+    fn place(&mut self, item: Item, parent: Option<usize>, row: Option<Row>) -> Range<usize> {
+        let (start, is_row) = (self.outline.lines.len(), row.is_some());
+        self.rows.extend(row.map(Arc::new));
         if is_row {
             self.row_edge = start;
         }
@@ -150,7 +147,7 @@ fn tells_its_state(line: &Line) -> bool {
     line.states.intersects(
         States::CHECKED | States::SELECTED | States::PRESSED | States::EXPANDED | States::DISABLED,
     ) || line.takes_text()
-        || matches!(line.role.as_str(), "checkbox" | "radio" | "switch")
+        || line.is_tick()
 }
 
 fn split(mut text: &str) -> impl Iterator<Item = &str> {
@@ -165,6 +162,26 @@ fn split(mut text: &str) -> impl Iterator<Item = &str> {
         text = rest;
         (!part.is_empty()).then_some(part)
     })
+}
+
+/// For each of these siblings, its text if it is a row.
+fn rows_among(items: &[Item], are_cards: &[bool]) -> Vec<Option<Row>> {
+    let row = |(item, &is_card): (&Item, &bool)| {
+        let is_named_by_text = item.line.name.is_empty() || !item.line.pieces.is_empty();
+        let is_row = matches!(item.line.role.as_str(), "row" | "listitem")
+            || is_card
+            || (item.line.actionable && is_named_by_text && !item.children.is_empty());
+        is_row.then(|| row_of(item))
+    };
+    let mut rows: Vec<_> = items.iter().zip(are_cards).map(row).collect();
+    let mut firsts = HashMap::<String, &mut Row>::new();
+    for row in rows.iter_mut().flatten() {
+        match firsts.entry(row.text()) {
+            Entry::Occupied(mut first) => (first.get_mut().is_unique, row.is_unique) = (false, false),
+            Entry::Vacant(place) => drop(place.insert(row)),
+        }
+    }
+    rows
 }
 
 fn row_of(item: &Item) -> Row {
@@ -196,5 +213,5 @@ fn row_of(item: &Item) -> Row {
         }
     }
     pieces.shrink_to_fit();
-    Row { key: item.line.key, pieces }
+    Row { key: item.line.key, pieces, is_unique: true }
 }

@@ -1,10 +1,72 @@
-//! Grids that draw one row as several elements, in any order, or only some of their rows.
+//! Tables and grids: their columns, and rows that are drawn as several elements, in any order, or only in part.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::item::Item;
+use super::roles::CELLS;
 use super::{Mark, Source};
 use crate::engine::NodeId;
+
+/// The header of each column of a table. A column of tick boxes has none.
+pub(super) type Columns = Vec<Option<Arc<str>>>;
+
+fn is_blank(cell: &Item) -> bool {
+    cell.printed().next().is_none()
+}
+
+/// The headers that a row gives to those below it, if it is made of headers.
+pub(super) fn columns_of(source: &Source, cells: &[Item]) -> Option<Columns> {
+    let is_header =
+        |cell: &Item| source.nodes.get(&cell.line.key.node).is_some_and(|node| node.role == "columnheader");
+    let header = |cell: &Item| {
+        let words = cell.printed().find(|line| !line.guessed && line.name.contains(char::is_alphanumeric))?;
+        (!words.is_tick() && !words.takes_text()).then(|| words.name.as_str().into())
+    };
+    (cells.iter().any(is_header) && cells.iter().all(|cell| is_header(cell) || is_blank(cell)))
+        .then(|| cells.iter().map(header).collect())
+}
+
+/// Gives the fields of a row their headers. Where cells span several columns or rows, their places do not say which.
+pub(super) fn name_fields(columns: &Columns, cells: &mut [Item]) {
+    if columns.len() != cells.len() || !cells.iter().all(|cell| CELLS.contains(&cell.line.role.as_str())) {
+        return;
+    }
+    for (cell, header) in cells.iter_mut().zip(columns) {
+        let Some(header) = header else { continue };
+        let mut todo = vec![cell];
+        while let Some(Item { line, children, .. }) = todo.pop() {
+            if (line.takes_text() || line.is_tick()) && line.column.is_none() {
+                line.column = Some(header.clone());
+                if line.name.is_empty() || line.from_markup {
+                    (line.name, line.guessed, line.from_markup) = (header.to_string(), true, false);
+                }
+            }
+            todo.extend(children);
+        }
+    }
+}
+
+/// The pinned copies of each row that has been read.
+pub(super) fn pinned_copies(source: &Source) -> HashMap<NodeId, Vec<NodeId>> {
+    let mut copies = HashMap::<_, Vec<_>>::new();
+    for (&copy, mark) in &source.marks {
+        if let Some(row) = mark.pinned_to.filter(|row| source.nodes.contains_key(row)) {
+            copies.entry(row).or_default().push(copy);
+        }
+    }
+    copies.values_mut().for_each(|all| all.sort());
+    copies
+}
+
+/// Adds the cells of another element of the same row. A copy of the whole row fills the cells that are blank.
+pub(super) fn add_cells(row: &mut Vec<Item>, part: Vec<Item>) {
+    if row.len() != part.len() || row.iter().zip(&part).any(|(own, other)| !is_blank(own) && !is_blank(other))
+    {
+        return row.extend(part);
+    }
+    row.iter_mut().zip(part).filter(|(own, _)| is_blank(own)).for_each(|(own, other)| *own = other);
+}
 
 /// The further elements of each row, such as its pinned cells, by its first one.
 pub(super) fn row_parts(source: &Source, grid: NodeId) -> HashMap<NodeId, Vec<NodeId>> {

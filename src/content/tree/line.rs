@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::DocId;
 use crate::engine::{NodeId, States};
 
-/// What stands between the texts of a row or a card.
+/// What stands between the cells of a row or a card in its name.
 pub const CELL_GAP: &str = " | ";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,12 +26,41 @@ pub struct Piece {
     pub restless: bool,
 }
 
+/// A cell of a table's row, or one of the texts of a card.
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    /// Where a click on it goes.
+    pub node: NodeId,
+    pub text: String,
+    /// Its own lines, if it has several.
+    pub lines: Vec<Cell>,
+}
+
+impl Cell {
+    pub(super) fn of(line: &Line) -> Self {
+        Self { node: line.key.node, text: line.name.clone(), lines: Vec::new() }
+    }
+
+    pub(super) fn of_all(lines: &[&Line]) -> Self {
+        if let [only] = lines {
+            return Self::of(only);
+        }
+        Self {
+            node: lines.first().map(|first| first.key.node).unwrap_or_default(),
+            text: lines.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" "),
+            lines: lines.iter().copied().map(Self::of).collect(),
+        }
+    }
+}
+
 /// The text of a table row, a list item or one of a run of like siblings: what tells one
 /// "Delete" from the next.
 #[derive(Debug, PartialEq)]
 pub struct Row {
     pub key: Key,
     pub pieces: Vec<Piece>,
+    /// None of its siblings reads the same.
+    pub is_unique: bool,
 }
 
 fn steady(pieces: &[Piece]) -> impl Iterator<Item = &str> {
@@ -69,6 +98,12 @@ pub struct Line {
     pub role: String,
     pub name: String,
     pub guessed: bool,
+    /// The guess is from a class, an id or a file name, and not from words that a person sees.
+    pub from_markup: bool,
+    /// Of a row or a card that is one line. Its name has them all.
+    pub cells: Vec<Cell>,
+    /// The header above a field in a table.
+    pub column: Option<Arc<str>>,
     /// The tooltip of a control whose name is only a symbol.
     pub title: String,
     pub value: String,
@@ -120,7 +155,31 @@ impl Line {
     }
 
     pub fn has_cells(&self) -> bool {
-        self.pieces.len() > 1 && self.name.contains(CELL_GAP)
+        !self.cells.is_empty()
+    }
+
+    pub(super) fn set_cells(&mut self, cells: Vec<Cell>) {
+        self.name = cells.iter().map(|cell| cell.text.as_str()).collect::<Vec<_>>().join(CELL_GAP);
+        self.cells = if cells.len() > 1 { cells } else { Vec::new() };
+    }
+
+    /// Its cells, or its name as one.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let name = Some(self.name.as_str()).filter(|_| !self.has_cells());
+        self.cells.iter().map(|cell| cell.text.as_str()).chain(name)
+    }
+
+    /// Its cells, and the lines in them or in its text, each with the node that has it.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (&str, NodeId)> {
+        let cells = self.cells.iter().flat_map(|cell| std::iter::once(cell).chain(&cell.lines));
+        let lines = self.name.lines().filter(|part| part.len() < self.name.len()).filter_map(|part| {
+            Some((part, self.pieces.iter().find(|piece| part.trim_start().starts_with(&piece.text))?.node))
+        });
+        cells.map(|cell| (cell.text.as_str(), cell.node)).chain(lines)
+    }
+
+    pub fn is_tick(&self) -> bool {
+        matches!(self.role.as_str(), "checkbox" | "radio" | "switch")
     }
 
     /// Its pieces, or its name as one.
@@ -202,6 +261,11 @@ impl Outline {
     /// Where the lines from `start` on meet something unread, or end.
     pub fn read_until(&self, start: usize) -> usize {
         self.gaps.iter().copied().find(|&gap| gap > start).unwrap_or(self.lines.len())
+    }
+
+    /// The lines of each row, list item or card that holds a line, innermost first.
+    pub fn rows_around(&self, index: usize) -> impl Iterator<Item = &Range<usize>> {
+        self.rows.iter().filter(move |row| row.contains(&index))
     }
 
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {

@@ -33,6 +33,9 @@ impl Builder<'_> {
                 line.name = tidy(name);
             }
         }
+        if !mark.suggestions.is_empty() {
+            line.options.clone_from(&mark.suggestions);
+        }
         line.drawn.clone_from(&mark.drawn);
         if mark.title != line.name {
             line.title = tidy(&mark.title);

@@ -24,7 +24,7 @@ mod source;
 mod view;
 pub mod within;
 
-pub use self::line::{CELL_GAP, Key, Label, Line, Outline, Piece, Row, read_alike};
+pub use self::line::{CELL_GAP, Cell, Key, Label, Line, Outline, Piece, Row, read_alike};
 pub use self::marks::OUT_OF_VIEW;
 pub use self::seen::Seen;
 pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};

@@ -1,10 +1,18 @@
 //! Finds the lines that a name stands for.
 
-use super::{CELL_GAP, Key, Line, Outline};
-use crate::content::text::{fold, tidy};
+use std::collections::HashSet;
+
+use super::within::Scope;
+use super::{Key, Line, Outline};
+use crate::content::matching::{Fit, Wanted, letters, without_number};
 use crate::engine::NodeId;
 
-const LONGEST_GUESS: usize = 50;
+/// A longer number at the end of a name is more likely a year or an id than a count.
+const COUNT_CHARS: usize = 4;
+const LEAST_LIKENESS: u32 = 32;
+
+/// Which lines an action can work on. Among the matches of a name, they win.
+pub type Suits = fn(&Line) -> bool;
 
 /// A line, and the node in it that carries the name.
 #[derive(Clone, Copy, Debug)]
@@ -13,52 +21,15 @@ pub struct Named {
     pub key: Key,
 }
 
-/// How well a text matches, best first.
+/// What it is of a line that the name is, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
-    Exact,
-    ExactIgnoringCase,
-    /// Exact but for the colon or asterisk that a label ends in.
-    Undecorated,
-    Partial,
-    /// Partial, and it starts in the middle of a word.
-    InsideWord,
-    /// It is the role, which is all that a nameless control can be called by.
+enum Basis {
+    Name,
+    /// One line or cell of a row or a card.
+    Part,
+    Column,
+    /// It is all that a nameless control can be called by.
     Role,
-}
-
-fn is_decoration(c: char) -> bool {
-    c.is_whitespace() || matches!(c, ':' | '*' | '…')
-}
-
-/// Whether `caption` is `name`, but for case and a colon at its end.
-pub fn is_caption_of(caption: &str, name: &str) -> bool {
-    fold(caption).trim_end_matches([':', ' ']) == fold(name)
-}
-
-fn fit(text: &str, name: &str, folded: &str) -> Option<Fit> {
-    let lower = fold(text);
-    match () {
-        () if !lower.contains(folded) => None,
-        () if text == name => Some(Fit::Exact),
-        () if lower == folded => Some(Fit::ExactIgnoringCase),
-        () if lower.trim_matches(is_decoration) == folded => Some(Fit::Undecorated),
-        () if lower.match_indices(folded).any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic)) => {
-            Some(Fit::Partial)
-        }
-        () => Some(Fit::InsideWord),
-    }
-}
-
-/// Whether `name` is all of `text` or of one of its cells, but for case, icons and a count at its end.
-pub fn is_whole_name(text: &str, name: &str) -> bool {
-    let words = |text: &str| fold(text).trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
-    let (folded, wanted) = (fold(name), words(name));
-    text.split(CELL_GAP).chain([text]).any(|part| {
-        let uncounted = part.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_counted = uncounted.ends_with(' ') && words(uncounted) == wanted;
-        fold(part) == folded || (!wanted.is_empty() && (words(part) == wanted || is_counted))
-    })
 }
 
 /// How good a match is. Less is better, and the fields count in their order.
@@ -66,154 +37,204 @@ pub fn is_whole_name(text: &str, name: &str) -> bool {
 pub struct Rank {
     is_role: bool,
     unsuited: bool,
-    pub(super) partial: bool,
+    is_column: bool,
+    is_start: bool,
     behind_modal: bool,
     outside_control: bool,
     /// How far it lies from the words that `within` gave.
-    pub(super) distance: usize,
-    /// It is only one cell of a row.
-    in_cell: bool,
+    distance: usize,
     guessed: bool,
-    /// It is only a part of the name, such as an icon.
-    in_part: bool,
+    basis: Basis,
     fit: Fit,
 }
 
 impl Rank {
     /// Only a line that has the words can be as good.
     pub fn is_by_words(self) -> bool {
-        !self.is_role
+        self.basis < Basis::Column
     }
 
     /// Only a line that has the words and no others can be as good.
     pub fn is_exact_and_suited(self) -> bool {
-        !self.is_role && !self.unsuited && !self.partial
+        self.basis == Basis::Name && !self.unsuited && self.fit <= Fit::Undecorated
     }
 }
 
-pub type Match = (Rank, Named);
+/// Whether `name` is all of `text`, as far as the words alone can tell.
+pub fn is_whole_name(text: &str, name: &str) -> bool {
+    let wanted = Wanted::new(name);
+    let is_whole = |part| wanted.fit_counted(part).is_some_and(|fit| fit < Fit::Start);
+    text.split(super::CELL_GAP).chain([text]).any(is_whole)
+}
 
-impl Named {
-    /// For an element that was found otherwise than by name.
-    pub fn unranked(self) -> Match {
-        let rank = Rank {
-            is_role: false,
-            unsuited: false,
-            partial: false,
-            behind_modal: false,
-            outside_control: false,
-            distance: 0,
-            in_cell: false,
-            guessed: false,
-            in_part: false,
-            fit: Fit::Exact,
-        };
-        (rank, self)
+/// Whether a number at the end of its name is a count. In a row, a field or a choice, it tells one from the next.
+fn ends_in_count(line: &Line) -> bool {
+    matches!(line.role.as_str(), "link" | "button" | "tab" | "menuitem" | "treeitem" | "clickable")
+        && line.row.is_none()
+        && without_number(&line.name).is_some_and(|rest| line.name.len() - rest.len() < COUNT_CHARS)
+}
+
+/// The lines that have a name, and those that only come near it.
+pub struct Search {
+    wanted: Wanted,
+    suits: Suits,
+    scope: Option<Scope>,
+    matches: Vec<(Rank, Named)>,
+    /// They have its letters among others. The page may yet show that those stand apart: see [`Self::add_texts`].
+    pub near: Vec<Named>,
+}
+
+impl Search {
+    /// A name that was made from markup counts only if it is among `shown`: the caller has then chosen it.
+    pub fn new(
+        outline: &Outline,
+        name: &str,
+        suits: Suits,
+        scope: Option<Scope>,
+        shown: &HashSet<String>,
+    ) -> Self {
+        let mut search =
+            Self { wanted: Wanted::new(name), suits, scope, matches: Vec::new(), near: Vec::new() };
+        for (index, line) in outline.lines.iter().enumerate() {
+            if search.scope.as_ref().is_some_and(|scope| scope.distance(index).is_none()) {
+                continue;
+            }
+            let is_near = search.wanted.is_near(&line.name);
+            let has_name = is_near && (!line.from_markup || shown.contains(&line.name));
+            match search.best_fit(line, has_name) {
+                Some((basis, fit, node)) => search.add(outline, index, node, basis, fit),
+                None if is_near => search.add_near(index, line),
+                None => {}
+            }
+        }
+        search
     }
-}
 
-/// The best fit among a line's texts, and the node that has that text.
-pub(super) fn best_fit(line: &Line, name: &str, folded: &str) -> Option<(Fit, NodeId)> {
-    let own = line.key.node;
-    let whole = fit(&line.name, name, folded);
-    let unbroken = line.has_cells().then(|| fit(&line.name.replace(CELL_GAP, " "), name, folded)).flatten();
-    let titled = fit(&line.title, name, folded).map(|fit| (fit, own));
-    let Some(whole) = whole.or(unbroken) else { return titled };
-    let pieces = line.pieces.iter().filter(|_| line.pieces.len() > 1 || !line.is_text());
-    let first_piece_of = |cell: &str| line.pieces.iter().find(|piece| cell.starts_with(&piece.text));
-    let cells = line.name.split(CELL_GAP).filter(|_| line.has_cells());
-    let cells = cells.filter_map(|cell| Some((cell, first_piece_of(cell)?.node)));
-    let parts = pieces.map(|piece| (piece.text.as_str(), piece.node)).chain(cells);
-    let parts = parts.filter_map(|(text, node)| Some((fit(text, name, folded)?, node)));
-    parts.chain([(whole, own)]).chain(titled).min_by_key(|(fit, _)| *fit)
-}
+    fn best_fit(&self, line: &Line, has_name: bool) -> Option<(Basis, Fit, NodeId)> {
+        let (wanted, own) = (&self.wanted, line.key.node);
+        let of = |basis, text: &str| Some((basis, wanted.fit(text)?, own));
+        let mut fits = Vec::new();
+        if has_name {
+            let basis = if line.column.as_deref() == Some(&line.name) && line.guessed {
+                Basis::Column
+            } else {
+                Basis::Name
+            };
+            let fit =
+                if ends_in_count(line) { wanted.fit_counted(&line.name) } else { wanted.fit(&line.name) };
+            fits.extend(fit.map(|fit| (basis, fit, own)));
+            fits.extend(
+                line.has_cells().then(|| of(basis, &line.texts().collect::<Vec<_>>().join(" "))).flatten(),
+            );
+            fits.extend(line.parts().filter_map(|(text, node)| Some((Basis::Part, wanted.fit(text)?, node))));
+        }
+        fits.extend(of(Basis::Name, &line.title));
+        fits.extend(line.column.as_ref().and_then(|header| of(Basis::Column, header)));
+        let goes_by_role = line.actionable && (line.name.is_empty() || line.guessed || self.scope.is_some());
+        fits.extend((goes_by_role && line.role == wanted.text()).then_some((Basis::Role, Fit::Exact, own)));
+        fits.into_iter().min_by_key(|&(basis, fit, _)| (fit == Fit::Start, basis, fit))
+    }
 
-/// Every line that the name could stand for. `suits` says which the action could work on at all.
-pub fn matches(outline: &Outline, name: &str, suits: impl Fn(&Line) -> bool) -> Vec<Match> {
-    let (name, folded) = (tidy(name), fold(name));
-    let ranked = |(index, line): (usize, &Line)| {
-        // A long guess is all the text of a container, and no name of any one part.
-        let is_name =
-            |(fit, _): &(Fit, _)| *fit < Fit::Partial || !line.guessed || line.name.len() <= LONGEST_GUESS;
-        let by_role = || (line.actionable && line.role == folded).then_some((Fit::Role, line.key.node));
-        let (fit, node) = best_fit(line, &name, &folded).filter(is_name).or_else(by_role)?;
+    fn add(&mut self, outline: &Outline, index: usize, node: NodeId, basis: Basis, fit: Fit) {
+        let line = &outline.lines[index];
         let in_control = line.actionable
-            || outline.ancestors(index).any(|at| outline.lines[at].actionable && line.is_text());
+            || (line.is_text() && outline.ancestors(index).any(|at| outline.lines[at].actionable));
         let rank = Rank {
-            is_role: fit == Fit::Role,
-            unsuited: !suits(line),
-            partial: matches!(fit, Fit::Partial | Fit::InsideWord),
+            is_role: basis == Basis::Role,
+            unsuited: !(self.suits)(line),
+            is_column: basis == Basis::Column,
+            is_start: fit == Fit::Start,
             behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
             outside_control: !in_control,
-            distance: 0,
-            in_cell: line.has_cells(),
+            distance: self.scope.as_ref().and_then(|scope| scope.distance(index)).unwrap_or_default(),
             guessed: line.guessed,
-            in_part: fit < Fit::Partial
-                && ![&line.name, &line.title]
-                    .iter()
-                    .any(|text| fold(text).trim_matches(is_decoration) == folded.trim_matches(is_decoration)),
+            basis,
             fit,
         };
         // The control itself is the target, whichever of its words were named.
         let key = if line.actionable { line.key } else { Key { node, ..line.key } };
-        Some((rank, Named { index, key }))
-    };
-    outline.lines.iter().enumerate().filter(|_| !folded.is_empty()).filter_map(ranked).collect()
-}
-
-pub fn best_ranked(found: &[Match]) -> Vec<Named> {
-    let best = found.iter().map(|(rank, _)| *rank).min();
-    found.iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| *named).collect()
-}
-
-/// The best of the matches of `name`, which are in order. Several mean that it is ambiguous.
-pub fn best(outline: &Outline, found: &[Match], name: &str) -> Vec<Named> {
-    let found = best_ranked(found);
-    if let Some(field) = field_of_segments(outline, &found, &fold(name)) {
-        return vec![field];
+        self.matches.push((rank, Named { index, key }));
     }
-    let holds_next =
-        |at: usize| found.get(at + 1).is_some_and(|next| next.index < outline.lines[found[at].index].end);
-    // A caption stands right before the group that it names.
-    let names_next = |at: usize| {
-        let is_group = |next: &Named| {
-            next.index == found[at].index + 1 && outline.lines[next.index].end > next.index + 1
-        };
-        outline.lines[found[at].index].is_text() && found.get(at + 1).is_some_and(is_group)
-    };
-    (0..found.len()).filter(|&at| !holds_next(at) && !names_next(at)).map(|at| found[at]).collect()
-}
 
-/// The segments of a date may each repeat the name of their field.
-fn field_of_segments(outline: &Outline, found: &[Named], folded: &str) -> Option<Named> {
-    let [first, .., last] = found else { return None };
-    let index = outline.ancestors(first.index).find(|&at| fold(&outline.lines[at].name) == folded)?;
-    let are_segments = found.iter().all(|named| outline.lines[named.index].role == "spinbutton");
-    (are_segments && last.index < outline.lines[index].end)
-        .then(|| Named { index, key: outline.lines[index].key })
+    fn add_near(&mut self, index: usize, line: &Line) {
+        let is_it = |text: &str| letters(text) == letters(self.wanted.text());
+        let piece = line.pieces.iter().find(|piece| !line.actionable && is_it(&piece.text));
+        let key = piece.map_or(line.key, |piece| Key { node: piece.node, ..line.key });
+        self.near.push(Named { index, key });
+    }
+
+    /// The near matches that could beat the best match, if the page shows the name as a text of its own in them.
+    pub fn open_questions(&self, outline: &Outline) -> Vec<Named> {
+        let is_settled = self.rank().is_some_and(|best| {
+            best.is_exact_and_suited() && !best.behind_modal && !best.outside_control && best.distance == 0
+        });
+        let could_match = |named: &&Named| {
+            let line = &outline.lines[named.index];
+            // A piece of plain text can be clicked, but it is not the label of a field.
+            !is_settled
+                && !line.from_markup
+                && (line.actionable || (line.pieces.len() > 1 && (self.suits)(line)))
+        };
+        self.near.iter().filter(could_match).copied().collect()
+    }
+
+    /// `texts` are what a person reads on a near match: all of it, and then each of its lines.
+    pub fn add_texts(&mut self, outline: &Outline, near: Named, texts: &[String]) {
+        let fits = texts.iter().enumerate().filter_map(|(at, text)| {
+            Some((
+                if at == 0 { Basis::Name } else { Basis::Part },
+                self.wanted.fit(text)?.max(Fit::Unsuffixed),
+            ))
+        });
+        if let Some((basis, fit)) = fits.min() {
+            self.add(outline, near.index, near.key.node, basis, fit);
+            self.matches.sort_by_key(|(_, named)| named.index);
+        }
+    }
+
+    pub fn rank(&self) -> Option<Rank> {
+        self.matches.iter().map(|(rank, _)| *rank).min()
+    }
+
+    /// The best matches, in order. Several mean that the name is ambiguous.
+    pub fn best(&self, outline: &Outline) -> Vec<Named> {
+        let best = self.rank();
+        let found: Vec<_> =
+            self.matches.iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, named)| *named).collect();
+        let holds_next =
+            |at: usize| found.get(at + 1).is_some_and(|next| next.index < outline.lines[found[at].index].end);
+        // A caption stands right before the group that it names.
+        let names_next = |at: usize| {
+            let is_group = |next: &Named| {
+                next.index == found[at].index + 1 && outline.lines[next.index].end > next.index + 1
+            };
+            outline.lines[found[at].index].is_text() && found.get(at + 1).is_some_and(is_group)
+        };
+        (0..found.len()).filter(|&at| !holds_next(at) && !names_next(at)).map(|at| found[at]).collect()
+    }
 }
 
 /// The one native list that has an option of this name, and that option.
 pub fn list_with_option<'a>(outline: &'a Outline, name: &str) -> Option<(Key, &'a str)> {
-    let folded = fold(name);
+    let wanted = Wanted::new(name);
     let option = |line: &'a Line| {
-        line.options.iter().find(|option| fold(option) == folded).map(|option| (line.key, option.as_str()))
+        let is_it = |option: &&String| wanted.fit(option).is_some_and(|fit| fit <= Fit::Folded);
+        line.options.iter().find(is_it).map(|option| (line.key, option.as_str()))
     };
     let mut lists = outline.lines.iter().filter_map(option);
     lists.next().filter(|_| lists.next().is_none())
 }
 
-/// The controls whose names are most like `name`, for an error to suggest.
+/// The lines whose names are most like `name`, for a refusal to offer. Plain text comes only if it has the letters.
 pub fn nearest(outline: &Outline, name: &str, most: usize) -> Vec<usize> {
-    let short = |text: &str| fold(text).chars().take(80).collect::<String>();
-    let wanted = short(name);
-    let percent_alike = |line: &Line| (100.0 * strsim::sorensen_dice(&short(&line.name), &wanted)) as u32;
-    let controls =
-        outline.lines.iter().enumerate().filter(|(_, line)| line.actionable && !line.name.is_empty());
-    let mut scored: Vec<_> = controls
-        .map(|(index, line)| (percent_alike(line), index))
-        .filter(|(score, _)| *score >= 35)
-        .collect();
-    scored.sort_by_key(|&(score, index)| (std::cmp::Reverse(score), index));
+    let wanted = Wanted::new(name);
+    let score = |line: &Line| {
+        let likeness = line.texts().chain([&*line.title]).map(|text| wanted.likeness(text)).max()?;
+        let counts = if line.actionable { likeness >= LEAST_LIKENESS } else { wanted.is_near(&line.name) };
+        counts.then_some((!wanted.is_near(&line.name), !line.actionable, std::cmp::Reverse(likeness)))
+    };
+    let mut scored: Vec<_> =
+        outline.lines.iter().enumerate().filter_map(|(index, line)| Some((score(line)?, index))).collect();
+    scored.sort_unstable();
     scored.into_iter().take(most).map(|(_, index)| index).collect()
 }

@@ -116,7 +116,11 @@ impl Builder<'_> {
         if item.line.name.is_empty() && item.inside().next().is_none() {
             match self.source.guesses.get(&item.line.key.node) {
                 Some(guess) if guess.useless && !native => return None,
-                Some(guess) => (item.line.name, item.line.guessed) = (guess.name.clone(), true),
+                Some(guess) => {
+                    let line = &mut item.line;
+                    (line.name, line.guessed, line.from_markup) =
+                        (guess.name.clone(), true, guess.from_markup);
+                }
                 None => self.nameless.push(item.line.key),
             }
         }

@@ -14,9 +14,8 @@ const CARD_LINES: usize = 7;
 const LABELLED_CONTROLS: usize = 2;
 
 fn searched_text(line: &Line) -> String {
-    let parts: Vec<_> =
-        [&line.name, &line.title, &line.value].into_iter().chain(&line.options).map(String::as_str).collect();
-    fold(&parts.join(" ").replace(CELL_GAP, " "))
+    let rest = [&line.title, &line.value].into_iter().chain(&line.options).map(String::as_str);
+    fold(&line.texts().chain(rest).collect::<Vec<_>>().join(" "))
 }
 
 /// Whether the word is the line's role, or one of its states.
@@ -27,15 +26,17 @@ fn is_kind(line: &Line, word: &str) -> bool {
 }
 
 fn hits_of(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>) -> BTreeSet<usize> {
-    let mut hits = phrase_hits(texts, query, span.start);
-    hits.extend(span.clone().filter(|&at| is_kind(&outline.lines[at], query)));
-    let are_words = query.split(' ').all(|word| word.contains(char::is_alphanumeric));
-    if hits.is_empty() && are_words { word_hits(outline, texts, query, span) } else { hits }
+    let phrase = fold(query);
+    let mut hits = phrase_hits(texts, &phrase, span.start);
+    hits.extend(span.clone().filter(|&at| is_kind(&outline.lines[at], &phrase)));
+    let words: Vec<_> = query.split_whitespace().map(fold).collect();
+    let are_words = words.iter().all(|word| word.contains(char::is_alphanumeric) && !word.contains('|'));
+    if hits.is_empty() && are_words { word_hits(outline, texts, &words, span) } else { hits }
 }
 
 /// The words of all its alternatives, folded.
 pub fn words_of(query: &str) -> Vec<String> {
-    fold(query).split([' ', '|']).filter(|word| !word.is_empty()).map(String::from).collect()
+    query.split(|c: char| c == '|' || c.is_whitespace()).map(fold).filter(|word| !word.is_empty()).collect()
 }
 
 /// The hits within `span`, with their rows or paragraphs and their ancestors. Empty if there are none.
@@ -46,7 +47,7 @@ pub fn search(
     keep: impl Fn(usize) -> bool,
 ) -> Vec<Entry> {
     let texts: Vec<_> = outline.lines[span.clone()].iter().map(searched_text).collect();
-    let (alternatives, query) = (fold(query), fold(&query.replace(CELL_GAP, " ")));
+    let (alternatives, query) = (query, query.replace(CELL_GAP, " "));
     let mut hits = hits_of(outline, &texts, &query, &span);
     if hits.is_empty() && alternatives.contains('|') {
         let each = alternatives.split('|').map(str::trim).filter(|one| !one.is_empty());
@@ -79,7 +80,7 @@ pub fn search(
         Entry::Line { index, depth }
             if outline.lines[index].is_text() && outline.lines[index].name.len() > EXCERPT_CHARS =>
         {
-            Entry::Excerpt { index, depth, text: excerpt(&outline.lines[index].name, &query, &words) }
+            Entry::Excerpt { index, depth, text: excerpt(&outline.lines[index].name, &fold(&query), &words) }
         }
         other => other,
     };
@@ -142,14 +143,14 @@ fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// The lines with any of the words, in the rows and paragraphs that have them all.
-fn word_hits(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>) -> BTreeSet<usize> {
+fn word_hits(outline: &Outline, texts: &[String], words: &[String], span: &Range<usize>) -> BTreeSet<usize> {
     let text =
         |index: usize| index.checked_sub(span.start).and_then(|at| texts.get(at)).map_or("", String::as_str);
     let has = |index: usize, word: &str| has_word(text(index), word) || is_kind(&outline.lines[index], word);
     let mut complete = HashMap::new();
     let mut has_all = |context: &Range<usize>| {
-        let somewhere = |word| context.clone().any(|index| has(index, word));
-        *complete.entry(context.clone()).or_insert_with(|| query.split(' ').all(somewhere))
+        let somewhere = |word: &String| context.clone().any(|index| has(index, word));
+        *complete.entry(context.clone()).or_insert_with(|| words.iter().all(somewhere))
     };
     let headings: Vec<_> = span.clone().filter(|&at| outline.lines[at].role == "heading").collect();
     // What holds a heading and is no card is a section, in which only neighbours are read together.
@@ -162,14 +163,14 @@ fn word_hits(outline: &Outline, texts: &[String], query: &str, span: &Range<usiz
             context.clone()
         }
     };
-    let is_hit = |&index: &usize| query.split(' ').any(|word| has(index, word)) && has_all(&read_with(index));
+    let is_hit = |&index: &usize| words.iter().any(|word| has(index, word)) && has_all(&read_with(index));
     span.clone().filter(is_hit).collect()
 }
 
 /// The part of a long text around the first match, or else its start.
 fn excerpt(text: &str, phrase: &str, words: &[String]) -> String {
     let total = text.chars().count();
-    let lower = text.to_lowercase();
+    let lower = fold(text);
     let found = lower.find(phrase).or_else(|| words.iter().find_map(|word| lower.find(word)));
     let at = found.map_or(0, |at| lower[..at].chars().count());
     let start = at.saturating_sub(EXCERPT_CHARS / 3).min(total.saturating_sub(EXCERPT_CHARS));

@@ -2,18 +2,18 @@
 
 use super::item::Item;
 use super::roles::CELLS;
-use super::{CELL_GAP, Line};
+use super::{Cell, Line};
 
 const CELL_CHARS: usize = 300;
 
 /// What one cell gives to its row's line.
-struct Cell<'a> {
+struct Content<'a> {
     words: Vec<&'a Line>,
     has_control: bool,
     has_field: bool,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> Content<'a> {
     /// `None` if it holds more than short texts and controls.
     fn of(cell: &'a Item, is_last: bool) -> Option<Self> {
         let own = &cell.line;
@@ -44,17 +44,13 @@ impl<'a> Cell<'a> {
             has_field,
         })
     }
-
-    fn text(&self) -> String {
-        self.words.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" ")
-    }
 }
 
 /// Makes the cells the row's name, and leaves only its controls under it. False if they do not make a line.
 pub(super) fn join_cells(row: &mut Item) -> bool {
     let Some(cells) = (1..)
         .zip(&row.children)
-        .map(|(number, cell)| Cell::of(cell, number == row.children.len()))
+        .map(|(number, cell)| Content::of(cell, number == row.children.len()))
         .collect::<Option<Vec<_>>>()
     else {
         return false;
@@ -69,13 +65,13 @@ pub(super) fn join_cells(row: &mut Item) -> bool {
     if is_form || filled < 2 || plain == 0 || repeated > plain {
         return false;
     }
-    let is_column = |cell: &Cell| !cell.has_control || !cell.words.is_empty();
+    let is_column = |cell: &Content| !cell.has_control || !cell.words.is_empty();
     let columns = cells.iter().position(is_column).unwrap_or_default()
         ..=cells.iter().rposition(is_column).unwrap_or_default();
-    (row.line.name, row.line.pieces) = (
-        cells[columns].iter().map(Cell::text).collect::<Vec<_>>().join(CELL_GAP),
-        words().filter(|line| !line.actionable).flat_map(|line| line.words()).collect(),
-    );
+    let pieces = words().filter(|line| !line.actionable).flat_map(|line| line.words()).collect();
+    let cells = cells[columns].iter().map(|cell| Cell::of_all(&cell.words)).collect();
+    row.line.set_cells(cells);
+    row.line.pieces = pieces;
     row.absorb_all_but_controls();
     true
 }

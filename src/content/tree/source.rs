@@ -64,6 +64,10 @@ pub struct Mark {
     pub lines: Vec<String>,
     /// An editor has more text than it draws.
     pub partial: bool,
+    /// The row of another table that this one is a pinned copy of, or the rest of.
+    pub pinned_to: Option<NodeId>,
+    /// Those of a field's `datalist`.
+    pub suggestions: Vec<String>,
     pub row_index: Option<u32>,
     pub row_count: Option<u32>,
     pub sorted: Option<SortOrder>,
@@ -86,12 +90,16 @@ pub enum SortOrder {
 #[serde(default)]
 pub struct Guess {
     pub name: String,
+    /// The name is from a class, an id or a file name.
+    #[serde(rename = "fromMarkup")]
+    pub from_markup: bool,
     /// The name is that of a thing to do.
     pub action: bool,
     /// It cannot be seen, or is a handle for resizing.
     pub useless: bool,
     /// The element around it from whose text the name was taken.
     pub around: Option<NodeId>,
+    pub texts: Vec<String>,
 }
 
 /// The children of `parent` that have not been read.
@@ -111,6 +119,18 @@ impl Source {
         self.nodes.clear();
         self.guesses.clear();
         self.insert(nodes);
+    }
+
+    /// Whether any words have been read under a node.
+    pub fn has_text_under(&self, node: NodeId) -> bool {
+        let (mut todo, mut seen) = (vec![node], HashSet::new());
+        while let Some(id) = todo.pop() {
+            match self.nodes.get(&id).filter(|_| seen.insert(id)) {
+                Some(node) if node.role == "text" || !node.value.is_empty() => return true,
+                node => todo.extend(node.iter().flat_map(|node| &node.children)),
+            }
+        }
+        false
     }
 
     /// Drops a node and everything under it, so that it is read again.

@@ -1,50 +1,112 @@
 //! Finds the row, card, section or dialog that some words stand for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::names::{Fit, Match, Rank, best_fit};
 use super::{Key, Line, Outline};
-use crate::content::text::{fold, has_uncut, has_words, tidy};
+use crate::content::matching::{Fit, Wanted};
 
 /// Words in one of these say nothing of the rest of it.
 const COLLECTIONS: [&str; 8] = ["main", "table", "grid", "treegrid", "list", "tree", "listbox", "cell"];
 
 const TITLE_BAR_LINES: usize = 3;
 
+/// More words than this are not tried as several cells.
+const MOST_WORDS: usize = 12;
+
 /// How well a line has the words, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Closeness {
-    Exact,
+    /// They are its whole text, or a whole cell.
+    Whole,
     /// As whole words, so that "Invoice 4" is not in "Invoice 42".
-    Phrase,
-    /// Each word somewhere, as in several cells.
     Words,
-    /// As part of a word, as in a text that an answer had clipped.
-    Part,
+    /// They are spread over several cells.
+    Cells,
 }
 
-fn closeness(line: &Line, words: &str, folded: &str) -> Option<Closeness> {
-    let text = fold(&format!("{} {}", line.name, line.value));
-    let is_exact = best_fit(line, words, folded).is_some_and(|(fit, _)| fit < Fit::Partial);
-    match () {
-        () if is_exact || line.value == words || (line.role == folded && !line.actionable) => {
-            Some(Closeness::Exact)
+/// The words that `within` gives.
+struct Words {
+    whole: Wanted,
+    /// What stands between bars, as a row is printed.
+    cells: Vec<Wanted>,
+    /// For each word, the phrases that start with it, shortest first.
+    phrases: Vec<Vec<Wanted>>,
+}
+
+fn texts_of(line: &Line) -> impl Iterator<Item = &str> {
+    let name = Some(&line.name).filter(|_| !line.from_markup);
+    let own = name.into_iter().chain([&line.title, &line.value]).filter(|text| !text.is_empty());
+    own.map(String::as_str).chain(line.parts().map(|(text, _)| text))
+}
+
+fn is_whole(wanted: &Wanted, line: &Line) -> bool {
+    texts_of(line).any(|text| wanted.fit(text).is_some_and(|fit| fit <= Fit::Undecorated))
+}
+
+/// Elements side by side are often told apart by their margins alone, or in Chinese by a space that folding drops.
+fn stands_apart(text: &str, piece: &str) -> bool {
+    let is_edge = |before: &str, after: &str| match (before.chars().next_back(), after.chars().next()) {
+        (Some(one), Some(next)) => one == ' ' || next == ' ' || (one.is_lowercase() && next.is_uppercase()),
+        _ => true,
+    };
+    let is_edge_at = |at: usize| is_edge(&text[..at], &text[at..]);
+    text.match_indices(piece).any(|(at, _)| is_edge_at(at) && is_edge_at(at + piece.len()))
+}
+
+fn has_words(wanted: &Wanted, line: &Line) -> bool {
+    let is_piece = |text: &str| wanted.fit(text).is_some_and(|fit| fit <= Fit::Folded);
+    texts_of(line).any(|text| wanted.is_in(text))
+        || line.pieces.iter().any(|piece| is_piece(&piece.text) && stands_apart(&line.name, &piece.text))
+}
+
+impl Words {
+    fn new(text: &str) -> Self {
+        let words: Vec<_> = text.split_whitespace().collect();
+        let phrases =
+            |first| (first..words.len()).map(|last| Wanted::new(&words[first..=last].join(" "))).collect();
+        Self {
+            whole: Wanted::new(text),
+            cells: text.split('|').filter(|cell| !cell.trim().is_empty()).map(Wanted::new).collect(),
+            phrases: (0..words.len()).filter(|_| words.len() <= MOST_WORDS).map(phrases).collect(),
         }
-        () if has_words(&text, folded) => Some(Closeness::Phrase),
-        () if line.has_cells() && folded.split(' ').all(|one| has_words(&text, one)) => {
-            Some(Closeness::Words)
+    }
+
+    /// Whether the words from `first` on are whole cells. One run of them may be only a part of its cell: with more,
+    /// "Ann Lee" would be in a row of Ann Smith and Bob Lee.
+    fn fill_cells(&self, line: &Line, first: usize, may_be_part: bool) -> bool {
+        let Some(phrases) = self.phrases.get(first) else { return first > 0 };
+        (first + 1..).zip(phrases).take_while(|(_, phrase)| phrase.is_near(&line.name)).any(
+            |(next, phrase)| {
+                (is_whole(phrase, line) && self.fill_cells(line, next, may_be_part))
+                    || (may_be_part && has_words(phrase, line) && self.fill_cells(line, next, false))
+            },
+        )
+    }
+
+    fn closeness(&self, line: &Line) -> Option<Closeness> {
+        let is_near = [&line.name, &line.title, &line.value].iter().any(|text| self.whole.is_near(text));
+        let is_spread = || match &self.cells[..] {
+            [] => false,
+            [_] => self.phrases.len() > 1 && self.fill_cells(line, 0, true),
+            cells => cells.iter().all(|cell| has_words(cell, line)),
+        };
+        match () {
+            () if line.role == self.whole.text() && !line.actionable && !line.is_text() => {
+                Some(Closeness::Whole)
+            }
+            () if is_near && is_whole(&self.whole, line) => Some(Closeness::Whole),
+            () if is_near && has_words(&self.whole, line) => Some(Closeness::Words),
+            () => (line.has_cells() && is_spread()).then_some(Closeness::Cells),
         }
-        () => has_uncut(&text, folded, |c| c.is_ascii_digit()).then_some(Closeness::Part),
     }
 }
 
 /// The lines that have the words best. A menu item that reads the same does not keep a title out.
 pub fn anchors(outline: &Outline, words: &str) -> Vec<usize> {
-    let (words, folded) = (tidy(words), fold(words.trim_end_matches('…')));
-    let mut found = BTreeMap::<_, Vec<_>>::new();
-    for (index, line) in outline.lines.iter().enumerate().filter(|_| !folded.is_empty()) {
-        if let Some(closeness) = closeness(line, &words, &folded) {
+    let (words, mut found) = (Words::new(words), BTreeMap::<_, Vec<_>>::new());
+    for (index, line) in outline.lines.iter().enumerate() {
+        if let Some(closeness) = words.closeness(line) {
             found.entry(closeness).or_default().push(index);
         }
     }
@@ -59,6 +121,13 @@ pub fn anchors(outline: &Outline, words: &str) -> Vec<usize> {
         }
     }
     anchors
+}
+
+/// The lines that only come near the words, for a refusal to offer what they speak for.
+pub fn near_anchors(outline: &Outline, words: &str) -> Vec<usize> {
+    let wanted = Wanted::new(words);
+    let is_near = |line: &Line| wanted.is_near(&line.name) || wanted.is_near(&line.value);
+    (0..outline.lines.len()).filter(|&at| is_near(&outline.lines[at])).collect()
 }
 
 /// From a heading, with an arrow button before it, to the next one that is not below it.
@@ -79,6 +148,10 @@ fn labelled(outline: &Outline, label: usize) -> Range<usize> {
     label..label + 1 + rest.iter().take_while(|line| line.actionable && !line.has_cells()).count()
 }
 
+fn is_record(line: &Line) -> bool {
+    matches!(line.role.as_str(), "row" | "listitem")
+}
+
 fn is_in_run(outline: &Outline, row: &Range<usize>) -> bool {
     let is_like = |other: &Range<usize>| {
         other.len() <= TITLE_BAR_LINES
@@ -91,9 +164,8 @@ fn is_in_run(outline: &Outline, row: &Range<usize>) -> bool {
 pub fn regions(outline: &Outline, anchor: usize) -> Vec<Range<usize>> {
     let line = &outline.lines[anchor];
     let has_control = |row: &&Range<usize>| outline.lines[(*row).clone()].iter().any(|line| line.actionable);
-    let rows: Vec<_> = outline.rows.iter().filter(|row| row.contains(&anchor)).collect();
-    let is_record =
-        |row: &&Range<usize>| matches!(outline.lines[row.start].role.as_str(), "row" | "listitem");
+    let rows: Vec<_> = outline.rows_around(anchor).collect();
+    let is_record = |row: &&Range<usize>| is_record(&outline.lines[row.start]);
     let row = rows.iter().copied().find(|row| has_control(row) || is_record(row)).cloned();
     // A dialog's title bar looks like a row.
     let is_title_bar = |row: &Range<usize>| {
@@ -122,48 +194,57 @@ pub fn regions(outline: &Outline, anchor: usize) -> Vec<Range<usize>> {
     }
 }
 
-/// The matches that lie in what one of the anchors speaks for, in order.
-pub fn keep(outline: &Outline, anchors: &[usize], found: &[Match]) -> Vec<Match> {
-    let mut kept = BTreeMap::<usize, Match>::new();
-    for &anchor in anchors {
-        let regions = regions(outline, anchor);
-        // Beside loose words, a control that has words of its own belongs to those.
-        let has_own_words = |index: usize| {
-            let own = &outline.lines[index].context;
-            let has_words =
-                outline.lines[own.clone()].iter().any(|line| !line.actionable && !line.name.is_empty());
-            regions.len() > 1 && has_words && !own.contains(&anchor)
-        };
-        let is_the_words = |rank: &Rank, index: usize| {
-            index == anchor
-                && rank.partial
-                && !outline.lines[index].actionable
-                && !outline.lines[index].has_cells()
-        };
-        for (distance, region) in regions.iter().enumerate() {
-            let first = found.partition_point(|(_, named)| named.index < region.start);
-            let inside =
-                found.iter().enumerate().skip(first).take_while(|(_, (_, named))| named.index < region.end);
-            for (at, &(mut rank, named)) in inside
-                .filter(|(_, (rank, named))| !has_own_words(named.index) && !is_the_words(rank, named.index))
-            {
-                rank.distance = distance;
-                let known = kept.entry(at).or_insert((rank, named));
-                known.0 = known.0.min(rank);
+/// The lines that `within` leaves, each with how far it lies from the words.
+#[derive(Clone, Default)]
+pub struct Scope(HashMap<usize, usize>);
+
+impl Scope {
+    /// What the lines at `anchors` speak for.
+    pub fn around(outline: &Outline, anchors: &[usize]) -> Self {
+        let mut scope = Self::default();
+        for &anchor in anchors {
+            let regions = regions(outline, anchor);
+            // Beside loose words, a control that has words of its own belongs to those.
+            let has_own_words = |index: usize| {
+                let own = &outline.lines[index].context;
+                let is_words = |line: &Line| !line.actionable && !line.name.is_empty();
+                regions.len() > 1 && !own.contains(&anchor) && outline.lines[own.clone()].iter().any(is_words)
+            };
+            for (distance, region) in regions.iter().enumerate() {
+                // In a record, so does the control of a record nested in it, such as a reply or a subfolder.
+                let is_in_inner_record = |index: usize| {
+                    let holds_anchor = |at: usize| (at..outline.lines[at].end).contains(&anchor);
+                    let record = outline.ancestors(index).find(|&at| is_record(&outline.lines[at]));
+                    is_record(&outline.lines[region.start]) && record.is_some_and(|at| !holds_anchor(at))
+                };
+                for index in
+                    region.clone().filter(|&index| !has_own_words(index) && !is_in_inner_record(index))
+                {
+                    scope
+                        .0
+                        .entry(index)
+                        .and_modify(|known| *known = distance.min(*known))
+                        .or_insert(distance);
+                }
             }
         }
+        scope
     }
-    kept.into_values().collect()
-}
 
-/// The matches in an element. One that holds no other line stands for its row or section.
-pub fn keep_in_element(outline: &Outline, key: Key, found: &[Match]) -> Vec<Match> {
-    match outline.spans.get(&key) {
-        Some(span) if span.len() == 1 => keep(outline, &[span.start], found),
-        span => found
-            .iter()
-            .copied()
-            .filter(|(_, named)| span.is_some_and(|span| span.contains(&named.index)))
-            .collect(),
+    /// The lines of an element. One that holds no other line stands for its row or section.
+    pub fn of_element(outline: &Outline, key: Key) -> Self {
+        match outline.spans.get(&key).cloned().unwrap_or_default() {
+            span if span.len() == 1 => Self::around(outline, &[span.start]),
+            span => Self(span.map(|index| (index, 0)).collect()),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `None` for a line outside it.
+    pub fn distance(&self, index: usize) -> Option<usize> {
+        self.0.get(&index).copied()
     }
 }

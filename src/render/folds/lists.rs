@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{NAMES_CHARS, fold_to_names};
-use crate::content::tree::{CELL_GAP, Line, Listed};
+use crate::content::tree::{Line, Listed};
 use crate::render::plan::{Form, Plan};
 
 /// How many rows of a list may be kept, from which the most that fit are chosen.
@@ -32,7 +32,7 @@ fn clickable_cells<'a>(plan: &'a Plan, row: &'a [usize]) -> impl Iterator<Item =
     row[1..].iter().copied().filter(move |&at| {
         let (head, line) = (plan.line(row[0]), plan.line(at));
         let bare = Line { role: "clickable".into(), name: line.name.clone(), ..Line::default() };
-        line.wording() == bare.wording() && head.name.split(CELL_GAP).any(|cell| cell == line.name)
+        line.wording() == bare.wording() && head.texts().any(|cell| cell == line.name)
     })
 }
 

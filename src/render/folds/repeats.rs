@@ -1,7 +1,7 @@
 //! Lines that say what has been said.
 
+use crate::content::matching::{Fit, Wanted};
 use crate::content::text::{fold, quote_clipped};
-use crate::content::tree::names::is_caption_of;
 use crate::content::tree::{Line, Seen};
 use crate::render::plan::{Form, Plan};
 
@@ -17,7 +17,9 @@ pub fn leave_out_captions(plan: &mut Plan) {
         let are_paired = first.may_fold() && second.may_fold() && first.index + 1 == second.index;
         let is_labelled =
             control.takes_text() || control.role == "checkbox" || (control.actionable && control.guessed);
-        if is_bare && are_paired && is_labelled && is_caption_of(&caption.name, &control.name) {
+        let is_its_name =
+            || Wanted::new(&control.name).fit(&caption.name).is_some_and(|fit| fit <= Fit::Undecorated);
+        if is_bare && are_paired && is_labelled && is_its_name() {
             plan.slots[at - 1].form = Form::Hidden;
         }
     }

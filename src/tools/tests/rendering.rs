@@ -80,7 +80,7 @@ async fn no_part_of_a_reply_shows_a_secret() {
     for (tool, arguments) in [
         ("snapshot", json!({})),
         ("click", json!({"name": "plover"})),
-        ("batch", json!({"steps": [{"tool": "click", "args": {"name": "Send"}}]})),
+        ("batch", json!({"steps": [{"tool": "click", "args": {"name": "Send…"}}]})),
         ("dialog", json!({"accept": true})),
         ("plover", json!({})),
     ] {

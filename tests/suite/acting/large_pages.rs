@@ -68,9 +68,9 @@ fn refs_from_a_search_far_down_are_held_to_their_rows(a: &Agent) {
 
 fn a_name_is_found_without_reading_the_rest(a: &Agent) {
     a.open("effects/archive");
-    // Exact among many that have the words, and then as a part of one name.
+    // Exact among many that have the words, and then as the start of one name.
     a.click("Fetch 59");
-    a.click("etch 577");
+    a.click("Fetch 577…");
     a.type_into("Archivist", "M");
     a.saw(&["Fetch 59", "Fetch 577", "M"]);
     // A row that had been read would be told line by line.
@@ -88,10 +88,11 @@ fn a_namesake_in_the_unread_part_is_not_missed(a: &Agent) {
 }
 
 fn a_better_match_in_the_unread_part_wins(a: &Agent) {
-    for name in ["Stamp", "trash"] {
-        a.open("effects/archive");
-        a.click(name);
-    }
+    a.open("effects/archive");
+    a.click("Stamp");
+    a.open("effects/archive");
+    a.refused("click", json!({"name": "trash"})).has("~\"trash\"");
+    a.click("trash");
     a.saw(&["stamp", "trash"]);
 }
 

@@ -177,7 +177,7 @@ fn refs_reach_into_nested_closed_shadow_roots(a: &Agent) {
 
 fn a_name_prefers_the_exact_the_innermost_and_the_labelled(a: &Agent) {
     a.open("refs/names");
-    for name in ["Print", "labels", "Fold", "Proof copy"] {
+    for name in ["Print", "Print lab…", "Fold", "Proof copy"] {
         a.click(name);
     }
     a.saw(&["exact", "longer", "inner", "proof"]);

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::harness::{Agent, Reply};
 
 on_engines_with_layout!(
-    a_list_opens_from_its_label_and_takes_a_unique_prefix,
+    a_list_opens_from_its_label_and_takes_a_unique_start,
     the_drawn_twin_of_a_hidden_option_is_chosen,
     a_virtual_list_is_scrolled_to_the_option,
     a_filtered_list_keeps_no_filter_text_after_a_failure,
@@ -24,10 +24,11 @@ fn select(a: &Agent, name: &str, values: &[&str]) -> Reply {
     reply
 }
 
-fn a_list_opens_from_its_label_and_takes_a_unique_prefix(a: &Agent) {
+fn a_list_opens_from_its_label_and_takes_a_unique_start(a: &Agent) {
     a.open("controls/lists");
-    select(a, "Grain", &["B"]).failed().has("Barley").has("Buckwheat");
-    select(a, "Grain", &["Buck"]).succeeded();
+    select(a, "Grain", &["B…"]).failed().has("Barley").has("Buckwheat");
+    select(a, "Grain", &["Buck"]).failed();
+    select(a, "Grain", &["Buck…"]).succeeded();
     a.saw(&["Buckwheat"]);
 }
 

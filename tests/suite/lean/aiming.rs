@@ -6,14 +6,7 @@ use super::times;
 use crate::harness::{Agent, ref_of};
 use crate::web::show;
 
-on_every_engine!(within_and_nth_choose_one_match_or_none, the_start_of_a_word_wins_over_its_middle);
-
-fn the_start_of_a_word_wins_over_its_middle(a: &Agent) {
-    show(a, "<button onclick=hit(1)>Emergency</button><button onclick=hit(2)>Merge and fix</button>");
-    a.click("Merge");
-    a.click("gency");
-    a.saw(&["2", "1"]);
-}
+on_every_engine!(within_and_nth_choose_one_match_or_none);
 
 #[test]
 fn the_head_of_a_card_speaks_for_the_card() {
@@ -83,15 +76,15 @@ mod with_layout {
         a.click("Sent by mail").has("~off");
         a.saw(&["true", "false"]);
         a.type_into("Reason", "Moved");
-        a.ok("select", json!({"name": "Size", "values": ["Extra large"]}));
+        a.ok("select", json!({"name": "Size", "values": ["XL…"]}));
         assert_eq!(a.evaluate("why.value + ', ' + size.textContent"), "Moved, XL - Extra large");
     }
 
     fn a_name_is_not_looked_for_behind_a_backdrop(a: &Agent) {
         let page = |shade: &str| {
             format!(
-                "<button onclick=hit('page')>Add tag</button><div style='position: fixed; inset: 0; padding: 30vh; background: {shade}'>
-                <button onclick=hit('form')>Add now</button></div>"
+                "<button onclick=hit('page')>Add</button><div style='position: fixed; inset: 0; padding: 30vh; background: {shade}'>
+                <button onclick=hit('form')>Add</button></div>"
             )
         };
         show(a, &page("none"));

@@ -50,7 +50,7 @@ fn a_batch_tells_only_the_steps_that_could_surprise(a: &Agent) {
     let click = |name| json!({"tool": "click", "args": {"name": name}});
     let steps = json!([
         {"tool": "type", "args": {"name": "Note", "text": "Hello"}},
-        click("inbox"), click("Save"), click("Idle"),
+        click("inbox"), click("Save…"), click("Idle"),
         {"tool": "console", "args": {"level": "error"}},
     ]);
     let text = a.ok("batch", json!({"steps": steps})).has("jam").has("Newab").text;

@@ -1,11 +1,13 @@
 //! Choosing from a list that the page draws itself, as a person would.
 
 use super::drawn_list::DrawnList;
+use super::matching::{labels_by_likeness, named};
 use crate::browser::act::{Click, Context};
 use crate::browser::failure::{Cause, Failure, Obstacle, Result};
 use crate::browser::locate::Element;
 use crate::browser::outcome::{Action, Deed, Note, Pace, Scope, Shortfall};
 use crate::browser::page::controls::Choice;
+use crate::content::matching::Fit;
 use crate::content::tree::Label;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
@@ -103,9 +105,13 @@ impl Chooser<'_> {
                 self.chosen.push(Choice { label: value.into(), ..Choice::default() });
                 return Ok(None);
             }
-            let offered = self.list.known.iter().map(|option| option.label.clone()).collect();
+            let offered = labels_by_likeness(&self.list.known, value);
             return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(self.label));
         };
+        if named(&self.list.now.options, value, Fit::Start).len() > 1 {
+            let offered = labels_by_likeness(&self.list.now.options, value);
+            return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(self.label));
+        }
         let was_shown = shown_before.contains(&option.label);
         // Some lists mark the option under the pointer as selected, even where several can be.
         let now = &self.list.now;

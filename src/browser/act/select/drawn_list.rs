@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use super::matching::{completion, exact};
+use super::matching::{exact, only_label};
 use crate::browser::act::{Click, Context, Spot, Typing, click, type_text};
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Finding, Shortfall};
 use crate::browser::page::FrameHelper;
 use crate::browser::page::controls::{Choice, Choices};
+use crate::content::matching::Wanted;
 use crate::content::tree::{DocId, Key};
 use crate::engine::NodeId;
 use crate::error::Error;
@@ -114,8 +115,7 @@ impl<'a> DrawnList<'a> {
         if let Some(option) = self.search(value, secrets).await? {
             return Ok(Some(option));
         }
-        let labels = self.known.iter().filter(|option| !option.disabled).map(|option| option.label.as_str());
-        let Some(label) = completion(labels, value).map(String::from) else { return Ok(None) };
+        let Some(label) = only_label(&self.known, value).map(String::from) else { return Ok(None) };
         self.open().await?;
         self.search(&label, secrets).await
     }
@@ -134,9 +134,8 @@ impl<'a> DrawnList<'a> {
         }
         if self.now.filter.is_some() {
             let unfiltered = self.known.len();
-            self.filter(value, secrets).await?;
-            let labels = self.now.options.iter().map(|option| option.label.as_str());
-            let found = self.offered(value).or_else(|| self.offered(completion(labels, value)?));
+            self.filter(Wanted::new(value).start().unwrap_or(value), secrets).await?;
+            let found = self.offered(only_label(&self.now.options, value).unwrap_or(value));
             if found.is_some() {
                 return Ok(found);
             }
@@ -156,8 +155,10 @@ impl<'a> DrawnList<'a> {
         self.read().await?;
         // Options may come over a socket, or after a timer, neither of which settling sees.
         let is_answered = |list: &Self| {
-            let labels = list.now.options.iter().map(|option| option.label.as_str());
-            text.is_empty() || list.offered(text).is_some() || completion(labels, text).is_some()
+            let wanted = Wanted::new(text);
+            text.is_empty()
+                || list.offered(text).is_some()
+                || list.now.options.iter().any(|option| wanted.is_near(&option.label))
         };
         self.read_until(TIMING.filtered_options, is_answered).await
     }

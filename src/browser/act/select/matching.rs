@@ -1,46 +1,71 @@
 //! Which option a value names, and whether a list shows it as chosen.
 
 use crate::browser::page::controls::{Choice, Choices};
-use crate::content::text::{fold, has_words};
+use crate::content::matching::{Fit, Wanted, fold, letters};
 
-/// A label wins over an alias, and an option that can be chosen over one that cannot.
-pub(super) fn exact<'a>(options: &'a [Choice], value: &str) -> Option<&'a Choice> {
-    let folded = fold(value);
-    let tests: [&dyn Fn(&Choice) -> bool; 3] =
-        [&|option| option.label == value, &|option| fold(&option.label) == folded, &|option| {
-            option.aliases.iter().any(|alias| fold(alias) == folded)
-        }];
-    tests
-        .iter()
-        .find_map(|test| options.iter().filter(|option| test(option)).min_by_key(|option| option.disabled))
+/// Less is better.
+type Rank = (Fit, bool, bool);
+
+/// A label wins over what else an option is called, and an option that can be chosen over one that cannot.
+fn rank(option: &Choice, wanted: &Wanted) -> Option<Rank> {
+    // Among numbers, "1" is more likely a label that is missing than the value behind "10".
+    let is_number = |text: &str| letters(text).chars().all(char::is_numeric);
+    let aliases = option.aliases.iter().filter(|alias| !(is_number(alias) && is_number(&option.label)));
+    let texts = aliases.map(|alias| (alias, true)).chain([(&option.label, false)]);
+    texts
+        .filter_map(|(text, is_alias)| Some((wanted.fit(text)?.max(Fit::Folded), is_alias, option.disabled)))
+        .min()
 }
 
-/// The one label that starts with `value`, or if none does, the one that has it as whole words.
-pub(super) fn completion<'a>(labels: impl IntoIterator<Item = &'a str>, value: &str) -> Option<&'a str> {
-    let part = fold(value);
-    let (starting, others): (Vec<_>, Vec<_>) =
-        labels.into_iter().partition(|label| fold(label).starts_with(&part));
-    let is_inside = |label: &&str| starting.is_empty() && has_words(&fold(label), &part);
-    let mut matches = starting.iter().copied().chain(others.into_iter().filter(is_inside));
-    matches.next().filter(|first| !part.is_empty() && matches.all(|other| other == *first))
+/// The options that `value` names best, if it fits them no worse than `loosest`. Several mean that it is ambiguous.
+pub(super) fn named<'a>(options: &'a [Choice], value: &str, loosest: Fit) -> Vec<&'a Choice> {
+    let wanted = Wanted::new(value);
+    let ranked = |option: &'a Choice| {
+        let (fit, is_alias, disabled) = rank(option, &wanted).filter(|(fit, ..)| *fit <= loosest)?;
+        Some(((fit, is_alias, disabled, option.label != value), option))
+    };
+    let all: Vec<_> = options.iter().filter_map(ranked).collect();
+    let best = all.iter().map(|(rank, _)| *rank).min();
+    all.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, option)| option).collect()
+}
+
+/// An option whose label or value is `value` and no more. No option further down the list could beat it.
+pub(super) fn exact<'a>(options: &'a [Choice], value: &str) -> Option<&'a Choice> {
+    named(options, value, Fit::Folded).into_iter().next()
+}
+
+/// The one label that is `value` with an icon or a count, or that starts as it asks.
+pub(super) fn only_label<'a>(options: &'a [Choice], value: &str) -> Option<&'a str> {
+    let all = named(options, value, Fit::Start);
+    all.first()
+        .map(|first| first.label.as_str())
+        .filter(|first| all.iter().all(|other| other.label == *first))
+}
+
+/// For a refusal: those that come near `value` first.
+pub(super) fn labels_by_likeness(options: &[Choice], value: &str) -> Vec<String> {
+    let (wanted, mut labels) =
+        (Wanted::new(value), Vec::from_iter(options.iter().map(|option| option.label.clone())));
+    labels.sort_by_key(|label| !wanted.is_near(label));
+    labels
 }
 
 impl Choices {
     /// Whether the control shows the option as its value. "Red oak" does not show "Oak", if it is among `known`.
     pub(super) fn shows(&self, option: &Choice, known: &[Choice]) -> bool {
-        let names: Vec<_> = option.aliases.iter().chain([&option.label]).map(|name| fold(name)).collect();
-        let label = fold(&option.label);
-        let longer: Vec<_> = known
-            .iter()
-            .map(|other| fold(&other.label))
-            .filter(|other| *other != label && has_words(other, &label))
-            .collect();
+        let (label, first_line) = (Wanted::new(&option.label), option.aliases.get(1));
+        let first_line =
+            first_line.filter(|line| option.label.starts_with(*line)).map(|line| Wanted::new(line));
+        let is_longer = |other: &&Choice| other.label != option.label && label.is_in(&other.label);
+        let longer: Vec<_> = known.iter().filter(is_longer).map(|other| fold(&other.label)).collect();
         self.shown.iter().map(|text| fold(text)).any(|text| {
             let rest = longer.iter().fold(text.clone(), |text, other| text.replace(other, ""));
-            let first_line = names.get(1).filter(|line| label.starts_with(*line));
-            names.contains(&text)
-                || has_words(&rest, &label)
-                || first_line.is_some_and(|line| has_words(&rest, line))
+            let has = |wanted: &Wanted| {
+                rest.split([',', ':', ';', '、']).chain([&*rest]).any(|part| wanted.is_in(part))
+            };
+            option.aliases.iter().any(|alias| fold(alias) == text)
+                || has(&label)
+                || first_line.as_ref().is_some_and(has)
         })
     }
 
@@ -83,10 +108,17 @@ mod tests {
     }
 
     #[test]
-    fn a_prefix_counts_only_if_one_label_has_it() {
-        let labels = ["Oak", "Olive", "Larch", "Larch"];
-        let found = ["ol", "O", "la", "", "x"].map(|value| completion(labels, value));
-        assert_eq!(found, [Some("Olive"), None, Some("Larch"), None, None]);
+    fn an_option_is_named_whole_or_by_a_start_that_only_it_has() {
+        let options = ["Oak (12)", "Olive", "Larch", "Larch", "Red ash"].map(option);
+        let found = ["oak", "ol…", "O…", "la...", "ol", "ash", ""].map(|value| only_label(&options, value));
+        assert_eq!(found, [Some("Oak (12)"), Some("Olive"), None, Some("Larch"), None, None, None]);
+    }
+
+    #[test]
+    fn the_value_behind_one_number_is_not_taken_for_another() {
+        let options = [("10", "1"), ("May", "5")]
+            .map(|(label, value)| Choice { aliases: vec![value.into()], ..option(label) });
+        assert_eq!(["1", "5"].map(|value| only_label(&options, value)), [None, Some("May")]);
     }
 
     #[test]

@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 
 use super::is_list;
-use super::matching::completion;
+use super::matching::{labels_by_likeness, named};
 use crate::browser::act::Context;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Element, Target};
 use crate::browser::outcome::{Action, Deed, Shortfall};
+use crate::browser::page::controls::Choice;
 use crate::browser::page::replies::{NativeList, NativeOption, Purpose};
-use crate::content::text::fold;
+use crate::content::matching::Fit;
 use crate::content::tree::Key;
+use crate::engine::NodeId;
 
 /// An option of a `datalist` mostly has only a value.
 fn name_of(option: &NativeOption) -> &str {
@@ -23,29 +25,24 @@ pub(super) fn suggestion(list: &NativeList, values: &[String]) -> Result<String,
     Ok(list.options[index_of(list, wanted)?].value.clone())
 }
 
-/// A label wins over a value, and that over the start of a label.
 fn index_of(list: &NativeList, wanted: &str) -> Result<usize, Obstacle> {
-    let folded = fold(wanted);
-    let completed = completion(list.options.iter().map(name_of), wanted);
-    let tests: [&dyn Fn(&NativeOption) -> bool; 4] =
-        [&|o| o.label == wanted, &|o| o.value == wanted, &|o| fold(name_of(o)) == folded, &|o| {
-            Some(name_of(o)) == completed
-        }];
-    let usable_first = |test: &&dyn Fn(&NativeOption) -> bool| {
-        list.options
-            .iter()
-            .enumerate()
-            .filter(|(_, option)| test(option))
-            .min_by_key(|(_, option)| option.disabled)
+    let choice = |(index, option): (i64, &NativeOption)| Choice {
+        node: NodeId(index),
+        label: name_of(option).into(),
+        aliases: vec![option.value.clone()],
+        disabled: option.disabled,
+        ..Choice::default()
     };
-    match tests.iter().find_map(usable_first) {
-        Some((_, option)) if option.disabled => Err(Obstacle::OptionDisabled(wanted.into())),
-        Some((index, _)) => Ok(index),
-        None => {
-            let mut options = labels(list, |_| true);
-            options.sort_by_key(|label| !fold(label).contains(&folded));
-            Err(Obstacle::NoSuchOption { wanted: wanted.into(), options })
-        }
+    let options: Vec<_> = (0..).zip(&list.options).map(choice).collect();
+    let found = named(&options, wanted, Fit::Start);
+    // A list of countries may have the usual ones at its top as well.
+    match found.first().filter(|first| found.iter().all(|other| other.aliases == first.aliases)) {
+        Some(option) if option.disabled => Err(Obstacle::OptionDisabled(wanted.into())),
+        Some(option) => Ok(option.node.0 as usize),
+        None => Err(Obstacle::NoSuchOption {
+            wanted: wanted.into(),
+            options: labels_by_likeness(&options, wanted),
+        }),
     }
 }
 

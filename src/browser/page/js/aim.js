@@ -5,7 +5,7 @@ import { CONTROL } from "./controls.js";
 import { descendants, elementAt, holds, lineage, parentOf } from "./dom.js";
 import { isMarkedClickable } from "./known_elements.js";
 import { rangeOver, textsUnder } from "./shown.js";
-import { squeeze } from "./strings.js";
+import { fold, squeeze } from "./strings.js";
 import { isPerceivable } from "./visibility.js";
 
 /** In something taller than this, words are a caption and not the place to press. */
@@ -49,8 +49,8 @@ export function pointOnWords(target, words) {
   for (const text of textsUnder(target, isApart)) {
     if (/[\p{L}\p{N}]/u.test(text.data) && texts.push(text) === TEXTS_TRIED) break;
   }
-  const said = (/** @type {Text} */ text) => squeeze(text.data).toLowerCase();
-  const wanted = words.toLowerCase();
+  const said = (/** @type {Text} */ text) => fold(text.data);
+  const wanted = fold(words);
   const text =
     texts.find((one) => said(one) === wanted) ?? texts.find((one) => said(one).includes(wanted)) ?? texts[0];
   const [line, holder] = text ? [rangeOver(text).getClientRects()[0], parentOf(text)] : [];

@@ -1,6 +1,6 @@
-// The rows of a table or grid that is made of elements with roles.
+// The rows of a grid that is made of elements with roles, or of several tables.
 
-import { closest, descendants } from "./dom.js";
+import { closest, descendants, lineage } from "./dom.js";
 import { isRendered } from "./visibility.js";
 
 export const GRID = "[role=grid],[role=treegrid],[role=table]";
@@ -46,3 +46,37 @@ export function gridParts(grid) {
 
 /** @param {Element} grid */
 export const gridRows = (grid) => gridParts(grid).map((row) => row.cells);
+
+/** What each table lies over, for one walk. @type {Map<Element, Map<Element, Element>>} */
+const pinnedRows = new Map();
+
+export const forgetPinnedRows = () => pinnedRows.clear();
+
+/** @param {Element} one @param {Element} other */
+function areLevel(one, other) {
+  const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
+  return (
+    a.height > 0 && Math.abs(a.top - b.top) < a.height / 3 && a.left < b.right - 2 && b.left < a.right - 2
+  );
+}
+
+/** Pairs the rows of a table with those of the one that it is laid over, if each is level with one. @param {HTMLTableElement} table */
+function rowsBelow(table) {
+  const around = lineage(table).slice(0, 6);
+  const layer = around.findIndex((one) => /absolute|sticky/.test(getComputedStyle(one).position));
+  const rows = layer < 0 ? [] : [...table.rows];
+  const isBelow = (/** @type {HTMLTableElement} */ other) =>
+    other.compareDocumentPosition(table) === Node.DOCUMENT_POSITION_FOLLOWING &&
+    other.rows.length === rows.length &&
+    [0, rows.length - 1].every((at) => areLevel(rows[at], other.rows[at]));
+  const holders = rows.length ? around.slice(layer + 1, layer + 4) : [];
+  const below = holders.flatMap((holder) => [...holder.getElementsByTagName("table")]).find(isBelow);
+  return new Map(below ? rows.map((row, at) => [row, below.rows[at]]) : []);
+}
+
+/** The row that this one is a pinned copy of. Such a copy keeps some columns in view while the others scroll. @param {Element} row */
+export function pinnedTo(row) {
+  const table = row.parentElement?.closest("table");
+  if (table && !pinnedRows.has(table)) pinnedRows.set(table, rowsBelow(table));
+  return table && pinnedRows.get(table)?.get(row);
+}

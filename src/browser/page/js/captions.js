@@ -1,17 +1,19 @@
 // Which controls a label or a caption speaks of.
 
-import { CONTROL } from "./controls.js";
-import { closest, descendants, holds, lineage } from "./dom.js";
+import { CONTROL, labelsOf } from "./controls.js";
+import { closest, descendants, elementOf, holds, lineage } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
 import { listensForClicks } from "./listeners.js";
-import { textsUnder } from "./shown.js";
+import { linesOf, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
-import { isShown } from "./visibility.js";
+import { flowsInline, isShown } from "./visibility.js";
 
 /** Around a caption, anything of more elements is a part of the page and not one field. */
 const FIELD_ELEMENTS = 80;
 const CAPTION_CHARS = 60;
 const TICK = "[type=checkbox],[type=radio]";
+const FIELD = "input,select,textarea,button,[role=combobox],[role=textbox]";
+const EMPHASIS = "b,strong,em,i,u,mark,small,sub,sup,s,del,ins";
 const LABEL = "label,legend,[class*=label i]";
 
 /** @param {Element} element */
@@ -111,12 +113,48 @@ function textBeside(control, after) {
     : null;
 }
 
-/** The header of the column that a control stands in. @param {Element} control */
-function columnHeader(control) {
-  const cell = control.closest("td");
-  const head = cell?.closest("table")?.rows[0];
-  const isPlain = cell && head?.cells.length === cell.parentElement?.childElementCount;
-  return isPlain && head?.cells[cell.cellIndex]?.localName === "th" ? head.cells[cell.cellIndex] : null;
+/** All of the caption that a text is part of: a word of it may be bold, or a link. @param {Text} text */
+function captionAround(text) {
+  const isWords = (/** @type {Node | null} */ node) =>
+    node !== null &&
+    (!(node instanceof Element) ||
+      (flowsInline(getComputedStyle(node)) &&
+        !node.matches(`br,${FIELD}`) &&
+        !node.querySelector(`br,${FIELD}`)));
+  /** @type {Node} */
+  let first = text;
+  while (first.parentElement && isWords(first.parentElement)) first = first.parentElement;
+  while (first.previousSibling && isWords(first.previousSibling)) first = first.previousSibling;
+  const run = [first];
+  for (let next = first.nextSibling; next && isWords(next); next = next.nextSibling) run.push(next);
+  return (
+    linesOf(run.flatMap((node) => [...textsUnder(node)])).find(({ nodes }) => nodes.includes(text))?.text ??
+    ""
+  );
+}
+
+/**
+ * What a person reads on a control and its labels: all of it, and then each line. A word in a sentence is read by
+ * itself only in an element of its own that is more than emphasis.
+ * @param {Node | null} node
+ */
+export function visibleTexts(node) {
+  const element = node && elementOf(node);
+  if (!element) return [];
+  if (node instanceof Text) {
+    const standsAlone =
+      element.childNodes.length === 1 && !closest(element, `${EMPHASIS},label`) && !widgetBeside(element);
+    return ["", captionAround(node), standsAlone ? node.data : ""];
+  }
+  const labels = [...labelsOf(element), ...(element.ariaLabelledByElements ?? [])];
+  const isOther = (/** @type {Element} */ one) => one.matches(FIELD);
+  const roots = element.matches("select,textarea,[role=combobox],[role=textbox],[role=listbox]")
+    ? labels
+    : [...labels, element];
+  const lines = [...new Set(roots)]
+    .flatMap((root) => linesOf(textsUnder(root, isOther)))
+    .map(({ text }) => text);
+  return [lines.join(" "), ...lines];
 }
 
 /**
@@ -125,8 +163,8 @@ function columnHeader(control) {
  */
 export function captionOf(control, needsLabel) {
   const isTick = control.matches(`${TICK},label`) || isDrawnSwitch(control);
-  const caption = (/** @type {Node | null | undefined} */ words, /** @type {Element | null} */ around) => {
-    const name = squeeze(words?.textContent);
+  const caption = (/** @type {Text | null | undefined} */ words, /** @type {Element | null} */ around) => {
+    const name = words ? captionAround(words) : "";
     const counts =
       /\p{L}/u.test(name) && name.length <= CAPTION_CHARS && (!needsLabel || closest(words ?? null, LABEL));
     return counts ? { name, around } : null;
@@ -157,5 +195,5 @@ export function captionOf(control, needsLabel) {
     if (!isAlone || !isSmall) break;
     inner = around;
   }
-  return isTick || needsLabel ? null : caption(columnHeader(control), null);
+  return null;
 }

@@ -10,7 +10,7 @@ import { rangeValue } from "./states.js";
 
 /** The elements that may have details. */
 const DETAILED =
-  "textarea,select,[contenteditable],[role=slider],[role=spinbutton],[aria-valuetext],[aria-rowindex],[aria-rowcount],[aria-sort]";
+  "textarea,select,[contenteditable],[role=slider],[role=spinbutton],[aria-valuetext],[aria-rowindex],[aria-rowcount],[aria-sort],input[list]";
 
 /** The tooltip of a control that shows only a symbol, a number or the glyph of an icon font. @param {Element} element */
 export function symbolTitle(element) {
@@ -27,6 +27,8 @@ export function symbolTitle(element) {
 function factsOf(element) {
   if (element instanceof HTMLSelectElement) return { replaced: widgetFor(element) !== null };
   if (element.matches("[role=slider],[role=spinbutton],[type=range]")) return { value: rangeValue(element) };
+  if (element instanceof HTMLInputElement && element.list)
+    return { suggestions: [...element.list.querySelectorAll("option")].map((option) => option.value) };
   if (element instanceof HTMLTextAreaElement || isEditingHost(element)) {
     const lines = hiddenLines(element);
     return {

@@ -2,12 +2,12 @@
 
 import { allRoots } from "./dom.js";
 import { isSecret } from "./known_elements.js";
-import { squeeze } from "./strings.js";
+import { fold } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
 
-/** Whether the words are on show, in any case. @param {{text: string}} options */
+/** Whether the words are on show, in any spelling. @param {{text: string}} options */
 export function showsText({ text }) {
-  const wanted = squeeze(text).toLowerCase();
+  const wanted = fold(text);
   /** @param {Node} node */
   const textIn = (node) => {
     if (node instanceof HTMLElement)
@@ -23,7 +23,7 @@ export function showsText({ text }) {
       ...[...root.childNodes].map(textIn),
       ...fields.map((field) => /** @type {HTMLInputElement} */ (field).value),
     ];
-    return squeeze(texts.join(" ")).toLowerCase().includes(wanted);
+    return fold(texts.join(" ")).includes(wanted);
   };
   return allRoots().some((root) => (root instanceof Document || isRendered(root.host)) && shows(root));
 }

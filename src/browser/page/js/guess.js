@@ -1,6 +1,6 @@
 // Names for icons that have none.
 
-import { captionOf } from "./captions.js";
+import { captionOf, visibleTexts } from "./captions.js";
 import { descendants } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
 import { setOf, squeeze } from "./strings.js";
@@ -54,9 +54,10 @@ function swatchColour(element) {
   return channels ? [`#${channels.map((one) => Number(one).toString(16).padStart(2, "0")).join("")}`] : [];
 }
 
-/** @param {Element} element @returns {{name: string, around?: Element | null}} */
+/** @param {Element} element @returns {{name: string, around?: Element | null, fromMarkup?: boolean}} */
 function nameAndSource(element) {
-  const family = [element, ...[...descendants(element)].slice(0, 6)];
+  // The tooltip of an option is not that of its list.
+  const family = [element, ...(element.matches("select") ? [] : [...descendants(element)].slice(0, 6))];
   const told = family.map(
     (one) => one.getAttribute("title") ?? one.getAttribute("aria-label") ?? one.getAttribute("data-tooltip"),
   );
@@ -65,13 +66,14 @@ function nameAndSource(element) {
   const isField =
     element.matches("input,select,textarea,[contenteditable]") || isTickLabel || isDrawnSwitch(element);
   const said = told.find(Boolean) ?? (isField ? "" : ownWords(element));
-  if (/[\p{L}\p{N}]/u.test(said ?? "")) return { name: squeeze(said).slice(0, 60) };
+  if (/[\p{L}\p{N}]/u.test(said ?? "")) return { name: squeeze(said).replace(/^(.{60}).+/u, "$1…") };
   const hints = family.flatMap(hintsOf);
   const action = hints.find((hint) => ACTION_WORDS.test(hint.join(" ")));
   // The words beside an icon say what it works on, and its class what it does.
   const caption = isField || !action ? captionOf(element, !isField) : null;
   const words = action ?? hints[0] ?? wordsOf(fileOf(element.getAttribute("href")));
-  return caption ?? { name: [...[...new Set(words)].slice(0, 3), ...swatchColour(element)].join(" ") };
+  const name = [...[...new Set(words)].slice(0, 3), ...swatchColour(element)].join(" ");
+  return caption ?? { name, fromMarkup: true };
 }
 
 /** @param {Element} element */
@@ -94,13 +96,15 @@ export function isActionIcon(element) {
 /** @param {{nodes: (Node | null)[]}} options */
 export function guess({ nodes }) {
   return nodes.map((node) => {
-    if (!(node instanceof Element)) return { name: "", useless: true };
+    if (!(node instanceof Element)) return { name: "", useless: true, texts: visibleTexts(node) };
     const { width, height } = node.getBoundingClientRect();
-    const { name, around } = nameAndSource(node);
+    const { name, around, fromMarkup } = nameAndSource(node);
     const resizes = getComputedStyle(node).cursor.endsWith("resize") || /\bresizer?\b/.test(name);
     return {
       name,
       around,
+      fromMarkup,
+      texts: visibleTexts(node),
       action: ACTION_WORDS.test(name.toLowerCase()),
       useless: width < 2 || height < 2 || resizes || !isShown(node),
     };

@@ -49,7 +49,9 @@ export function markOf(element, style, around, found) {
   if (!besideText) return null;
   const inTree =
     element.matches("[id],[title],[lang],[aria-live],[tabindex]") || style.display === "inline-block";
-  return inTree && style.display.startsWith("inline") && !element.matches(CONTROL) ? { inline: true } : null;
+  const flows = inTree && style.display.startsWith("inline") && !element.matches(CONTROL);
+  // Cards are often laid out as inline blocks.
+  return flows && !element.querySelector("div,p,h1,h2,h3,h4,h5,h6,ul") ? { inline: true } : null;
 }
 
 /** Whether a part of something clickable is an icon with a job of its own, or does the job of the whole. @param {Element} part */

@@ -7,7 +7,7 @@ import { entryOf, isMarked } from "./known_elements.js";
 import { listensForClicks } from "./listeners.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
-import { setOf } from "./strings.js";
+import { letters, setOf } from "./strings.js";
 import { isRendered } from "./visibility.js";
 
 /** What gives an element, or the control around it, other words than its text. */
@@ -15,9 +15,6 @@ const NAMING = "[aria-label],[aria-labelledby],[aria-hidden],[title],[alt],input
 const NAMED = `${CONTROL},[alt],[aria-labelledby],[contenteditable],[onclick]`;
 const TITLES = ["aria-label", "title", "data-tooltip"];
 const FRAMES = setOf("iframe frame object embed");
-
-/** Coarser than the caller's own comparison, so that it misses nothing. @param {string | null} text */
-const letters = (text) => (text ?? "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 
 /** The shown texts and elements, in order. */
 function shownNodes() {

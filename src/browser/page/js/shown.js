@@ -1,9 +1,11 @@
 // The elements and words that a person can see, which leaves out what is kept for screen readers.
 
-import { childrenOf } from "./dom.js";
+import { childrenOf, closest, holds, lineage, parentOf } from "./dom.js";
 import { hasLayout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { flowsInline, isRendered, isShown } from "./visibility.js";
+
+const MOST_LINES = 40;
 
 /** Whether an element hides all that is inside it. @param {Element} element */
 export function hidesContent(element) {
@@ -60,4 +62,55 @@ export function rangeOver(text, start = 0, end = text.length) {
   range.setStart(text, start);
   range.setEnd(text, end);
   return range;
+}
+
+/** The letters of an icon font and the keys of a shortcut are no words. @param {Element} element */
+const isDecoration = (element) =>
+  closest(element, "kbd") !== null ||
+  /icon|symbols|awesome/i.test(getComputedStyle(element).fontFamily?.split(",")[0]);
+
+/** The elements around one text that do not hold another. @param {Text} text @param {Text} other */
+const ownElements = (text, other) => lineage(text).filter((element) => !holds(element, other));
+
+/**
+ * What a person sees between two texts that follow each other. Markup alone does not say: the words of one caption
+ * are often in several elements, and two captions in one line.
+ * @param {Text} one @param {Text} next @returns {"" | " " | "\n"}
+ */
+function gapBetween(one, next) {
+  const own = [...ownElements(one, next), ...ownElements(next, one)];
+  const blocks = own.map((element) => getComputedStyle(element)).filter((style) => !flowsInline(style));
+  const isCount = /^\s*\d[\d,.]*[k+]?\s*$/i.test(next.data) && /\D\s*$/.test(one.data);
+  if (
+    isCount &&
+    ownElements(next, one).length &&
+    (blocks.length || /^\s/.test(next.data) || /\s$/.test(one.data))
+  )
+    return "\n";
+  if (!hasLayout()) return blocks.some((style) => !style.display.startsWith("inline")) ? "\n" : " ";
+  const [end, start] = [[...rangeOver(one).getClientRects()].at(-1), rangeOver(next).getClientRects()[0]];
+  const [size, nextSize] = [one, next].map((text) =>
+    parseFloat(getComputedStyle(parentOf(text) ?? document.body).fontSize),
+  );
+  if (!end || !start) return " ";
+  const isBelow = start.top >= end.bottom - end.height / 3 || end.top >= start.bottom - start.height / 3;
+  if (isBelow) return blocks.length || size !== nextSize ? "\n" : " ";
+  const distance = Math.max(start.left - end.right, end.left - start.right);
+  const isBadge = blocks.some((style) => style.backgroundColor !== "rgba(0, 0, 0, 0)");
+  return distance >= size || isBadge || (blocks.length && size !== nextSize) ? "\n" : distance > 1 ? " " : "";
+}
+
+/** Joins texts into those that a person reads as one each, such as a title and the description below it. @param {Iterable<Text>} texts */
+export function linesOf(texts) {
+  /** @type {{text: string, nodes: Text[]}[]} */
+  const lines = [];
+  for (const node of texts) {
+    if (isDecoration(parentOf(node) ?? document.body)) continue;
+    const last = lines.at(-1);
+    const gap = last ? gapBetween(last.nodes[last.nodes.length - 1], node) : "\n";
+    if (!last || gap === "\n") lines.push({ text: node.data, nodes: [node] });
+    else Object.assign(last, { text: last.text + gap + node.data, nodes: [...last.nodes, node] });
+    if (lines.length > MOST_LINES) break;
+  }
+  return lines.map(({ text, nodes }) => ({ text: squeeze(text), nodes }));
 }

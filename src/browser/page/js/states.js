@@ -3,6 +3,7 @@
 import { CONTROL, hasValue } from "./controls.js";
 import { closest } from "./dom.js";
 import { isModal } from "./modal.js";
+import { blocksUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 
 /** The bits of `States` in Rust. */
@@ -97,5 +98,8 @@ export function shownValue(element, role) {
       ""
     );
   }
-  return /textbox|searchbox|combobox/.test(role) && element instanceof HTMLElement ? element.innerText : "";
+  if (!/textbox|searchbox|combobox/.test(role) || !(element instanceof HTMLElement)) return "";
+  // What is rendered only near the screen has no `innerText` meanwhile.
+  const isDeferred = element.checkVisibility() && !element.checkVisibility({ contentVisibilityAuto: true });
+  return isDeferred ? blocksUnder(element).join("\n") : element.innerText;
 }

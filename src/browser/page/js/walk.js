@@ -1,5 +1,6 @@
 // Walks the rendered elements, and finds those that differ from what the last walk found.
 
+import { forgetPinnedRows, pinnedTo } from "./aria_grid.js";
 import { isOutOfView } from "./clipping.js";
 import { CONTROL } from "./controls.js";
 import { detailsOf, symbolTitle } from "./details.js";
@@ -88,6 +89,8 @@ function readStyle(element, entry, around, measures, mayBeClipped) {
   )
     scrolling.add(element);
   const deferred = style.contentVisibility === "auto";
+  const original = element.localName === "tr" && hasLayout() && pinnedTo(element);
+  if (original) return { pinnedTo: original };
   // Most elements of a large document end here, since nothing below applies to them.
   const isBare = !(entry.isField || entry.pointer || around.clickable || measures || element.hasAttributes());
   if (isBare && !deferred && style.display !== "inline-block") return null;
@@ -183,6 +186,7 @@ export function walk(anew, observe) {
       if (inside.whole || paths?.has(child)) todo.push([child, inside]);
   }
   forgetVariants();
+  forgetPinnedRows();
   const unmarked = unmarkGone(isLarge);
   return { marks: anew ? marks : [...marks, ...unmarked], hosts };
 }

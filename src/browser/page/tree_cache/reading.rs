@@ -94,10 +94,10 @@ impl Document {
         Ok(())
     }
 
-    /// An engine's own tree omits content that is rendered only near the screen.
+    /// An engine's own tree omits the text of content that is rendered only near the screen.
     async fn read_deferred(&mut self, helper: &PageHelper) -> Result<()> {
         let source = &self.source;
-        let is_empty = |node: &NodeId| source.nodes.get(node).is_some_and(|node| node.children.is_empty());
+        let is_empty = |node: &NodeId| source.nodes.contains_key(node) && !source.has_text_under(*node);
         let deferred: Vec<_> = source
             .marks
             .iter()

@@ -1,0 +1,91 @@
+//! From a name to the elements that have it. What only comes near it is offered, and never taken.
+
+use super::locator::{CANDIDATES, Found, Miss};
+use super::{Element, Locator, Suits};
+use crate::browser::failure::{Refusal, Result};
+use crate::browser::page::{Look, Namesakes, Reach};
+use crate::content::tree::Label;
+use crate::content::tree::names::{self, Named, Rank, Search};
+use crate::content::tree::within::Scope;
+use crate::off_thread::off_thread_if;
+
+/// With more near matches than this, the page is not asked how they are drawn.
+const MOST_QUESTIONS: usize = 500;
+
+impl Locator<'_> {
+    /// A large page is read whole only if a better match could lie in what is left unread.
+    pub(super) async fn find_name(&mut self, name: &str, suits: Suits) -> Found {
+        let known = self.tree.reveal_name(name).await?;
+        let mut search = self.search(name, suits, None).await?;
+        let is_best = match known {
+            Namesakes::Unknown => false,
+            Namesakes::Exact => search.rank().is_some_and(Rank::is_exact_and_suited),
+            Namesakes::All => search.rank().is_some_and(Rank::is_by_words),
+        };
+        if !is_best && !self.tree.is_complete() {
+            self.tree.refresh(Look::reaching(Reach::Whole)).await?;
+            search = self.search(name, suits, None).await?;
+        }
+        let found = self.in_front(search.best(self.tree.outline())).await;
+        if !found.is_empty() {
+            return self.only_match_of_name(name, &found);
+        }
+        let list =
+            names::list_with_option(self.tree.outline(), name).map(|(key, option)| (key, option.into()));
+        let element =
+            |(key, option)| Element { option: Some(option), ..self.element(key, Label::text(name)) };
+        Ok(list.map(element).ok_or_else(|| self.absent(self.has_near_control(&search))))
+    }
+
+    pub(super) async fn search(&self, name: &str, suits: Suits, scope: Option<Scope>) -> Result<Search> {
+        let (outline, shown) = (self.tree.outline(), self.refs.shown_guesses.clone());
+        let (searched, name) = (outline.clone(), name.to_owned());
+        let search = move || Search::new(&searched, &name, suits, scope, &shown);
+        let mut search = off_thread_if(self.tree.is_large(), search).await?;
+        // A name in the tree runs an icon, a caption and a description together. Only the page can tell them apart.
+        let open = Some(search.open_questions(outline)).filter(|open| open.len() <= MOST_QUESTIONS);
+        for some in open.unwrap_or_default().chunk_by(|one, next| one.key.doc == next.key.doc) {
+            let nodes: Vec<_> = some.iter().map(|named| named.key.node).collect();
+            let texts = self.tree.in_document(some[0].key.doc).guess(&nodes).await.unwrap_or_default();
+            some.iter().zip(texts).for_each(|(&near, texts)| search.add_texts(outline, near, &texts.texts));
+        }
+        Ok(search)
+    }
+
+    pub(super) fn has_near_control(&self, search: &Search) -> bool {
+        search.near.iter().any(|named| self.tree.outline().lines[named.index].actionable)
+    }
+
+    /// The miss of a target that is not there. While the page is still loading, a near match may yet turn into it.
+    pub(super) fn absent(&self, is_near: bool) -> Miss {
+        let is_loading =
+            self.tree.tab().read(|facts| facts.network.is_busy() || facts.navigation.is_leaving());
+        if is_near && !is_loading { Miss::OnlyNear } else { Miss::Nothing }
+    }
+
+    /// Of a few matches, the one that is not behind a dialog's backdrop, if just one is. Otherwise all.
+    pub(super) async fn in_front(&self, found: Vec<Named>) -> Vec<Named> {
+        let top = self.tree.top().id;
+        if !(2..=CANDIDATES).contains(&found.len()) || found.iter().any(|named| named.key.doc != top) {
+            return found;
+        }
+        let nodes: Vec<_> = found.iter().map(|named| named.key.node).collect();
+        let dimmed = self.tree.in_top().are_dimmed(&nodes).await.unwrap_or_default();
+        let clear: Vec<_> =
+            found.iter().zip(dimmed).filter(|(_, is_dimmed)| !is_dimmed).map(|(named, _)| *named).collect();
+        if clear.len() == 1 { clear } else { found }
+    }
+
+    pub(super) fn only_match_of_name(&mut self, name: &str, found: &[Named]) -> Found {
+        let outline = self.tree.outline();
+        let [one] = found else {
+            let candidates =
+                self.refs.candidates(outline, found.iter().take(CANDIDATES).map(|named| named.index));
+            return Err(Refusal::AmbiguousName { name: name.into(), total: found.len(), candidates }.into());
+        };
+        let is_cell = outline.lines[one.index].is_text() && outline.lines[one.index].has_cells();
+        let element = self.element(one.key, Label::text(name));
+        let label = if is_cell { Label { name: name.trim().into(), ..element.label } } else { element.label };
+        Ok(Ok(Element { words: name.trim().into(), label, ..element }))
+    }
+}

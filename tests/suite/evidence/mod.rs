@@ -1,0 +1,6 @@
+//! A guess may be shown, but it may not act or prove.
+
+mod generated;
+mod names;
+mod rewording;
+mod tables;

@@ -1,0 +1,123 @@
+//! What counts as the whole of a name, of an option and of a row's words.
+
+use serde_json::json;
+
+use crate::harness::{Agent, ref_of};
+use crate::web::show;
+
+on_every_engine!(
+    a_near_match_is_offered_with_a_ref_that_works,
+    another_spelling_is_the_same_name,
+    words_of_two_cells_do_not_make_a_name,
+    a_nested_row_keeps_its_own_controls,
+    an_option_that_two_share_is_refused,
+    a_name_from_a_class_acts_only_once_it_has_been_shown,
+    a_role_does_not_stand_in_for_a_missing_name,
+);
+
+fn a_near_match_is_offered_with_a_ref_that_works(a: &Agent) {
+    show(
+        a,
+        "<button onclick=hit(1)>Do not <b>allow</b></button><ul><li>Joanna <button onclick=hit(2)>Delete</button></ul>",
+    );
+    let name = a.refused("click", json!({"name": "Allow"}));
+    let row = a.refused("click", json!({"name": "Delete", "within": "Ann"})).has("Joanna");
+    a.ok("click", json!({"ref": ref_of(&row.text, "Delete")}));
+    a.ok("click", json!({"ref": ref_of(&name.text, "Do not allow")}));
+    a.saw(&["2", "1"]);
+}
+
+fn another_spelling_is_the_same_name(a: &Agent) {
+    show(
+        a,
+        "<button onclick=hit(1)>确 定</button><button onclick=hit(2)>Отчёт &#x2068;за маи&#x306;&#x2069;</button>
+        <button onclick=hit(3)>Все</button><button onclick=hit(4)>Всё</button><p>Spät&shy;burgunder</p>",
+    );
+    for name in ["确定", "отчет за май", "Всё"] {
+        a.click(name);
+    }
+    a.saw(&["1", "2", "4"]);
+    a.ok("snapshot", json!({"query": "ОТЧЕТ"})).has("Отчёт");
+    for text in ["确定", "spätburgunder"] {
+        a.ok("wait", json!({"text": text}));
+    }
+}
+
+fn words_of_two_cells_do_not_make_a_name(a: &Agent) {
+    show(
+        a,
+        "<table><tr><th>Payer<th>Payee<th><tr><td>Ann Smith<td>Bob Lee<td><button onclick=hit(1)>Undo</button>
+        <tr><td>Cy | Co<td>王伟明<td><button onclick=hit(2)>Undo</button></table>",
+    );
+    for within in ["Ann Lee", "Smith Bob", "王伟"] {
+        a.refused("click", json!({"name": "Undo", "within": within}));
+    }
+    a.refused("click", json!({"name": "Co"}));
+    for within in ["Ann Smith Lee", "Ann | Bob L…", "王伟明"] {
+        a.ok("click", json!({"name": "Undo", "within": within}));
+    }
+    a.saw(&["1", "1", "2"]);
+}
+
+fn a_nested_row_keeps_its_own_controls(a: &Agent) {
+    show(a, "<ul><li>Archive<ul><li>Taxes <button onclick=hit(1)>Erase</button></ul></ul>");
+    a.refused("click", json!({"name": "Erase", "within": "Archive"})).has("Taxes");
+    a.ok("click", json!({"name": "Erase", "within": "Taxes"}));
+    a.saw(&["1"]);
+}
+
+fn an_option_that_two_share_is_refused(a: &Agent) {
+    show(
+        a,
+        "<select aria-label=Kind onchange=hit(this.value)><option>None<option value=1>10<option value=x>Open (4)
+        <optgroup label=Fees><option value=f>Other</optgroup><optgroup label=Gifts><option value=g>Other</optgroup></select>",
+    );
+    for value in ["Other", "1"] {
+        a.refused("select", json!({"name": "Kind", "values": [value]}));
+    }
+    for value in ["g", "open"] {
+        a.ok("select", json!({"name": "Kind", "values": [value]}));
+    }
+    a.saw(&["g", "x"]);
+}
+
+fn a_name_from_a_class_acts_only_once_it_has_been_shown(a: &Agent) {
+    let url = a.site.page("/", "<h1>Bin</h1><div><button class=delete style='width: 20px; height: 20px' onclick=hit(1)></button></div>");
+    a.ok("goto", json!({"url": url, "query": "nothing of the kind"}));
+    a.refused("click", json!({"name": "delete"})).has("~\"delete\"");
+    a.click("delete");
+    a.saw(&["1"]);
+}
+
+fn a_role_does_not_stand_in_for_a_missing_name(a: &Agent) {
+    show(
+        a,
+        "<button role=switch aria-checked=false onclick=hit(1)>Public</button><p><input type=checkbox onclick=hit(2)>",
+    );
+    a.refused("click", json!({"name": "Switch"}));
+    a.click("checkbox");
+    a.saw(&["2"]);
+}
+
+mod with_layout {
+    use super::*;
+
+    on_engines_with_layout!(a_line_of_a_control_names_it_and_a_word_of_a_line_does_not);
+
+    fn a_line_of_a_control_names_it_and_a_word_of_a_line_does_not(a: &Agent) {
+        show(
+            a,
+            "<button onclick=hit('no') style='display: flex; gap: 4px'><span>取消</span><span>关注</span></button>
+            <button onclick=hit('add')><i style='font-family: Material Icons'>add</i> Invite <kbd>I</kbd></button>
+            <a href=# onclick=hit('edit')>Edit<span style='position: absolute; width: 1px; height: 1px; overflow: hidden'> the post</span></a>
+            <label><input type=radio onclick=hit('pro')><div>Pro plan</div><div>For teams</div></label>
+            <p><span>Old <b>password</b></span> <input></p>",
+        );
+        a.refused("click", json!({"name": "关注"}));
+        a.refused("type", json!({"name": "password", "text": "x"})).has("Old password");
+        for name in ["Invite", "Edit", "Pro plan"] {
+            a.click(name);
+        }
+        a.saw(&["add", "edit", "pro"]);
+    }
+}
