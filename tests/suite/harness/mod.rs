@@ -14,16 +14,12 @@ pub use self::site::{Route, Site};
 /// Makes one test for each engine out of each function, which takes an [`Agent`].
 macro_rules! on_every_engine {
     ($($name:ident),* $(,)?) => {
-        on_engines_with_layout!($($name),*);
-        on_engines_with_layout!(@one lightpanda $($name)*);
+        on_every_engine!(@with_layout $($name)*);
+        on_every_engine!(@one lightpanda $($name)*);
     };
-}
-
-/// As [`on_every_engine`], for behaviour that rests on where things are drawn.
-macro_rules! on_engines_with_layout {
-    ($($name:ident),* $(,)?) => {
-        on_engines_with_layout!(@one chromium $($name)*);
-        on_engines_with_layout!(@one firefox $($name)*);
+    (@with_layout $($name:ident)*) => {
+        on_every_engine!(@one chromium $($name)*);
+        on_every_engine!(@one firefox $($name)*);
         mod camoufox {
             $(#[test]
             #[ignore = "needs a Camoufox: scripts/test runs it if one is installed or in CAMOUFOX_PATH"]
@@ -37,6 +33,21 @@ macro_rules! on_engines_with_layout {
             $(#[test]
             fn $name() {
                 $crate::harness::Agent::run(stringify!($engine), stringify!($name), super::$name);
+            })*
+        }
+    };
+}
+
+/// As [`on_every_engine`], for behaviour that rests on where things are drawn.
+macro_rules! on_engines_with_layout {
+    ($($name:ident),* $(,)?) => {
+        on_every_engine!(@with_layout $($name)*);
+        // scripts/test skips this module by its name when it runs Camoufox's ignored tests.
+        mod lightpanda_without_layout {
+            $(#[test]
+            #[ignore = "rests on where things are drawn, and Lightpanda has no layout"]
+            fn $name() {
+                $crate::harness::Agent::run("lightpanda", stringify!($name), super::$name);
             })*
         }
     };
