@@ -8,6 +8,8 @@ use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::own_scripts::is_own;
+
 use crate::error::Result;
 use crate::wire::Pending;
 
@@ -239,8 +241,15 @@ pub fn source(url: &str, line_number: Option<u64>) -> String {
 }
 
 impl StackTrace {
+    /// Of the innermost frame that is neither jmcp's nor built into Firefox.
     pub fn source(&self) -> String {
-        self.call_frames.first().map(|top| source(&top.url, top.line_number)).unwrap_or_default()
+        let top = self.call_frames.iter().find(|frame| !is_own(&frame.url) && frame.url != "self-hosted");
+        top.map(|top| source(&top.url, top.line_number)).unwrap_or_default()
+    }
+
+    /// Whether only jmcp's scripts were running.
+    pub fn is_own(&self) -> bool {
+        !self.call_frames.is_empty() && self.call_frames.iter().all(|frame| is_own(&frame.url))
     }
 }
 

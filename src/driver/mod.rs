@@ -4,6 +4,7 @@ pub mod bidi;
 pub mod cdp;
 mod fields;
 pub mod juggler;
+mod own_scripts;
 mod prompts;
 
 /// For [`Page::evaluate_in_viewer`](crate::engine::Page::evaluate_in_viewer).

@@ -1,6 +1,7 @@
 //! The script that watches for the browser's own prompts, and its reports.
 
 use super::fields::{messages, parse};
+use super::own_scripts::named;
 use crate::engine::{PageRequest, Setup};
 
 const SOURCE: &str = include_str!("js/watch_prompts.js");
@@ -15,7 +16,7 @@ messages! {
 /// A function that takes the one to report through. `None` for a person's own browser, which is left as it is.
 pub fn watcher(setup: &Setup) -> Option<String> {
     let unattended = !setup.shared_with_person;
-    (setup.owned || unattended).then(|| format!("(send) => ({SOURCE})(send, {unattended})"))
+    (setup.owned || unattended).then(|| named(&format!("(send) => ({SOURCE})(send, {unattended})")))
 }
 
 pub fn read_report(json: &str) -> Option<PageRequest> {

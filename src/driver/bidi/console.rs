@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::driver::fields::{Mixed, StackTrace, messages, spelled};
+use crate::driver::own_scripts::without_own_frames;
 use crate::engine::{ConsoleMessage, Level};
 
 const PREVIEWED_ITEMS: usize = 100;
@@ -38,7 +39,9 @@ pub(super) fn message(entry: LogEntry) -> ConsoleMessage {
     ConsoleMessage {
         level,
         uncaught: entry.r#type == "javascript" && level == Level::Error,
-        text: words.filter(|words| !words.is_empty()).map_or(entry.text, |words| words.join(" ")),
+        text: without_own_frames(
+            words.filter(|words| !words.is_empty()).map_or(entry.text, |words| words.join(" ")),
+        ),
         source: entry.stack_trace.source(),
     }
 }

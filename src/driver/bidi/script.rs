@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::page::BidiPage;
 use super::remote_value::{EvaluateResult, RemoteValue};
 use crate::driver::fields::ReadFields;
+use crate::driver::own_scripts::named;
 use crate::engine::{Evaluated, FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
@@ -138,7 +139,7 @@ impl BidiPage {
         };
         let Some(handle) = value.handle else { return Ok(Evaluated::Value(value.primitive_json())) };
         let params = json!({
-            "functionDeclaration": finish, "arguments": [{"handle": handle}], "target": target,
+            "functionDeclaration": named(finish), "arguments": [{"handle": handle}], "target": target,
             "awaitPromise": true, "userActivation": true,
         });
         let finished = self.script("script.callFunction", params).await;
@@ -150,7 +151,7 @@ impl BidiPage {
 /// The parameters of `script.callFunction` in a frame's sandbox.
 pub(super) fn isolated_call(frame: &str, function: &str, arguments: Value) -> Value {
     let target = json!({"context": frame, "sandbox": SANDBOX});
-    json!({"functionDeclaration": function, "arguments": arguments, "target": target, "awaitPromise": true})
+    json!({"functionDeclaration": named(function), "arguments": arguments, "target": target, "awaitPromise": true})
 }
 
 /// `None` if the tab is busy, or is one of the browser's own.

@@ -8,6 +8,7 @@ use super::SessionId;
 use super::page::CdpPage;
 use super::remote_object::{RemoteObject, RuntimeException};
 use crate::driver::fields::{StackTrace, messages, parse, source};
+use crate::driver::own_scripts::{is_own, without_own_frames};
 use crate::driver::prompts;
 use crate::engine::{ConsoleMessage, Dialog, Event, FrameId, Level, NodeId, PageRequest};
 use crate::error::Error;
@@ -83,6 +84,7 @@ messages! {
         text: String,
         url: String,
         line_number: Option<u64>,
+        stack_trace: StackTrace,
     }
 }
 
@@ -237,11 +239,15 @@ fn console_message(name: &str, params: &str) -> serde_json::Result<Option<Consol
         }
         "exceptionThrown" => {
             let thrown = parse::<ExceptionThrown>(params)?.exception_details;
-            (None, source(&thrown.url, thrown.line_number), thrown.message())
+            (None, place(&thrown.url, thrown.line_number, &thrown.stack_trace), thrown.message())
         }
         "entryAdded" => {
             let LogEntryAdded { entry } = parse(params)?;
-            (entry.level, source(&entry.url, entry.line_number), entry.text)
+            // The browser's remark on what jmcp did. One on the page's code, such as a blocked handler, has that code's URL.
+            if is_own(&entry.url) && entry.stack_trace.is_own() {
+                return Ok(None);
+            }
+            (entry.level, place(&entry.url, entry.line_number, &entry.stack_trace), entry.text)
         }
         _ => return Ok(None),
     };
@@ -251,5 +257,15 @@ fn console_message(name: &str, params: &str) -> serde_json::Result<Option<Consol
         Some("debug" | "verbose" | "trace") => Level::Debug,
         Some(_) => Level::Info,
     };
-    Ok(Some(ConsoleMessage { level, uncaught: name == "exceptionThrown", text, source }))
+    Ok(Some(ConsoleMessage {
+        level,
+        uncaught: name == "exceptionThrown",
+        text: without_own_frames(text),
+        source,
+    }))
+}
+
+/// Where a message comes from. For one that arose in a script of jmcp's, that is the page's call of it.
+fn place(url: &str, line_number: Option<u64>, stack: &StackTrace) -> String {
+    if url.is_empty() || is_own(url) { stack.source() } else { source(url, line_number) }
 }

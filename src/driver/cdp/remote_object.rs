@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::driver::fields::{Mixed, messages, spelled};
+use crate::driver::fields::{Mixed, StackTrace, messages, spelled};
 use crate::engine::{NodeId, Reply};
 use crate::error::{Error, Result};
 
@@ -22,6 +22,7 @@ messages! {
         text: String,
         url: String,
         line_number: Option<u64>,
+        stack_trace: StackTrace,
     }
 
     pub(super) struct RemoteObject {

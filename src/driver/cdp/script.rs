@@ -20,6 +20,7 @@ use super::page::{CdpPage, backend_id};
 use super::remote_object::{RemoteObject, RuntimeReply};
 use super::{SessionId, command};
 use crate::driver::fields::{Field, ReadFields, messages};
+use crate::driver::own_scripts::named;
 use crate::engine::{Evaluated, FrameId, NodeId, Reply};
 use crate::error::{Error, Result};
 use crate::wire::Connection;
@@ -117,7 +118,8 @@ impl CdpPage {
 
     /// Sending the helper's source to each new document would add a fifth to a navigation's time.
     pub(super) fn preload_helper(&self) {
-        let source = format!("{} = () => {}", preloaded_name(), self.setup.helper_script);
+        let source =
+            named(&format!("{} = () => {}", preloaded_name(), with_timers(self.setup.helper_script)));
         self.send(AddScriptToEvaluateOnNewDocumentParams {
             world_name: Some(WORLD.into()),
             ..AddScriptToEvaluateOnNewDocumentParams::new(source)
@@ -201,7 +203,7 @@ impl CdpPage {
                 max_depth: Some(1),
                 additional_parameters: Some(json!({"maxNodeDepth": 0, "includeShadowTree": "all"})),
             }),
-            ..CallFunctionOnParams::new(CALL_HELPER)
+            ..CallFunctionOnParams::new(named(CALL_HELPER))
         };
         match self.send_to(frame, command).fields::<RuntimeReply>().await {
             Ok(reply) => {
@@ -244,7 +246,7 @@ impl CdpPage {
             await_promise: Some(true),
             return_by_value: Some(true),
             user_gesture: Some(true),
-            ..CallFunctionOnParams::new(finish)
+            ..CallFunctionOnParams::new(named(finish))
         };
         let reply: RuntimeReply = self.send(command).fields().await.map_err(Error::or_stale)?;
         Ok(Evaluated::Value(reply.returned()?.value.and_then(String::from_scalar).unwrap_or_default()))
@@ -269,6 +271,10 @@ impl CdpPage {
     }
 }
 
+fn with_timers(helper: &str) -> String {
+    format!("(({})(), {helper})", include_str!("../js/restore_timers.js"))
+}
+
 /// Another jmcp, of another version, may be attached to the same browser.
 fn preloaded_name() -> String {
     format!("globalThis.helper{}", std::process::id())
@@ -288,7 +294,7 @@ async fn install(
     let created: IsolatedWorld = command::send(&connection, Some(&session), create).fields().await?;
     let context = ExecutionContextId::new(created.execution_context_id);
     let object_of = |source: &str| {
-        let evaluate = EvaluateParams { context_id: Some(context), ..EvaluateParams::new(source) };
+        let evaluate = EvaluateParams { context_id: Some(context), ..EvaluateParams::new(named(source)) };
         let reply = command::send(&connection, Some(&session), evaluate).fields::<RuntimeReply>();
         reply.map(|reply| Ok::<_, Error>(reply?.returned()?.object_id))
     };
@@ -296,7 +302,7 @@ async fn install(
     let object_id = match preloaded {
         Some(object_id) => object_id,
         // A document that is older than the preload does not have it.
-        None => object_of(script).await?.unwrap_or_default(),
+        None => object_of(&with_timers(script)).await?.unwrap_or_default(),
     };
     Ok(InstalledHelper { context, object_id, kept: Arc::default() })
 }

@@ -7,10 +7,16 @@
 function watchPrompts(send, unattended) {
   /** @type {any} */
   const globals = window;
+  // Taken now, since the page may replace them with functions that log or throw.
   const { apply } = Reflect;
+  const { stringify } = JSON;
+  const { slice, toWellFormed } = String.prototype;
+  const queryPermission = navigator.permissions?.query.bind(navigator.permissions);
   /** @param {string} kind @param {unknown} [detail] */
-  const report = (kind, detail = "") =>
-    send(`{"kind":"${kind}","detail":${JSON.stringify(String(detail).slice(0, 2000).toWellFormed())}}`);
+  function report(kind, detail) {
+    const text = apply(toWellFormed, apply(slice, typeof detail === "string" ? detail : "", [0, 2000]), []);
+    send(`{"kind":"${kind}","detail":${stringify(text)}}`);
+  }
 
   /**
    * A proxy keeps the function's name and length, and still reads as native code.
@@ -40,8 +46,7 @@ function watchPrompts(send, unattended) {
 
   /** @param {string} name */
   const reportUnlessGranted = (name) =>
-    navigator.permissions
-      ?.query({ name: /** @type {PermissionName} */ (name) })
+    queryPermission?.({ name: /** @type {PermissionName} */ (name) })
       .then(({ state }) => state !== "granted")
       .catch(() => true)
       .then((isMissing) => isMissing && report("permission", name));
@@ -87,7 +92,9 @@ function watchPrompts(send, unattended) {
       FileSystemFileHandle.prototype,
     );
   // No protocol can answer this picker, so an input's chooser stands in for it.
-  wrap(unattended && window, "showOpenFilePicker", (_, [options]) => {
+  wrap(unattended && window, "showOpenFilePicker", (proceed, [options]) => {
+    // Without a gesture the browser refuses, in its own words.
+    if (!navigator.userActivation.isActive) return proceed();
     const input = Object.assign(document.createElement("input"), { type: "file" });
     input.multiple = Boolean(options?.multiple);
     return new Promise((resolve, reject) => {
@@ -102,15 +109,24 @@ function watchPrompts(send, unattended) {
     if (navigator.userActivation?.isActive && document.hasFocus()) return (tell(), writing);
     return writing.then(() => void tell());
   };
-  wrap(globals.Clipboard?.prototype, "writeText", (proceed, [text]) =>
-    reportCopy(proceed(), () => report("copy", text)),
-  );
+  wrap(globals.Clipboard?.prototype, "writeText", (proceed, args) => {
+    // Converted here and not again, so that a number or a URL is told too.
+    if (args.length && typeof args[0] !== "symbol") args[0] = `${args[0]}`;
+    return reportCopy(proceed(), () => report("copy", args[0]));
+  });
   wrap(globals.Clipboard?.prototype, "write", (proceed, [items]) =>
     reportCopy(proceed(), async () => {
-      const blob = await items[0]?.getType("text/plain").catch(() => null);
-      report("copy", (await blob?.text()) ?? "");
+      try {
+        report("copy", await (await items[0].getType("text/plain")).text());
+      } catch {
+        report("copy");
+      }
     }),
   );
+
+  // Where scripts may not run, a listener would only be reported as blocked. Asking lays out a frame's parent.
+  const mayBeSandboxed = window.frameElement?.hasAttribute("sandbox") ?? true;
+  if (mayBeSandboxed && matchMedia("(scripting: none)")?.matches) return;
 
   /** @param {ClipboardEvent} event */
   function watchCopy(event) {
