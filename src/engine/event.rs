@@ -86,7 +86,8 @@ pub enum Event {
     /// A dialog that did not wait for its answer.
     DialogPassed {
         dialog: Dialog,
-        accepted: bool,
+        /// Whether it was to be accepted, if an answer had been given in advance.
+        answer: Option<bool>,
     },
     Asked(PageRequest),
     FileChooser {

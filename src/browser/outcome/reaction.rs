@@ -2,23 +2,21 @@
 
 use std::time::Duration;
 
-use tokio::time::Instant;
-
-use super::settle::{arrived_at_rest, linger, outstanding, settle, was_at_rest, was_at_rest_once_answered};
-use super::{Action, Expected, Pace, Scope, is_loading_text};
-use crate::browser::page::{Look, Reach, TreeCache};
-use crate::content::text::PAGE_CHARS;
+use super::settle::settle;
+use super::{Action, Expected, Pace, is_loading_text};
+use crate::browser::page::TreeCache;
+use crate::content::text::quote_clipped;
 use crate::content::tree::Line;
 use crate::content::tree::diff::Kind;
 use crate::engine::States;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::flow::route_of;
 use crate::timing::TIMING;
 
 /// A new page's loading notice is looked for among so many of its first lines.
 const TOP_LINES: usize = 60;
 
-/// Whether a line says that more is to come.
+/// Whether a line seems to say that more is to come. Its words are a guess, which only lengthens a wait.
 fn is_loading_notice(line: &Line) -> bool {
     line.states.contains(States::BUSY)
         || (line.role == "progressbar" && line.value.is_empty())
@@ -26,55 +24,19 @@ fn is_loading_notice(line: &Line) -> bool {
 }
 
 /// Lets the page settle, reads what changed, and lingers while that is nothing or only a promise of more.
+/// Fails if the engine has answered a question that the input brought up.
 pub async fn await_reaction(tree: &mut TreeCache, action: &mut Action) -> Result<()> {
-    let (sent, tab) = (Instant::now(), tree.tab().clone());
-    let mut deadline = sent + TIMING.settle_limit;
-    let route = action.subject.and_then(|key| tree.route(key.doc).ok());
-    let iframe =
-        route.filter(|route| !route.owners.is_empty()).map(|route| tree.helper().in_frame(&route.frame));
-    let whole_page = action.scope == Scope::Page;
-    let mut is_read = if whole_page {
-        let look = Look { reach: Reach::Chars(PAGE_CHARS), ..Look::thorough() };
-        arrived_at_rest(tree, &action.before, look).await?
-    } else {
-        was_at_rest(tree, &action.before).await?
-            || was_at_rest_once_answered(tree, &action.before, deadline).await?
+    settle(tree, action).await?;
+    let Some(dialog) = tree.tab().take_dismissed_dialog(action.before.commits) else {
+        return Ok(());
     };
-    let mut first_read = None;
-    loop {
-        if !is_read {
-            action.pending = settle(tree, &action.before, iframe.as_ref(), &mut deadline).await?;
-        }
-        let before = &action.before;
-        let arrived = whole_page || tab.read(|facts| facts.navigation.commits != before.commits);
-        let reach = if arrived { Reach::Chars(PAGE_CHARS) } else { Reach::Known };
-        let read_at = Instant::now();
-        let has_read = std::mem::take(&mut is_read)
-            || tree.refresh_unless_leaving(Look { reach, ..Look::thorough() }).await?;
-        if Instant::now() >= deadline {
-            return Ok(());
-        }
-        let answered = tab.read(|facts| facts.network.last_answer(before.requests, before.at));
-        // Firefox may tell of a request only after the page has been seen at rest.
-        let is_behind = answered.is_some_and(|at| at > read_at)
-            || tab.read(|facts| !outstanding(facts, before).is_empty());
-        if !has_read || is_behind {
-            continue;
-        }
-        action.prepare_diff(tree).await?;
-        // A slow answer gets as long to be drawn as the input did.
-        let patience = patience(tree, action);
-        // A busy browser may have used up the time before anything could be seen.
-        let earliest = *first_read.get_or_insert_with(Instant::now) + patience / 2;
-        let until = (answered.map_or(sent, |at| at.max(sent)) + patience).max(earliest).min(deadline);
-        if Instant::now() >= until {
-            return Ok(());
-        }
-        if !linger(tree, iframe.as_ref(), until, deadline).await? {
-            // Another frame may have changed unwatched.
-            return tree.refresh_unless_leaving(Look::reaching(reach)).await.map(drop);
-        }
-    }
+    Err(Error::Unsupported(format!(
+        "The page opened a {} dialog {}, which was dismissed, as this engine cannot keep a dialog open. \
+         Call dialog first to give the answer in advance, and then repeat the action. \
+         With --engine chromium or firefox, a dialog waits.",
+        dialog.kind,
+        quote_clipped(&dialog.message, 500),
+    )))
 }
 
 /// How long after the input the page is given to do more than it has.

@@ -1,243 +1,258 @@
 //! Waits for what an action was seen to start, and for nothing else.
 
+use std::time::Duration;
+
 use futures::FutureExt;
 use futures::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Baseline, Pending, RequestLine};
+use super::{Action, Baseline, Pending, RequestLine, Scope, patience};
 use crate::browser::page::replies::Pulse;
-use crate::browser::page::{FrameHelper, Look, TreeCache};
-use crate::browser::tab::{TabFacts, Untold};
+use crate::browser::page::{FrameHelper, Look, Reach, TreeCache};
+use crate::browser::tab::{Loading, TabFacts};
+use crate::content::text::PAGE_CHARS;
 use crate::error::Result;
 use crate::timing::TIMING;
 
-/// What the action started and has not ended.
-pub(super) fn outstanding(facts: &TabFacts, since: &Baseline) -> Vec<Pending> {
-    let requests = facts.network.expected(since.requests, since.at);
-    let mut pending: Vec<_> =
-        requests.map(|entry| Pending::Request(RequestLine::of(entry, &facts.masker))).collect();
-    pending.extend(facts.side.downloads_since(since.at).cloned().map(Pending::Download));
-    let navigation = &facts.navigation;
-    let is_fresh = |at: Instant, patience| at.elapsed() < patience;
-    let opens = |untold: &Untold| matches!(untold, Untold::Popup(popup) if popup.read(is_opening));
-    let loads = |&at: &Instant| at >= since.at && is_fresh(at, TIMING.iframe_load);
-    let awaits_tab = navigation.new_tab_intent.is_some_and(|at| is_fresh(at, TIMING.new_tab))
-        || (is_fresh(since.at, TIMING.new_tab) && facts.side.untold.iter().any(opens));
-    pending.extend(chosen([
-        (Pending::Frame, navigation.loading_frames.values().any(loads)),
-        (Pending::Navigation, navigation.intent.is_some_and(|at| is_fresh(at, TIMING.navigation_intent))),
-        (Pending::NewTab, awaits_tab),
-    ]));
-    pending
-}
-
-fn chosen(all: [(Pending, bool); 3]) -> impl Iterator<Item = Pending> {
-    all.into_iter().filter_map(|(pending, applies)| applies.then_some(pending))
-}
-
-fn is_opening(popup: &TabFacts) -> bool {
-    let navigation = &popup.navigation;
-    popup.lost.is_none()
-        && popup.dialogs.current().is_none()
-        && (navigation.url.is_empty() || navigation.is_leaving())
-}
-
-/// The pulse of the top document and of `iframe` together. `None` if the top one is being left.
-async fn pulse(
-    tree: &TreeCache,
-    iframe: Option<&FrameHelper>,
-    wait_for_frame: bool,
-) -> Result<Option<Pulse>> {
-    tree.tab().check_alive()?;
-    let one = async |helper: &FrameHelper| {
-        if wait_for_frame && let Ok(pulse) = timeout(TIMING.animation_frame, helper.pulse(true, false)).await
-        {
-            return pulse;
-        }
-        helper.pulse(false, false).await
-    };
-    let top = tree.helper().in_top_frame();
-    // A frame that is being replaced, or hangs, has nothing to say.
-    let inner = join_all(iframe.map(|iframe| timeout(3 * TIMING.animation_frame, one(iframe))));
-    let (all, inner) = futures::join!(tree.tab().unless_leaving(one(&top)), inner);
-    let merge = |all: Pulse, one: Pulse| Pulse {
-        changes: all.changes + one.changes,
-        stirred: all.stirred || one.stirred,
-        animating: all.animating || one.animating,
-        parsing: all.parsing || one.parsing,
-    };
-    Ok(all?.map(|all| inner.into_iter().flatten().flatten().fold(all, merge)))
-}
-
-/// Whether the page was at rest when it was last read: a frame has passed since the input, and nothing
-/// has changed, is moving or is awaited. Reading first fills the wait for that frame.
-pub async fn was_at_rest(tree: &mut TreeCache, since: &Baseline) -> Result<bool> {
-    read_at_rest(tree, since, (since.commits, since.requests), Look::thorough()).await
-}
-
-/// The same, once the action's requests have been answered. False at once if it has started none, or more than those.
-pub(super) async fn was_at_rest_once_answered(
-    tree: &mut TreeCache,
-    since: &Baseline,
-    deadline: Instant,
-) -> Result<bool> {
-    let awaits_answer = |facts: &TabFacts| {
-        let pending = outstanding(facts, since);
-        !pending.is_empty()
-            && pending.iter().all(|one| matches!(one, Pending::Request(_)))
-            && !facts.navigation.is_leaving()
-            && facts.dialogs.total == since.dialogs
-    };
-    let tab = tree.tab().clone();
-    let until = (Instant::now() + TIMING.quick_answer).min(deadline);
-    if !tab.read(awaits_answer) || !tab.until_by(until, |facts| !awaits_answer(facts)).await {
-        return Ok(false);
-    }
-    let requests = tab.read(|facts| facts.network.total);
-    read_at_rest(tree, since, (since.commits, requests), Look::thorough()).await
-}
-
-/// The same for a page that has just been opened. False at once if it is still being parsed.
-pub(super) async fn arrived_at_rest(tree: &mut TreeCache, since: &Baseline, look: Look) -> Result<bool> {
-    let is_new = tree.tab().read(|facts| facts.navigation.commits != since.commits);
-    if !is_new || pulse(tree, None, false).await?.is_none_or(|pulse| pulse.parsing) {
-        return Ok(false);
-    }
-    let counts = tree.tab().read(|facts| (facts.navigation.commits, facts.network.total));
-    read_at_rest(tree, since, counts, look).await
-}
-
-/// The page is not at rest if it gets past these counts of documents and requests.
-async fn read_at_rest(
-    tree: &mut TreeCache,
-    since: &Baseline,
-    (commits, requests): (u64, u64),
-    look: Look,
-) -> Result<bool> {
-    let is_calm = |facts: &TabFacts| {
-        !facts.navigation.is_leaving()
-            && facts.navigation.commits == commits
-            && facts.network.total == requests
-            && outstanding(facts, since).is_empty()
-    };
-    let tab = tree.tab().clone();
-    if tree.documents().len() > 1 || !tab.read(is_calm) {
-        return Ok(false);
-    }
-    let follows_input = (commits, requests) == (since.commits, since.requests);
-    let top = tree.helper().in_top_frame();
-    let pulse = tab.unless_leaving(top.pulse(true, follows_input)).shared();
-    // The pulse is sent right behind the read, but its time runs only once the read is done.
-    let reading = tree.refresh_unless_leaving(look);
-    if !futures::join!(reading, async { pulse.clone().now_or_never() }).0? {
-        return Ok(false);
-    }
-    let Ok(pulse) = timeout(TIMING.animation_frame, pulse).await else { return Ok(false) };
-    let is_still =
-        |pulse: Pulse| !pulse.animating && !pulse.parsing && pulse.changes == tree.top().summary.changes;
-    Ok(pulse?.is_some_and(is_still) && tab.read(is_calm))
-}
-
-/// Gives what was still under way at the deadline. `iframe` is watched besides the top document.
-pub(super) async fn settle(
-    tree: &TreeCache,
-    since: &Baseline,
-    iframe: Option<&FrameHelper>,
-    deadline: &mut Instant,
-) -> Result<Vec<Pending>> {
-    let tab = tree.tab();
-    let mut dialogs = since.dialogs;
-    let mut quiet_at = Instant::now();
-    // `None` while a change is to be expected: right after the input, a response or a navigation.
-    let mut changes = None;
+/// Samples the page until it is at rest and has been read, and then for as long as [`patience`] gives it to do more.
+/// What was still under way at the limit is left in `action.pending`.
+pub(super) async fn settle(tree: &mut TreeCache, action: &mut Action) -> Result<()> {
+    let (sent, tab, since) = (Instant::now(), tree.tab().clone(), &action.before.clone());
+    let mut sampler = Sampler::new(since, Policy::of(tree, action));
+    // The time that a dialog was open is not the page's.
+    let deadline = || tab.read(|facts| facts.dialogs.free_since(sent)) + TIMING.settle_limit;
+    let (mut lingers_until, mut first_read, mut busy) = (None, None, Duration::ZERO);
     loop {
-        // The time that a dialog was open is not the page's.
-        if std::mem::replace(&mut dialogs, tab.read(|facts| facts.dialogs.total)) != dialogs {
-            *deadline = Instant::now() + TIMING.settle_limit;
-        }
-        if !tab.until_by(*deadline, |facts| !facts.navigation.is_leaving()).await {
-            if tab.read(|facts| facts.dialogs.total) != dialogs {
-                continue;
-            }
-            return Ok(tab.read(|facts| {
-                let destination = facts.navigation.destination.iter();
-                destination.map(|url| Pending::Destination(facts.masker.location(url))).collect()
-            }));
-        }
-        let was_waiting = tab.read(|facts| !outstanding(facts, since).is_empty());
-        let requests = tab.read(|facts| facts.network.total);
-        let pulse = pulse(tree, iframe, true).await?;
-        if tab.read(|facts| facts.dialogs.total) != dialogs {
-            continue;
-        }
-        let Some(pulse) = pulse else {
-            changes = None;
-            if Instant::now() >= *deadline {
-                return Ok(vec![Pending::Page]);
-            }
-            sleep(TIMING.document_swap).await;
+        tab.check_alive()?;
+        let (asked, is_late) = (Instant::now(), Instant::now() >= deadline());
+        let probe = if lingers_until.is_some() { Some(Probe::AtOnce) } else { sampler.next_probe(tree) };
+        let Some(probe) = probe.or(is_late.then_some(Probe::AfterFrame)) else {
+            // Some waits end by time, and not by an event.
+            tab.until_by(asked + TIMING.settle_poll, |facts| awaited(facts, since).is_empty()).await;
             continue;
         };
-        let now = Instant::now();
-        if pulse.stirred
-            || pulse.animating
-            || changes.replace(pulse.changes).is_some_and(|earlier| earlier != pulse.changes)
-        {
-            quiet_at = now + TIMING.settle_quiet;
+        let is_at_rest = sampler.sample(tree, probe, &mut action.pending).await?;
+        let look = sampler.look(tree);
+        if !is_at_rest && Instant::now() >= deadline() {
+            return tree.refresh_unless_leaving(look).await.map(drop);
+        } else if !is_at_rest {
+            lingers_until = None;
+            continue;
+        } else if let Some(until) = lingers_until {
+            busy += asked.elapsed().saturating_sub(TIMING.busy_browser);
+            if Instant::now() >= deadline().min(until + busy.min(TIMING.busy_browser_allowance)) {
+                // Another frame may have changed unwatched.
+                return tree.refresh_unless_leaving(Look::reaching(look.reach)).await.map(drop);
+            }
+        } else {
+            let has_read = probe == Probe::WithRead || tree.refresh_unless_leaving(look).await?;
+            // Firefox may tell of a request only after the page has been seen at rest.
+            if (!has_read || tab.read(|facts| sampler.has_news(facts))) && !is_late {
+                continue;
+            }
+            action.prepare_diff(tree).await?;
+            let (patience, now) = (patience(tree, action), Instant::now());
+            // A slow answer gets as long to be drawn as the input did.
+            let answered = tab.read(|facts| facts.network.last_answer(since.requests, since.at));
+            // A busy browser may have used up the time before anything could be seen.
+            let earliest = *first_read.get_or_insert(now) + patience / 2;
+            let until = (answered.map_or(sent, |at| at.max(sent)) + patience).max(earliest).min(deadline());
+            if now >= until {
+                return Ok(());
+            }
+            lingers_until = Some(until);
         }
-        let mut pending = tab.read(|facts| outstanding(facts, since));
-        let waiting = !pending.is_empty();
-        // An answer that came during the pulse may not have been drawn yet.
-        let answered = !waiting
-            && (was_waiting || tab.read(|facts| facts.network.since(requests, since.at).next().is_some()));
-        pending.extend(chosen([
-            (Pending::Parsing, pulse.parsing),
-            (Pending::Animation, pulse.animating),
-            (Pending::Mutations, now < quiet_at),
-        ]));
-        if (pending.is_empty() && !answered) || now >= *deadline {
-            return Ok(pending);
-        }
-        if waiting {
-            let done =
-                |facts: &TabFacts| facts.navigation.is_leaving() || outstanding(facts, since).is_empty();
-            tab.until_by((now + 3 * TIMING.settle_poll).min(*deadline), done).await;
-        }
-        if waiting || answered {
-            changes = None;
-        }
+        let end = lingers_until.map(|until| until + busy.min(TIMING.busy_browser_allowance));
+        let next = Instant::now() + TIMING.settle_poll;
+        tab.until_by(end.map_or(next, |end| end.min(next)), |facts| sampler.has_news(facts)).await;
     }
 }
 
-/// Waits for any sign of life. False if none came by `until`, not counting time that the browser was busy.
-pub(super) async fn linger(
-    tree: &TreeCache,
-    iframe: Option<&FrameHelper>,
-    mut until: Instant,
-    deadline: Instant,
-) -> Result<bool> {
-    let signs = |facts: &TabFacts| {
-        let TabFacts { navigation, side, network, console, .. } = facts;
-        let going = (navigation.arrivals, navigation.is_leaving());
-        (going, network.total, side.untold.len(), side.downloads.len(), console.total)
-    };
-    let before = tree.tab().read(signs);
-    let latest = (until + TIMING.busy_browser_allowance).min(deadline);
-    // What has changed since the page was read is a sign too.
-    let mut changes = iframe.is_none().then_some(tree.top().summary.changes);
-    loop {
-        let asked = Instant::now();
-        let Some(pulse) = pulse(tree, iframe, false).await? else { return Ok(true) };
-        if changes.replace(pulse.changes).is_some_and(|earlier| earlier != pulse.changes || pulse.animating) {
-            return Ok(true);
-        }
-        until = (until + asked.elapsed().saturating_sub(TIMING.busy_browser)).min(latest);
-        let now = Instant::now();
-        if tree.tab().until_by((now + TIMING.settle_poll).min(until), |facts| signs(facts) != before).await {
-            return Ok(true);
-        }
-        if now >= until {
-            return Ok(false);
+/// Reads the tree, and tells whether the page was at rest: a frame has passed since the input, and nothing
+/// has changed, is moving or is awaited.
+pub async fn was_at_rest(tree: &mut TreeCache, since: &Baseline) -> Result<bool> {
+    let is_idle = |facts: &TabFacts| facts.network.total == since.requests && facts.side.untold.is_empty();
+    let mut sampler = Sampler::new(since, Policy { iframe: None, whole_page: false, early_reads: 1 });
+    Ok(tree.tab().read(is_idle)
+        && sampler.next_probe(tree) == Some(Probe::WithRead)
+        && sampler.sample(tree, Probe::WithRead, &mut Vec::new()).await?
+        && tree.tab().read(is_idle))
+}
+
+/// How the page is watched after one action.
+struct Policy {
+    /// Watched besides the top document.
+    iframe: Option<FrameHelper>,
+    /// The answer shows the page, and not its changes.
+    whole_page: bool,
+    /// How often the tree may be read before the page is known to be at rest, which is wasted if it is not.
+    early_reads: u8,
+}
+
+impl Policy {
+    fn of(tree: &TreeCache, action: &Action) -> Self {
+        let route = action.subject.and_then(|key| tree.route(key.doc).ok());
+        let iframe =
+            route.filter(|route| !route.owners.is_empty()).map(|route| tree.helper().in_frame(&route.frame));
+        let whole_page = action.scope == Scope::Page;
+        // An input has one for itself, and one for the answer to its request.
+        Self { iframe, whole_page, early_reads: if whole_page { 1 } else { 2 } }
+    }
+}
+
+/// How a sample is taken.
+#[derive(Clone, Copy, PartialEq)]
+enum Probe {
+    AtOnce,
+    AfterFrame,
+    /// After a frame, the wait for which is used to read the tree.
+    WithRead,
+}
+
+/// What a sample is compared with.
+struct Sampler<'a> {
+    since: &'a Baseline,
+    policy: Policy,
+    progress: Option<Progress>,
+    /// The count of the top document that was sampled last, and whether it had been parsed.
+    document: (u64, bool),
+    /// `None` while a change is to be expected: right after the input, a response or a navigation.
+    changes: Option<u64>,
+    quiet_at: Instant,
+}
+
+impl<'a> Sampler<'a> {
+    fn new(since: &'a Baseline, policy: Policy) -> Self {
+        Self {
+            since,
+            policy,
+            progress: None,
+            document: (since.commits, true),
+            changes: None,
+            quiet_at: since.at,
         }
     }
+
+    fn look(&self, tree: &TreeCache) -> Look {
+        let is_new = tree.tab().read(|facts| facts.navigation.commits != self.since.commits);
+        let reach = if is_new || self.policy.whole_page { Reach::Chars(PAGE_CHARS) } else { Reach::Known };
+        Look { reach, ..Look::thorough() }
+    }
+
+    fn has_news(&self, facts: &TabFacts) -> bool {
+        self.progress != Some(progress(facts, self.since))
+    }
+
+    /// `None` while the tab's events alone show that it is loading.
+    fn next_probe(&mut self, tree: &TreeCache) -> Option<Probe> {
+        // A change in another frame would not show that an early read is outdated.
+        let may_read =
+            self.policy.early_reads > 0 && self.policy.iframe.is_none() && tree.documents().len() == 1;
+        tree.tab().read(|facts| {
+            self.changes = self.changes.filter(|_| !self.has_news(facts));
+            match self.document {
+                _ if facts.navigation.is_leaving() => None,
+                (commits, _) if commits != facts.navigation.commits => Some(Probe::AtOnce),
+                (_, false) => Some(Probe::AfterFrame),
+                _ if !awaited(facts, self.since).is_empty() => None,
+                _ if may_read && self.changes.is_none() && Instant::now() >= self.quiet_at => {
+                    Some(Probe::WithRead)
+                }
+                _ => Some(Probe::AfterFrame),
+            }
+        })
+    }
+
+    /// Whether the page is at rest. `pending` becomes what is known to be under way.
+    async fn sample(
+        &mut self,
+        tree: &mut TreeCache,
+        probe: Probe,
+        pending: &mut Vec<Pending>,
+    ) -> Result<bool> {
+        let (tab, since, top) = (tree.tab().clone(), self.since, tree.helper().in_top_frame());
+        let (commits, requests) = tab.read(|facts| (facts.navigation.commits, facts.network.total));
+        let follows_input = self.progress.is_none() && requests == since.requests;
+        if probe != Probe::AtOnce {
+            self.progress = Some(tab.read(|facts| progress(facts, since)));
+        }
+        let pulse = if probe == Probe::WithRead {
+            self.policy.early_reads -= 1;
+            let pulse = tab.unless_leaving(top.pulse(true, follows_input)).shared();
+            // The pulse is sent right behind the read, but its time runs only once the read is done.
+            let reading = tree.refresh_unless_leaving(self.look(tree));
+            let has_read = futures::join!(reading, async { pulse.clone().now_or_never() }).0?;
+            self.changes = Some(tree.top().summary.changes);
+            timeout(TIMING.animation_frame, pulse).await.unwrap_or(Ok(None))?.filter(|_| has_read)
+        } else {
+            // A frame that is being replaced, or hangs, has nothing to say.
+            let inner =
+                self.policy.iframe.iter().map(|one| timeout(3 * TIMING.animation_frame, pulse(one, probe)));
+            let (top, inner) = futures::join!(tab.unless_leaving(pulse(&top, probe)), join_all(inner));
+            top?.map(|top| inner.into_iter().flatten().flatten().fold(top, merge))
+        };
+        *pending = tab.read(|facts| awaited(facts, since));
+        let (earlier, now) = (self.changes.take(), Instant::now());
+        let Some(pulse) = pulse else {
+            pending.extend(pending.is_empty().then_some(Pending::Page));
+            sleep(TIMING.document_swap).await;
+            return Ok(false);
+        };
+        let changed = earlier.is_some_and(|earlier| earlier != pulse.changes);
+        if pulse.animating || (probe == Probe::AfterFrame && (changed || pulse.stirred)) {
+            self.quiet_at = now + TIMING.settle_quiet;
+        }
+        pending.extend(pulse.parsing.then_some(Pending::Parsing));
+        pending.extend(pulse.animating.then_some(Pending::Animation));
+        pending.extend((now < self.quiet_at).then_some(Pending::Mutations));
+        let is_at_rest = pending.is_empty() && !changed && !tab.read(|facts| self.has_news(facts));
+        self.changes = (is_at_rest || probe == Probe::AfterFrame).then_some(pulse.changes);
+        self.document = (commits, !pulse.parsing);
+        Ok(is_at_rest)
+    }
+}
+
+async fn pulse(helper: &FrameHelper, probe: Probe) -> Result<Pulse> {
+    if probe == Probe::AfterFrame
+        && let Ok(pulse) = timeout(TIMING.animation_frame, helper.pulse(true, false)).await
+    {
+        return pulse;
+    }
+    helper.pulse(false, false).await
+}
+
+fn merge(one: Pulse, other: Pulse) -> Pulse {
+    Pulse {
+        changes: one.changes + other.changes,
+        stirred: one.stirred || other.stirred,
+        animating: one.animating || other.animating,
+        parsing: one.parsing || other.parsing,
+    }
+}
+
+/// What the action has started, and is still worth waiting for.
+fn awaited(facts: &TabFacts, since: &Baseline) -> Vec<Pending> {
+    let pending = |loading| match loading {
+        Loading::Page(url) => Some(Pending::Destination(facts.masker.location(url))),
+        Loading::Request(entry) => Some(Pending::Request(RequestLine::of(entry, &facts.masker))),
+        Loading::Download(name) => Some(Pending::Download(name.into())),
+        Loading::Frame { began } => (began.elapsed() < TIMING.iframe_load).then_some(Pending::Frame),
+        Loading::Navigation => Some(Pending::Navigation),
+        Loading::NewTab => Some(Pending::NewTab),
+    };
+    facts.loading(Some((since.requests, since.at))).into_iter().filter_map(pending).collect()
+}
+
+/// Changes when the page gets something new to draw, or shows a reaction beside its tree.
+type Progress = ([u64; 2], [usize; 3], [bool; 3]);
+
+fn progress(facts: &TabFacts, since: &Baseline) -> Progress {
+    let TabFacts { navigation, dialogs, network, side, console, .. } = facts;
+    let requests = network.documents_since(since.requests).chain(network.since(since.requests, since.at));
+    let has_thrown = console.uncaught_since(since.messages).next().is_some();
+    (
+        [navigation.commits, dialogs.total],
+        [requests.count(), network.streaming(since.requests).count(), side.untold.len()],
+        [awaited(facts, since).is_empty(), navigation.url == since.url, has_thrown],
+    )
 }

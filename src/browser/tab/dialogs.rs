@@ -27,11 +27,19 @@ pub struct Dialogs {
     pub answered: Vec<(String, DialogAnswer)>,
     /// How long the closed ones were open in all.
     closed_time: Duration,
+    last_closed: Option<Instant>,
+    /// A question that the engine has answered unasked since the last input, with the count of top documents then.
+    pub(super) dismissed: Option<(Dialog, u64)>,
 }
 
 impl Dialogs {
     pub fn current(&self) -> Option<&Dialog> {
         self.open.as_ref().map(|(dialog, _)| dialog)
+    }
+
+    /// Since when no dialog has held the tab: `at` or later.
+    pub fn free_since(&self, at: Instant) -> Instant {
+        if self.open.is_some() { Instant::now() } else { self.last_closed.unwrap_or(at).max(at) }
     }
 
     /// How long dialogs have held the tab so far.
@@ -53,6 +61,6 @@ impl Dialogs {
 
     pub(super) fn close(&mut self) {
         self.closed_time = self.time_open();
-        self.open = None;
+        self.last_closed = self.open.take().map(|_| Instant::now()).or(self.last_closed);
     }
 }

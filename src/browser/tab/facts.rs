@@ -82,19 +82,19 @@ impl TabFacts {
             Event::Network(event) => self.network.apply(event, self.acting),
             Event::Console(message) => self.console.push(message),
             Event::DialogOpened(dialog) => self.dialogs.open(dialog),
-            Event::DialogPassed { dialog, accepted } => {
-                let planned = self.dialogs.planned.take();
-                let text = planned.as_ref().and_then(|answer| answer.text.clone());
-                self.dialogs.note_answer(
-                    &dialog.message,
-                    DialogAnswer { accept: accepted || dialog.kind == "alert", text },
-                );
-                let fate = match dialog.kind.as_str() {
-                    _ if accepted => DialogFate::Accepted,
-                    "alert" => DialogFate::Shown,
-                    _ if planned.is_some() => DialogFate::DismissedAsPlanned,
-                    _ => DialogFate::DismissedByEngine,
+            Event::DialogPassed { dialog, answer } => {
+                let text = self.dialogs.planned.take().and_then(|planned| planned.text);
+                let fate = match answer {
+                    Some(true) => DialogFate::Accepted,
+                    _ if dialog.kind == "alert" => DialogFate::Shown,
+                    Some(false) => DialogFate::DismissedAsPlanned,
+                    None => {
+                        self.dialogs.dismissed.get_or_insert((dialog.clone(), navigation.commits));
+                        DialogFate::DismissedByEngine
+                    }
                 };
+                let accept = matches!(fate, DialogFate::Accepted | DialogFate::Shown);
+                self.dialogs.note_answer(&dialog.message, DialogAnswer { accept, text });
                 self.side.push(Untold::Event(SideEvent::DialogPassed { dialog, fate }));
             }
             Event::DialogClosed => self.dialogs.close(),

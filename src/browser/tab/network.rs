@@ -225,12 +225,17 @@ impl NetworkLog {
 
     /// Those of [`Self::since`] whose answer is still to come.
     pub fn expected(&self, total: u64, at: Instant) -> impl Iterator<Item = &Entry> {
+        self.open(Some((total, at)))
+    }
+
+    /// The same. With `None`, those that any action has started.
+    pub(super) fn open(&self, since: Option<(u64, Instant)>) -> impl Iterator<Item = &Entry> {
         let now = Instant::now();
-        let open = self
-            .entries
-            .iter()
-            .filter(move |entry| entry.number > total && entry.feeds_page() && entry.is_expected(now));
-        open.filter(move |entry| !self.is_routine(entry, at))
+        let open = self.entries.iter().filter(move |entry| entry.feeds_page() && entry.is_expected(now));
+        open.filter(move |entry| match since {
+            Some((total, at)) => entry.number > total && !self.is_routine(entry, at),
+            None => !entry.unprompted,
+        })
     }
 
     /// Whether a request that an action started is still unanswered.

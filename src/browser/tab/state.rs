@@ -11,7 +11,7 @@ use super::facts::{Loss, TabFacts};
 use super::hold::Hold;
 use super::navigation::PageInfo;
 use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
-use crate::engine::{DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page};
+use crate::engine::{Dialog, DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page};
 use crate::error::{Error, Result};
 
 /// What a tab needs of the session that holds it.
@@ -154,7 +154,7 @@ impl TabState {
     /// To be called right before an action sends input.
     pub fn begin_input(&self) {
         self.change(|facts| {
-            (facts.acting, facts.side.chooser) = (true, None);
+            (facts.acting, facts.side.chooser, facts.dialogs.dismissed) = (true, None, None);
             facts.inputs += 1;
         });
     }
@@ -167,6 +167,20 @@ impl TabState {
     /// Gives the answer that was planned before, if no dialog has taken it.
     pub fn plan_answer(&self, answer: Option<DialogAnswer>) -> Option<DialogAnswer> {
         self.change(|facts| std::mem::replace(&mut facts.dialogs.planned, answer))
+    }
+
+    /// A question that the engine has answered unasked during the action under way, in the top document with that
+    /// count. It is then the caller's to tell.
+    pub fn take_dismissed_dialog(&self, commits: u64) -> Option<Dialog> {
+        let (dialog, _) = self.read(|facts| {
+            facts.dialogs.dismissed.clone().filter(|(_, document)| facts.acting && *document == commits)
+        })?;
+        let is_it = |untold: &Untold| matches!(untold, Untold::Event(SideEvent::DialogPassed { dialog: told, .. }) if told.message == dialog.message);
+        self.change(|facts| {
+            facts.dialogs.dismissed = None;
+            facts.side.untold.retain(|untold| !is_it(untold));
+        });
+        Some(dialog)
     }
 
     /// The event that says so may come late. `number` keeps the next dialog from being closed instead.

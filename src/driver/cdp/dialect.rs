@@ -1,7 +1,9 @@
 //! The points at which a browser can differ from Chromium in the middle of work that it shares with it.
 
 use async_trait::async_trait;
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::RequestPattern;
 
+use super::overrides::PausedRequest;
 use super::page::CdpPage;
 use crate::engine::{FrameId, NodeId};
 use crate::error::Result;
@@ -14,6 +16,16 @@ pub(super) trait Dialect: Send + Sync {
 
     /// An address on the origin that asks for a password.
     fn challenger<'a>(&self, challenge_origin: &'a str, request_url: &'a str) -> &'a str;
+
+    /// The requests that the driver intercepts for its own ends.
+    fn own_patterns(&self) -> Vec<RequestPattern> {
+        Vec::new()
+    }
+
+    /// Gives the request back, unless the dialect sees to it.
+    fn request_paused(&self, _: &CdpPage, paused: PausedRequest) -> Option<PausedRequest> {
+        Some(paused)
+    }
 
     /// The ids of the nodes in the helper's result, whose handle is `array`. `serialized` has those that
     /// came with the result, and the default id for the others.

@@ -194,7 +194,7 @@ impl Cdp {
         &self,
         target: &str,
         context: Option<&ContextId>,
-        dialect: &'static dyn Dialect,
+        dialect: Arc<dyn Dialect>,
         observer: Arc<dyn Observer>,
     ) -> Result<Arc<CdpPage>> {
         let page = CdpPage::new(self, target, self.attach(target).await?, context.cloned(), dialect);
@@ -276,7 +276,7 @@ impl Engine for Cdp {
     ) -> Result<Arc<dyn Page>> {
         let target = self.create_target(context).await?;
         let mut unready = UnreadyTab(self, Some(target.clone()));
-        let page = self.drive(&target, context, &ChromiumDialect, observer).await?;
+        let page = self.drive(&target, context, Arc::new(ChromiumDialect), observer).await?;
         self.prepare(&page, self.setup.viewport).done().await?;
         unready.1 = None;
         Ok(page)
@@ -301,10 +301,11 @@ impl Engine for Cdp {
     }
 
     async fn adopt_page(&self, id: &str, observer: Arc<dyn Observer>) -> Result<Arc<dyn Page>> {
-        let page = self.drive(id, None, &ChromiumDialect, observer).await.map_err(|error| match error {
-            Error::Protocol { .. } => Error::TabClosed,
-            other => other,
-        })?;
+        let page =
+            self.drive(id, None, Arc::new(ChromiumDialect), observer).await.map_err(|error| match error {
+                Error::Protocol { .. } => Error::TabClosed,
+                other => other,
+            })?;
         self.prepare(&page, None);
         page.announce_url().await;
         Ok(page)

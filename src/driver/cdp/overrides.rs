@@ -20,8 +20,19 @@ messages! {
     pub(super) struct PausedRequest {
         request_id: String,
         request: CdpRequest,
+        frame_id: String,
+        /// The request's id in the `Network` domain.
+        network_id: String,
+        /// Only once the response has come.
+        response_status_code: Option<u16>,
+        response_headers: Vec<ResponseHeader>,
         /// Only in `Fetch.authRequired`.
         auth_challenge: AuthChallenge,
+    }
+
+    pub(super) struct ResponseHeader {
+        name: String,
+        value: String,
     }
 
     pub(super) struct AuthChallenge {
@@ -70,19 +81,25 @@ impl CdpPage {
         try_join_all(own).await.map(drop)
     }
 
-    fn switch_fetch(&self, session: &SessionId) -> Pending {
+    pub(super) fn switch_fetch(&self, session: &SessionId) -> Pending {
         let CdpOverrides { intercepts, login, .. } = self.state.lock().overrides.clone();
-        let pattern = match &login {
-            _ if intercepts => "*".to_owned(),
-            Some(login) => format!("{}/*", login.origin),
-            None => return self.send_in(session, fetch::DisableParams::default()),
-        };
-        let patterns = Some(vec![fetch::RequestPattern { url_pattern: Some(pattern), ..Default::default() }]);
+        let of_login = login.as_ref().map(|login| format!("{}/*", login.origin));
+        let wanted = intercepts.then(|| "*".to_owned()).or(of_login);
+        let mut patterns = self.dialect.own_patterns();
+        patterns
+            .extend(wanted.map(|url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() }));
+        if patterns.is_empty() {
+            return self.send_in(session, fetch::DisableParams::default());
+        }
+        let patterns = Some(patterns);
         self.send_in(session, fetch::EnableParams { patterns, handle_auth_requests: Some(login.is_some()) })
     }
 
     pub(super) fn request_paused(&self, session: &SessionId, paused: PausedRequest) {
-        let PausedRequest { request_id: id, request, .. } = paused;
+        let Some(PausedRequest { request_id: id, request, .. }) = self.dialect.request_paused(self, paused)
+        else {
+            return;
+        };
         match self.observer.interception(&request.method, &request.url, request.origin_header()) {
             Interception::Pass => self.send_in(session, fetch::ContinueRequestParams::new(id)),
             Interception::Block => self
@@ -100,7 +117,7 @@ impl CdpPage {
     }
 
     pub(super) fn password_asked(&self, session: &SessionId, paused: PausedRequest) {
-        let PausedRequest { request_id: id, request, auth_challenge: challenge } = paused;
+        let PausedRequest { request_id: id, request, auth_challenge: challenge, .. } = paused;
         let overrides = &mut self.state.lock().overrides;
         let asker = Url::parse(self.dialect.challenger(&challenge.origin, &request.url));
         let asker = asker.ok().map(|url| url.origin().ascii_serialization());

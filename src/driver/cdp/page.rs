@@ -80,7 +80,7 @@ pub struct CdpPage {
     pub(super) target: FrameId,
     pub(super) session: SessionId,
     pub(super) context: Option<ContextId>,
-    pub(super) dialect: &'static dyn Dialect,
+    pub(super) dialect: Arc<dyn Dialect>,
     pub(super) observer: ObserverSlot,
     pub(super) state: Mutex<CdpPageState>,
 }
@@ -116,7 +116,7 @@ impl CdpPage {
         target: &str,
         session: SessionId,
         context: Option<ContextId>,
-        dialect: &'static dyn Dialect,
+        dialect: Arc<dyn Dialect>,
     ) -> Arc<Self> {
         Arc::new(Self {
             cdp: cdp.me.clone(),

@@ -169,7 +169,7 @@ impl Cdp {
     }
 
     fn adopt_popup(&self, opener: &CdpPage, target: &str, session: SessionId) {
-        let page = CdpPage::new(self, target, session, opener.context.clone(), opener.dialect);
+        let page = CdpPage::new(self, target, session, opener.context.clone(), opener.dialect.clone());
         opener.take_new_tab_intent();
         match opener.observer.popup(page.clone()) {
             Some(observer) => {

@@ -105,7 +105,8 @@ fn a_dialog_blocks_its_own_tab_alone(a: &Agent) {
 fn a_tab_can_be_closed_under_a_dialog_or_a_leave_guard(a: &Agent) {
     for button in ["Name the calf", "Start a draft"] {
         a.open("dialogs/asking");
-        a.click(button);
+        // The click fails on an engine that cannot keep the dialog open.
+        a.begin("click", json!({"name": button})).reply();
         a.ok("close_tab", json!({}));
         assert_eq!(a.ok("list_tabs", json!({})).json()["tabs"], json!([]));
     }

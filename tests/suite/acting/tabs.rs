@@ -12,6 +12,7 @@ on_every_engine!(
     a_popup_that_closes_itself_hands_back_to_its_opener,
     a_new_tab_that_alerts_leaves_its_opener_usable,
     a_scripted_window_that_alerts_does_not_wedge_the_click,
+    a_popup_is_fetched_and_run_once,
     two_downloads_of_one_name_are_both_kept,
     a_download_made_by_script_keeps_its_name,
     a_download_through_a_new_tab_is_told_and_leaves_no_tab,
@@ -96,6 +97,28 @@ fn a_scripted_window_that_alerts_does_not_wedge_the_click(a: &Agent) {
     let popup = eventually("the window", || tabs(a).into_iter().find(|tab| tab["tab_id"] != opener));
     answer_popup_alert(a, popup["tab_id"].as_str().unwrap());
     a.ok("snapshot", json!({"tab_id": opener})).has("No consent");
+}
+
+fn a_popup_is_fetched_and_run_once(a: &Agent) {
+    a.site.page("/receipt", "<h1>Квитанция</h1><script>hit('ran' + location.hash)</script>");
+    a.site.route("/moved", Route::body("").status(302).header("location", "/receipt"));
+    let page = "<a href=/receipt#end target=_blank>Link</a> <a href=/moved target=_blank>Redirect</a>\
+        <form method=post action=/receipt target=_blank><button name=paid value=yes>Form</button></form>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    let opener = tabs(a)[0]["tab_id"].clone();
+    for (count, name) in (1..).zip(["Link", "Redirect", "Form"]) {
+        a.ok("click", json!({"tab_id": opener, "name": name}));
+        let popup = eventually("the popup", || tabs(a).get(count).map(|tab| tab["tab_id"].clone()));
+        a.ok("wait", json!({"tab_id": popup, "text": "Квитанция"}));
+    }
+    a.saw(&["ran#end", "ran", "ran"]);
+    let requests = a.site.requests();
+    let methods: Vec<_> = requests
+        .iter()
+        .filter(|line| line.contains("/receipt"))
+        .filter_map(|line| line.split(' ').next())
+        .collect();
+    assert_eq!(methods, ["GET", "GET", "POST"]);
 }
 
 fn two_downloads_of_one_name_are_both_kept(a: &Agent) {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::harness::{Client, Site, gaps};
+use crate::harness::{Client, Reply, Site, gaps};
 
 const TABLE_START: &str = "| Engine | Limit | Tests |\n|---|---|---|\n";
 
@@ -89,10 +89,19 @@ fn each_known_gap_names_a_test_of_its_engine() {
 
 #[test]
 fn a_known_gap_passes_on_its_own_failure_alone() {
-    let passes =
-        |test: fn()| catch_unwind(|| gaps::must_fail("call failed: This ... renders nothing", test)).is_ok();
+    let passes = |test: fn()| {
+        catch_unwind(|| gaps::must_fail("any", "call failed: This ... renders nothing", test)).is_ok()
+    };
     assert!(passes(|| panic!("the call failed:\n  This engine renders nothing.")));
     assert!(!passes(|| panic!("the call failed: No Lightpanda was found.")));
     assert!(!passes(|| panic!("renders nothing, and the call failed: This")));
     assert!(!passes(|| ()));
+}
+
+#[test]
+fn a_false_success_is_no_known_gap() {
+    let succeeds = || drop(Reply { ok: true, text: "clicked".into(), result: json!({}) }.failed());
+    for expected in ["the call reported success", "clicked"] {
+        assert!(catch_unwind(|| gaps::must_fail("any", expected, succeeds)).is_err(), "{expected}");
+    }
 }

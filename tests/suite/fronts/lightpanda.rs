@@ -80,10 +80,43 @@ fn a_dialog_takes_the_answer_that_was_given_ahead() {
     Agent::run("lightpanda", "dialog_ahead", |a| {
         let url = a.site.page("/", "<button onclick=\"hit(prompt('Which field?'))\">Ask</button>");
         a.ok("goto", json!({"url": url}));
-        a.click("Ask").has("Which field?").has("dismissed");
+        a.refused("click", json!({"name": "Ask"})).has("Which field?").has("in advance");
         a.ok("dialog", json!({"accept": true, "text": "North"})).has("next one");
-        a.click("Ask").has("accepted");
-        a.saw(&["null", "North"]);
+        a.click("Ask").has("accepted").lacks("dismissed");
+        a.ok("dialog", json!({"accept": false}));
+        a.click("Ask").has("dismissed, as you had asked");
+        a.saw(&["null", "North", "null"]);
+    });
+}
+
+#[test]
+fn a_question_that_nobody_answered_stops_a_batch() {
+    Agent::run("lightpanda", "dialog_unanswered", |a| {
+        let page = "<input aria-label=Herd oninput=\"window.asked ??= confirm('Rename it?')\">\
+            <button onclick=\"hit('saved')\">Save</button>";
+        a.ok("goto", json!({"url": a.site.page("/", page)}));
+        let steps = json!([{"tool": "type", "args": {"name": "Herd", "text": "north"}},
+{"tool": "click", "args": {"name": "Save"}}]);
+        a.refused("batch", json!({"steps": steps})).has("Rename it?").has("in advance");
+        a.saw(&[]);
+    });
+}
+
+#[test]
+fn a_popup_keeps_its_cookies_and_obeys_routes() {
+    Agent::run("lightpanda", "moved_popups", |a| {
+        let body = "<script>document.title = document.cookie</script><h1>Served</h1>";
+        a.site.route("/served", Route::body(body).header("set-cookie", "seat=4; Path=/"));
+        let page = "<a href=/served target=_blank>One</a> <a href=/mocked target=_blank>Two</a>";
+        a.ok("goto", json!({"url": a.site.page("/", page)}));
+        a.ok("route", json!({"pattern": "*/mocked", "action": "fulfill", "body": "Stand-in"}));
+        let tabs = || a.ok("list_tabs", json!({})).json()["tabs"].clone();
+        for (count, link, text) in [(1, "One", "Served"), (2, "Two", "Stand-in")] {
+            a.ok("click", json!({"tab_id": tabs()[0]["tab_id"], "name": link}));
+            let popup = eventually("the popup", || tabs().get(count).map(|tab| tab["tab_id"].clone()));
+            a.ok("wait", json!({"tab_id": popup, "text": text}));
+        }
+        assert_eq!(tabs()[1]["title"], "seat=4");
     });
 }
 
@@ -105,12 +138,14 @@ fn every_command_it_gets_is_listed_in_protocol() {
     let (server, site) = (Server::start(), Site::start());
     let relay = Relay::start(&format!("ws://127.0.0.1:{}/", server.1));
     let client = relay.client(&[]);
-    let set = site.page("/", "<button onclick=\"document.cookie = 'a=1'\">Set</button><button onclick=\"document.cookie = 'a=; max-age=0'\">Drop</button>");
+    let set = site.page("/", "<button onclick=\"document.cookie = 'a=1'\">Set</button><button onclick=\"document.cookie = 'a=; max-age=0'\">Drop</button><a href=/ target=_blank>Again</a>");
     client.call("goto", json!({"url": set})).succeeded();
     client.call("dialog", json!({"accept": true, "text": "ahead"})).succeeded();
     client.call("click", json!({"name": "Set"})).succeeded();
     client.call("open_tab", json!({"url": set})).succeeded();
     client.call("click", json!({"name": "Drop"})).succeeded();
+    client.call("click", json!({"name": "Again"})).succeeded();
+    eventually("the popup", || client.call("list_tabs", json!({})).json()["tabs"].get(2).map(drop));
     client.call("refresh", json!({"tab_id": "t1"})).succeeded();
     let [own, shared] =
         [include_str!("../../../protocol/lightpanda.json"), include_str!("../../../protocol/cdp.json")]

@@ -37,7 +37,7 @@ impl Agent {
         let client = SERVERS.lock().unwrap().entry(engine).or_insert_with(start).clone();
         let agent = Self { client, site: Site::start(), session: name.into() };
         match gaps::expected_failure(engine, name) {
-            Some(expected) => gaps::must_fail(expected, || test(&agent)),
+            Some(expected) => gaps::must_fail(name, expected, || test(&agent)),
             None => test(&agent),
         }
     }

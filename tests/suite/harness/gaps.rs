@@ -11,6 +11,12 @@ pub struct Gap {
     pub tests: Vec<(&'static str, &'static str)>,
 }
 
+/// How a test's panic begins when a call should have failed and did not. That is a fault on any engine.
+const FALSE_SUCCESS: &str = "the call reported success";
+/// The false successes that are still to be mended.
+const UNMENDED: [&str; 2] =
+    ["a_cover_that_comes_with_the_pointer_gets_no_click", "a_click_that_a_busy_page_delays_is_still_judged"];
+
 thread_local! {
     /// How the running test is expected to fail.
     static EXPECTED: Cell<Option<&'static str>> = const { Cell::new(None) };
@@ -45,8 +51,8 @@ pub fn is_expected(message: &str) -> bool {
     expected.split(" ... ").try_fold(&message[..], |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }
 
-/// Passes only if `test` panics as `expected` says.
-pub fn must_fail(expected: &'static str, test: impl FnOnce()) {
+/// Passes only if `test` panics as `expected` says, and not over a false success.
+pub fn must_fail(name: &str, expected: &'static str, test: impl FnOnce()) {
     EXPECTED.set(Some(expected));
     let Err(panic) = catch_unwind(AssertUnwindSafe(test)) else {
         panic!("it passes on this engine: take it out of known_gaps.txt");
@@ -54,5 +60,7 @@ pub fn must_fail(expected: &'static str, test: impl FnOnce()) {
     let message =
         panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     let message = message.unwrap_or_default();
+    let is_fault = message.contains(FALSE_SUCCESS) && !UNMENDED.contains(&name);
+    assert!(!is_fault, "a false success is no known gap. The call must fail or be refused:\n{message}");
     assert!(is_expected(message), "known_gaps.txt expects the failure `{expected}`, but it was:\n{message}");
 }

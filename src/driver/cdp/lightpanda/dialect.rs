@@ -1,11 +1,16 @@
 //! What Lightpanda leaves out of its messages, and where that is found instead.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::dom::DescribeNodeParams;
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::RequestPattern;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::GetPropertiesParams;
 use futures::future::join_all;
 
+use super::documents::Documents;
 use crate::driver::cdp::dialect::Dialect;
+use crate::driver::cdp::overrides::PausedRequest;
 use crate::driver::cdp::page::{CdpPage, DescribedNode};
 use crate::driver::cdp::remote_object::RemoteObject;
 use crate::driver::fields::{ReadFields, messages};
@@ -23,7 +28,7 @@ messages! {
     }
 }
 
-pub(super) struct LightpandaDialect;
+pub(super) struct LightpandaDialect(pub Arc<Documents>);
 
 #[async_trait]
 impl Dialect for LightpandaDialect {
@@ -35,6 +40,14 @@ impl Dialect for LightpandaDialect {
     /// Lightpanda leaves the challenge's own origin empty.
     fn challenger<'a>(&self, challenge_origin: &'a str, request_url: &'a str) -> &'a str {
         if challenge_origin.is_empty() { request_url } else { challenge_origin }
+    }
+
+    fn own_patterns(&self) -> Vec<RequestPattern> {
+        Documents::patterns()
+    }
+
+    fn request_paused(&self, page: &CdpPage, paused: PausedRequest) -> Option<PausedRequest> {
+        self.0.request_paused(page, paused)
     }
 
     /// Lightpanda does not put a node's id into a serialised value, so each is asked for.

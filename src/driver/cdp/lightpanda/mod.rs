@@ -1,7 +1,9 @@
 //! Lightpanda, which speaks part of CDP and takes one page on each connection.
 
+mod attachment;
 mod cookies;
 mod dialect;
+mod documents;
 mod page;
 
 use std::collections::HashMap;

@@ -7,11 +7,13 @@ use std::sync::{Arc, OnceLock, Weak};
 use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::{network, page};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
 use super::PageOpener;
 use super::cookies::CookieJar;
 use super::dialect::LightpandaDialect;
+use super::documents::{Documents, Response};
 use crate::driver::cdp::Cdp;
 use crate::driver::cdp::command::RawCommand;
 use crate::driver::cdp::listeners::is_clickable;
@@ -45,12 +47,12 @@ pub struct LightpandaPage {
     inner: Arc<CdpPage>,
     jar: Arc<CookieJar>,
     adapter: Arc<EventAdapter>,
+    documents: Arc<Documents>,
 }
 
 /// Passes the page's events to its observer, in the form that Chromium's have.
+#[derive(Default)]
 struct EventAdapter {
-    opener: PageOpener,
-    jar: Arc<CookieJar>,
     page: OnceLock<Weak<CdpPage>>,
     observer: OnceLock<Arc<dyn Observer>>,
     state: Mutex<AdapterState>,
@@ -60,30 +62,32 @@ struct EventAdapter {
 struct AdapterState {
     /// The history also holds what frames have loaded.
     top_urls: HashSet<String>,
-    /// Popups, which Lightpanda loads out of reach.
-    hidden_frames: HashSet<FrameId>,
     last_failure: Option<RequestId>,
-    accepts_next_dialog: bool,
+    /// Whether the next dialog is to be accepted, if that has been said.
+    next_answer: Option<bool>,
     closing: bool,
 }
 
 impl LightpandaPage {
     pub(super) async fn open(opener: PageOpener, jar: Arc<CookieJar>) -> Result<Arc<Self>> {
         let cdp = Cdp::start((opener.dial)().await?, opener.setup.clone());
-        let adapter = Arc::new(EventAdapter {
-            opener,
-            jar: jar.clone(),
-            page: OnceLock::new(),
-            observer: OnceLock::new(),
-            state: Mutex::default(),
-        });
+        let adapter = Arc::new(EventAdapter::default());
+        let (shared_jar, parent) = (jar.clone(), adapter.clone());
+        let documents = Arc::new(Documents::new(
+            adapter.clone(),
+            Box::new(move |response| {
+                tokio::spawn(Self::open_popup(opener.clone(), shared_jar.clone(), parent.clone(), response));
+            }),
+        ));
         let target = cdp.create_target(None).await?;
-        let inner = cdp.drive(&target, None, &LightpandaDialect, adapter.clone()).await?;
+        let inner =
+            cdp.drive(&target, None, Arc::new(LightpandaDialect(documents.clone())), adapter.clone()).await?;
         let _ = adapter.page.set(Arc::downgrade(&inner));
         cdp.route_downloads(None);
         inner.send(page::EnableParams::default());
         inner.send(runtime::EnableParams::default());
         inner.send(network::EnableParams::default());
+        inner.switch_fetch(&inner.session);
         inner.resize(cdp.setup.viewport);
         inner.apply_page_options(&inner.session);
         let loading = RawCommand::new("LP.configureLoading")
@@ -92,7 +96,26 @@ impl LightpandaPage {
             .with("worker", true);
         inner.send(loading).await?;
         jar.join(&inner).await;
-        Ok(Arc::new(Self { cdp, inner, jar, adapter }))
+        Ok(Arc::new(Self { cdp, inner, jar, adapter, documents }))
+    }
+
+    /// Runs a popup's document in a tab that can be used.
+    fn open_popup(
+        opener: PageOpener,
+        jar: Arc<CookieJar>,
+        parent: Arc<EventAdapter>,
+        response: BoxFuture<'static, Result<Response>>,
+    ) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            let response = response.await?;
+            let (page, url) = (Self::open(opener, jar).await?, response.url.clone());
+            let Some(observer) = parent.observer.get().and_then(|parent| parent.popup(page.clone())) else {
+                return Ok(());
+            };
+            page.observe(observer);
+            page.documents.answer_next_with(response);
+            page.navigate(&url).await
+        })
     }
 
     pub(super) fn observe(&self, observer: Arc<dyn Observer>) {
@@ -115,17 +138,6 @@ impl EventAdapter {
     fn is_hidden(&self, frame: &FrameId) -> bool {
         !self.page.get().and_then(Weak::upgrade).is_some_and(|page| page.has_frame(frame))
     }
-
-    /// Opens the address of a popup in a tab that can be used.
-    fn open_popup(&self, url: String, opener: Arc<dyn Observer>) {
-        let opening = LightpandaPage::open(self.opener.clone(), self.jar.clone());
-        tokio::spawn(async move {
-            let page = opening.await?;
-            let Some(observer) = opener.popup(page.clone()) else { return Ok(()) };
-            page.observe(observer);
-            page.navigate(&url).await
-        });
-    }
 }
 
 impl Observer for EventAdapter {
@@ -133,10 +145,7 @@ impl Observer for EventAdapter {
         let Some(observer) = self.observer.get() else { return };
         let mut state = self.state.lock();
         match &mut event {
-            Event::NavigationStarted { frame, url, .. } if self.is_hidden(frame) => {
-                if url.starts_with("http") && state.hidden_frames.insert(frame.clone()) {
-                    self.open_popup(url.clone(), observer.clone());
-                }
+            Event::NavigationStarted { frame, .. } if self.is_hidden(frame) => {
                 event = Event::Intent { new_tab: true };
             }
             Event::Committed { top: true, url, request, error_page, .. } => {
@@ -146,10 +155,7 @@ impl Observer for EventAdapter {
             Event::UrlChanged { url } => drop(state.top_urls.insert(url.clone())),
             Event::Network(NetworkEvent::Failed { id, .. }) => state.last_failure = Some(id.clone()),
             Event::DialogOpened(dialog) => {
-                event = Event::DialogPassed {
-                    dialog: dialog.clone(),
-                    accepted: std::mem::take(&mut state.accepts_next_dialog),
-                };
+                event = Event::DialogPassed { dialog: dialog.clone(), answer: state.next_answer.take() };
             }
             Event::Disconnected if state.closing => event = Event::Closed,
             _ => {}
@@ -248,7 +254,7 @@ impl Page for LightpandaPage {
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
-        self.adapter.state.lock().accepts_next_dialog = accept;
+        self.adapter.state.lock().next_answer = Some(accept);
         let answer = RawCommand::new("LP.handleJavaScriptDialog")
             .with("accept", accept)
             .with("promptText", text.unwrap_or_default());
