@@ -1,5 +1,6 @@
 //! Chooses the lines of a tree that fit an answer. Only a line that is chosen gets its ref.
 
+use super::folds::{Folding, Subject};
 use super::plan::Plan;
 use super::{effect, folds, lines, notes, select_changes, select_page};
 use crate::browser::answer::{Answer, Body};
@@ -20,6 +21,13 @@ pub(super) struct Room {
     pub most: usize,
     /// What its lists are shortened to. `None` if nothing is to be folded.
     pub brief: Option<usize>,
+}
+
+impl Room {
+    /// `None` if nothing is to be folded.
+    pub fn folding<'a>(self, subject: Subject, seen: &'a mut Seen, url: &'a str) -> Option<Folding<'a>> {
+        Some(Folding { subject, chars: self.brief?, menu_chars: folds::NAMES_CHARS, seen, url })
+    }
 }
 
 fn taken_by(head: &[String]) -> usize {
@@ -60,12 +68,9 @@ fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<L
         Content::Changes(changes) => select_changes::select(changes, room(EFFECT_CHARS), refs, seen),
         Content::Matches(matches) => {
             let (room, mut plan) = (room(PAGE_CHARS), Plan::of_entries(&matches.outline, &matches.entries));
-            if let Some(brief) = room.brief {
-                plan.sought = query::words_of(&matches.query);
-                folds::leave_out_same_heading(&mut plan, seen);
-                folds::leave_out_captions(&mut plan);
-                folds::leave_out_repeated_controls(&mut plan);
-                folds::clip_rows(&mut plan, brief);
+            plan.sought = query::words_of(&matches.query);
+            if let Some(mut folding) = room.folding(Subject::Matches, seen, "") {
+                folding.apply(&mut plan);
             }
             let mut selection = Selection::leaving_room_for_a_note(room.most);
             let cut = plan.print(&mut selection, refs, seen);
@@ -134,8 +139,7 @@ pub(super) fn select_entries(
     let asked = entries.get(offset..).unwrap_or_default();
     let mut plan = Plan::of_entries(outline, &asked[..asked.len().min(budget.max(1))]);
     if brief {
-        folds::leave_out_captions(&mut plan);
-        folds::leave_out_repeated_controls(&mut plan);
+        Folding { subject: Subject::Snapshot, chars: budget, menu_chars: 0, seen, url }.apply(&mut plan);
     }
     let printed = plan.print(&mut selection, refs, seen).unwrap_or(plan.slots.len());
     folds::note_menus(&plan, printed, seen, url);

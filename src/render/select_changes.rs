@@ -4,13 +4,13 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::folds;
+use super::folds::Subject;
 use super::lines::{self, VALUE_CHARS, all_states, label, row_suffix};
 use super::plan::{Form, Plan, Slot};
 use super::select::{Room, Selection};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::Changes;
-use crate::content::text::{SMALL_CHARS, count, quote_clipped};
+use crate::content::text::{count, quote_clipped};
 use crate::content::tree::diff::Kind;
 use crate::content::tree::{ChangeKind, Line, Listed, ListedLine, OUT_OF_VIEW, Outline, Seen};
 
@@ -31,15 +31,9 @@ const MESSAGE_LINES: usize = 3;
 pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &mut Seen) -> Vec<Listed> {
     let removed = removed(changes, refs, (room.most / SHARE_OF_REMOVED).max(LEAST_REMOVED_CHARS));
     let mut plan = Plan::new(&changes.new, slots(changes, refs));
-    if let Some(brief) = room.brief {
+    if let Some(mut folding) = room.folding(Subject::Changes, seen, "") {
         fold_scrolled(&mut plan, changes);
-        folds::leave_out_captions(&mut plan);
-        if plan.total_chars() > SMALL_CHARS.min(brief) {
-            folds::fold_long_menus(&mut plan, folds::NAMES_CHARS);
-            folds::leave_out_repeated_controls(&mut plan);
-            folds::shorten_lists(&mut plan, brief);
-        }
-        folds::fold_repeats(&mut plan, seen);
+        folding.apply(&mut plan);
     }
     note_rows_that_stayed(&mut plan, changes);
     let mut selection = Selection::leaving_room_for_a_note(

@@ -1,12 +1,12 @@
 //! Chooses what an answer shows of a new page: its content first, and an outline of the rest.
 
-use super::folds;
+use super::folds::{self, Subject};
 use super::plan::Plan;
 use super::select::{Room, Selection};
 use crate::browser::locate::RefTable;
 use crate::browser::outcome::PageView;
 use crate::content::matching::letters;
-use crate::content::text::{BRIEF_CHARS, SMALL_CHARS, count, quote_clipped};
+use crate::content::text::{count, quote_clipped};
 use crate::content::tree::{Listed, Outline, Seen};
 
 /// What stands before the content of a long page gets this share of the answer.
@@ -26,17 +26,16 @@ pub(super) fn select(
     let outline = &*view.outline;
     let start = view.start.or_else(|| content_start(outline)).filter(|_| outline.modal.is_none());
     let (mut plan, has_unread) = plan(outline, start);
-    if let Some(brief) = room.brief.filter(|&brief| plan.total_chars() > SMALL_CHARS.min(brief)) {
+    if let Some(mut folding) = room.folding(Subject::Page, seen, url) {
         if view.is_fragment && (has_unread || plan.total_chars() > room.most) {
             cut_before(&mut plan, start, 0);
         }
-        folds::fold_known_menus(&mut plan, seen, url);
         let unfolded = plan.slots.clone();
-        shorten(&mut plan, folds::NAMES_CHARS, brief);
+        folding.apply(&mut plan);
         if plan.total_chars() > room.most {
             let chars = (room.most / SHARE_BEFORE_CONTENT).max(LEAST_BEFORE_CONTENT.min(room.most * 2 / 3));
-            plan.slots = unfolded;
-            shorten(&mut plan, chars / 2, brief);
+            (plan.slots, folding.menu_chars) = (unfolded, chars / 2);
+            folding.apply(&mut plan);
             cut_before(&mut plan, start, chars);
         }
     }
@@ -56,16 +55,6 @@ pub(super) fn select(
         selection.chosen.extend(headings_left(view, &plan, cut.unwrap_or(plan.slots.len()), heading_chars));
     }
     selection.chosen
-}
-
-fn shorten(plan: &mut Plan, menu_chars: usize, chars: usize) {
-    folds::leave_out_captions(plan);
-    folds::fold_long_menus(plan, menu_chars);
-    // On a page that is short anyway, a ref in every row is worth its bytes.
-    if plan.total_chars() > chars.min(BRIEF_CHARS) {
-        folds::leave_out_repeated_controls(plan);
-    }
-    folds::shorten_lists(plan, chars);
 }
 
 fn content_start(outline: &Outline) -> Option<usize> {

@@ -106,20 +106,16 @@ fn cut_rows<'a>(plan: &Plan, rows: &'a [Vec<usize>], kept: usize) -> &'a [Vec<us
         .unwrap_or_default()
 }
 
-/// Clips the long cells of rows, if the plan has more than `chars` characters.
-pub fn clip_rows(plan: &mut Plan, chars: usize) {
-    if plan.total_chars() > chars {
-        for at in lists(plan).into_iter().flatten().flatten() {
-            if plan.line(at).has_cells() && plan.slots[at].form == Form::Whole {
-                plan.slots[at].form = Form::Clipped;
-            }
+pub fn clip_rows(plan: &mut Plan) {
+    for at in lists(plan).into_iter().flatten().flatten() {
+        if plan.line(at).has_cells() && plan.slots[at].form == Form::Whole {
+            plan.slots[at].form = Form::Clipped;
         }
     }
 }
 
-/// Clips rows, and then drops the last ones, until the plan has about `chars` characters.
+/// Drops the last rows of lists, until the plan has about `chars` characters.
 pub fn shorten_lists(plan: &mut Plan, chars: usize) {
-    clip_rows(plan, chars);
     let mut lists = lists(plan);
     // Each field of a form is needed.
     lists.retain(|rows| rows.iter().flatten().all(|&at| !is_setting(plan.line(at))));

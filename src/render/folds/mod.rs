@@ -4,17 +4,93 @@ mod lists;
 mod menus;
 mod repeats;
 
-pub(super) use self::lists::{clip_rows, leave_out_repeated_controls, shorten_lists};
-pub(super) use self::menus::{fold_known_menus, fold_long_menus, note_menus};
-pub(super) use self::repeats::{fold_repeats, leave_out_captions, leave_out_same_heading};
+use self::Subject::{Changes, Matches, Page, Snapshot};
+pub(super) use self::menus::note_menus;
 use super::lines::all_states;
 use super::plan::Plan;
-use crate::content::text::quote_clipped;
+use crate::content::text::{BRIEF_CHARS, SMALL_CHARS, quote_clipped};
+use crate::content::tree::Seen;
 
 const MOST_NAMES: usize = 30;
 /// What a line of names usually takes at the most.
 pub(super) const NAMES_CHARS: usize = 600;
 const NAME_CHARS: usize = 48;
+
+/// What the lines of an answer are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    Page,
+    Changes,
+    /// Those of a query.
+    Matches,
+    /// A snapshot that was asked to be brief.
+    Snapshot,
+}
+
+/// What the folds go by, besides the lines.
+pub(super) struct Folding<'a> {
+    pub subject: Subject,
+    /// The characters that lists are shortened to.
+    pub chars: usize,
+    pub menu_chars: usize,
+    pub seen: &'a mut Seen,
+    pub url: &'a str,
+}
+
+type Fold = fn(&mut Plan, &mut Folding);
+
+/// In their order, each with the subjects that it is for, and the size up to which such an answer is spared it.
+/// docs/performance.md has what each saves.
+const FOLDS: [(&str, Fold, &[(Subject, usize)]); 8] = [
+    ("same heading", |plan, how| repeats::leave_out_same_heading(plan, how.seen), &[(Matches, 0)]),
+    ("known menus", |plan, how| menus::fold_known_menus(plan, how.seen, how.url), &[(Page, SMALL_CHARS)]),
+    (
+        "captions",
+        |plan, _| repeats::leave_out_captions(plan),
+        &[(Page, SMALL_CHARS), (Changes, 0), (Matches, 0), (Snapshot, 0)],
+    ),
+    (
+        "long menus",
+        |plan, how| menus::fold_long_menus(plan, how.menu_chars),
+        &[(Page, SMALL_CHARS), (Changes, SMALL_CHARS)],
+    ),
+    (
+        "repeated controls",
+        |plan, _| lists::leave_out_repeated_controls(plan),
+        &[(Page, BRIEF_CHARS), (Changes, SMALL_CHARS), (Matches, 0), (Snapshot, 0)],
+    ),
+    (
+        "long cells",
+        |plan, _| lists::clip_rows(plan),
+        &[(Page, usize::MAX), (Changes, usize::MAX), (Matches, usize::MAX)],
+    ),
+    (
+        "long lists",
+        |plan, how| lists::shorten_lists(plan, how.chars),
+        &[(Page, usize::MAX), (Changes, usize::MAX)],
+    ),
+    ("lines shown before", |plan, how| repeats::fold_repeats(plan, how.seen), &[(Changes, 0)]),
+];
+
+impl Folding<'_> {
+    pub fn apply(&mut self, plan: &mut Plan) {
+        let whole = plan.total_chars();
+        let mut size = whole;
+        for (name, fold, subjects) in FOLDS {
+            let Some(&(_, spared)) = subjects.iter().find(|(subject, _)| *subject == self.subject) else {
+                continue;
+            };
+            // Whether an answer is small is judged before it is folded, and whether it fits, after.
+            let judged = if spared <= SMALL_CHARS { whole } else { size };
+            if judged > spared.min(self.chars) {
+                fold(plan, self);
+                let before = std::mem::replace(&mut size, plan.total_chars());
+                tracing::debug!(name, saved = before.saturating_sub(size), "fold");
+            }
+        }
+        tracing::debug!(whole, size, "folded");
+    }
+}
 
 /// Folds lines into one that has only their names, or the first of them.
 fn fold_to_names(plan: &mut Plan, positions: &[usize], chars: usize) {

@@ -49,6 +49,13 @@ export function isDrawnSwitch(element) {
   return /\b(switch|checkbox)\b/.test(classes) || (width > 1.4 * height && width < 3 * height);
 }
 
+/** Nothing if it has a class of unknown meaning, which may well be its state. @param {Element} drawnSwitch */
+function switchState(drawnSwitch) {
+  if (isSwitchedOn(drawnSwitch)) return ["on"];
+  const isPlain = classesOf(drawnSwitch).trim().split(/\s+/).length === 1;
+  return isPlain || namedStates(drawnSwitch).includes("off") ? ["off"] : [];
+}
+
 /** @param {Element} drawnSwitch */
 export const isSwitchedOn = (drawnSwitch) =>
   [drawnSwitch, ...drawnSwitch.children].some((one) => namedStates(one).some((state) => ON.includes(state)));
@@ -98,7 +105,7 @@ function contrast(element, style) {
  */
 export function drawnStates(element, style, acts, compares) {
   if (!element.hasAttributes() || (!acts && style.display === "inline")) return [];
-  if (acts && isDrawnSwitch(element)) return [isSwitchedOn(element) ? "on" : "off"];
+  if (acts && isDrawnSwitch(element)) return switchState(element);
   const named = namedStates(element);
   return named.length || !acts || !compares ? named : contrast(element, style);
 }
