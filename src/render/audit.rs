@@ -5,6 +5,7 @@ use super::{Reply, joined, notes};
 use crate::browser::outcome::Note;
 use crate::browser::page::audit::Rule;
 use crate::browser::read::{Audit, Checks, Faults, Metric, Speed};
+use crate::content::address::readable;
 use crate::content::text::{clip, count, quote_clipped};
 use crate::content::tree::Label;
 
@@ -116,7 +117,7 @@ pub(super) fn reply(audit: &Audit) -> Reply {
         joined(
             [
                 quote_clipped(error.text.lines().next().unwrap_or_default(), 160),
-                clip(&error.source, URL_CHARS).into(),
+                clip(&readable(&error.source), URL_CHARS).into(),
             ],
             " at ",
         )

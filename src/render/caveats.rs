@@ -1,5 +1,6 @@
 //! Why a page is not all there, and what a page has asked of the browser.
 
+use crate::content::address::readable;
 use crate::content::caveat::Caveat;
 use crate::content::pdf::{Flaw, MOST_BYTES};
 use crate::content::text::{clip, count, quote_clipped};
@@ -63,7 +64,9 @@ pub(super) fn but(caveats: &[Caveat]) -> String {
 
 pub(super) fn page_request(request: &PageRequest) -> String {
     match request {
-        PageRequest::App(url) => format!("the page asked to open {} in another app", quote_clipped(url, 300)),
+        PageRequest::App(url) => {
+            format!("the page asked to open {} in another app", quote_clipped(&readable(url), 300))
+        }
         PageRequest::Print => "the page asked to print: pdf saves it".into(),
         PageRequest::Passkey => "the page asked for a passkey, and jmcp has none: sign in another way".into(),
         PageRequest::Permission(name) if name == "geolocation" => {

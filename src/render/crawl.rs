@@ -4,13 +4,14 @@ use url::Url;
 
 use super::{failure, joined};
 use crate::browser::answer::{Crawl, CrawlFailure};
+use crate::content::address::readable;
 use crate::content::text::{clip, count, quote_clipped};
 
 /// How many of the pages that failed, or were not reached, are named.
 const NAMED: usize = 3;
 
 fn short(url: &Url) -> String {
-    clip(url.path(), 80).into()
+    clip(&readable(url.path()), 80).into()
 }
 
 fn first_few(names: impl ExactSizeIterator<Item = String>) -> String {
@@ -31,8 +32,8 @@ fn failed((url, why): &(Url, CrawlFailure)) -> String {
 /// How much was read, and what was not.
 pub fn account(crawl: &Crawl) -> String {
     let Crawl { not_reached, failed: failures, forbidden, actions, .. } = crawl;
-    let (pages, under) = (count(crawl.read.len(), "page"), crawl.under.as_str());
-    let mut said = format!("Read {pages} under {}.", clip(under, 200));
+    let (pages, under) = (count(crawl.read.len(), "page"), readable(crawl.under.as_str()));
+    let mut said = format!("Read {pages} under {}.", clip(&under, 200));
     if !not_reached.is_empty() {
         let limit = if crawl.is_out_of_time { "the call's time ran out" } else { "crawl allows no more" };
         let names = first_few(not_reached.iter().map(short));

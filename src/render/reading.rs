@@ -8,6 +8,7 @@ use super::lines::{all_states, label, listing, status_line};
 use super::{ConsoleMessage, Data, Element, Level, Node, Reply, SavedFile, joined, notes};
 use crate::browser::read::{Area, MarkdownPart, Screenshot, TreeScope, TreeView};
 use crate::browser::tab::console::Messages;
+use crate::content::address::readable;
 use crate::content::search::Hit;
 use crate::content::text::{
     ANSWER_CHARS, CUT_NOTE_CHARS, EFFECT_CHARS, Excerpt, clip, count, quote, quote_clipped,
@@ -175,7 +176,7 @@ fn console_message(
         engine::Level::Warning => Level::Warning,
         engine::Level::Error => Level::Error,
     };
-    ConsoleMessage { level, uncaught, text, source }
+    ConsoleMessage { level, uncaught, text, source: readable(&source) }
 }
 
 fn console_line(message: &ConsoleMessage) -> String {

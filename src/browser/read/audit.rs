@@ -160,7 +160,7 @@ async fn speed(tree: &TreeCache, refs: &mut RefTable) -> Result<Speed> {
     };
     let (lcp, cls, inp) = (metric("lcp", vitals.lcp), metric("cls", vitals.cls), metric("inp", vitals.inp));
     Ok(tree.tab().read(|facts| {
-        let url = |entry: &Entry| facts.masker.url(&entry.request.url);
+        let url = |entry: &Entry| facts.masker.readable_url(&entry.request.url);
         let timed =
             requests_of_page(facts).filter_map(|entry| Some((url(entry), entry.ended? - entry.started)));
         let sized = requests_of_page(facts).map(|entry| (url(entry), entry.size));

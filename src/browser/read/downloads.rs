@@ -7,6 +7,7 @@ use url::Url;
 use crate::browser::outcome::{Note, Report};
 use crate::browser::page::pdf;
 use crate::browser::tab::{DownloadFate, SideEvent};
+use crate::content::address::readable;
 use crate::content::caveat::Caveat;
 
 const START_CHARS: usize = 600;
@@ -21,7 +22,7 @@ pub fn downloaded(report: &Report) -> Option<PathBuf> {
 /// Adds the start of the PDF that the action has downloaded, if it has.
 pub async fn add_pdf_start(report: &mut Report) -> Option<()> {
     let path = downloaded(report)?;
-    let (url, pdf) = (Url::from_file_path(&path).ok()?.into(), pdf::of_file(path).await.ok()??);
+    let (url, pdf) = (readable(Url::from_file_path(&path).ok()?.as_str()), pdf::of_file(path).await.ok()??);
     let start = Some(pdf.start(START_CHARS)).filter(|start| !start.is_empty());
     let flaws = pdf.flaws().into_iter().map(|flaw| Note::Caveat(Caveat::Pdf(flaw)));
     report

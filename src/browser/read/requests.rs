@@ -7,6 +7,7 @@ use tokio::time::timeout;
 
 use crate::browser::tab::TabState;
 use crate::browser::tab::network::Entry;
+use crate::content::address;
 use crate::engine::{Headers, Page, ResponseBody, header};
 use crate::error::{Error, Result};
 use crate::off_thread::off_thread;
@@ -74,7 +75,7 @@ impl Request {
         Self {
             id: entry.number,
             method: entry.request.method.clone(),
-            url: masker.url(&entry.request.url),
+            url: masker.readable_url(&entry.request.url),
             status: entry.status,
             kind: entry.request.kind.clone(),
             size: entry.size,
@@ -128,7 +129,7 @@ fn decode_again(text: String, charset: Option<&'static Encoding>) -> String {
 /// Part of the URL, or a method, type or status, or `failed`.
 pub(super) fn matches(entry: &Entry, masker: &Masker, filter: &str) -> bool {
     let request = &entry.request;
-    masker.url(&request.url).to_lowercase().contains(filter)
+    address::contains(&masker.url(&request.url), filter)
         || [&request.method, &request.kind].iter().any(|word| word.eq_ignore_ascii_case(filter))
         || entry.status.is_some_and(|status| status.to_string() == filter)
         || (filter == "failed" && entry.has_failed())

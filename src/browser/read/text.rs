@@ -11,6 +11,7 @@ use crate::browser::outcome::Note;
 use crate::browser::page::replies::Part;
 use crate::browser::page::{FrameHelper, Look, Reach, TreeCache, is_challenge};
 use crate::browser::tab::PageInfo;
+use crate::content::address::readable;
 use crate::content::caveat::Caveat;
 use crate::content::pdf::Pdf;
 use crate::content::search::{self, Hit, Outcome};
@@ -157,7 +158,7 @@ pub async fn links(tree: &mut TreeCache) -> Result<Vec<Link>, Error> {
     tree.refresh(Look::default()).await?;
     let (top, parts) = (tree.top().id, tree.in_top().links().boxed());
     let links = gather(tree, top, parts, |frame| frame.links().boxed()).await?;
-    Ok(links.into_iter().map(|link| Link { url: link.url, text: link.text }).collect())
+    Ok(links.into_iter().map(|link| Link { url: readable(&link.url), text: link.text }).collect())
 }
 
 /// Reads the page, which `host` was asked for, as one of search results.
@@ -166,7 +167,7 @@ pub async fn search_results(tree: &TreeCache, host: &str) -> Result<Vec<Hit>, Er
     let (url, status) =
         tree.tab().read(|facts| (facts.navigation.url.clone(), facts.navigation.status.unwrap_or(200)));
     match off_thread(move || Ok(search::parse(&html, &url))).await? {
-        Outcome::Results(hits) => Ok(hits),
+        Outcome::Results(hits) => Ok(hits.into_iter().map(|hit| Hit { url: readable(&hit.url), ..hit }).collect()),
         Outcome::NoResults => Ok(Vec::new()),
         Outcome::Unrecognised if !matches!(status, 202 | 403 | 418 | 429) && !is_challenge(tree) => {
             Err(ErrorKind::Navigation.error(format!(

@@ -1,7 +1,7 @@
 //! A session's rules for blocking and answering requests.
 
 use crate::browser::answer::{Canned, RouteRule};
-use crate::content::text::UrlGlob;
+use crate::content::address::UrlPattern;
 use crate::engine::Interception;
 use crate::error::{Error, Result};
 
@@ -12,7 +12,7 @@ const MAX_ALTERNATIVES: usize = 100;
 #[derive(Default)]
 pub struct Routes {
     /// The newest comes last, and wins.
-    rules: Vec<(RouteRule, Vec<UrlGlob>)>,
+    rules: Vec<(RouteRule, Vec<UrlPattern>)>,
 }
 
 /// `a.{png,jpg}` as `a.png` and `a.jpg`.
@@ -32,8 +32,8 @@ fn alternatives(pattern: &str) -> Option<Vec<String>> {
 }
 
 /// A pattern may leave out the start of the URL. One without `*` may leave out its end too.
-fn glob(pattern: &str) -> UrlGlob {
-    UrlGlob::new(&format!("*{pattern}{}", if pattern.contains('*') { "" } else { "*" }))
+fn glob(pattern: &str) -> UrlPattern {
+    UrlPattern::new(&format!("*{pattern}{}", if pattern.contains('*') { "" } else { "*" }))
 }
 
 impl Routes {
@@ -68,7 +68,7 @@ impl Routes {
 
     pub fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
         let bare = url.split(['?', '#']).next().unwrap_or(url);
-        let fits = |glob: &UrlGlob| glob.matches(url) || glob.matches(bare);
+        let fits = |glob: &UrlPattern| glob.matches(url) || glob.matches(bare);
         let newest = self.rules.iter().rfind(|(_, globs)| globs.iter().any(fits));
         let Some((rule, _)) = newest.filter(|_| url.starts_with("http")) else {
             return Interception::Pass;

@@ -17,6 +17,7 @@ use super::person::Typed;
 use super::settings::Settings;
 use crate::browser::answer::TabEntry;
 use crate::browser::tab::{Loss, SideEvent, TabName, TabState};
+use crate::content::address::readable;
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::Seen;
 use crate::engine::{ContextId, Page};
@@ -338,7 +339,7 @@ impl Session {
         let current = self.tabs.lock().open.last().map(|tab| tab.id().to_owned());
         let entry = |id: &str, url: &str, title: &str| TabEntry {
             tab_id: id.into(),
-            url: clip(url, 500).into(),
+            url: clip(&readable(url), 500).into(),
             title: clip(title, 200).into(),
             current: Some(id) == current.as_deref(),
         };

@@ -9,7 +9,8 @@ mod xml;
 
 use percent_encoding::percent_decode_str;
 
-use password::Password;
+use self::password::Password;
+use crate::content::address::readable;
 
 pub const MASK: &str = "***";
 
@@ -87,6 +88,12 @@ impl Masker {
         !value.is_empty() && (is_secret(name) || self.is_password(value))
     }
 
+    /// For the address of a request in an answer.
+    pub fn readable_url(&self, url: &str) -> String {
+        readable(&self.url(url))
+    }
+
+    /// Keeps the spelling, as a file or a header must.
     pub fn url(&self, url: &str) -> String {
         self.rewrite_url(url, &|name, value| self.hides(name, value))
     }

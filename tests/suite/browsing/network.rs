@@ -84,6 +84,21 @@ fn credentials_are_masked_wherever_they_travel(agent: &Agent) {
     agent.ok("network_requests", json!({})).has("/login").lacks("hush");
 }
 
+fn addresses_are_readable_and_match_in_either_spelling(agent: &Agent) {
+    let (encoded, readable) = ("/%D1%91%D0%B6?q=%E5%8C%97%E4%BA%AC%20a", "/ёж?q=北京%20a");
+    let page = format!("<a href='{encoded}'>On</a>");
+    agent.ok("goto", json!({"url": agent.site.page("/", &page)}));
+    let link = agent.ok("links", json!({})).json()["links"][0]["url"].take();
+    assert_eq!(link, format!("{}{readable}", agent.site.home));
+    fetch(agent, &format!("{encoded}&token=%D1%82%D1%81%D1%81"), json!({}));
+    for filter in ["/ЁЖ", "%d1%91%d0%b6?q=北"] {
+        assert_eq!(ended(agent, filter, 1)[0]["url"], format!("{}{readable}&token=***", agent.site.home));
+    }
+    agent.ok("route", json!({"action": "fulfill", "pattern": "/ёж?q=北京", "body": "Canned hedgehog"}));
+    agent.ok("goto", json!({"url": link})).has("Canned hedgehog");
+    agent.ok("list_tabs", json!({})).has(readable);
+}
+
 fn requests_of_cross_site_frames_and_workers_are_logged(agent: &Agent) {
     agent.site.route("/from-frame", Route::body("frame's answer"));
     agent.site.route("/from-worker", Route::body("worker's answer"));
@@ -102,5 +117,6 @@ on_every_engine!(
     a_request_has_its_headers_and_both_bodies,
     long_and_binary_bodies_stay_within_an_answer,
     credentials_are_masked_wherever_they_travel,
+    addresses_are_readable_and_match_in_either_spelling,
     requests_of_cross_site_frames_and_workers_are_logged,
 );
