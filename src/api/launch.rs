@@ -7,7 +7,7 @@ use crate::browser::Options;
 use crate::content::hosts::{HostPattern, HostRules};
 use crate::engine::PageOptions;
 use crate::error::{Error, Result};
-use crate::launch::{self, DEFAULT_VIEWPORT, EngineKind, Origin};
+use crate::launch::{DEFAULT_VIEWPORT, EngineKind, LaunchSettings, Origin};
 use crate::policy::files::Files;
 use crate::{os, tools};
 
@@ -30,12 +30,7 @@ pub enum Engine {
 #[must_use]
 pub struct LaunchOptions {
     engine: Option<Engine>,
-    browser_path: Option<PathBuf>,
-    browser_args: Vec<String>,
-    headed: bool,
-    profile: Option<PathBuf>,
-    fingerprint: Option<PathBuf>,
-    proxy: Option<String>,
+    launch: LaunchSettings,
     viewport: Option<(u32, u32)>,
     headers: Vec<(String, String)>,
     timeout: Option<Duration>,
@@ -50,125 +45,76 @@ pub struct LaunchOptions {
     ignores_https_errors: bool,
 }
 
+/// Declares methods of [`LaunchOptions`], each with what it does to the options, which are `it`.
+macro_rules! setters {
+    ($it:ident; $($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) => $change:expr;)*) => {
+        impl LaunchOptions {$(
+            $(#[$doc])*
+            pub fn $name(self, $($argument: $type),*) -> Self {
+                let mut $it = self;
+                $change;
+                $it
+            }
+        )*}
+    };
+}
+
+setters! { it;
+    /// The engine to launch, instead of the first one installed.
+    engine(engine: Engine) => it.engine = Some(engine);
+    /// The program to launch, instead of the first one found.
+    browser_path(path: impl Into<PathBuf>) => it.launch.browser_path = Some(path.into());
+    /// One more argument for the browser.
+    browser_arg(argument: &str) => it.launch.args.push(argument.into());
+    /// Whether to show a window.
+    headed(headed: bool) => it.launch.headed = headed;
+    /// Keeps cookies and storage in this folder.
+    profile(folder: impl Into<PathBuf>) => it.launch.profile = Some(folder.into());
+    /// A file with the identity for Camoufox, which is then the engine.
+    fingerprint(file: impl Into<PathBuf>) => it.launch.fingerprint = Some(file.into());
+    /// Sends the browser's traffic through this proxy, such as `http://user:password@host:8080`.
+    proxy(url: &str) => it.launch.proxy = Some(url.into());
+    /// The size of a page, in CSS pixels.
+    viewport(width: u32, height: u32) => it.viewport = Some((width, height));
+    /// One more header for the handshake with a hosted browser.
+    connection_header(name: &str, value: &str) => it.headers.push((name.into(), value.into()));
+    /// The limit on one call.
+    timeout(limit: Duration) => it.timeout = Some(limit);
+    /// Where `search` asks, with `{query}` for the words.
+    search_url(url: &str) => it.search_url = Some(url.into());
+    /// One more host that may be reached, such as `*.example.com`. With any, no other may.
+    allow_host(pattern: &str) => it.allowed_hosts.push(pattern.into());
+    /// One more host that may not be reached.
+    block_host(pattern: &str) => it.blocked_hosts.push(pattern.into());
+    /// Allows only the tools of these names.
+    tools(names: &[&str]) => it.tools = names.iter().map(|name| (*name).into()).collect();
+    /// A dotenv file whose values are typed for `{{NAME}}`, and shown in no result.
+    secrets(file: impl Into<PathBuf>) => it.secrets = Some(file.into());
+    /// Where downloads and relative output paths go.
+    output_dir(folder: impl Into<PathBuf>) => it.output_dir = Some(folder.into());
+    /// One more folder in which files may be read and written, beside the working and temporary ones.
+    allow_path(folder: impl Into<PathBuf>) => it.allowed_paths.push(folder.into());
+    /// One more JavaScript file to run in every document before its own scripts.
+    init_script(file: impl Into<PathBuf>) => it.init_scripts.push(file.into());
+    /// Whether to open sites whose certificate is not trusted.
+    ignore_https_errors(ignores: bool) => it.ignores_https_errors = ignores;
+}
+
+impl From<Engine> for EngineKind {
+    fn from(engine: Engine) -> Self {
+        match engine {
+            Engine::Chromium => Self::Chromium,
+            Engine::Camoufox => Self::Camoufox,
+            Engine::Firefox => Self::Firefox,
+            Engine::Lightpanda => Self::Lightpanda,
+        }
+    }
+}
+
 impl LaunchOptions {
     /// With nothing set.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// The engine to launch, instead of the first one installed.
-    pub fn engine(self, engine: Engine) -> Self {
-        Self { engine: Some(engine), ..self }
-    }
-
-    /// The program to launch, instead of the first one found.
-    pub fn browser_path(self, path: impl Into<PathBuf>) -> Self {
-        Self { browser_path: Some(path.into()), ..self }
-    }
-
-    /// One more argument for the browser.
-    pub fn browser_arg(mut self, argument: &str) -> Self {
-        self.browser_args.push(argument.into());
-        self
-    }
-
-    /// Whether to show a window.
-    pub fn headed(self, headed: bool) -> Self {
-        Self { headed, ..self }
-    }
-
-    /// Keeps cookies and storage in this folder.
-    pub fn profile(self, folder: impl Into<PathBuf>) -> Self {
-        Self { profile: Some(folder.into()), ..self }
-    }
-
-    /// A file with the identity for Camoufox, which is then the engine.
-    pub fn fingerprint(self, file: impl Into<PathBuf>) -> Self {
-        Self { fingerprint: Some(file.into()), ..self }
-    }
-
-    /// Sends the browser's traffic through this proxy, such as `http://user:password@host:8080`.
-    pub fn proxy(self, url: &str) -> Self {
-        Self { proxy: Some(url.into()), ..self }
-    }
-
-    /// The size of a page, in CSS pixels.
-    pub fn viewport(self, width: u32, height: u32) -> Self {
-        Self { viewport: Some((width, height)), ..self }
-    }
-
-    /// One more header for the handshake with a hosted browser.
-    pub fn connection_header(mut self, name: &str, value: &str) -> Self {
-        self.headers.push((name.into(), value.into()));
-        self
-    }
-
-    /// The limit on one call.
-    pub fn timeout(self, limit: Duration) -> Self {
-        Self { timeout: Some(limit), ..self }
-    }
-
-    /// Where `search` asks, with `{query}` for the words.
-    pub fn search_url(self, url: &str) -> Self {
-        Self { search_url: Some(url.into()), ..self }
-    }
-
-    /// One more host that may be reached, such as `*.example.com`. With any, no other may.
-    pub fn allow_host(mut self, pattern: &str) -> Self {
-        self.allowed_hosts.push(pattern.into());
-        self
-    }
-
-    /// One more host that may not be reached.
-    pub fn block_host(mut self, pattern: &str) -> Self {
-        self.blocked_hosts.push(pattern.into());
-        self
-    }
-
-    /// Allows only the tools of these names.
-    pub fn tools(self, names: &[&str]) -> Self {
-        Self { tools: names.iter().map(|name| (*name).into()).collect(), ..self }
-    }
-
-    /// A dotenv file whose values are typed for `{{NAME}}`, and shown in no result.
-    pub fn secrets(self, file: impl Into<PathBuf>) -> Self {
-        Self { secrets: Some(file.into()), ..self }
-    }
-
-    /// Where downloads and relative output paths go.
-    pub fn output_dir(self, folder: impl Into<PathBuf>) -> Self {
-        Self { output_dir: Some(folder.into()), ..self }
-    }
-
-    /// One more folder in which files may be read and written, beside the working and temporary ones.
-    pub fn allow_path(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.allowed_paths.push(folder.into());
-        self
-    }
-
-    /// One more JavaScript file to run in every document before its own scripts.
-    pub fn init_script(mut self, file: impl Into<PathBuf>) -> Self {
-        self.init_scripts.push(file.into());
-        self
-    }
-
-    /// Whether to open sites whose certificate is not trusted.
-    pub fn ignore_https_errors(self, ignores_https_errors: bool) -> Self {
-        Self { ignores_https_errors, ..self }
-    }
-
-    fn engine_kind(&self) -> Result<Option<EngineKind>> {
-        let chosen = self.engine.map(|engine| match engine {
-            Engine::Chromium => EngineKind::Chromium,
-            Engine::Camoufox => EngineKind::Camoufox,
-            Engine::Firefox => EngineKind::Firefox,
-            Engine::Lightpanda => EngineKind::Lightpanda,
-        });
-        match chosen {
-            _ if self.fingerprint.is_none() => Ok(chosen),
-            None | Some(EngineKind::Camoufox) => Ok(Some(EngineKind::Camoufox)),
-            Some(_) => Err(Error::Input("Only Camoufox takes a fingerprint.".into())),
-        }
     }
 
     fn check_values(&self) -> Result<()> {
@@ -190,24 +136,14 @@ impl LaunchOptions {
     /// `address` is that of a running browser to attach to.
     pub(super) fn resolve(self, address: Option<&str>) -> Result<Options> {
         self.check_values()?;
-        let engine = self.engine_kind()?;
         let mut files = Files::new(self.output_dir, self.allowed_paths)?;
         let secrets = self.secrets.map(|path| files.read_secrets(&path)).transpose()?.unwrap_or_default();
-        self.profile.iter().for_each(|path| files.withhold(&os::expand_path(path)));
-        let options = launch::LaunchOptions {
-            browser_path: self.browser_path,
-            args: self.browser_args,
-            fingerprint: self.fingerprint,
-            headed: self.headed,
-            profile: self.profile,
-            proxy: self.proxy,
-            hosts: HostRules {
-                allowed: patterns(&self.allowed_hosts)?,
-                blocked: patterns(&self.blocked_hosts)?,
-            },
-            viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
-        };
-        options.check()?;
+        self.launch.profile.iter().for_each(|path| files.withhold(&os::expand_path(path)));
+        let hosts =
+            HostRules { allowed: patterns(&self.allowed_hosts)?, blocked: patterns(&self.blocked_hosts)? };
+        let options =
+            LaunchSettings { hosts, viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT), ..self.launch };
+        let engine = options.check(self.engine.map(Into::into))?;
         let origin = match address {
             None => Origin::Launch { engine, options: options.clone() },
             Some(_)

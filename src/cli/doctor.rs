@@ -10,24 +10,24 @@ use serde_json::json;
 use super::output::print;
 use crate::browser::{Browser, Client, Options};
 use crate::error::Result;
-use crate::launch::{EngineKind, LaunchOptions, Origin};
+use crate::launch::{EngineKind, LaunchSettings, Origin};
 use crate::policy::tools::OfferedTools;
+use crate::render::json::without_nulls;
 use crate::tools;
 
 #[derive(Default, Serialize)]
 struct Finding {
     name: &'static str,
     ok: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     protocol: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     problem: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     fix: Option<String>,
+}
+
+fn failed(name: &'static str, problem: impl ToString) -> Finding {
+    Finding { name, problem: Some(problem.to_string()), ..Finding::default() }
 }
 
 /// Each package manager with its commands for Chromium, Firefox and pipx.
@@ -68,14 +68,12 @@ async fn attempt(name: &'static str, options: Options) -> Finding {
     let browser = Browser::new(Options { tools: OfferedTools::default(), ..options });
     let reply = tools::call(&Client::lifelong(&browser), "goto", json!({"url": "about:blank"})).await;
     let finding = match browser.running().map(|running| running.engine.identity()) {
-        _ if reply.is_error() => Finding { name, problem: Some(reply.text), ..Finding::default() },
+        _ if reply.is_error() => failed(name, reply.text),
         Some(identity) => {
             let protocol = EngineKind::named(identity.engine).map(EngineKind::protocol);
             Finding { name, ok: true, version: Some(identity.version), protocol, ..Finding::default() }
         }
-        None => {
-            Finding { name, problem: Some("It exited right after its start.".into()), ..Finding::default() }
-        }
+        None => failed(name, "It exited right after its start."),
     };
     browser.shut_down().await;
     finding
@@ -84,8 +82,8 @@ async fn attempt(name: &'static str, options: Options) -> Finding {
 async fn examine(engine: EngineKind, given: &Options) -> Finding {
     let (chosen, own) = &given.own_browser;
     let is_chosen = engine == chosen.unwrap_or_else(|| EngineKind::usual(own));
-    let usual = LaunchOptions { viewport: own.viewport, ..LaunchOptions::default() };
-    let options = if is_chosen { LaunchOptions { profile: None, ..own.clone() } } else { usual };
+    let usual = LaunchSettings { viewport: own.viewport, ..LaunchSettings::default() };
+    let options = if is_chosen { LaunchSettings { profile: None, ..own.clone() } } else { usual };
     let found: Result<PathBuf> = engine.find(options.browser_path.as_deref());
     match (found, install_command(engine)) {
         (Ok(path), _) => {
@@ -94,11 +92,9 @@ async fn examine(engine: EngineKind, given: &Options) -> Finding {
             Finding { path: Some(path.to_string_lossy().into()), ..finding }
         }
         (Err(_), fix @ Some(_)) if options.browser_path.is_none() => {
-            Finding { name: engine.name(), problem: Some("not installed".into()), fix, ..Finding::default() }
+            Finding { fix, ..failed(engine.name(), "not installed") }
         }
-        (Err(error), _) => {
-            Finding { name: engine.name(), problem: Some(error.to_string()), ..Finding::default() }
-        }
+        (Err(error), _) => failed(engine.name(), error),
     }
 }
 
@@ -124,7 +120,8 @@ pub async fn run(options: Options, json: bool) -> ExitCode {
         format!("{} {name:<11} {}{fix}", if finding.ok { "ok " } else { "no " }, said.join(" "))
     };
     print(&if json {
-        json!({"ok": ok, "checks": findings}).to_string()
+        let checks: Vec<_> = findings.iter().map(|finding| without_nulls(json!(finding))).collect();
+        json!({"ok": ok, "checks": checks}).to_string()
     } else {
         findings.iter().map(line).collect::<Vec<_>>().join("\n")
     });

@@ -15,7 +15,7 @@ use crate::browser::page::TreeSource;
 use crate::content::hosts::{HostPattern, HostRules};
 use crate::engine::PageOptions;
 use crate::error::{Error, Result};
-use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchOptions, Origin, address};
+use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchSettings, Origin, address};
 use crate::mcp::local::Caller;
 use crate::os;
 use crate::policy::files::Files;
@@ -142,16 +142,6 @@ fn search_url(text: &str) -> Result<String, String> {
     text.contains("{query}").then(|| text.into()).ok_or("it must hold {query}".into())
 }
 
-fn taking_fingerprint(chosen: Option<EngineKind>) -> Result<EngineKind> {
-    match chosen {
-        None | Some(EngineKind::Camoufox) => Ok(EngineKind::Camoufox),
-        Some(other) => Err(Error::Input(format!(
-            "Only Camoufox takes --fingerprint, and --engine is {}. Leave one out.",
-            other.name()
-        ))),
-    }
-}
-
 impl Flags {
     /// Makes every flag global, and gives it its variable and its value from the config. An empty
     /// variable counts as unset.
@@ -210,9 +200,9 @@ impl Flags {
         private.iter().flatten().filter_map(|path| std::path::absolute(os::expand_path(path)).ok()).collect()
     }
 
-    fn launch_options(&self, matches: &ArgMatches) -> Result<(Option<EngineKind>, LaunchOptions)> {
+    fn launch_options(&self, matches: &ArgMatches) -> Result<(Option<EngineKind>, LaunchSettings)> {
         let headed = Self::is_headed(matches);
-        let options = LaunchOptions {
+        let options = LaunchSettings {
             browser_path: self.browser_path.clone(),
             args: self.browser_arg.clone(),
             fingerprint: self.fingerprint.clone(),
@@ -222,10 +212,7 @@ impl Flags {
             proxy: self.proxy.clone().filter(|proxy| !proxy.trim().is_empty()),
             viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
         };
-        options.check()?;
-        let engine =
-            if self.fingerprint.is_some() { Some(taking_fingerprint(self.engine)?) } else { self.engine };
-        Ok((engine, options))
+        Ok((options.check(self.engine)?, options))
     }
 
     fn origin(&self, matches: &ArgMatches) -> Result<Origin> {

@@ -1,17 +1,16 @@
 //! `jmcp install`: downloads a browser.
 
 use clap::{Arg, ArgMatches, Command, value_parser};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 use url::Url;
 
-use super::output::{complain, print};
+use super::output::{self, complain, print};
 use crate::launch::EngineKind;
-use crate::launch::install::Download;
+use crate::launch::install::Installable;
 
 pub fn add_to(command: Command) -> Command {
     let browser =
-        Arg::new("browser").value_name("ENGINE").value_parser(value_parser!(Download)).ignore_case(true);
+        Arg::new("browser").value_name("ENGINE").value_parser(value_parser!(Installable)).ignore_case(true);
     let mirror = Arg::new("mirror").long("mirror").env("JMCP_MIRROR").hide_env_values(true).value_name("URL");
     command
         .arg(browser.help("The default is --engine, or else chromium"))
@@ -24,10 +23,10 @@ fn mirror_url(text: &str) -> Result<Url, &'static str> {
 }
 
 pub async fn run(matches: &ArgMatches, engine: Option<EngineKind>, as_json: bool) -> anyhow::Result<()> {
-    let browser = match (matches.get_one::<Download>("browser"), engine) {
+    let browser = match (matches.get_one::<Installable>("browser"), engine) {
         (Some(named), _) => *named,
-        (None, None | Some(EngineKind::Chromium)) => Download::Chromium,
-        (None, Some(EngineKind::Camoufox)) => Download::Camoufox,
+        (None, None | Some(EngineKind::Chromium)) => Installable::Chromium,
+        (None, Some(EngineKind::Camoufox)) => Installable::Camoufox,
         (None, Some(other)) => {
             anyhow::bail!(
                 "Only chromium and camoufox can be downloaded. `jmcp doctor` says how to get {}.",
@@ -38,8 +37,7 @@ pub async fn run(matches: &ArgMatches, engine: Option<EngineKind>, as_json: bool
     let release = browser.latest(matches.get_one("mirror")).await?;
     let name = format!("{} {}", browser.title(), release.version);
     complain(&format!("installing {name}"));
-    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = output::progress(0, "{wide_bar} {bytes} of {total_bytes}, {eta} left");
     let progress = move |saved, total: Option<u64>| {
         bar.set_length(total.unwrap_or(saved));
         bar.set_position(saved);

@@ -26,7 +26,7 @@ use serde_json::json;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use self::background::{Background, Settings};
+use self::background::{Background, FixedFlags};
 use self::flags::Flags;
 use self::output::{complain, print};
 use self::runner::Runner;
@@ -101,7 +101,7 @@ async fn run() -> anyhow::Result<ExitCode> {
         print(&verify::run_inside(options, *port, matches.get_flag("in_namespace")).await.to_string());
         return Ok(ExitCode::SUCCESS);
     }
-    let (browser, settings) = (Browser::new(options), Settings::given(matches, &config));
+    let (browser, settings) = (Browser::new(options), FixedFlags::given(matches, &config));
     let stays = name == background::SERVER || name == "serve";
     let sweeping = (stays || flags.once).then(|| tokio::task::spawn_blocking(scratch::sweep));
     if name == background::SERVER {
@@ -170,7 +170,7 @@ async fn run_tool(
     tool: &'static Tool,
     browser: &Arc<Browser>,
     flags: &Flags,
-    settings: Settings,
+    settings: FixedFlags,
     matches: &ArgMatches,
 ) -> Result<ExitCode> {
     let background = (!flags.once && tool.name != verify::VERIFY.name).then(Background::new).transpose()?;

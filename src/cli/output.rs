@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::browser::tab::{Count, Meter};
-use crate::render::{Facts, Format, Reply};
+use crate::render::json::merged;
+use crate::render::{Format, Reply};
 use crate::timing::TIMING;
 
 /// False if the reader has gone away, which is no error.
@@ -58,20 +59,9 @@ fn coloured(line: &str) -> String {
 }
 
 /// What `--json` prints for a tool that has no JSON of its own.
-#[derive(Serialize)]
-struct JsonReply<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
-    #[serde(flatten)]
-    facts: &'a Facts,
-}
-
 fn as_json(reply: &Reply) -> String {
-    let (text, error) =
-        if reply.is_error() { (None, Some(&*reply.text)) } else { (Some(&*reply.text), None) };
-    serde_json::json!(JsonReply { text, error, facts: &reply.facts }).to_string()
+    let name = if reply.is_error() { "error" } else { "text" };
+    Value::from(merged([json!({name: reply.text}), json!(reply.facts)])).to_string()
 }
 
 /// `is_tree` for what is no page's own text.
@@ -92,10 +82,7 @@ pub fn report(reply: Reply, json: bool, is_tree: bool) -> ExitCode {
         Format::Text if json => as_json(&reply),
         Format::Text if !std::io::stdout().is_terminal() => reply.text,
         Format::Text if is_tree && wants_colour() => {
-            harmless(&reply.text).lines().map(coloured).collect::<Vec<_>>().join(
-                "
-",
-            )
+            harmless(&reply.text).lines().map(coloured).collect::<Vec<_>>().join("\n")
         }
         Format::Text => harmless(&reply.text),
     };

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::{Map, Value};
 
-use super::background::{Background, Settings};
+use super::background::{Background, FixedFlags};
 use super::output::{self, report};
 use super::whole_extraction;
 use crate::browser::Client;
@@ -17,7 +17,7 @@ use crate::tools::{self, CallOptions, TabChoice, Tool};
 
 pub enum Runner {
     Own(Client),
-    Shared { background: Background, settings: Settings, caller: Caller },
+    Shared { background: Background, settings: FixedFlags, caller: Caller },
 }
 
 impl Runner {

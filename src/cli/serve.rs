@@ -10,7 +10,7 @@ use super::flags::seconds;
 use super::output::complain;
 use crate::browser::Browser;
 use crate::mcp::Server;
-use crate::mcp::http::{self, Access, Address, Listener};
+use crate::mcp::http::{self, Address, HttpGuard, HttpListener};
 use crate::timing::TIMING;
 use crate::view;
 
@@ -74,8 +74,8 @@ impl Serving {
                 return Server::new(browser.clone()).serve_stdio().await;
             }
             let token = self.token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-            let access = Access::new(token, self.allow_origin, self.http_host, &self.http_addr)?;
-            let listener = Listener::bind(&self.http_addr, access.has_token()).await?;
+            let access = HttpGuard::new(token, self.allow_origin, self.http_host, &self.http_addr)?;
+            let listener = HttpListener::bind(&self.http_addr, access.has_token()).await?;
             complain(&listener.notice);
             match (self.view, access.has_token()) {
                 (true, true) => tell_view(&browser.view_key.link(&listener.origin)),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, json};
 
-use super::background::{Background, Settings};
+use super::background::{Background, FixedFlags};
 use super::flags::Flags;
 use super::serve::tell_view;
 use crate::browser::Options;
@@ -11,7 +11,7 @@ use crate::mcp::local::{self, Caller};
 use crate::off_thread::off_thread;
 use crate::render::Reply;
 
-pub async fn view(flags: &Flags, options: &Options, settings: &Settings) -> Result<Reply> {
+pub async fn view(flags: &Flags, options: &Options, settings: &FixedFlags) -> Result<Reply> {
     if flags.once {
         return Err(Error::Input("view shows the background browser, so leave --once out.".into()));
     }
@@ -19,12 +19,12 @@ pub async fn view(flags: &Flags, options: &Options, settings: &Settings) -> Resu
     off_thread(move || Ok(caller.call(socket, local::VIEW, Map::new(), &Default::default()))).await
 }
 
-pub async fn print_view(flags: &Flags, options: &Options, settings: &Settings) -> Result<Reply> {
+pub async fn print_view(flags: &Flags, options: &Options, settings: &FixedFlags) -> Result<Reply> {
     let reply = view(flags, options, settings).await?;
     Ok(if flags.json && !reply.is_error() { Reply::json(&json!({"link": reply.text})) } else { reply })
 }
 
-pub async fn serve(flags: &Flags, options: &Options, settings: &Settings) -> anyhow::Result<()> {
+pub async fn serve(flags: &Flags, options: &Options, settings: &FixedFlags) -> anyhow::Result<()> {
     if flags.serving.is_remote() {
         return Err(Error::Input(
             "--shared is for standard input. Over HTTP, all clients share a browser already.".into(),

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::browser::locate::Target;
 use crate::error::{Error, Result};
-use crate::tools::{Kind, Param, TARGET, Targets, Tool};
+use crate::tools::{Param, ParamKind, TARGET, Targets, Tool};
 
 const WORDS: &str = "words";
 
@@ -52,10 +52,10 @@ fn flag(param: &'static Param, has_words: bool) -> Arg {
     let arg = Arg::new(param.name.as_str()).long(param.name.replace('_', "-")).help(help.unwrap_or_default());
     let arg = if param.name.contains('_') { arg.alias(param.name.as_str()) } else { arg };
     match param.kind {
-        Kind::Flag => {
+        ParamKind::Flag => {
             arg.num_args(0..=1).require_equals(has_words).default_missing_value("true").value_name("BOOL")
         }
-        Kind::Texts => arg.action(ArgAction::Append),
+        ParamKind::Texts => arg.action(ArgAction::Append),
         _ => arg.allow_hyphen_values(true),
     }
 }
@@ -69,7 +69,7 @@ pub fn flags_and_words(tool: &Tool, matches: &ArgMatches) -> (Map<String, Value>
     for param in own_flags(tool) {
         match (&param.kind, &texts(&param.name)[..]) {
             (_, []) => None,
-            (Kind::Texts, all) => arguments.insert(param.name.clone(), all.into()),
+            (ParamKind::Texts, all) => arguments.insert(param.name.clone(), all.into()),
             (_, [.., last]) => arguments.insert(param.name.clone(), last.as_str().into()),
         };
     }
@@ -79,7 +79,7 @@ pub fn flags_and_words(tool: &Tool, matches: &ArgMatches) -> (Map<String, Value>
     // In `type e4 --submit true`, the last word is needed as the text.
     let required = open_positionals(tool, &arguments).filter(|name| is_required(tool, name)).count();
     let needed = required + usize::from(required > 0 && lacks_target(tool, &arguments));
-    for switch in own_flags(tool).filter(|param| param.kind == Kind::Flag) {
+    for switch in own_flags(tool).filter(|param| param.kind == ParamKind::Flag) {
         let next = matches
             .index_of(&switch.name)
             .and_then(|index| places.iter().position(|&place| place == index + 1));
@@ -121,8 +121,8 @@ pub fn add_words(
         arguments.insert(if Target::parse_ref(&word).is_some() { "ref" } else { "name" }.into(), word.into());
     }
     for name in open {
-        let takes_rest =
-            tool.params().any(|param| param.name == name && param.kind == Kind::Texts) && words.len() > 0;
+        let takes_rest = tool.params().any(|param| param.name == name && param.kind == ParamKind::Texts)
+            && words.len() > 0;
         let value = if takes_rest { Some(words.by_ref().collect()) } else { words.next().map(Value::from) };
         arguments.extend(value.map(|value| (name.to_owned(), value)));
     }

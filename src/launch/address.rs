@@ -21,18 +21,9 @@ const VERSION_PATH: &str = "/json/version";
 /// A Chrome that asks its user takes this path without the usual id after it.
 const BROWSER_PATH: &str = "/devtools/browser";
 
-/// Where a running browser takes connections.
-#[derive(Debug)]
-pub struct Endpoint {
-    /// A ws or wss URL. It may hold credentials.
-    pub url: String,
-}
-
-impl Endpoint {
-    /// Whether it speaks WebDriver BiDi, and not CDP.
-    pub fn is_bidi(&self) -> bool {
-        Url::parse(&self.url).is_ok_and(|url| url.path().ends_with(BIDI_PATH))
-    }
+/// Whether the WebSocket at `url` speaks WebDriver BiDi, and not CDP.
+pub fn is_bidi(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| url.path().ends_with(BIDI_PATH))
 }
 
 enum Discovery {
@@ -45,8 +36,8 @@ enum Discovery {
     },
 }
 
-/// Finds the WebSocket behind a port, a host and port, a URL or a profile folder.
-pub async fn resolve(spelling: &str, headers: &[(String, String)]) -> Result<Endpoint> {
+/// Finds the WebSocket behind a port, a host and port, a URL or a profile folder. It may hold credentials.
+pub async fn resolve(spelling: &str, headers: &[(String, String)]) -> Result<String> {
     let spelling = spelling.trim();
     if let Some(folder) = profile_folder(spelling) {
         return resolve_profile(&folder, headers).await;
@@ -54,19 +45,17 @@ pub async fn resolve(spelling: &str, headers: &[(String, String)]) -> Result<End
     let given = parse(spelling)?;
     let is_socket = matches!(given.scheme(), "ws" | "wss");
     let is_bare = given.path() == "/" && given.query().is_none();
-    let as_given = Endpoint { url: socket_url(&given).into() };
-    if (is_socket && !is_bare) || given.path().contains(BROWSER_PATH) || as_given.is_bidi() {
+    let as_given = socket_url(&given).to_string();
+    if (is_socket && !is_bare) || given.path().contains(BROWSER_PATH) || is_bidi(&as_given) {
         return Ok(as_given);
     }
     match discover(&given, headers).await {
         Ok(Discovery::Version(version)) => {
-            let url =
-                advertised(&version).map_or(as_given.url, |url| reachable(&given, url.path(), url.query()));
-            Ok(Endpoint { url })
+            Ok(advertised(&version).map_or(as_given, |url| reachable(&given, url.path(), url.query())))
         }
-        Ok(Discovery::Gecko) => Ok(Endpoint { url: reachable(&given, BIDI_PATH, None) }),
+        Ok(Discovery::Gecko) => Ok(reachable(&given, BIDI_PATH, None)),
         Ok(Discovery::Absent { is_chrome }) if is_chrome || !is_socket => {
-            Ok(Endpoint { url: reachable(&given, BROWSER_PATH, None) })
+            Ok(reachable(&given, BROWSER_PATH, None))
         }
         Err(error) if !is_socket => Err(error),
         // A WebSocket server need not speak HTTP. If nothing listens, connecting says so.
@@ -119,9 +108,9 @@ fn profile_folder(spelling: &str) -> Option<PathBuf> {
     (is_path || (path.is_dir() && spelling != "localhost")).then_some(path)
 }
 
-async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<Endpoint> {
+async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<String> {
     if let Ok(url) = bidi_port(folder) {
-        return Ok(Endpoint { url: url.into() });
+        return Ok(url.into());
     }
     let file = folder.join(PORT_FILE);
     let url = active_port(folder).map_err(|cause| {
@@ -144,20 +133,18 @@ async fn resolve_profile(folder: &Path, headers: &[(String, String)]) -> Result<
             address = socket::address(&url)
         )));
     }
-    Ok(Endpoint { url: url.into() })
+    Ok(url.into())
 }
 
 fn parse(spelling: &str) -> Result<Url> {
     let port = spelling.strip_prefix(':').unwrap_or(spelling);
     let url = if port.bytes().all(|byte| byte.is_ascii_digit()) {
         port.parse::<u16>().ok().and_then(|port| Url::parse(&format!("http://127.0.0.1:{port}")).ok())
-    } else if spelling.contains("://") {
-        Url::parse(spelling).ok()
     } else {
         // A bare word is more likely a mistyped folder than a browser on port 80.
-        Url::parse(&format!("http://{spelling}"))
-            .ok()
-            .filter(|url| url.port().is_some() || spelling.contains(":80"))
+        let is_meant =
+            |url: &Url| url.port().is_some() || spelling.contains("://") || spelling.contains(":80");
+        http::parse_url(spelling).filter(is_meant)
     };
     url.filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss")).ok_or_else(|| {
         Error::Start(
@@ -268,7 +255,7 @@ mod tests {
     }
 
     async fn url_of(spelling: &str) -> String {
-        resolve(spelling, &[]).await.unwrap().url
+        resolve(spelling, &[]).await.unwrap()
     }
 
     async fn failure(spelling: &str) -> String {
@@ -291,8 +278,7 @@ mod tests {
             format!("http://{host}/json/version"),
             format!("ws://{host}"),
         ] {
-            let endpoint = resolve(&spelling, &[]).await.unwrap();
-            assert_eq!(endpoint.url, format!("ws://{host}/devtools/browser/id"));
+            assert_eq!(url_of(&spelling).await, format!("ws://{host}/devtools/browser/id"));
         }
         assert_eq!(parse("[::1]:9222").unwrap().as_str(), "http://[::1]:9222/");
     }
@@ -346,8 +332,8 @@ mod tests {
         std::fs::write(profile.path().join(BIDI_PORT_FILE), format!(r#"{{"ws_port": {port}}}"#)).unwrap();
         let (bare, folder) = (format!("ws://127.0.0.1:{port}"), profile.path().display().to_string());
         for spelling in [port.to_string(), format!("http://127.0.0.1:{port}/session"), bare.clone(), folder] {
-            let endpoint = resolve(&spelling, &[]).await.unwrap();
-            assert!(endpoint.is_bidi() && endpoint.url == format!("{bare}/session"), "{endpoint:?}");
+            let url = url_of(&spelling).await;
+            assert!(is_bidi(&url) && url == format!("{bare}/session"), "{url}");
         }
     }
 

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
-use super::process::{self, LaunchOptions, Process};
+use super::process::{self, LaunchSettings, Process};
 use super::{Scratch, address, find, profile};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::os;
-use crate::timing::TIMING;
-use crate::wire::transport::{self, Transport};
+use crate::wire::transport::Transport;
 
 const FLAGS: &[&str] = &[
     // No traffic that a page did not ask for.
@@ -98,12 +97,12 @@ pub(super) fn quiet_flags() -> Vec<&'static str> {
 }
 
 /// Starts the browser, with no tab open. If it then fails to answer, [`Process::explain_failed_start`] says why.
-pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
+pub async fn launch(options: &LaunchSettings) -> Result<(Transport, Process)> {
     launch_over(options, process::inherit_transport).await
 }
 
 async fn launch_over(
-    options: &LaunchOptions,
+    options: &LaunchSettings,
     inherit_pipe: fn(&mut Command) -> io::Result<Option<Transport>>,
 ) -> Result<(Transport, Process)> {
     let program = find::chromium(options.browser_path.as_deref())?;
@@ -126,14 +125,7 @@ async fn launch_over(
         return Ok((pipe, Process::spawn(command, scratch)?.with_watchdog(1)));
     }
     command.arg("--remote-debugging-port=0");
-    let stale = address::active_port(&profile).ok();
-    let process = Process::spawn(command, scratch)?.with_watchdog(0);
-    let published = || address::active_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
-    process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
-    match published() {
-        Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
-        None => Err(Error::Start(process.explain_failed_start().await)),
-    }
+    Process::spawn_with_port(command, scratch, || address::active_port(&profile).ok()).await
 }
 
 /// Sets up a new profile. One that a browser has used keeps its settings.
@@ -145,7 +137,7 @@ fn prepare(profile: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn arguments(options: &LaunchOptions, profile: &Path) -> Vec<OsString> {
+fn arguments(options: &LaunchSettings, profile: &Path) -> Vec<OsString> {
     let mut flags: Vec<String> =
         FLAGS.iter().chain(system_flags(std::env::consts::OS)).map(|&flag| flag.to_owned()).collect();
     // Without its keychain, a profile from elsewhere could not decrypt its cookies and would drop them.
@@ -194,10 +186,10 @@ mod tests {
 
     const PATIENCE: Duration = Duration::from_secs(60);
 
-    fn offline() -> LaunchOptions {
-        LaunchOptions {
+    fn offline() -> LaunchSettings {
+        LaunchSettings {
             args: vec!["--host-resolver-rules=MAP * ~NOTFOUND".into()],
-            ..LaunchOptions::default()
+            ..LaunchSettings::default()
         }
     }
 
@@ -236,7 +228,7 @@ mod tests {
     #[tokio::test]
     async fn a_kept_profile_starts_again_by_port_but_not_twice_at_once() {
         let folder = tempfile::tempdir().unwrap();
-        let options = LaunchOptions { profile: Some(folder.path().join("kept ё")), ..offline() };
+        let options = LaunchSettings { profile: Some(folder.path().join("kept ё")), ..offline() };
         for _ in 0..2 {
             let (mut transport, process) = launch_over(&options, |_| Ok(None)).await.unwrap();
             assert_eq!(tabs(&mut transport).await, 0);
@@ -269,12 +261,12 @@ mod tests {
 
     #[test]
     fn options_become_flags() {
-        let options = LaunchOptions {
+        let options = LaunchSettings {
             args: vec!["--disable-features=Mine".into()],
             headed: true,
             proxy: Some("socks5://127.0.0.1:1080/".into()),
             viewport: (800, 600),
-            ..LaunchOptions::default()
+            ..LaunchSettings::default()
         };
         let line = format!("{:?}", arguments(&options, Path::new("p")));
         for part in [",Mine\"", "--proxy-server=socks5://127.0.0.1:1080\"", "--window-size=800,600"] {

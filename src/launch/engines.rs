@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 
-use super::process::{LaunchOptions, Process};
+use super::process::{LaunchSettings, Process};
 use super::{address, camoufox, chromium, find, firefox, lightpanda};
 use crate::driver::bidi::Bidi;
 use crate::driver::cdp::{Cdp, Dial, Lightpanda};
@@ -68,7 +68,7 @@ impl EngineKind {
     }
 
     /// The engine that `--browser-path` is named after, or else the first that is installed.
-    pub fn usual(options: &LaunchOptions) -> Self {
+    pub fn usual(options: &LaunchSettings) -> Self {
         let found = match options.browser_path.as_ref().and_then(|path| path.file_name()) {
             Some(name) => {
                 Self::ALL.into_iter().find(|kind| name.to_string_lossy().to_lowercase().contains(kind.name()))
@@ -81,7 +81,7 @@ impl EngineKind {
     /// Also gives the identity that the browser shows to pages, if it takes one.
     pub(super) async fn launch(
         self,
-        options: &LaunchOptions,
+        options: &LaunchSettings,
         setup: Setup,
     ) -> Result<(Arc<dyn Engine>, Process, Option<String>)> {
         let mut shown = None;
@@ -153,11 +153,11 @@ pub(super) async fn attach(
     headers: &[(String, String)],
     setup: Setup,
 ) -> Result<Arc<dyn Engine>> {
-    let endpoint = address::resolve(address, headers).await?;
-    let dial = dialler(endpoint.url.clone(), headers.to_vec());
+    let url = address::resolve(address, headers).await?;
+    let dial = dialler(url.clone(), headers.to_vec());
     // The handshake has no limit of its own: the browser may be asking its user.
     let transport = dial().await?;
-    let connecting = match endpoint.is_bidi() {
+    let connecting = match address::is_bidi(&url) {
         true => speak_bidi(transport, setup).boxed(),
         false => speak_cdp(transport, dial, setup).boxed(),
     };

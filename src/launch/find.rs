@@ -3,7 +3,7 @@
 use std::env::consts::OS;
 use std::path::{Path, PathBuf};
 
-use super::install::Download;
+use super::install::Installable;
 use super::snap;
 use crate::error::{Error, Result};
 use crate::os;
@@ -37,13 +37,17 @@ pub fn program(
 /// The program that `given` names, or else what `jmcp install` fetched, or the first Chromium, Chrome or Edge.
 pub fn chromium(given: Option<&Path>) -> Result<PathBuf> {
     let commands = COMMANDS.iter().map(PathBuf::from);
-    program(given, Download::Chromium.installed().into_iter().chain(commands).chain(usual_places(OS)), || {
-        format!(
-            "No Chromium, Chrome or Edge was found. Run `jmcp install`, install one with {}, name one with \
+    program(
+        given,
+        Installable::Chromium.installed().into_iter().chain(commands).chain(usual_places(OS)),
+        || {
+            format!(
+                "No Chromium, Chrome or Edge was found. Run `jmcp install`, install one with {}, name one with \
              --browser-path, or attach to a running one with --cdp-url.",
-            install_command(OS)
-        )
-    })
+                install_command(OS)
+            )
+        },
+    )
 }
 
 /// The program that `given` names, or else an installed Firefox.

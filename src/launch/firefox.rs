@@ -3,17 +3,16 @@
 use std::process::Command;
 
 use serde_json::{Map, Value, json};
-use url::Url;
 
-use super::process::{self, LaunchOptions, Process};
+use super::process::{LaunchSettings, Process};
 use super::{Scratch, address, find, gecko, profile};
 use crate::engine::screen_for;
 use crate::error::{Error, Result};
-use crate::timing::TIMING;
-use crate::wire::transport::{self, Transport};
+use crate::wire::transport::Transport;
+use crate::wire::transport::proxy::Proxy;
 
 /// Starts the browser with one blank tab. If it then fails to answer, [`Process::explain_failed_start`] says why.
-pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
+pub async fn launch(options: &LaunchSettings) -> Result<(Transport, Process)> {
     let program = find::firefox(options.browser_path.as_deref())?;
     let (mut command, scratch) = (Command::new(&program), Scratch::shared_with(&program)?);
     let profile = profile::folder(options, scratch.path());
@@ -33,19 +32,12 @@ pub async fn launch(options: &LaunchOptions) -> Result<(Transport, Process)> {
     let (width, height) = screen_for(options.viewport);
     command.env("MOZ_HEADLESS_WIDTH", width.to_string()).env("MOZ_HEADLESS_HEIGHT", height.to_string());
 
-    let stale = address::bidi_port(&profile).ok();
-    let process = Process::spawn(command, scratch)?.with_watchdog(0);
-    let published = || address::bidi_port(&profile).ok().filter(|url| Some(url) != stale.as_ref());
-    process::wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
-    match published() {
-        Some(url) => Ok((transport::websocket(url.as_str(), &[]).await?, process)),
-        None => Err(Error::Start(process.explain_failed_start().await)),
-    }
+    Process::spawn_with_port(command, scratch, || address::bidi_port(&profile).ok()).await
 }
 
 /// The text of `user.js`. A kept profile remembers these, so an option that is off is written too.
-fn preferences(options: &LaunchOptions) -> Result<String> {
-    let mut chosen = proxy_preferences(options.proxy.as_deref())?;
+fn preferences(options: &LaunchSettings) -> Result<String> {
+    let mut chosen = proxy_preferences(options.parsed_proxy()?)?;
     chosen.insert("remote.bidi.dismiss_file_pickers.enabled".into(), json!(!options.headed));
     chosen.insert("layout.testing.scrollbars.always-hidden".into(), json!(!options.headed));
     chosen.insert("ui.useOverlayScrollbars".into(), json!(u8::from(!options.headed)));
@@ -68,7 +60,7 @@ fn unattended_preferences(headed: bool) -> impl Iterator<Item = (String, Value)>
     pointers.into_iter().chain(permissions).chain(apps)
 }
 
-fn proxy_preferences(proxy: Option<&str>) -> Result<Map<String, Value>> {
+fn proxy_preferences(proxy: Option<Proxy>) -> Result<Map<String, Value>> {
     const MANUAL: u8 = 1;
     const SYSTEM: u8 = 5;
     let named = |(name, value): (&str, Value)| (format!("network.proxy.{name}"), value);
@@ -80,10 +72,9 @@ fn proxy_preferences(proxy: Option<&str>) -> Result<Map<String, Value>> {
                 .into(),
         )
     };
-    let spelled = if proxy.contains("://") { proxy.into() } else { format!("http://{proxy}") };
-    let url = Url::parse(&spelled).ok().filter(|_| !proxy.contains('@')).ok_or_else(refusal)?;
+    let url = Some(&proxy.url).filter(|_| !proxy.has_login()).ok_or_else(refusal)?;
     let host = url.host_str().ok_or_else(refusal)?.trim_matches(['[', ']']);
-    let port = url.port_or_known_default().unwrap_or(1080);
+    let port = url.port_or_known_default();
     let (http, socks, version) = match url.scheme() {
         "http" => (host, "", 5),
         "socks" | "socks5" | "socks5h" => ("", host, 5),
@@ -109,7 +100,7 @@ mod tests {
     use super::*;
 
     fn with_proxy(proxy: &str) -> Result<String> {
-        preferences(&LaunchOptions { proxy: Some(proxy.into()), ..LaunchOptions::default() })
+        preferences(&LaunchSettings { proxy: Some(proxy.into()), ..LaunchSettings::default() })
     }
 
     #[test]

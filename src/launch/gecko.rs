@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use serde_json::{Map, Value};
 
-use super::{LaunchOptions, profile};
+use super::{LaunchSettings, profile};
 use crate::error::Result;
 
 /// Without the second, a release build ignores `services.settings.server`.
@@ -98,7 +98,7 @@ pub fn user_js(chosen: &Map<String, Value>, headed: bool) -> String {
 
 /// Keeps connections to the proxy, and under host rules turns off what a proxy cannot carry. A kept profile
 /// remembers these, so they are always written.
-pub fn fence(options: &LaunchOptions) -> Map<String, Value> {
+pub fn fence(options: &LaunchSettings) -> Map<String, Value> {
     let ways = ["media.peerconnection.enabled", "network.http.http3.enable", "network.webtransport.enabled"];
     let proxied = [
         ("network.proxy.allow_hijacking_localhost", options.proxy.is_some()),

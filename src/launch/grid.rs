@@ -8,7 +8,7 @@ use tokio::task::AbortHandle;
 use tokio::time::timeout;
 use url::Url;
 
-use super::{EngineKind, LaunchOptions, chromium, engines};
+use super::{EngineKind, LaunchSettings, chromium, engines};
 use crate::content::text::clip;
 use crate::driver::bidi::Bidi;
 use crate::engine::{Engine, Setup};
@@ -38,14 +38,9 @@ impl Grid {
         url: &str,
         headers: Vec<(String, String)>,
         engine: Option<EngineKind>,
-        options: &LaunchOptions,
+        options: &LaunchSettings,
     ) -> Result<Self> {
-        let url = if url.contains("://") {
-            Url::parse(url.trim())
-        } else {
-            Url::parse(&format!("http://{}", url.trim()))
-        };
-        let url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = http::parse_url(url).filter(|url| matches!(url.scheme(), "http" | "https"));
         let url =
             url.ok_or_else(|| Error::Input("--webdriver-url must be like http://grid.example:4444.".into()))?;
         if options.profile.is_some() || options.proxy.is_some() {

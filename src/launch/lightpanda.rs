@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::process::{self, LaunchOptions, Process};
+use super::process::{self, LaunchSettings, Process};
 use super::{Scratch, find};
 use crate::error::{Error, Result};
 use crate::os;
@@ -34,7 +34,7 @@ pub fn find(given: Option<&Path>) -> Result<PathBuf> {
 }
 
 /// Gives the URL of its WebSocket.
-pub async fn launch(options: &LaunchOptions) -> Result<(String, Process)> {
+pub async fn launch(options: &LaunchSettings) -> Result<(String, Process)> {
     for (flag, given) in [("--headed", options.headed), ("--profile", options.profile.is_some())] {
         if given {
             return Err(Error::Unsupported(format!(

@@ -31,7 +31,7 @@ use self::filter_proxy::FilterProxy;
 pub use self::grid::Grid;
 use self::grid::Lease;
 use self::heartbeat::Heartbeat;
-pub use self::process::LaunchOptions;
+pub use self::process::LaunchSettings;
 use self::process::Process;
 use self::scratch::Scratch;
 use crate::content::hosts;
@@ -45,7 +45,7 @@ pub const DEFAULT_VIEWPORT: (u32, u32) = (1280, 720);
 /// Where the browser comes from.
 #[derive(Clone, Debug)]
 pub enum Origin {
-    Launch { engine: Option<EngineKind>, options: LaunchOptions },
+    Launch { engine: Option<EngineKind>, options: LaunchSettings },
     Attach { address: String, headers: Vec<(String, String)>, viewport: Option<(u32, u32)> },
     Grid(Grid),
 }
@@ -60,12 +60,15 @@ impl Origin {
     pub fn has_lasting_profile(&self) -> bool {
         matches!(
             self,
-            Self::Attach { .. } | Self::Launch { options: LaunchOptions { profile: Some(_), .. }, .. }
+            Self::Attach { .. } | Self::Launch { options: LaunchSettings { profile: Some(_), .. }, .. }
         )
     }
 
     pub fn is_shared_with_person(&self) -> bool {
-        matches!(self, Self::Attach { .. } | Self::Launch { options: LaunchOptions { headed: true, .. }, .. })
+        matches!(
+            self,
+            Self::Attach { .. } | Self::Launch { options: LaunchSettings { headed: true, .. }, .. }
+        )
     }
 
     pub fn is_one_for_each_session(&self) -> bool {
@@ -93,9 +96,9 @@ impl Origin {
     }
 }
 
-impl LaunchOptions {
-    /// Refuses, before anything is started, what could not be kept to.
-    pub fn check(&self) -> Result<()> {
+impl LaunchSettings {
+    /// Refuses, before anything is started, what could not be kept to. Gives the engine, if one is chosen or implied.
+    pub fn check(&self, chosen: Option<EngineKind>) -> Result<Option<EngineKind>> {
         self.parsed_proxy()?;
         let sets_proxy = |argument: &String| argument.to_lowercase().contains("proxy");
         if !self.hosts.is_empty() && self.args.iter().any(sets_proxy) {
@@ -104,7 +107,14 @@ impl LaunchOptions {
                     .into(),
             ));
         }
-        Ok(())
+        match chosen {
+            _ if self.fingerprint.is_none() => Ok(chosen),
+            None | Some(EngineKind::Camoufox) => Ok(Some(EngineKind::Camoufox)),
+            Some(other) => Err(Error::Input(format!(
+                "Only Camoufox takes --fingerprint, and --engine is {}. Leave one out.",
+                other.name()
+            ))),
+        }
     }
 
     fn parsed_proxy(&self) -> Result<Option<Proxy>> {

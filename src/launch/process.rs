@@ -22,7 +22,7 @@ const TAIL_BYTES: usize = 16 << 10;
 
 /// How to start a browser, whatever its engine.
 #[derive(Clone, Default, Debug)]
-pub struct LaunchOptions {
+pub struct LaunchSettings {
     pub browser_path: Option<PathBuf>,
     pub args: Vec<String>,
     /// A file that holds the identity for Camoufox.
@@ -70,6 +70,20 @@ impl Process {
     /// Starts `command` with `scratch` as its temporary folder, so that one removal clears everything.
     pub(super) fn spawn(command: Command, scratch: Scratch) -> Result<Self> {
         Self::spawn_with_cutoffs(command, scratch, &[])
+    }
+
+    /// Connects to the address that the browser writes into its profile, where an earlier one's may still stand.
+    pub(super) async fn spawn_with_port(
+        command: Command,
+        scratch: Scratch,
+        read_address: impl Fn() -> Option<url::Url>,
+    ) -> Result<(Transport, Self)> {
+        let stale = read_address();
+        let process = Self::spawn(command, scratch)?.with_watchdog(0);
+        let published = || read_address().filter(|url| Some(url) != stale.as_ref());
+        wait_until(TIMING.debug_port, || published().is_some() || process.has_ended()).await;
+        let Some(url) = published() else { return Err(Error::Start(process.explain_failed_start().await)) };
+        Ok((transport::websocket(url.as_str(), &[]).await?, process))
     }
 
     /// For a browser that prints secrets: what follows any of `cutoffs` in its output is thrown away.

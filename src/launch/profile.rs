@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::process::LaunchOptions;
+use super::process::LaunchSettings;
 use crate::error::Error;
 use crate::os;
 
@@ -13,7 +13,7 @@ const MARKER: &str = "jmcp-profile";
 pub const IDENTITY_FILE: &str = "jmcp-identity.json";
 
 /// `--profile` as an absolute path, or else a place in `scratch`.
-pub fn folder(options: &LaunchOptions, scratch: &Path) -> PathBuf {
+pub fn folder(options: &LaunchSettings, scratch: &Path) -> PathBuf {
     absolute(&options.profile.clone().unwrap_or_else(|| scratch.join("profile")))
 }
 
@@ -48,7 +48,7 @@ pub fn unusable(folder: &Path, cause: &io::Error) -> Error {
 }
 
 /// Fails if a browser has `--profile` open. Each engine leaves a link there that ends in its process id.
-pub fn check_free(options: &LaunchOptions) -> Result<(), Error> {
+pub fn check_free(options: &LaunchSettings) -> Result<(), Error> {
     let Some(folder) = options.profile.as_deref().map(absolute) else { return Ok(()) };
     let holder = ["SingletonLock", "lock"].into_iter().find_map(|name| {
         let pid = fs::read_link(folder.join(name)).ok()?.to_str()?.rsplit(['-', '+']).next()?.parse().ok()?;

@@ -8,7 +8,7 @@ use serde_json::json;
 use url::Url;
 
 use crate::browser::{Client, Options};
-use crate::tools::resources::{self, Download};
+use crate::tools::resources::{self, DownloadContent};
 use crate::tools::{self, CallOptions, TabChoice};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
@@ -86,8 +86,8 @@ pub async fn read(client: &Client, uri: &str) -> Result<ReadResourceResult, Erro
                 .ok_or_else(missing)?
                 .map_err(failed)?
             {
-                Download::Text(text) => ResourceContents::text(text, uri),
-                Download::Binary(bytes) => ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri)
+                DownloadContent::Text(text) => ResourceContents::text(text, uri),
+                DownloadContent::Binary(bytes) => ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri)
                     .with_mime_type("application/octet-stream"),
             }
         }

@@ -66,7 +66,7 @@ pub fn merged(objects: impl IntoIterator<Item = Value>) -> Map<String, Value> {
         .collect()
 }
 
-pub(super) fn without_nulls(mut object: Value) -> Value {
+pub fn without_nulls(mut object: Value) -> Value {
     object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
     object
 }

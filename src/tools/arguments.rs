@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::step::Step;
-use super::{Kind, Targets, Tool};
+use super::{ParamKind, Targets, Tool};
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Expectation, Narrowing};
 use crate::browser::tab::Meter;
@@ -18,7 +18,7 @@ use crate::content::tree::Seen;
 use crate::error::{Error, Result};
 use crate::policy::urls;
 
-impl Kind {
+impl ParamKind {
     /// The value in its proper form, if it is only spelled another way.
     fn coerce(&self, value: &Value) -> Option<Value> {
         let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
@@ -189,16 +189,16 @@ mod tests {
 
     #[test]
     fn other_spellings_are_taken() {
-        let count = Kind::Integer { min: 1, max: 100 };
+        let count = ParamKind::Integer { min: 1, max: 100 };
         for (kind, given, taken) in [
             (count.clone(), json!("5"), json!(5)),
             (count.clone(), json!(30.0), json!(30)),
-            (Kind::Flag, json!("True"), json!(true)),
-            (Kind::Text, json!(481516), json!("481516")),
-            (Kind::Text, json!("[1]"), json!("[1]")),
-            (Kind::Texts, json!(r#"["a", 2]"#), json!(["a", "2"])),
-            (Kind::Texts, json!("12"), json!(["12"])),
-            (Kind::Choice(vec!["up".into()]), json!(" UP"), json!("up")),
+            (ParamKind::Flag, json!("True"), json!(true)),
+            (ParamKind::Text, json!(481516), json!("481516")),
+            (ParamKind::Text, json!("[1]"), json!("[1]")),
+            (ParamKind::Texts, json!(r#"["a", 2]"#), json!(["a", "2"])),
+            (ParamKind::Texts, json!("12"), json!(["12"])),
+            (ParamKind::Choice(vec!["up".into()]), json!(" UP"), json!("up")),
         ] {
             assert_eq!(kind.coerce(&given), Some(taken));
         }
@@ -209,8 +209,8 @@ mod tests {
 
         #[test]
         fn a_value_and_its_json_text_are_taken_alike(count: u32, flag: bool, texts: Vec<String>) {
-            let whole = Kind::Integer { min: 0, max: u32::MAX.into() };
-            for (kind, value) in [(whole.clone(), json!(count)), (Kind::Flag, json!(flag)), (Kind::Texts, json!(texts))] {
+            let whole = ParamKind::Integer { min: 0, max: u32::MAX.into() };
+            for (kind, value) in [(whole.clone(), json!(count)), (ParamKind::Flag, json!(flag)), (ParamKind::Texts, json!(texts))] {
                 for spelling in [value.clone(), value.to_string().into()] {
                     proptest::prop_assert_eq!(kind.coerce(&spelling), Some(value.clone()));
                 }
@@ -222,16 +222,16 @@ mod tests {
 
     #[test]
     fn wrong_values_are_not() {
-        let count = Kind::Integer { min: 1, max: 100 };
+        let count = ParamKind::Integer { min: 1, max: 100 };
         for (kind, given) in [
             (count.clone(), json!(1.5)),
             (count.clone(), json!(-1)),
             (count.clone(), json!("many")),
             (count.clone(), json!(400)),
-            (Kind::Flag, json!("maybe")),
-            (Kind::Text, json!({})),
-            (Kind::Texts, json!([["a"]])),
-            (Kind::Steps, json!("click")),
+            (ParamKind::Flag, json!("maybe")),
+            (ParamKind::Text, json!({})),
+            (ParamKind::Texts, json!([["a"]])),
+            (ParamKind::Steps, json!("click")),
         ] {
             assert_eq!(kind.coerce(&given), None, "{given}");
         }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::arguments::Call;
 use super::schema::params;
-use super::step::{Place, Step, Turn};
+use super::step::{Step, StepContext, Turn};
 use super::{Run, Tool, actions};
 use crate::browser::answer::{Answer, Batch, Body};
 use crate::browser::failure::Result;
@@ -169,7 +169,7 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
         // A read sees the page as the step before it left it, so that step waits as the last one does.
         let is_last = next.is_none_or(|next| next.tool.reads_reaction()) || is_narrowed;
         let (only_waits, changes_before) = (step.tool.name == actions::WAIT.name, changes());
-        let outcome = run_step(turn.at(Place::InBatch { is_last }), step, next_answer).await;
+        let outcome = run_step(turn.at(StepContext::InBatch { is_last }), step, next_answer).await;
         has_failed = outcome.as_ref().map_or(true, Answer::is_error);
         let only_read = |answer: &Answer| answer.body.is_reading() && changes() == changes_before;
         has_acted |= !has_failed && !only_waits && !outcome.as_ref().is_ok_and(only_read);

@@ -38,7 +38,7 @@ pub use self::arguments::check;
 pub use self::dispatch::{CallOptions, TabChoice, call, call_for_data, call_with};
 pub use self::downloads::await_downloads;
 use self::schema::params;
-pub use self::schema::{Kind, Param};
+pub use self::schema::{Param, ParamKind};
 use self::step::Turn;
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;

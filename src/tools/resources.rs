@@ -10,7 +10,7 @@ use crate::policy::files::Files;
 
 const MAX_DOWNLOAD_BYTES: u64 = 10 << 20;
 
-pub enum Download {
+pub enum DownloadContent {
     Text(String),
     Binary(Vec<u8>),
 }
@@ -39,7 +39,11 @@ pub fn download_names(client: &Client) -> Vec<String> {
 }
 
 /// `None` if the session has no download of that name. An error is its text.
-pub fn download(client: &Client, session: Option<&str>, name: &str) -> Option<Result<Download, String>> {
+pub fn download(
+    client: &Client,
+    session: Option<&str>,
+    name: &str,
+) -> Option<Result<DownloadContent, String>> {
     let path = client
         .existing_session(session)?
         .downloads()
@@ -56,8 +60,8 @@ pub fn download(client: &Client, session: Option<&str>, name: &str) -> Option<Re
         Files::read(&path)
     };
     Some(match bytes.map(String::from_utf8) {
-        Ok(Ok(text)) if !text.contains('\0') => Ok(Download::Text(conceal::text(secrets, text))),
-        Ok(other) => Ok(Download::Binary(conceal::bytes(
+        Ok(Ok(text)) if !text.contains('\0') => Ok(DownloadContent::Text(conceal::text(secrets, text))),
+        Ok(other) => Ok(DownloadContent::Binary(conceal::bytes(
             secrets,
             other.map_or_else(|error| error.into_bytes(), String::into_bytes),
         ))),

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum ParamKind {
     Text,
     Flag,
     Number,
@@ -18,7 +18,7 @@ pub enum Kind {
 
 pub struct Param {
     pub name: String,
-    pub kind: Kind,
+    pub kind: ParamKind,
     pub required: bool,
     pub help: String,
     /// Without the description.
@@ -64,7 +64,7 @@ pub(super) fn derive<T: JsonSchema>() -> Vec<Param> {
         shown.retain(|keyword, _| !["description", "minimum", "maximum"].contains(&keyword.as_str()));
         Param {
             name: name.clone(),
-            kind: Kind::of(schema),
+            kind: ParamKind::of(schema),
             required: required.is_some_and(|required| required.iter().any(|other| other == name)),
             help: schema["description"].as_str().unwrap_or_default().into(),
             schema: shown,
@@ -73,7 +73,7 @@ pub(super) fn derive<T: JsonSchema>() -> Vec<Param> {
     root.get("properties").and_then(Value::as_object).into_iter().flatten().map(param).collect()
 }
 
-impl Kind {
+impl ParamKind {
     fn of(schema: &Value) -> Self {
         match (schema["type"].as_str(), schema["enum"].as_array()) {
             (_, Some(words)) => {

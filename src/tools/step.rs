@@ -34,7 +34,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum StepContext {
     Alone,
     InBatch { is_last: bool },
     InFlow,
@@ -46,7 +46,7 @@ pub struct Turn<'a> {
     pub control: &'a CallControl,
     session: &'a Weak<Session>,
     seen: &'a Mutex<Seen>,
-    place: Place,
+    place: StepContext,
 }
 
 impl Step {
@@ -82,7 +82,7 @@ impl Step {
     pub async fn run_in(self, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
         // A call that a dialog has parked must not keep its session alive.
         let session = Arc::downgrade(session);
-        let place = if self.call.expectation.is_some() { Place::InFlow } else { Place::Alone };
+        let place = if self.call.expectation.is_some() { StepContext::InFlow } else { StepContext::Alone };
         tab.run(self.call.options.timeout, move |parts, control| {
             Box::pin(async move {
                 let seen = self.call.seen.clone();
@@ -97,7 +97,7 @@ impl Step {
         Box::pin(async move {
             let tab = turn.parts.tree().tab().clone();
             let (inputs, deadline) = (tab.read(|facts| facts.inputs), turn.control.deadline.with_margin());
-            let is_alone = turn.place == Place::Alone;
+            let is_alone = turn.place == StepContext::Alone;
             let work = Box::pin(self.perform(turn.again()));
             // A batch's step is given up a little early, so that the steps before it can still be told.
             let outcome = if is_alone { Some(work.await) } else { deadline.race(work).await };
@@ -183,7 +183,7 @@ impl Turn<'_> {
                         control: &control,
                         session: &session,
                         seen: &seen,
-                        place: Place::Alone,
+                        place: StepContext::Alone,
                     };
                     let _ = sender.send(work(turn).await?);
                     Ok(Body::Nothing.into())
@@ -199,7 +199,7 @@ impl Turn<'_> {
         self.at(self.place)
     }
 
-    pub fn at(&mut self, place: Place) -> Turn<'_> {
+    pub fn at(&mut self, place: StepContext) -> Turn<'_> {
         Turn { parts: self.parts, control: self.control, session: self.session, seen: self.seen, place }
     }
 
@@ -209,11 +209,13 @@ impl Turn<'_> {
 
     /// The last step has nothing after it that would wait for a late reaction.
     pub fn context(&mut self) -> Context<'_> {
-        self.parts.for_acting(if matches!(self.place, Place::InBatch { is_last: false } | Place::InFlow) {
-            Pace::Hurried
-        } else {
-            Pace::Patient
-        })
+        self.parts.for_acting(
+            if matches!(self.place, StepContext::InBatch { is_last: false } | StepContext::InFlow) {
+                Pace::Hurried
+            } else {
+                Pace::Patient
+            },
+        )
     }
 
     pub fn select(&mut self, body: Body) -> Answer {
@@ -224,8 +226,10 @@ impl Turn<'_> {
     pub async fn report(&mut self, action: Action, narrowing: Narrowing) -> Result<Body> {
         let mut reporter = self.parts.reporter();
         let report = match self.place {
-            Place::InBatch { .. } if !narrowing.is_asked() => reporter.report_step(action)?,
-            Place::InFlow if !matches!(action.finding, Finding::Missed(_)) => reporter.report_step(action)?,
+            StepContext::InBatch { .. } if !narrowing.is_asked() => reporter.report_step(action)?,
+            StepContext::InFlow if !matches!(action.finding, Finding::Missed(_)) => {
+                reporter.report_step(action)?
+            }
             _ => reporter.report(action, narrowing).await?,
         };
         Ok(Body::Action(Box::new(report)))

@@ -12,7 +12,7 @@ pub struct Access {
 }
 
 /// A tab with its session.
-pub type Place = (Arc<Session>, Arc<Tab>);
+pub type ViewedTab = (Arc<Session>, Arc<Tab>);
 
 impl Access {
     pub fn by_key(browser: Arc<Browser>, key: &str) -> Option<Self> {
@@ -29,7 +29,7 @@ impl Access {
     }
 
     /// Oldest first.
-    pub fn tabs(&self) -> Vec<Place> {
+    pub fn tabs(&self) -> Vec<ViewedTab> {
         let fits = |key: &String, hold: Option<Arc<Hold>>| {
             hold.is_some_and(|hold| hold.request.iter().any(|asked| asked.key.is(key)))
         };
@@ -42,7 +42,7 @@ impl Access {
         open
     }
 
-    pub fn tab(&self, id: &str) -> Option<Place> {
+    pub fn tab(&self, id: &str) -> Option<ViewedTab> {
         self.tabs().into_iter().find(|(_, tab)| tab.id() == id)
     }
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{interval, sleep, timeout};
 
-use super::access::{Access, Place};
+use super::access::{Access, ViewedTab};
 use super::frames::Frames;
 use crate::browser::activity::CallRecord;
 use crate::browser::{Browser, Session};
@@ -116,7 +116,7 @@ impl Stream {
     }
 
     /// The chosen one, or else the newest that a person has, as a sign-in's popup, or else the agent's last.
-    fn tab_to_show<'a>(&self, tabs: &'a [Place]) -> Option<&'a Place> {
+    fn tab_to_show<'a>(&self, tabs: &'a [ViewedTab]) -> Option<&'a ViewedTab> {
         let named = |id: Option<String>| tabs.iter().find(|(_, tab)| Some(tab.id()) == id.as_deref());
         named(self.chosen.clone())
             .or_else(|| tabs.iter().rfind(|(_, tab)| tab.state().hold().is_some()))
@@ -124,7 +124,7 @@ impl Stream {
             .or(tabs.last())
     }
 
-    fn describe(&self, (session, tab): &Place) -> Value {
+    fn describe(&self, (session, tab): &ViewedTab) -> Value {
         let draws = tab.open_page().is_none_or(|page| page.abilities().contains(Abilities::SCREENSHOTS));
         let conceal = |text: &str| self.access.browser.options().secrets.now().conceal(text.into());
         tab.state().read(|facts| {

@@ -15,12 +15,12 @@ use crate::launch::{Origin, Running};
 
 /// Work that goes on when its caller gives up, and whose result any number of callers can await.
 #[derive(Clone)]
-pub struct Background<T: Clone> {
+pub struct SharedTask<T: Clone> {
     result: Shared<BoxFuture<'static, Result<T>>>,
     task: AbortHandle,
 }
 
-impl<T: Clone + Send + Sync + 'static> Background<T> {
+impl<T: Clone + Send + Sync + 'static> SharedTask<T> {
     pub fn spawn(work: impl Future<Output = Result<T>> + Send + 'static) -> Self {
         let handle = tokio::spawn(work);
         let task = handle.abort_handle();
@@ -48,7 +48,7 @@ impl<T: Clone + Send + Sync + 'static> Background<T> {
 pub struct BrowserConnection {
     origin: Origin,
     pages: PageOptions,
-    current: Mutex<Option<Background<Arc<Running>>>>,
+    current: Mutex<Option<SharedTask<Arc<Running>>>>,
 }
 
 impl BrowserConnection {
@@ -60,14 +60,14 @@ impl BrowserConnection {
     pub async fn connect(&self) -> Result<Arc<Running>> {
         let attempt = {
             let mut current = self.current.lock();
-            let usable = |attempt: &Background<Arc<Running>>| {
+            let usable = |attempt: &SharedTask<Arc<Running>>| {
                 attempt
                     .finished()
                     .is_none_or(|outcome| outcome.is_ok_and(|running| running.engine.is_connected()))
             };
             let (origin, pages) = (self.origin.clone(), self.pages.clone());
             let attempt = current.take().filter(usable).unwrap_or_else(|| {
-                Background::spawn(async move {
+                SharedTask::spawn(async move {
                     Running::start(&origin, script::helper(), &pages).await.map(Arc::new)
                 })
             });

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::browser::page::TreeSource;
 use crate::engine::PageOptions;
 use crate::error::Result;
-use crate::launch::{EngineKind, LaunchOptions, Origin};
+use crate::launch::{EngineKind, LaunchSettings, Origin};
 use crate::policy::files::Files;
 use crate::policy::secrets::SecretStore;
 use crate::policy::tools::OfferedTools;
@@ -15,7 +15,7 @@ use crate::timing::TIMING;
 pub struct Options {
     pub origin: Origin,
     /// What `verify` launches, whatever the origin.
-    pub own_browser: (Option<EngineKind>, LaunchOptions),
+    pub own_browser: (Option<EngineKind>, LaunchSettings),
     pub pages: PageOptions,
     pub files: Files,
     pub secrets: SecretStore,
@@ -34,7 +34,8 @@ impl Options {
 
     /// As without any flag.
     pub fn usual() -> Result<Self> {
-        let options = LaunchOptions { viewport: crate::launch::DEFAULT_VIEWPORT, ..LaunchOptions::default() };
+        let options =
+            LaunchSettings { viewport: crate::launch::DEFAULT_VIEWPORT, ..LaunchSettings::default() };
         Ok(Self {
             origin: Origin::Launch { engine: None, options: options.clone() },
             own_browser: (None, options),

@@ -17,13 +17,13 @@ const LEAST_CHARS: usize = 3;
 
 /// What people have typed in a session's tabs.
 #[derive(Default)]
-pub struct Typed {
+pub struct PersonInput {
     /// Since they last moved to another field.
     run: String,
     pub masker: Masker,
 }
 
-impl Typed {
+impl PersonInput {
     pub fn add(&mut self, text: &str) {
         self.run += text;
     }

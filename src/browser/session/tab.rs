@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
 use super::browser::Common;
-use super::connection::Background;
+use super::connection::SharedTask;
 use super::{Session, TabParts};
 use crate::browser::answer::{Answer, AnsweredDialog, Body, Waiting};
 use crate::browser::failure::{ClosedTab, Failure, Interruption, OpenDialog, Refusal, Result, Stall};
@@ -37,7 +37,7 @@ impl<F> Work for F where
 
 pub struct Tab {
     state: Arc<TabState>,
-    page: Background<Arc<dyn Page>>,
+    page: SharedTask<Arc<dyn Page>>,
     /// It was somebody else's, and is never closed unasked.
     adopted: bool,
     session: Weak<Session>,
@@ -49,7 +49,7 @@ pub struct Tab {
 impl Tab {
     pub(super) fn new(
         state: Arc<TabState>,
-        page: Background<Arc<dyn Page>>,
+        page: SharedTask<Arc<dyn Page>>,
         adopted: bool,
         session: &Session,
     ) -> Arc<Self> {

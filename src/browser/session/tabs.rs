@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 
 use super::Tab;
 use super::browser::Common;
-use super::connection::Background;
-use super::person::Typed;
+use super::connection::SharedTask;
+use super::person::PersonInput;
 use super::settings::Settings;
 use crate::browser::answer::TabEntry;
 use crate::browser::tab::{Loss, SideEvent, TabName, TabState};
@@ -49,7 +49,7 @@ pub struct Session {
     /// What the client that called last has been shown, with that client's name.
     seen: Mutex<(String, Arc<Mutex<Seen>>)>,
     pub journal: Mutex<Journal>,
-    pub typed: Mutex<Typed>,
+    pub typed: Mutex<PersonInput>,
     /// How many calls are under way, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
 }
@@ -257,7 +257,7 @@ impl Session {
     fn new_tab(&self, id: String) -> Arc<Tab> {
         let state = TabState::new(id, self.me.clone());
         let (session, observer) = (self.me.upgrade(), state.clone());
-        let page = Background::spawn(async move {
+        let page = SharedTask::spawn(async move {
             let session = session.ok_or(Error::TabClosed)?;
             let (engine, context) = session.engine().await?;
             session.set_up(session.in_time(engine.open_page(context.as_ref(), observer)).await?, false).await
@@ -268,7 +268,7 @@ impl Session {
     fn adopt(&self, id: &str, foreign: String) -> Arc<Tab> {
         let state = TabState::new(id.into(), self.me.clone());
         let (session, observer) = (self.me.upgrade(), state.clone());
-        let page = Background::spawn(async move {
+        let page = SharedTask::spawn(async move {
             let session = session.ok_or(Error::TabClosed)?;
             let (engine, _) = session.engine().await?;
             session.set_up(session.in_time(engine.adopt_page(&foreign, observer)).await?, true).await
@@ -290,7 +290,7 @@ impl Session {
         applying.as_mut().now_or_never();
         // A popup that is held by a dialog must be usable before it has taken the settings.
         tokio::spawn(applying);
-        tabs.open.insert(0, Tab::new(state.clone(), Background::spawn(async { Ok(page) }), false, self));
+        tabs.open.insert(0, Tab::new(state.clone(), SharedTask::spawn(async { Ok(page) }), false, self));
         Some(state)
     }
 

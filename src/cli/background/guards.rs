@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Digests;
-use super::{Background, Settings};
+use super::{Background, FixedFlags};
 use crate::error::{Error, Result};
 use crate::policy::files::Files;
 
@@ -29,15 +29,15 @@ pub struct Guards {
 impl Guards {
     /// The flags that hold, as they are typed.
     pub fn flags(&self) -> Vec<String> {
-        self.digests.keys().map(|id| Settings::flag(id)).collect()
+        self.digests.keys().map(|id| FixedFlags::flag(id)).collect()
     }
 
     /// What a new server is started with. Fails if the command would loosen a guard.
-    pub(super) fn add_to(&self, given: &Settings) -> Result<Settings> {
+    pub(super) fn add_to(&self, given: &FixedFlags) -> Result<FixedFlags> {
         let settings = given.with_missing(&self.values);
         let own = settings.digests();
         let other = self.digests.iter().filter(|(id, digest)| own.get(*id) != Some(digest));
-        match other.map(|(id, _)| Settings::flag(id)).collect::<Vec<_>>().join(", ") {
+        match other.map(|(id, _)| FixedFlags::flag(id)).collect::<Vec<_>>().join(", ") {
             flags if flags.is_empty() => Ok(settings),
             flags => Err(Error::Input(format!(
                 "The background browser had another {flags}, which holds until `jmcp stop`, so nothing was done. \
@@ -46,7 +46,7 @@ impl Guards {
         }
     }
 
-    pub(super) fn keep(&mut self, settings: &Settings) {
+    pub(super) fn keep(&mut self, settings: &FixedFlags) {
         self.values = KEPT.iter().filter_map(|&id| Some((id.into(), settings.text(id)?.into()))).collect();
         self.digests = settings.digests();
         self.digests.retain(|id, _| KEPT.contains(&id.as_str()) || ASKED_AGAIN.contains(&id.as_str()));

@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-pub use self::settings::Settings;
+pub use self::settings::FixedFlags;
 use super::output::complain;
 use crate::error::{Error, Result};
 use crate::os::{self, LocalStream};
@@ -99,7 +99,7 @@ impl Background {
     }
 
     /// Starts the server if there is none. One that does not fit is left as it is, with its tabs.
-    pub async fn connect(&self, settings: &Settings) -> Result<LocalStream> {
+    pub async fn connect(&self, settings: &FixedFlags) -> Result<LocalStream> {
         let (socket, card) = match self.running() {
             Some(found) => found,
             None => self.start(settings).await?,
@@ -119,7 +119,7 @@ impl Background {
         }
     }
 
-    async fn start(&self, settings: &Settings) -> Result<(LocalStream, Card)> {
+    async fn start(&self, settings: &FixedFlags) -> Result<(LocalStream, Card)> {
         let deadline = Instant::now() + TIMING.background_start;
         let (mut turn, mut child) = (None, None::<std::process::Child>);
         while Instant::now() < deadline {
@@ -148,7 +148,7 @@ impl Background {
         Err(Error::Start("The background browser does not answer. Run `jmcp stop`, or add --once.".into()))
     }
 
-    fn spawn(&self, settings: &Settings) -> io::Result<std::process::Child> {
+    fn spawn(&self, settings: &FixedFlags) -> io::Result<std::process::Child> {
         if fs::remove_file(self.socket()).is_ok() {
             complain("the background browser had been killed, and its tabs are gone. Starting another.");
         }

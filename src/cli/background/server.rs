@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::{Background, Card, Settings, VERSION};
+use super::{Background, Card, FixedFlags, VERSION};
 use crate::browser::{Browser, Client};
 use crate::mcp::local;
 use crate::os::{self, LocalListener};
@@ -23,7 +23,7 @@ impl Background {
     pub async fn serve(
         &self,
         browser: &Arc<Browser>,
-        settings: &Settings,
+        settings: &FixedFlags,
         idle: Duration,
     ) -> anyhow::Result<()> {
         let mut alive = None;

@@ -18,9 +18,9 @@ const HARMLESS: &[&str] = &["config", "log_level", "idle_timeout"];
 pub type Digests = BTreeMap<String, String>;
 
 /// The value of each flag that was given in any way, as its variable would hold it.
-pub struct Settings(BTreeMap<String, OsString>);
+pub struct FixedFlags(BTreeMap<String, OsString>);
 
-impl Settings {
+impl FixedFlags {
     pub fn given(matches: &ArgMatches, config: &Defaults) -> Self {
         let mut given = BTreeMap::new();
         for flag in Flags::alone().get_arguments().filter(|flag| !Flags::is_of_serve(flag)) {

@@ -11,7 +11,7 @@ use super::identity::GeneratedIdentity;
 use super::system::System;
 use super::{Settings, chunks, fontconfig};
 use crate::error::{Error, Result};
-use crate::launch::process::LaunchOptions;
+use crate::launch::process::LaunchSettings;
 use crate::launch::profile;
 
 const USER_AGENT_KEYS: [&str; 2] = ["navigator.userAgent", "headers.User-Agent"];
@@ -36,7 +36,7 @@ pub struct EffectiveIdentity {
 }
 
 impl EffectiveIdentity {
-    pub fn choose(options: &LaunchOptions, bundle: &Bundle, profile: &Path) -> Result<Self> {
+    pub fn choose(options: &LaunchSettings, bundle: &Bundle, profile: &Path) -> Result<Self> {
         let made_up = || made_up(options, bundle, profile);
         let Some(file) = options.fingerprint.as_deref().map(profile::absolute) else {
             let (identity, config, source) = made_up()?;
@@ -110,7 +110,7 @@ impl EffectiveIdentity {
 
 /// The profile's identity, its keys, and where it comes from. A temporary profile is new each time.
 fn made_up(
-    options: &LaunchOptions,
+    options: &LaunchSettings,
     bundle: &Bundle,
     profile: &Path,
 ) -> Result<(GeneratedIdentity, Settings, String)> {

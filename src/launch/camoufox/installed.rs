@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::json_file;
 use crate::error::Result;
-use crate::launch::install::{Download, version_numbers};
+use crate::launch::install::{Installable, version_numbers};
 use crate::launch::{find, profile};
 
 /// What a folder given as `--browser-path` may hold: Camoufox, or Playwright's Firefox.
@@ -22,7 +22,8 @@ pub fn find(given: Option<&Path>) -> Result<PathBuf> {
     });
     let fetched = dirs::cache_dir().map(|cache| fetched(OS, &cache)).unwrap_or_default();
     // Plain `camoufox` on the PATH is the Python package's command.
-    let candidates = Download::Camoufox.installed().into_iter().chain(fetched).chain(["camoufox-bin".into()]);
+    let candidates =
+        Installable::Camoufox.installed().into_iter().chain(fetched).chain(["camoufox-bin".into()]);
     find::program(inside.as_deref().or(given), candidates, || {
         "No Camoufox was found. Run `jmcp install camoufox`, or the Python package's `camoufox fetch`, or name \
          it with --browser-path."

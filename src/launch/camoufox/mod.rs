@@ -17,7 +17,7 @@ use serde_json::{Map, Value, json};
 use self::bundle::Bundle;
 use self::effective::EffectiveIdentity;
 pub use self::installed::{find, program};
-use super::process::{self, LaunchOptions, Process};
+use super::process::{self, LaunchSettings, Process};
 use super::{Scratch, gecko, profile};
 use crate::error::{Error, Result};
 use crate::wire::transport::Transport;
@@ -38,7 +38,7 @@ pub struct Launched {
 }
 
 /// Starts the browser. If it then fails to answer, [`Process::explain_failed_start`] says why.
-pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
+pub async fn launch(options: &LaunchSettings) -> Result<Launched> {
     let program = find(options.browser_path.as_deref())?;
     let mut command = Command::new(&program);
     let (transport, _childs_ends) = process::juggler_transport(&mut command).map_err(process::no_pipe)?;
@@ -90,7 +90,7 @@ pub async fn launch(options: &LaunchOptions) -> Result<Launched> {
     Ok(Launched { transport, process, identity, has_first_tab })
 }
 
-fn user_js(mut chosen: Settings, options: &LaunchOptions) -> String {
+fn user_js(mut chosen: Settings, options: &LaunchSettings) -> String {
     // Camoufox ships with none, which breaks back and forward. This is Firefox's own number.
     chosen.insert("browser.sessionhistory.max_entries".into(), json!(50));
     for (name, on) in gecko::fence(options) {

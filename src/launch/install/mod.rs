@@ -24,14 +24,14 @@ const UNFINISHED: &str = ".unfinished";
 
 /// A browser that can be downloaded.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Download {
+pub enum Installable {
     /// Chrome for Testing
     #[value(alias = "chrome")]
     Chromium,
     Camoufox,
 }
 
-impl Download {
+impl Installable {
     pub fn title(self) -> &'static str {
         match self {
             Self::Chromium => "Chrome for Testing",

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use url::Url;
 
-use super::Download;
+use super::Installable;
 use crate::launch::camoufox;
 use crate::wire::transport::socket;
 
@@ -36,7 +36,7 @@ struct Asset {
     digest: Option<String>,
 }
 
-impl Download {
+impl Installable {
     /// The system, as the names of archives have it.
     fn platform(self, os: &str, arch: &str) -> anyhow::Result<&'static str> {
         let (chrome, camoufox) = match (os, arch) {
@@ -129,14 +129,16 @@ mod tests {
     #[test]
     fn each_system_has_its_program_or_a_refusal() {
         for (browser, os, arch, program) in [
-            (Download::Chromium, "linux", "x86_64", "chrome-linux64/chrome"),
-            (Download::Chromium, "windows", "aarch64", "chrome-win64/chrome.exe"),
-            (Download::Chromium, "macos", "aarch64", "chrome-mac-arm64/Google Chrome for Testing.app"),
-            (Download::Camoufox, "macos", "x86_64", "Camoufox.app/Contents/MacOS/camoufox"),
+            (Installable::Chromium, "linux", "x86_64", "chrome-linux64/chrome"),
+            (Installable::Chromium, "windows", "aarch64", "chrome-win64/chrome.exe"),
+            (Installable::Chromium, "macos", "aarch64", "chrome-mac-arm64/Google Chrome for Testing.app"),
+            (Installable::Camoufox, "macos", "x86_64", "Camoufox.app/Contents/MacOS/camoufox"),
         ] {
             assert!(browser.program(os, arch).unwrap().starts_with(program), "{os}");
         }
-        assert!(Download::Chromium.program("freebsd", "x86_64").unwrap_err().to_string().contains("freebsd"));
+        assert!(
+            Installable::Chromium.program("freebsd", "x86_64").unwrap_err().to_string().contains("freebsd")
+        );
     }
 }
 

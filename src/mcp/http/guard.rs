@@ -16,7 +16,7 @@ use crate::os;
 
 const ANY: &str = "*";
 
-pub struct Access {
+pub struct HttpGuard {
     token: Option<String>,
     origins: Vec<String>,
     /// Names besides those of loopback, in lower case.
@@ -36,7 +36,7 @@ pub fn parse_origin(text: &str) -> Result<String, String> {
     }
 }
 
-impl Access {
+impl HttpGuard {
     pub fn new(
         token: Option<String>,
         origins: Vec<String>,
@@ -81,7 +81,7 @@ impl Access {
 }
 
 pub async fn check_host_and_origin(
-    State(access): State<Arc<Access>>,
+    State(access): State<Arc<HttpGuard>>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -100,7 +100,7 @@ pub async fn check_host_and_origin(
     (StatusCode::FORBIDDEN, refusal).into_response()
 }
 
-pub async fn check_token(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+pub async fn check_token(State(access): State<Arc<HttpGuard>>, request: Request, next: Next) -> Response {
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let given = header
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))

@@ -31,7 +31,7 @@ impl FromStr for Address {
     }
 }
 
-pub struct Listener {
+pub struct HttpListener {
     pub(super) socket: TcpListener,
     /// For the person who started the server.
     pub notice: String,
@@ -39,7 +39,7 @@ pub struct Listener {
     pub origin: String,
 }
 
-impl Listener {
+impl HttpListener {
     pub async fn bind(address: &Address, has_token: bool) -> Result<Self> {
         let Address { host, port } = address;
         let failed = |cause: std::io::Error| {

@@ -17,8 +17,8 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use self::endpoint::Endpoint;
-pub use self::guard::{Access, parse_origin};
-pub use self::listener::{Address, Listener};
+pub use self::guard::{HttpGuard, parse_origin};
+pub use self::listener::{Address, HttpListener};
 pub use self::stateless::Stateless;
 use super::Server;
 use crate::browser::Browser;
@@ -29,8 +29,8 @@ const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
 /// Returns only if the listener fails.
 pub async fn serve(
-    listener: Listener,
-    access: Access,
+    listener: HttpListener,
+    access: HttpGuard,
     session_ttl: Duration,
     browser: Arc<Browser>,
 ) -> std::io::Result<()> {

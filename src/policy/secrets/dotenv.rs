@@ -2,14 +2,14 @@
 
 use crate::content::saved_text::{Flaw, line_after};
 
-pub struct Entry {
+pub struct Variable {
     pub line: usize,
     pub name: String,
     pub value: String,
 }
 
-pub fn parse(text: &str) -> Result<Vec<Entry>, Flaw> {
-    let (mut entries, mut rest) = (Vec::<Entry>::new(), text.trim_start());
+pub fn parse(text: &str) -> Result<Vec<Variable>, Flaw> {
+    let (mut entries, mut rest) = (Vec::<Variable>::new(), text.trim_start());
     let mut line = line_after(&text.as_bytes()[..text.len() - rest.len()]);
     while !rest.is_empty() {
         let (first, mut after) = rest.split_once('\n').unwrap_or((rest, ""));
@@ -25,7 +25,7 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, Flaw> {
             }
             let value;
             (value, after) = read_value(&rest[head.len() + 1..]).map_err(flaw)?;
-            entries.push(Entry { line, name: name.into(), value });
+            entries.push(Variable { line, name: name.into(), value });
         }
         let next = after.trim_start();
         line += rest[..rest.len() - next.len()].matches('\n').count();

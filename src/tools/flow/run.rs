@@ -25,7 +25,7 @@ pub struct Run<'a> {
 }
 
 /// A flow with the values of one run.
-pub struct Plan {
+pub struct PreparedFlow {
     steps: Vec<ReadyStep>,
     vars: BTreeMap<String, String>,
 }
@@ -86,7 +86,7 @@ impl Run<'_> {
     }
 
     /// Checks all that can be checked without a page.
-    pub fn plan(&self, given: &BTreeMap<String, String>, from: usize) -> Result<Plan, Error> {
+    pub fn plan(&self, given: &BTreeMap<String, String>, from: usize) -> Result<PreparedFlow, Error> {
         let names = self.flow.names();
         if let Some(unknown) =
             given.keys().find(|name| !names.contains(*name) && !self.flow.vars.contains_key(*name))
@@ -121,7 +121,7 @@ impl Run<'_> {
             )
         };
         let steps = self.flow.steps.iter().enumerate().skip(from).map(ready).collect::<Result<_, _>>()?;
-        Ok(Plan { steps, vars: values.vars })
+        Ok(PreparedFlow { steps, vars: values.vars })
     }
 
     pub async fn run_once(&self, given: &BTreeMap<String, String>, from: usize) -> Result<FlowRun, Error> {
@@ -185,7 +185,12 @@ impl Run<'_> {
     }
 
     /// Also gives the tabs that it has opened beside its first.
-    pub async fn play(&self, plan: &Plan, from: usize, progress: impl Fn(usize)) -> (FlowRun, Vec<Arc<Tab>>) {
+    pub async fn play(
+        &self,
+        plan: &PreparedFlow,
+        from: usize,
+        progress: impl Fn(usize),
+    ) -> (FlowRun, Vec<Arc<Tab>>) {
         let (began, steps) = (Instant::now(), &self.flow.steps);
         let (mut run, mut tabs, mut entries) =
             (FlowRun { steps: steps.len(), ..FlowRun::default() }, Tabs::new(), Vec::new());
@@ -233,7 +238,7 @@ impl Run<'_> {
     }
 
     /// After a stop the journal holds this run alone, so that it can be finished by hand and saved.
-    fn enter(&self, entries: Vec<Entry>, plan: &Plan, starts_anew: bool) {
+    fn enter(&self, entries: Vec<Entry>, plan: &PreparedFlow, starts_anew: bool) {
         let mut journal = self.session.journal.lock();
         if starts_anew && !self.flow.is_imported {
             *journal = Journal::default();

@@ -59,5 +59,5 @@ fn sha256(path: &Path) -> std::io::Result<String> {
     while let length @ 1.. = file.read(&mut chunk)? {
         digest.update(&chunk[..length]);
     }
-    Ok(digest.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(data_encoding::HEXLOWER.encode(digest.finish().as_ref()))
 }

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Bytes, Incoming};
+use hyper::body::{Body, Bytes, Incoming};
 use hyper::client::conn::http1::Builder;
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue, LOCATION};
 use hyper::{Method, Request, Response, StatusCode};
@@ -15,6 +15,11 @@ use super::socket::{self, ConnectError, NATIVE_ROOTS, Roots, Socket, address};
 use crate::error::{Error, Result};
 
 const MAX_BODY_BYTES: usize = 64 << 10;
+
+/// A server's address, which is `http` unless it says otherwise.
+pub fn parse_url(text: &str) -> Option<Url> {
+    Url::parse(&format!("{}{}", if text.contains("://") { "" } else { "http://" }, text.trim())).ok()
+}
 
 /// Sends a GET to an http, https, ws or wss URL, on a connection of its own. `headers` win over the
 /// `Host` and `Authorization` that the URL implies.
@@ -72,12 +77,18 @@ async fn send(url: &Url, request: Request<Full<Bytes>>, roots: &Roots) -> Result
     exchange(socket, request).await.map_err(|cause| not_a_browser(url, cause))
 }
 
-async fn exchange(
+pub(super) async fn exchange<B>(
     socket: Box<dyn Socket>,
-    request: Request<Full<Bytes>>,
-) -> hyper::Result<Response<Incoming>> {
-    let (mut sender, connection) =
-        Builder::new().title_case_headers(true).handshake(TokioIo::new(socket)).await?;
+    request: Request<B>,
+) -> hyper::Result<Response<Incoming>>
+where
+    B: Body<Data: Send, Error: std::error::Error + Send + Sync> + Send + 'static,
+{
+    let (mut sender, connection) = Builder::new()
+        .preserve_header_case(true)
+        .title_case_headers(true)
+        .handshake(TokioIo::new(socket))
+        .await?;
     tokio::spawn(connection.with_upgrades());
     sender.send_request(request).await
 }

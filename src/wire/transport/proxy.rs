@@ -4,13 +4,14 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use http_body_util::Empty;
 use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{HOST, PROXY_AUTHORIZATION};
-use hyper::{Request, Response, StatusCode, client, upgrade};
+use hyper::{Request, Response, StatusCode, upgrade};
 use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::TokioIo;
 use percent_encoding::percent_decode_str;
 use tokio_socks::tcp::{Socks4Stream, Socks5Stream};
 use url::{Host, Url};
 
+use super::http;
 use super::socket::{self, Socket};
 use crate::error::{Error, Result};
 
@@ -60,18 +61,13 @@ impl Proxy {
 
     /// No error repeats the text, which may hold a password.
     pub fn parse(text: &str, setting: &'static str) -> Result<Self> {
-        let url = if text.contains("://") {
-            Url::parse(text.trim())
-        } else {
-            Url::parse(&format!("http://{}", text.trim()))
-        };
         let is_proxy = |url: &Url| {
             ["http", "https", "socks", "socks4", "socks5", "socks5h"].contains(&url.scheme())
                 && url.has_host()
                 && matches!(url.path(), "" | "/")
                 && url.query().or(url.fragment()).is_none()
         };
-        let mut url = url.ok().filter(is_proxy).ok_or_else(|| {
+        let mut url = http::parse_url(text).filter(is_proxy).ok_or_else(|| {
             Error::Input(format!(
                 "{setting} must be like http://user:password@host:8080, with http, https, socks4 or socks5. \
                  Percent-encode / ? and # in a password."
@@ -150,15 +146,7 @@ impl Proxy {
                 .headers_mut()
                 .insert(PROXY_AUTHORIZATION, basic.parse().map_err(|_| "has unusable credentials")?);
         }
-        let socket = TokioIo::new(self.dial().await?);
-        let exchange = async {
-            let mut client = client::conn::http1::Builder::new();
-            let (mut sender, connection) =
-                client.preserve_header_case(true).title_case_headers(true).handshake(socket).await?;
-            tokio::spawn(connection.with_upgrades());
-            sender.send_request(request).await
-        };
-        let response = exchange.await.map_err(|_| "broke off")?;
+        let response = http::exchange(self.dial().await?, request).await.map_err(|_| "broke off")?;
         if response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED {
             return Err(format!("did not take the user and password in {} (407)", self.setting));
         }
