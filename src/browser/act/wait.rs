@@ -7,10 +7,11 @@ use tokio::time::{Instant, sleep};
 use super::Context;
 use crate::browser::failure::{Failure, Interruption, Result, Unmet};
 use crate::browser::locate::match_selector;
-use crate::browser::outcome::{Action, Baseline, Deed, Scope, is_loading_text};
+use crate::browser::outcome::{Action, Baseline, Deed, Scope};
 use crate::browser::page::{self, Look, TreeCache};
-use crate::browser::tab::{Deadline, TabFacts};
+use crate::browser::tab::{Deadline, Loading, TabFacts};
 use crate::content::caveat::Caveat;
+use crate::content::matching::fold;
 use crate::content::text::UrlGlob;
 use crate::timing::TIMING;
 
@@ -41,7 +42,10 @@ pub async fn wait(cx: &mut Context<'_>, conditions: &Conditions, call: &Deadline
         deadline.race(ending).await;
         return catch_up(cx, Deed::Paused(deadline.spent())).await;
     }
-    let mut was_shown = false;
+    // The tree is still as the last call left it.
+    let was_in =
+        |gone: &String| cx.tree.outline().lines.iter().any(|line| fold(&line.name).contains(&fold(gone)));
+    let mut was_shown = text_gone.as_ref().is_some_and(was_in);
     loop {
         let asked = Instant::now();
         match first_unmet(cx.tree, conditions, &mut was_shown).await? {
@@ -68,21 +72,22 @@ pub async fn catch_up(cx: &mut Context<'_>, deed: Deed) -> Result<Action> {
 
 async fn still_loading(tree: &TreeCache) -> Option<Unmet> {
     let tab = tree.tab();
-    if let Some(name) = tab.read(|facts| facts.side.downloads.values().next().map(|(name, _)| name.clone())) {
-        return Some(Unmet::Downloading(name));
+    let unmet = |loading| {
+        if let Loading::Download(name) = loading { Unmet::Downloading(name.into()) } else { Unmet::Loading }
+    };
+    if let Some(unmet) = tab.read(|facts| facts.loading(None).into_iter().map(unmet).next()) {
+        return Some(unmet);
     }
-    let is_busy = tab.read(|facts| facts.network.is_busy() || !facts.navigation.loading_frames.is_empty());
     let pulse = tab.unless_leaving(tree.helper().in_top_frame().pulse(false, false)).await;
-    (is_busy || pulse.is_ok_and(|pulse| pulse.is_none_or(|pulse| pulse.parsing))).then_some(Unmet::Loading)
+    pulse.is_ok_and(|pulse| pulse.is_none_or(|pulse| pulse.parsing)).then_some(Unmet::Loading)
 }
 
 /// Whether a text that is not on show may be in a part of the page that has not been read.
-async fn may_be_unread(tree: &TreeCache, text: &str, was_shown: bool) -> bool {
-    // A list that draws only some rows holds no loading notice, and none that went without a scroll.
-    let may_be_row = !was_shown && !is_loading_text(text);
+async fn may_be_unread(tree: &TreeCache, was_shown: bool) -> bool {
     page::caveats(tree).await.iter().any(|caveat| match caveat {
         Caveat::Loading | Caveat::FramesUnread(_) => true,
-        Caveat::PartOfList(_) => may_be_row,
+        // A text that went without a scroll is not among the rows that are not drawn.
+        Caveat::PartOfList(_) => !was_shown,
         _ => false,
     })
 }
@@ -119,7 +124,7 @@ async fn first_unmet(
         }
     }
     if let Some(text) = &conditions.text_gone
-        && may_be_unread(tree, text, *was_shown).await
+        && may_be_unread(tree, *was_shown).await
     {
         return Ok(Some(Unmet::TextMayBeThere(text.clone())));
     }

@@ -58,8 +58,7 @@ impl Locator<'_> {
 
     /// The miss of a target that is not there. While the page is still loading, a near match may yet turn into it.
     pub(super) fn absent(&self, is_near: bool) -> Miss {
-        let is_loading =
-            self.tree.tab().read(|facts| facts.network.is_busy() || facts.navigation.is_leaving());
+        let is_loading = self.tree.tab().read(|facts| !facts.loading(None).is_empty());
         if is_near && !is_loading { Miss::OnlyNear } else { Miss::Nothing }
     }
 

@@ -149,11 +149,8 @@ impl Expectation {
             };
             // Only the whole page can show that a text is gone.
             let is_unsure = !is_whole && !self.outcome.gone.is_empty() && !tree.outline().gaps.is_empty();
-            let is_busy = tree.tab().read(|facts| {
-                facts.navigation.is_leaving()
-                    || facts.side.downloads_since(outset.at).next().is_some()
-                    || outset.requests(facts).any(|entry| entry.answered.is_none() && entry.ended.is_none())
-            });
+            let is_busy =
+                tree.tab().read(|facts| !facts.loading(Some((outset.requests, outset.at))).is_empty());
             if is_busy {
                 last_busy = Instant::now();
             }
