@@ -83,9 +83,6 @@ pub enum Error {
     /// Made by [`ErrorKind::error`], for a kind whose variant has no text of the caller's.
     #[error("{1}")]
     Of(ErrorKind, String),
-    /// It cannot be done as things stand.
-    #[error("{0}")]
-    Refused(String),
     /// A rule of the server's user forbids it: `--tools`, a host rule, a file bound or a secret's hosts.
     #[error("{0}")]
     Blocked(String),
@@ -140,7 +137,6 @@ impl Error {
             Self::Input(_) => ErrorKind::InvalidInput,
             Self::NotFound(_) | Self::UnknownTool { .. } => ErrorKind::NotFound,
             Self::Of(kind, _) => *kind,
-            Self::Refused(_) => ErrorKind::Other,
             Self::Blocked(_) => ErrorKind::Blocked,
             Self::Unsupported(_) => ErrorKind::Unsupported,
             Self::Start(_) => ErrorKind::Launch,

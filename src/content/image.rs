@@ -104,7 +104,7 @@ fn reader(source: &[u8], format: Format) -> ImageReader<Cursor<&[u8]>> {
 }
 
 fn unusable(error: ImageError) -> Error {
-    Error::Refused(format!(
+    Error::Internal(format!(
         "Could not process the screenshot: {error}. Try again, or capture a smaller area."
     ))
 }
@@ -236,6 +236,6 @@ mod tests {
 
     #[test]
     fn other_bytes_are_an_error() {
-        assert!(matches!(prepare(b"not a picture".to_vec(), &request()), Err(Error::Refused(_))));
+        assert!(matches!(prepare(b"not a picture".to_vec(), &request()), Err(Error::Internal(_))));
     }
 }

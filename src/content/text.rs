@@ -16,9 +16,6 @@ pub const BRIEF_CHARS: usize = 1_400;
 /// Kept free for the line that says how to get the rest.
 pub const CUT_NOTE_CHARS: usize = 140;
 
-/// A pattern in which `*` stands for anything. `?` is part of many URLs, so it stands for itself.
-pub type UrlGlob = wildmatch::WildMatchPattern<'*', '\0'>;
-
 const FILE_STEM_CHARS: usize = 60;
 
 /// Puts text in quotes so that it can pass neither for a line of a tree nor for a ref.

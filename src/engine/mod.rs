@@ -250,6 +250,8 @@ pub trait Page: Send + Sync {
     /// While on, a file chooser is an [`Event::FileChooser`] instead of a window.
     async fn catch_file_choosers(&self, on: bool) -> Result<()>;
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
+    /// For an engine that takes its answers in advance: the last one no longer counts as given.
+    fn forget_answer(&self) {}
 
     async fn screenshot(&self, capture: Capture) -> Result<Vec<u8>>;
     /// Sends a picture whenever the page is drawn anew, until it is called with `None`. False if the engine cannot.

@@ -57,7 +57,7 @@ pub fn compose(
     typed: &Masker,
 ) -> Result<Composed> {
     if journal.dropped > 0 {
-        return Err(Error::Refused(format!(
+        return Err(Error::Input(format!(
             "The journal holds {MOST_ENTRIES} steps or 4 MB, and its first {} are gone. Call flow start, and do the chore again.",
             journal.dropped
         )));
@@ -82,7 +82,7 @@ pub fn compose(
         }
     }
     if composer.steps.is_empty() {
-        return Err(Error::Refused(
+        return Err(Error::Input(
             "The journal has no step yet. Do the chore with the other tools, then save.".into(),
         ));
     }

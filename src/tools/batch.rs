@@ -105,8 +105,11 @@ async fn plan_answer(tree: &TreeCache, answer: Option<DialogAnswer>) -> Result<(
     if tree.helper().can(Abilities::DIALOGS) || (answer.is_none() && !had_one) {
         return Ok(());
     }
-    let DialogAnswer { accept, text } = answer.unwrap_or(DialogAnswer { accept: false, text: None });
-    tree.helper().page().answer_dialog(accept, text.as_deref()).await
+    let page = tree.helper().page();
+    match answer {
+        Some(DialogAnswer { accept, text }) => page.answer_dialog(accept, text.as_deref()).await,
+        None => page.answer_dialog(false, None).await.map(|()| page.forget_answer()),
+    }
 }
 
 async fn run_step(mut turn: Turn<'_>, step: Step, next_answer: Option<DialogAnswer>) -> Result<Answer> {

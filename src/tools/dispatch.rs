@@ -158,7 +158,7 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
 async fn run_in_new_tab(session: &Arc<Session>, step: Step) -> Result<Answer> {
     let tab = session.open_tab()?;
     let outcome = step.run_in(session, &tab).await;
-    let is_final = |kind| matches!(kind, ErrorKind::Navigation | ErrorKind::Blocked | ErrorKind::Other);
+    let is_final = |kind| matches!(kind, ErrorKind::Navigation | ErrorKind::Blocked | ErrorKind::Unsupported);
     if outcome.as_ref().is_err_and(|failure| is_final(failure.kind())) {
         session.close_tab(&tab).await;
     }

@@ -116,6 +116,6 @@ async fn explain_failure(tab: &TabState, before: &Baseline, url: String, reason:
         .read(|facts| Some(facts.network.documents_since(before.requests).next_back()?.request.url.clone()));
     Error::Navigation {
         reason: tab.explain_failure(last_hop.as_ref().unwrap_or(&url)).unwrap_or(reason),
-        url,
+        url: tab.read(|facts| facts.masker.location(&url)),
     }
 }

@@ -10,9 +10,9 @@ use crate::browser::locate::match_selector;
 use crate::browser::outcome::{Action, Baseline, Deed, Scope};
 use crate::browser::page::{self, Look, TreeCache};
 use crate::browser::tab::{Deadline, Loading, TabFacts};
+use crate::content::address::UrlPattern;
 use crate::content::caveat::Caveat;
 use crate::content::matching::fold;
-use crate::content::text::UrlGlob;
 use crate::timing::TIMING;
 
 /// All that are given must hold together.
@@ -72,7 +72,7 @@ pub async fn catch_up(cx: &mut Context<'_>, deed: Deed) -> Result<Action> {
 
 async fn still_loading(tree: &TreeCache) -> Option<Unmet> {
     let tab = tree.tab();
-    let unmet = |loading| {
+    let unmet = |loading: Loading| {
         if let Loading::Download(name) = loading { Unmet::Downloading(name.into()) } else { Unmet::Loading }
     };
     if let Some(unmet) = tab.read(|facts| facts.loading(None).into_iter().map(unmet).next()) {
@@ -107,7 +107,7 @@ async fn first_unmet(
         return Ok(Some(Unmet::Loading));
     }
     if let Some(wanted) = &conditions.url
-        && !tree.tab().read(|facts| UrlGlob::new(&format!("*{wanted}*")).matches(&facts.navigation.url))
+        && !tree.tab().read(|facts| UrlPattern::new(&format!("*{wanted}*")).matches(&facts.navigation.url))
     {
         return Ok(Some(Unmet::Url { actual: tree.tab().read(TabFacts::location), wanted: wanted.clone() }));
     }

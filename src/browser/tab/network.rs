@@ -238,13 +238,6 @@ impl NetworkLog {
         })
     }
 
-    /// Whether a request that an action started is still unanswered.
-    pub fn is_busy(&self) -> bool {
-        self.entries.iter().any(|entry| {
-            !entry.unprompted && entry.feeds_page() && entry.answered.is_none() && entry.ended.is_none()
-        })
-    }
-
     /// The new requests that the page reads piece by piece, as it does a chat's answer. An `EventSource` never ends.
     pub fn streaming(&self, total: u64) -> impl Iterator<Item = &Entry> {
         let open = |entry: &&Entry| {

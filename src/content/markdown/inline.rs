@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::tree::{Kind, Node};
+use crate::content::address::readable;
 
 /// A line break where Markdown allows none.
 const LINE_BREAK_ENTITY: &str = "&#10;";
@@ -33,7 +34,7 @@ impl Writer {
                 Kind::Text(text) => self.text(text),
                 Kind::Break => self.white_space(self.line_break),
                 Kind::Image { url, alt } => {
-                    self.out.extend(["![", &on_one_line(alt), "](", &destination(url), ")"]);
+                    self.out.extend(["![", &on_one_line(alt), "](", &destination(&readable(url)), ")"]);
                 }
                 Kind::Link(url) => self.link(url, &node.children),
                 Kind::Strong => self.styled("**", &run()),
@@ -98,11 +99,12 @@ impl Writer {
     fn link(&mut self, url: &str, children: &[Node]) {
         // Links cannot nest, so this one ends where another begins.
         let (own, rest) = children.split_at(children.iter().position(has_link).unwrap_or(children.len()));
-        if is_spelled_out(url, own) {
-            self.out.extend(["<", url, ">"]);
+        let shown = readable(url);
+        if is_spelled_out(url, own) || is_spelled_out(&shown, own) {
+            self.out.extend(["<", &shown, ">"]);
         } else {
             let label = markdown(own, self.line_break);
-            self.out.extend(["[", &on_one_line(&label), "](", &destination(url), ")"]);
+            self.out.extend(["[", &on_one_line(&label), "](", &destination(&shown), ")"]);
         }
         self.nodes(rest.iter());
     }

@@ -107,5 +107,5 @@ fn passages(page: ElementRef, base_url: &str, query: &str, main: bool) -> Vec<No
 }
 
 fn failed(reason: impl std::fmt::Display) -> Error {
-    Error::Refused(format!("Could not write the page as Markdown: {reason}. Read it with snapshot instead."))
+    Error::Internal(format!("Could not write the page as Markdown: {reason}. Read it with snapshot instead."))
 }

@@ -98,7 +98,7 @@ fn created(reply: &str) -> Result<String> {
 }
 
 fn no_tab() -> Error {
-    Error::Refused(
+    Error::Unsupported(
         "The browser does not open a tab when asked, and this session has none to open one from. Leave out \
          session, or open a blank tab in the browser."
             .into(),

@@ -26,7 +26,7 @@ use crate::engine::{
     Login, NodeId, Observer, ObserverSlot, Page, Point, Rect, Reply, RequestId, ResponseBody, Setup,
     TreePart,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::timing::TIMING;
 use crate::wire::{Connection, Pending};
 
@@ -253,7 +253,7 @@ impl Page for CdpPage {
             "net::ERR_INVALID_AUTH_CREDENTIALS" => {
                 let login = self.state.lock().overrides.login.clone();
                 let was_offered = login.is_some_and(|login| url.starts_with(&format!("{}/", login.origin)));
-                Err(Error::Refused(String::from(if was_offered {
+                Err(ErrorKind::Navigation.error(String::from(if was_offered {
                     "The server refused that login (401). Check the user and the password."
                 } else {
                     "The server asks for a login (401). Give it in the url, as https://user:password@host/."

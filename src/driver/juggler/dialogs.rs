@@ -54,7 +54,7 @@ impl JugglerPage {
     pub(super) async fn close_dialog(&self, accept: bool, answer: Option<&str>) -> Result<()> {
         let open = self.read(|state| state.dialog.clone());
         let OpenDialog { id, dialog } =
-            open.ok_or_else(|| Error::Refused("The dialog has closed.".into()))?;
+            open.ok_or_else(|| Error::NotFound("The dialog has closed.".into()))?;
         let mut params = json!({"dialogId": id, "accept": accept});
         if let Some(answer) = answer.filter(|_| dialog.kind == "prompt") {
             params["promptText"] = answer.into();

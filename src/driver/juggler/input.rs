@@ -13,7 +13,7 @@ use super::command::SentCommand;
 use super::navigation::TOP;
 use super::page::JugglerPage;
 use crate::engine::{Button, Input, Key, Modifiers, Point, Press};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::timing::TIMING;
 
 const MOUSE: &str = "Page.dispatchMouseEvent";
@@ -43,10 +43,9 @@ impl MouseQueue {
             }
             let holder = self.holder.lock().upgrade().filter(|holder| !std::ptr::eq(&**holder, page));
             if holder.is_some_and(|holder| holder.read(|state| state.dialog.is_some())) {
-                return Err(Error::Refused(
+                return Err(ErrorKind::DialogOpen.error(
                     "This browser has one mouse for all its tabs, and a click in another tab waits on a dialog. \
-                     Answer that dialog or close its tab, then call again."
-                        .into(),
+                     Answer that dialog or close its tab, then call again.",
                 ));
             }
         }

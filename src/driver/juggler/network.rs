@@ -165,7 +165,7 @@ impl JugglerPage {
 }
 
 fn not_kept() -> Error {
-    Error::Refused("That body was too large or too old to be kept.".into())
+    Error::NotFound("That body was too large or too old to be kept.".into())
 }
 
 fn kind(request: &SentRequest) -> &'static str {

@@ -100,9 +100,9 @@ impl Masker {
 
     /// For the address of a page, which the agent may need again: only passwords are hidden.
     pub fn location(&self, url: &str) -> String {
-        self.rewrite_url(url, &|name, value| {
-            self.hides("", value) || name.to_lowercase().contains("password")
-        })
+        let hides =
+            |name: &str, value: &str| self.hides("", value) || name.to_lowercase().contains("password");
+        readable(&self.rewrite_url(url, &hides))
     }
 
     fn rewrite_url(&self, url: &str, hides: &dyn Fn(&str, &str) -> bool) -> String {

@@ -183,8 +183,7 @@ impl ReadyStep {
         let (began, mut tool, mut args) = (Instant::now(), self.tool, self.args.clone());
         loop {
             let outcome = self.play_once(self.admit(tool, args.clone())?, session, tab).await;
-            let is_busy =
-                || tab.state().read(|facts| facts.network.is_busy() || facts.navigation.is_leaving());
+            let is_busy = || tab.state().read(|facts| !facts.loading(None).is_empty());
             match &outcome {
                 // The Recorder has one kind of step for fields and for lists.
                 Err(Failure { cause, .. })

@@ -62,7 +62,7 @@ fn urls_are_taken_as_people_type_them(agent: &Agent) {
         (away.to_uppercase(), away),
     ] {
         let page = agent.ok("goto", json!({"url": format!("{typed}/navigation/first.html?q=é ")}));
-        page.has(&format!("{opened}/navigation/first.html?q=%C3%A9")).has("Harbour");
+        page.has(&format!("{opened}/navigation/first.html?q=é")).has("Harbour");
     }
 }
 

@@ -90,12 +90,16 @@ fn addresses_are_readable_and_match_in_either_spelling(agent: &Agent) {
     agent.ok("goto", json!({"url": agent.site.page("/", &page)}));
     let link = agent.ok("links", json!({})).json()["links"][0]["url"].take();
     assert_eq!(link, format!("{}{readable}", agent.site.home));
+    agent.ok("markdown", json!({})).has(&format!("[On]({}{readable})", agent.site.home));
     fetch(agent, &format!("{encoded}&token=%D1%82%D1%81%D1%81"), json!({}));
     for filter in ["/ЁЖ", "%d1%91%d0%b6?q=北"] {
         assert_eq!(ended(agent, filter, 1)[0]["url"], format!("{}{readable}&token=***", agent.site.home));
     }
     agent.ok("route", json!({"action": "fulfill", "pattern": "/ёж?q=北京", "body": "Canned hedgehog"}));
-    agent.ok("goto", json!({"url": link})).has("Canned hedgehog");
+    agent.ok("goto", json!({"url": link})).has("Canned hedgehog").has(readable);
+    for url in [encoded, readable] {
+        agent.ok("wait", json!({"url": url}));
+    }
     agent.ok("list_tabs", json!({})).has(readable);
 }
 

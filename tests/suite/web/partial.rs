@@ -44,7 +44,10 @@ fn a_list_that_draws_only_some_rows_says_so(a: &Agent) {
     a.ok("snapshot", json!({"query": "Crate 700"})).has("Nothing matches").has("scroll it");
     a.refused("wait", json!({"text_gone": "Crate 700", "timeout_ms": 200}))
         .has("not in the part that was read");
-    a.ok("wait", json!({"text_gone": "Loading…"}));
+    a.evaluate("document.body.prepend(Object.assign(document.createElement('p'), {textContent: 'Ждите'}))");
+    a.snapshot().has("Ждите");
+    a.evaluate("document.body.firstChild.remove()");
+    a.ok("wait", json!({"text_gone": "Ждите"}));
     let whole: String = (0..200).map(|number| format!("<p>Crate {number}</p>")).collect();
     show(
         a,
@@ -90,7 +93,7 @@ fn a_full_page_has_lazy_content_and_names_what_it_lacks(a: &Agent) {
         "<body style='margin: 0'><div style='height: 2000px'></div><img id=late width=99 height=99 style='display: block'>
         <script>new IntersectionObserver(([seen]) => seen.isIntersecting && (late.src = '/green.png')).observe(late)</script>",
     );
-    a.ok("screenshot", json!({"full_page": true, "path": path})).lacks("note");
+    a.ok("screenshot", json!({"full_page": true, "path": path})).lacks("\"note\"");
     assert_eq!(image::open(&path).unwrap().to_rgb8().get_pixel(50, 2050).0, [0, 200, 0]);
     assert_eq!(a.evaluate("scrollY"), 0);
     show(

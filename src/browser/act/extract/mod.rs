@@ -103,7 +103,7 @@ impl Extraction {
             let status = status
                 .filter(|status| *status >= 400)
                 .map(|status| format!(" The server answered {status}."));
-            return Err(Error::Refused(format!(
+            return Err(Error::NotFound(format!(
                 "The {place} has no table, list or run of cards.{} Give a selector that matches each row, or read it with markdown.",
                 status.unwrap_or_default()
             ))

@@ -261,6 +261,10 @@ impl Page for LightpandaPage {
         self.inner.send(answer).done().await
     }
 
+    fn forget_answer(&self) {
+        self.adapter.state.lock().next_answer = None;
+    }
+
     /// What Lightpanda would give is the page's text, typeset anew.
     async fn screenshot(&self, _: Capture) -> Result<Vec<u8>> {
         Err(Abilities::SCREENSHOTS.refusal())
