@@ -87,7 +87,9 @@ timing! {
     list_scan = 10_000;
     /// For stepping a slider to its value.
     slider_limit = 10_000;
-    /// How long an item is held still when a plain drag moved nothing. Lists mostly ask for 100 to 500 ms.
+    /// For an app on a canvas to attach itself to a field that has got the focus, which it does a few frames later.
+    canvas_field = 200;
+    /// How long an item of a list is held still before it is moved. Lists that want that mostly ask for 100 to 500 ms.
     drag_hold = 600;
     /// Enter is released after this at the latest, if the page draws no frame.
     enter_held = 500;
@@ -102,8 +104,6 @@ timing! {
     settle_quiet = 70;
     /// Between two checks for signs of life: about one frame.
     settle_poll = 20;
-    /// A request is awaited this long before the page is watched meanwhile.
-    quick_answer = 200;
     /// Before asking again while one document replaces another, which takes a moment only.
     document_swap = 2;
     /// For the next animation frame. A document that is hidden, or may not run scripts, draws none.

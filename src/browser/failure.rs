@@ -90,6 +90,8 @@ pub enum Refusal {
         point: Point,
         target: Option<Label>,
     },
+    /// The input would have sent a field that no longer holds what was typed.
+    ValueAltered(Alteration),
     NoEarlierPage,
     NoLaterPage,
     DialogOpen(OpenDialog),
@@ -101,6 +103,14 @@ pub enum Refusal {
     },
     /// A batch's `dialog` step found none to answer.
     StepOpenedNoDialog,
+}
+
+/// A field whose text the page has changed into what may mean something else.
+#[derive(Debug)]
+pub struct Alteration {
+    pub field: Option<Label>,
+    /// What it held and what it holds. `None` for a secret.
+    pub texts: Option<[String; 2]>,
 }
 
 /// What is wrong with a target that was found.
@@ -120,7 +130,15 @@ pub enum Obstacle {
     Moving,
     /// Something else comes under the pointer whenever it nears the target.
     CoveredOnApproach,
-    NotCheckable,
+    /// The page does not state whether it is in this state. `looks` are the states that are guessed from how it is drawn.
+    StateUnknown {
+        state: &'static str,
+        looks: Vec<String>,
+    },
+    /// It holds several controls that have this state.
+    SeveralToggles(&'static str),
+    /// The field wants a date in an order that it does not state.
+    DateOrderUnknown(String),
     NoTextField,
     IsList,
     ReadOnly,
@@ -283,11 +301,12 @@ impl Obstacle {
                 ErrorKind::Hidden
             }
             Self::Gone => ErrorKind::Stale,
-            Self::Crowded => ErrorKind::Ambiguous,
+            Self::Crowded | Self::SeveralToggles(_) => ErrorKind::Ambiguous,
             Self::Moving => ErrorKind::Moving,
-            Self::NotCheckable | Self::NoTextField | Self::IsList => ErrorKind::WrongTarget,
+            Self::StateUnknown { .. } | Self::NoTextField | Self::IsList => ErrorKind::WrongTarget,
             Self::FocusWithheld { .. } => ErrorKind::NotApplied,
             Self::WrongFormat(_)
+            | Self::DateOrderUnknown(_)
             | Self::OutOfRange { .. }
             | Self::TakesSegments(_)
             | Self::TakesOneValue { .. }
@@ -320,6 +339,7 @@ impl Refusal {
                 ErrorKind::Ambiguous
             }
             Self::Target(_, obstacle) => obstacle.kind(),
+            Self::ValueAltered(_) => ErrorKind::NotApplied,
             Self::DisabledAt { .. } => ErrorKind::Disabled,
             Self::DialogOpen(_) => ErrorKind::DialogOpen,
             Self::PersonHasTab { .. } => ErrorKind::Person,

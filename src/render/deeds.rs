@@ -2,13 +2,15 @@
 
 use super::failure::refusal;
 use super::lines::{self, label};
-use crate::browser::outcome::{Deed, FieldContent, Movement, Place, ScrollMove, Shortfall, Stay};
-use crate::browser::page::replies::{DropPosition, ScrollPosition};
+use crate::browser::failure::Alteration;
+use crate::browser::outcome::{Deed, FieldContent, Movement, Place, ScrollMove, Shortfall, Stay, Withheld};
+use crate::browser::page::replies::{DropPosition, ScrollPosition, Toggle, ToggleState};
 use crate::content::text::{clip, count, quote_clipped};
 use crate::content::tree::Label;
 use crate::engine::{Button, Point};
 
 const OPTIONS_LISTED: usize = 40;
+pub(super) const AFTER_ALTERATION: &str = "Type another value, or go on if that one will do.";
 
 pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
     let after =
@@ -29,8 +31,8 @@ pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
                 None => format!("{verb} {target}"),
             }
         }
-        Deed::AlreadyChecked(checked) => {
-            format!("{target} is already {}; nothing changed", checked_word(*checked))
+        Deed::AlreadyChecked((toggle, state)) => {
+            format!("{target} is already {}; nothing changed", state_word(*toggle, *state))
         }
         Deed::Hovered { at: Some(point) } => format!("hovered at {}{}", coordinates(*point), after("over")),
         Deed::Hovered { at: None } => format!("hovered over {target}"),
@@ -62,6 +64,9 @@ pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
                 ScrollMove::ToTarget => format!("scrolled to {target}{position}"),
                 ScrollMove::Pixels(distance) => format!("scrolled {distance} px{position}"),
                 ScrollMove::AtEnd => format!("could not scroll further{position}"),
+                ScrollMove::Unmeasured => {
+                    format!("the page kept its position, and drew other content{position}")
+                }
                 ScrollMove::Wheel => format!("turned the wheel, as nothing here has a scroll bar{position}"),
                 ScrollMove::Simulated => {
                     "the page was told of a scroll, but this engine has no layout, so there is no position"
@@ -85,10 +90,21 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
     match missed {
         Shortfall::Differs(difference) => super::flow::difference(difference),
         Shortfall::ClickIntercepted => format!("Something came in front of {target}, and got the click."),
-        Shortfall::MovedBeforeRelease => format!("{target} moved away between press and release. Try again."),
+        Shortfall::MovedBeforeRelease => format!(
+            "{target} got the press but not the click, as it moved or was replaced before the release. If the press did not do what you wanted, click again."
+        ),
         Shortfall::ClickLost => format!("{target} did not get the click. Try again."),
-        Shortfall::StillChecked(checked) => {
-            format!("{target} was clicked, but is still {}.", checked_word(*checked))
+        Shortfall::WrongState(toggle, state) => {
+            format!("{target} was clicked, but is still {}.", state_word(*toggle, *state))
+        }
+        Shortfall::ValueAltered(altered, withheld) => {
+            let withheld = match withheld {
+                Withheld::Nothing => String::new(),
+                Withheld::Click => format!(" {target} got the press, but the click was kept from it."),
+                Withheld::Enter => enter(true).into(),
+                Withheld::Submission => " Its form was not submitted.".into(),
+            };
+            format!("{}{withheld} {AFTER_ALTERATION}", alteration(altered))
         }
         Shortfall::FocusMoved { to, holds, enter_withheld } => format!(
             "The page moved the focus to {}, and nothing was typed there. {target} holds {}.{}",
@@ -118,7 +134,9 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
             format!("{target} did not take that value: it holds {}.", quote_clipped(holds, 80))
         }
         Shortfall::WrongPlace { after } => match after.as_deref() {
-            None => format!("{target} was dragged there, but the page did not move it."),
+            None => format!(
+                "{target} was dragged there, but the page did not move it. If it must be held first, give hold_ms."
+            ),
             Some("") => format!("{target} did not land there: it stands first in the list."),
             Some(words) => {
                 format!("{target} did not land there: it stands after {}.", quote_clipped(words, 80))
@@ -174,8 +192,28 @@ pub(super) fn options(names: &[String]) -> String {
     }
 }
 
-fn checked_word(checked: bool) -> &'static str {
-    if checked { "checked" } else { "unchecked" }
+pub(super) fn alteration(Alteration { field, texts }: &Alteration) -> String {
+    let field = field.as_ref().map_or("a field that was typed into".into(), label);
+    match texts {
+        Some([was, now]) => {
+            format!(
+                "The page changed {field} from {} to {}.",
+                quote_clipped(was, 100),
+                quote_clipped(now, 100)
+            )
+        }
+        None => format!("The page changed the text in {field}."),
+    }
+}
+
+fn state_word(toggle: Toggle, state: ToggleState) -> &'static str {
+    match (toggle, state) {
+        (_, ToggleState::On) => toggle.name(),
+        (Toggle::Checked, ToggleState::Off) => "unchecked",
+        (Toggle::Expanded, ToggleState::Off) => "collapsed",
+        (_, ToggleState::Mixed) => "mixed",
+        (_, ToggleState::Several | ToggleState::Unknown) => "in an unknown state",
+    }
 }
 
 fn stay(why: Stay) -> &'static str {

@@ -1,7 +1,7 @@
 //! Why a call did not do what was asked, in words: what happened, then what to do next.
 
 use super::caveats::but;
-use super::deeds::{focus, options, takes_one_file, takes_one_folder};
+use super::deeds::{AFTER_ALTERATION, alteration, focus, options, takes_one_file, takes_one_folder};
 use super::lines::{label, row_suffix};
 use super::session::{
     batch_ended, closed_tab, dialog_facts, held_up, numbers_not_run, open_dialog, tab_list,
@@ -52,6 +52,7 @@ fn add_facts(refusal: &Refusal, facts: &mut Facts) {
         }
         Refusal::Target(target, _) => (Some(target), Vec::new()),
         Refusal::DisabledAt { target, .. } => (target.as_ref(), Vec::new()),
+        Refusal::ValueAltered(altered) => (None, altered.field.iter().collect()),
         Refusal::DialogOpen(open) => return facts.dialog = Some(dialog_facts(open)),
         _ => return,
     };
@@ -165,6 +166,9 @@ pub(super) fn refusal(refusal: &Refusal) -> String {
             let on = target.as_ref().map(|target| format!(" on {}", label(target))).unwrap_or_default();
             format!("Nothing was done: ({}, {}) is{on}, which is disabled.", point.x, point.y)
         }
+        Refusal::ValueAltered(altered) => {
+            format!("Nothing was done. {} {AFTER_ALTERATION}", alteration(altered))
+        }
         Refusal::NoEarlierPage => "There is no earlier page in this tab's history.".into(),
         Refusal::NoLaterPage => "There is no later page in this tab's history.".into(),
         Refusal::DialogOpen(open) => format!("Nothing was done: {}", open_dialog(open)),
@@ -194,7 +198,20 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         Obstacle::CoveredOnApproach => {
             format!("Nothing was done: something else comes under the pointer whenever it nears {target}.")
         }
-        Obstacle::NotCheckable => not_done("cannot be checked. Leave out checked."),
+        Obstacle::StateUnknown { state, looks } => {
+            let looks =
+                if looks.is_empty() { String::new() } else { format!(" It looks ~{}.", looks.join(" ~")) };
+            format!(
+                "Nothing was done: the page does not state whether {target} is {state}.{looks} Use a plain click, without {state}."
+            )
+        }
+        Obstacle::SeveralToggles(state) => {
+            not_done(&format!("holds several controls that can be {state}. Name the one that is meant."))
+        }
+        Obstacle::DateOrderUnknown(shape) => not_typed(&format!(
+            "takes a date like {}, which does not tell the day from the month. Write it as the page does.",
+            quote_clipped(shape, 60)
+        )),
         Obstacle::NoTextField => not_done("is no text field. If clicking it opens one, click it first."),
         Obstacle::IsList => not_typed("is a list. Use select."),
         Obstacle::ReadOnly => not_typed("is read-only. If it has a picker, click it."),

@@ -14,6 +14,12 @@ pub(super) fn note(note: &Note) -> String {
         Note::UntrustedInput => {
             "this engine's input cannot reach it, so the page got untrusted events".into()
         }
+        Note::ClickByScript => {
+            "the page changed during the press, so the click came as an untrusted event".into()
+        }
+        Note::OnlyBlurred => {
+            "the click itself changed nothing: this came of leaving the field before it".into()
+        }
         Note::SentAsBytes => "sent as bytes, with untrusted events: the browser has another disk".into(),
         Note::NoHoverStyles => "scripts were told, but this engine applies no :hover styles".into(),
         Note::UseSelect => "to choose one of its options, use select".into(),

@@ -16,7 +16,7 @@ use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Action, Deed, Pace};
-use crate::browser::page::replies::DropPosition;
+use crate::browser::page::replies::{DropPosition, Toggle};
 use crate::browser::tab::DialogAnswer;
 use crate::browser::{Session, Tab};
 use crate::content::text::quote_clipped;
@@ -64,6 +64,8 @@ struct ClickArguments {
     modifiers: Vec<String>,
     /// Click only if needed to reach this state
     checked: Option<bool>,
+    /// The same to open or close it
+    expanded: Option<bool>,
     /// Select this text inside the target instead
     select_text: Option<String>,
 }
@@ -78,12 +80,18 @@ pub const CLICK: Tool = Tool::new(
 .targets(Targets::Maybe);
 
 async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let ClickArguments { x, y, button, count, modifiers, checked, select_text } = call.parse()?;
+    let ClickArguments { x, y, button, count, modifiers, checked, expanded, select_text } = call.parse()?;
     let spot = spot("click", "", call.target, x, y)?;
-    let is_plain = button.is_none() && count.is_none() && modifiers.is_empty() && checked.is_none();
     let wrong = |why: &str| Err(Error::Input(why.into()).into());
+    let goal = match (checked, expanded) {
+        (Some(_), Some(_)) => return wrong("Give checked or expanded, not both."),
+        (Some(on), None) => Some((Toggle::Checked, on)),
+        (None, on) => on.map(|on| (Toggle::Expanded, on)),
+    };
+    let is_plain = button.is_none() && count.is_none() && modifiers.is_empty() && goal.is_none();
     match (&spot, select_text) {
         (Spot::Point(_), _) if checked.is_some() => return wrong("checked needs a ref, selector or name."),
+        (Spot::Point(_), _) if expanded.is_some() => return wrong("expanded needs a ref, selector or name."),
         (Spot::Target(target), Some(text)) if is_plain => {
             return act::select_text(&mut turn.context(), target, &text).await;
         }
@@ -95,7 +103,7 @@ async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
         Some(Button::Right) => engine::Button::Right,
         Some(Button::Middle) => engine::Button::Middle,
     };
-    let click = Click { button, repeats: count.map_or(0, |count| count - 1), checked, ..Click::default() };
+    let click = Click { button, repeats: count.map_or(0, |count| count - 1), goal, ..Click::default() };
     let mut cx = turn.context();
     let click = click.with_modifiers(&modifiers, &cx)?;
     act::click(&mut cx, spot, click).await
@@ -130,7 +138,7 @@ async fn type_text(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     act::type_text(
         &mut turn.context(),
         call.target,
-        Typing { text, submit, append, slowly, ..Typing::default() },
+        Typing { text, submit, append, slowly, watches: true, ..Typing::default() },
         &call.options.secrets.now(),
     )
     .await

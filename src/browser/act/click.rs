@@ -1,18 +1,21 @@
-//! Clicking. The goal is that the target gets the press, and ends up checked or not if that was asked.
+//! Clicking. The goal is that the target gets the click, and ends up in the state that was asked for, if any.
 
 use std::pin::pin;
 
 use futures::future::{Either, select};
 use tokio::time::{Instant, sleep};
 
+use super::altered::{Moment, altered_value};
 use super::pointer::{UnderPoint, look_under, point_at};
 use super::select::choose_option;
 use super::{Click, Context, keys};
 use crate::browser::failure::{Obstacle, Refusal, Result};
-use crate::browser::locate::{Actionable, Target};
-use crate::browser::outcome::{Action, Baseline, Deed, Note, Scope, Shortfall, await_reaction};
-use crate::browser::page::replies::{PressReport, Purpose};
-use crate::content::tree::Key;
+use crate::browser::locate::{Actionable, Element, Target};
+use crate::browser::outcome::{
+    Action, Baseline, Deed, Finding, Note, Scope, Shortfall, Withheld, await_reaction,
+};
+use crate::browser::page::replies::{PressReport, Purpose, Toggle, ToggleState};
+use crate::content::tree::{DocId, Key};
 use crate::engine::{Abilities, Input, Modifiers, Point};
 use crate::timing::TIMING;
 
@@ -46,16 +49,21 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
         }
         // The mouse of such an engine carries no modifiers.
         found.scripted |= click.modifiers != Modifiers::default() && !cx.tree.helper().can(Abilities::LAYOUT);
-        match (click.checked, found.ticked) {
-            (Some(_), None) => return Err(Obstacle::NotCheckable.of(&found.element.label)),
-            (Some(wanted), Some(now)) if wanted == now => {
-                let action = Action::new(Baseline::of(cx.tree), Deed::AlreadyChecked(now), cx.pace);
-                return Ok(Action { scope: Scope::Nothing, ..action.on(&found.element).reached() });
-            }
-            _ => {}
+        if let Some((toggle, on)) = click.goal
+            && state_before(cx, &found.element, toggle).await? == state(on)
+        {
+            let action =
+                Action::new(Baseline::of(cx.tree), Deed::AlreadyChecked((toggle, state(on))), cx.pace);
+            return Ok(Action { scope: Scope::Nothing, ..action.on(&found.element).reached() });
         }
-        if let Some((action, press)) = press_on(cx, &found, click).await? {
-            return read_back(cx, action, found.element.key, press, click.checked).await;
+        let key = found.element.key;
+        if found.has_altered_value
+            && let Some(altered) = altered_value(cx.tree, cx.refs, key.doc, Moment::Other).await?
+        {
+            return Err(Refusal::ValueAltered(altered).into());
+        }
+        if let Some(action) = press_on(cx, &found, click).await? {
+            return read_back(cx, action, key, click.goal).await;
         }
         if first_miss.get_or_insert_with(Instant::now).elapsed() >= TIMING.actionability {
             return Err(Obstacle::CoveredOnApproach.of(&found.element.label));
@@ -64,12 +72,25 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
     }
 }
 
-/// Clicks and awaits the reaction. `None` if no press reached the page.
-async fn press_on(
-    cx: &mut Context<'_>,
-    found: &Actionable,
-    click: Click,
-) -> Result<Option<(Action, Option<PressReport>)>> {
+fn state(on: bool) -> ToggleState {
+    if on { ToggleState::On } else { ToggleState::Off }
+}
+
+/// Refuses a target whose state the page does not state.
+async fn state_before(cx: &Context<'_>, element: &Element, toggle: Toggle) -> Result<ToggleState> {
+    let obstacle = match cx.tree.in_document(element.key.doc).read_toggle(element.key.node, toggle).await? {
+        ToggleState::Several => Obstacle::SeveralToggles(toggle.name()),
+        ToggleState::Unknown => {
+            let looks = cx.tree.outline().line_of(element.key).map(|line| line.drawn.clone());
+            Obstacle::StateUnknown { state: toggle.name(), looks: looks.unwrap_or_default() }
+        }
+        known => return Ok(known),
+    };
+    Err(obstacle.of(&element.label))
+}
+
+/// Clicks, awaits the reaction and judges the click. `None` if no press reached the page.
+async fn press_on(cx: &mut Context<'_>, found: &Actionable, click: Click) -> Result<Option<Action>> {
     if !found.scripted && found.in_frame && !pointer_arrives(cx, found).await? {
         return Ok(None);
     }
@@ -77,24 +98,64 @@ async fn press_on(
     point_at(cx, found, Some(click)).await?;
     if found.scripted {
         action.notes.push(Note::UntrustedInput);
-        return Ok(Some((cx.settled(action).await?, None)));
+        return Ok(Some(cx.settled(action).await?));
     }
-    // The report is asked for while the reaction is awaited. A blocked press has none.
-    let tab = cx.tree.tab().clone();
-    let asking = tab.unless_leaving(cx.tree.in_document(found.element.key.doc).press_report());
+    // The report is asked for while the reaction is awaited. A press that is blocked or held has none.
+    let (tab, doc) = (cx.tree.tab().clone(), found.element.key.doc);
+    let asking = tab.unless_leaving(cx.tree.in_document(doc).press_report());
     let press = match select(pin!(asking), pin!(await_reaction(cx.tree, &mut action))).await {
-        Either::Left((Ok(Some(press)), _)) if press.blocked => Some(press),
-        Either::Left((press, reacting)) => reacting.await.and(press)?,
-        Either::Right((reacted, asking)) => reacted.and(asking.await)?,
+        Either::Left((Ok(Some(Some(press))), _)) if press.blocked || press.held => Some(press),
+        Either::Left((press, reacting)) => reacting.await.and(press)?.flatten(),
+        Either::Right((reacted, asking)) => reacted.and(asking.await)?.flatten(),
     };
-    Ok((!press.as_ref().is_some_and(|press| press.blocked)).then_some((action, press)))
+    let Some(press) = press else { return Ok(Some(action)) };
+    if press.blocked {
+        return Ok(None);
+    }
+    if press.held {
+        let altered = altered_value(cx.tree, cx.refs, doc, Moment::AfterInput).await?;
+        action = cx.settled(action).await?;
+        if let Some(altered) = altered {
+            return Ok(Some(action.missed(Shortfall::ValueAltered(altered, Withheld::Click))));
+        }
+        action.notes.extend(press.clicked.then_some(Note::ClickByScript));
+    }
+    let only_blurred = press.blur_changed_page && !reacts_after_blur(cx, &action, doc).await?;
+    let shortfall = match press {
+        PressReport { strayed: true, .. } => Shortfall::ClickIntercepted,
+        PressReport { clicked: true, .. } => {
+            action.notes.extend((only_blurred && click.goal.is_none()).then_some(Note::OnlyBlurred));
+            return Ok(Some(action));
+        }
+        PressReport { took_press: true, .. } if !only_blurred && action.left_a_trace(cx.tree) => {
+            return Ok(Some(action));
+        }
+        PressReport { pressed: true, .. } => Shortfall::MovedBeforeRelease,
+        _ => Shortfall::ClickLost,
+    };
+    Ok(Some(action.missed(shortfall)))
+}
+
+/// Whether more has happened than the blur changed. That ended the wait for a first reaction, so it is taken up again.
+async fn reacts_after_blur(cx: &mut Context<'_>, action: &Action, doc: DocId) -> Result<bool> {
+    for lingers in [false, true] {
+        if lingers {
+            cx.settled(Action::new(Baseline::of(cx.tree), Deed::Nothing, cx.pace)).await?;
+        }
+        let changed = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).changed_since_blur());
+        if action.reached_beyond_page(cx.tree) || changed.await? != Some(false) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The browser routes input to a frame by its last drawing, which can lag behind a scroll.
 async fn pointer_arrives(cx: &Context<'_>, found: &Actionable) -> Result<bool> {
     for _ in 0..MOVES_INTO_FRAME {
         cx.send(&[Input::Move(found.point)]).await?;
-        if cx.tree.in_document(found.element.key.doc).press_report().await.is_ok_and(|press| press.hovered) {
+        let press = cx.tree.in_document(found.element.key.doc).press_report().await;
+        if press.is_ok_and(|press| press.is_none_or(|press| press.hovered)) {
             return Ok(true);
         }
         sleep(TIMING.actionability_poll).await;
@@ -102,36 +163,27 @@ async fn pointer_arrives(cx: &Context<'_>, found: &Actionable) -> Result<bool> {
     Ok(false)
 }
 
-/// `left_a_trace` excuses a release that the target missed: many controls act on the press, and then go.
-fn judge_press(press: &PressReport, left_a_trace: impl FnOnce() -> bool) -> Option<Shortfall> {
-    match press {
-        PressReport { strayed: true, .. } => Some(Shortfall::ClickIntercepted),
-        _ if press.released || left_a_trace() => None,
-        PressReport { pressed: true, .. } => Some(Shortfall::MovedBeforeRelease),
-        _ => Some(Shortfall::ClickLost),
-    }
-}
-
 async fn read_back(
     cx: &Context<'_>,
     mut action: Action,
     key: Key,
-    press: Option<PressReport>,
-    checked: Option<bool>,
+    goal: Option<(Toggle, bool)>,
 ) -> Result<Action> {
-    if let Some(shortfall) = press.and_then(|press| judge_press(&press, || action.left_a_trace(cx.tree))) {
-        return Ok(action.missed(shortfall));
+    if matches!(action.finding, Finding::Missed(_)) {
+        return Ok(action);
     }
     let key = action.drawn_as(key, cx.tree);
-    if let Some(wanted) = checked
-        && let Some(Some(now)) =
-            cx.tree.tab().unless_leaving(cx.tree.in_document(key.doc).is_ticked(key.node)).await?
-    {
-        if now == wanted {
-            action = action.reached();
-        } else if cx.tree.outline().spans.contains_key(&key) {
-            return Ok(action.missed(Shortfall::StillChecked(now)));
-        }
+    if let Some((toggle, on)) = goal {
+        let reading = cx.tree.in_document(key.doc).read_toggle(key.node, toggle);
+        action = match cx.tree.tab().unless_leaving(reading).await? {
+            Some(now) if now == state(on) => action.reached(),
+            Some(now @ (ToggleState::On | ToggleState::Off | ToggleState::Mixed))
+                if cx.tree.outline().spans.contains_key(&key) =>
+            {
+                return Ok(action.missed(Shortfall::WrongState(toggle, now)));
+            }
+            _ => action.unread(),
+        };
     }
     if cx.tree.outline().line_of(key).is_some_and(|line| !line.options.is_empty()) {
         cx.send(&keys::chord_inputs("Escape")?).await?;

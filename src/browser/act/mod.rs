@@ -1,5 +1,6 @@
 //! The actions, one to a file. Each sends its input, waits for the page, and reads back its goal.
 
+mod altered;
 mod click;
 mod context;
 mod drag;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Context, keys};
 use crate::browser::locate::Actionable;
 use crate::browser::page::Look;
-use crate::browser::page::replies::MouseEventInit;
+use crate::browser::page::replies::{MouseEventInit, Toggle};
 use crate::content::tree::{Key, Label};
 use crate::engine::{Abilities, Button, Input, Modifiers, Page, Point, Press};
 use crate::error::{Error, Result};
@@ -19,8 +19,8 @@ pub struct Click {
     /// Clicks after the first.
     pub repeats: u32,
     pub modifiers: Modifiers,
-    /// Click only if that is needed to reach this state.
-    pub checked: Option<bool>,
+    /// Click only if that is needed to switch this state on or off.
+    pub goal: Option<(Toggle, bool)>,
 }
 
 impl Click {

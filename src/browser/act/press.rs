@@ -2,9 +2,10 @@
 
 use tokio::time::timeout;
 
+use super::altered::{Moment, altered_value};
 use super::{Context, keys};
-use crate::browser::failure::Result;
-use crate::browser::outcome::{Action, Deed};
+use crate::browser::failure::{Refusal, Result};
+use crate::browser::outcome::{Action, Deed, Shortfall, Withheld};
 use crate::browser::page::{Look, TreeCache};
 use crate::engine::{Abilities, Input};
 use crate::timing::TIMING;
@@ -31,6 +32,13 @@ pub async fn press(cx: &mut Context<'_>, key: &str, count: usize) -> Result<Acti
     cx.tree.refresh(Look::arming()).await?;
     let subject = cx.tree.focus();
     let target = subject.and_then(|key| cx.refs.label(cx.tree.outline(), key));
+    let doc = subject.map_or(cx.tree.top().id, |key| key.doc);
+    let has_key = |name| events.iter().any(|event| matches!(event, Input::Key(key) if key.key.key == name));
+    if has_key("Enter")
+        && let Some(altered) = altered_value(cx.tree, cx.refs, doc, Moment::BeforeEnter).await?
+    {
+        return Err(Refusal::ValueAltered(altered).into());
+    }
     let mut action = Action { subject, target, ..cx.begin(Deed::Nothing) };
     for sent in 1..=count {
         send_chord(cx.tree, &events).await?;
@@ -43,6 +51,12 @@ pub async fn press(cx: &mut Context<'_>, key: &str, count: usize) -> Result<Acti
         {
             break;
         }
+    }
+    if (has_key("Enter") || has_key("Tab"))
+        && let Some(altered) = altered_value(cx.tree, cx.refs, doc, Moment::AfterInput).await?
+    {
+        let withheld = if has_key("Enter") { Withheld::Submission } else { Withheld::Nothing };
+        action = action.missed(Shortfall::ValueAltered(altered, withheld));
     }
     Ok(cx.settled(action).await?)
 }

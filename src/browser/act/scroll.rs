@@ -56,34 +56,40 @@ pub async fn scroll(
     let (moved, finding) = match scrolled {
         _ if !cx.tree.helper().can(Abilities::LAYOUT) => (ScrollMove::Simulated, Finding::Delivered),
         None => (ScrollMove::ToTarget, Finding::Reached),
-        Some(scrolled) => judge(&scrolled, position, || action.left_a_trace(cx.tree)),
+        Some(scrolled) => match judge(&scrolled, position, || action.left_a_trace(cx.tree)) {
+            Some(judged) => judged,
+            // A list that loads more above keeps its position, and its content moves all the same.
+            None => match cx.tree.in_document(doc).content_shift(sideways).await? {
+                Some(shift) if shift > 0.0 => (ScrollMove::Pixels(shift), Finding::Reached),
+                None if action.left_a_trace(cx.tree) => (ScrollMove::Unmeasured, Finding::Delivered),
+                _ => (ScrollMove::AtEnd, Finding::Missed(Shortfall::ScrollUndone)),
+            },
+        },
     };
     // What the wheel moves by script has no position to tell.
     let position = position.filter(|_| moved != ScrollMove::Wheel);
     Ok(Action { deed: Deed::Scrolled { moved, position }, finding, ..action })
 }
 
-/// Goes by the position that the page has kept.
+/// Goes by the position that the page has kept. `None` if the page has put that back.
 fn judge(
     scrolled: &Scrolled,
     position: Option<ScrollPosition>,
     left_a_trace: impl Fn() -> bool,
-) -> (ScrollMove, Finding) {
+) -> Option<(ScrollMove, Finding)> {
     let kept = position.map_or(scrolled.distance, |position| (position.at - scrolled.from) as f64);
     let is_at_end = |end: ScrollPosition| {
         end.most > 0 && if scrolled.distance < 0.0 { end.at == 0 } else { end.at >= end.most - 1 }
     };
-    match scrolled.wheel {
+    Some(match scrolled.wheel {
         _ if kept != 0.0 => (ScrollMove::Pixels(kept.abs()), Finding::Reached),
         Some(_) if position.is_some_and(is_at_end) && !left_a_trace() => {
             (ScrollMove::AtEnd, Finding::AtLimit)
         }
         Some(_) => (ScrollMove::Wheel, Finding::Delivered),
         None if scrolled.distance == 0.0 => (ScrollMove::AtEnd, Finding::AtLimit),
-        // A list that loads more above keeps its place in what it shows.
-        None if left_a_trace() => (ScrollMove::Pixels(scrolled.distance.abs()), Finding::Reached),
-        None => (ScrollMove::AtEnd, Finding::Missed(Shortfall::ScrollUndone)),
-    }
+        None => return None,
+    })
 }
 
 async fn turn_wheel_if_needed(

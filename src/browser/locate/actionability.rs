@@ -29,7 +29,8 @@ const COVER_CONTROLS: usize = 8;
 pub struct Actionable {
     pub element: Element,
     pub point: Point,
-    pub ticked: Option<bool>,
+    /// A field that was typed into has changed since.
+    pub has_altered_value: bool,
     pub in_frame: bool,
     /// The engine's own pointer cannot reach it.
     pub scripted: bool,
@@ -39,9 +40,9 @@ pub struct Actionable {
 
 impl Actionable {
     fn new(element: Element, ready: Ready, top: DocId) -> Self {
-        let Ready { point, ticked, scripted, field, option, .. } = ready;
+        let Ready { point, has_altered_value, scripted, field, option, .. } = ready;
         let element = Element { option: option.or(element.option), ..element };
-        Self { in_frame: element.key.doc != top, element, point, ticked, scripted, field }
+        Self { in_frame: element.key.doc != top, element, point, has_altered_value, scripted, field }
     }
 }
 

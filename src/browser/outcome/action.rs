@@ -152,14 +152,20 @@ impl Action {
 
     /// Whether the page shows that it got some input. Unlike a reaction, a moved focus does not.
     pub fn left_a_trace(&self, tree: &TreeCache) -> bool {
+        self.reached_beyond_page(tree) || !self.diff(tree).is_empty()
+    }
+
+    /// Whether there has been a request, a navigation, a dialog, a download or the like.
+    pub fn reached_beyond_page(&self, tree: &TreeCache) -> bool {
         let before = &self.before;
         self.is_new_page(tree)
             || tree.tab().read(|facts| {
                 facts.network.total != before.requests
                     || facts.navigation.url != before.url
+                    || facts.dialogs.total != before.dialogs
+                    || facts.side.chooser.is_some()
                     || !facts.side.untold.is_empty()
             })
-            || !self.diff(tree).is_empty()
     }
 
     /// Fails if the action led to the browser's own error page.

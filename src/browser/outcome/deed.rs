@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::browser::page::replies::{DropPosition, ScrollPosition};
+use crate::browser::page::replies::{DropPosition, ScrollPosition, Toggle, ToggleState};
 use crate::content::tree::Label;
 use crate::engine::{Button, Point};
 
@@ -15,8 +15,8 @@ pub enum Deed {
         count: u32,
         at: Option<Point>,
     },
-    /// A click was not needed, since the target is checked or unchecked as asked.
-    AlreadyChecked(bool),
+    /// A click was not needed, since the target is in the state that was asked for.
+    AlreadyChecked((Toggle, ToggleState)),
     Hovered {
         at: Option<Point>,
     },
@@ -64,6 +64,8 @@ pub enum ScrollMove {
     ToTarget,
     Pixels(f64),
     AtEnd,
+    /// The page kept its position, and replaced its content.
+    Unmeasured,
     /// Nothing has a scroll bar, so the wheel was turned.
     Wheel,
     /// The engine has no layout, so the page was only told.

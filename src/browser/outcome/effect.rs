@@ -213,7 +213,8 @@ impl<'a> Reporter<'a> {
 
     fn finish(&self, action: Action, reacted: bool, notes: Vec<Note>, content: Content) -> Report {
         let Action { deed, target, finding, .. } = action;
-        let verdict = finding.verdict(reacted);
+        let only_blurred = notes.iter().any(|note| matches!(note, Note::OnlyBlurred));
+        let verdict = finding.verdict(reacted && !only_blurred);
         let shortfall = if let Finding::Missed(shortfall) = finding { Some(shortfall) } else { None };
         Report {
             verdict,

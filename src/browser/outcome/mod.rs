@@ -25,4 +25,4 @@ pub use self::observation::{Outset, observe};
 pub use self::page_view::{Matches, PageView};
 pub use self::reaction::{await_reaction, patience};
 pub use self::settle::was_at_rest;
-pub use self::verdict::{Finding, Shortfall, Verdict};
+pub use self::verdict::{Finding, Shortfall, Verdict, Withheld};

@@ -13,6 +13,10 @@ use crate::policy::mask::Masker;
 pub enum Note {
     // Of the action itself
     UntrustedInput,
+    /// The click was held back or lost to a redraw, and a script then gave it to the target.
+    ClickByScript,
+    /// What has changed came of leaving the field that had the focus.
+    OnlyBlurred,
     /// The browser has another disk, so a script gave the page the files.
     SentAsBytes,
     NoHoverStyles,

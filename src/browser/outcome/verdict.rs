@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Difference, FieldContent, Stay};
-use crate::browser::failure::Refusal;
+use crate::browser::failure::{Alteration, Refusal};
+use crate::browser::page::replies::{Toggle, ToggleState};
 use crate::content::tree::Label;
 use crate::error::ErrorKind;
 
@@ -58,10 +59,13 @@ impl Finding {
 pub enum Shortfall {
     /// Something came in front of the target, and got the click.
     ClickIntercepted,
+    /// The target got the press, and the click went elsewhere.
     MovedBeforeRelease,
     ClickLost,
-    /// The target is still checked, or still unchecked.
-    StillChecked(bool),
+    /// The target is in this state instead.
+    WrongState(Toggle, ToggleState),
+    /// A field that was typed into has changed since, so this input was kept from the page.
+    ValueAltered(Alteration, Withheld),
     /// The page moved the focus away while the text was typed.
     FocusMoved {
         to: Option<Label>,
@@ -105,6 +109,15 @@ pub enum Shortfall {
     Differs(Difference),
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Withheld {
+    Nothing,
+    Click,
+    Enter,
+    /// Enter was pressed, and its form was not submitted.
+    Submission,
+}
+
 impl Shortfall {
     pub fn kind(&self) -> ErrorKind {
         match self {
@@ -117,7 +130,8 @@ impl Shortfall {
             Self::MoveFailed(_, shortfall) => shortfall.kind(),
             Self::ClickLost
             | Self::Differs(_)
-            | Self::StillChecked(_)
+            | Self::WrongState(..)
+            | Self::ValueAltered(..)
             | Self::FocusMoved { .. }
             | Self::TextNotTaken { .. }
             | Self::NotChosen { .. }

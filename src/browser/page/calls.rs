@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::PageHelper;
 use super::audit::*;
 use super::controls::*;
-use super::field::FieldReading;
+use super::field::{AlteredValue, FieldReading};
 use super::replies::*;
 use super::rows::*;
 use crate::content::tree::Guess;
@@ -108,8 +108,11 @@ methods! {
     Under = "under" =>
         /// `None` outside the viewport.
         hit_test(point: Point) -> Option<HitTest>;
-    IsTicked = "isTicked" => is_ticked(node: NodeId) -> Option<bool>;
-    PressVerdict = "pressVerdict" => press_report() -> PressReport;
+    ReadToggle = "readToggle" => read_toggle(node: NodeId, toggle: Toggle) -> ToggleState;
+    PressVerdict = "pressVerdict" =>
+        /// `None` if the document was not watching for one.
+        press_report() -> Option<PressReport>;
+    ChangedSinceBlur = "changedSinceBlur" => changed_since_blur() -> bool;
     FindText = "findText" =>
         /// The points to drag between, if the pointer can select it. `None` if the node has no such text.
         find_text(node: NodeId, text: &str) -> Option<Vec<Point>>;
@@ -120,21 +123,25 @@ methods! {
     // Dragging
     DropPoint = "dropPoint" => drop_point(node: NodeId) -> Option<Point>;
     FollowOrder = "followOrder" =>
-        /// Names the items for the next two.
+        /// Names the items for the next three.
         follow_order(from: Option<NodeId>, to: NodeId) -> Option<Order>;
     ReadOrder = "readOrder" => read_order() -> Option<Order>;
-    WasDropped = "wasDropped" => was_dropped() -> bool;
+    IsDraggedNatively = "isDraggedNatively" => is_dragged_natively() -> bool;
     SlotPoint = "slotPoint" => slot_point(after: bool, shift: i32) -> Option<Point>;
     ClearSelection = "clearSelection" => clear_selection() -> ();
 
     // Fields
     EnterField = "enterField" =>
         /// `first` asks for a probe with that key.
-        enter_field(node: NodeId, append: bool, first: Option<char>) -> Option<FieldReading>;
+        enter_field(node: NodeId, append: bool, first: Option<char>, watches: bool) -> Option<FieldReading>;
     ReadField = "readField" =>
         /// `done` lifts the guard that keeps keys in the field.
         read_field(done: bool) -> Option<FieldReading>;
     ReadFieldOnceDrawn = "readFieldOnceDrawn" => read_field_once_drawn() -> Option<FieldReading>;
+    TakeAlteredValues = "takeAlteredValues" =>
+        /// `before_enter` holds back a submission if a field changes on its way.
+        take_altered_values(before_enter: bool) -> Vec<AlteredValue>;
+    ReleaseHeld = "releaseHeld" => release_held(carry_out: bool) -> ();
     Paste = "paste" =>
         /// False if the page does not handle pasting itself.
         paste(text: &str) -> bool;
@@ -197,6 +204,9 @@ methods! {
     ScrollAlong = "scrollAlong" =>
         scroll_along(node: Option<NodeId>, sideways: bool, sign: i8, amount: Option<usize>) -> Scrolled;
     FinishScroll = "finishScroll" => finish_scroll(sideways: bool, from: f64, distance: f64) -> ();
+    ContentShift = "contentShift" =>
+        /// `None` if the content has been replaced.
+        content_shift(sideways: bool) -> Option<f64>;
     ScrollToNode = "scrollToNode" =>
         /// False if the node has no box.
         scroll_to_node(node: NodeId, if_needed: bool) -> bool;

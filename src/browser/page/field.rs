@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::content::typed_text::FieldFormat;
 use crate::engine::NodeId;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -41,6 +42,11 @@ pub struct Field {
     pub commits_on_blur: bool,
     /// It says that it is a terminal, which takes every key as input.
     pub terminal: bool,
+    /// It takes text through an `EditContext`, so it is an editor, whatever it does with a key.
+    pub has_edit_context: bool,
+    /// It is transparent, and takes the keys for a field that is painted on a canvas.
+    pub on_canvas: bool,
+    pub format: FieldFormat,
     /// The engine's own keys cannot reach it.
     pub scripted: bool,
 }
@@ -71,9 +77,21 @@ pub struct FieldReading {
     /// No key has reached the page since text was last inserted.
     pub ends_in_insertion: bool,
     pub probe: Option<FirstKeyProbe>,
+    /// A field that was typed into before this one has changed since.
+    pub has_altered_value: bool,
     /// It was taken a frame after the last key, when the page had been read and was at rest.
     #[serde(skip)]
     pub at_rest: bool,
+}
+
+/// A field that the page has changed since its text was judged.
+#[derive(Deserialize)]
+pub struct AlteredValue {
+    pub node: NodeId,
+    pub was: String,
+    pub text: String,
+    pub beside: Vec<String>,
+    pub secret: bool,
 }
 
 /// The page's own check of a first key, which lets the rest of the text in or stops it.

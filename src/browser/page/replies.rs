@@ -225,7 +225,9 @@ pub struct Ready {
     pub point: Point,
     /// It may be on the move, which only a second look can tell.
     pub unsteady: bool,
-    pub ticked: Option<bool>,
+    /// A field that was typed into has changed since.
+    #[serde(default, rename = "hasAlteredValue")]
+    pub has_altered_value: bool,
     /// The engine's own pointer cannot reach it.
     #[serde(default)]
     pub scripted: bool,
@@ -235,12 +237,50 @@ pub struct Ready {
     pub option: Option<String>,
 }
 
+/// A state that a click switches.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Toggle {
+    Checked,
+    Expanded,
+}
+
+impl Toggle {
+    /// The name of the state, and of the argument that asks for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Checked => "checked",
+            Self::Expanded => "expanded",
+        }
+    }
+}
+
+/// What the page states of a [`Toggle`].
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ToggleState {
+    On,
+    Off,
+    Mixed,
+    /// The target holds more than one control that has this state.
+    Several,
+    Unknown,
+}
+
 /// What the page saw of a press.
 #[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct PressReport {
     pub hovered: bool,
     pub pressed: bool,
-    pub released: bool,
+    /// The click event reached the target.
+    pub clicked: bool,
+    /// No click came, as the press made the target go, change its state, or open something over itself.
+    pub took_press: bool,
+    /// The rest of the click is being kept from the page.
+    pub held: bool,
+    /// Leaving the field that had the focus changed the page, and the press had not.
+    pub blur_changed_page: bool,
     /// It began on something else, and was kept from the page.
     pub blocked: bool,
     /// It began on something else, too late to be kept from the page.

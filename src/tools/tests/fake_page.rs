@@ -55,8 +55,6 @@ impl Document {
 
     fn answer(&mut self, method: &str, options: &Value) -> Value {
         let line = self.lines.iter().find(|line| json!(line.id) == options["node"]);
-        let ticked =
-            line.filter(|line| line.role == "checkbox").map(|line| line.states.contains(States::CHECKED));
         match (method, line) {
             ("collectChanges", _) => {
                 self.reads += 1;
@@ -80,10 +78,14 @@ impl Document {
                 json!({"state": "disabled"})
             }
             ("checkActionability" | "glance", Some(line)) => {
-                json!({"state": "ready", "point": {"x": line.id.0, "y": 0}, "unsteady": false, "ticked": ticked})
+                json!({"state": "ready", "point": {"x": line.id.0, "y": 0}, "unsteady": false})
             }
             ("pressVerdict", _) => self.press.clone().unwrap_or(press(true, true)),
-            ("isTicked", _) => json!(ticked),
+            ("readToggle", Some(line)) if line.role == "checkbox" => {
+                json!(if line.states.contains(States::CHECKED) { "on" } else { "off" })
+            }
+            ("readToggle", _) => json!("unknown"),
+            ("takeAlteredValues", _) => json!([]),
             ("surroundings", _) => json!({"chain": Vec::from_iter(line.map(|line| line.id))}),
             ("scrollAlong", _) => json!({"from": 900, "distance": 0}),
             ("scrollPosition", _) => json!({"at": 900, "most": 900, "sideways": false}),
@@ -95,8 +97,8 @@ impl Document {
     }
 }
 
-pub fn press(pressed: bool, released: bool) -> Value {
-    json!({"hovered": true, "pressed": pressed, "released": released, "blocked": false, "strayed": false})
+pub fn press(pressed: bool, clicked: bool) -> Value {
+    json!({"hovered": true, "pressed": pressed, "clicked": clicked})
 }
 
 pub struct FakePage {

@@ -31,7 +31,76 @@ on_every_engine!(
     a_button_shown_by_hovering_its_row_can_be_clicked,
     a_click_on_a_row_avoids_the_button_in_its_middle,
     a_click_on_a_card_avoids_a_part_that_has_another_action,
+    a_state_that_is_only_drawn_is_not_acted_on,
+    expanded_clicks_only_when_needed,
+    a_mixed_box_is_not_unchecked_yet,
 );
+
+mod with_layout {
+    use super::*;
+
+    on_engines_with_layout!(
+        a_press_without_its_click_is_a_failure,
+        a_control_that_acts_on_the_press_is_clicked,
+        the_blur_of_a_field_is_no_reaction_to_a_click,
+        a_button_for_screen_readers_switches_a_canvas_app_on
+    );
+
+    // The pages here ignore the blur that a field gets when another test's tab takes the focus.
+    fn a_press_without_its_click_is_a_failure(a: &Agent) {
+        let save = "<button onmousedown=hit('press') onclick=hit('saved')>Save</button>";
+        for page in [
+            format!(
+                "<p id=tip style='height: 90px'>Tip</p>{save}<script>onmousedown = () => tip.remove()</script>"
+            ),
+            format!("<div onmousedown='innerHTML += ``; out.append(`Busy`)'>{save}</div><p id=out>"),
+            format!(
+                "<input id=field onblur='offers.hidden = document.activeElement != this'><div id=offers>{save}</div><script>field.focus()</script>"
+            ),
+        ] {
+            show(a, &page);
+            a.refused("click", json!({"name": "Save"})).has("got the press but not the click");
+        }
+        a.saw(&["press"; 3]);
+    }
+
+    fn a_control_that_acts_on_the_press_is_clicked(a: &Agent) {
+        let page = "<input id=town onblur='offers.hidden = document.activeElement != this'><div id=offers><p onmousedown='town.value = `Tver`'>Tver</div>
+        <button onmousedown='menu.hidden = false'>More</button>
+        <div id=menu hidden style='position: fixed; inset: 0; background: white'><p onmousedown='menu.remove()'>Close</div>
+        <script>town.focus()</script>";
+        show(a, page);
+        a.click("Tver");
+        a.click("More").has("Close");
+        a.click("Close");
+        assert_eq!(a.evaluate("[town.value, 'menu' in window]"), json!(["Tver", false]));
+    }
+
+    fn the_blur_of_a_field_is_no_reaction_to_a_click(a: &Agent) {
+        let page = "<button onfocus='className = `ring`'>Idle</button><button onclick='out.append(`Sent`)'>Send</button>
+        <input aria-label=Mail onblur='document.activeElement == this || out.append(`Checked. `)'><p id=out>";
+        show(a, page);
+        a.type_into("Mail", "kim");
+        a.click("Idle").has("the click itself changed nothing");
+        a.type_into("Mail", "lee");
+        a.click("Send").has("Sent").lacks("changed nothing");
+    }
+
+    fn a_button_for_screen_readers_switches_a_canvas_app_on(a: &Agent) {
+        let page = "<body style='position: fixed; inset: 0; margin: 0'><canvas></canvas>
+        <div role=button aria-label=Включить style='position: absolute; left: -1px; top: -1px; width: 1px; height: 1px'
+            onclick='this.remove(); layer.hidden = false'></div>
+        <div id=layer hidden style='position: absolute; top: 0; filter: opacity(0%)'>
+            <input id=field aria-label=Город><div role=button onclick=hit(model)>Найти</div></div>
+        <script>let model = ''; field.onfocus = () => requestAnimationFrame(() => requestAnimationFrame(() => {
+            field.value = model; field.oninput = () => model = field.value }))</script>";
+        show(a, page);
+        a.click("Включить").has("Найти");
+        a.type_into("Город", "Тверь");
+        a.click("Найти");
+        a.saw(&["Тверь"]);
+    }
+}
 
 const PLAIN_CLICK: &str = "click trusted=true shift=false";
 
@@ -126,7 +195,13 @@ fn a_cover_that_comes_with_the_pointer_gets_no_click(a: &Agent) {
 fn a_click_that_a_busy_page_delays_is_still_judged(a: &Agent) {
     a.open("pointer/slow_on_hover");
     a.click("Ring the bell");
-    a.refused("click", json!({"name": "Play clip"})).has("got the click").has("Subscribed");
+    let refusal = a.refused("click", json!({"name": "Play clip"}));
+    // Where no person can point, a stray press is kept from the page however late it comes.
+    if refusal.text.contains("Nothing was done") {
+        refusal.has("is covered").has("Offer");
+    } else {
+        refusal.has("got the click").has("Subscribed");
+    }
     a.saw(&["rung"]);
 }
 
@@ -215,4 +290,37 @@ fn a_click_on_a_card_avoids_a_part_that_has_another_action(a: &Agent) {
     let card = ref_of(&show(a, page).text, "Poll");
     a.click_on_ref(&card);
     a.saw(&["open"]);
+}
+
+fn a_state_that_is_only_drawn_is_not_acted_on(a: &Agent) {
+    show(
+        a,
+        "<div class='switch ein' style='width: 40px; height: 20px; cursor: pointer' onclick=hit('flipped')></div>",
+    );
+    for checked in [false, true] {
+        a.refused("click", json!({"selector": ".switch", "checked": checked})).has("does not state");
+    }
+    a.saw(&[]);
+}
+
+fn expanded_clicks_only_when_needed(a: &Agent) {
+    let page = "<button aria-expanded=true onclick='this.setAttribute(`aria-expanded`, this.getAttribute(`aria-expanded`) == `false`); hit(this.getAttribute(`aria-expanded`))'>Filters</button>
+        <button aria-expanded=false>Stuck</button><button onclick=hit('plain')>Plain</button>";
+    show(a, page);
+    a.ok("click", json!({"name": "Filters", "expanded": true})).has("already expanded");
+    for expanded in [false, false, true] {
+        a.ok("click", json!({"name": "Filters", "expanded": expanded}));
+    }
+    a.refused("click", json!({"name": "Stuck", "expanded": true})).has("still collapsed");
+    a.refused("click", json!({"name": "Plain", "expanded": true})).has("does not state");
+    a.saw(&["false", "true"]);
+}
+
+fn a_mixed_box_is_not_unchecked_yet(a: &Agent) {
+    show(
+        a,
+        "<div role=checkbox aria-checked=mixed onclick='this.setAttribute(`aria-checked`, false); hit(1)'>All</div>",
+    );
+    a.ok("click", json!({"name": "All", "checked": false})).lacks("already");
+    a.saw(&["1"]);
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::harness::{Agent, Route};
+use crate::web::show;
 
 on_every_engine!(
     an_editor_is_typed_into_through_its_hidden_field,
@@ -36,7 +37,86 @@ on_every_engine!(
     a_page_that_takes_keys_itself_hears_each_once,
     text_that_the_page_cuts_in_its_next_frame_is_a_failure,
     keys_reach_other_fields_once_the_text_is_in,
+    a_format_that_may_mean_another_value_is_not_submitted,
+    a_date_is_written_in_the_order_of_its_field,
+    a_password_stays_hidden_in_the_field_that_replaces_its_own,
 );
+
+mod with_layout {
+    use super::*;
+
+    on_engines_with_layout!(
+        a_field_that_corrects_itself_is_not_sent,
+        a_field_that_only_formats_itself_is_sent_once,
+        a_field_that_was_reset_stops_the_next_click,
+        an_editor_without_a_field_gets_each_character_once
+    );
+
+    /// A form whose first field runs `script` as it is left or as Enter is pressed in it. It ignores the blur that it
+    /// gets when another test's tab takes the focus.
+    fn open_order(a: &Agent, script: &str) {
+        let page = format!(
+            "<form onsubmit='hit(amount.value); return false'><input id=amount aria-label=Amount
+            onblur='if (document.activeElement != this) {script}' onkeypress='if (event.key == `Enter`) {script}'>
+            <input aria-label=Memo><button>Order</button></form>"
+        );
+        show(a, &page);
+    }
+
+    /// Each way to type an amount and send it.
+    fn ways_to_order() -> Vec<serde_json::Value> {
+        let step = |tool, args| json!({"tool": tool, "args": args});
+        let typed = step("type", json!({"name": "Amount", "text": "420"}));
+        let [tab, enter] = ["Tab", "Enter"].map(|key| step("press", json!({"key": key})));
+        vec![
+            json!([typed, step("click", json!({"name": "Order"}))]),
+            json!([typed, step("type", json!({"name": "Memo", "text": "soon", "submit": true}))]),
+            json!([typed, tab, enter]),
+            json!([typed, enter]),
+            json!([step("type", json!({"name": "Amount", "text": "420", "submit": true}))]),
+        ]
+    }
+
+    fn a_field_that_corrects_itself_is_not_sent(a: &Agent) {
+        for steps in ways_to_order() {
+            open_order(a, "this.value = Math.min(this.value, 100)");
+            a.refused("batch", json!({"steps": steps})).has(r#"from "420" to "100""#);
+        }
+        a.saw(&[]);
+        a.click("Order");
+        a.saw(&["100"]);
+    }
+
+    fn a_field_that_only_formats_itself_is_sent_once(a: &Agent) {
+        for steps in ways_to_order() {
+            open_order(a, "this.value = Number(this.value).toFixed(2)");
+            a.ok("batch", json!({"steps": steps}));
+        }
+        a.saw(&["420.00"; 5]);
+    }
+
+    fn a_field_that_was_reset_stops_the_next_click(a: &Agent) {
+        open_order(a, ";");
+        let steps = json!([
+            {"tool": "type", "args": {"name": "Amount", "text": "420"}},
+            {"tool": "evaluate", "args": {"expression": "amount.value = '1'"}},
+            {"tool": "click", "args": {"name": "Order"}},
+        ]);
+        a.refused("batch", json!({"steps": steps})).has(r#"from "420" to "1""#);
+        a.saw(&[]);
+    }
+
+    fn an_editor_without_a_field_gets_each_character_once(a: &Agent) {
+        let page = "<div id=pad role=textbox aria-label=Pad tabindex=0 style='height: 50px'></div><script>
+        if (window.EditContext) (pad.editContext = new EditContext()).ontextupdate = () => pad.textContent = pad.editContext.text;
+        else pad.contentEditable = true</script>";
+        show(a, page);
+        for text in ["first draft", "second"] {
+            a.type_into("Pad", text);
+            assert_eq!(a.evaluate("pad.textContent"), text);
+        }
+    }
+}
 
 const PROGRAM: &str = "def area(r):\n    if r:\n        return pi(r)\nprint(area(2))";
 
@@ -274,4 +354,40 @@ fn keys_reach_other_fields_once_the_text_is_in(a: &Agent) {
     a.evaluate("other.focus(), 0");
     a.ok("press", json!({"key": "q"}));
     assert_eq!(a.held_by("other"), "q");
+}
+
+fn a_format_that_may_mean_another_value_is_not_submitted(a: &Agent) {
+    let page = "<form onsubmit='hit(sum.value); return false'>
+        <input id=sum aria-label=Sum oninput='this.value = this.value.replace(/[^0-9]/g, ``)'></form>";
+    show(a, page);
+    for text in ["1.500", "12,50", "-40"] {
+        a.refused("type", json!({"name": "Sum", "text": text, "submit": true})).has("Enter was not pressed");
+    }
+    a.ok("type", json!({"name": "Sum", "text": "1 500", "submit": true}));
+    a.saw(&["1500"]);
+}
+
+fn a_date_is_written_in_the_order_of_its_field(a: &Agent) {
+    let page = "<input id=issued aria-label=Выдан placeholder=ДД.ММ.ГГГГ>
+        <input id=due aria-label=Due aria-describedby=help><p id=help>Use MM/DD/YYYY</p>
+        <input id=open aria-label=Open placeholder=__/__/____>";
+    show(a, page);
+    a.type_into("Выдан", "2011-12-05");
+    a.type_into("Due", "2011-12-05");
+    a.refused("type", json!({"name": "Open", "text": "2011-12-05"})).has("the day from the month");
+    let values = a.evaluate("[...document.querySelectorAll('input')].map((field) => field.value)");
+    assert_eq!(values, json!(["05.12.2011", "12/05/2011", ""]));
+}
+
+fn a_password_stays_hidden_in_the_field_that_replaces_its_own(a: &Agent) {
+    let page = "<p id=box><input id=word type=password aria-label=Word></p><script>function reveal() {
+        const { value } = word; box.innerHTML = '<input aria-label=Word>'; box.firstChild.value = value }</script>
+        <button onclick=reveal()>Reveal</button>";
+    show(a, page);
+    a.type_into("Word", "marsh-marigold");
+    a.click("Reveal").lacks("marigold");
+    assert_eq!(a.evaluate("box.firstChild.value.length"), 14);
+    a.snapshot().lacks("marigold");
+    a.ok("markdown", json!({})).lacks("marigold");
+    a.refused("wait", json!({"text": "marsh-m", "timeout_ms": 50})).has("has not appeared");
 }

@@ -13,6 +13,8 @@ on_engines_with_layout!(
     a_stroke_passes_its_points,
     a_new_place_and_a_new_shape_are_changes,
     the_pointer_hovers_at_a_point,
+    a_drag_that_shows_nothing_is_made_once,
+    a_list_that_wants_a_hold_gets_it_in_one_drag,
 );
 
 fn drag(a: &Agent, item: &str, position: &str, other: &str) -> Reply {
@@ -83,4 +85,21 @@ fn the_pointer_hovers_at_a_point(a: &Agent) {
     a.ok("hover", json!({"x": 40, "y": 350}));
     assert_eq!(a.evaluate("sheet.dataset.over"), "40,350");
     a.refused("hover", json!({"x": 40})).has("both x and y");
+}
+
+fn a_drag_that_shows_nothing_is_made_once(a: &Agent) {
+    let page = "<script>drops = 0</script><ul onpointerup=drops++ style='user-select: none'><li>Oak<li>Ash<li>Elm</ul>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    drag(a, "Oak", "after", "Elm").failed();
+    assert_eq!(a.evaluate("drops"), 1);
+}
+
+fn a_list_that_wants_a_hold_gets_it_in_one_drag(a: &Agent) {
+    let page = "<ul id=trees style='user-select: none'><li>Oak<li>Ash<li>Elm</ul><script>let presses = 0, press, item;
+        onpointerdown = (event) => (presses++, press = event);
+        onpointermove = ({ timeStamp }) => { if (press && timeStamp - press.timeStamp > 200) item = press.target; press = null };
+        onpointerup = ({ target }) => item && target.after(item)</script>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    drag(a, "Oak", "after", "Elm").succeeded();
+    assert_eq!(a.evaluate("[trees.textContent, presses]"), json!(["AshElmOak", 1]));
 }

@@ -5,6 +5,7 @@ use crate::harness::Agent;
 
 on_every_engine!(
     fields_are_told_apart,
+    only_a_stated_state_is_known,
     actionability_follows_the_markup,
     actionability_follows_the_layout,
     only_the_helpers_own_methods_can_be_called,
@@ -37,10 +38,30 @@ fn fields_are_told_apart(a: &Agent) {
 }
 
 #[rustfmt::skip]
+fn only_a_stated_state_is_known(a: &Agent) {
+    check(a, "checked", &[
+        ("native", "<input id=it type=checkbox checked>", "on"),
+        ("pressed", "<button id=it aria-pressed=false>A</button>", "off"),
+        ("mixed", "<div id=it role=checkbox aria-checked=mixed>A</div>", "mixed"),
+        ("no value", "<div id=it role=checkbox aria-checked=undefined>A</div>", "unknown"),
+        ("a box behind it", "<div id=it role=switch><input type=checkbox hidden checked></div>", "on"),
+        ("a class", "<div id=it class='switch on' style='width:40px;height:20px'></div>", "unknown"),
+        ("a row with one box", "<p id=it>A <input type=checkbox></p>", "off"),
+        ("a row with two", "<p id=it>A <input type=checkbox><input type=checkbox checked></p>", "several"),
+    ]);
+    check(a, "expanded", &[
+        ("button", "<button id=it aria-expanded=true>A</button>", "on"),
+        ("summary", "<details><summary><b id=it>A</b></summary>B</details>", "off"),
+        ("heading", "<h2 id=it><button aria-expanded=false>A</button></h2>", "off"),
+        ("leaf", "<div role=treeitem aria-expanded=true>A<div id=it role=treeitem>B</div></div>", "unknown"),
+        ("a class", "<button id=it class=open>A</button>", "unknown"),
+    ]);
+}
+
+#[rustfmt::skip]
 fn actionability_follows_the_markup(a: &Agent) {
     check(a, "actionability", &[
         ("plain", "<button id=it>A</button>", "ready"),
-        ("ticked", "<input id=it type=checkbox checked>", "ready ticked"),
         ("disabled", "<button id=it disabled>A</button>", "disabled"),
         ("inside a disabled button", "<button disabled><b id=it>A</b></button>", "disabled"),
         ("label of a disabled box", "<label id=it><input type=checkbox disabled>A</label>", "disabled"),

@@ -32,15 +32,13 @@ pub(super) async fn drag_item(
         gesture.end = End::Beside { doc, after, shift: 0 };
     }
     let shares_list = start.is_some_and(|order| order.offset.is_some());
+    // A list that can also be clicked lifts an item only once it has been held still. It gives up on one that
+    // moves sooner, and no drag can be tried twice, since the first may have done something unseen.
+    if (shares_list || wanted.is_some()) && gesture.hold.is_zero() && !document.is_dragged_natively().await? {
+        gesture.hold = TIMING.drag_hold;
+    }
     gesture.perform(cx).await?;
     action = cx.settled(action).await?;
-    // A list that can also be clicked lifts an item only once it has been held still.
-    let may_need_hold =
-        (shares_list || wanted.is_some()) && gesture.hold.is_zero() && !action.left_a_trace(cx.tree);
-    if may_need_hold && cx.tree.tab().unless_leaving(document.was_dropped()).await? == Some(false) {
-        gesture.hold = TIMING.drag_hold;
-        action = again(cx, action, &mut gesture, from).await?;
-    }
     let Some(wanted) = wanted else { return Ok(action) };
     let (mut corrections, mut shift) = (0..CORRECTIONS, 0);
     loop {

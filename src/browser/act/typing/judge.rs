@@ -68,7 +68,11 @@ impl TextGoal {
                 let is_there = if self.append { is_new() } else { times_shown(shown, &wanted) > 0 };
                 let has_closers =
                     [')', ']', '}'].iter().any(|&c| shown.matches(c).count() > wanted.matches(c).count());
-                (is_there && !keeps_old && !has_closers).then_some(Typed::AsWanted)
+                // The key that told it from a terminal must have gone with the old text.
+                let doubled: String = wanted.trim_start().chars().take(1).chain(wanted.chars()).collect();
+                let keeps_probe =
+                    !self.append && times_shown(shown, &doubled) > times_shown(&self.before, &doubled);
+                (is_there && !keeps_old && !has_closers && !keeps_probe).then_some(Typed::AsWanted)
             }
             FieldKind::Editor => {
                 let is_formatted = has_same_lines(shown, &wanted)
@@ -133,7 +137,7 @@ mod tests {
         for kind in [FieldKind::Editor, FieldKind::Conduit] {
             assert_eq!(judged(kind, &goal, "f(\n  a)\n", false), Typed::AsWanted);
             assert_eq!(judged(kind, &goal, "  a)", true), Typed::RightInPart);
-            for shown in ["oldf(\n  a)", "f(\n  a))", "  a)", "old"] {
+            for shown in ["oldf(\n  a)", "ff(\n  a)", "f(\n  a))", "  a)", "old"] {
                 assert_eq!(judged(kind, &goal, shown, false), Typed::NotTaken, "{shown}");
             }
         }

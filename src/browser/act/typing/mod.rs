@@ -7,14 +7,18 @@ mod typist;
 
 use self::judge::{TextGoal, Typed};
 use self::typist::Typist;
+use super::altered::{Moment, altered_value};
 use super::{Context, value};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Actionable, Element, Target};
-use crate::browser::outcome::{Action, Deed, Expected, Finding, Note, Shortfall, await_reaction, patience};
+use crate::browser::outcome::{
+    Action, Deed, Expected, Finding, Note, Shortfall, Withheld, await_reaction, patience,
+};
 use crate::browser::page::Look;
 use crate::browser::page::field::{Field, FieldKind, FieldReading};
 use crate::browser::page::replies::Purpose;
 use crate::content::tree::{Key, Label, Line};
+use crate::content::typed_text::date_for;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
 use crate::timing::TIMING;
@@ -29,6 +33,8 @@ pub struct Typing {
     pub commits: bool,
     /// Insert it in one piece.
     pub at_once: bool,
+    /// The field is to keep the text until that is sent, unlike a list's filter.
+    pub watches: bool,
 }
 
 /// Without a target, the text goes to the field that has the focus.
@@ -93,6 +99,10 @@ async fn type_once(
     if matches!(field.kind, FieldKind::Range | FieldKind::Segments | FieldKind::Rating) {
         return value::set(cx, &element, &field, &typing.text, typing.submit).await;
     }
+    if field.kind == FieldKind::Line && !field.secret && !typing.append {
+        let unknown_order = |shape| Obstacle::DateOrderUnknown(shape).of(&element.label);
+        typing.text = date_for(&typing.text, &field.format).map_err(unknown_order)?.unwrap_or(typing.text);
+    }
     if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
         typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
     }
@@ -104,7 +114,8 @@ async fn type_once(
     action.notes.extend((has_placeholder && !fills_secret).then_some(Note::PlaceholderTyped));
     let last_input_of = (!typing.submit).then(|| action.before.clone());
     let keeps_whole = field.secret && !secrets.is_empty();
-    let mut typist = Typist { tree: cx.tree, key, field: &field, last_input_of, keeps_whole };
+    let watches = typing.watches;
+    let mut typist = Typist { tree: cx.tree, key, field: &field, last_input_of, keeps_whole, watches };
     let mut goal = TextGoal { typed: typing.text.clone(), append: typing.append, ..TextGoal::default() };
     let mut reading = if field.kind == FieldKind::Value {
         if !typist.set_value(&typing.text).await? {
@@ -124,10 +135,20 @@ async fn type_once(
         typist.fill(&typing, start, &mut goal).await?
     };
     let is_fit = |reading: &FieldReading| goal.is_fit_to_submit(&field, reading);
-    let submitted = typing.submit && reading.as_ref().is_some_and(is_fit);
+    let mut altered = None;
+    if typing.submit && reading.as_ref().is_some_and(is_fit) {
+        reading = typist.read_once_drawn().await?;
+        altered = altered_value(typist.tree, cx.refs, key.doc, Moment::BeforeEnter)
+            .await?
+            .map(|one| (one, Withheld::Enter));
+    }
+    let submitted = typing.submit && altered.is_none() && reading.as_ref().is_some_and(is_fit);
     action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
     if submitted {
         typist.submit().await?;
+        altered = altered_value(typist.tree, cx.refs, key.doc, Moment::AfterInput)
+            .await?
+            .map(|one| (one, Withheld::Submission));
         // A search may answer the text only after a pause, and Enter not at all.
         action.expected = Expected::ChangeBesideField;
     } else if (field.commits_on_blur || typing.commits) && reading.as_ref().is_some_and(is_fit) {
@@ -143,6 +164,14 @@ async fn type_once(
         if !submitted && reading.is_some() {
             reading = typist.read(true).await?.or(reading);
         }
+    }
+    if altered.is_none() && !submitted && reading.as_ref().is_some_and(|reading| reading.has_altered_value) {
+        altered = altered_value(typist.tree, cx.refs, key.doc, Moment::Other)
+            .await?
+            .map(|one| (one, Withheld::Nothing));
+    }
+    if let Some((altered, withheld)) = altered {
+        return Ok(action.missed(Shortfall::ValueAltered(altered, withheld)));
     }
     // Without a reading the page has been left, which is a reaction.
     let Some(mut reading) = reading else { return Ok(action) };

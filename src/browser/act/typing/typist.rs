@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::Typing;
 use super::judge::TextGoal;
@@ -47,6 +47,8 @@ pub struct Typist<'a> {
     pub last_input_of: Option<Baseline>,
     /// The text is a secret. A page that echoes its field would show all but its last character unmasked.
     pub keeps_whole: bool,
+    /// The field is to keep its text until that is sent.
+    pub watches: bool,
 }
 
 impl Typist<'_> {
@@ -104,7 +106,14 @@ impl Typist<'_> {
     ) -> Result<Option<FieldReading>> {
         // An engine that gives one tab the focus at a time does so with any input.
         self.input(&[]).await?;
-        self.reading(self.document().enter_field(self.key.node, append, first)).await
+        let document = self.document();
+        let enter = |first| document.enter_field(self.key.node, append, first, self.watches);
+        // Such an app sets the field's text and selection when it begins to listen.
+        if self.field.on_canvas {
+            self.reading(enter(None)).await?;
+            sleep(TIMING.canvas_field).await;
+        }
+        self.reading(enter(first)).await
     }
 
     async fn clear(&mut self) -> Result<Option<FieldReading>> {
@@ -271,6 +280,10 @@ impl Typist<'_> {
         wanted: &str,
     ) -> Result<Option<FieldReading>> {
         let text = typing.text.as_str();
+        // A page that has emptied the field and moved on may have used the text.
+        if !reading.lost && !reading.held && reading.text.is_empty() {
+            return Ok(Some(reading));
+        }
         if reading.lost || !reading.held {
             let missing = wanted.strip_prefix(&reading.text).filter(|_| typing.append);
             return match self.enter(missing.is_some()).await? {
@@ -278,9 +291,19 @@ impl Typist<'_> {
                 other => Ok(other),
             };
         }
+        // An editor that shows no text may have taken it, so it gets it again only in place of what it has.
+        let is_unreadable =
+            self.field.kind == FieldKind::Conduit && reading.text.is_empty() && start.text.is_empty();
         // An editor may cancel a paste that it cannot read, as Firefox's made ones are to some.
         if self.field.kind == FieldKind::Conduit && reading.text == start.text && text.contains('\n') {
+            if is_unreadable && typing.append {
+                return Ok(Some(reading));
+            }
+            self.enter(typing.append).await?;
             return self.at_once(text).await;
+        }
+        if is_unreadable {
+            return Ok(Some(reading));
         }
         let untouched = reading.text == start.text && !reading.handled_key;
         // `slowly` asks for the editor's shortcuts, which a paste would undo.
@@ -315,8 +338,14 @@ impl Typist<'_> {
         self.tree.tab().unless_leaving(self.document().commit_field()).await.map(drop)
     }
 
+    /// The last reading before Enter. A page may cut the text as it draws it.
+    pub async fn read_once_drawn(&mut self) -> Result<Option<FieldReading>> {
+        let drawn = self.tree.tab().unless_leaving(self.document().pulse(true, true));
+        let _ = timeout(TIMING.animation_frame, drawn).await;
+        self.read(true).await
+    }
+
     pub async fn submit(&mut self) -> Result<()> {
-        self.read(true).await?;
         if self.field.scripted {
             return self.tree.tab().unless_leaving(self.document().enter_by_script()).await.map(drop);
         }

@@ -1,7 +1,7 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { handleOf, hasOwnAction, pointOnWords, visibleTwin } from "./aim.js";
+import { handleOf, hasOwnAction, isOwnControl, pointOnWords, visibleTwin } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
@@ -15,10 +15,10 @@ import { hasLayout } from "./layout.js";
 import { listLabelledBy, openerOf } from "./list_control.js";
 import { blockingModal } from "./modal.js";
 import { coverOf, overlayOver } from "./overlays.js";
-import { guardPress } from "./press_guard.js";
+import { guardPress, releasePressGuard } from "./press_guard.js";
 import { currentCopy, isRedrawnOften } from "./redrawn.js";
 import { WAYS_TO_SCROLL, bringIntoView } from "./scroll.js";
-import { isTicked } from "./ticks.js";
+import { hasAlteredValue } from "./typed_values.js";
 import { isPerceivable, isRendered, isShown } from "./visibility.js";
 
 /** @param {Element} element */
@@ -53,7 +53,9 @@ export function checkActionability(asked, scrolls = WAYS_TO_SCROLL) {
     { ...options, node: field?.node ?? option?.closest("select") ?? partToAimAt(node, purpose) },
     scrolls,
   );
-  return seen.state === "ready" ? { ...seen, field, option: option?.label } : seen;
+  return seen.state === "ready"
+    ? { ...seen, field, option: option?.label, hasAlteredValue: hasAlteredValue() }
+    : seen;
 }
 
 /** @param {HTMLOptionElement} option */
@@ -143,14 +145,21 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   if (arriving) return { state: "moving" };
   if (!found.point && found.crowded) return { state: "crowded" };
   if (!found.point && isOutOfView(first)) return { state: "clipped" };
-  if (!found.point)
-    return found.cover && !holds(found.cover, target) ? coverOf(found.cover, target) : unreachable(target);
+  if (!found.point) {
+    const why =
+      found.cover && !holds(found.cover, target) ? coverOf(found.cover, target) : unreachable(target);
+    const isScripted =
+      why.state === "hidden" && purpose === "press" && scrolls > 0 && isForScreenReaders(target);
+    return isScripted ? { state: "ready", point: { x: 0, y: 0 }, unsteady: false, scripted: true } : why;
+  }
   if (purpose === "press") {
     const isCopy = (/** @type {Element | null} */ hit) => {
       const copy = currentCopy(target);
       return copy !== target && copy instanceof Element && reaches(copy, false)(hit);
     };
-    guardPress((hit) => within(hit) || isCopy(hit), isRedrawnOften(target));
+    // The events of a click into a frame never come to this document.
+    if (elementAt(found.point.x, found.point.y)?.matches("iframe,frame,embed,object")) releasePressGuard();
+    else guard(target, (hit) => within(hit) || isCopy(hit));
   }
   // Some pages take a native drag from an item's very middle for a screen reader's.
   if (
@@ -159,7 +168,27 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
     within(elementAt(found.point.x + 2, found.point.y))
   )
     found.point.x += 2;
-  return { state: "ready", point: found.point, unsteady: unsteady || scrolled, ticked: isTicked({ node }) };
+  return { state: "ready", point: found.point, unsteady: unsteady || scrolled };
+}
+
+/** @param {Element} target @param {(hit: Element | null) => boolean} accepts */
+function guard(target, accepts) {
+  const isControl = isOwnControl(target) || closest(target, CONTROL) !== null;
+  guardPress({ target, accepts, isControl, isRedrawn: isRedrawnOften(target) });
+}
+
+/**
+ * A button of a pixel or so that no pointer reaches. An app on a canvas offers one to switch its controls on.
+ * @param {Element} target
+ */
+function isForScreenReaders(target) {
+  const { width, height } = target.getBoundingClientRect();
+  return (
+    width <= 2 &&
+    height <= 2 &&
+    target.matches("button,[role=button]") &&
+    !closest(target, "[aria-hidden=true]")
+  );
 }
 
 /** @param {Element} target */
@@ -189,6 +218,7 @@ export function checkByStyle(target, purpose) {
   const reached =
     hit === surface ||
     (holds(surface, hit) && closest(hit, CONTROL) === closest(surface, CONTROL) && !isInOtherPart);
-  if (reached && purpose === "press") guardPress(reaches(target, false));
-  return { state: "ready", point, unsteady: false, scripted: !reached, ticked: isTicked({ node: target }) };
+  if (reached && purpose === "press")
+    guard(target, (one) => reaches(target, false)(one) && !overlayOver(surface));
+  return { state: "ready", point, unsteady: false, scripted: !reached };
 }

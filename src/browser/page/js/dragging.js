@@ -13,11 +13,9 @@ const LIST = "ul,ol,tbody,[role=list],[role=listbox],[role=rowgroup],[role=tabli
 /** An item, known also by its words since the page may draw it anew. @typedef {{element: Element, words: string}} Item */
 /** `lists` are the elements around the destination. @type {{source: Item, destination: Item, lists: Element[], index: number} | null} */
 let order = null;
-/** Whether the page has taken a native drop since the items were named. */
-let isDropped = false;
-const noteDrop = () => (isDropped = true);
 
-export const wasDropped = () => isDropped;
+/** Whether the browser itself drags the source, which it does at the first move. */
+export const isDraggedNatively = () => closest(order?.source.element ?? null, "[draggable=true]") !== null;
 
 /** Without a leading number, since a list may number its items by their places. @param {Element} element */
 function wordsOf(element) {
@@ -97,8 +95,6 @@ export function followOrder({ from, to }) {
   // A source in another document has no place here.
   const [one, other] = [(from && elementOf(from)) ?? document.createElement("div"), to && elementOf(to)];
   order = null;
-  isDropped = false;
-  addEventListener("drop", noteDrop, true);
   if (!other) return null;
   const item = (/** @type {Element} */ element) => ({ element, words: wordsOf(element) });
   const [source, destination] = [item(itemOf(one, other)), item(itemOf(other, one))];

@@ -20,6 +20,12 @@ export const isConduit = (field) =>
         (field.parentElement?.getBoundingClientRect().height ?? 9) < 2)
     : !hasValue(field) && !isEditingHost(field) && !(field instanceof HTMLElement && field.isContentEditable);
 
+/**
+ * What takes the text of an editor that has no field at all.
+ * @param {Element} field @returns {{text: string, updateSelection: (start: number, end: number) => void} | null}
+ */
+export const editContextOf = (field) => Reflect.get(field, "editContext") ?? null;
+
 /** The box in which a conduit's text is drawn. @param {Element} field */
 export function surfaceOf(field) {
   if (!(field instanceof HTMLTextAreaElement)) return field;

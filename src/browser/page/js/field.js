@@ -1,9 +1,9 @@
 // Which field a target stands for, what kind it is, and what it holds.
 
-import { fieldAfter } from "./captions.js";
-import { controlOf, hasValue, isEditingHost } from "./controls.js";
-import { closest, descendants, elementOf, lineage } from "./dom.js";
-import { drawnLines, isConduit } from "./drawn_editor.js";
+import { fieldAfter, rootOf } from "./captions.js";
+import { controlOf, hasValue, isEditingHost, labelsOf } from "./controls.js";
+import { allRoots, closest, descendants, elementOf, lineage } from "./dom.js";
+import { drawnLines, editContextOf, isConduit } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { valueControlOf } from "./value_controls.js";
@@ -11,6 +11,7 @@ import { isShown } from "./visibility.js";
 
 /** Their keys depend on the locale, so the value is set instead. */
 const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color"]);
+const HINT_CHARS = 200;
 const EDITABLE = "input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]";
 
 /** The field that a node is, labels, lies in, or alone contains. @param {Node} node */
@@ -52,6 +53,29 @@ const isDrawnNumberField = (field) =>
         (box) => box.querySelectorAll("input").length === 1 && box.querySelectorAll("button").length === 2,
       ));
 
+/** A transparent field that takes the keys for one that an app paints on a canvas. @param {Element} field */
+function standsInForCanvas(field) {
+  const isTransparent = (/** @type {Element} */ one) => {
+    const { opacity, filter } = getComputedStyle(one);
+    return opacity === "0" || /opacity\(0%?\)/.test(filter);
+  };
+  return lineage(field).some(isTransparent) && allRoots().some((root) => root.querySelector("canvas"));
+}
+
+/** The texts in which a field may say how its value is written, the nearest first. @param {Element} field */
+function hintsOf(field) {
+  const referred = ["aria-describedby", "aria-labelledby"]
+    .flatMap((name) => field.getAttribute(name)?.split(/\s+/) ?? [])
+    .map((id) => rootOf(field).getElementById(id));
+  const around = lineage(field)
+    .slice(1, 3)
+    .filter((one) => one.querySelectorAll(EDITABLE).length === 1 && !one.matches("body,html"));
+  return [
+    ...["aria-placeholder", "title", "aria-label"].map((name) => field.getAttribute(name)),
+    ...[...referred, ...labelsOf(field), ...around].map((one) => one?.textContent),
+  ].filter((text) => text && text.length <= HINT_CHARS);
+}
+
 /** @param {Node} node */
 export function describeField(node) {
   const valued = valueControlOf(node, controlOf(node));
@@ -76,6 +100,13 @@ export function describeField(node) {
       (!valued && field.getAttribute("contenteditable") === "false"),
     terminal:
       field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
+    hasEditContext: editContextOf(field) !== null,
+    onCanvas: hasLayout() && hasValue(field) && !isConduit(field) && standsInForCanvas(field),
+    format: {
+      placeholder: field.getAttribute("placeholder") ?? "",
+      pattern: field.getAttribute("pattern") ?? "",
+      hints: field instanceof HTMLInputElement ? hintsOf(field) : [],
+    },
     commitsOnBlur: isDrawnNumberField(field),
     secret: type === "password" || isSecret(field),
     suggests: field.matches(

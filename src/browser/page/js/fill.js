@@ -47,7 +47,7 @@ export function setValue({ node, text }) {
     node.value = before;
     return false;
   }
-  beginTyping(node);
+  beginTyping(node, true);
   announceChange(node);
   return true;
 }

@@ -8,8 +8,16 @@ import { contentStart } from "./content_start.js";
 import { surroundings } from "./damage.js";
 import { describeDocument } from "./document_facts.js";
 import { adoptRoots } from "./dom.js";
-import { clearSelection, dropPoint, followOrder, readOrder, slotPoint, wasDropped } from "./dragging.js";
+import {
+  clearSelection,
+  dropPoint,
+  followOrder,
+  readOrder,
+  slotPoint,
+  isDraggedNatively,
+} from "./dragging.js";
 import { beginChoosing, blurFocused, noteClosedPage, readChoices, scrollChoices } from "./drawn_list.js";
+import { changedSinceBlur } from "./field_blur.js";
 import { acceptsFileDrag, addFileCarrier, dropByScript, watchFileDrag } from "./file_drop.js";
 import { asksForFolder, fileInput, takeClickedFileInput } from "./file_input.js";
 import { paste, prefill, setValue } from "./fill.js";
@@ -25,7 +33,7 @@ import { noteListeners } from "./listeners.js";
 import { nameBearers } from "./name_search.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
-import { finishScroll, scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
+import { contentShift, finishScroll, scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
 import { choose, describeList } from "./select.js";
 import { nextRows, openRows } from "./extraction.js";
 import { beginFile, extendFile, giveFiles, makeFileProbe, probeHolds } from "./file_transfer.js";
@@ -39,8 +47,9 @@ import { shapes } from "./shapes.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
 import { readTree } from "./tree.js";
-import { isTicked } from "./ticks.js";
+import { readToggle } from "./ticks.js";
 import { keepTypedSecret } from "./typed_fields.js";
+import { releaseHeld, takeAlteredValues } from "./typed_values.js";
 import { commitField, enterField, readField, readFieldOnceDrawn } from "./typing.js";
 import {
   enterSegment,
@@ -84,13 +93,16 @@ const METHODS = {
   liftAll: mapFromFrame,
   corners,
   under: elementsAt,
-  isTicked,
+  readToggle,
   pressVerdict,
+  changedSinceBlur,
+  takeAlteredValues,
+  releaseHeld,
   dropPoint,
   slotPoint,
   followOrder,
   readOrder,
-  wasDropped,
+  isDraggedNatively,
   clearSelection,
   findText,
   selectText,
@@ -132,6 +144,7 @@ const METHODS = {
   takeClickedFileInput,
   scrollAlong,
   finishScroll,
+  contentShift,
   scrollToNode,
   scrollPosition,
   viewport,

@@ -1,6 +1,7 @@
 // Starts the helper in a document. It is the only module that does anything by being loaded.
 
 import { watchScrolling } from "./activity.js";
+import { watchBlurs } from "./field_blur.js";
 import { watchFileInputs } from "./file_input.js";
 import { invoke } from "./invoke.js";
 import { holdLayoutOfTextFile } from "./long_text.js";
@@ -8,6 +9,7 @@ import { observeOnceParsed } from "./mutations.js";
 import { watchPresses } from "./press_guard.js";
 import { watchInput } from "./settling.js";
 import { watchTypedFields } from "./typed_fields.js";
+import { watchTypedValues } from "./typed_values.js";
 import { watchKeys } from "./typing.js";
 import { watchUnseenChanges } from "./unseen_changes.js";
 import { watchSubmissions } from "./validation.js";
@@ -22,6 +24,8 @@ watchTypedFields();
 watchInteractions();
 watchScrolling();
 watchUnseenChanges();
+watchBlurs();
+watchTypedValues();
 watchPresses();
 watchKeys();
 watchFileInputs();

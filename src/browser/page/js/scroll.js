@@ -1,7 +1,7 @@
 // Scrolling the page, or the part of it that scrolls.
 
-import { middleOf, visiblePart } from "./clipping.js";
-import { descendants, elementOf, holds, lineage } from "./dom.js";
+import { middleOf, viewportBox, visiblePart } from "./clipping.js";
+import { descendants, elementAt, elementOf, holds, lineage } from "./dom.js";
 import { isConduit, surfaceOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
 import { hasLayout } from "./layout.js";
@@ -19,6 +19,9 @@ const AREA_HEIGHT = 80;
 
 /** What was last scrolled. @type {Element | null} */
 let scroller = null;
+
+/** What stood in its middle before that. @type {{element: Element, box: DOMRect, text: string | null} | null} */
+let landmark = null;
 
 const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
@@ -77,8 +80,12 @@ function hidesMore(element, sideways) {
 function wheelOver(target, native, sideways) {
   const chain = lineage(target).filter((one) => one !== document.body && one !== pageScroller());
   const inner = chain.slice(0, native && chain.includes(native) ? chain.indexOf(native) : undefined);
-  const scripted = inner.find((one) => hidesMore(one, sideways));
   const part = visiblePart(target.getBoundingClientRect(), target);
+  // An editor's frame holds the box that scrolls, and is hardly larger.
+  const fillsTarget = (/** @type {Element} */ one) =>
+    holds(target, one) && one.clientWidth * one.clientHeight > (target.clientWidth * target.clientHeight) / 2;
+  const under = part && native !== target ? lineage(elementAt(middleOf(part).x, middleOf(part).y)) : [];
+  const scripted = [...inner, ...under.filter(fillsTarget)].find((one) => hidesMore(one, sideways));
   if (native && native !== pageScroller()) {
     const isElsewhere = !chain.includes(native) && !holds(target, native);
     // A heading stands for the pane near it. An area, such as a map, stands for itself.
@@ -111,8 +118,19 @@ export function scrollAlong({ node, sideways, sign, amount }) {
   const from = scrollPosition({ sideways }).at;
   if (over || !scroller)
     return { from, distance, wheel: over?.point ?? { x: innerWidth / 2, y: innerHeight / 2 } };
+  const area =
+    scroller === pageScroller() ? viewportBox() : visiblePart(scroller.getBoundingClientRect(), scroller);
+  const element = area && elementAt(middleOf(area).x, middleOf(area).y);
+  landmark = element && { element, box: element.getBoundingClientRect(), text: element.textContent };
   scroller.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
   return { from, distance: scrollPosition({ sideways }).at - from, wheel: null };
+}
+
+/** How far the content has moved since `scrollAlong`. Null if it has been replaced. @param {{sideways: boolean}} options */
+export function contentShift({ sideways }) {
+  if (!landmark?.element.isConnected || landmark.element.textContent !== landmark.text) return null;
+  const side = sideways ? "left" : "top";
+  return Math.round(Math.abs(landmark.element.getBoundingClientRect()[side] - landmark.box[side]));
 }
 
 /**

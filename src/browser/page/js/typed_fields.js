@@ -1,7 +1,7 @@
 // Knows which fields have been typed in, so that what a person has entered can be kept from the agent.
 
 import { originOf } from "./dom.js";
-import { keepSecret } from "./known_elements.js";
+import { keepSecret, noteTyped } from "./known_elements.js";
 
 const MOST_FIELDS = 100;
 const MOST_CHARS = 2000;
@@ -15,6 +15,7 @@ export function watchTypedFields() {
     (event) => {
       const field = originOf(event);
       if (!(field instanceof HTMLElement) || !(event instanceof InputEvent)) return;
+      if (event.isTrusted) noteTyped(field);
       typed = typed.filter((one) => one.field.deref() !== field).slice(1 - MOST_FIELDS);
       typed.push({ field: new WeakRef(field), at: performance.now() });
     },

@@ -2,12 +2,13 @@
 
 import { hasValue } from "./controls.js";
 import { focused, holds, lineage } from "./dom.js";
-import { drawsPart, isConduit } from "./drawn_editor.js";
+import { drawsPart, editContextOf, isConduit } from "./drawn_editor.js";
 import { textOf } from "./field.js";
 import { advanceProbe, openProbe } from "./first_key_probe.js";
 import { pollActivity } from "./settling.js";
 import { textsUnder } from "./shown.js";
 import { boxesBetween, continues } from "./split_code.js";
+import { hasAlteredValue, watchValue } from "./typed_values.js";
 
 /** @import {Probe} from "./first_key_probe.js" */
 
@@ -22,6 +23,7 @@ const FORMATTED = "li,h1,h2,h3,h4,h5,h6,blockquote,pre,code,b,strong,i,em,s,del,
  * @property {Event[]} keys The events of the last key.
  * @property {Element | null} focusTakenBy Where a key would have gone, had the guard not stopped it.
  * @property {Probe | null} probe
+ * @property {boolean} watches The field is to keep its text until that is sent.
  * @property {"key" | "insertion" | null} lastInput How the last text to reach the page came.
  * @property {string} lastEventType
  * @property {string} sent The text that has reached the field.
@@ -72,8 +74,8 @@ function noteSent(event) {
   typing.sent = event.inputType === "insertText" ? typing.sent + (event.data ?? "") : "";
 }
 
-/** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field */
-export function beginTyping(field) {
+/** Gives a field the focus. Keys are not guarded yet. @param {HTMLElement} field @param {boolean} watches */
+export function beginTyping(field, watches) {
   const around = hasValue(field) ? surroundingsOf(field) : null;
   /** @type {Typing} */
   const begun = (typing = {
@@ -82,6 +84,7 @@ export function beginTyping(field) {
     keys: [],
     focusTakenBy: null,
     probe: null,
+    watches,
     lastInput: null,
     lastEventType: "",
     sent: "",
@@ -167,12 +170,12 @@ export function watchKeys() {
 
 /**
  * Focuses a field and selects what typing is to replace.
- * @param {{node: HTMLElement | null, append: boolean, first: string | null}} options `first` asks for a
+ * @param {{node: HTMLElement | null, append: boolean, first: string | null, watches: boolean}} options `first` asks for a
  *   probe with that key.
  */
-export function enterField({ node, append, first }) {
+export function enterField({ node, append, first, watches }) {
   if (!node) return null;
-  const typing = beginTyping(node);
+  const typing = beginTyping(node, watches);
   if (focused() === node && hasValue(node) && !isConduit(node)) {
     if (append) node.setSelectionRange(node.value.length, node.value.length);
     else node.select();
@@ -181,6 +184,9 @@ export function enterField({ node, append, first }) {
     // The key that then takes the caret into the last line may not work, and text must not replace a
     // selection.
     if (append) getSelection()?.collapseToEnd();
+  } else if (!append) {
+    const context = editContextOf(node);
+    context?.updateSelection(0, context.text.length);
   }
   renewGuard(typing);
   typing.probe = first === null ? null : openProbe(node, first, append);
@@ -193,7 +199,10 @@ export function readField({ done }) {
   if (done) typing.until = 0;
   else renewGuard(typing);
   if (typing.probe) typing.probe.isRead = true;
-  return viewField(typing);
+  const [own, field] = [typing, currentField()];
+  if (own.watches && own.fields.length === 1 && hasValue(field) && !isConduit(field))
+    watchValue(field, () => newWordsAround(own));
+  return viewField(own);
 }
 
 /** The last reading, if the probe is passed. */
@@ -234,6 +243,7 @@ function viewField(typing) {
     handledKey: typing.keys.some((event) => event.defaultPrevented),
     complaint: hasValue(last) ? last.validationMessage : "",
     probe: typing.probe?.state,
+    hasAlteredValue: hasAlteredValue(),
     // Chromium drops keys while a dialog is open, so one that was sent behind an insertion may never come.
     endsInInsertion: typing.lastInput === "insertion",
   };

@@ -62,7 +62,7 @@ export function starsOf(group) {
     return /\p{L}/u.test(said(star)) ? NaN : index + 1;
   };
   const numbered = stars
-    .map((node, index) => ({ node, number: numberOf(node, index), ticked: isTicked({ node }) }))
+    .map((node, index) => ({ node, number: numberOf(node, index), ticked: isTicked(node) }))
     .filter(({ number }) => !Number.isNaN(number));
   return numbered.length >= 3 && numbered.length >= stars.length - 1 ? numbered : [];
 }

@@ -1,5 +1,12 @@
 //! Whether what a field shows is the text that was typed, but for its formatting.
 
+mod date;
+mod number;
+
+pub use self::date::{FieldFormat, date_for};
+pub use self::number::numbers_meant;
+use self::number::{Amount, keeps_groups, with_ascii_digits};
+
 /// A mask may add a token of up to so many letters and digits at each end: a dialling code, a unit, a scheme.
 const AFFIX_CHARS: usize = 5;
 /// Digits before a number shorter than this are no dialling code: they make it another number.
@@ -31,22 +38,6 @@ fn is_subsequence(part: impl IntoIterator<Item = char>, whole: &str) -> bool {
     part.into_iter().all(|c| rest.any(|other| other == c))
 }
 
-/// What a number such as "1,234.5" or "1.234,5" can mean, the English reading first.
-pub fn numbers_meant(text: &str) -> Vec<f64> {
-    let read = |(grouping, point): (char, char)| {
-        let (whole, fraction) = text.split_once(point).unwrap_or((text, "0"));
-        let is_grouped_well = whole.split(grouping).skip(1).all(|group| matches!(group.len(), 2 | 3))
-            && whole.rsplit_once(grouping).is_none_or(|(_, last)| last.len() == 3);
-        let is_plain = text.chars().all(|c| c.is_ascii_digit() || ".,-".contains(c))
-            && text.contains(|c: char| c.is_ascii_digit());
-        format!("{}.{fraction}", whole.replace(grouping, ""))
-            .parse()
-            .ok()
-            .filter(|_| is_grouped_well && is_plain)
-    };
-    [(',', '.'), ('.', ',')].into_iter().filter_map(read).collect()
-}
-
 fn tokens(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|token| !token.is_empty())
@@ -54,21 +45,27 @@ fn tokens(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// The letters beside a number.
+fn unit(text: &str) -> String {
+    letters(text).replace(|c: char| c.is_ascii_digit(), "")
+}
+
 /// Whether a one-line field shows `typed` in another case, with other separators, or in a mask.
 pub fn is_reformatted(shown: &str, typed: &str) -> bool {
-    let amounts = numbers_meant(typed.trim());
-    if !amounts.is_empty() {
-        let number: String =
-            squeezed(shown).chars().filter(|c| c.is_ascii_digit() || ".,-".contains(*c)).collect();
-        if letters(shown).len() <= number.len() + AFFIX_CHARS
-            && numbers_meant(&number).iter().any(|one| amounts.contains(one))
-        {
-            return true;
+    let (shown, typed) = (&with_ascii_digits(shown), &with_ascii_digits(typed));
+    if let Some(amount) = Amount::parse(typed) {
+        let other = Amount::parse(shown);
+        match other.as_ref().map(|other| amount.is_same_as(other)) {
+            Some(true) if unit(typed).is_empty() || unit(typed) == unit(shown) => {
+                return unit(shown).chars().count() <= AFFIX_CHARS;
+            }
+            Some(true) => {}
+            // Bare digits may be a code or a telephone number, which a mask can group as it likes.
+            _ if amount.is_bare() && !other.is_some_and(|other| other.has_sign_or_fraction()) => {}
+            _ => return false,
         }
-        // Without its point or its sign, it is another amount.
-        if !typed.trim().chars().all(|c| c.is_ascii_digit()) || squeezed(shown).starts_with('-') {
-            return false;
-        }
+    } else if !keeps_groups(shown, typed) {
+        return false;
     }
     let has_words = tokens(typed).iter().any(|token| token.chars().all(char::is_alphabetic));
     let separators = if has_words { "-" } else { "-/.,:()+" };
@@ -171,6 +168,38 @@ mod tests {
             ("12", "12.00 kg", true),
             ("My Title", "my-title", true),
             ("4242", "4242 ____", true),
+            ("1500", "1 500 ₽", true),
+            ("1500", "1.500", true),
+            ("1,500", "$1,500.00", true),
+            ("1 500,5", "1500.50", true),
+            ("0.500", "0.5", true),
+            ("-40", "−40 °C", true),
+            ("١٢٫٥", "12.50", true),
+            ("１５００", "1,500", true),
+            ("612345678", "+34 612 345 678", true),
+            ("8-999-123-45-67", "8 (999) 123-4567", true),
+            ("12/30", "12 / 30", true),
+            ("2011-12-05", "2011/12/05", true),
+            ("1.500", "1500", false),
+            ("1.500", "1.5", false),
+            ("1.500", "1,500", false),
+            ("12,50", "1250", false),
+            ("12,50", "1 250", false),
+            ("1250", "12.50", false),
+            ("-40", "40", false),
+            ("−40", "40", false),
+            ("-40 C", "40 C", false),
+            ("40", "$-40", false),
+            ("1 500,50", "150 050", false),
+            ("١٢٫٥", "١٢٥", false),
+            ("１２．５", "１２５", false),
+            ("1.05", "1.5", false),
+            ("5 kg", "5 lb", false),
+            ("1.2.3", "123", false),
+            ("1:30", "13:0", false),
+            ("2011-12-05", "20.11.1205", false),
+            ("2011-12-05 10:30", "20.11.1205 10:30", false),
+            ("1/12/2030", "11/22/030", false),
             ("12.5", "125", false),
             ("-5", "5", false),
             ("5", "50", false),
