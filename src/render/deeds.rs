@@ -100,7 +100,7 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
         Shortfall::ValueAltered(altered, withheld) => {
             let withheld = match withheld {
                 Withheld::Nothing => String::new(),
-                Withheld::Click => format!(" {target} got the press, but the click was kept from it."),
+                Withheld::Click => " The press was sent, but the click was kept from the page.".into(),
                 Withheld::Enter => enter(true).into(),
                 Withheld::Submission => " Its form was not submitted.".into(),
             };

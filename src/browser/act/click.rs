@@ -197,7 +197,20 @@ async fn click_point(cx: &mut Context<'_>, point: Point, click: Click) -> Result
     if disabled {
         return Err(Refusal::DisabledAt { point, target }.into());
     }
-    let action = Action { subject, target, ..cx.begin(deed(click, Some(point))) };
+    let doc = cx.tree.top().id;
+    if cx.tree.in_top().guard_point(point).await?
+        && let Some(altered) = altered_value(cx.tree, cx.refs, doc, Moment::Other).await?
+    {
+        return Err(Refusal::ValueAltered(altered).into());
+    }
+    let mut action = Action { subject, target, ..cx.begin(deed(click, Some(point))) };
     cx.send(&click.events(point)).await?;
+    let press = cx.tree.tab().unless_leaving(cx.tree.in_top().press_report()).await?;
+    if press.flatten().is_some_and(|press| press.held) {
+        match altered_value(cx.tree, cx.refs, doc, Moment::AfterInput).await? {
+            Some(altered) => action = action.missed(Shortfall::ValueAltered(altered, Withheld::Click)),
+            None => action.notes.push(Note::ClickByScript),
+        }
+    }
     Ok(cx.settled(action).await?)
 }

@@ -109,6 +109,9 @@ methods! {
         /// `None` outside the viewport.
         hit_test(point: Point) -> Option<HitTest>;
     ReadToggle = "readToggle" => read_toggle(node: NodeId, toggle: Toggle) -> ToggleState;
+    GuardPoint = "guardPoint" =>
+        /// True if a field that was typed into has changed since.
+        guard_point(point: Point) -> bool;
     PressVerdict = "pressVerdict" =>
         /// `None` if the document was not watching for one.
         press_report() -> Option<PressReport>;

@@ -58,7 +58,7 @@ mod with_layout {
         let page = format!(
             "<form onsubmit='hit(amount.value); return false'><input id=amount aria-label=Amount
             onblur='if (document.activeElement != this) {script}' onkeypress='if (event.key == `Enter`) {script}'>
-            <input aria-label=Memo><button>Order</button></form>"
+            <input aria-label=Memo><button style='position: fixed; left: 0; top: 80px'>Order</button></form>"
         );
         show(a, &page);
     }
@@ -71,6 +71,7 @@ mod with_layout {
         vec![
             json!([typed, step("click", json!({"name": "Order"}))]),
             json!([typed, step("type", json!({"name": "Memo", "text": "soon", "submit": true}))]),
+            json!([typed, step("click", json!({"x": 15, "y": 90}))]),
             json!([typed, tab, enter]),
             json!([typed, enter]),
             json!([step("type", json!({"name": "Amount", "text": "420", "submit": true}))]),
@@ -92,7 +93,7 @@ mod with_layout {
             open_order(a, "this.value = Number(this.value).toFixed(2)");
             a.ok("batch", json!({"steps": steps}));
         }
-        a.saw(&["420.00"; 5]);
+        a.saw(&["420.00"; 6]);
     }
 
     fn a_field_that_was_reset_stops_the_next_click(a: &Agent) {

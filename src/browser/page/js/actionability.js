@@ -178,6 +178,16 @@ function guard(target, accepts) {
 }
 
 /**
+ * Watches a press at a point, whatever it lands on. True if a typed field has changed already.
+ * @param {{point: {x: number, y: number}}} options
+ */
+export function guardPoint({ point }) {
+  const target = elementAt(point.x, point.y);
+  if (target) guardPress({ target, accepts: () => true, isControl: false, isRedrawn: false });
+  return hasAlteredValue();
+}
+
+/**
  * A button of a pixel or so that no pointer reaches. An app on a canvas offers one to switch its controls on.
  * @param {Element} target
  */

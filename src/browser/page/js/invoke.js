@@ -1,6 +1,6 @@
 // The one function that jmcp calls. Arguments and results are JSON, with nodes as node_ids.js writes them.
 
-import { checkActionability, checkWithoutScrolling } from "./actionability.js";
+import { checkActionability, checkWithoutScrolling, guardPoint } from "./actionability.js";
 import { auditDocument } from "./audit_document.js";
 import { auditLayout } from "./audit_layout.js";
 import { collectChanges } from "./collect_changes.js";
@@ -94,6 +94,7 @@ const METHODS = {
   corners,
   under: elementsAt,
   readToggle,
+  guardPoint,
   pressVerdict,
   changedSinceBlur,
   takeAlteredValues,
