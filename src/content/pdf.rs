@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::tidy;
 use super::tree::Source;
-use crate::engine::{AxNode, NodeId};
+use crate::engine::{AxNode, NodeId, Role};
 
 pub const MOST_BYTES: usize = 64 << 20;
 const MOST_TEXT_BYTES: usize = 16 << 20;
@@ -181,20 +181,12 @@ impl Pdf {
         };
         let mut children = Vec::new();
         for (heading, paragraphs) in self.sections() {
-            children.push(add(AxNode {
-                role: "heading".into(),
-                name: heading,
-                level: 2,
-                ..AxNode::default()
-            }));
+            children.push(add(AxNode { role: Role::Heading, name: heading, level: 2, ..AxNode::default() }));
             for paragraph in paragraphs {
-                let text = add(AxNode {
-                    role: "text".into(),
-                    name: paragraph.replace('\n', " "),
-                    ..AxNode::default()
-                });
+                let text =
+                    add(AxNode { role: Role::Text, name: paragraph.replace('\n', " "), ..AxNode::default() });
                 children.push(add(AxNode {
-                    role: "paragraph".into(),
+                    role: Role::Paragraph,
                     children: vec![text],
                     ..AxNode::default()
                 }));

@@ -6,6 +6,7 @@ mod device;
 mod event;
 mod input;
 mod node;
+mod role;
 mod settings;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use self::device::*;
 pub use self::event::*;
 pub use self::input::*;
 pub use self::node::*;
+pub use self::role::Role;
 pub use self::settings::*;
 use crate::error::{Error, Result};
 

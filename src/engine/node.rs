@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Role;
+
 /// Names a node within one document. A negative id has no DOM node behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "Tagged", into = "Tagged")]
@@ -51,9 +53,7 @@ bitflags::bitflags! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AxNode {
     pub id: NodeId,
-    /// An ARIA role, or one of `text`, `label`, `iframe`, `options` (a drop-down's list), `date`,
-    /// `datetime`, `clock`, `color`, `canvas`, `video` and `audio`. Empty for a mere container.
-    pub role: String,
+    pub role: Role,
     pub name: String,
     pub value: String,
     pub level: u8,

@@ -8,6 +8,7 @@ use crate::browser::outcome::{Deed, Movement, Report, Verdict};
 use crate::browser::tab::PageInfo;
 use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count};
 use crate::content::tree::names::is_whole_name;
+use crate::engine::Role;
 
 /// What the steps' own answers may take, which leaves room for a page answer after them.
 const STEPS_CHARS: usize = ANSWER_CHARS - PAGE_CHARS - 2000;
@@ -32,7 +33,7 @@ fn foreseen_deed(report: &Report, asked: Option<&Target>) -> Option<String> {
         (Some(Target::Ref(_)), _) | (None, None) => true,
         // A click on plain text may have been meant for a control. Text goes only into a field.
         (Some(Target::Name(name)), Some(found)) => {
-            (!found.role.is_empty() || matches!(report.deed, Deed::Typed { .. }))
+            (found.role != Role::Plain || matches!(report.deed, Deed::Typed { .. }))
                 && is_whole_name(&found.name, name)
         }
         _ => false,

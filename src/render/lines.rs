@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::browser::tab::PageInfo;
 use crate::content::text::{count, quote_clipped};
 use crate::content::tree::{ChangeKind, Label, Line, Listed};
-use crate::engine::States;
+use crate::engine::{Role, States};
 
 pub const VALUE_CHARS: usize = 200;
 const NAME_CHARS: usize = 300;
@@ -26,10 +26,10 @@ pub fn short_status_line(page: &PageInfo) -> String {
     format!("tab_id={} {}", page.tab_id, page.url)
 }
 
-fn head(role: &str, name: &str, guessed: bool, reference: Option<u64>, name_chars: usize) -> String {
-    let mut out = role.to_owned();
+fn head(role: Role, name: &str, guessed: bool, reference: Option<u64>, name_chars: usize) -> String {
+    let mut out = role.to_string();
     let gap = |out: &str| if out.is_empty() { "" } else { " " };
-    if !name.is_empty() || (role.is_empty() && reference.is_none()) {
+    if !name.is_empty() || (role == Role::Plain && reference.is_none()) {
         out += gap(&out);
         out += if guessed { "~" } else { "" };
         out += &quote_clipped(name, name_chars);
@@ -42,11 +42,11 @@ fn head(role: &str, name: &str, guessed: bool, reference: Option<u64>, name_char
 
 /// Role, name and ref.
 pub fn label(label: &Label) -> String {
-    head(&label.role, &label.name, label.guessed, label.reference, LABEL_CHARS)
+    head(label.role, &label.name, label.guessed, label.reference, LABEL_CHARS)
 }
 
 pub fn target(label: &Label) -> String {
-    head(&label.role, &label.name, label.guessed, label.reference, TARGET_CHARS)
+    head(label.role, &label.name, label.guessed, label.reference, TARGET_CHARS)
 }
 
 /// ` in row "…"`, if the row says more than the element does.
@@ -62,7 +62,7 @@ pub fn line(line: &Line, reference: Option<u64>, value_chars: usize) -> String {
 /// With `name` in place of its own.
 pub fn line_named(line: &Line, name: &str, reference: Option<u64>, value_chars: usize) -> String {
     let name_chars = if line.actionable && line.pieces.is_empty() { NAME_CHARS } else { usize::MAX };
-    let mut out = head(&line.role, name, line.guessed, reference, name_chars);
+    let mut out = head(line.role, name, line.is_guessed(), reference, name_chars);
     if !line.title.is_empty() {
         let _ = write!(out, " title={}", quote_clipped(&line.title, LABEL_CHARS));
     }

@@ -138,7 +138,10 @@ impl<'a> Plan<'a> {
             Form::Excerpt(text) => text.len(),
             Form::Whole | Form::Referable => line.name.len(),
         };
-        let rest = line.role.len() + line.title.len() + line.value.len().min(VALUE_CHARS) + slot.remark.len();
+        let rest = line.role.as_str().len()
+            + line.title.len()
+            + line.value.len().min(VALUE_CHARS)
+            + slot.remark.len();
         name + rest + 2 * slot.depth + LINE_OVERHEAD
     }
 

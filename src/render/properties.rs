@@ -11,7 +11,7 @@ use crate::content::fuzzing::seeded;
 use crate::content::text;
 use crate::content::tree::diff::{Diff, Kind};
 use crate::content::tree::{Line, Outline, Seen, Source};
-use crate::engine::{AxNode, NodeId, States};
+use crate::engine::{AxNode, NodeId, Role, States};
 
 const ROLES: [&str; 8] = ["text", "button", "link", "checkbox", "listitem", "list", "heading", ""];
 
@@ -33,7 +33,7 @@ fn outline(sketches: &[Option<Sketch>]) -> Outline {
         let (role, is_container) = (ROLES[role], matches!(ROLES[role], "listitem" | "list" | ""));
         let states = if checked && role == "checkbox" { States::CHECKED } else { States::empty() };
         let name = if is_container { String::new() } else { name };
-        source.insert(vec![AxNode { id, role: role.into(), name, states, ..AxNode::default() }]);
+        source.insert(vec![AxNode { id, role: Role::named(role), name, states, ..AxNode::default() }]);
         parents.extend(is_container.then_some(id));
     }
     Outline::build(&HashMap::from([(1, &source)]), 1)

@@ -206,7 +206,7 @@ impl From<&Label> for Element {
     fn from(label: &Label) -> Self {
         Self {
             reference: label.reference.map(ref_name),
-            role: label.role.clone(),
+            role: label.role.to_string(),
             name: clip(&label.name, NAME_CHARS).into(),
         }
     }

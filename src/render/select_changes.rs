@@ -13,6 +13,7 @@ use crate::browser::outcome::Changes;
 use crate::content::text::{count, quote_clipped};
 use crate::content::tree::diff::Kind;
 use crate::content::tree::{ChangeKind, Line, Listed, ListedLine, OUT_OF_VIEW, Outline, Seen};
+use crate::engine::Role;
 
 const REMOVED_SHOWN: usize = 8;
 /// What was removed gets this share of an effect, and no fewer than so many characters.
@@ -191,7 +192,7 @@ fn slots(changes: &Changes, refs: &mut RefTable) -> Vec<Slot> {
             remark += &row_suffix(&line.label(None));
         }
         let list = line.parent.map(|list| &new.lines[list].name).filter(|name| !name.is_empty());
-        if let Some(list) = list.filter(|_| line.role == "option" && !follows && open.is_empty()) {
+        if let Some(list) = list.filter(|_| line.role == Role::Option && !follows && open.is_empty()) {
             remark += &format!(" in {}", quote_clipped(list, 30));
         }
         let is_minor = matches!(kind, Kind::Moved | Kind::InChangedRow);
@@ -216,10 +217,11 @@ fn drop_least_useful(plan: &mut Plan, mut room: usize) -> Vec<usize> {
     for stretch in all.chunk_by(|&one, &next| plan.slots[one].index + 1 == plan.slots[next].index) {
         for &at in stretch.iter().filter(|&&at| plan.slots[at].form != Form::Hidden) {
             let (slot, outline) = (&plan.slots[at], plan.outline);
-            let speaks_up =
-                |index: usize| matches!(&*outline.lines[index].role, "alert" | "alertdialog" | "dialog");
+            let speaks_up = |index: usize| {
+                matches!(outline.lines[index].role, Role::Alert | Role::AlertDialog | Role::Dialog)
+            };
             // A form ends in the buttons that send it.
-            let closes_it = plan.line(at).role == "button"
+            let closes_it = plan.line(at).role == Role::Button
                 && stretch[stretch.len().saturating_sub(MESSAGE_LINES)..].contains(&at);
             let rank = match slot.change {
                 _ if slot.is_minor => 3,
@@ -287,7 +289,7 @@ fn removed(changes: &Changes, refs: &RefTable, chars: usize) -> Vec<Listed> {
 /// Buttons say what could be done, and not what has gone, so they count only if there is nothing else.
 fn first_names(outline: &Outline, indexes: &[usize]) -> String {
     let named = || indexes.iter().map(|&at| &outline.lines[at]).filter(|line| !line.name.is_empty());
-    let is_telling = |line: &&Line| line.role != "button" && !line.guessed;
+    let is_telling = |line: &&Line| line.role != Role::Button && !line.is_guessed();
     let has_telling = named().any(|line| is_telling(&line));
     let names =
         named().filter(|line| !has_telling || is_telling(line)).map(|line| quote_clipped(&line.name, 30));

@@ -8,6 +8,7 @@ use crate::browser::outcome::PageView;
 use crate::content::matching::letters;
 use crate::content::text::{count, quote_clipped};
 use crate::content::tree::{Listed, Outline, Seen};
+use crate::engine::Role;
 
 /// What stands before the content of a long page gets this share of the answer.
 const SHARE_BEFORE_CONTENT: usize = 4;
@@ -58,8 +59,8 @@ pub(super) fn select(
 }
 
 fn content_start(outline: &Outline) -> Option<usize> {
-    let main = outline.lines.iter().position(|line| line.role == "main");
-    main.or_else(|| outline.lines.iter().position(|line| line.role == "heading" && line.level == 1))
+    let main = outline.lines.iter().position(|line| line.role == Role::Main);
+    main.or_else(|| outline.lines.iter().position(|line| line.role == Role::Heading && line.level == 1))
 }
 
 /// The start of the page and, if something unread lies between, the start of its content. True if more is unread.
@@ -98,7 +99,7 @@ fn cut_before(plan: &mut Plan, start: Option<usize>, chars: usize) {
 /// The highest headings among the lines that were not printed.
 fn headings_left(view: &PageView, plan: &Plan, printed: usize, chars: usize) -> Option<Listed> {
     let headings = |positions: std::ops::Range<usize>| {
-        positions.map(|at| plan.line(at)).filter(|line| line.role == "heading")
+        positions.map(|at| plan.line(at)).filter(|line| line.role == Role::Heading)
     };
     let names: Vec<_> = if view.outline.gaps.is_empty() {
         let level = headings(printed..plan.slots.len()).map(|line| line.level).min()?.max(2);

@@ -3,6 +3,7 @@
 use super::RefTable;
 use crate::content::text::clip;
 use crate::content::tree::{Key, Label, Outline, names};
+use crate::engine::Role;
 
 const SUGGESTIONS: usize = 5;
 
@@ -43,7 +44,7 @@ impl RefTable {
             inside.iter().map(|line| line.name.as_str()).filter(|name| !name.is_empty()).take(6).collect();
         let name = if words.is_empty() { clip(hint, 40).into() } else { words.join(" ") };
         Label {
-            role: "element".into(),
+            role: Role::Element,
             name,
             guessed: words.is_empty(),
             reference: Some(self.bare(key)),

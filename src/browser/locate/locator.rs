@@ -11,6 +11,7 @@ use crate::content::caveat::Caveat;
 use crate::content::text::quote_clipped;
 use crate::content::tree::names::Named;
 use crate::content::tree::{DocId, Key, Label};
+use crate::engine::Role;
 use crate::error::Error;
 use crate::timing::TIMING;
 
@@ -104,10 +105,7 @@ impl<'a> Locator<'a> {
         let first = outline.spans.get(&key).and_then(|span| outline.lines[span.clone()].first());
         self.element(
             key,
-            first.map_or_else(
-                || Label { role: "element".into(), ..Label::default() },
-                |line| line.label(None),
-            ),
+            first.map_or_else(|| Label { role: Role::Element, ..Label::default() }, |line| line.label(None)),
         )
     }
 

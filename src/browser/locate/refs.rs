@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Finds;
-use crate::content::tree::{DocId, Key, Label, Line, Outline, Piece, Row, read_alike};
-use crate::engine::NodeId;
+use crate::content::tree::{DocId, Key, Label, Line, NameSource, Outline, Piece, Row, read_alike};
+use crate::engine::{NodeId, Role};
 
 /// How many refs to elements that are no longer shown are kept, for their errors and for redrawn ones.
 const SPARE_RECORDS: usize = 5000;
@@ -21,7 +21,7 @@ pub(super) struct Record {
 #[derive(Clone)]
 pub(super) struct LastShown {
     doc: DocId,
-    role: String,
+    role: Role,
     name: String,
     /// The name is a guess, or changes by itself.
     loose_name: bool,
@@ -35,9 +35,9 @@ impl LastShown {
     fn of(line: &Line) -> Self {
         Self {
             doc: line.key.doc,
-            role: line.role.clone(),
+            role: line.role,
             name: line.name.clone(),
-            loose_name: line.guessed || line.restless,
+            loose_name: line.is_guessed() || line.restless,
             pieces: if line.pieces.len() > 1 { line.pieces.clone() } else { Vec::new() },
             row: line.row.clone(),
             newest: line.newest,
@@ -46,12 +46,12 @@ impl LastShown {
 
     pub fn label(&self) -> Label {
         let row = self.row.as_ref().map(|row| row.text());
-        Label { role: self.role.clone(), name: self.name.clone(), row, ..Label::default() }
+        Label { role: self.role, name: self.name.clone(), row, ..Label::default() }
     }
 
     fn names(&self, line: &Line) -> bool {
         let has_ticked = line.restless && (self.pieces.is_empty() || read_alike(&line.pieces, &self.pieces));
-        self.name == line.name || has_ticked || (self.loose_name && line.guessed)
+        self.name == line.name || has_ticked || (self.loose_name && line.is_guessed())
     }
 
     /// Whether the element still reads as the agent last saw it.
@@ -193,7 +193,7 @@ impl RefTable {
 
     /// Gives the line its ref, and notes that the agent has now seen it read this way.
     pub fn show(&mut self, line: &Line) -> u64 {
-        if line.from_markup && !self.shown_guesses.contains(&line.name) {
+        if line.source == NameSource::Markup && !self.shown_guesses.contains(&line.name) {
             Arc::make_mut(&mut self.shown_guesses).insert(line.name.clone());
         }
         self.record(line.key, Some(LastShown::of(line)))

@@ -9,6 +9,7 @@ use crate::browser::tab::network::Entry;
 use crate::browser::tab::{TabFacts, TabState};
 use crate::content::tree::diff::Kind;
 use crate::content::tree::{Line, Outline};
+use crate::engine::Role;
 use crate::flow::{Observed, route_of};
 
 const MOST_TEXTS: usize = 40;
@@ -55,7 +56,7 @@ fn site_of(url: &str) -> Option<Vec<String>> {
 
 /// The names of the lines, and of a row's cells, that `other` does not have.
 fn texts_beyond<'a>(lines: impl Iterator<Item = &'a Line>, other: &Outline) -> Vec<String> {
-    let lines = lines.filter(|line| !line.restless && !line.guessed && !is_loading_text(&line.name));
+    let lines = lines.filter(|line| !line.restless && !line.is_guessed() && !is_loading_text(&line.name));
     let texts = lines.flat_map(Line::texts).filter(|text| (1..TEXT_BYTES).contains(&text.len()));
     let is_beyond = |text: &&str| !other.lines.iter().any(|line| line.name.contains(text));
     texts.take(MOST_TEXTS).filter(is_beyond).map(String::from).collect()
@@ -77,13 +78,14 @@ fn observe_page(tree: &TreeCache, action: &Action, seen: &mut Observed) {
         (came.map(|(at, _)| *at).collect(), diff.removed.clone())
     };
     let is_notice = |at: usize| {
-        new.ancestors(at).chain([at]).any(|at| matches!(&*new.lines[at].role, "alert" | "status"))
+        new.ancestors(at).chain([at]).any(|at| matches!(new.lines[at].role, Role::Alert | Role::Status))
     };
     let texts = |is_wanted: &dyn Fn(usize) -> bool| {
         texts_beyond(came.iter().filter(|&&at| is_wanted(at)).map(|&at| &new.lines[at]), old)
     };
     let is_text = |at: usize| {
-        !new.lines[at].actionable && !matches!(&*new.lines[at].role, "heading" | "dialog" | "alertdialog")
+        !new.lines[at].actionable
+            && !matches!(new.lines[at].role, Role::Heading | Role::Dialog | Role::AlertDialog)
     };
     let passing = tree
         .untold_notices()

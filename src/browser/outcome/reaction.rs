@@ -8,7 +8,7 @@ use crate::browser::page::TreeCache;
 use crate::content::text::quote_clipped;
 use crate::content::tree::Line;
 use crate::content::tree::diff::Kind;
-use crate::engine::States;
+use crate::engine::{Role, States};
 use crate::error::{Error, Result};
 use crate::flow::route_of;
 use crate::timing::TIMING;
@@ -19,8 +19,8 @@ const TOP_LINES: usize = 60;
 /// Whether a line seems to say that more is to come. Its words are a guess, which only lengthens a wait.
 fn is_loading_notice(line: &Line) -> bool {
     line.states.contains(States::BUSY)
-        || (line.role == "progressbar" && line.value.is_empty())
-        || (line.role != "link" && is_loading_text(&line.name))
+        || (line.role == Role::ProgressBar && line.value.is_empty())
+        || (line.role != Role::Link && is_loading_text(&line.name))
 }
 
 /// Lets the page settle, reads what changed, and lingers while that is nothing or only a promise of more.
@@ -78,11 +78,11 @@ pub fn patience(tree: &TreeCache, action: &Action) -> Duration {
     let form_was_refused = tree.documents().iter().any(|document| !document.summary.invalid.is_empty());
     let reacted = match action.expected {
         Expected::Suggestions => {
-            changed().any(|line| line.role == "option") || (has_asked && changed().count() > 1)
+            changed().any(|line| line.role == Role::Option) || (has_asked && changed().count() > 1)
         }
         // A button that clears the field comes with the text.
         Expected::ChangeBesideField => changed().any(|line| {
-            Some(line.key) != action.subject && !matches!(line.role.as_str(), "button" | "clickable")
+            Some(line.key) != action.subject && !matches!(line.role, Role::Button | Role::Clickable)
         }),
         Expected::AnyChange => !diff.is_empty() || tree.top().summary.reformatted,
     };

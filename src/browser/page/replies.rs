@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::field::Field;
 use crate::content::caveat::VirtualList;
 use crate::content::tree::Mark;
-use crate::engine::{AxNode, NodeId, Point, Rect, States};
+use crate::engine::{AxNode, NodeId, Point, Rect, Role, States};
 
 /// What a document says of itself besides its tree.
 #[derive(Default, Deserialize)]
@@ -139,7 +139,7 @@ pub struct NameBearers {
 #[derive(Deserialize)]
 pub struct ScriptNode(
     NodeId,
-    String,
+    Role,
     String,
     Vec<NodeId>,
     #[serde(default)] String,

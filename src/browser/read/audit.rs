@@ -12,7 +12,7 @@ use crate::browser::tab::network::Entry;
 use crate::browser::tab::{PageInfo, TabFacts};
 use crate::content::caveat::Caveat;
 use crate::content::tree::{DocId, Key, Label, Line, Outline};
-use crate::engine::{Abilities, ConsoleMessage, Level};
+use crate::engine::{Abilities, ConsoleMessage, Level, Role};
 
 /// Of each rule, so many faults are named.
 const EXAMPLES: usize = 4;
@@ -21,23 +21,23 @@ const REQUESTS_NAMED: usize = 2;
 const SLOW_REQUEST: Duration = Duration::from_millis(200);
 const LARGE_REQUEST: u64 = 100_000;
 /// These need a name to be of use to a screen reader.
-const NAMED_ROLES: [&str; 16] = [
-    "button",
-    "link",
-    "textbox",
-    "searchbox",
-    "checkbox",
-    "radio",
-    "switch",
-    "combobox",
-    "listbox",
-    "menuitem",
-    "tab",
-    "slider",
-    "spinbutton",
-    "date",
-    "datetime",
-    "clock",
+const NAMED_ROLES: [Role; 16] = [
+    Role::Button,
+    Role::Link,
+    Role::Textbox,
+    Role::Searchbox,
+    Role::Checkbox,
+    Role::Radio,
+    Role::Switch,
+    Role::Combobox,
+    Role::Listbox,
+    Role::MenuItem,
+    Role::Tab,
+    Role::Slider,
+    Role::SpinButton,
+    Role::Date,
+    Role::DateTime,
+    Role::Clock,
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -101,16 +101,18 @@ fn faults_of_tree(outline: &Outline) -> Vec<(DocId, PageFault)> {
         )
     };
     let is_unnamed = |&(at, line): &(usize, &Line)| {
-        let is_by_content = matches!(line.role.as_str(), "button" | "link" | "tab" | "menuitem");
+        let is_by_content = matches!(line.role, Role::Button | Role::Link | Role::Tab | Role::MenuItem);
         let has_words = is_by_content
-            && outline.lines[at + 1..line.end].iter().any(|inner| !inner.name.is_empty() && !inner.guessed);
-        NAMED_ROLES.contains(&line.role.as_str()) && (line.name.is_empty() || line.guessed) && !has_words
+            && outline.lines[at + 1..line.end]
+                .iter()
+                .any(|inner| !inner.name.is_empty() && !inner.is_guessed());
+        NAMED_ROLES.contains(&line.role) && (line.name.is_empty() || line.is_guessed()) && !has_words
     };
     let unnamed = outline.lines.iter().enumerate().filter(is_unnamed);
     let mut found: Vec<_> =
         unnamed.map(|(_, line)| fault(line, Rule::UnnamedControl, String::new())).collect();
     let headings: Vec<_> =
-        outline.lines.iter().filter(|line| line.role == "heading" && line.level > 0).collect();
+        outline.lines.iter().filter(|line| line.role == Role::Heading && line.level > 0).collect();
     let jumps = headings.windows(2).filter(|pair| pair[1].level > pair[0].level + 1);
     found.extend(jumps.map(|pair| {
         fault(pair[1], Rule::HeadingOrder, format!("level {} after {}", pair[1].level, pair[0].level))

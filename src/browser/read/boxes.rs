@@ -7,7 +7,7 @@ use crate::browser::page::TreeCache;
 use crate::browser::page::controls::Shape;
 use crate::content::colour;
 use crate::content::tree::{DocId, Key, Line, Outline};
-use crate::engine::{NodeId, Point};
+use crate::engine::{NodeId, Point, Role};
 use crate::error::Result;
 
 fn description(shape: &Shape) -> String {
@@ -40,7 +40,7 @@ pub(super) async fn add_shapes(
             let at = outline.lines.len();
             outline.lines.push(Line {
                 key,
-                role: "shape".into(),
+                role: Role::Shape,
                 name: description(&shape),
                 value: shape.words.trim().into(),
                 note: remarks.join(", ").into(),

@@ -14,7 +14,7 @@ use crate::browser::page::{Look, Reach, TreeCache};
 use crate::browser::tab::PageInfo;
 use crate::content::text::{clip, count};
 use crate::content::tree::{Entry, Key, Line, Outline, query};
-use crate::engine::Abilities;
+use crate::engine::{Abilities, Role};
 use crate::error::Error;
 use crate::off_thread::off_thread_if;
 
@@ -106,7 +106,7 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
 }
 
 fn is_interactive(line: &Line) -> bool {
-    line.actionable || matches!(line.role.as_str(), "dialog" | "alertdialog" | "iframe")
+    line.actionable || matches!(line.role, Role::Dialog | Role::AlertDialog | Role::Iframe)
 }
 
 /// The target's element, if it is just one, and its lines.

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::item::{Item, close_runs};
 use super::line::Piece;
-use super::roles::{CONTROLS, INLINE};
 use super::{DocId, Framed, Key, Line, Mark, Outline, Source, grid};
 use crate::content::text::{fold, tidy};
-use crate::engine::{AxNode, NodeId};
+use crate::engine::{AxNode, NodeId, Role};
 
 /// Below this, nesting is flattened: recursion must stay within the stack.
 const MAX_DEPTH: usize = 256;
@@ -48,9 +47,9 @@ impl<'a> Builder<'a> {
         nameless: &'a mut Vec<Key>,
     ) -> Vec<Item> {
         let Some(source) = sources.get(&doc) else { return Vec::new() };
-        let labelled = |node: &AxNode| CONTROLS.contains(&node.role.as_str()) && node.children.is_empty();
+        let labelled = |node: &AxNode| node.role.is_control() && node.children.is_empty();
         let is_field = |node: &AxNode| {
-            labelled(node) || matches!(node.role.as_str(), "combobox" | "listbox" | "spinbutton")
+            labelled(node) || matches!(node.role, Role::Combobox | Role::Listbox | Role::SpinButton)
         };
         let mut builder = Self {
             sources,
@@ -85,7 +84,7 @@ impl<'a> Builder<'a> {
             self.source.marks.iter().filter(|(id, mark)| mark.acts() && !nodes.contains_key(id)).collect();
         omitted.sort_by_key(|(id, _)| **id);
         for (&id, mark) in omitted {
-            if mark.texts.iter().any(|text| nodes.get(text).is_some_and(|node| node.role == "text")) {
+            if mark.texts.iter().any(|text| nodes.get(text).is_some_and(|node| node.role == Role::Text)) {
                 self.wrappers.extend(mark.texts.iter().map(|&text| (text, id)));
             } else if let Some(previous) = mark.previous.filter(|previous| nodes.contains_key(previous)) {
                 self.followers.entry(previous).or_default().push(id);
@@ -113,7 +112,7 @@ impl<'a> Builder<'a> {
             Some(_) if original.is_some_and(|row| self.row_parts.contains_key(&row)) => return,
             None => out.push(Item { silent: true, unread: true, ..self.item(id, holder) }),
             Some(_) if !self.visited.insert(id) => return,
-            Some(node) if node.role == "text" => self.text(node, holder, out),
+            Some(node) if node.role == Role::Text => self.text(node, holder, out),
             Some(node) if self.flows(node) => self.children(node, holder, depth, out),
             Some(node) => out.extend(self.element(node, holder, depth)),
         }
@@ -124,7 +123,7 @@ impl<'a> Builder<'a> {
 
     fn flows(&self, node: &AxNode) -> bool {
         let mark = self.source.marks.get(&node.id);
-        (INLINE.contains(&node.role.as_str()) || node.role.is_empty() && mark.is_some_and(|mark| mark.inline))
+        (node.role.is_inline() || node.role == Role::Plain && mark.is_some_and(|mark| mark.inline))
             && !mark.is_some_and(Mark::acts)
             && !self.source.listeners.contains(&node.id)
     }
@@ -148,7 +147,7 @@ impl<'a> Builder<'a> {
         let mut todo: Vec<_> = node.children.iter().rev().copied().collect();
         while let Some(id) = todo.pop() {
             match self.source.nodes.get(&id) {
-                Some(inner) if inner.role != "text" && !CONTROLS.contains(&inner.role.as_str()) => {
+                Some(inner) if inner.role != Role::Text && !inner.role.is_control() => {
                     if self.visited.insert(id) {
                         todo.extend(inner.children.iter().rev());
                     }
@@ -188,7 +187,7 @@ impl<'a> Builder<'a> {
 
     fn element_children(&mut self, node: &AxNode, depth: usize, out: &mut Vec<Item>) {
         let source = self.source;
-        let outer_columns = matches!(node.role.as_str(), "grid" | "treegrid" | "table").then(|| {
+        let outer_columns = node.role.is_table().then(|| {
             self.row_parts.extend(grid::row_parts(source, node.id));
             std::mem::take(&mut self.columns)
         });
@@ -200,7 +199,7 @@ impl<'a> Builder<'a> {
                 grid::add_cells(out, cells);
             }
         }
-        if node.role == "row" {
+        if node.role == Role::Row {
             match grid::columns_of(source, out) {
                 Some(columns) => self.columns = columns,
                 None => grid::name_fields(&self.columns, out),
@@ -224,7 +223,7 @@ impl<'a> Builder<'a> {
         line.options.clone_from(&node.options);
         line.level = node.level;
         line.states = node.states;
-        line.actionable = CONTROLS.contains(&node.role.as_str());
+        line.actionable = node.role.is_control();
         match self.source.frames.get(&node.id) {
             Some(&Framed::Document(doc)) if depth < MAX_DEPTH => {
                 item.children = Builder::document(self.sources, doc, depth + 16, self.nameless);

@@ -2,6 +2,7 @@
 
 use super::item::Item;
 use super::{Cell, Line};
+use crate::engine::Role;
 
 /// A longer text is prose, and keeps its line.
 const CELL_CHARS: usize = 200;
@@ -25,13 +26,13 @@ pub(super) fn gather_text(card: &mut Item) {
     let Some(parts) = card.parts() else { return };
     let (controls, texts): (Vec<_>, Vec<_>) = parts.into_iter().partition(|line| line.actionable);
     let is_words = |line: &&Line| {
-        let is_title = line.role == "heading" && card.line.actionable;
-        is_cell(line) && (is_title || matches!(line.role.as_str(), "" | "image" | "group"))
+        let is_title = line.role == Role::Heading && card.line.actionable;
+        is_cell(line) && (is_title || matches!(line.role, Role::Plain | Role::Image | Role::Group))
     };
     let stands_apart = |(at, line): (usize, &&Line)| {
         let has_twin =
             controls[..at].iter().any(|other| (&other.role, &other.name) == (&line.role, &line.name));
-        !has_twin && !line.takes_text() && (card.line.actionable || line.role != "link")
+        !has_twin && !line.takes_text() && (card.line.actionable || line.role != Role::Link)
     };
     let chars: usize = texts.iter().map(|line| line.name.len()).sum();
     if !(1..=MOST_TEXTS).contains(&texts.len())
@@ -79,7 +80,7 @@ pub(super) fn merge_captions(items: &mut [Item]) {
         let (Some(one), Some(other)) = (before.only_line(), after.only_line()) else { continue };
         let (text, control) = if one.line.is_text() { (one, other) } else { (other, one) };
         if text.line.is_text()
-            && (control.line.guessed || control.line.is_tick())
+            && (control.line.is_guessed() || control.line.role.is_tick())
             && control.line.name == text.line.name
         {
             control.line.pieces = std::mem::take(&mut text.line.pieces);
@@ -92,7 +93,7 @@ pub(super) fn merge_captions(items: &mut [Item]) {
 /// For a tick box whose label has several parts.
 fn merge_tick_label(items: &mut [Item]) {
     let [tick, label @ ..] = items else { return };
-    if tick.silent || !tick.line.is_tick() || label.len() > MOST_TEXTS {
+    if tick.silent || !tick.line.role.is_tick() || label.len() > MOST_TEXTS {
         return;
     }
     let lines: Vec<_> = label.iter().flat_map(Item::printed).take(MOST_TEXTS).collect();

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::names::Named;
 use super::{Key, Line, Outline};
 use crate::content::phrase::Phrase;
+use crate::engine::Role;
 
 /// The role of what has none.
 pub const TEXT: &str = "text";
@@ -16,7 +17,8 @@ const FAMILIES: [&[&str]; 3] = [
     &["checkbox", "switch", "menuitemcheckbox"],
 ];
 /// These hold rows or text, and say nothing of where on the page they are.
-const NO_SECTIONS: [&str; 6] = ["row", "listitem", "cell", "gridcell", "iframe", "heading"];
+const NO_SECTIONS: [Role; 6] =
+    [Role::Row, Role::ListItem, Role::Cell, Role::GridCell, Role::Iframe, Role::Heading];
 /// How many lines before a control its label may stand.
 const LABEL_DISTANCE: usize = 4;
 
@@ -81,7 +83,7 @@ impl<T> Description<T> {
 }
 
 pub(super) fn role_of(line: &Line) -> &str {
-    if line.is_text() { TEXT } else { &line.role }
+    if line.is_text() { TEXT } else { line.role.as_str() }
 }
 
 pub(super) fn is_of_family(line: &Line, role: &str) -> bool {
@@ -126,14 +128,14 @@ pub(super) fn label_of(outline: &Outline, index: usize) -> Option<&str> {
 /// Nearest first, and the heading last.
 pub(super) fn sections_of(outline: &Outline, index: usize) -> impl Iterator<Item = &str> {
     let around = outline.ancestors(index).map(|at| &outline.lines[at]);
-    let around = around.filter(|line| !line.is_text() && !NO_SECTIONS.contains(&line.role.as_str()));
-    let heading = outline.lines[..index].iter().rev().filter(|line| line.role == "heading").take(1);
+    let around = around.filter(|line| !line.is_text() && !NO_SECTIONS.contains(&line.role));
+    let heading = outline.lines[..index].iter().rev().filter(|line| line.role == Role::Heading).take(1);
     around.chain(heading).map(|line| if line.name.is_empty() { line.role.as_str() } else { &line.name })
 }
 
 pub(super) fn frame_of(outline: &Outline, index: usize) -> Option<&str> {
-    let frame = outline.ancestors(index).map(|at| &outline.lines[at]).find(|line| line.role == "iframe");
-    frame.map(|line| if line.guessed { "" } else { line.name.as_str() })
+    let frame = outline.ancestors(index).map(|at| &outline.lines[at]).find(|line| line.role == Role::Iframe);
+    frame.map(|line| if line.is_guessed() { "" } else { line.name.as_str() })
 }
 
 /// Keeps those that `is_better` accepts, if there are any.
@@ -158,7 +160,7 @@ impl Description<Phrase> {
                     let part = parts_of(line).find(|part| name.matches(part))?;
                     line.pieces.iter().find(|piece| part.starts_with(&piece.text))?.node
                 }
-                None if !self.text.is_empty() || line.name.is_empty() || line.guessed => line.key.node,
+                None if !self.text.is_empty() || line.name.is_empty() || line.is_guessed() => line.key.node,
                 _ => return None,
             };
             Some(Named { index, key: Key { node, ..line.key } })

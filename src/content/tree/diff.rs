@@ -12,6 +12,7 @@ use std::time::Instant;
 use similar::{Algorithm, DiffTag};
 
 use super::{Key, Line, Outline, read_alike};
+use crate::engine::Role;
 use crate::timing::TIMING;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,8 +41,8 @@ pub struct Diff {
 const REWORDED_LINES: usize = 8;
 
 /// What stays the same when a line's wording changes in place.
-fn place(line: &Line) -> (Key, &str) {
-    (if line.is_text() { Key { node: line.holder, ..line.key } } else { line.key }, &line.role)
+fn place(line: &Line) -> (Key, Role) {
+    (if line.is_text() { Key { node: line.holder, ..line.key } } else { line.key }, line.role)
 }
 
 /// Takes out of `gone` the first line that `came` can be paired with, for each of `came`.

@@ -8,7 +8,7 @@ use super::cards::join_text;
 use super::item::Item;
 use super::runs::{ROW_LINES, RunFinder, cards_among};
 use super::{Key, Line, Outline, Piece, Row};
-use crate::engine::States;
+use crate::engine::{Role, States};
 
 /// Longer text goes on several lines, so that paging can reach all of it.
 const LINE_CHARS: usize = 1000;
@@ -40,7 +40,7 @@ impl Layout {
         let (mut term, mut run): (Option<Range<usize>>, _) = (None, RunFinder::default());
         let rows = rows_among(&items, &are_cards);
         for ((item, is_card), row) in items.into_iter().zip(are_cards).zip(rows) {
-            let introduces = matches!(item.line.role.as_str(), "term" | "heading");
+            let introduces = matches!(item.line.role, Role::Term | Role::Heading);
             let span = self.place(item, parent, row);
             self.outline.runs.extend(run.add(&self.outline.lines, span.clone(), is_card));
             // A term or a heading is read with the start of what it introduces.
@@ -113,7 +113,7 @@ impl Layout {
         let says_more = |row: &&Arc<Row>| {
             row.pieces.iter().any(|piece| !line.name.contains(&piece.text) && piece.node != line.key.node)
         };
-        line.row = self.rows.iter().rev().find(says_more).filter(|_| line.role != "option").cloned();
+        line.row = self.rows.iter().rev().find(says_more).filter(|_| line.role != Role::Option).cloned();
         line.parent = parent;
         line.depth = parent.map_or(0, |parent| self.outline.lines[parent].depth + 1);
         if line.is_text() && line.name.len() > LINE_CHARS {
@@ -147,7 +147,7 @@ fn tells_its_state(line: &Line) -> bool {
     line.states.intersects(
         States::CHECKED | States::SELECTED | States::PRESSED | States::EXPANDED | States::DISABLED,
     ) || line.takes_text()
-        || line.is_tick()
+        || line.role.is_tick()
 }
 
 fn split(mut text: &str) -> impl Iterator<Item = &str> {
@@ -168,7 +168,7 @@ fn split(mut text: &str) -> impl Iterator<Item = &str> {
 fn rows_among(items: &[Item], are_cards: &[bool]) -> Vec<Option<Row>> {
     let row = |(item, &is_card): (&Item, &bool)| {
         let is_named_by_text = item.line.name.is_empty() || !item.line.pieces.is_empty();
-        let is_row = matches!(item.line.role.as_str(), "row" | "listitem")
+        let is_row = item.line.role.is_record()
             || is_card
             || (item.line.actionable && is_named_by_text && !item.children.is_empty());
         is_row.then(|| row_of(item))
@@ -190,15 +190,15 @@ fn row_of(item: &Item) -> Row {
     while let Some(inner) = todo.pop().filter(|_| pieces.len() < ROW_LINES) {
         let line = &inner.line;
         // What is nested in a row has rows of its own.
-        if matches!(line.role.as_str(), "list" | "table" | "menu" | "tooltip" | "listbox")
+        if matches!(line.role, Role::List | Role::Table | Role::Menu | Role::Tooltip | Role::Listbox)
             && !pieces.is_empty()
         {
             continue;
         }
         todo.extend(inner.children.iter().rev());
         // Buttons come and go with the pointer, and say what can be done, not to what.
-        let is_button = matches!(line.role.as_str(), "button" | "clickable") && !pieces.is_empty();
-        if inner.silent || (line.guessed && line.pieces.is_empty()) || is_button {
+        let is_button = matches!(line.role, Role::Button | Role::Clickable) && !pieces.is_empty();
+        if inner.silent || (line.is_guessed() && line.pieces.is_empty()) || is_button {
             continue;
         }
         if line.pieces.is_empty() {

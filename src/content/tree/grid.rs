@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::item::Item;
-use super::roles::CELLS;
-use super::{Mark, Source};
-use crate::engine::NodeId;
+use super::{Mark, NameSource, Source};
+use crate::engine::{NodeId, Role};
 
 /// The header of each column of a table. A column of tick boxes has none.
 pub(super) type Columns = Vec<Option<Arc<str>>>;
@@ -17,11 +16,13 @@ fn is_blank(cell: &Item) -> bool {
 
 /// The headers that a row gives to those below it, if it is made of headers.
 pub(super) fn columns_of(source: &Source, cells: &[Item]) -> Option<Columns> {
-    let is_header =
-        |cell: &Item| source.nodes.get(&cell.line.key.node).is_some_and(|node| node.role == "columnheader");
+    let is_header = |cell: &Item| {
+        source.nodes.get(&cell.line.key.node).is_some_and(|node| node.role == Role::ColumnHeader)
+    };
     let header = |cell: &Item| {
-        let words = cell.printed().find(|line| !line.guessed && line.name.contains(char::is_alphanumeric))?;
-        (!words.is_tick() && !words.takes_text()).then(|| words.name.as_str().into())
+        let words =
+            cell.printed().find(|line| !line.is_guessed() && line.name.contains(char::is_alphanumeric))?;
+        (!words.role.is_tick() && !words.takes_text()).then(|| words.name.as_str().into())
     };
     (cells.iter().any(is_header) && cells.iter().all(|cell| is_header(cell) || is_blank(cell)))
         .then(|| cells.iter().map(header).collect())
@@ -29,17 +30,17 @@ pub(super) fn columns_of(source: &Source, cells: &[Item]) -> Option<Columns> {
 
 /// Gives the fields of a row their headers. Where cells span several columns or rows, their places do not say which.
 pub(super) fn name_fields(columns: &Columns, cells: &mut [Item]) {
-    if columns.len() != cells.len() || !cells.iter().all(|cell| CELLS.contains(&cell.line.role.as_str())) {
+    if columns.len() != cells.len() || !cells.iter().all(|cell| cell.line.role.is_cell()) {
         return;
     }
     for (cell, header) in cells.iter_mut().zip(columns) {
         let Some(header) = header else { continue };
         let mut todo = vec![cell];
         while let Some(Item { line, children, .. }) = todo.pop() {
-            if (line.takes_text() || line.is_tick()) && line.column.is_none() {
+            if (line.takes_text() || line.role.is_tick()) && line.column.is_none() {
                 line.column = Some(header.clone());
-                if line.name.is_empty() || line.from_markup {
-                    (line.name, line.guessed, line.from_markup) = (header.to_string(), true, false);
+                if line.name.is_empty() || line.source == NameSource::Markup {
+                    (line.name, line.source) = (header.to_string(), NameSource::Column);
                 }
             }
             todo.extend(children);
@@ -104,7 +105,7 @@ pub(super) fn sort_rows(source: &Source, items: &mut [Item]) {
 /// Says how many rows a grid has, if it draws fewer.
 pub(super) fn note_row_count(mark: &Mark, grid: &mut Item) {
     let Some(count) = mark.row_count else { return };
-    let drawn = grid.inside().filter(|line| line.role == "row").count();
+    let drawn = grid.inside().filter(|line| line.role == Role::Row).count();
     if drawn < count as usize {
         grid.line.remark(&format!("{count} rows, of which only some are drawn"));
     }

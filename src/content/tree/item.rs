@@ -2,7 +2,7 @@
 
 use super::Line;
 use crate::content::text::tidy;
-use crate::engine::NodeId;
+use crate::engine::{NodeId, Role};
 
 /// More lines than this are not joined into one.
 const PLAIN_LINES: usize = 12;
@@ -70,7 +70,7 @@ impl Item {
         let mut parts = Vec::new();
         for line in self.inside() {
             if line.actionable
-                || !matches!(line.role.as_str(), "" | "image" | "group")
+                || !matches!(line.role, Role::Plain | Role::Image | Role::Group)
                 || parts.len() > PLAIN_LINES
             {
                 return None;

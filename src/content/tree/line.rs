@@ -6,8 +6,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::Deserialize;
+
 use super::DocId;
-use crate::engine::{NodeId, States};
+use crate::engine::{NodeId, Role, States};
 
 /// What stands between the cells of a row or a card in its name.
 pub const CELL_GAP: &str = " | ";
@@ -87,6 +89,21 @@ impl Row {
     }
 }
 
+/// Where a name comes from. All but the first are guesses, and are printed with `~`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NameSource {
+    /// The page gives it, through the platform.
+    #[default]
+    Stated,
+    /// A tooltip, or words that a person sees on or beside the element.
+    Words,
+    /// The header of its column.
+    Column,
+    /// A class, an id or a file name.
+    Markup,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Line {
     pub key: Key,
@@ -94,12 +111,9 @@ pub struct Line {
     pub holder: NodeId,
     /// The highest id in the document at the time. Any node above it was made later.
     pub newest: NodeId,
-    /// Empty for plain text.
-    pub role: String,
+    pub role: Role,
     pub name: String,
-    pub guessed: bool,
-    /// The guess is from a class, an id or a file name, and not from words that a person sees.
-    pub from_markup: bool,
+    pub source: NameSource,
     /// Of a row or a card that is one line. Its name has them all.
     pub cells: Vec<Cell>,
     /// The header above a field in a table.
@@ -130,18 +144,11 @@ pub struct Line {
 
 impl Line {
     pub fn takes_text(&self) -> bool {
-        let roles = [
-            "textbox",
-            "searchbox",
-            "combobox",
-            "spinbutton",
-            "slider",
-            "date",
-            "datetime",
-            "clock",
-            "color",
-        ];
-        roles.contains(&self.role.as_str())
+        self.role.takes_text()
+    }
+
+    pub fn is_guessed(&self) -> bool {
+        self.source != NameSource::Stated
     }
 
     /// Adds to the note.
@@ -151,7 +158,7 @@ impl Line {
     }
 
     pub fn is_text(&self) -> bool {
-        self.role.is_empty()
+        self.role == Role::Plain
     }
 
     pub fn has_cells(&self) -> bool {
@@ -176,10 +183,6 @@ impl Line {
             Some((part, self.pieces.iter().find(|piece| part.trim_start().starts_with(&piece.text))?.node))
         });
         cells.map(|cell| (cell.text.as_str(), cell.node)).chain(lines)
-    }
-
-    pub fn is_tick(&self) -> bool {
-        matches!(self.role.as_str(), "checkbox" | "radio" | "switch")
     }
 
     /// Its pieces, or its name as one.
@@ -208,15 +211,14 @@ impl Line {
 
     pub fn label(&self, reference: Option<u64>) -> Label {
         let row = self.row.as_ref().map(|row| row.text());
-        Label { role: self.role.clone(), name: self.name.clone(), guessed: self.guessed, reference, row }
+        Label { role: self.role, name: self.name.clone(), guessed: self.is_guessed(), reference, row }
     }
 }
 
 /// Enough to tell which element is meant.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Label {
-    /// Empty for plain text.
-    pub role: String,
+    pub role: Role,
     pub name: String,
     pub guessed: bool,
     pub reference: Option<u64>,

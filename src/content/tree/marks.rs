@@ -2,11 +2,10 @@
 
 use super::build::Builder;
 use super::item::Item;
-use super::roles::INLINE;
 use super::source::SortOrder;
 use super::{Line, Mark, grid};
 use crate::content::text::tidy;
-use crate::engine::States;
+use crate::engine::{Role, States};
 
 pub const OUT_OF_VIEW: &str = "out of view";
 
@@ -21,13 +20,13 @@ impl Builder<'_> {
             line.states |= States::FILLED;
         }
         line.states.set(States::DRAGGABLE, mark.draggable);
-        if let Some(role) = &mark.role {
-            line.role.clone_from(role);
+        if let Some(role) = mark.role {
+            line.role = role;
             line.states.set(States::CHECKED, mark.checked);
         }
         if let Some(name) = &mark.list_name {
-            if is_plain(&line.role) {
-                (line.role, line.actionable) = ("combobox".into(), true);
+            if is_plain(line.role) {
+                (line.role, line.actionable) = (Role::Combobox, true);
             }
             if line.name.is_empty() {
                 line.name = tidy(name);
@@ -76,14 +75,22 @@ impl Mark {
 }
 
 /// Roles that say less than "clickable" does.
-pub(super) fn is_plain(role: &str) -> bool {
-    matches!(role, "" | "label" | "paragraph" | "group" | "term" | "definition" | "image")
-        || INLINE.contains(&role)
+pub(super) fn is_plain(role: Role) -> bool {
+    matches!(
+        role,
+        Role::Plain
+            | Role::Label
+            | Role::Paragraph
+            | Role::Group
+            | Role::Term
+            | Role::Definition
+            | Role::Image
+    ) || role.is_inline()
 }
 
 pub(super) fn make_clickable(line: &mut Line) {
     line.actionable = true;
-    if is_plain(&line.role) {
-        line.role = "clickable".into();
+    if is_plain(line.role) {
+        line.role = Role::Clickable;
     }
 }

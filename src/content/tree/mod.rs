@@ -15,7 +15,6 @@ mod marks;
 pub mod names;
 mod prune;
 pub mod query;
-mod roles;
 mod rows;
 mod runs;
 mod seen;
@@ -24,7 +23,7 @@ mod source;
 mod view;
 pub mod within;
 
-pub use self::line::{CELL_GAP, Cell, Key, Label, Line, Outline, Piece, Row, read_alike};
+pub use self::line::{CELL_GAP, Cell, Key, Label, Line, NameSource, Outline, Piece, Row, read_alike};
 pub use self::marks::OUT_OF_VIEW;
 pub use self::seen::Seen;
 pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::within::Scope;
-use super::{Key, Line, Outline};
+use super::{Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted, letters, without_number};
-use crate::engine::NodeId;
+use crate::engine::{NodeId, Role};
 
 /// A longer number at the end of a name is more likely a year or an id than a count.
 const COUNT_CHARS: usize = 4;
@@ -69,8 +69,10 @@ pub fn is_whole_name(text: &str, name: &str) -> bool {
 
 /// Whether a number at the end of its name is a count. In a row, a field or a choice, it tells one from the next.
 fn ends_in_count(line: &Line) -> bool {
-    matches!(line.role.as_str(), "link" | "button" | "tab" | "menuitem" | "treeitem" | "clickable")
-        && line.row.is_none()
+    matches!(
+        line.role,
+        Role::Link | Role::Button | Role::Tab | Role::MenuItem | Role::TreeItem | Role::Clickable
+    ) && line.row.is_none()
         && without_number(&line.name).is_some_and(|rest| line.name.len() - rest.len() < COUNT_CHARS)
 }
 
@@ -100,7 +102,7 @@ impl Search {
                 continue;
             }
             let is_near = search.wanted.is_near(&line.name);
-            let has_name = is_near && (!line.from_markup || shown.contains(&line.name));
+            let has_name = is_near && (line.source != NameSource::Markup || shown.contains(&line.name));
             match search.best_fit(line, has_name) {
                 Some((basis, fit, node)) => search.add(outline, index, node, basis, fit),
                 None if is_near => search.add_near(index, line),
@@ -115,11 +117,7 @@ impl Search {
         let of = |basis, text: &str| Some((basis, wanted.fit(text)?, own));
         let mut fits = Vec::new();
         if has_name {
-            let basis = if line.column.as_deref() == Some(&line.name) && line.guessed {
-                Basis::Column
-            } else {
-                Basis::Name
-            };
+            let basis = if line.source == NameSource::Column { Basis::Column } else { Basis::Name };
             let fit =
                 if ends_in_count(line) { wanted.fit_counted(&line.name) } else { wanted.fit(&line.name) };
             fits.extend(fit.map(|fit| (basis, fit, own)));
@@ -130,8 +128,13 @@ impl Search {
         }
         fits.extend(of(Basis::Name, &line.title));
         fits.extend(line.column.as_ref().and_then(|header| of(Basis::Column, header)));
-        let goes_by_role = line.actionable && (line.name.is_empty() || line.guessed || self.scope.is_some());
-        fits.extend((goes_by_role && line.role == wanted.text()).then_some((Basis::Role, Fit::Exact, own)));
+        let goes_by_role =
+            line.actionable && (line.name.is_empty() || line.is_guessed() || self.scope.is_some());
+        fits.extend((goes_by_role && line.role.as_str() == wanted.text()).then_some((
+            Basis::Role,
+            Fit::Exact,
+            own,
+        )));
         fits.into_iter().min_by_key(|&(basis, fit, _)| (fit == Fit::Start, basis, fit))
     }
 
@@ -147,7 +150,7 @@ impl Search {
             behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
             outside_control: !in_control,
             distance: self.scope.as_ref().and_then(|scope| scope.distance(index)).unwrap_or_default(),
-            guessed: line.guessed,
+            guessed: line.is_guessed(),
             basis,
             fit,
         };
@@ -172,7 +175,7 @@ impl Search {
             let line = &outline.lines[named.index];
             // A piece of plain text can be clicked, but it is not the label of a field.
             !is_settled
-                && !line.from_markup
+                && line.source != NameSource::Markup
                 && (line.actionable || (line.pieces.len() > 1 && (self.suits)(line)))
         };
         self.near.iter().filter(could_match).copied().collect()

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{CELL_GAP, Entry, Line, Outline};
 use crate::content::text::fold;
+use crate::engine::Role;
 
 const EXCERPT_CHARS: usize = 360;
 /// With more hits than this, each is shown without its surroundings.
@@ -20,7 +21,7 @@ fn searched_text(line: &Line) -> String {
 
 /// Whether the word is the line's role, or one of its states.
 fn is_kind(line: &Line, word: &str) -> bool {
-    line.role == word
+    line.role.as_str() == word
         || line.drawn.iter().any(|state| state == word.trim_start_matches('~'))
         || line.states.iter_names().any(|(state, _)| state.eq_ignore_ascii_case(word))
 }
@@ -64,13 +65,13 @@ pub fn search(
         };
         // A hit on a dialog or a region is a wish to see what is in it.
         let inside = hit..line.end.min(hit + FEW_HITS);
-        let heading = outline.lines[..hit].iter().rposition(|line| line.role == "heading");
-        let heading = heading.filter(|_| hits.len() <= FEW_HITS && line.role != "heading");
+        let heading = outline.lines[..hit].iter().rposition(|line| line.role == Role::Heading);
+        let heading = heading.filter(|_| hits.len() <= FEW_HITS && line.role != Role::Heading);
         let telling = |&at: &usize| {
             let line = &outline.lines[at];
             line.actionable
                 || !line.name.is_empty()
-                || matches!(&*line.role, "dialog" | "alertdialog" | "iframe" | "row")
+                || matches!(line.role, Role::Dialog | Role::AlertDialog | Role::Iframe | Role::Row)
         };
         let around = context.chain(inside).chain(outline.ancestors(hit).filter(telling)).chain(heading);
         chosen.extend(around.filter(|&index| span.contains(&index) && keep(index)));
@@ -91,12 +92,12 @@ pub fn search(
 fn surroundings(outline: &Outline, hit: usize) -> Range<usize> {
     let line = &outline.lines[hit];
     let (context, lines) = (line.context.clone(), &outline.lines[line.context.clone()]);
-    let is_prose = lines.iter().all(|line| (line.is_text() && !line.has_cells()) || line.role == "link")
+    let is_prose = lines.iter().all(|line| (line.is_text() && !line.has_cells()) || line.role == Role::Link)
         && lines.iter().any(Line::is_text)
         && lines.iter().any(|line| line.actionable);
-    let is_record = lines.first().is_some_and(|first| {
-        first.end >= context.end && (first.actionable || matches!(&*first.role, "row" | "listitem"))
-    });
+    let is_record = lines
+        .first()
+        .is_some_and(|first| first.end >= context.end && (first.actionable || first.role.is_record()));
     let is_menu = lines.iter().all(|other| other.role == line.role);
     let is_card = context.len() <= CARD_LINES && lines.iter().any(|line| line.row.is_some()) && !is_menu;
     if is_prose || is_record || is_card {
@@ -152,7 +153,7 @@ fn word_hits(outline: &Outline, texts: &[String], words: &[String], span: &Range
         let somewhere = |word: &String| context.clone().any(|index| has(index, word));
         *complete.entry(context.clone()).or_insert_with(|| words.iter().all(somewhere))
     };
-    let headings: Vec<_> = span.clone().filter(|&at| outline.lines[at].role == "heading").collect();
+    let headings: Vec<_> = span.clone().filter(|&at| outline.lines[at].role == Role::Heading).collect();
     // What holds a heading and is no card is a section, in which only neighbours are read together.
     let read_with = |index: usize| {
         let Line { context, row, .. } = &outline.lines[index];

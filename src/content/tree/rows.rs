@@ -1,8 +1,8 @@
 //! Folds a row of a table or grid into one line.
 
 use super::item::Item;
-use super::roles::CELLS;
 use super::{Cell, Line};
+use crate::engine::Role;
 
 const CELL_CHARS: usize = 300;
 
@@ -17,26 +17,27 @@ impl<'a> Content<'a> {
     /// `None` if it holds more than short texts and controls.
     fn of(cell: &'a Item, is_last: bool) -> Option<Self> {
         let own = &cell.line;
-        let mut parts = cell.parts().filter(|_| CELLS.contains(&own.role.as_str()) && !cell.unread)?;
+        let mut parts = cell.parts().filter(|_| own.role.is_cell() && !cell.unread)?;
         if parts.is_empty() && !own.name.is_empty() {
             parts.push(own);
         } else if own.actionable {
             return None;
         }
         let is_words = |line: &Line| {
-            let role = line.role.as_str();
-            line.note.is_empty() && (matches!(role, "" | "image" | "group") || CELLS.contains(&role))
+            let role = line.role;
+            line.note.is_empty()
+                && (matches!(role, Role::Plain | Role::Image | Role::Group) || role.is_cell())
         };
         let is_simple = parts.iter().all(|line| line.actionable || is_words(line));
         let has_field = parts.iter().any(|line| line.takes_text());
         let has_control = parts.iter().any(|line| line.actionable);
         // A link is data. A button, a box or what ends the row only says what can be done.
         let is_data = |line: &Line| {
-            line.role == "link"
-                || (line.role == "clickable" && !is_last)
-                || CELLS.contains(&line.role.as_str())
+            line.role == Role::Link || (line.role == Role::Clickable && !is_last) || line.role.is_cell()
         };
-        parts.retain(|line| !line.name.is_empty() && !line.guessed && (!line.actionable || is_data(line)));
+        parts.retain(|line| {
+            !line.name.is_empty() && !line.is_guessed() && (!line.actionable || is_data(line))
+        });
         let is_short = parts.iter().map(|line| line.name.len()).sum::<usize>() <= CELL_CHARS;
         (is_simple && is_short && own.note.is_empty()).then_some(Self {
             words: parts,
@@ -83,9 +84,7 @@ pub(super) fn row(mut item: Item) -> Item {
         item.silent = item.line.name.is_empty() && item.line.states.is_empty();
     } else if !join_cells(&mut item) {
         let last = item.children.iter().rposition(is_filled).unwrap_or_default();
-        for cell in
-            item.children.iter_mut().take(last).filter(|cell| CELLS.contains(&cell.line.role.as_str()))
-        {
+        for cell in item.children.iter_mut().take(last).filter(|cell| cell.line.role.is_cell()) {
             cell.silent &= cell.unread || cell.children.iter().any(|child| child.unread) || is_filled(cell);
         }
     }

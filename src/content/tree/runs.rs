@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Line;
 use super::item::Item;
+use crate::engine::Role;
 
 /// Fewer like siblings are no run.
 const LEAST_MEMBERS: usize = 4;
@@ -16,26 +17,30 @@ const TEXT_CARD_LINES: usize = 14;
 const TEXT_CARD_CELL_CHARS: usize = 120;
 
 /// Its role, and the roles of its controls. Equal for siblings that are built alike.
-type Shape<'a> = (&'a str, Vec<&'a str>);
+type Shape = (Role, Vec<Role>);
 
 /// `None` for what cannot be a card.
-fn shape(item: &Item) -> Option<Shape<'_>> {
+fn shape(item: &Item) -> Option<Shape> {
     let lines: Vec<_> = item.printed().take(ROW_LINES + 1).collect();
-    let is_page_part = |line: &&Line| matches!(line.role.as_str(), "main" | "navigation" | "complementary");
-    if !(2..=ROW_LINES).contains(&lines.len()) || item.line.role == "list" || lines.iter().any(is_page_part) {
+    let is_page_part =
+        |line: &&Line| matches!(line.role, Role::Main | Role::Navigation | Role::Complementary);
+    if !(2..=ROW_LINES).contains(&lines.len())
+        || item.line.role == Role::List
+        || lines.iter().any(is_page_part)
+    {
         return None;
     }
     // A badge or a second button more does not make a row another kind of thing.
     let mut roles: Vec<_> = lines
         .iter()
-        .filter(|line| line.actionable && line.role != "option")
-        .map(|line| &*line.role)
+        .filter(|line| line.actionable && line.role != Role::Option)
+        .map(|line| line.role)
         .collect();
     roles.sort_unstable();
     roles.dedup();
     let is_cell = |line: &&Line| line.is_text() && line.name.len() <= TEXT_CARD_CELL_CHARS;
     let is_text_card = lines.len() <= TEXT_CARD_LINES && lines.iter().all(is_cell);
-    (is_text_card || !roles.is_empty()).then_some((&item.line.role, roles))
+    (is_text_card || !roles.is_empty()).then_some((item.line.role, roles))
 }
 
 /// For each of these siblings, whether others are built like it.
@@ -78,7 +83,7 @@ fn are_near(one: usize, other: usize) -> bool {
 
 #[derive(PartialEq)]
 enum Likeness {
-    Role(String),
+    Role(Role),
     /// It has no line of its own, and some sibling is built like it.
     Card,
 }
@@ -94,13 +99,10 @@ impl RunFinder {
     /// Gives the run that this sibling ends, if any.
     pub fn add(&mut self, lines: &[Line], span: Range<usize>, is_card: bool) -> Option<Vec<Range<usize>>> {
         let first = lines[span.clone()].first()?;
-        let is_item = first.actionable || matches!(first.role.as_str(), "row" | "listitem" | "article");
+        let is_item = first.actionable || matches!(first.role, Role::Row | Role::ListItem | Role::Article);
         let has_own_line = is_item && first.end == span.end;
-        let likeness = if has_own_line {
-            Some(Likeness::Role(first.role.clone()))
-        } else {
-            is_card.then_some(Likeness::Card)
-        };
+        let likeness =
+            if has_own_line { Some(Likeness::Role(first.role)) } else { is_card.then_some(Likeness::Card) };
         let ended = if likeness == self.likeness { None } else { self.end() };
         self.members.extend(likeness.is_some().then_some(span));
         self.likeness = likeness;

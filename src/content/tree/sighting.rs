@@ -9,6 +9,7 @@ use super::description::{
 };
 use super::{Key, Line, Outline};
 use crate::content::text::fold;
+use crate::engine::Role;
 
 const MOST_CLUES: usize = 12;
 /// A longer name that is made of several texts is a card's, and some of them will change.
@@ -56,7 +57,7 @@ pub struct Sighting {
 
 fn is_in_record(outline: &Outline, index: usize) -> bool {
     let row = outline.lines[index].row.as_ref().and_then(|row| outline.spans.get(&row.key));
-    let is_row = |at: usize| matches!(outline.lines[at].role.as_str(), "row" | "listitem");
+    let is_row = |at: usize| outline.lines[at].role.is_record();
     let is_in_run = |row| outline.runs.iter().any(|run| run.contains(row));
     // A field's row is its label.
     let is_field = outline.lines[index].takes_text() && !outline.lines[index].name.is_empty();
@@ -64,19 +65,20 @@ fn is_in_record(outline: &Outline, index: usize) -> bool {
 }
 
 fn is_in_navigation(outline: &Outline, index: usize) -> bool {
-    let navigates =
-        |at: usize| matches!(&*outline.lines[at].role, "navigation" | "tablist" | "menubar" | "banner");
+    let navigates = |at: usize| {
+        matches!(outline.lines[at].role, Role::Navigation | Role::TabList | Role::MenuBar | Role::Banner)
+    };
     outline.ancestors(index).any(navigates)
 }
 
 fn is_only_record(outline: &Outline, index: usize) -> bool {
-    let Some(row) = outline.ancestors(index).find(|&at| outline.lines[at].role == "row") else {
+    let Some(row) = outline.ancestors(index).find(|&at| outline.lines[at].role == Role::Row) else {
         return false;
     };
     let table = outline.lines[row].parent.map_or(row..outline.lines[row].end, |at| at..outline.lines[at].end);
     let has_link =
-        |at: usize| outline.lines[at..outline.lines[at].end].iter().any(|line| line.role == "link");
-    !table.into_iter().any(|at| at != row && outline.lines[at].role == "row" && has_link(at))
+        |at: usize| outline.lines[at..outline.lines[at].end].iter().any(|line| line.role == Role::Link);
+    !table.into_iter().any(|at| at != row && outline.lines[at].role == Role::Row && has_link(at))
 }
 
 /// The text of a line that is no control, or the part of it that was meant.
@@ -107,7 +109,7 @@ impl Sighting {
         });
         let is_namesake = |other: &Line| match name {
             "" if is_card => true,
-            "" => other.name.is_empty() || other.guessed,
+            "" => other.name.is_empty() || other.is_guessed(),
             _ => {
                 name_of(other).eq_ignore_ascii_case(name)
                     || name_without_badge(other) == Some(name)
@@ -121,7 +123,7 @@ impl Sighting {
             role: role.into(),
             name: name.into(),
             has_badge: line.has_badge && is_in_navigation(outline, index),
-            guessed: line.guessed && line.title.is_empty() && !name.is_empty(),
+            guessed: line.is_guessed() && line.title.is_empty() && !name.is_empty(),
             is_unique_without_digits: letters(name) != name
                 && family
                     .clone()

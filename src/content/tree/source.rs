@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use crate::engine::{AxNode, NodeId};
+use super::NameSource;
+use crate::engine::{AxNode, NodeId, Role};
 
 /// Never given to two documents.
 pub type DocId = u64;
@@ -50,7 +51,7 @@ pub struct Mark {
     /// Its content is rendered only when it is near the screen.
     pub deferred: bool,
     /// A label that stands in for a hidden control of this role.
-    pub role: Option<String>,
+    pub role: Option<Role>,
     pub checked: bool,
     /// A native list in whose place the page shows a widget.
     pub replaced: bool,
@@ -90,9 +91,7 @@ pub enum SortOrder {
 #[serde(default)]
 pub struct Guess {
     pub name: String,
-    /// The name is from a class, an id or a file name.
-    #[serde(rename = "fromMarkup")]
-    pub from_markup: bool,
+    pub source: NameSource,
     /// The name is that of a thing to do.
     pub action: bool,
     /// It cannot be seen, or is a handle for resizing.
@@ -126,7 +125,7 @@ impl Source {
         let (mut todo, mut seen) = (vec![node], HashSet::new());
         while let Some(id) = todo.pop() {
             match self.nodes.get(&id).filter(|_| seen.insert(id)) {
-                Some(node) if node.role == "text" || !node.value.is_empty() => return true,
+                Some(node) if node.role == Role::Text || !node.value.is_empty() => return true,
                 node => todo.extend(node.iter().flat_map(|node| &node.children)),
             }
         }
@@ -209,10 +208,10 @@ impl Source {
 impl AxNode {
     /// On the low side, so that reading for a budget fills it.
     fn printed_chars(&self) -> usize {
-        match self.role.as_str() {
-            "text" => self.name.trim().chars().count(),
-            "link" | "button" | "textbox" | "checkbox" | "radio" | "heading" => 18,
-            "row" | "listitem" => 4,
+        match self.role {
+            Role::Text => self.name.trim().chars().count(),
+            Role::Link | Role::Button | Role::Textbox | Role::Checkbox | Role::Radio | Role::Heading => 18,
+            Role::Row | Role::ListItem => 4,
             _ => 0,
         }
     }

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::{Key, Line, Outline};
+use super::{Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted};
+use crate::engine::Role;
 
 /// Words in one of these say nothing of the rest of it.
-const COLLECTIONS: [&str; 8] = ["main", "table", "grid", "treegrid", "list", "tree", "listbox", "cell"];
+const COLLECTIONS: [Role; 8] =
+    [Role::Main, Role::Table, Role::Grid, Role::TreeGrid, Role::List, Role::Tree, Role::Listbox, Role::Cell];
 
 const TITLE_BAR_LINES: usize = 3;
 
@@ -35,7 +37,7 @@ struct Words {
 }
 
 fn texts_of(line: &Line) -> impl Iterator<Item = &str> {
-    let name = Some(&line.name).filter(|_| !line.from_markup);
+    let name = Some(&line.name).filter(|_| line.source != NameSource::Markup);
     let own = name.into_iter().chain([&line.title, &line.value]).filter(|text| !text.is_empty());
     own.map(String::as_str).chain(line.parts().map(|(text, _)| text))
 }
@@ -92,7 +94,7 @@ impl Words {
             cells => cells.iter().all(|cell| has_words(cell, line)),
         };
         match () {
-            () if line.role == self.whole.text() && !line.actionable && !line.is_text() => {
+            () if line.role.as_str() == self.whole.text() && !line.actionable && !line.is_text() => {
                 Some(Closeness::Whole)
             }
             () if is_near && is_whole(&self.whole, line) => Some(Closeness::Whole),
@@ -134,9 +136,10 @@ pub fn near_anchors(outline: &Outline, words: &str) -> Vec<usize> {
 fn section(outline: &Outline, heading: usize) -> Range<usize> {
     let line = &outline.lines[heading];
     let end = line.parent.map_or(outline.lines.len(), |parent| outline.lines[parent].end);
-    let ends = |at: &usize| outline.lines[*at].role == "heading" && outline.lines[*at].level <= line.level;
+    let ends =
+        |at: &usize| outline.lines[*at].role == Role::Heading && outline.lines[*at].level <= line.level;
     let is_arrow = |before: &Line| {
-        before.role == "button" && before.row.is_none() && !before.name.contains(char::is_alphanumeric)
+        before.role == Role::Button && before.row.is_none() && !before.name.contains(char::is_alphanumeric)
     };
     let has_arrow = outline.lines[..heading].last().is_some_and(is_arrow);
     heading - usize::from(has_arrow)..(line.end..end).find(ends).unwrap_or(end)
@@ -148,14 +151,10 @@ fn labelled(outline: &Outline, label: usize) -> Range<usize> {
     label..label + 1 + rest.iter().take_while(|line| line.actionable && !line.has_cells()).count()
 }
 
-fn is_record(line: &Line) -> bool {
-    matches!(line.role.as_str(), "row" | "listitem")
-}
-
 fn is_in_run(outline: &Outline, row: &Range<usize>) -> bool {
     let is_like = |other: &Range<usize>| {
         other.len() <= TITLE_BAR_LINES
-            && outline.lines.get(other.start).is_some_and(|first| first.role == "heading")
+            && outline.lines.get(other.start).is_some_and(|first| first.role == Role::Heading)
     };
     outline.rows.iter().any(|other| (other.end == row.start || other.start == row.end) && is_like(other))
 }
@@ -165,18 +164,18 @@ pub fn regions(outline: &Outline, anchor: usize) -> Vec<Range<usize>> {
     let line = &outline.lines[anchor];
     let has_control = |row: &&Range<usize>| outline.lines[(*row).clone()].iter().any(|line| line.actionable);
     let rows: Vec<_> = outline.rows_around(anchor).collect();
-    let is_record = |row: &&Range<usize>| is_record(&outline.lines[row.start]);
+    let is_record = |row: &&Range<usize>| outline.lines[row.start].role.is_record();
     let row = rows.iter().copied().find(|row| has_control(row) || is_record(row)).cloned();
     // A dialog's title bar looks like a row.
     let is_title_bar = |row: &Range<usize>| {
         row.len() <= TITLE_BAR_LINES
             && row.start == anchor
-            && line.role == "heading"
+            && line.role == Role::Heading
             && !is_in_run(outline, row)
     };
     let own = Vec::from_iter(Some(anchor..line.end));
     match row.filter(|row| !is_title_bar(row)) {
-        _ if line.end > anchor + 1 && line.role != "heading" => own,
+        _ if line.end > anchor + 1 && line.role != Role::Heading => own,
         // The head of a card, with its author and its menu, looks like a row too.
         Some(row) => {
             let is_card =
@@ -184,10 +183,10 @@ pub fn regions(outline: &Outline, anchor: usize) -> Vec<Range<usize>> {
             let card = rows.iter().copied().find(is_card).cloned();
             [row].into_iter().chain(card).collect()
         }
-        None if line.role == "heading" => vec![section(outline, anchor)],
+        None if line.role == Role::Heading => vec![section(outline, anchor)],
         None if line.has_cells() => own,
         None => {
-            let holds = |at: &usize| !COLLECTIONS.contains(&outline.lines[*at].role.as_str());
+            let holds = |at: &usize| !COLLECTIONS.contains(&outline.lines[*at].role);
             let holder = outline.ancestors(anchor).next().filter(holds).map(|at| at..outline.lines[at].end);
             [labelled(outline, anchor), line.context.clone()].into_iter().chain(holder).collect()
         }
@@ -214,8 +213,8 @@ impl Scope {
                 // In a record, so does the control of a record nested in it, such as a reply or a subfolder.
                 let is_in_inner_record = |index: usize| {
                     let holds_anchor = |at: usize| (at..outline.lines[at].end).contains(&anchor);
-                    let record = outline.ancestors(index).find(|&at| is_record(&outline.lines[at]));
-                    is_record(&outline.lines[region.start]) && record.is_some_and(|at| !holds_anchor(at))
+                    let record = outline.ancestors(index).find(|&at| outline.lines[at].role.is_record());
+                    outline.lines[region.start].role.is_record() && record.is_some_and(|at| !holds_anchor(at))
                 };
                 for index in
                     region.clone().filter(|&index| !has_own_words(index) && !is_in_inner_record(index))

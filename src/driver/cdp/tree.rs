@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::SessionId;
 use super::page::{CdpPage, backend_id};
-use crate::engine::{AxNode, FrameId, NodeId, States, TreePart};
+use crate::engine::{AxNode, FrameId, NodeId, Role, States, TreePart};
 use crate::error::{Error, Result};
 use crate::off_thread::{MANY_BYTES, off_thread_if};
 
@@ -154,9 +154,9 @@ fn convert(node: NativeNode) -> Option<AxNode> {
     let has = |name| node.properties.iter().any(|property| property.name == name);
     if has("editable")
         && has("focusable")
-        && matches!(out.role.as_str(), "" | "paragraph" | "group" | "document")
+        && matches!(out.role, Role::Plain | Role::Paragraph | Role::Group | Role::Document)
     {
-        out.role = "textbox".into();
+        out.role = Role::Textbox;
     }
     for property in &node.properties {
         apply(&mut out, property.name, &property.value.value);
@@ -166,35 +166,40 @@ fn convert(node: NativeNode) -> Option<AxNode> {
         out.states |= States::FILLED;
     }
     if node.role.value == "ListMarker" {
-        out = AxNode { id, role: "text".into(), ..AxNode::default() };
+        out = AxNode { id, role: Role::Text, ..AxNode::default() };
     }
     // The children of text and of form controls are the browser's own parts.
-    if matches!(out.role.as_str(), "text" | "textbox" | "searchbox" | "date" | "datetime" | "clock" | "color")
-    {
+    if matches!(
+        out.role,
+        Role::Text
+            | Role::Textbox
+            | Role::Searchbox
+            | Role::Date
+            | Role::DateTime
+            | Role::Clock
+            | Role::Color
+    ) {
         out.children.clear();
     }
     Some(out)
 }
 
-fn role(native: &str) -> String {
+fn role(native: &str) -> Role {
     match native {
-        "StaticText" | "LineBreak" => "text",
-        "RootWebArea" => "document",
-        "generic" | "none" | "Pre" | "Section" | "Legend" | "Figcaption" | "DescriptionList" | "Ruby" => "",
-        "LabelText" => "label",
-        "Iframe" | "IframePresentational" => "iframe",
-        "LayoutTable" => "",
-        "LayoutTableRow" => "row",
-        "LayoutTableCell" => "cell",
-        "MenuListPopup" => "options",
-        "MenuListOption" => "option",
-        "DisclosureTriangle" | "DisclosureTriangleGrouped" | "ToggleButton" | "PopUpButton" => "button",
-        "InputTime" => "clock",
-        "ColorWell" => "color",
-        "SvgRoot" | "img" => "image",
-        other => return other.to_lowercase(),
+        "StaticText" | "LineBreak" => Role::Text,
+        "RootWebArea" => Role::Document,
+        "LabelText" => Role::Label,
+        "IframePresentational" => Role::Iframe,
+        "LayoutTableRow" => Role::Row,
+        "LayoutTableCell" => Role::Cell,
+        "MenuListPopup" => Role::Options,
+        "MenuListOption" => Role::Option,
+        "DisclosureTriangle" | "DisclosureTriangleGrouped" | "ToggleButton" | "PopUpButton" => Role::Button,
+        "InputTime" => Role::Clock,
+        "ColorWell" => Role::Color,
+        "SvgRoot" | "img" => Role::Image,
+        other => Role::named(&other.to_lowercase()),
     }
-    .into()
 }
 
 fn apply(node: &mut AxNode, property: &str, value: &Value) {
@@ -203,7 +208,7 @@ fn apply(node: &mut AxNode, property: &str, value: &Value) {
         "checked" | "pressed" if *value == "mixed" => States::MIXED,
         "expanded" if !on => States::COLLAPSED,
         "invalid" if *value != "false" => States::INVALID,
-        "level" if node.role == "heading" => {
+        "level" if node.role == Role::Heading => {
             node.level = value.as_u64().and_then(|level| level.try_into().ok()).unwrap_or_default();
             return;
         }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{NAMES_CHARS, fold_to_names};
 use crate::content::tree::{Line, Listed};
+use crate::engine::Role;
 use crate::render::plan::{Form, Plan};
 
 /// How many rows of a list may be kept, from which the most that fit are chosen.
@@ -31,7 +32,7 @@ fn lists(plan: &Plan) -> Vec<Vec<Vec<usize>>> {
 fn clickable_cells<'a>(plan: &'a Plan, row: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
     row[1..].iter().copied().filter(move |&at| {
         let (head, line) = (plan.line(row[0]), plan.line(at));
-        let bare = Line { role: "clickable".into(), name: line.name.clone(), ..Line::default() };
+        let bare = Line { role: Role::Clickable, name: line.name.clone(), ..Line::default() };
         line.wording() == bare.wording() && head.texts().any(|cell| cell == line.name)
     })
 }
@@ -46,7 +47,7 @@ pub fn leave_out_repeated_controls(plan: &mut Plan) {
                     && line.name.len() <= CONTROL_NAME_CHARS
                     && !line.takes_text()
                     && line.end == plan.slots[at].index + 1
-                    && line.role != "link"
+                    && line.role != Role::Link
             };
             // Words must be left to tell the row by.
             let has_words = row.iter().any(|&at| !is_control(&at) && !plan.line(at).name.is_empty());
@@ -65,8 +66,8 @@ pub fn leave_out_repeated_controls(plan: &mut Plan) {
         let later = || rows[first + 1..].iter();
         let mut repeated: Vec<_> = later().flat_map(|row| controls(row)).filter(is_repeated).collect();
         // A table whose rows have only a checkbox is there to have them ticked.
-        if plan.line(rows[first][0]).role == "row"
-            && repeated.iter().all(|&at| plan.line(at).role == "checkbox")
+        if plan.line(rows[first][0]).role == Role::Row
+            && repeated.iter().all(|&at| plan.line(at).role == Role::Checkbox)
         {
             repeated.clear();
         }
@@ -84,7 +85,7 @@ pub fn leave_out_repeated_controls(plan: &mut Plan) {
 
 fn is_setting(line: &Line) -> bool {
     let is_switch = line.drawn.iter().any(|state| state == "on" || state == "off");
-    line.takes_text() || is_switch || matches!(line.role.as_str(), "radio" | "switch")
+    line.takes_text() || is_switch || matches!(line.role, Role::Radio | Role::Switch)
 }
 
 fn is_item(plan: &Plan, row: &[usize]) -> bool {
@@ -94,7 +95,7 @@ fn is_item(plan: &Plan, row: &[usize]) -> bool {
 fn is_picker(plan: &Plan, rows: &[Vec<usize>]) -> bool {
     let is_choice = |row: &Vec<usize>| {
         let line = plan.line(row[0]);
-        is_item(plan, row) && line.role != "link" && line.name.len() <= CONTROL_NAME_CHARS
+        is_item(plan, row) && line.role != Role::Link && line.name.len() <= CONTROL_NAME_CHARS
     };
     rows.len() <= PICKER_CHOICES && rows.iter().all(is_choice)
 }

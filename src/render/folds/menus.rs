@@ -5,17 +5,17 @@ use std::ops::Range;
 use super::{NAME_CHARS, fold_to_names};
 use crate::content::text::count;
 use crate::content::tree::{Line, Outline, Seen};
+use crate::engine::Role;
 use crate::render::plan::{Form, Plan};
 
-const LANDMARKS: [&str; 4] = ["banner", "navigation", "complementary", "contentinfo"];
 /// One of fewer lines, or a menu of fewer items, is left as it is.
 const LONG: usize = 8;
 
 /// The lines in each landmark that does not hold the main content, outer ones first.
 fn landmarks(outline: &Outline) -> impl Iterator<Item = Range<usize>> {
-    let all = outline.lines.iter().enumerate().filter(|(_, line)| LANDMARKS.contains(&line.role.as_str()));
+    let all = outline.lines.iter().enumerate().filter(|(_, line)| line.role.is_margin());
     all.map(|(index, line)| index + 1..line.end)
-        .filter(|inside| outline.lines[inside.clone()].iter().all(|line| line.role != "main"))
+        .filter(|inside| outline.lines[inside.clone()].iter().all(|line| line.role != Role::Main))
 }
 
 /// The runs of links outside the main content. On a page without landmarks they are its menus.
@@ -23,8 +23,8 @@ fn link_runs(outline: &Outline) -> impl Iterator<Item = Range<usize>> {
     let spans = outline.runs.iter().filter_map(|run| Some(run.first()?.start..run.last()?.end));
     spans.filter(|span| {
         span.len() > LONG
-            && outline.lines[span.clone()].iter().all(|line| line.role == "link")
-            && outline.ancestors(span.start).all(|at| outline.lines[at].role != "main")
+            && outline.lines[span.clone()].iter().all(|line| line.role == Role::Link)
+            && outline.ancestors(span.start).all(|at| outline.lines[at].role != Role::Main)
     })
 }
 
@@ -62,8 +62,9 @@ pub fn fold_known_menus(plan: &mut Plan, seen: &Seen, url: &str) {
 }
 
 fn is_menu_line(line: &Line) -> bool {
-    let is_item = matches!(line.role.as_str(), "link" | "clickable" | "button" | "menuitem" | "treeitem");
-    let is_caption = matches!(line.role.as_str(), "" | "heading" | "listitem" | "group");
+    let is_item =
+        matches!(line.role, Role::Link | Role::Clickable | Role::Button | Role::MenuItem | Role::TreeItem);
+    let is_caption = matches!(line.role, Role::Plain | Role::Heading | Role::ListItem | Role::Group);
     line.name.chars().count() <= NAME_CHARS
         && line.value.is_empty()
         && (is_caption || (is_item && !line.name.is_empty()))

@@ -102,7 +102,7 @@ fn fold_to_names(plan: &mut Plan, positions: &[usize], chars: usize) {
         if words.len() > chars {
             break;
         }
-        words.extend([if line.guessed { " ~" } else { " " }, &quote_clipped(&line.name, NAME_CHARS)]);
+        words.extend([if line.is_guessed() { " ~" } else { " " }, &quote_clipped(&line.name, NAME_CHARS)]);
         words.extend(all_states(line).map(|state| format!(" {state}")));
         listed += 1;
     }

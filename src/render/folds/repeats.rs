@@ -3,6 +3,7 @@
 use crate::content::matching::{Fit, Wanted};
 use crate::content::text::{fold, quote_clipped};
 use crate::content::tree::{Line, Seen};
+use crate::engine::Role;
 use crate::render::plan::{Form, Plan};
 
 const LEAST_LINES: usize = 5;
@@ -15,8 +16,9 @@ pub fn leave_out_captions(plan: &mut Plan) {
         let (first, second) = (&plan.slots[at - 1], &plan.slots[at]);
         let is_bare = caption.is_text() && caption.drawn.is_empty() && first.remark.is_empty();
         let are_paired = first.may_fold() && second.may_fold() && first.index + 1 == second.index;
-        let is_labelled =
-            control.takes_text() || control.role == "checkbox" || (control.actionable && control.guessed);
+        let is_labelled = control.takes_text()
+            || control.role == Role::Checkbox
+            || (control.actionable && control.is_guessed());
         let is_its_name =
             || Wanted::new(&control.name).fit(&caption.name).is_some_and(|fit| fit <= Fit::Undecorated);
         if is_bare && are_paired && is_labelled && is_its_name() {
@@ -27,7 +29,7 @@ pub fn leave_out_captions(plan: &mut Plan) {
 
 /// Leaves out the one heading above a query's matches, if the last query's stood under it too.
 pub fn leave_out_same_heading(plan: &mut Plan, seen: &mut Seen) {
-    let headings: Vec<_> = (0..plan.slots.len()).filter(|&at| plan.line(at).role == "heading").collect();
+    let headings: Vec<_> = (0..plan.slots.len()).filter(|&at| plan.line(at).role == Role::Heading).collect();
     let only = (headings == [0] && plan.slots.len() > 1).then(|| plan.line(0));
     let is_match =
         |line: &&Line| plan.sought.iter().any(|word| word == "heading" || fold(&line.name).contains(word));

@@ -14,7 +14,7 @@ use crate::browser::tab::{Loss, TabFacts, TabState};
 use crate::browser::{HIDDEN_TAB, Session};
 use crate::content::tree::Key;
 use crate::content::tree::sighting::Sighting;
-use crate::engine::States;
+use crate::engine::{Role, States};
 use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot};
 
 const OF_THE_CALL: [&str; 2] = ["tab_id", "session"];
@@ -142,7 +142,7 @@ impl Recording {
             (Deed::Clicked { at: Some(_), .. }, Some(line), _)
                 if line.actionable
                     && !line.name.is_empty()
-                    && !matches!(&*line.role, "canvas" | "slider") =>
+                    && !matches!(line.role, Role::Canvas | Role::Slider) =>
             {
                 done.target = Sighting::of(&action.before.outline, line.key, "")
                     .map(|seen| Spot::Seen(Box::new(seen), None));

@@ -13,6 +13,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 use super::ms;
+use crate::engine::Role;
 use crate::engine::*;
 use crate::error::{Error, Result};
 
@@ -39,7 +40,7 @@ impl Document {
         self.last_node += 1;
         self.lines.push(AxNode {
             id: NodeId(self.last_node),
-            role: role.into(),
+            role: Role::named(role),
             name: name.into(),
             ..AxNode::default()
         });
@@ -66,8 +67,10 @@ impl Document {
             }
             ("readTree", _) => {
                 let root = json!([ROOT, "", "", self.lines.iter().map(|line| line.id).collect::<Vec<_>>()]);
-                let lines =
-                    self.lines.iter().map(|l| json!([l.id, l.role, l.name, [], l.value, 0, l.states.bits()]));
+                let lines = self
+                    .lines
+                    .iter()
+                    .map(|l| json!([l.id, l.role.as_str(), l.name, [], l.value, 0, l.states.bits()]));
                 [root].into_iter().chain(lines).collect()
             }
             ("pulse", _) => {

@@ -10,11 +10,12 @@ use crate::browser::failure::Result;
 use crate::browser::locate::{Element, Target};
 use crate::browser::outcome::Action;
 use crate::content::tree::Line;
+use crate::engine::Role;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
 
 fn is_list(line: &Line) -> bool {
-    matches!(line.role.as_str(), "combobox" | "listbox" | "radiogroup")
+    matches!(line.role, Role::Combobox | Role::Listbox | Role::RadioGroup)
 }
 
 pub async fn select(

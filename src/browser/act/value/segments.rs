@@ -8,7 +8,7 @@ use crate::browser::locate::Element;
 use crate::browser::outcome::{Action, Scope};
 use crate::browser::page::controls::Segment;
 use crate::content::tree::Key;
-use crate::engine::Input;
+use crate::engine::{Input, Role};
 
 /// A day may not fit until its month and year are in, so a second pass mends what is wrong.
 const PASSES: usize = 2;
@@ -61,7 +61,7 @@ pub(super) async fn set(
 }
 
 fn count_grids(cx: &Context<'_>) -> usize {
-    cx.tree.outline().lines.iter().filter(|line| line.role == "grid").count()
+    cx.tree.outline().lines.iter().filter(|line| line.role == Role::Grid).count()
 }
 
 async fn fill(cx: &Context<'_>, field: Key, at: usize, segment: &Segment, value: &str) -> Result<()> {

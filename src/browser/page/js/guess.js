@@ -54,7 +54,7 @@ function swatchColour(element) {
   return channels ? [`#${channels.map((one) => Number(one).toString(16).padStart(2, "0")).join("")}`] : [];
 }
 
-/** @param {Element} element @returns {{name: string, around?: Element | null, fromMarkup?: boolean}} */
+/** @param {Element} element @returns {{name: string, around?: Element | null, source?: "markup"}} */
 function nameAndSource(element) {
   // The tooltip of an option is not that of its list.
   const family = [element, ...(element.matches("select") ? [] : [...descendants(element)].slice(0, 6))];
@@ -73,7 +73,7 @@ function nameAndSource(element) {
   const caption = isField || !action ? captionOf(element, !isField) : null;
   const words = action ?? hints[0] ?? wordsOf(fileOf(element.getAttribute("href")));
   const name = [...[...new Set(words)].slice(0, 3), ...swatchColour(element)].join(" ");
-  return caption ?? { name, fromMarkup: true };
+  return caption ?? { name, source: "markup" };
 }
 
 /** @param {Element} element */
@@ -98,12 +98,12 @@ export function guess({ nodes }) {
   return nodes.map((node) => {
     if (!(node instanceof Element)) return { name: "", useless: true, texts: visibleTexts(node) };
     const { width, height } = node.getBoundingClientRect();
-    const { name, around, fromMarkup } = nameAndSource(node);
+    const { name, around, source = "words" } = nameAndSource(node);
     const resizes = getComputedStyle(node).cursor.endsWith("resize") || /\bresizer?\b/.test(name);
     return {
       name,
       around,
-      fromMarkup,
+      source,
       texts: visibleTexts(node),
       action: ACTION_WORDS.test(name.toLowerCase()),
       useless: width < 2 || height < 2 || resizes || !isShown(node),

@@ -13,7 +13,7 @@ use crate::browser::page::PageHelper;
 use crate::browser::page::helper::ChangesWish;
 use crate::browser::page::replies::{CollectedChanges, DocumentSummary, MarkedNode, Notice};
 use crate::content::tree::{DocId, Framed, Mark, Source};
-use crate::engine::{FrameId, NodeId};
+use crate::engine::{FrameId, NodeId, Role};
 use crate::error::{Error, Result};
 use crate::off_thread::Lendable;
 use crate::timing::TIMING;
@@ -181,7 +181,7 @@ impl Document {
             let nodes = &self.source.nodes;
             self.frames.retain(|owner, _| nodes.contains_key(owner));
             let mut owners: Vec<_> =
-                nodes.values().filter(|node| node.role == "iframe").map(|node| node.id).collect();
+                nodes.values().filter(|node| node.role == Role::Iframe).map(|node| node.id).collect();
             owners.sort();
             let room = if depth < MAX_FRAME_DEPTH { MAX_FRAMES } else { 0 };
             self.frames_past_limit = owners.split_off(owners.len().min(room));
