@@ -35,7 +35,7 @@ struct Composer<'a> {
 }
 
 fn field_name(done: &Done) -> &str {
-    if let Some(Spot::Seen(sighting, _)) = &done.target { &sighting.name } else { "" }
+    if let Some(Spot::Seen(signature, _)) = &done.target { &signature.name } else { "" }
 }
 
 fn enters(entry: &Entry, value: &str) -> bool {

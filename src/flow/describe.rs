@@ -4,7 +4,7 @@ use super::variables::Variables;
 use super::{Done, Expect, Spot};
 use crate::content::text::{fold, has_words};
 use crate::content::tree::description::Description;
-use crate::content::tree::sighting::{Clue, ClueKind, Sighting};
+use crate::content::tree::signature::{Clue, ClueKind, Signature};
 
 const MOST_REQUESTS: usize = 4;
 const MOST_TEXTS: usize = 2;
@@ -13,7 +13,7 @@ const MESSAGE_LINES: usize = 2;
 
 pub fn target(spot: &Spot, vars: &mut Variables) -> Description<String> {
     match spot {
-        Spot::Seen(sighting, within) => of_sighting(sighting, within.as_deref(), vars),
+        Spot::Seen(signature, within) => of_signature(signature, within.as_deref(), vars),
         Spot::Selector(selector) => {
             Description { selector: Some(selector.clone()), ..Description::default() }
         }
@@ -22,8 +22,8 @@ pub fn target(spot: &Spot, vars: &mut Variables) -> Description<String> {
 }
 
 /// The clues that say what is meant, even where nothing else could be.
-fn essential<'a>(sighting: &'a Sighting, within: Option<&str>, vars: &Variables) -> Vec<&'a Clue> {
-    let of = |kind| sighting.clues.iter().filter(move |clue| clue.kind == kind);
+fn essential<'a>(signature: &'a Signature, within: Option<&str>, vars: &Variables) -> Vec<&'a Clue> {
+    let of = |kind| signature.clues.iter().filter(move |clue| clue.kind == kind);
     let is_asked = |clue: &&Clue| within.is_some_and(|words| has_words(&fold(&clue.text), &fold(words)));
     let best = |kind| {
         let has_letters = |clue: &Clue| clue.text.contains(char::is_alphabetic);
@@ -34,27 +34,28 @@ fn essential<'a>(sighting: &'a Sighting, within: Option<&str>, vars: &Variables)
     };
     let mut chosen = best(ClueKind::Text);
     // A link is a row's data, and names the row itself. A button acts on it.
-    let names_itself = sighting.twins.is_empty()
-        && matches!(sighting.role.as_str(), "link" | "text" | "option")
-        && (vars.is_in(&sighting.name) || !of(ClueKind::Row).any(|clue| vars.is_in(&clue.text)))
-        && !sighting.is_only_record;
+    let names_itself = signature.lookalikes.is_empty()
+        && matches!(signature.role.as_str(), "link" | "text" | "option")
+        && (vars.is_in(&signature.name) || !of(ClueKind::Row).any(|clue| vars.is_in(&clue.text)))
+        && !signature.is_only_record;
     if chosen.is_empty()
-        && (sighting.is_in_record && !names_itself || of(ClueKind::Row).any(|clue| is_asked(&clue)))
+        && (signature.is_in_record && !names_itself || of(ClueKind::Row).any(|clue| is_asked(&clue)))
     {
         chosen.extend(best(ClueKind::Row));
     }
-    if chosen.is_empty() && sighting.name.is_empty() {
+    if chosen.is_empty() && signature.name.is_empty() {
         chosen.extend(best(ClueKind::Label));
     }
     chosen
 }
 
-fn of_sighting(sighting: &Sighting, within: Option<&str>, vars: &mut Variables) -> Description<String> {
-    let mut chosen = essential(sighting, within, vars);
+fn of_signature(signature: &Signature, within: Option<&str>, vars: &mut Variables) -> Description<String> {
+    let mut chosen = essential(signature, within, vars);
     let left = |chosen: &[&Clue]| -> Vec<(usize, bool)> {
-        let is_left =
-            |(twin, _): &&(usize, bool)| chosen.iter().all(|clue| clue.shared.binary_search(twin).is_ok());
-        sighting.twins.iter().filter(is_left).copied().collect()
+        let is_left = |(lookalike, _): &&(usize, bool)| {
+            chosen.iter().all(|clue| clue.shared.binary_search(lookalike).is_ok())
+        };
+        signature.lookalikes.iter().filter(is_left).copied().collect()
     };
     loop {
         let is_open = |clue: &&Clue| {
@@ -64,16 +65,16 @@ fn of_sighting(sighting: &Sighting, within: Option<&str>, vars: &mut Variables) 
         let after = |clue| left(&[&chosen[..], &[clue]].concat()).len();
         let steadiness = |clue: &Clue| match clue.kind {
             _ if !clue.text.contains(char::is_alphabetic) => 3,
-            ClueKind::Text | ClueKind::Row if sighting.is_in_record => 0,
+            ClueKind::Text | ClueKind::Row if signature.is_in_record => 0,
             ClueKind::Section => 1,
             _ => 2,
         };
-        let next = sighting.clues.iter().filter(is_open).min_by_key(|clue| (after(clue), steadiness(clue)));
+        let next = signature.clues.iter().filter(is_open).min_by_key(|clue| (after(clue), steadiness(clue)));
         let Some(next) = next.filter(|clue| after(clue) < left(&chosen).len()) else { break };
         chosen.push(next);
     }
     let same: Vec<_> = left(&chosen).into_iter().filter(|(_, has_role)| *has_role).collect();
-    let may_have_twins = !same.is_empty() || (sighting.is_partial && chosen.is_empty());
+    let may_have_lookalikes = !same.is_empty() || (signature.is_partial && chosen.is_empty());
     let mut texts = |kind| -> Vec<String> {
         chosen
             .iter()
@@ -81,20 +82,21 @@ fn of_sighting(sighting: &Sighting, within: Option<&str>, vars: &mut Variables) 
             .map(|clue| vars.identifying(&clue.text, false))
             .collect()
     };
-    let has_count =
-        sighting.is_unique_without_digits && (sighting.has_badge || Variables::shows_count(&sighting.name));
+    let has_count = signature.is_unique_without_digits
+        && (signature.has_badge || Variables::shows_count(&signature.name));
     Description {
-        guessed: sighting.guessed,
-        role: Some(sighting.role.clone()),
+        guessed: signature.guessed,
+        role: Some(signature.role.clone()),
         text: texts(ClueKind::Text),
         label: texts(ClueKind::Label).pop(),
         row: texts(ClueKind::Row),
         section: texts(ClueKind::Section).pop(),
-        name: (!sighting.name.is_empty()).then(|| vars.identifying(&sighting.name, has_count)),
-        frame: sighting.frame.as_ref().map(|title| vars.outcome(title)),
+        name: (!signature.name.is_empty()).then(|| vars.identifying(&signature.name, has_count)),
+        frame: signature.frame.as_ref().map(|title| vars.outcome(title)),
         selector: None,
-        nth: may_have_twins.then(|| 1 + same.iter().filter(|(twin, _)| *twin < sighting.index).count()),
-        of: (!same.is_empty() && !sighting.is_partial).then_some(same.len() + 1),
+        nth: may_have_lookalikes
+            .then(|| 1 + same.iter().filter(|(lookalike, _)| *lookalike < signature.index).count()),
+        of: (!same.is_empty() && !signature.is_partial).then_some(same.len() + 1),
     }
 }
 
@@ -168,6 +170,7 @@ pub fn outcome(done: &Done, vars: &mut Variables) -> Expect<String> {
         .into_iter()
         .map(|text| vars.identifying(text, false))
         .collect();
-    expect.changes = seen.has_changed && !done.args.contains_key("checked") && expect == Expect::default();
+    let has_goal = done.args.contains_key("checked") || done.args.contains_key("expanded");
+    expect.changes = seen.has_changed && !has_goal && expect == Expect::default();
     expect
 }

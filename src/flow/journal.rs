@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::{Dialog, Step};
-use crate::content::tree::sighting::Sighting;
+use crate::content::tree::signature::Signature;
 
 pub const MOST_ENTRIES: usize = 1000;
 const MOST_BYTES: usize = 4 << 20;
@@ -24,7 +24,7 @@ pub fn route_of(url: &str) -> String {
 #[derive(Clone, Debug)]
 pub enum Spot {
     /// With the words by which the call chose among several, if any.
-    Seen(Box<Sighting>, Option<String>),
+    Seen(Box<Signature>, Option<String>),
     /// The element has no line, and the call gave this.
     Selector(String),
     Unknown,
@@ -100,9 +100,10 @@ pub struct Journal {
 impl Entry {
     fn bytes(&self) -> usize {
         let Record::Done(done) = &self.record else { return self.url.len() };
-        let twins = |spot: &Spot| if let Spot::Seen(sighting, _) = spot { sighting.twins.len() } else { 0 };
-        let twins: usize = done.target.iter().chain(&done.to).map(twins).sum();
-        self.url.len() + twins * 4 * size_of::<usize>() + serde_json::json!(done.args).to_string().len()
+        let lookalikes =
+            |spot: &Spot| if let Spot::Seen(signature, _) = spot { signature.lookalikes.len() } else { 0 };
+        let lookalikes: usize = done.target.iter().chain(&done.to).map(lookalikes).sum();
+        self.url.len() + lookalikes * 4 * size_of::<usize>() + serde_json::json!(done.args).to_string().len()
     }
 }
 

@@ -1,10 +1,10 @@
 //! A batch: what its steps have to say, and then the one effect of them all.
 
 use super::lines::{short_status_line, status_line};
-use super::{Facts, Reply, StepFacts, Wish, deeds, joined};
+use super::{Facts, Reply, StepFacts, Wish, joined, operations};
 use crate::browser::answer::{Answer, Batch, Body};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Deed, Movement, Report, Verdict};
+use crate::browser::outcome::{Movement, Operation, Report, Verdict};
 use crate::browser::tab::PageInfo;
 use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count};
 use crate::content::tree::names::is_whole_name;
@@ -27,29 +27,29 @@ fn page_of(answer: &Answer) -> Option<PageInfo> {
     }
 }
 
-/// The line of a deed that would only repeat its step. Where jmcp had a choice of target, the agent must see it.
-fn foreseen_deed(report: &Report, asked: Option<&Target>) -> Option<String> {
+/// The line of an operation that would only repeat its step. Where jmcp had a choice of target, the agent must see it.
+fn foreseen_operation(report: &Report, asked: Option<&Target>) -> Option<String> {
     let is_as_named = match (asked.map(Target::base), &report.target) {
         (Some(Target::Ref(_)), _) | (None, None) => true,
         // A click on plain text may have been meant for a control. Text goes only into a field.
         (Some(Target::Name(name)), Some(found)) => {
-            (found.role != Role::Plain || matches!(report.deed, Deed::Typed { .. }))
+            (found.role != Role::Plain || matches!(report.operation, Operation::Typed { .. }))
                 && is_whole_name(&found.name, name)
         }
         _ => false,
     };
     let is_plain = matches!(
-        report.deed,
-        Deed::Clicked { .. }
-            | Deed::AlreadyChecked(_)
-            | Deed::Hovered { .. }
-            | Deed::Pressed { .. }
-            | Deed::Typed { .. }
-            | Deed::ValueSet
-            | Deed::Navigated(Movement::Back | Movement::Forward | Movement::Reloaded)
+        report.operation,
+        Operation::Clicked { .. }
+            | Operation::AlreadyInState(..)
+            | Operation::Hovered { .. }
+            | Operation::Pressed { .. }
+            | Operation::Typed { .. }
+            | Operation::ValueSet
+            | Operation::Navigated(Movement::Back | Movement::Forward | Movement::Reloaded)
     );
     (is_as_named && is_plain && report.verdict == Verdict::Done)
-        .then(|| deeds::deed(&report.deed, report.target.as_ref()))
+        .then(|| operations::operation(&report.operation, report.target.as_ref()))
 }
 
 /// Leaves of a status line only what differs from the page that was last named, which `page` then is.
@@ -112,7 +112,7 @@ pub(super) fn reply(Batch { opening, tools, targets, outcomes, has_acted, effect
         });
         let (report, page) = (answer.and_then(report_of), answer.and_then(page_of));
         let row = report.and_then(|report| report.target.as_ref()?.row.clone());
-        let foreseen = report.and_then(|report| foreseen_deed(report, asked.as_ref()));
+        let foreseen = report.and_then(|report| foreseen_operation(report, asked.as_ref()));
         let (mut step, later) =
             (super::reply(outcome, Wish { verdict: true, data: false }), tools.len() - number);
         step.text = without_known_status(&step.text, page, &mut known);

@@ -2,8 +2,8 @@
 
 use super::lines::{label, listing, prefix, short_status_line, status_line};
 use super::reply::ref_name;
-use super::{Change, Facts, Reply, deeds, joined, notes, reading};
-use crate::browser::outcome::{Changes, Content, Deed, Effect, Note, Report, Verdict};
+use super::{Change, Facts, Reply, joined, notes, operations, reading};
+use crate::browser::outcome::{Changes, Content, Effect, Note, Operation, Report, Verdict};
 use crate::browser::tab::{DownloadFate, SideEvent};
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::{ChangeKind, Listed};
@@ -21,10 +21,10 @@ pub(super) fn head(report: &Report) -> Vec<String> {
     let effect = &report.effect;
     let line = if effect.keeps_title { short_status_line } else { status_line };
     let status = opens_with_status_line(effect).then(|| line(&effect.page));
-    // A new page, or a shortfall, says more than the deed does.
-    let tells_deed = report.shortfall.is_none() && !effect.is_new_page();
-    let deed = tells_deed.then(|| deeds::deed(&report.deed, report.target.as_ref()));
-    status.into_iter().chain(deed).chain(effect.notes.iter().map(notes::note)).collect()
+    // A new page, or a shortfall, says more than the operation does.
+    let tells_operation = report.shortfall.is_none() && !effect.is_new_page();
+    let operation = tells_operation.then(|| operations::operation(&report.operation, report.target.as_ref()));
+    status.into_iter().chain(operation).chain(effect.notes.iter().map(notes::note)).collect()
 }
 
 pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
@@ -47,7 +47,8 @@ pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
             let unread: Vec<_> = found.removed_unread.iter().map(|words| quote_clipped(words, 80)).collect();
             let removed = unread.iter().map(|text| prefix(Some(ChangeKind::Removed), 0) + text);
             // The new selection is the change.
-            let is_told = matches!(report.deed, Deed::SelectedText(_)) && report.shortfall.is_none();
+            let is_told =
+                matches!(report.operation, Operation::SelectedText(_)) && report.shortfall.is_none();
             let nothing =
                 (found.diff.is_empty() && unread.is_empty() && !is_told).then(|| nothing_changed(found));
             let told = joined(head.into_iter().chain([listing(lines)]).chain(removed).chain(nothing), "\n");
@@ -60,7 +61,7 @@ pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
         }
     };
     let shortfall = report.shortfall.as_ref();
-    let why = shortfall.map(|shortfall| deeds::shortfall(shortfall, report.target.as_ref()));
+    let why = shortfall.map(|shortfall| operations::shortfall(shortfall, report.target.as_ref()));
     let mut facts = Facts {
         verdict: Some(report.verdict),
         kind: shortfall.map(|shortfall| shortfall.kind()),

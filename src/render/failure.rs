@@ -1,8 +1,8 @@
 //! Why a call did not do what was asked, in words: what happened, then what to do next.
 
 use super::caveats::but;
-use super::deeds::{AFTER_ALTERATION, alteration, focus, options, takes_one_file, takes_one_folder};
 use super::lines::{label, row_suffix};
+use super::operations::{AFTER_ALTERATION, alteration, focus, options, takes_one_file, takes_one_folder};
 use super::session::{
     batch_ended, closed_tab, dialog_facts, held_up, numbers_not_run, open_dialog, tab_list,
 };

@@ -7,7 +7,6 @@ mod batch;
 mod caveats;
 pub mod crawl;
 mod data;
-mod deeds;
 mod effect;
 mod failure;
 mod flow;
@@ -15,6 +14,7 @@ mod folds;
 pub mod json;
 mod lines;
 mod notes;
+mod operations;
 mod plan;
 #[cfg(test)]
 mod properties;

@@ -1,8 +1,8 @@
 //! The notes of an effect, a line each.
 
 use super::caveats::{caveat, page_request};
-use super::deeds::{field_content, options, scroll_position};
 use super::lines::label;
+use super::operations::{field_content, options, scroll_position};
 use super::session::{steps_not_run, tab_list};
 use crate::browser::outcome::{Log, Note, Pending};
 use crate::browser::tab::{DialogFate, DownloadFate, SideEvent};

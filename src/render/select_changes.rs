@@ -101,7 +101,7 @@ fn fold_scrolled(plan: &mut Plan, changes: &Changes) {
 fn note_rows_that_stayed(plan: &mut Plan, Changes { old, new, diff, .. }: &Changes) {
     let has_gone = |row: &&Range<usize>| diff.removed.binary_search(&row.start).is_ok();
     let thinned = old
-        .runs
+        .collections
         .iter()
         .filter(|rows| rows.iter().filter(has_gone).count() > REMOVED_APART.max(rows.len() / 2));
     let kept: HashSet<_> =
@@ -112,7 +112,7 @@ fn note_rows_that_stayed(plan: &mut Plan, Changes { old, new, diff, .. }: &Chang
     let listed: HashSet<_> = plan.slots.iter().map(|slot| slot.index).collect();
     let has_stayed =
         |row: &&Range<usize>| !listed.contains(&row.start) && kept.contains(&new.lines[row.start].token());
-    for rows in &new.runs {
+    for rows in &new.collections {
         let ([first, .., last], stayed @ 1..) = (&rows[..], rows.iter().filter(has_stayed).count()) else {
             continue;
         };
@@ -146,7 +146,7 @@ fn slots(changes: &Changes, refs: &mut RefTable) -> Vec<Slot> {
     let Changes { old, new, diff, own_row, url_changed, .. } = changes;
     let (mut slots, mut open): (Vec<Slot>, Vec<usize>) = Default::default();
     let former = former_current_item(changes);
-    let namesakes = LazyCell::new(|| {
+    let same_name = LazyCell::new(|| {
         let mut counts = HashMap::<_, usize>::new();
         new.lines.iter().for_each(|line| *counts.entry((&line.role, &line.name)).or_default() += 1);
         counts
@@ -182,11 +182,11 @@ fn slots(changes: &Changes, refs: &mut RefTable) -> Vec<Slot> {
             Kind::InChangedRow => (ChangeKind::Changed, String::new()),
         };
         let same_row = previous.is_some_and(|previous| new.lines[previous].context == line.context);
-        // A control that the agent knows, and that has no twin, needs no row to tell it by.
+        // A control that the agent knows, and that has no lookalike, needs no row to tell it by.
         let is_known = || {
             matches!(kind, Kind::Changed(_))
                 && refs.known(line).is_some()
-                && namesakes[&(&line.role, &line.name)] == 1
+                && same_name[&(&line.role, &line.name)] == 1
         };
         if !in_own_row && !same_row && index > line.context.start && open.is_empty() && !is_known() {
             remark += &row_suffix(&line.label(None));

@@ -15,7 +15,7 @@ use crate::browser::act::{self, Click, Conditions, Direction, Drag, Spot, Typing
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Deed, Pace};
+use crate::browser::outcome::{Action, Operation, Pace};
 use crate::browser::page::replies::{DropPosition, Toggle};
 use crate::browser::tab::DialogAnswer;
 use crate::browser::{Session, Tab};
@@ -345,7 +345,7 @@ pub(super) async fn answer_dialog(session: &Arc<Session>, tab: &Tab, call: Call)
     tab.answer_dialog(dialog_answer(&call)?, call.options.timeout, |parts, _| {
         Box::pin(async move {
             session.upgrade().inspect(|session| flow::record_late_dialog(session, parts.tree().tab()));
-            let action = act::catch_up(&mut parts.for_acting(Pace::Patient), Deed::Nothing).await?;
+            let action = act::catch_up(&mut parts.for_acting(Pace::Patient), Operation::Nothing).await?;
             let report = parts.reporter().report(action, narrowing).await?;
             Ok(render::select(Body::Action(Box::new(report)), parts.for_reading().1, &mut seen.lock()))
         })

@@ -12,7 +12,7 @@ use super::step::{Step, StepContext, Turn};
 use super::{Run, Tool, actions};
 use crate::browser::answer::{Answer, Batch, Body};
 use crate::browser::failure::Result;
-use crate::browser::outcome::{Action, Content, Deed, Effect, Narrowing, Pace, Scope, Verdict};
+use crate::browser::outcome::{Action, Content, Effect, Narrowing, Operation, Pace, Scope, Verdict};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{DialogAnswer, Progress};
 use crate::content::text::quote_clipped;
@@ -184,7 +184,7 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
     }
     // A step that did not linger may have had its reaction since, so the batch's own effect decides then.
     let is_unchanged = |outcome: &Result<Answer>| matches!(outcome, Ok(Answer { body: Body::Action(report), .. }) if report.verdict == Verdict::Unchanged);
-    let action = Action { scope: Scope::Steps, ..Action::new(before, Deed::Nothing, Pace::Patient) };
+    let action = Action { scope: Scope::Steps, ..Action::new(before, Operation::Nothing, Pace::Patient) };
     let action = if outcomes.iter().all(is_unchanged) { action } else { action.reached() };
     // The query was meant for a page that the steps have not reached.
     let narrowing = if has_failed {

@@ -173,7 +173,7 @@ struct Common {
     r#ref: Option<String>,
     /// CSS, through open shadow roots and frames
     selector: Option<String>,
-    /// Accessible name or visible text
+    /// Whole name or visible text, or its start and …
     name: Option<String>,
     /// Text of the row, card, section or dialog that holds the target, or its ref
     within: Option<String>,

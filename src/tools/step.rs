@@ -18,7 +18,7 @@ use super::{Run, TabNeed, Tool, batch, logs};
 use crate::browser::act::{self, Context};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::{Failure, Interruption, Refusal, Result};
-use crate::browser::outcome::{Action, Deed, Finding, Narrowing, Pace};
+use crate::browser::outcome::{Action, Finding, Narrowing, Operation, Pace};
 use crate::browser::tab::CallControl;
 use crate::browser::{Options, Session, Tab, TabParts, read, settings, storage};
 use crate::content::text::quote_clipped;
@@ -128,11 +128,11 @@ impl Step {
                 let recording = Recording::begin(&mut turn, &self);
                 let mut action = act(turn.again(), self.call).await?;
                 if let Some(expectation) = expectation {
-                    action = flow::verify(turn.again(), action, &expectation, recording.outset()).await?;
+                    action = flow::verify(turn.again(), action, &expectation, recording.step_start()).await?;
                 }
                 recording.end_action(turn.parts.tree(), &action);
                 // An engine without layout has no viewer, so there every PDF is a download.
-                let wants_page = matches!(action.deed, Deed::Stayed(_))
+                let wants_page = matches!(action.operation, Operation::Stayed(_))
                     || !turn.parts.tree().helper().can(Abilities::LAYOUT);
                 let mut body = turn.report(action, narrowing).await?;
                 if let (Body::Action(report), true) = (&mut body, wants_page) {

@@ -12,10 +12,10 @@ use super::{Click, Context, keys};
 use crate::browser::failure::{Obstacle, Refusal, Result};
 use crate::browser::locate::{Actionable, Element, Target};
 use crate::browser::outcome::{
-    Action, Baseline, Deed, Finding, Note, Scope, Shortfall, Withheld, await_reaction,
+    Action, Baseline, Finding, Note, Operation, Scope, Shortfall, Withheld, await_reaction,
 };
 use crate::browser::page::replies::{PressReport, Purpose, Toggle, ToggleState};
-use crate::content::tree::{DocId, Key};
+use crate::content::tree::{DocId, Key, Line};
 use crate::engine::{Abilities, Input, Modifiers, Point};
 use crate::timing::TIMING;
 
@@ -34,8 +34,8 @@ pub async fn click(cx: &mut Context<'_>, spot: Spot, click: Click) -> Result<Act
     }
 }
 
-fn deed(click: Click, at: Option<Point>) -> Deed {
-    Deed::Clicked { button: click.button, count: click.repeats + 1, at }
+fn operation(click: Click, at: Option<Point>) -> Operation {
+    Operation::Clicked { button: click.button, count: click.repeats + 1, at }
 }
 
 async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Result<Action> {
@@ -53,7 +53,7 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
             && state_before(cx, &found.element, toggle).await? == state(on)
         {
             let action =
-                Action::new(Baseline::of(cx.tree), Deed::AlreadyChecked((toggle, state(on))), cx.pace);
+                Action::new(Baseline::of(cx.tree), Operation::AlreadyInState(toggle, state(on)), cx.pace);
             return Ok(Action { scope: Scope::Nothing, ..action.on(&found.element).reached() });
         }
         let key = found.element.key;
@@ -94,7 +94,7 @@ async fn press_on(cx: &mut Context<'_>, found: &Actionable, click: Click) -> Res
     if !found.scripted && found.in_frame && !pointer_arrives(cx, found).await? {
         return Ok(None);
     }
-    let mut action = cx.begin(deed(click, None)).on(&found.element);
+    let mut action = cx.begin(operation(click, None)).on(&found.element);
     point_at(cx, found, Some(click)).await?;
     if found.scripted {
         action.notes.push(Note::UntrustedInput);
@@ -140,7 +140,7 @@ async fn press_on(cx: &mut Context<'_>, found: &Actionable, click: Click) -> Res
 async fn reacts_after_blur(cx: &mut Context<'_>, action: &Action, doc: DocId) -> Result<bool> {
     for lingers in [false, true] {
         if lingers {
-            cx.settled(Action::new(Baseline::of(cx.tree), Deed::Nothing, cx.pace)).await?;
+            cx.settled(Action::new(Baseline::of(cx.tree), Operation::Nothing, cx.pace)).await?;
         }
         let changed = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).changed_since_blur());
         if action.reached_beyond_page(cx.tree) || changed.await? != Some(false) {
@@ -185,7 +185,7 @@ async fn read_back(
             _ => action.unread(),
         };
     }
-    if cx.tree.outline().line_of(key).is_some_and(|line| !line.options.is_empty()) {
+    if cx.tree.outline().line_of(key).is_some_and(Line::is_drop_down) {
         cx.send(&keys::chord_inputs("Escape")?).await?;
         action.notes.push(Note::UseSelect);
     }
@@ -203,7 +203,7 @@ async fn click_point(cx: &mut Context<'_>, point: Point, click: Click) -> Result
     {
         return Err(Refusal::ValueAltered(altered).into());
     }
-    let mut action = Action { subject, target, ..cx.begin(deed(click, Some(point))) };
+    let mut action = Action { subject, target, ..cx.begin(operation(click, Some(point))) };
     cx.send(&click.events(point)).await?;
     let press = cx.tree.tab().unless_leaving(cx.tree.in_top().press_report()).await?;
     if press.flatten().is_some_and(|press| press.held) {

@@ -2,7 +2,7 @@
 
 use super::keys;
 use crate::browser::locate::{Locator, RefTable};
-use crate::browser::outcome::{Action, Baseline, Deed, Pace, await_reaction};
+use crate::browser::outcome::{Action, Baseline, Operation, Pace, await_reaction};
 use crate::browser::page::{Look, TreeCache};
 use crate::engine::Input;
 use crate::error::Result;
@@ -23,9 +23,9 @@ impl<'a> Context<'a> {
     }
 
     /// To be called right before the input is sent.
-    pub(super) fn begin(&self, deed: Deed) -> Action {
+    pub(super) fn begin(&self, operation: Operation) -> Action {
         self.tree.tab().begin_input();
-        Action::new(Baseline::of(self.tree), deed, self.pace)
+        Action::new(Baseline::of(self.tree), operation, self.pace)
     }
 
     pub(super) async fn send(&self, events: &[Input]) -> Result<()> {
@@ -40,7 +40,7 @@ impl<'a> Context<'a> {
 
     /// One move of an action that has several: sends the input, and waits for the page.
     pub(super) async fn after_input(&mut self, events: &[Input]) -> Result<()> {
-        let action = self.begin(Deed::Nothing);
+        let action = self.begin(Operation::Nothing);
         self.send(events).await?;
         self.settled(action).await.map(drop)
     }

@@ -3,7 +3,7 @@
 use super::pointer::{UnderPoint, look_under, point_at};
 use super::{Context, Spot};
 use crate::browser::failure::Result;
-use crate::browser::outcome::{Action, Deed, Note};
+use crate::browser::outcome::{Action, Note, Operation};
 use crate::browser::page::replies::Purpose;
 use crate::engine::{Abilities, Input};
 use crate::timing::TIMING;
@@ -12,13 +12,13 @@ pub async fn hover(cx: &mut Context<'_>, spot: Spot) -> Result<Action> {
     let mut action = match spot {
         Spot::Target(target) => {
             let found = cx.locator().actionable(&target, Purpose::Hover).await?;
-            let action = cx.begin(Deed::Hovered { at: None }).on(&found.element);
+            let action = cx.begin(Operation::Hovered { at: None }).on(&found.element);
             point_at(cx, &found, None).await?;
             action
         }
         Spot::Point(point) => {
             let UnderPoint { subject, target, .. } = look_under(cx, point).await?;
-            let action = Action { subject, target, ..cx.begin(Deed::Hovered { at: Some(point) }) };
+            let action = Action { subject, target, ..cx.begin(Operation::Hovered { at: Some(point) }) };
             cx.send(&[Input::Move(point)]).await?;
             action
         }

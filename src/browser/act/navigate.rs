@@ -7,7 +7,7 @@ use url::Url;
 
 use super::Context;
 use crate::browser::failure::{Refusal, Result};
-use crate::browser::outcome::{Action, Baseline, Deed, Finding, Movement, Scope, Shortfall, Stay};
+use crate::browser::outcome::{Action, Baseline, Finding, Movement, Operation, Scope, Shortfall, Stay};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{TabFacts, TabState};
 use crate::content::text::clip;
@@ -39,7 +39,7 @@ pub async fn navigate(cx: &mut Context<'_>, to: &Destination) -> Result<Action> 
 /// Opens a URL for a tool that reads it. Gives the action only if it failed to bring a page.
 pub async fn visit(cx: &mut Context<'_>, url: Url) -> Result<Option<Action>> {
     let action = navigate(cx, &Destination::Url(url)).await?;
-    if let Deed::Stayed(stay) = action.deed {
+    if let Operation::Stayed(stay) = action.operation {
         return Ok(Some(action.missed(Shortfall::NoPage(stay))));
     }
     action.check_arrival(cx.tree)?;
@@ -48,7 +48,7 @@ pub async fn visit(cx: &mut Context<'_>, url: Url) -> Result<Option<Action>> {
 
 /// Returns once the new document has begun to arrive.
 async fn start(cx: &Context<'_>, to: &Destination) -> Result<Action> {
-    let (action, tab) = (cx.begin(Deed::Nothing), cx.tree.tab());
+    let (action, tab) = (cx.begin(Operation::Nothing), cx.tree.tab());
     let before = &action.before;
     let (arrivals, untold) = tab.read(|facts| (facts.navigation.arrivals, facts.side.untold.len()));
     let movement = set_out(cx.tree, to, before).await?;
@@ -73,7 +73,11 @@ async fn start(cx: &Context<'_>, to: &Destination) -> Result<Action> {
         tab.until_by(Instant::now() + TIMING.navigation_start, has_outcome).await;
     }
     if is_same_fragment || tab.read(has_moved) {
-        return Ok(Action { deed: Deed::Navigated(movement), scope: Scope::Page, ..action.reached() });
+        return Ok(Action {
+            operation: Operation::Navigated(movement),
+            scope: Scope::Page,
+            ..action.reached()
+        });
     }
     let (stay, finding) = match to {
         _ if declined => (Stay::Declined, Finding::AtLimit),
@@ -86,7 +90,7 @@ async fn start(cx: &Context<'_>, to: &Destination) -> Result<Action> {
         }
         _ => (Stay::SameAddress, Finding::Delivered),
     };
-    Ok(Action { deed: Deed::Stayed(stay), finding, linger: Duration::ZERO, ..action })
+    Ok(Action { operation: Operation::Stayed(stay), finding, linger: Duration::ZERO, ..action })
 }
 
 async fn set_out(tree: &TreeCache, to: &Destination, before: &Baseline) -> Result<Movement> {

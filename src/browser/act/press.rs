@@ -5,7 +5,7 @@ use tokio::time::timeout;
 use super::altered::{Moment, altered_value};
 use super::{Context, keys};
 use crate::browser::failure::{Refusal, Result};
-use crate::browser::outcome::{Action, Deed, Shortfall, Withheld};
+use crate::browser::outcome::{Action, Operation, Shortfall, Withheld};
 use crate::browser::page::{Look, TreeCache};
 use crate::engine::{Abilities, Input};
 use crate::timing::TIMING;
@@ -39,10 +39,10 @@ pub async fn press(cx: &mut Context<'_>, key: &str, count: usize) -> Result<Acti
     {
         return Err(Refusal::ValueAltered(altered).into());
     }
-    let mut action = Action { subject, target, ..cx.begin(Deed::Nothing) };
+    let mut action = Action { subject, target, ..cx.begin(Operation::Nothing) };
     for sent in 1..=count {
         send_chord(cx.tree, &events).await?;
-        action.deed = Deed::Pressed { key: key.trim().into(), count: sent };
+        action.operation = Operation::Pressed { key: key.trim().into(), count: sent };
         // The rest would go to the next page.
         if cx
             .tree

@@ -3,7 +3,7 @@
 use super::Context;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Deed, Finding, ScrollMove, Shortfall};
+use crate::browser::outcome::{Action, Finding, Operation, ScrollMove, Shortfall};
 use crate::browser::page::Look;
 use crate::browser::page::replies::{ScrollPosition, Scrolled};
 use crate::content::tree::DocId;
@@ -33,7 +33,8 @@ pub async fn scroll(
     let (subject, target) = element.map(|element| (element.key, element.label)).unzip();
     let mut doc = subject.map_or(cx.tree.top().id, |key| key.doc);
     let sideways = matches!(direction, Some(Direction::Left | Direction::Right));
-    let action = Action { subject, target, linger: TIMING.linger_after_scroll, ..cx.begin(Deed::Nothing) };
+    let action =
+        Action { subject, target, linger: TIMING.linger_after_scroll, ..cx.begin(Operation::Nothing) };
     let scrolled = match subject.zip(action.target.as_ref()) {
         Some((key, label)) if direction.is_none() && amount.is_none() => {
             if !cx.tree.in_document(doc).scroll_to_node(key.node, false).await? {
@@ -68,7 +69,7 @@ pub async fn scroll(
     };
     // What the wheel moves by script has no position to tell.
     let position = position.filter(|_| moved != ScrollMove::Wheel);
-    Ok(Action { deed: Deed::Scrolled { moved, position }, finding, ..action })
+    Ok(Action { operation: Operation::Scrolled { moved, position }, finding, ..action })
 }
 
 /// Goes by the position that the page has kept. `None` if the page has put that back.

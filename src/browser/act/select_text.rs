@@ -4,7 +4,7 @@ use super::Context;
 use super::pointer::HeldButton;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Deed, Pace, Shortfall};
+use crate::browser::outcome::{Action, Operation, Pace, Shortfall};
 use crate::browser::page::replies::Purpose;
 use crate::content::tree::Key;
 
@@ -14,7 +14,8 @@ pub async fn select_text(cx: &mut Context<'_>, target: &Target, text: &str) -> R
     let Some(ends) = document.find_text(node, text).await? else {
         return Err(Obstacle::NoSuchText(text.into()).of(&element.label));
     };
-    let action = Action { pace: Pace::Hurried, ..cx.begin(Deed::SelectedText(text.into())).on(&element) };
+    let action =
+        Action { pace: Pace::Hurried, ..cx.begin(Operation::SelectedText(text.into())).on(&element) };
     if let [start, end] = cx.tree.lift_points(doc, ends).await?[..] {
         let mut button = HeldButton::grab(cx, start).await?;
         button.move_to(end, 4).await?;

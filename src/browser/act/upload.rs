@@ -8,7 +8,7 @@ use super::pointer::point_at;
 use super::{Click, Context, file_transfer};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Deed, Note, Shortfall};
+use crate::browser::outcome::{Action, Note, Operation, Shortfall};
 use crate::browser::page::replies::{FileInput, FileWish, Purpose};
 use crate::browser::page::{PageHelper, TreeCache};
 use crate::content::tree::{DocId, Key};
@@ -52,7 +52,7 @@ pub async fn upload(cx: &mut Context<'_>, target: &Target, upload: &Upload) -> R
             None => {}
         }
     }
-    let action = cx.begin(Deed::Uploaded { files: given }).on(&element);
+    let action = cx.begin(Operation::Uploaded { files: given }).on(&element);
     let receiver = match own {
         Some(input) => Some(receiver_of(cx.tree, key.doc, &input).await?),
         None => open_chooser(cx, target).await?,

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 use super::Context;
 use crate::browser::failure::{Failure, Interruption, Result, Unmet};
 use crate::browser::locate::match_selector;
-use crate::browser::outcome::{Action, Baseline, Deed, Scope};
+use crate::browser::outcome::{Action, Baseline, Operation, Scope};
 use crate::browser::page::{self, Look, TreeCache};
 use crate::browser::tab::{Deadline, Loading, TabFacts};
 use crate::content::address::UrlPattern;
@@ -40,7 +40,7 @@ pub async fn wait(cx: &mut Context<'_>, conditions: &Conditions, call: &Deadline
             }
         };
         deadline.race(ending).await;
-        return catch_up(cx, Deed::Paused(deadline.spent())).await;
+        return catch_up(cx, Operation::Paused(deadline.spent())).await;
     }
     // The tree is still as the last call left it.
     let was_in =
@@ -49,7 +49,7 @@ pub async fn wait(cx: &mut Context<'_>, conditions: &Conditions, call: &Deadline
     loop {
         let asked = Instant::now();
         match first_unmet(cx.tree, conditions, &mut was_shown).await? {
-            None => return catch_up(cx, Deed::ConditionsHeld { after: deadline.spent() }).await,
+            None => return catch_up(cx, Operation::ConditionsHeld { after: deadline.spent() }).await,
             Some(condition) if deadline.left().is_zero() => {
                 let mut caveats = page::caveats(cx.tree).await;
                 caveats.retain(|caveat| {
@@ -65,8 +65,8 @@ pub async fn wait(cx: &mut Context<'_>, conditions: &Conditions, call: &Deadline
 }
 
 /// An action without input, whose effect is what has happened since the last answer.
-pub async fn catch_up(cx: &mut Context<'_>, deed: Deed) -> Result<Action> {
-    let action = Action { linger: Duration::ZERO, ..Action::new(Baseline::of(cx.tree), deed, cx.pace) };
+pub async fn catch_up(cx: &mut Context<'_>, operation: Operation) -> Result<Action> {
+    let action = Action { linger: Duration::ZERO, ..Action::new(Baseline::of(cx.tree), operation, cx.pace) };
     Ok(Action { scope: Scope::SinceLastAnswer, ..cx.settled(action).await?.reached() })
 }
 

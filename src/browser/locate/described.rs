@@ -17,7 +17,7 @@ const MOST_OF_SELECTOR: usize = 100;
 impl Locator<'_> {
     pub(super) async fn find_described(&mut self, wanted: &Arc<Description<Phrase>>) -> Found {
         let (outline, description) = (self.tree.outline().clone(), wanted.clone());
-        let search = move || description.in_place(&outline, description.namesakes(&outline));
+        let search = move || description.in_place(&outline, description.with_name(&outline));
         let mut found = off_thread_if(self.tree.is_large(), search).await?;
         if let Some(selector) = wanted.selector.as_ref().filter(|_| found.len() > 1) {
             let (keys, _) = selector_keys(self.tree, selector, MOST_OF_SELECTOR).await?;
@@ -48,7 +48,7 @@ impl Locator<'_> {
         caveats: Vec<Caveat>,
     ) -> Refusal {
         let outline = self.tree.outline();
-        let offered = if found.is_empty() { wanted.namesakes(outline) } else { found.to_vec() };
+        let offered = if found.is_empty() { wanted.with_name(outline) } else { found.to_vec() };
         let candidates = match wanted.name.as_ref().or(wanted.text.first()) {
             Some(name) if offered.is_empty() => self.refs.nearest(outline, &name.to_string()),
             _ => self.refs.candidates(outline, offered.iter().take(CANDIDATES).map(|named| named.index)),

@@ -90,7 +90,7 @@ impl<'a> Locator<'a> {
             Target::Among(choice) => self.find_among(choice, suits).await,
             Target::Region(_) => Err(Error::Input("within needs a name or a selector here.".into()).into()),
         }?;
-        Ok(found.inspect(|element| self.refs.finds.note(target, self.tree.outline(), element)))
+        Ok(found.inspect(|element| self.refs.resolved.note(target, self.tree.outline(), element)))
     }
 
     /// `otherwise` names an element that has no line.

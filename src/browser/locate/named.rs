@@ -3,7 +3,7 @@
 use super::locator::{CANDIDATES, Found, Miss};
 use super::{Element, Locator, Suits};
 use crate::browser::failure::{Refusal, Result};
-use crate::browser::page::{Look, Namesakes, Reach};
+use crate::browser::page::{Look, NameCoverage, Reach};
 use crate::content::tree::Label;
 use crate::content::tree::names::{self, Named, Rank, Search};
 use crate::content::tree::within::Scope;
@@ -18,9 +18,9 @@ impl Locator<'_> {
         let known = self.tree.reveal_name(name).await?;
         let mut search = self.search(name, suits, None).await?;
         let is_best = match known {
-            Namesakes::Unknown => false,
-            Namesakes::Exact => search.rank().is_some_and(Rank::is_exact_and_suited),
-            Namesakes::All => search.rank().is_some_and(Rank::is_by_words),
+            NameCoverage::Unknown => false,
+            NameCoverage::Exact => search.rank().is_some_and(Rank::is_exact_and_suited),
+            NameCoverage::All => search.rank().is_some_and(Rank::is_by_words),
         };
         if !is_best && !self.tree.is_complete() {
             self.tree.refresh(Look::reaching(Reach::Whole)).await?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Finds;
+use super::ResolvedTargets;
 use crate::content::tree::{DocId, Key, Label, Line, NameSource, Outline, Piece, Row, read_alike};
 use crate::engine::{NodeId, Role};
 
@@ -37,7 +37,7 @@ impl LastShown {
             doc: line.key.doc,
             role: line.role,
             name: line.name.clone(),
-            loose_name: line.is_guessed() || line.restless,
+            loose_name: line.is_guessed() || line.volatile,
             pieces: if line.pieces.len() > 1 { line.pieces.clone() } else { Vec::new() },
             row: line.row.clone(),
             newest: line.newest,
@@ -50,7 +50,7 @@ impl LastShown {
     }
 
     fn names(&self, line: &Line) -> bool {
-        let has_ticked = line.restless && (self.pieces.is_empty() || read_alike(&line.pieces, &self.pieces));
+        let has_ticked = line.volatile && (self.pieces.is_empty() || read_alike(&line.pieces, &self.pieces));
         self.name == line.name || has_ticked || (self.loose_name && line.is_guessed())
     }
 
@@ -115,7 +115,7 @@ pub struct RefTable {
     numbers: HashMap<Key, u64>,
     /// The names made from markup that an answer has shown.
     pub(super) shown_guesses: Arc<HashSet<String>>,
-    pub finds: Finds,
+    pub resolved: ResolvedTargets,
 }
 
 impl RefTable {
@@ -125,7 +125,7 @@ impl RefTable {
             records: HashMap::new(),
             numbers: HashMap::new(),
             shown_guesses: Arc::default(),
-            finds: Finds::default(),
+            resolved: ResolvedTargets::default(),
         }
     }
 

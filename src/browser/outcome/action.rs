@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Baseline, Deed, Finding, Note, Pending, Shortfall};
+use super::{Baseline, Finding, Note, Operation, Pending, Shortfall};
 use crate::browser::locate::Element;
 use crate::browser::page::TreeCache;
 use crate::content::tree::diff::Diff;
@@ -48,7 +48,7 @@ pub enum Scope {
 
 pub struct Action {
     pub before: Baseline,
-    pub deed: Deed,
+    pub operation: Operation,
     pub target: Option<Label>,
     pub subject: Option<Key>,
     /// What the agent must know, whatever else the answer is.
@@ -65,10 +65,10 @@ pub struct Action {
 }
 
 impl Action {
-    pub fn new(before: Baseline, deed: Deed, pace: Pace) -> Self {
+    pub fn new(before: Baseline, operation: Operation, pace: Pace) -> Self {
         Self {
             before,
-            deed,
+            operation,
             target: None,
             subject: None,
             notes: Vec::new(),

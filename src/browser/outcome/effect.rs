@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::side_effects::{invalid_fields, side_effects, unseen_changes};
 use super::{
-    Action, Baseline, Deed, Finding, Matches, Note, PageView, RequestLine, Scope, Shortfall, Verdict,
+    Action, Baseline, Finding, Matches, Note, Operation, PageView, RequestLine, Scope, Shortfall, Verdict,
     missed_notices,
 };
 use crate::browser::locate::RefTable;
@@ -36,7 +36,7 @@ impl Narrowing {
 #[derive(Debug)]
 pub struct Report {
     pub verdict: Verdict,
-    pub deed: Deed,
+    pub operation: Operation,
     pub target: Option<Label>,
     pub shortfall: Option<Shortfall>,
     pub effect: Effect,
@@ -172,31 +172,39 @@ impl<'a> Reporter<'a> {
         Ok(self.finish(action, reacted, notes, content))
     }
 
-    /// For a step of a batch. The row that was acted on counts as seen, so the next step may use its refs.
+    /// For a step of a batch.
     pub fn report_step(&mut self, mut action: Action) -> Result<Report> {
         if action.scope == Scope::Nothing {
             return Ok(self.finish(action, false, Vec::new(), Content::Omitted));
         }
         self.widen(&mut action);
         action.check_arrival(self.tree)?;
-        let outline = self.tree.outline();
-        let row = |line: &Line| line.row.as_ref().map(|row| row.key);
-        let own_row = action.subject.and_then(|key| action.before.outline.line_of(key)).and_then(row);
         let diff = action.diff(self.tree);
-        self.refs.carry_over(&action.before.outline, outline, &diff.redrawn);
-        for &(at, kind) in &diff.changes {
-            let line = &outline.lines[at];
-            let own = Some(line.key) == action.subject || (own_row.is_some() && row(line) == own_row);
-            if own && matches!(kind, Kind::Changed(_) | Kind::InChangedRow) && self.refs.known(line).is_some()
-            {
-                self.refs.show(line);
-            }
-        }
+        self.refs.carry_over(&action.before.outline, self.tree.outline(), &diff.redrawn);
+        self.confirm_own_row(&action, &diff);
         let reacted = !diff.is_empty() || self.has_reacted_beside_tree(&action);
         let mut notes = action.notes.clone();
         notes.extend(invalid_fields(self.tree, self.refs));
         notes.extend(action.pending.first().map(|first| Note::StillLoading(vec![first.clone()])));
         Ok(self.finish(action, reacted, notes, Content::Omitted))
+    }
+
+    /// The caller knows what it has done to a row, so the refs in that row hold although it now reads otherwise.
+    fn confirm_own_row(&mut self, action: &Action, diff: &Diff) {
+        let outline = self.tree.outline();
+        let subject = action.subject.and_then(|key| outline.index_of(action.drawn_as(key, self.tree)));
+        let Some(subject) = subject else { return };
+        let row = outline.lines[subject].row.as_ref().and_then(|row| outline.spans.get(&row.key));
+        let row = row.or(outline.rows_around(subject).next());
+        for &(at, kind) in &diff.changes {
+            let is_own = at == subject || row.is_some_and(|row| row.contains(&at));
+            if is_own
+                && matches!(kind, Kind::Changed(_) | Kind::InChangedRow)
+                && self.refs.known(&outline.lines[at]).is_some()
+            {
+                self.refs.show(&outline.lines[at]);
+            }
+        }
     }
 
     /// Moves the baseline back as far as the scope says. True if it may then be that of another page.
@@ -212,13 +220,13 @@ impl<'a> Reporter<'a> {
     }
 
     fn finish(&self, action: Action, reacted: bool, notes: Vec<Note>, content: Content) -> Report {
-        let Action { deed, target, finding, .. } = action;
+        let Action { operation, target, finding, .. } = action;
         let only_blurred = notes.iter().any(|note| matches!(note, Note::OnlyBlurred));
         let verdict = finding.verdict(reacted && !only_blurred);
         let shortfall = if let Finding::Missed(shortfall) = finding { Some(shortfall) } else { None };
         Report {
             verdict,
-            deed,
+            operation,
             target,
             shortfall,
             effect: Effect {
@@ -305,6 +313,7 @@ impl<'a> Reporter<'a> {
         }
         let url_changed = self.tree.tab().read(|facts| facts.navigation.url != before.url);
         self.refs.carry_over(&old, &new, &diff.redrawn);
+        self.confirm_own_row(action, &diff);
         let title = &self.tree.top().summary.title;
         if !url_changed && before.title != *title {
             notes.push(Note::Title(title.clone()));

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use tokio::time::{Instant, sleep};
 
-use super::{Action, Outset, RequestLine};
+use super::{Action, RequestLine, StepStart};
 use crate::browser::page::{Look, Reach, TreeCache};
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{Deadline, DownloadFate, TabFacts};
@@ -44,14 +44,14 @@ pub enum Difference {
 type Check = ControlFlow<Difference, Option<Difference>>;
 
 impl Expectation {
-    fn check_requests(&self, facts: &TabFacts, outset: &Outset) -> Check {
+    fn check_requests(&self, facts: &TabFacts, step_start: &StepStart) -> Check {
         let mut open = None;
         let expect = &self.outcome;
         for (wanted, is_needed) in
             expect.sends.iter().map(|one| (one, true)).chain(expect.requests.iter().map(|one| (one, false)))
         {
             let fits = |entry: &&Entry| {
-                entry.number > outset.requests
+                entry.number > step_start.requests
                     && wanted.matches(&format!("{} {}", entry.request.method, route_of(&entry.request.url)))
             };
             let (sent, line) =
@@ -69,13 +69,13 @@ impl Expectation {
         Continue(open)
     }
 
-    fn check_tab(&self, facts: &TabFacts, outset: &Outset) -> Check {
+    fn check_tab(&self, facts: &TabFacts, step_start: &StepStart) -> Check {
         let (expect, route) = (&self.outcome, route_of(&facts.navigation.url));
-        let unsent = self.check_requests(facts, outset)?;
+        let unsent = self.check_requests(facts, step_start)?;
         let status = facts
             .navigation
             .status
-            .filter(|status| *status >= 400 && facts.navigation.commits != outset.commits);
+            .filter(|status| *status >= 400 && facts.navigation.commits != step_start.commits);
         if let Some(status) = status.filter(|status| Some(*status) != expect.status) {
             return Break(Difference::ErrorStatus(status));
         }
@@ -85,7 +85,7 @@ impl Expectation {
             return Break(Difference::NoDownload);
         }
         // A form that is refused comes back under its own address, which a gap may match.
-        let has_stayed = !expect.sends.is_empty() && facts.navigation.url == outset.url;
+        let has_stayed = !expect.sends.is_empty() && facts.navigation.url == step_start.url;
         let is_reached = |page: &&Phrase| {
             (page.matches(&route) && !has_stayed) || self.signed_in.iter().any(|other| other.matches(&route))
         };
@@ -130,7 +130,7 @@ impl Expectation {
         &self,
         tree: &mut TreeCache,
         action: &Action,
-        outset: &Outset,
+        step_start: &StepStart,
         deadline: &Deadline,
     ) -> Result<Option<Difference>> {
         let (mut last_busy, mut is_whole) = (Instant::now(), false);
@@ -138,19 +138,20 @@ impl Expectation {
             if tree.documents().iter().any(|document| !document.summary.invalid.is_empty())
                 && !self.outcome.sends.is_empty()
             {
-                let is_sent = tree.tab().read(|facts| outset.requests(facts).next().is_some());
+                let is_sent = tree.tab().read(|facts| step_start.requests(facts).next().is_some());
                 if !is_sent {
                     return Ok(Some(Difference::FormRefused));
                 }
             }
-            let difference = match tree.tab().read(|facts| self.check_tab(facts, outset)) {
+            let difference = match tree.tab().read(|facts| self.check_tab(facts, step_start)) {
                 Break(difference) => return Ok(Some(difference)),
                 Continue(difference) => difference.or_else(|| self.check_page(tree, action)),
             };
             // Only the whole page can show that a text is gone.
             let is_unsure = !is_whole && !self.outcome.gone.is_empty() && !tree.outline().gaps.is_empty();
-            let is_busy =
-                tree.tab().read(|facts| !facts.loading(Some((outset.requests, outset.at))).is_empty());
+            let is_busy = tree
+                .tab()
+                .read(|facts| !facts.loading(Some((step_start.requests, step_start.at))).is_empty());
             if is_busy {
                 last_busy = Instant::now();
             }

@@ -2,12 +2,12 @@
 
 mod action;
 mod baseline;
-mod deed;
 mod effect;
 mod expectation;
 mod notes;
 mod notices;
 mod observation;
+mod operation;
 mod page_view;
 mod reaction;
 mod settle;
@@ -16,12 +16,12 @@ mod verdict;
 
 pub use self::action::{Action, Expected, Pace, Scope};
 pub use self::baseline::Baseline;
-pub use self::deed::{Deed, Movement, Place, ScrollMove, Stay};
 pub use self::effect::{Changes, Content, Effect, Narrowing, Report, Reporter, Told};
 pub use self::expectation::{Difference, Expectation};
 pub use self::notes::{FieldContent, Log, Note, Pending, RequestLine};
 pub use self::notices::{is_loading_text, missed_notices};
-pub use self::observation::{Outset, observe};
+pub use self::observation::{StepStart, observe};
+pub use self::operation::{Movement, Operation, Place, ScrollMove, Stay};
 pub use self::page_view::{Matches, PageView};
 pub use self::reaction::{await_reaction, patience};
 pub use self::settle::was_at_rest;

@@ -110,7 +110,7 @@ impl RequestLine {
     pub fn of(entry: &Entry, masker: &Masker) -> Self {
         Self {
             method: entry.request.method.clone(),
-            url: clip(&masker.url(&entry.request.url), Self::URL_CHARS).into(),
+            url: clip(&masker.readable_url(&entry.request.url), Self::URL_CHARS).into(),
             status: entry.status,
             failure: entry.failure.clone(),
         }

@@ -3,7 +3,7 @@
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Action, Deed, is_loading_text};
+use super::{Action, Operation, is_loading_text};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{TabFacts, TabState};
@@ -17,7 +17,7 @@ const TEXT_BYTES: usize = 400;
 
 /// How a tab stood when a step began.
 #[derive(Clone)]
-pub struct Outset {
+pub struct StepStart {
     pub at: Instant,
     pub url: String,
     pub requests: u64,
@@ -25,7 +25,7 @@ pub struct Outset {
     pub inputs: u64,
 }
 
-impl Outset {
+impl StepStart {
     pub fn begin(tab: &TabState) -> Self {
         tab.begin_step();
         tab.read(|facts| Self {
@@ -56,7 +56,7 @@ fn site_of(url: &str) -> Option<Vec<String>> {
 
 /// The names of the lines, and of a row's cells, that `other` does not have.
 fn texts_beyond<'a>(lines: impl Iterator<Item = &'a Line>, other: &Outline) -> Vec<String> {
-    let lines = lines.filter(|line| !line.restless && !line.is_guessed() && !is_loading_text(&line.name));
+    let lines = lines.filter(|line| !line.volatile && !line.is_guessed() && !is_loading_text(&line.name));
     let texts = lines.flat_map(Line::texts).filter(|text| (1..TEXT_BYTES).contains(&text.len()));
     let is_beyond = |text: &&str| !other.lines.iter().any(|line| line.name.contains(text));
     texts.take(MOST_TEXTS).filter(is_beyond).map(String::from).collect()
@@ -107,30 +107,30 @@ fn observe_page(tree: &TreeCache, action: &Action, seen: &mut Observed) {
     }
 }
 
-pub fn observe(tree: &TreeCache, outset: &Outset, action: Option<&Action>) -> Observed {
+pub fn observe(tree: &TreeCache, step_start: &StepStart, action: Option<&Action>) -> Observed {
     let mut seen = tree.tab().read(|facts| {
-        let (route, site) = (route_of(&facts.navigation.url), site_of(&outset.url));
-        let is_opened = action.is_none_or(|action| matches!(action.deed, Deed::Navigated(_)));
+        let (route, site) = (route_of(&facts.navigation.url), site_of(&step_start.url));
+        let is_opened = action.is_none_or(|action| matches!(action.operation, Operation::Navigated(_)));
         let is_own = |entry: &&Entry| {
             let is_page = entry.request.kind == "document" && entry.request.method == "GET";
             entry.status.is_some() && !entry.has_failed() && !is_page && site_of(&entry.request.url) == site
         };
         // What a new page loads is its own affair.
-        let own = outset.requests(facts).filter(|entry| {
-            facts.navigation.commits == outset.commits || entry.number <= facts.network.before_page + 1
+        let own = step_start.requests(facts).filter(|entry| {
+            facts.navigation.commits == step_start.commits || entry.number <= facts.network.before_page + 1
         });
         Observed {
-            page: (is_opened || route != route_of(&outset.url)).then_some(route),
+            page: (is_opened || route != route_of(&step_start.url)).then_some(route),
             status: facts
                 .navigation
                 .status
-                .filter(|status| *status >= 400 && facts.navigation.commits != outset.commits),
+                .filter(|status| *status >= 400 && facts.navigation.commits != step_start.commits),
             requests: own
                 .filter(is_own)
                 .take(MOST_TEXTS)
                 .map(|entry| (entry.request.method.clone(), route_of(&entry.request.url)))
                 .collect(),
-            has_download: outset.has_download(facts),
+            has_download: step_start.has_download(facts),
             ..Observed::default()
         }
     });

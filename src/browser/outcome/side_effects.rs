@@ -1,6 +1,6 @@
 //! Finds what an action did beside the tree: trouble, new tabs, downloads, and what is still under way.
 
-use super::{Action, Deed, Log, Note, RequestLine};
+use super::{Action, Log, Note, Operation, RequestLine};
 use crate::browser::locate::RefTable;
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{TabFacts, TabState, Untold};
@@ -62,7 +62,7 @@ fn trouble(facts: &TabFacts, action: &Action) -> Vec<Note> {
     notes.extend(first_few(thrown, Note::Uncaught, Log::Console));
     notes.extend(facts.side.chooser.as_ref().map(|_| Note::AsksForFile));
     let stream = network.streaming(before.requests).next();
-    notes.extend(stream.map(|entry| Note::Streaming(facts.masker.url(&entry.request.url))));
+    notes.extend(stream.map(|entry| Note::Streaming(facts.masker.readable_url(&entry.request.url))));
     let pending: Vec<_> = action.pending.iter().take(NOTES_OF_A_KIND).cloned().collect();
     notes.extend((!pending.is_empty()).then_some(Note::StillLoading(pending)));
     notes
@@ -86,9 +86,10 @@ fn first_few<T: PartialEq>(items: impl Iterator<Item = T>, note: fn(T) -> Note, 
 
 /// What a click, key or drag has changed that no line of the tree shows.
 pub(super) fn unseen_changes(tree: &TreeCache, action: &Action) -> Vec<Note> {
-    let is_key = matches!(action.deed, Deed::Pressed { .. });
-    let is_drag = matches!(action.deed, Deed::Dragged { .. });
-    let is_pointer = matches!(action.deed, Deed::Clicked { .. } | Deed::Dragged { from: Some(_), .. });
+    let is_key = matches!(action.operation, Operation::Pressed { .. });
+    let is_drag = matches!(action.operation, Operation::Dragged { .. });
+    let is_pointer =
+        matches!(action.operation, Operation::Clicked { .. } | Operation::Dragged { from: Some(_), .. });
     if !(is_key || is_drag || is_pointer) {
         return Vec::new();
     }

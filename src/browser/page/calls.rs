@@ -75,9 +75,9 @@ methods! {
     // The tree
     ReadTree = "readTree" => read_tree(nodes: &[NodeId], depth: u32) -> Vec<ScriptNode>;
     Surroundings = "surroundings" => surroundings(node: NodeId) -> Surroundings;
-    NameBearers = "nameBearers" =>
+    NameCandidates = "nameCandidates" =>
         /// `None` if they are more than `most`.
-        name_bearers(name: &str, most: usize) -> Option<NameBearers>;
+        name_candidates(name: &str, most: usize) -> Option<NameCandidates>;
     ContentStart = "contentStart" =>
         /// Its nodes hold about `chars` characters.
         content_start(chars: usize) -> ContentStart;

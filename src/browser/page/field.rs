@@ -6,14 +6,14 @@ use crate::content::typed_text::FieldFormat;
 use crate::engine::NodeId;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub enum FieldKind {
     #[default]
     Line,
     Area,
     Editor,
     /// An editor that takes keys in a hidden field and draws the text elsewhere.
-    Conduit,
+    HiddenInput,
     /// A native date or colour.
     Value,
     /// A slider, or a spin button that takes no text.

@@ -15,4 +15,4 @@ mod tree_cache;
 pub use self::calls::FrameHelper;
 pub use self::caveats::{caveats, is_challenge};
 pub use self::helper::{PageHelper, TreeSource};
-pub use self::tree_cache::{Look, Namesakes, Reach, TreeCache};
+pub use self::tree_cache::{Look, NameCoverage, Reach, TreeCache};

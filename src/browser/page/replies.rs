@@ -86,7 +86,7 @@ pub(super) struct CollectedChanges {
     /// Elements that may have a closed shadow root.
     pub hosts: Vec<NodeId>,
     pub removed: Vec<String>,
-    pub restless: HashSet<NodeId>,
+    pub volatile: HashSet<NodeId>,
     pub modal: Option<NodeId>,
     #[serde(default, rename = "hasLongText")]
     pub has_long_text: bool,
@@ -127,7 +127,7 @@ pub struct Surroundings {
 /// The nodes whose text or name may have some words.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct NameBearers {
+pub struct NameCandidates {
     pub nodes: Vec<NodeId>,
     /// The elements of the document's frames, which may hold more.
     pub frames: Vec<NodeId>,

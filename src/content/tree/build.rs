@@ -98,9 +98,9 @@ impl<'a> Builder<'a> {
 
     fn item(&self, node: NodeId, holder: NodeId) -> Item {
         let key = Key { doc: self.doc, node };
-        let restless = self.source.restless.contains(&node);
+        let volatile = self.source.volatile.contains(&node);
         Item {
-            line: Line { key, holder, restless, newest: self.newest, ..Line::default() },
+            line: Line { key, holder, volatile, newest: self.newest, ..Line::default() },
             ..Item::default()
         }
     }
@@ -161,8 +161,8 @@ impl<'a> Builder<'a> {
     fn text(&mut self, node: &AxNode, holder: NodeId, out: &mut Vec<Item>) {
         let mut run = self.item(node.id, holder);
         // A clock's text may have been replaced since the helper listed it.
-        run.line.restless |= self.source.restless.contains(&self.parent);
-        let piece = Piece { node: node.id, text: node.name.clone(), restless: run.line.restless };
+        run.line.volatile |= self.source.volatile.contains(&self.parent);
+        let piece = Piece { node: node.id, text: node.name.clone(), volatile: run.line.volatile };
         let wrapper = self.wrappers.get(&node.id).copied();
         if let Some(last) = out.last_mut().filter(|last| last.open)
             && wrapper == (!last.line.is_text()).then_some(last.line.key.node)

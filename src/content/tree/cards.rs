@@ -30,9 +30,9 @@ pub(super) fn gather_text(card: &mut Item) {
         is_cell(line) && (is_title || matches!(line.role, Role::Plain | Role::Image | Role::Group))
     };
     let stands_apart = |(at, line): (usize, &&Line)| {
-        let has_twin =
+        let has_lookalike =
             controls[..at].iter().any(|other| (&other.role, &other.name) == (&line.role, &line.name));
-        !has_twin && !line.takes_text() && (card.line.actionable || line.role != Role::Link)
+        !has_lookalike && !line.takes_text() && (card.line.actionable || line.role != Role::Link)
     };
     let chars: usize = texts.iter().map(|line| line.name.len()).sum();
     if !(1..=MOST_TEXTS).contains(&texts.len())
@@ -67,7 +67,7 @@ pub(super) fn join_text(last: &mut Line, next: &Line) -> bool {
             last.set_cells(before.into_iter().chain([Cell::of(next)]).collect());
         }
         last.pieces.extend_from_slice(&next.pieces);
-        last.restless |= next.restless;
+        last.volatile |= next.volatile;
     }
     fits
 }

@@ -113,7 +113,7 @@ pub(super) fn name_without_badge(line: &Line) -> Option<&str> {
 pub(super) fn row_texts(outline: &Outline, index: usize) -> impl Iterator<Item = &str> {
     let is_value = |key, text: &str| outline.line_of(key).is_some_and(|line| line.value == text);
     let line = &outline.lines[index];
-    let pieces = line.row.iter().flat_map(|row| &row.pieces).filter(|piece| !piece.restless);
+    let pieces = line.row.iter().flat_map(|row| &row.pieces).filter(|piece| !piece.volatile);
     pieces
         .filter(move |piece| !is_value(Key { node: piece.node, ..line.key }, &piece.text))
         .map(|piece| piece.text.as_str())
@@ -147,7 +147,7 @@ fn prefer(found: &mut Vec<Named>, is_better: impl Fn(usize) -> bool) {
 
 impl Description<Phrase> {
     /// The lines of this role and name, wherever they are.
-    pub fn namesakes(&self, outline: &Outline) -> Vec<Named> {
+    pub fn with_name(&self, outline: &Outline) -> Vec<Named> {
         let named = |(index, line): (usize, &Line)| {
             self.role.as_ref().is_none_or(|role| is_of_family(line, role)).then_some(())?;
             self.text.iter().all(|text| parts_of(line).any(|part| text.matches(part))).then_some(())?;

@@ -68,10 +68,10 @@ impl Diff {
     pub fn between(old: &Outline, new: &Outline) -> Self {
         let mut diff = Self::default();
         let clocks: HashMap<_, _> =
-            old.lines.iter().filter(|line| line.restless).map(|l| (place(l), l)).collect();
+            old.lines.iter().filter(|line| line.volatile).map(|l| (place(l), l)).collect();
         let is_clock = |line: &Line| {
             let reads_as = |was: &&Line| line.pieces.len() < 2 || read_alike(&line.pieces, &was.pieces);
-            line.restless && clocks.get(&place(line)).is_some_and(reads_as)
+            line.volatile && clocks.get(&place(line)).is_some_and(reads_as)
         };
         let still: HashSet<_> = new.lines.iter().filter(|line| is_clock(line)).map(place).collect();
         diff.ticking =
@@ -81,7 +81,7 @@ impl Diff {
                 .lines
                 .iter()
                 .enumerate()
-                .filter(|(_, line)| !(line.restless && still.contains(&place(line))));
+                .filter(|(_, line)| !(line.volatile && still.contains(&place(line))));
             lines.map(|(index, line)| (index, line.token())).unzip()
         };
         let ((old_at, old_tokens), (new_at, new_tokens)) = (steady(old), steady(new));
@@ -103,7 +103,7 @@ impl Diff {
             came.extend(&new_at[after]);
         }
         keep_sure_pairs(&mut diff.redrawn, new, [&old_tokens, &new_tokens]);
-        blame_changed_twins(old, new, &mut gone, &came);
+        blame_changed_lookalikes(old, new, &mut gone, &came);
         let identity = |line: &Line| (line.key, line.token());
         let moved =
             pair(&mut gone, &mut came, (|at| identity(&old.lines[at]), |at| identity(&new.lines[at])));
@@ -152,7 +152,7 @@ impl Diff {
 
 /// A clock's text may be missing from a read that met its tick.
 fn was_read_between_ticks(line: &Line, read: &Outline) -> bool {
-    line.restless && line.is_text() && read.spans.get(&place(line).0).is_some_and(Range::is_empty)
+    line.volatile && line.is_text() && read.spans.get(&place(line).0).is_some_and(Range::is_empty)
 }
 
 fn is_redrawn(old: &Outline, new: &Outline, (was, at): (usize, usize)) -> bool {
@@ -160,7 +160,7 @@ fn is_redrawn(old: &Outline, new: &Outline, (was, at): (usize, usize)) -> bool {
     line.actionable && !old.spans.contains_key(&line.key) && !new.spans.contains_key(&old.lines[was].key)
 }
 
-/// Where twins have come or gone, their order does not say which is which.
+/// Where lookalikes have come or gone, their order does not say which is which.
 fn keep_sure_pairs(pairs: &mut Vec<(usize, usize)>, new: &Outline, [before, after]: [&[u64]; 2]) {
     if !pairs.is_empty() {
         let mut surplus = HashMap::<u64, isize>::new();
@@ -192,7 +192,7 @@ fn is_reworded(was: &Line, line: &Line) -> bool {
 }
 
 /// Of old lines that read alike, puts in `gone` the one whose element has changed, for one whose element has not.
-fn blame_changed_twins(old: &Outline, new: &Outline, gone: &mut [usize], came: &[usize]) {
+fn blame_changed_lookalikes(old: &Outline, new: &Outline, gone: &mut [usize], came: &[usize]) {
     let has_stayed = |line: &Line| new.line_of(line.key).is_some_and(|now| now.token() == line.token());
     let mut stayed = HashMap::<u64, Vec<usize>>::new();
     for (slot, &at) in gone.iter().enumerate().filter(|&(_, &at)| has_stayed(&old.lines[at])) {

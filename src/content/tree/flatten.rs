@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cards::join_text;
+use super::collections::{CollectionFinder, ROW_LINES, cards_among};
 use super::item::Item;
-use super::runs::{ROW_LINES, RunFinder, cards_among};
 use super::{Key, Line, Outline, Piece, Row};
 use crate::engine::{Role, States};
 
@@ -37,12 +37,12 @@ struct Layout {
 impl Layout {
     fn place_all(&mut self, items: Vec<Item>, parent: Option<usize>) {
         let are_cards = cards_among(&items);
-        let (mut term, mut run): (Option<Range<usize>>, _) = (None, RunFinder::default());
+        let (mut term, mut run): (Option<Range<usize>>, _) = (None, CollectionFinder::default());
         let rows = rows_among(&items, &are_cards);
         for ((item, is_card), row) in items.into_iter().zip(are_cards).zip(rows) {
             let introduces = matches!(item.line.role, Role::Term | Role::Heading);
             let span = self.place(item, parent, row);
-            self.outline.runs.extend(run.add(&self.outline.lines, span.clone(), is_card));
+            self.outline.collections.extend(run.add(&self.outline.lines, span.clone(), is_card));
             // A term or a heading is read with the start of what it introduces.
             if let Some(term) = term.take_if(|_| !span.is_empty()) {
                 let context = term.start..span.end.min(span.start + CONTEXT_LINES / 2);
@@ -52,7 +52,7 @@ impl Layout {
                 term = Some(span);
             }
         }
-        self.outline.runs.extend(run.end());
+        self.outline.collections.extend(run.end());
     }
 
     fn place(&mut self, item: Item, parent: Option<usize>, row: Option<Row>) -> Range<usize> {
@@ -206,7 +206,7 @@ fn row_of(item: &Item) -> Row {
             pieces.extend(said.map(|text| Piece {
                 node: line.key.node,
                 text: text.clone(),
-                restless: line.restless,
+                volatile: line.volatile,
             }));
         } else {
             pieces.extend(line.pieces.iter().take(ROW_LINES).cloned());

@@ -89,7 +89,7 @@ impl Item {
     }
 
     fn absorb(&mut self, spares: fn(&Self) -> bool) {
-        self.line.restless |= self.children.iter().flat_map(Self::printed).any(|line| line.restless);
+        self.line.volatile |= self.children.iter().flat_map(Self::printed).any(|line| line.volatile);
         let mut todo = std::mem::take(&mut self.children);
         while let Some(child) = todo.pop() {
             if spares(&child) {
@@ -120,7 +120,7 @@ pub fn close_runs(items: &mut Vec<Item>) {
             piece.text = tidy(&piece.text);
             !piece.text.is_empty()
         });
-        line.restless = line.pieces.iter().any(|piece| piece.restless);
+        line.volatile = line.pieces.iter().any(|piece| piece.volatile);
         if let Some(first) = line.pieces.first().filter(|_| line.is_text()) {
             line.key.node = first.node;
         }

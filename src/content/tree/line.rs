@@ -25,7 +25,7 @@ pub struct Key {
 pub struct Piece {
     pub node: NodeId,
     pub text: String,
-    pub restless: bool,
+    pub volatile: bool,
 }
 
 /// A cell of a table's row, or one of the texts of a card.
@@ -66,12 +66,12 @@ pub struct Row {
 }
 
 fn steady(pieces: &[Piece]) -> impl Iterator<Item = &str> {
-    pieces.iter().filter(|piece| !piece.restless).map(|piece| piece.text.as_str())
+    pieces.iter().filter(|piece| !piece.volatile).map(|piece| piece.text.as_str())
 }
 
 /// Whether two texts are the same, clocks aside.
 pub fn read_alike(now: &[Piece], then: &[Piece]) -> bool {
-    let same = |(now, then): (&Piece, &Piece)| now.restless || then.restless || now.text == then.text;
+    let same = |(now, then): (&Piece, &Piece)| now.volatile || then.volatile || now.text == then.text;
     (now.len() == then.len() && now.iter().zip(then).all(same)) || steady(now).eq(steady(then))
 }
 
@@ -126,10 +126,12 @@ pub struct Line {
     /// States that are guessed from how it is drawn, such as `unread`.
     pub drawn: Vec<String>,
     pub options: Vec<String>,
+    /// The options are only the suggestions of a text field.
+    pub suggests: bool,
     /// A remark of jmcp's own.
     pub note: Cow<'static, str>,
     pub actionable: bool,
-    pub restless: bool,
+    pub volatile: bool,
     /// A control whose name ends in a count that is a text of its own.
     pub has_badge: bool,
     pub pieces: Vec<Piece>,
@@ -145,6 +147,11 @@ pub struct Line {
 impl Line {
     pub fn takes_text(&self) -> bool {
         self.role.takes_text()
+    }
+
+    /// A native list, whose options are outside the page.
+    pub fn is_drop_down(&self) -> bool {
+        !self.options.is_empty() && !self.suggests
     }
 
     pub fn is_guessed(&self) -> bool {
@@ -190,7 +197,7 @@ impl Line {
         if !self.pieces.is_empty() || self.name.is_empty() {
             return self.pieces.clone();
         }
-        vec![Piece { node: self.key.node, text: self.name.clone(), restless: self.restless }]
+        vec![Piece { node: self.key.node, text: self.name.clone(), volatile: self.volatile }]
     }
 
     /// All that its printed form says.
@@ -242,7 +249,7 @@ pub struct Outline {
     /// The lines of each row, list item or card. An inner one comes before the one around it.
     pub rows: Vec<Range<usize>>,
     /// Like siblings that follow each other, with the lines of each.
-    pub runs: Vec<Vec<Range<usize>>>,
+    pub collections: Vec<Vec<Range<usize>>>,
     /// The lines of a dialog that blocks the rest.
     pub modal: Option<Range<usize>>,
     /// Nameless elements that have not been looked at for a guess.

@@ -33,7 +33,7 @@ impl Builder<'_> {
             }
         }
         if !mark.suggestions.is_empty() {
-            line.options.clone_from(&mark.suggestions);
+            (line.options, line.suggests) = (mark.suggestions.clone(), true);
         }
         line.drawn.clone_from(&mark.drawn);
         if mark.title != line.name {

@@ -5,6 +5,7 @@
 
 mod build;
 mod cards;
+mod collections;
 pub mod description;
 pub mod diff;
 mod flatten;
@@ -16,9 +17,8 @@ pub mod names;
 mod prune;
 pub mod query;
 mod rows;
-mod runs;
 mod seen;
-pub mod sighting;
+pub mod signature;
 mod source;
 mod view;
 pub mod within;

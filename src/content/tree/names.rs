@@ -224,7 +224,7 @@ pub fn list_with_option<'a>(outline: &'a Outline, name: &str) -> Option<(Key, &'
         let is_it = |option: &&String| wanted.fit(option).is_some_and(|fit| fit <= Fit::Folded);
         line.options.iter().find(is_it).map(|option| (line.key, option.as_str()))
     };
-    let mut lists = outline.lines.iter().filter_map(option);
+    let mut lists = outline.lines.iter().filter(|line| line.is_drop_down()).filter_map(option);
     lists.next().filter(|_| lists.next().is_none())
 }
 

@@ -19,7 +19,7 @@ pub struct Source {
     pub listeners: HashSet<NodeId>,
     pub guesses: HashMap<NodeId, Guess>,
     /// Nodes that keep changing by themselves.
-    pub restless: HashSet<NodeId>,
+    pub volatile: HashSet<NodeId>,
     pub frames: HashMap<NodeId, Framed>,
     /// A dialog that blocks the rest of the document.
     pub modal: Option<NodeId>,

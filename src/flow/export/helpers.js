@@ -29,6 +29,14 @@ function source(parts) {
   return parts.map((part) => (typeof part === "string" ? escaped(part) : part.source)).join("");
 }
 
+/** Clicks only if that is needed to open or close it. @param {Locator} control @param {boolean} wanted */
+export async function setExpanded(control, wanted) {
+  const isOpen = (/** @type {Element} */ one) =>
+    one.closest("summary")?.closest("details")?.open ??
+    one.closest("[aria-expanded]")?.ariaExpanded === "true";
+  if ((await control.evaluate(isOpen)) !== wanted) await control.click();
+}
+
 /** The path of a URL, with a fragment that is a route. @param {string} address */
 export function routeOf(address) {
   const { pathname, hash } = new URL(address);

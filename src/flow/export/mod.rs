@@ -40,6 +40,9 @@ fn click(step: &Step, page: &str, target: Option<&str>) -> Option<String> {
     Some(match (target, step.args.get("checked")) {
         _ if step.args.contains_key("select_text") => return None,
         (Some(target), Some(checked)) => format!("await {target}.setChecked({});", checked == true),
+        (Some(target), None) if step.args.contains_key("expanded") => {
+            format!("await setExpanded({target}, {});", step.args["expanded"] == true)
+        }
         (Some(target), None) => format!("await {target}.click({});", options.unwrap_or_default()),
         (None, _) => format!(
             "await {page}.mouse.click({}, {}, {});",

@@ -25,7 +25,7 @@ fn lists(plan: &Plan) -> Vec<Vec<Vec<usize>>> {
     let rows = |run: &Vec<_>| {
         run.iter().cloned().map(|row| plan.foldable(row)).filter(|row| !row.is_empty()).collect()
     };
-    plan.outline.runs.iter().map(rows).collect()
+    plan.outline.collections.iter().map(rows).collect()
 }
 
 /// The controls that only say a cell of their row again.

@@ -20,7 +20,7 @@ fn landmarks(outline: &Outline) -> impl Iterator<Item = Range<usize>> {
 
 /// The runs of links outside the main content. On a page without landmarks they are its menus.
 fn link_runs(outline: &Outline) -> impl Iterator<Item = Range<usize>> {
-    let spans = outline.runs.iter().filter_map(|run| Some(run.first()?.start..run.last()?.end));
+    let spans = outline.collections.iter().filter_map(|run| Some(run.first()?.start..run.last()?.end));
     spans.filter(|span| {
         span.len() > LONG
             && outline.lines[span.clone()].iter().all(|line| line.role == Role::Link)

@@ -37,11 +37,12 @@ pub(super) struct Folding<'a> {
     pub url: &'a str,
 }
 
+type Subjects = &'static [(Subject, usize)];
 type Fold = fn(&mut Plan, &mut Folding);
 
 /// In their order, each with the subjects that it is for, and the size up to which such an answer is spared it.
 /// docs/performance.md has what each saves.
-const FOLDS: [(&str, Fold, &[(Subject, usize)]); 8] = [
+const FOLDS: [(&str, Fold, Subjects); 8] = [
     ("same heading", |plan, how| repeats::leave_out_same_heading(plan, how.seen), &[(Matches, 0)]),
     ("known menus", |plan, how| menus::fold_known_menus(plan, how.seen, how.url), &[(Page, SMALL_CHARS)]),
     (

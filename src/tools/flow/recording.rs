@@ -7,13 +7,13 @@ use serde_json::Map;
 use super::super::step::{Step, Turn};
 use super::super::{TARGET, actions, emulate, navigation, reading, settings, tabs};
 use crate::browser::answer::Body;
-use crate::browser::locate::{Finds, Target};
-use crate::browser::outcome::{Action, Deed, Finding, Outset, Stay, observe};
+use crate::browser::locate::{ResolvedTargets, Target};
+use crate::browser::outcome::{Action, Finding, Operation, Stay, StepStart, observe};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::{Loss, TabFacts, TabState};
 use crate::browser::{HIDDEN_TAB, Session};
 use crate::content::tree::Key;
-use crate::content::tree::sighting::Sighting;
+use crate::content::tree::signature::Signature;
 use crate::engine::{Role, States};
 use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot};
 
@@ -26,8 +26,8 @@ const OF_THE_TARGETS: [&str; 7] =
 pub struct Recording {
     session: Weak<Session>,
     tab: Arc<TabState>,
-    finds: Finds,
-    outset: Outset,
+    resolved: ResolvedTargets,
+    step_start: StepStart,
     target: Option<Target>,
     /// `None` once it is entered, or if it is not to be.
     done: Option<Done>,
@@ -62,8 +62,8 @@ pub fn record_closing(session: &Session, tab: &TabState) {
 impl Recording {
     pub fn begin(turn: &mut Turn<'_>, Step { tool, call }: &Step) -> Self {
         let (tree, refs) = turn.parts.for_reading();
-        let (tab, finds) = (tree.tab().clone(), refs.finds.clone());
-        finds.clear();
+        let (tab, resolved) = (tree.tab().clone(), refs.resolved.clone());
+        resolved.clear();
         let mut args = call.given.clone();
         args.retain(|name, _| {
             !(OF_THE_CALL.contains(&&**name) || tool.acts() && OF_THE_ANSWER.contains(&&**name))
@@ -73,24 +73,24 @@ impl Recording {
         let name = if tool.acts() && tool.opens_url() { navigation::GOTO.name } else { tool.name };
         Self {
             session: turn.session().as_ref().map(Arc::downgrade).unwrap_or_default(),
-            outset: Outset::begin(&tab),
+            step_start: StepStart::begin(&tab),
             target: call.target.clone(),
             done: call.is_journalled.then(|| Done { tool: name, args, ..Done::default() }),
             tab,
-            finds,
+            resolved,
         }
     }
 
-    pub fn outset(&self) -> &Outset {
-        &self.outset
+    pub fn step_start(&self) -> &StepStart {
+        &self.step_start
     }
 
     /// Puts descriptions in the place of the arguments that name the targets.
     fn describe_targets(&self, done: &mut Done) {
         let spot = |prefix: &str, is_it: &dyn Fn(&Target) -> bool| {
             let given = |name: &str| Some(done.args.get(&format!("{prefix}{name}"))?.as_str()?.to_owned());
-            TARGET.iter().any(|name| given(name).is_some()).then(|| match self.finds.sighting(is_it) {
-                Some(sighting) => Spot::Seen(Box::new(sighting), given("within")),
+            TARGET.iter().any(|name| given(name).is_some()).then(|| match self.resolved.signature(is_it) {
+                Some(signature) => Spot::Seen(Box::new(signature), given("within")),
                 None => given("selector").map_or(Spot::Unknown, Spot::Selector),
             })
         };
@@ -98,7 +98,7 @@ impl Recording {
         let (target, to) = (spot("", &is_own), spot("to_", &|target| !is_own(target)));
         // Text without a target went to the field that had the focus.
         let focused =
-            (done.tool == actions::TYPE.name && target.is_none()).then(|| self.finds.sighting(|_| true));
+            (done.tool == actions::TYPE.name && target.is_none()).then(|| self.resolved.signature(|_| true));
         done.target = target.or(focused.flatten().map(|field| Spot::Seen(Box::new(field), None)));
         done.to = to;
         done.args.retain(|name, _| !TARGET.contains(&&**name) && !OF_THE_TARGETS.contains(&&**name));
@@ -112,7 +112,7 @@ impl Recording {
         if let Some(session) = self.session.upgrade() {
             session.journal.lock().push(entry(
                 &self.tab,
-                self.outset.url.clone(),
+                self.step_start.url.clone(),
                 Record::Done(Box::new(done)),
             ));
         }
@@ -120,9 +120,9 @@ impl Recording {
 
     pub fn end_action(mut self, tree: &TreeCache, action: &Action) {
         let was_refused = tree.documents().iter().any(|document| !document.summary.invalid.is_empty())
-            && matches!(action.deed, Deed::Clicked { .. } | Deed::Pressed { .. });
+            && matches!(action.operation, Operation::Clicked { .. } | Operation::Pressed { .. });
         let has_worked = !matches!(action.finding, Finding::Missed(_))
-            && !matches!(action.deed, Deed::Stayed(Stay::Declined))
+            && !matches!(action.operation, Operation::Stayed(Stay::Declined))
             && action.check_arrival(tree).is_ok()
             && !was_refused;
         let Some(mut done) = self.done.take().filter(|_| has_worked && self.tab.id() != HIDDEN_TAB) else {
@@ -133,35 +133,35 @@ impl Recording {
         }
         let before = action.subject.and_then(|key| action.before.outline.line_of(key));
         let after = action.subject.and_then(|key| tree.outline().line_of(key));
-        match (&action.deed, before, after) {
+        match (&action.operation, before, after) {
             // A click on an option of a native list.
-            (Deed::Selected(values), ..) if done.tool == actions::CLICK.name => {
+            (Operation::Selected(values), ..) if done.tool == actions::CLICK.name => {
                 (done.tool, done.args) =
                     (actions::SELECT.name, Map::from_iter([("values".into(), values.clone().into())]));
             }
-            (Deed::Clicked { at: Some(_), .. }, Some(line), _)
+            (Operation::Clicked { at: Some(_), .. }, Some(line), _)
                 if line.actionable
                     && !line.name.is_empty()
                     && !matches!(line.role, Role::Canvas | Role::Slider) =>
             {
-                done.target = Sighting::of(&action.before.outline, line.key, "")
+                done.target = Signature::of(&action.before.outline, line.key, "")
                     .map(|seen| Spot::Seen(Box::new(seen), None));
                 done.args.retain(|name, _| name != "x" && name != "y");
             }
             // A box that is already as wanted must not be switched back.
-            (Deed::Clicked { .. }, Some(was), Some(now))
+            (Operation::Clicked { .. }, Some(was), Some(now))
                 if (was.states ^ now.states).contains(States::CHECKED) && done.args.is_empty() =>
             {
                 done.args.insert("checked".into(), now.states.contains(States::CHECKED).into());
             }
-            (Deed::Pressed { key, .. }, _, Some(field))
+            (Operation::Pressed { key, .. }, _, Some(field))
                 if field.states.contains(States::FILLED) && key.chars().count() == 1 =>
             {
                 return self.enter_password_key(tree, field.key, key);
             }
             _ => {}
         }
-        self.enter(done, observe(tree, &self.outset, Some(action)));
+        self.enter(done, observe(tree, &self.step_start, Some(action)));
     }
 
     /// A password that is pressed key by key is kept as if it had been typed.
@@ -173,7 +173,7 @@ impl Recording {
         {
             return;
         }
-        let target = Sighting::of(tree.outline(), field, "").map(|seen| Spot::Seen(Box::new(seen), None));
+        let target = Signature::of(tree.outline(), field, "").map(|seen| Spot::Seen(Box::new(seen), None));
         let args = Map::from_iter([("text".into(), key.into())]);
         self.enter(
             Done { tool: actions::TYPE.name, args, target, is_secret: true, ..Done::default() },
@@ -191,7 +191,8 @@ impl Recording {
         let is_setting =
             [emulate::EMULATE.name, settings::ROUTE.name].contains(&done.tool) && !done.args.is_empty();
         let opens_url = done.args.contains_key("url") && !is_resumed && !done.args.contains_key("crawl");
-        let mut observed = if opens_url { observe(tree, &self.outset, None) } else { Observed::default() };
+        let mut observed =
+            if opens_url { observe(tree, &self.step_start, None) } else { Observed::default() };
         if is_setting || (done.args.contains_key("path") && !is_resumed) {
             if done.args.contains_key("ref") {
                 self.describe_targets(&mut done);
@@ -209,12 +210,12 @@ impl Recording {
 impl Drop for Recording {
     fn drop(&mut self) {
         let has_closed =
-            self.tab.read(|facts| facts.lost == Some(Loss::Closed) && facts.inputs != self.outset.inputs);
+            self.tab.read(|facts| facts.lost == Some(Loss::Closed) && facts.inputs != self.step_start.inputs);
         if let Some(mut done) = self.done.take().filter(|_| has_closed) {
             self.describe_targets(&mut done);
             self.enter(done, Observed { has_closed_tab: true, ..Observed::default() });
         }
         // They hold whole outlines.
-        self.finds.clear();
+        self.resolved.clear();
     }
 }

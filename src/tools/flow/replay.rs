@@ -12,7 +12,7 @@ use crate::browser::act;
 use crate::browser::answer::{Answer, Body, HeldByPerson};
 use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Deed, Expectation, Finding, Outset, Shortfall};
+use crate::browser::outcome::{Action, Expectation, Finding, Operation, Shortfall, StepStart};
 use crate::browser::tab::DialogAnswer;
 use crate::browser::{Options, Session, Tab};
 use crate::content::phrase::Phrase;
@@ -46,18 +46,20 @@ pub async fn verify(
     mut turn: Turn<'_>,
     action: Action,
     expectation: &Expectation,
-    outset: &Outset,
+    step_start: &StepStart,
 ) -> Result<Action> {
-    if matches!(action.finding, Finding::Missed(_)) || matches!(action.deed, Deed::AlreadyChecked(_)) {
+    if matches!(action.finding, Finding::Missed(_))
+        || matches!(action.operation, Operation::AlreadyInState(..))
+    {
         return Ok(action);
     }
     let deadline = turn.control.deadline.with_margin().with_margin();
     let commits = turn.parts.tree().tab().read(|facts| facts.navigation.commits);
     let difference =
-        expectation.await_outcome(turn.parts.for_reading().0, &action, outset, &deadline).await?;
+        expectation.await_outcome(turn.parts.for_reading().0, &action, step_start, &deadline).await?;
     // A page that came late must settle before the next step uses it.
     if turn.parts.tree().tab().read(|facts| facts.navigation.commits != commits) {
-        act::catch_up(&mut turn.context(), Deed::Nothing).await?;
+        act::catch_up(&mut turn.context(), Operation::Nothing).await?;
     }
     Ok(match difference {
         Some(difference) => action.missed(Shortfall::Differs(difference)),

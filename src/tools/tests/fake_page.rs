@@ -62,7 +62,7 @@ impl Document {
                 json!({
                     "token": "one", "number": self.reads, "anew": true, "changes": self.mutations, "root": ROOT,
                     "scripted": false, "title": self.title, "elements": self.lines.len(), "focus": self.focus,
-                    "marks": [], "hosts": [], "removed": [], "restless": [], "invalid": [],
+                    "marks": [], "hosts": [], "removed": [], "volatile": [], "invalid": [],
                 })
             }
             ("readTree", _) => {
@@ -84,7 +84,7 @@ impl Document {
                 json!({"state": "ready", "point": {"x": line.id.0, "y": 0}, "unsteady": false})
             }
             ("pressVerdict", _) => self.press.clone().unwrap_or(press(true, true)),
-            ("readToggle", Some(line)) if line.role == "checkbox" => {
+            ("readToggle", Some(line)) if line.role == Role::Checkbox => {
                 json!(if line.states.contains(States::CHECKED) { "on" } else { "off" })
             }
             ("readToggle", _) => json!("unknown"),

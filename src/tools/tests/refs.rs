@@ -40,7 +40,7 @@ async fn a_renamed_element_is_refused_until_its_new_name_has_been_shown() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_redrawn_element_is_used_only_if_it_has_no_twin() {
+async fn a_redrawn_element_is_used_only_if_it_has_no_lookalike() {
     for (copies, clicks) in [(1, vec![3]), (2, vec![])] {
         let rig = seen().await;
         rig.page.change(|document| {

@@ -8,7 +8,8 @@ use crate::web::show;
 on_every_engine!(
     a_header_names_the_fields_under_it,
     a_row_that_read_like_others_is_not_offered_elsewhere,
-    a_datalist_is_shown
+    a_datalist_is_shown,
+    refs_outlive_typing_in_their_row
 );
 
 fn a_header_names_the_fields_under_it(a: &Agent) {
@@ -31,6 +32,20 @@ fn a_row_that_read_like_others_is_not_offered_elsewhere(a: &Agent) {
     );
     a.evaluate("document.querySelector('span').textContent = 'Rent'");
     a.refused("click", json!({"ref": ref_of(&page.text, "Drop")})).has("Rent").lacks("What you saw");
+}
+
+fn refs_outlive_typing_in_their_row(a: &Agent) {
+    let row = |number| {
+        format!(
+            "<tr><td><input aria-label=Item><td><input aria-label=Price><td><button onclick=hit({number})>Add</button>"
+        )
+    };
+    let page = show(a, &format!("<table>{}{}</table>", row(1), row(2)));
+    let [item, price, add] = ["Item", "Price", "Add"].map(|name| ref_of(&page.text, name));
+    a.ok("type", json!({"ref": item, "text": "Tea", "query": "nothing of the kind"}));
+    let steps = json!([{"tool": "type", "args": {"ref": price, "text": "4"}}, {"tool": "click", "args": {"ref": add}}]);
+    a.ok("batch", json!({"steps": steps}));
+    a.saw(&["1"]);
 }
 
 fn a_datalist_is_shown(a: &Agent) {

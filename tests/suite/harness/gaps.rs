@@ -13,9 +13,6 @@ pub struct Gap {
 
 /// How a test's panic begins when a call should have failed and did not. That is a fault on any engine.
 const FALSE_SUCCESS: &str = "the call reported success";
-/// The false successes that are still to be mended.
-const UNMENDED: [&str; 2] =
-    ["a_cover_that_comes_with_the_pointer_gets_no_click", "a_click_that_a_busy_page_delays_is_still_judged"];
 
 thread_local! {
     /// How the running test is expected to fail.
@@ -60,7 +57,7 @@ pub fn must_fail(name: &str, expected: &'static str, test: impl FnOnce()) {
     let message =
         panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     let message = message.unwrap_or_default();
-    let is_fault = message.contains(FALSE_SUCCESS) && !UNMENDED.contains(&name);
+    let is_fault = message.contains(FALSE_SUCCESS);
     assert!(!is_fault, "a false success is no known gap. The call must fail or be refused:\n{message}");
     assert!(is_expected(message), "known_gaps.txt expects the failure `{expected}`, but it was:\n{message}");
 }

@@ -70,9 +70,8 @@ mod with_layout {
         )
         .has("clickable ~\"Alerts\" [e")
         .has("~off");
-        for _ in 0..2 {
-            a.ok("click", json!({"name": "Alerts", "checked": true}));
-        }
+        a.refused("click", json!({"name": "Alerts", "checked": true})).has("~off");
+        a.click("Alerts");
         a.click("Sent by mail").has("~off");
         a.saw(&["true", "false"]);
         a.type_into("Reason", "Moved");

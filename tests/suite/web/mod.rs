@@ -6,7 +6,7 @@ mod files;
 mod notices;
 mod partial;
 mod prompts;
-mod restless;
+mod volatile;
 
 use serde_json::json;
 

@@ -10,7 +10,7 @@ use super::pointer::check_in_viewport;
 use super::{Context, Spot};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Actionable, Element};
-use crate::browser::outcome::{Action, Deed, Note, Place};
+use crate::browser::outcome::{Action, Note, Operation, Place};
 use crate::browser::page::Look;
 use crate::browser::page::replies::{DropPosition, Purpose};
 use crate::engine::{Abilities, Point};
@@ -43,12 +43,12 @@ pub async fn drag(cx: &mut Context<'_>, drag: Drag) -> Result<Action> {
             (End::Onto(key), Place::Element(label))
         }
     };
-    let deed = |from| Deed::Dragged { from, position, to: place };
+    let operation = |from| Operation::Dragged { from, position, to: place };
     let (action, start, source) = match &from {
-        Spot::Point(point) => (cx.begin(deed(Some(*point))), *point, None),
+        Spot::Point(point) => (cx.begin(operation(Some(*point))), *point, None),
         Spot::Target(target) => {
             let source = cx.locator().actionable(target, Purpose::Grab).await?;
-            (cx.begin(deed(None)).on(&source.element), source.point, Some(source))
+            (cx.begin(operation(None)).on(&source.element), source.point, Some(source))
         }
     };
     let gesture = Gesture { start, via, hold, end };

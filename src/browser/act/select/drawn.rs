@@ -5,7 +5,7 @@ use super::matching::{labels_by_likeness, named};
 use crate::browser::act::{Click, Context};
 use crate::browser::failure::{Cause, Failure, Obstacle, Result};
 use crate::browser::locate::Element;
-use crate::browser::outcome::{Action, Deed, Note, Pace, Scope, Shortfall};
+use crate::browser::outcome::{Action, Note, Operation, Pace, Scope, Shortfall};
 use crate::browser::page::controls::Choice;
 use crate::content::matching::Fit;
 use crate::content::tree::Label;
@@ -38,7 +38,7 @@ pub(super) async fn select(
     if values.is_empty() {
         return Err(Error::Input("values is empty. Name the options to choose.".into()).into());
     }
-    let action = Action::new(cx.baseline_for_steps().await?, Deed::Nothing, cx.pace);
+    let action = Action::new(cx.baseline_for_steps().await?, Operation::Nothing, cx.pace);
     let mut action = Action { scope: Scope::Steps, target: Some(element.label.clone()), ..action };
     let (inputs, doc) = (cx.tree.tab().read(|facts| facts.inputs), element.key.doc);
     let start = cx.tree.in_document(doc).begin_choosing(element.key.node).await?;
@@ -54,7 +54,7 @@ pub(super) async fn select(
     }
     let applied: Vec<_> = chooser.chosen.iter().map(|option| option.label.clone()).collect();
     action.notes.extend(chooser.list.now.open.then_some(Note::ListLeftOpen));
-    action.deed = Deed::Selected(applied.clone());
+    action.operation = Operation::Selected(applied.clone());
     match outcome {
         Ok(Reading::Chosen) => Ok(action.reached()),
         Ok(Reading::NotChosen(shortfall)) => Ok(action.missed(shortfall)),

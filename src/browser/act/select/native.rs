@@ -7,7 +7,7 @@ use super::matching::{labels_by_likeness, named};
 use crate::browser::act::Context;
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Element, Target};
-use crate::browser::outcome::{Action, Deed, Shortfall};
+use crate::browser::outcome::{Action, Operation, Shortfall};
 use crate::browser::page::controls::Choice;
 use crate::browser::page::replies::{NativeList, NativeOption, Purpose};
 use crate::content::matching::Fit;
@@ -68,7 +68,8 @@ pub(super) async fn select(
     let doc = element.key.doc;
     let found =
         cx.locator().await_actionable(target, element, Some(list.node), is_list, Purpose::Type).await?;
-    let action = cx.begin(Deed::Selected(labels(&list, |index| wanted.contains(&index)))).on(&found.element);
+    let action =
+        cx.begin(Operation::Selected(labels(&list, |index| wanted.contains(&index)))).on(&found.element);
     let after =
         cx.tree.tab().unless_leaving(cx.tree.in_document(doc).choose(list.node, &wanted)).await?.flatten();
     let action = cx.settled(action).await?;

@@ -16,7 +16,7 @@ impl Typist<'_> {
         start: FieldReading,
         goal: &mut TextGoal,
     ) -> Result<Option<FieldReading>> {
-        if self.field.kind == FieldKind::Conduit && !self.field.scripted && !self.field.has_edit_context {
+        if self.field.kind == FieldKind::HiddenInput && !self.field.scripted && !self.field.has_edit_context {
             let mut rest = typing.text.chars();
             goal.consumes_keys = self.field.terminal;
             // A terminal cancels even a plain key. An editor inserts it, and it then goes with the old text.
@@ -44,7 +44,7 @@ impl Typist<'_> {
         append: bool,
         reading: FieldReading,
     ) -> Result<Option<FieldReading>> {
-        if !matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit)
+        if !matches!(self.field.kind, FieldKind::Editor | FieldKind::HiddenInput)
             || self.field.scripted
             || !reading.held
         {

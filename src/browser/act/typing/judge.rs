@@ -56,12 +56,12 @@ impl TextGoal {
         };
         match field.kind {
             _ if self.consumes_keys => is_new().then_some(Typed::AsWanted),
-            FieldKind::Editor | FieldKind::Conduit if lines_of(shown) == lines_of(&wanted) => {
+            FieldKind::Editor | FieldKind::HiddenInput if lines_of(shown) == lines_of(&wanted) => {
                 Some(Typed::AsWanted)
             }
-            FieldKind::Editor | FieldKind::Conduit if is_right_in_part() => Some(Typed::RightInPart),
+            FieldKind::Editor | FieldKind::HiddenInput if is_right_in_part() => Some(Typed::RightInPart),
             // Its lines may wrap, and it may draw a prompt or a status bar.
-            FieldKind::Conduit => {
+            FieldKind::HiddenInput => {
                 let keeps_old = !self.append
                     && !self.before.is_empty()
                     && times_shown(shown, &self.before) > times_shown(&wanted, &self.before);
@@ -100,7 +100,7 @@ impl TextGoal {
             Some(taken) => taken,
             None if reading.lost || !reading.held => Typed::FocusMoved,
             None if self.consumes_keys && reading.text == self.before => Typed::Unreadable,
-            None if field.kind == FieldKind::Conduit
+            None if field.kind == FieldKind::HiddenInput
                 && !field.scripted
                 && reading.text.is_empty()
                 && self.before.is_empty() =>
@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn an_editor_must_drop_its_old_text_and_add_nothing() {
         let goal = TextGoal { before: "old".into(), typed: "f(\n  a)".into(), ..TextGoal::default() };
-        for kind in [FieldKind::Editor, FieldKind::Conduit] {
+        for kind in [FieldKind::Editor, FieldKind::HiddenInput] {
             assert_eq!(judged(kind, &goal, "f(\n  a)\n", false), Typed::AsWanted);
             assert_eq!(judged(kind, &goal, "  a)", true), Typed::RightInPart);
             for shown in ["oldf(\n  a)", "ff(\n  a)", "f(\n  a))", "  a)", "old"] {
@@ -148,7 +148,7 @@ mod tests {
         let goal =
             TextGoal { before: "$ ls\n$".into(), typed: "ls".into(), consumes_keys: true, append: false };
         let verdicts = ["$ ls\n$ ls", "$ ls\n$", "$ ls\n$ l"]
-            .map(|shown| judged(FieldKind::Conduit, &goal, shown, false));
+            .map(|shown| judged(FieldKind::HiddenInput, &goal, shown, false));
         assert_eq!(verdicts, [Typed::AsWanted, Typed::Unreadable, Typed::NotTaken]);
     }
 }

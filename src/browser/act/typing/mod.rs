@@ -12,7 +12,7 @@ use super::{Context, value};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::{Actionable, Element, Target};
 use crate::browser::outcome::{
-    Action, Deed, Expected, Finding, Note, Shortfall, Withheld, await_reaction, patience,
+    Action, Expected, Finding, Note, Operation, Shortfall, Withheld, await_reaction, patience,
 };
 use crate::browser::page::Look;
 use crate::browser::page::field::{Field, FieldKind, FieldReading};
@@ -109,7 +109,7 @@ async fn type_once(
     if field.secret && (is_code || !fills_secret) {
         cx.tree.tab().note_password(&typing.text);
     }
-    let mut action = cx.begin(Deed::Nothing).on(&element);
+    let mut action = cx.begin(Operation::Nothing).on(&element);
     action.notes.extend(field.scripted.then_some(Note::UntrustedInput));
     action.notes.extend((has_placeholder && !fills_secret).then_some(Note::PlaceholderTyped));
     let last_input_of = (!typing.submit).then(|| action.before.clone());
@@ -143,7 +143,7 @@ async fn type_once(
             .map(|one| (one, Withheld::Enter));
     }
     let submitted = typing.submit && altered.is_none() && reading.as_ref().is_some_and(is_fit);
-    action.deed = Deed::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
+    action.operation = Operation::Typed { cleared: typing.text.is_empty() && !typing.append, submitted };
     if submitted {
         typist.submit().await?;
         altered = altered_value(typist.tree, cx.refs, key.doc, Moment::AfterInput)

@@ -239,7 +239,7 @@ impl Typist<'_> {
         }
         let had_text = !start.text.trim().is_empty() || (kind != FieldKind::Editor && !start.text.is_empty());
         let clears = !typing.append
-            && (had_text || kind == FieldKind::Conduit)
+            && (had_text || kind == FieldKind::HiddenInput)
             && (text.is_empty() || kind == FieldKind::Line);
         // In a plain field the first key replaces the selection by itself.
         let overwrites = clears
@@ -256,7 +256,9 @@ impl Typist<'_> {
             FieldKind::Line if !typing.at_once => {
                 self.one_line(text, start.clone(), wanted, overwrites).await?
             }
-            FieldKind::Conduit if text.contains('\n') && self.paste(text).await? => self.read(false).await?,
+            FieldKind::HiddenInput if text.contains('\n') && self.paste(text).await? => {
+                self.read(false).await?
+            }
             _ => self.at_once(text).await?,
         };
         let field = self.field;
@@ -293,9 +295,9 @@ impl Typist<'_> {
         }
         // An editor that shows no text may have taken it, so it gets it again only in place of what it has.
         let is_unreadable =
-            self.field.kind == FieldKind::Conduit && reading.text.is_empty() && start.text.is_empty();
+            self.field.kind == FieldKind::HiddenInput && reading.text.is_empty() && start.text.is_empty();
         // An editor may cancel a paste that it cannot read, as Firefox's made ones are to some.
-        if self.field.kind == FieldKind::Conduit && reading.text == start.text && text.contains('\n') {
+        if self.field.kind == FieldKind::HiddenInput && reading.text == start.text && text.contains('\n') {
             if is_unreadable && typing.append {
                 return Ok(Some(reading));
             }
@@ -307,7 +309,7 @@ impl Typist<'_> {
         }
         let untouched = reading.text == start.text && !reading.handled_key;
         // `slowly` asks for the editor's shortcuts, which a paste would undo.
-        if matches!(self.field.kind, FieldKind::Editor | FieldKind::Conduit)
+        if matches!(self.field.kind, FieldKind::Editor | FieldKind::HiddenInput)
             && (untouched || !(typing.append || typing.slowly))
         {
             self.enter(typing.append).await?;

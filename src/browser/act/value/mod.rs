@@ -8,7 +8,7 @@ mod segments;
 use super::Context;
 use crate::browser::failure::Result;
 use crate::browser::locate::Element;
-use crate::browser::outcome::{Action, Deed, Shortfall};
+use crate::browser::outcome::{Action, Operation, Shortfall};
 use crate::browser::page::field::{Field, FieldKind};
 use crate::content::tree::Key;
 
@@ -26,14 +26,14 @@ pub(super) async fn set(
         _ => range::set(cx, element, key, text).await?,
     };
     if submit && action.is_reached() {
-        action.deed = Deed::Typed { cleared: false, submitted: true };
+        action.operation = Operation::Typed { cleared: false, submitted: true };
         cx.press_key("Enter").await?;
     }
     Ok(action)
 }
 
 fn begin(cx: &Context<'_>, element: &Element) -> Action {
-    cx.begin(Deed::ValueSet).on(element)
+    cx.begin(Operation::ValueSet).on(element)
 }
 
 fn judged(action: Action, is_reached: bool, holds: String) -> Action {

@@ -1,13 +1,13 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { handleOf, hasOwnAction, isOwnControl, pointOnWords, visibleTwin } from "./aim.js";
+import { handleOf, hasOwnAction, isOwnControl, pointOnWords, drawnOption } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
 import { CONTROL, controlOf, isDisabled, labelsOf } from "./controls.js";
 import { closest, elementAt, elementOf, holds, lineage } from "./dom.js";
-import { isConduit } from "./drawn_editor.js";
+import { isHiddenInput } from "./drawn_editor.js";
 import { describeField } from "./field.js";
 import { guessName } from "./guess.js";
 import { boxesOf, findPoint, reaches } from "./hit_test.js";
@@ -65,7 +65,7 @@ const isInDropDown = (option) => option.closest("select")?.matches(":not([multip
 function partToAimAt(node, purpose) {
   const element = node?.isConnected && hasLayout() ? elementOf(node) : null;
   if (!element) return node;
-  if (element.matches("[role=option]")) return visibleTwin(element) ?? node;
+  if (element.matches("[role=option]")) return drawnOption(element) ?? node;
   const list = purpose === "press" ? listLabelledBy(element) : null;
   if (list) return openerOf(list);
   if (purpose === "press" && !closest(element, "label[for]")) return widgetBeside(element) ?? node;
@@ -102,7 +102,7 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
   if (!hasLayout()) return checkByStyle(target, purpose);
   const accepts = reaches(target, purpose === "type");
   // A styled checkbox is pressed through its label, and a code editor's own field cannot be seen.
-  const unseen = !isPerceivable(target) || (target instanceof HTMLTextAreaElement && isConduit(target));
+  const unseen = !isPerceivable(target) || (target instanceof HTMLTextAreaElement && isHiddenInput(target));
   const standIns = !unseen
     ? []
     : purpose === "type" || target.matches("textarea,[role=combobox],input[aria-haspopup],[type=range]")

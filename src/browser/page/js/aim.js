@@ -97,7 +97,7 @@ export function* pointsOnStroke(target) {
  * The drawn item that says what an option for screen readers does.
  * @param {Element} option
  */
-export function visibleTwin(option) {
+export function drawnOption(option) {
   const name = squeeze(option.ariaLabel ?? option.textContent);
   const list = option.closest("[role=listbox]");
   const around = list && !isPerceivable(list) ? parentOf(list) : null;

@@ -52,8 +52,10 @@ function stepTo(element) {
   const before = [];
   for (let one = element.previousElementSibling; one && !isRepeated; one = one.previousElementSibling)
     before.push(one);
-  const twins = before.filter((one) => one.localName === element.localName && one.classList[0] === first);
-  return `${element.localName}.${first ?? ""}:${twins.length}`;
+  const lookalikes = before.filter(
+    (one) => one.localName === element.localName && one.classList[0] === first,
+  );
+  return `${element.localName}.${first ?? ""}:${lookalikes.length}`;
 }
 
 /** The name of each part's column, by the steps that lead to it. @type {Map<string, string>} */

@@ -47,7 +47,7 @@ export function isOutOfView(element) {
     if (/auto|scroll/.test(getComputedStyle(clipper).overflow) && clipper.clientHeight > 1) {
       return isOutOfView(clipper);
     }
-    // A control that is kept for screen readers has a drawn twin.
+    // A control that is kept for screen readers has a drawn lookalike.
     if (clipper.clientWidth <= 1 && clipper.clientHeight <= 1) return false;
     if (!overlap(box, clipper.getBoundingClientRect())) return true;
   }

@@ -60,7 +60,7 @@ export function collectChanges({ after, anew, thorough, arming }) {
     damage: parts && parts.changed.length + parts.touched.length <= 500 ? parts : null,
     ...found,
     removed: changes.removed,
-    restless: restlessNodes(),
+    volatile: restlessNodes(),
     modal: blockingModal(),
     focus: focused(),
     hasLongText: hasLongText(),

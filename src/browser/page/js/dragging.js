@@ -78,8 +78,8 @@ function places() {
   if (!target || !list) return null;
   const items = itemsOf(list);
   const to = items.indexOf(target);
-  const twins = items.filter((one) => one !== target && source.words && reads(one, source));
-  const nearest = twins.toSorted(
+  const lookalikes = items.filter((one) => one !== target && source.words && reads(one, source));
+  const nearest = lookalikes.toSorted(
     (a, b) => Math.abs(items.indexOf(a) - to) - Math.abs(items.indexOf(b) - to),
   )[0];
   const own =

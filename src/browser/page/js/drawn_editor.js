@@ -12,7 +12,7 @@ const POPUP = "[role=listbox],[role=tooltip],[role=dialog],[role=alert],[role=st
 const MOST_TEXTS = 5000;
 
 /** @param {Element} field */
-export const isConduit = (field) =>
+export const isHiddenInput = (field) =>
   field instanceof HTMLTextAreaElement
     ? hasLayout() &&
       (!isPerceivable(field) ||
@@ -26,8 +26,8 @@ export const isConduit = (field) =>
  */
 export const editContextOf = (field) => Reflect.get(field, "editContext") ?? null;
 
-/** The box in which a conduit's text is drawn. @param {Element} field */
-export function surfaceOf(field) {
+/** The box in which a hidden input's text is drawn. @param {Element} field */
+export function survalueBoxOf(field) {
   if (!(field instanceof HTMLTextAreaElement)) return field;
   const isRoomy = (/** @type {Element} */ one) => one.clientHeight > 12 && one.clientWidth > 40;
   const surface = lineage(field).slice(1, 5).find(isRoomy);
@@ -69,11 +69,11 @@ function withoutLineNumbers(rows) {
 }
 
 /**
- * The lines that a conduit draws. White space between texts is told from their places.
+ * The lines that a hidden input draws. White space between texts is told from their places.
  * @param {Element} field @param {(text: Text) => boolean} [counts]
  */
 export function drawnLines(field, counts = () => true) {
-  const surface = surfaceOf(field);
+  const surface = survalueBoxOf(field);
   const rows = withoutLineNumbers(surface ? rowsIn(surface) : []).map((row) =>
     row.filter(({ text }) => counts(text)),
   );
@@ -98,8 +98,8 @@ export function drawnLines(field, counts = () => true) {
 /** Whether an editor has more text than it draws. @param {Element} field */
 export function drawsPart(field) {
   if (!hasLayout()) return false;
-  if (isConduit(field)) {
-    const surface = surfaceOf(field);
+  if (isHiddenInput(field)) {
+    const surface = survalueBoxOf(field);
     if (!surface) return false;
     const rows = rowsIn(surface);
     const view = surface.getBoundingClientRect();
@@ -122,6 +122,6 @@ export function drawsPart(field) {
 
 /** The lines that an editor draws and hides from screen readers. @param {Element} element */
 export const hiddenLines = (element) =>
-  element instanceof HTMLTextAreaElement && isShown(element) && isConduit(element)
+  element instanceof HTMLTextAreaElement && isShown(element) && isHiddenInput(element)
     ? drawnLines(element, (text) => closest(text, "[aria-hidden=true]") !== null)
     : [];

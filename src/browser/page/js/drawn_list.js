@@ -5,7 +5,14 @@ import { closest, descendants, focused, holds, lineage } from "./dom.js";
 import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { nextFrame } from "./lazy_content.js";
-import { OPENER, controlledBy, faceOf, listControlOf, nativeListBehind, openerOf } from "./list_control.js";
+import {
+  OPENER,
+  controlledBy,
+  valueBoxOf,
+  listControlOf,
+  nativeListBehind,
+  openerOf,
+} from "./list_control.js";
 import { describeOptions, markedOptions, plainOptions } from "./list_options.js";
 import { blocksUnder, hidesContent, shownUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
@@ -79,15 +86,15 @@ function namedLists(control) {
     .filter((list) => !holds(list, control) && isOnShow(list));
 }
 
-/** @param {Choosing} choosing @param {Element} control @param {Element} face */
-function findOptions({ standing, closedPage }, control, face) {
+/** @param {Choosing} choosing @param {Element} control @param {Element} valueBox */
+function findOptions({ standing, closedPage }, control, valueBox) {
   const lists = standing ? [control] : namedLists(control);
   const inLists = [...new Set(lists.flatMap((list) => [...shownUnder(list)]))];
   const marked = markedOptions(inLists);
   if (marked.length) return { options: marked, areSure: true };
   const fresh = standing ? [] : shownInPage().filter((node) => !closedPage.has(node));
   // What is new in the control itself is a value that it shows.
-  const apart = fresh.filter((node) => !holds(face, node) || floats(node, control));
+  const apart = fresh.filter((node) => !holds(valueBox, node) || floats(node, control));
   const unnamed = markedOptions(apart);
   if (unnamed.length) return { options: unnamed, areSure: true };
   if (inLists.length) return { options: plainOptions(inLists), areSure: true };
@@ -95,8 +102,8 @@ function findOptions({ standing, closedPage }, control, face) {
   return { options: inFlow.length ? inFlow : plainOptions(apart), areSure: false };
 }
 
-/** The field that narrows the list. @param {Choosing} choosing @param {Element} control @param {Element} face */
-function filterOf({ closedPage, options }, control, face) {
+/** The field that narrows the list. @param {Choosing} choosing @param {Element} control @param {Element} valueBox */
+function filterOf({ closedPage, options }, control, valueBox) {
   const takesText = (/** @type {Element | null} */ one) =>
     one instanceof HTMLInputElement &&
     hasValue(one) &&
@@ -108,42 +115,42 @@ function filterOf({ closedPage, options }, control, face) {
   const isPart = (/** @type {Element} */ one) =>
     holds(control, one) ||
     !closedPage.has(one) ||
-    (holds(face, one) && one.matches("[aria-autocomplete],[type=search],[autocomplete=off]"));
-  const near = [control, focused(), ...(popup ? descendants(popup) : []), ...descendants(face)];
+    (holds(valueBox, one) && one.matches("[aria-autocomplete],[type=search],[autocomplete=off]"));
+  const near = [control, focused(), ...(popup ? descendants(popup) : []), ...descendants(valueBox)];
   return /** @type {HTMLInputElement | undefined} */ (
     near.find((one) => one && takesText(one) && isPart(one))
   );
 }
 
-/** What the closed control shows. @param {Element} control @param {Element} face @param {Element[]} options */
-function shownBy(control, face, options) {
+/** What the closed control shows. @param {Element} control @param {Element} valueBox @param {Element[]} options */
+function shownBy(control, valueBox, options) {
   const isList = (/** @type {Element} */ inner) =>
     !holds(inner, control) && (inner.matches("label") || options.includes(inner));
-  const fields = [face, ...descendants(face)].filter(
+  const fields = [valueBox, ...descendants(valueBox)].filter(
     (one) => one instanceof HTMLInputElement && (one.type === "hidden" || hasValue(one)) && !isSecret(one),
   );
   const said = ["aria-label", "title"].map((name) => control.getAttribute(name));
   const values = fields.map((field) => /** @type {HTMLInputElement} */ (field).value);
-  return [...blocksUnder(face, isList), ...values, ...said].map(squeeze).filter(Boolean);
+  return [...blocksUnder(valueBox, isList), ...values, ...said].map(squeeze).filter(Boolean);
 }
 
 export function readChoices() {
   const control = choosing && controlOf(choosing);
   if (!choosing || !control) return null;
-  const face = choosing.standing ? control : faceOf(control);
-  const { options, areSure } = findOptions(choosing, control, face);
+  const valueBox = choosing.standing ? control : valueBoxOf(control);
+  const { options, areSure } = findOptions(choosing, control, valueBox);
   const listIsShown = areSure ? options.length > 0 : choosing.options.some(isOnShow);
   choosing.options = options;
   const multiple = closest(options[0] ?? control, "[aria-multiselectable=true]") !== null;
-  const filter = choosing.standing ? undefined : filterOf(choosing, control, face);
-  const native = nativeListBehind(face, control);
+  const filter = choosing.standing ? undefined : filterOf(choosing, control, valueBox);
+  const native = nativeListBehind(valueBox, control);
   return {
     opener: openerOf(control),
     standing: choosing.standing,
     open: !choosing.standing && (listIsShown || (saysItIsOpen(control) && control.isConnected)),
     inDialog: closest(control, "dialog,[role=dialog]") !== null,
     options: describeOptions(options, multiple),
-    shown: choosing.standing || !control.isConnected ? [] : shownBy(control, face, options),
+    shown: choosing.standing || !control.isConnected ? [] : shownBy(control, valueBox, options),
     behind: [...(native?.options ?? [])].map(({ label, value, selected }) => ({
       label: squeeze(label),
       value,

@@ -3,7 +3,7 @@
 import { fieldAfter, rootOf } from "./captions.js";
 import { controlOf, hasValue, isEditingHost, labelsOf } from "./controls.js";
 import { allRoots, closest, descendants, elementOf, lineage } from "./dom.js";
-import { drawnLines, editContextOf, isConduit } from "./drawn_editor.js";
+import { drawnLines, editContextOf, isHiddenInput } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
 import { valueControlOf } from "./value_controls.js";
@@ -36,7 +36,7 @@ function fieldOf(node) {
 
 /** @param {Element} field */
 export function textOf(field) {
-  if (hasLayout() && isConduit(field)) return drawnLines(field).join("\n");
+  if (hasLayout() && isHiddenInput(field)) return drawnLines(field).join("\n");
   if (hasValue(field)) return field.value;
   if (!hasLayout())
     return [...field.childNodes].map((node) => (node.nodeName === "BR" ? "\n" : node.textContent)).join("");
@@ -86,7 +86,7 @@ export function describeField(node) {
     select: field instanceof HTMLSelectElement,
     value: SET_DIRECTLY.has(type),
     line: field instanceof HTMLInputElement,
-    conduit: isConduit(field),
+    hiddenInput: isHiddenInput(field),
     area: field instanceof HTMLTextAreaElement,
     editor: true,
   };
@@ -101,7 +101,7 @@ export function describeField(node) {
     terminal:
       field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
     hasEditContext: editContextOf(field) !== null,
-    onCanvas: hasLayout() && hasValue(field) && !isConduit(field) && standsInForCanvas(field),
+    onCanvas: hasLayout() && hasValue(field) && !isHiddenInput(field) && standsInForCanvas(field),
     format: {
       placeholder: field.getAttribute("placeholder") ?? "",
       pattern: field.getAttribute("pattern") ?? "",

@@ -30,7 +30,7 @@ import { setHasLayout } from "./layout.js";
 import { missingContent, passOverPage } from "./lazy_content.js";
 import { links } from "./links.js";
 import { noteListeners } from "./listeners.js";
-import { nameBearers } from "./name_search.js";
+import { nameCandidates } from "./name_search.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
 import { contentShift, finishScroll, scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
@@ -67,7 +67,7 @@ const METHODS = {
   collectChanges,
   adoptRoots,
   surroundings,
-  nameBearers,
+  nameCandidates,
   contentStart,
   areDimmed,
   openRows,

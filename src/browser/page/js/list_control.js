@@ -94,14 +94,14 @@ export function listControlOf(node) {
 }
 
 /** The box around a control in which its value is drawn. @param {Element} control */
-export function faceOf(control) {
+export function valueBoxOf(control) {
   const isAnother = (/** @type {Element} */ one) =>
     !holds(one, control) &&
     !holds(control, one) &&
     isShown(one) &&
     !one.matches("[aria-hidden=true],[tabindex='-1']");
   const room = hasLayout() ? Math.max(3 * control.getBoundingClientRect().height, 120) : Infinity;
-  let face = control;
+  let valueBox = control;
   for (const around of lineage(control).slice(1, 7)) {
     if (
       around.matches("body,form,main,dialog,[role=dialog],tr") ||
@@ -109,9 +109,9 @@ export function faceOf(control) {
     )
       break;
     if ([...around.querySelectorAll("[role=combobox],select,textarea")].some(isAnother)) break;
-    face = around;
+    valueBox = around;
   }
-  return face;
+  return valueBox;
 }
 
 /** What to press to open a list whose own element may be a sliver. @param {Element} control */
@@ -121,9 +121,9 @@ export function openerOf(control) {
   return hasLayout() ? (lineage(control).slice(0, 4).find(isRoomy) ?? control) : control;
 }
 
-/** The native list that a widget keeps its value in. @param {Element} face @param {Element} control */
-export function nativeListBehind(face, control) {
-  const lists = [...((parentOf(face) ?? face).querySelectorAll("select") ?? [])];
+/** The native list that a widget keeps its value in. @param {Element} valueBox @param {Element} control */
+export function nativeListBehind(valueBox, control) {
+  const lists = [...((parentOf(valueBox) ?? valueBox).querySelectorAll("select") ?? [])];
   return (
     lists.find((select) => {
       const widget = widgetFor(select);

@@ -22,7 +22,8 @@ const DELEGATED = "[data-action],[data-route],[data-href],[onclick]";
  * @returns {Mark | null}
  */
 export function markOf(element, style, around, found) {
-  if (element instanceof HTMLInputElement) return found.secret ? { secret: true } : null;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)
+    return found.secret ? { secret: true } : null;
   if (element === document.body || element === document.documentElement) return null;
   if (element instanceof HTMLLabelElement && element.control) {
     const control = element.control;
@@ -34,7 +35,7 @@ export function markOf(element, style, around, found) {
   if (element.getAttribute("draggable") === "true" || grabbed)
     return { draggable: true, ...placeOf(element, style) };
   if (around.control) return null;
-  // The drawn face of a box is that box.
+  // What is drawn for a box is that box.
   if (
     found.pointer &&
     element.closest("label")?.control?.matches("[type=checkbox],[type=radio]") &&

@@ -71,7 +71,7 @@ function* textsWith(texts, wanted) {
  * If more than `most` nodes have the words, only those that have no others. Null if these are too many also.
  * @param {{name: string, most: number}} options
  */
-export function nameBearers({ name, most }) {
+export function nameCandidates({ name, most }) {
   const wanted = letters(name);
   if (!wanted) return null;
   const { texts, elements } = shownNodes();

@@ -2,7 +2,7 @@
 
 import { middleOf, viewportBox, visiblePart } from "./clipping.js";
 import { descendants, elementAt, elementOf, holds, lineage } from "./dom.js";
-import { isConduit, surfaceOf } from "./drawn_editor.js";
+import { isHiddenInput, survalueBoxOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
 import { hasLayout } from "./layout.js";
 import { blockingModal } from "./modal.js";
@@ -106,7 +106,7 @@ export function scrollAlong({ node, sideways, sign, amount }) {
     return { from: 0, distance: 0, wheel: null };
   }
   const own = node && elementOf(node);
-  const target = own instanceof HTMLTextAreaElement && isConduit(own) ? surfaceOf(own) : own;
+  const target = own instanceof HTMLTextAreaElement && isHiddenInput(own) ? survalueBoxOf(own) : own;
   const native = scrollerFor(target, sideways);
   const over = target && wheelOver(target, native, sideways);
   scroller = over ? over.moves : native;

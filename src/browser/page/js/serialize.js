@@ -2,6 +2,7 @@
 
 import { gridRows } from "./aria_grid.js";
 import { childrenOf, elementOf } from "./dom.js";
+import { isSecret } from "./known_elements.js";
 import { isRendered, isShown } from "./visibility.js";
 
 const SKIPPED = new Set([
@@ -114,7 +115,7 @@ export function serialize({ node }) {
     html += nested ? `<${tag}${attributesOf(one)}>` : " ";
     if (VOID.has(tag)) continue;
     if (nested) todo.push(`</${tag}>`);
-    if (one instanceof HTMLTextAreaElement) html += escapeHtml(one.value);
+    if (one instanceof HTMLTextAreaElement) html += isSecret(one) ? "" : escapeHtml(one.value);
     else if (one instanceof HTMLSelectElement)
       html += escapeHtml([...one.selectedOptions].map((option) => option.label).join(", "));
     else {

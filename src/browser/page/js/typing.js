@@ -2,7 +2,7 @@
 
 import { hasValue } from "./controls.js";
 import { focused, holds, lineage } from "./dom.js";
-import { drawsPart, editContextOf, isConduit } from "./drawn_editor.js";
+import { drawsPart, editContextOf, isHiddenInput } from "./drawn_editor.js";
 import { textOf } from "./field.js";
 import { advanceProbe, openProbe } from "./first_key_probe.js";
 import { pollActivity } from "./settling.js";
@@ -57,7 +57,7 @@ function newWordsAround({ around, wordsAround }) {
 /** Puts the caret back behind the text, if the page has moved it into what was just typed. @param {Typing} typing */
 function keepCaret(typing) {
   const field = currentField();
-  if (!(field instanceof HTMLInputElement || (hasValue(field) && !isConduit(field)))) return;
+  if (!(field instanceof HTMLInputElement || (hasValue(field) && !isHiddenInput(field)))) return;
   const { selectionStart: start, selectionEnd: end, value } = field;
   const rest = value.slice(start ?? value.length).toLowerCase();
   const isOwnText =
@@ -176,7 +176,7 @@ export function watchKeys() {
 export function enterField({ node, append, first, watches }) {
   if (!node) return null;
   const typing = beginTyping(node, watches);
-  if (focused() === node && hasValue(node) && !isConduit(node)) {
+  if (focused() === node && hasValue(node) && !isHiddenInput(node)) {
     if (append) node.setSelectionRange(node.value.length, node.value.length);
     else node.select();
   } else if (focused() === node && node.isContentEditable) {
@@ -200,7 +200,7 @@ export function readField({ done }) {
   else renewGuard(typing);
   if (typing.probe) typing.probe.isRead = true;
   const [own, field] = [typing, currentField()];
-  if (own.watches && own.fields.length === 1 && hasValue(field) && !isConduit(field))
+  if (own.watches && own.fields.length === 1 && hasValue(field) && !isHiddenInput(field))
     watchValue(field, () => newWordsAround(own));
   return viewField(own);
 }

@@ -150,8 +150,8 @@ impl Document {
     async fn take_in(&mut self, helper: &PageHelper, changes: CollectedChanges, look: Look) -> Result<()> {
         let source = &mut *self.source;
         self.outdated |=
-            !changes.marks.is_empty() || source.restless != changes.restless || source.modal != changes.modal;
-        (source.root, source.restless, source.modal) = (changes.root, changes.restless, changes.modal);
+            !changes.marks.is_empty() || source.volatile != changes.volatile || source.modal != changes.modal;
+        (source.root, source.volatile, source.modal) = (changes.root, changes.volatile, changes.modal);
         if changes.anew {
             source.marks.clear();
         }

@@ -38,7 +38,7 @@ pub enum Reach {
 
 /// Which of the lines that a name could stand for the outline is sure to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Namesakes {
+pub enum NameCoverage {
     Unknown,
     /// Those that have no other words.
     Exact,
@@ -203,16 +203,16 @@ impl TreeCache {
     }
 
     /// Reads what may bear a name, in the parts of each document that have not been read.
-    pub async fn reveal_name(&mut self, name: &str) -> Result<Namesakes> {
-        let (mut searched, mut known) = (HashSet::new(), Namesakes::All);
-        while known != Namesakes::Unknown {
+    pub async fn reveal_name(&mut self, name: &str) -> Result<NameCoverage> {
+        let (mut searched, mut known) = (HashSet::new(), NameCoverage::All);
+        while known != NameCoverage::Unknown {
             let mut unread = self.documents().into_iter().filter(|document| !document.complete);
             let next = unread.find(|document| searched.insert(document.id)).map(|document| document.id);
             let Some(doc) = next else { break };
             let depth = self.route(doc)?.owners.len();
             let Some(document) = self.top.find_mut(doc) else { break };
             known = known.min(match document.reveal_name(&self.helper, name).await {
-                Err(Error::Stale) => Namesakes::Unknown,
+                Err(Error::Stale) => NameCoverage::Unknown,
                 outcome => outcome?,
             });
             if document.outdated {

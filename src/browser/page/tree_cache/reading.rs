@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use futures::future::try_join_all;
 
-use super::{Document, Namesakes, Reach};
+use super::{Document, NameCoverage, Reach};
 use crate::browser::page::replies::Damage;
 use crate::browser::page::{PageHelper, TreeSource};
 use crate::content::text::{EFFECT_CHARS, PAGE_CHARS};
@@ -25,7 +25,7 @@ const FEW_NODES: usize = 24;
 /// An element with so few children wraps one thing.
 const FEW_CHILDREN: usize = 4;
 /// Each is read with its row, which for more would cost what a whole read does.
-const MOST_NAME_BEARERS: usize = 40;
+const MOST_NAME_CANDIDATES: usize = 40;
 
 impl Document {
     /// Without `damage`, nothing that is known can be trusted.
@@ -234,12 +234,12 @@ impl Document {
     }
 
     /// Reads the row of each node that may bear `name`, and the elements of the frames.
-    pub(super) async fn reveal_name(&mut self, helper: &PageHelper, name: &str) -> Result<Namesakes> {
+    pub(super) async fn reveal_name(&mut self, helper: &PageHelper, name: &str) -> Result<NameCoverage> {
         let frame = helper.in_frame(&self.frame);
-        let Some(bearers) = frame.name_bearers(name, MOST_NAME_BEARERS).await? else {
-            return Ok(Namesakes::Unknown);
+        let Some(candidates) = frame.name_candidates(name, MOST_NAME_CANDIDATES).await? else {
+            return Ok(NameCoverage::Unknown);
         };
-        let wanted = bearers.nodes.iter().chain(&bearers.frames);
+        let wanted = candidates.nodes.iter().chain(&candidates.frames);
         let around = try_join_all(wanted.map(|&node| frame.surroundings(node))).await?;
         let chains: HashSet<_> = around.iter().flat_map(|around| &around.chain).collect();
         let unread: Vec<_> =
@@ -250,10 +250,10 @@ impl Document {
         // The tree may hold a node elsewhere than the document does, as with `aria-owns`.
         self.sweep().await?;
         let is_read = |node| self.source.nodes.contains_key(node);
-        Ok(match bearers.only_exact {
-            _ if !bearers.nodes.iter().all(is_read) => Namesakes::Unknown,
-            true => Namesakes::Exact,
-            false => Namesakes::All,
+        Ok(match candidates.only_exact {
+            _ if !candidates.nodes.iter().all(is_read) => NameCoverage::Unknown,
+            true => NameCoverage::Exact,
+            false => NameCoverage::All,
         })
     }
 

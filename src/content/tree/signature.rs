@@ -27,12 +27,12 @@ pub enum ClueKind {
 pub struct Clue {
     pub kind: ClueKind,
     pub text: String,
-    /// The twins that it holds for as well, by their lines.
+    /// The lookalikes that it holds for as well, by their lines.
     pub shared: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Sighting {
+pub struct Signature {
     pub role: String,
     /// Empty if it has none, or is known by its texts.
     pub name: String,
@@ -50,15 +50,15 @@ pub struct Sighting {
     /// Its own line.
     pub index: usize,
     /// The other lines of its family and name, and whether each has its very role.
-    pub twins: Vec<(usize, bool)>,
-    /// The page was read only in part, so there may be more twins.
+    pub lookalikes: Vec<(usize, bool)>,
+    /// The page was read only in part, so there may be more lookalikes.
     pub is_partial: bool,
 }
 
 fn is_in_record(outline: &Outline, index: usize) -> bool {
     let row = outline.lines[index].row.as_ref().and_then(|row| outline.spans.get(&row.key));
     let is_row = |at: usize| outline.lines[at].role.is_record();
-    let is_in_run = |row| outline.runs.iter().any(|run| run.contains(row));
+    let is_in_run = |row| outline.collections.iter().any(|run| run.contains(row));
     // A field's row is its label.
     let is_field = outline.lines[index].takes_text() && !outline.lines[index].name.is_empty();
     outline.ancestors(index).any(is_row) || (!is_field && row.is_some_and(is_in_run))
@@ -88,7 +88,7 @@ fn words_meant<'a>(line: &'a Line, key: Key, words: &str) -> &'a str {
     named.or_else(|| at_node().filter(|_| line.pieces.len() > 1)).unwrap_or(&line.name)
 }
 
-impl Sighting {
+impl Signature {
     /// `words` are those by which a text was named. `None` if the element has no line.
     pub fn of(outline: &Outline, key: Key, words: &str) -> Option<Self> {
         let only_line = || outline.spans.get(&key).filter(|span| span.len() == 1).map(|span| span.start);
@@ -107,7 +107,7 @@ impl Sighting {
         let family = outline.lines.iter().enumerate().filter(|&(at, other)| {
             at != index && is_of_family(other, role) && modal.is_none_or(|modal| modal.contains(&at))
         });
-        let is_namesake = |other: &Line| match name {
+        let has_same_name = |other: &Line| match name {
             "" if is_card => true,
             "" => other.name.is_empty() || other.is_guessed(),
             _ => {
@@ -116,10 +116,10 @@ impl Sighting {
                     || (!other.actionable && parts_of(other).any(|part| part.eq_ignore_ascii_case(name)))
             }
         };
-        let twins =
-            family.clone().filter(|&(at, other)| is_namesake(other) && frame_of(outline, at) == frame);
+        let lookalikes =
+            family.clone().filter(|&(at, other)| has_same_name(other) && frame_of(outline, at) == frame);
         let letters = |text: &'_ str| text.chars().filter(|c| !c.is_ascii_digit()).collect::<String>();
-        let mut sighting = Self {
+        let mut signature = Self {
             role: role.into(),
             name: name.into(),
             has_badge: line.has_badge && is_in_navigation(outline, index),
@@ -133,27 +133,28 @@ impl Sighting {
             is_in_record: is_in_record(outline, index),
             is_only_record: is_only_record(outline, index),
             index,
-            twins: twins.map(|(at, other)| (at, other.role == line.role)).collect(),
+            lookalikes: lookalikes.map(|(at, other)| (at, other.role == line.role)).collect(),
             is_partial: !outline.gaps.is_empty(),
         };
-        sighting.add_clues(ClueKind::Text, |at| parts_of(&outline.lines[at]).filter(move |_| is_card));
-        sighting.add_clues(ClueKind::Row, |at| row_texts(outline, at).filter(move |text| *text != name));
+        signature.add_clues(ClueKind::Text, |at| parts_of(&outline.lines[at]).filter(move |_| is_card));
+        signature.add_clues(ClueKind::Row, |at| row_texts(outline, at).filter(move |text| *text != name));
         // A table's thousand buttons are told apart by their rows, without a search for each one's heading.
-        if sighting.twins.is_empty() || sighting.clues.iter().all(|clue| !clue.shared.is_empty()) {
-            sighting.add_clues(ClueKind::Label, |at| label_of(outline, at).into_iter());
-            sighting.add_clues(ClueKind::Section, |at| sections_of(outline, at));
+        if signature.lookalikes.is_empty() || signature.clues.iter().all(|clue| !clue.shared.is_empty()) {
+            signature.add_clues(ClueKind::Label, |at| label_of(outline, at).into_iter());
+            signature.add_clues(ClueKind::Section, |at| sections_of(outline, at));
         }
-        Some(sighting)
+        Some(signature)
     }
 
     fn add_clues<'a, T: Iterator<Item = &'a str>>(&mut self, kind: ClueKind, texts_of: impl Fn(usize) -> T) {
         let own = texts_of(self.index).filter(|text| text.contains(char::is_alphanumeric)).take(MOST_CLUES);
         let mut clues: Vec<_> =
             own.map(|text| Clue { kind, text: text.into(), shared: Vec::new() }).collect();
-        for &(twin, _) in self.twins.iter().take(if clues.is_empty() { 0 } else { usize::MAX }) {
-            for text in texts_of(twin) {
+        for &(lookalike, _) in self.lookalikes.iter().take(if clues.is_empty() { 0 } else { usize::MAX }) {
+            for text in texts_of(lookalike) {
                 let same = clues.iter_mut().filter(|clue| clue.text.eq_ignore_ascii_case(text));
-                same.filter(|clue| clue.shared.last() != Some(&twin)).for_each(|clue| clue.shared.push(twin));
+                same.filter(|clue| clue.shared.last() != Some(&lookalike))
+                    .for_each(|clue| clue.shared.push(lookalike));
             }
         }
         self.clues.extend(clues);

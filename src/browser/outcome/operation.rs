@@ -7,7 +7,7 @@ use crate::content::tree::Label;
 use crate::engine::{Button, Point};
 
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum Operation {
     /// Only an effect is told, as at the end of a batch.
     Nothing,
     Clicked {
@@ -16,7 +16,7 @@ pub enum Deed {
         at: Option<Point>,
     },
     /// A click was not needed, since the target is in the state that was asked for.
-    AlreadyChecked((Toggle, ToggleState)),
+    AlreadyInState(Toggle, ToggleState),
     Hovered {
         at: Option<Point>,
     },

@@ -3,7 +3,9 @@
 use super::failure::refusal;
 use super::lines::{self, label};
 use crate::browser::failure::Alteration;
-use crate::browser::outcome::{Deed, FieldContent, Movement, Place, ScrollMove, Shortfall, Stay, Withheld};
+use crate::browser::outcome::{
+    FieldContent, Movement, Operation, Place, ScrollMove, Shortfall, Stay, Withheld,
+};
 use crate::browser::page::replies::{DropPosition, ScrollPosition, Toggle, ToggleState};
 use crate::content::text::{clip, count, quote_clipped};
 use crate::content::tree::Label;
@@ -12,13 +14,13 @@ use crate::engine::{Button, Point};
 const OPTIONS_LISTED: usize = 40;
 pub(super) const AFTER_ALTERATION: &str = "Type another value, or go on if that one will do.";
 
-pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
+pub(super) fn operation(operation: &Operation, target: Option<&Label>) -> String {
     let after =
         |word: &str| target.map(|target| format!(" {word} {}", lines::target(target))).unwrap_or_default();
     let target = target.map(lines::target).unwrap_or_default();
-    match deed {
-        Deed::Nothing => String::new(),
-        Deed::Clicked { button, count, at } => {
+    match operation {
+        Operation::Nothing => String::new(),
+        Operation::Clicked { button, count, at } => {
             let verb = match (button, count) {
                 (Button::Right, _) => "right-clicked",
                 (Button::Middle, _) => "middle-clicked",
@@ -31,22 +33,24 @@ pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
                 None => format!("{verb} {target}"),
             }
         }
-        Deed::AlreadyChecked((toggle, state)) => {
+        Operation::AlreadyInState(toggle, state) => {
             format!("{target} is already {}; nothing changed", state_word(*toggle, *state))
         }
-        Deed::Hovered { at: Some(point) } => format!("hovered at {}{}", coordinates(*point), after("over")),
-        Deed::Hovered { at: None } => format!("hovered over {target}"),
-        Deed::Pressed { key, count: 1 } => format!("pressed {key}{}", after("in")),
-        Deed::Pressed { key, count } => format!("pressed {key} {count} times{}", after("in")),
-        Deed::ValueSet => format!("set {target}"),
-        Deed::SelectedText(text) => format!("selected the text {} in {target}", quote_clipped(text, 80)),
-        Deed::Typed { cleared, submitted } => {
+        Operation::Hovered { at: Some(point) } => {
+            format!("hovered at {}{}", coordinates(*point), after("over"))
+        }
+        Operation::Hovered { at: None } => format!("hovered over {target}"),
+        Operation::Pressed { key, count: 1 } => format!("pressed {key}{}", after("in")),
+        Operation::Pressed { key, count } => format!("pressed {key} {count} times{}", after("in")),
+        Operation::ValueSet => format!("set {target}"),
+        Operation::SelectedText(text) => format!("selected the text {} in {target}", quote_clipped(text, 80)),
+        Operation::Typed { cleared, submitted } => {
             let verb = if *cleared { "cleared" } else { "typed into" };
             format!("{verb} {target}{}", if *submitted { " and pressed Enter" } else { "" })
         }
-        Deed::Selected(values) => format!("selected {} in {target}", options(values)),
-        Deed::Uploaded { files } => format!("gave {} to {target}", count(*files, "file")),
-        Deed::Dragged { from, position, to } => {
+        Operation::Selected(values) => format!("selected {} in {target}", options(values)),
+        Operation::Uploaded { files } => format!("gave {} to {target}", count(*files, "file")),
+        Operation::Dragged { from, position, to } => {
             let place = match position {
                 DropPosition::Onto => "onto",
                 DropPosition::Before => "before",
@@ -58,7 +62,7 @@ pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
                 Place::Point(point) => format!("dragged {source} to {}", coordinates(*point)),
             }
         }
-        Deed::Scrolled { moved, position } => {
+        Operation::Scrolled { moved, position } => {
             let position = position.map(scroll_position).unwrap_or_default();
             match moved {
                 ScrollMove::ToTarget => format!("scrolled to {target}{position}"),
@@ -74,13 +78,13 @@ pub(super) fn deed(deed: &Deed, target: Option<&Label>) -> String {
                 }
             }
         }
-        Deed::Navigated(Movement::Opened { url }) => format!("opened {}", clip(url, 200)),
-        Deed::Navigated(Movement::Back) => "went back".into(),
-        Deed::Navigated(Movement::Forward) => "went forward".into(),
-        Deed::Navigated(Movement::Reloaded) => "reloaded".into(),
-        Deed::Stayed(why) => stay(*why).into(),
-        Deed::Paused(time) => format!("waited {:.1} s", time.as_secs_f64()),
-        Deed::ConditionsHeld { after } => format!("it holds, after {:.1} s", after.as_secs_f64()),
+        Operation::Navigated(Movement::Opened { url }) => format!("opened {}", clip(url, 200)),
+        Operation::Navigated(Movement::Back) => "went back".into(),
+        Operation::Navigated(Movement::Forward) => "went forward".into(),
+        Operation::Navigated(Movement::Reloaded) => "reloaded".into(),
+        Operation::Stayed(why) => stay(*why).into(),
+        Operation::Paused(time) => format!("waited {:.1} s", time.as_secs_f64()),
+        Operation::ConditionsHeld { after } => format!("it holds, after {:.1} s", after.as_secs_f64()),
     }
 }
 

@@ -90,12 +90,12 @@ enum Likeness {
 
 /// Is given siblings in order.
 #[derive(Default)]
-pub(super) struct RunFinder {
+pub(super) struct CollectionFinder {
     likeness: Option<Likeness>,
     members: Vec<Range<usize>>,
 }
 
-impl RunFinder {
+impl CollectionFinder {
     /// Gives the run that this sibling ends, if any.
     pub fn add(&mut self, lines: &[Line], span: Range<usize>, is_card: bool) -> Option<Vec<Range<usize>>> {
         let first = lines[span.clone()].first()?;
