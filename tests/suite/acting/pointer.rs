@@ -285,8 +285,8 @@ fn a_click_on_a_row_avoids_the_button_in_its_middle(a: &Agent) {
 }
 
 fn a_click_on_a_card_avoids_a_part_that_has_another_action(a: &Agent) {
-    let page = "<body onclick='hit(event.target.closest(`[data-action]`).dataset.action)'>
-        <div data-action=open style='cursor: pointer; padding: 90px'>Poll<div data-action=vote style='height: 99px'>Yes</div></div>";
+    let page = "<body onclick='hit(event.target.closest(`[data-job]`).dataset.job)'>
+        <div data-job=open style='cursor: pointer; padding: 90px'>Poll<div data-job=vote style='height: 99px'>Yes</div></div>";
     let card = ref_of(&show(a, page).text, "Poll");
     a.click_on_ref(&card);
     a.saw(&["open"]);

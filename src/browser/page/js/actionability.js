@@ -1,7 +1,7 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { handleOf, hasOwnAction, isOwnControl, pointOnWords, drawnOption } from "./aim.js";
+import { drawnOption, handleOf, isOtherPart, isOwnControl, pointOnWords } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
@@ -222,12 +222,9 @@ export function checkByStyle(target, purpose) {
   const box = surface.getBoundingClientRect();
   const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   const hit = window === window.top ? document.elementFromPoint(point.x, point.y) : null;
-  const isInOtherPart = lineage(hit).some(
-    (one) => one !== surface && holds(surface, one) && hasOwnAction(one),
-  );
   const reached =
     hit === surface ||
-    (holds(surface, hit) && closest(hit, CONTROL) === closest(surface, CONTROL) && !isInOtherPart);
+    (holds(surface, hit) && closest(hit, CONTROL) === closest(surface, CONTROL) && !isOtherPart(hit, surface));
   if (reached && purpose === "press")
     guard(target, (one) => reaches(target, false)(one) && !overlayOver(surface));
   return { state: "ready", point, unsteady: false, scripted: !reached };

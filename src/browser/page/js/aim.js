@@ -1,6 +1,6 @@
 // Where a person would point at an element: at its words, its handle or its stroke.
 
-import { middleOf } from "./clipping.js";
+import { middleOf, overlap, viewportBox } from "./clipping.js";
 import { CONTROL } from "./controls.js";
 import { descendants, elementAt, holds, lineage, parentOf } from "./dom.js";
 import { isMarkedClickable } from "./known_elements.js";
@@ -8,22 +8,24 @@ import { rangeOver, textsUnder } from "./shown.js";
 import { fold, squeeze } from "./strings.js";
 import { isPerceivable } from "./visibility.js";
 
-/** In something taller than this, words are a caption and not the place to press. */
+/** Something taller than this may be an area, such as a map, whose words are only a caption. */
 const AREA_HEIGHT = 200;
 const TEXTS_TRIED = 40;
 /** The parts of these that take a click do what the whole is there for. */
 const ITEM = "[role=option],[role=treeitem],[role=tab],[role^=menuitem],[role=columnheader],th";
 
-/** Whether it tells a listener further up to do something else than what is around it does. @param {Element} element */
-export function hasOwnAction(element) {
-  const own = element.getAttribute("data-action");
-  const outer = own && element.parentElement?.closest("[data-action]")?.getAttribute("data-action");
-  return Boolean(outer) && outer !== own;
-}
-
 /** @param {Element} element */
 export const isOwnControl = (element) =>
-  element.matches(`${CONTROL},label[for],[onclick]`) || isMarkedClickable(element) || hasOwnAction(element);
+  element.matches(`${CONTROL},label[for],[onclick]`) || isMarkedClickable(element);
+
+/**
+ * Whether `hit` is a part of the target with other words than its first. A listener further up may give it another job.
+ * @param {Element | null} hit @param {Element} target
+ */
+export function isOtherPart(hit, target) {
+  if (!hit || !holds(target, hit) || target.matches(CONTROL) || !squeeze(hit.textContent)) return false;
+  return !holds(hit, textsUnder(target).next().value ?? hit);
+}
 
 /**
  * The middle of the target's own words, unless its own middle leads to the same element.
@@ -32,8 +34,11 @@ export const isOwnControl = (element) =>
 export function pointOnWords(target, words) {
   const box = target.getBoundingClientRect();
   if (!target.firstElementChild && !target.shadowRoot) return null;
-  if (target.matches("[contenteditable],[role=slider],svg") || (box.height > AREA_HEIGHT && !words))
-    return null;
+  if (target.matches("[contenteditable],[role=slider],svg")) return null;
+  if (box.height > AREA_HEIGHT && !words) {
+    const middle = middleOf(overlap(box, viewportBox()) ?? box);
+    if (!isOtherPart(elementAt(middle.x, middle.y), target)) return null;
+  }
   // The words in a list's box are its values, which may have buttons that remove them.
   if (
     !words &&

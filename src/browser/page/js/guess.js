@@ -85,8 +85,8 @@ const ownWords = (element) =>
 
 /** A wordless icon inside something clickable, named like a thing to do. @param {Element} element */
 export function isActionIcon(element) {
-  if (element.childElementCount || element.textContent?.trim() || element.parentElement instanceof SVGElement)
-    return false;
+  if (element.childElementCount || element.parentElement instanceof SVGElement) return false;
+  if (/[\p{L}\p{N}]/u.test(element.textContent ?? "")) return false;
   return (
     Boolean(element.parentElement?.textContent?.trim() || element.parentElement?.childElementCount !== 1) &&
     hintsOf(element).some((words) => ACTION_WORDS.test(words.join(" ")))

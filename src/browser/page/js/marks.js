@@ -6,7 +6,7 @@ import { isActionIcon } from "./guess.js";
 import { isShown } from "./visibility.js";
 
 /** What marks an element for a listener further up, or is its own. */
-const DELEGATED = "[data-action],[data-route],[data-href],[onclick]";
+const DELEGATED = "[data-href],[onclick]";
 
 /** @typedef {Record<string, unknown>} Mark */
 /**

@@ -106,7 +106,7 @@ const pageNumberOf = (element) =>
 function numberedPager(near) {
   const isCurrent = (/** @type {Element} */ one) =>
     one.matches("[aria-current]:not([aria-current=false])") ||
-    /\b(active|current|selected|this-page)\b/i.test(one.getAttribute("class") ?? "") ||
+    /\b(active|current|selected)\b/i.test(one.getAttribute("class") ?? "") ||
     (one.matches("span,b,strong,em") && !closest(one, PRESSABLE) && closest(one, PAGER) !== null);
   for (const current of near.filter(
     (one) => one.childElementCount < 3 && pageNumberOf(one) && isCurrent(one) && isShown(one),
