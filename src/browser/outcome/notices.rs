@@ -7,23 +7,17 @@ const NOTICES_TOLD: usize = 4;
 
 /// Whether a short text only says that more is to come.
 pub fn is_loading_text(text: &str) -> bool {
-    const WORDS: [&str; 12] = [
-        "loading",
-        "saving",
-        "searching",
-        "sending",
-        "submitting",
-        "processing",
-        "uploading",
-        "fetching",
-        "working",
-        "signing in",
-        "please wait",
-        "one moment",
+    const WORDS: [&str; 3] = [
+        "loading|saving|searching|sending|submitting|processing|uploading|fetching|working|signing in|please wait|one moment",
+        "загрузка|загружается|идёт загрузка|идет загрузка|идёт поиск|идет поиск|подождите|пожалуйста, подождите",
+        "加载中|正在加载|保存中|正在保存|搜索中|正在搜索|发送中|正在发送|提交中|正在提交|处理中|正在处理|上传中|正在上传|登录中|请稍候|请稍等",
     ];
-    let short = if text.len() <= 40 { text.to_lowercase() } else { String::new() };
-    let rest = WORDS.iter().find_map(|word| short.strip_prefix(word));
-    rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('…') || rest.ends_with("..."))
+    let short = if text.chars().nth(40).is_none() { text.to_lowercase() } else { String::new() };
+    let rest = WORDS.iter().flat_map(|words| words.split('|')).find_map(|word| short.strip_prefix(word));
+    // In Russian the bare noun is as often a heading, as in "Отправка" for shipping.
+    let is_noun = ["сохранение", "поиск", "отправка", "обработка"].iter().any(|word| short.starts_with(word));
+    let trails_off = short.ends_with('…') || short.ends_with("...");
+    rest == Some("") || (trails_off && (is_noun || rest.is_some()))
 }
 
 /// Takes the untold notices. One that is still shown is in the answer's lines, unless it had come by `before`.
@@ -42,4 +36,27 @@ pub fn missed_notices(tree: &mut TreeCache, before: Option<&Baseline>) -> Vec<No
         }
     }
     notes.split_off(notes.len().saturating_sub(NOTICES_TOLD))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loading_is_recognised_in_english_russian_and_chinese() {
+        for text in [
+            "Loading",
+            "Saving the draft…",
+            "Загрузка",
+            "Сохранение черновика заявки...",
+            "加载中",
+            "正在提交订单…",
+        ] {
+            assert!(is_loading_text(text), "{text}");
+        }
+        for text in ["Loading dock", "Загрузка завершена", "Отправка", "保存成功"]
+        {
+            assert!(!is_loading_text(text), "{text}");
+        }
+    }
 }

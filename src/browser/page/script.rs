@@ -106,6 +106,7 @@ const MODULES: &[Module] = modules![
     "vitals",
     "walk",
     "walk_paths",
+    "words",
 ];
 
 /// An expression that gives the function behind [`Page::call`](crate::engine::Page::call).

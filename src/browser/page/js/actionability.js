@@ -224,7 +224,9 @@ export function checkByStyle(target, purpose) {
   const hit = window === window.top ? document.elementFromPoint(point.x, point.y) : null;
   const reached =
     hit === surface ||
-    (holds(surface, hit) && closest(hit, CONTROL) === closest(surface, CONTROL) && !isOtherPart(hit, surface));
+    (holds(surface, hit) &&
+      closest(hit, CONTROL) === closest(surface, CONTROL) &&
+      !isOtherPart(hit, surface));
   if (reached && purpose === "press")
     guard(target, (one) => reaches(target, false)(one) && !overlayOver(surface));
   return { state: "ready", point, unsteady: false, scripted: !reached };

@@ -7,6 +7,7 @@ import { listensForClicks } from "./listeners.js";
 import { linesOf, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 import { flowsInline, isShown } from "./visibility.js";
+import { DROP_DOWN, LABEL } from "./words.js";
 
 /** Around a caption, anything of more elements is a part of the page and not one field. */
 const FIELD_ELEMENTS = 80;
@@ -14,7 +15,6 @@ const CAPTION_CHARS = 60;
 const TICK = "[type=checkbox],[type=radio]";
 const FIELD = "input,select,textarea,button,[role=combobox],[role=textbox]";
 const EMPHASIS = "b,strong,em,i,u,mark,small,sub,sup,s,del,ins";
-const LABEL = "label,legend,[class*=label i]";
 
 /** @param {Element} element */
 export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
@@ -73,9 +73,7 @@ export function widgetBeside(element) {
   if (takesClicks(element) || !element.textContent?.trim() || firstWidgets(element).length) return null;
   const isDrawnList = (/** @type {Element} */ one) =>
     !one.matches("input,select,a") &&
-    [one, one.parentElement].some((part) =>
-      /dropdown|select|picker/i.test(part?.getAttribute("class") ?? ""),
-    );
+    [one, one.parentElement].some((part) => DROP_DOWN.test(part?.getAttribute("class") ?? ""));
   for (const around of lineage(element).slice(1, 4)) {
     if (takesClicks(around)) break;
     const [first, another] = firstWidgets(around);

@@ -3,21 +3,14 @@
 import { addressOf, cellText, linkIn, wordsIn } from "./cell_text.js";
 import { childrenOf, descendants } from "./dom.js";
 import { hidesContent } from "./shown.js";
-import { setOf, squeeze } from "./strings.js";
+import { squeeze } from "./strings.js";
+import { STYLE_PREFIX, STYLE_WORDS } from "./words.js";
 
 /** @import {Field} from "./collections.js" */
 
-/** Class words that say how a part looks, and not what it is. */
-const STYLE_WORDS = setOf(
-  "text font flex grid col row item inner wrapper container card body content box block inline left right top bottom",
-  "small large bold light muted primary secondary success danger info css root mui typography truncate hidden",
-  "center justify items gap leading tracking semibold medium gray grey white black base rounded border shadow list",
-);
-
 /** A class that names a thing, not one that sets a style or was generated. @param {string} name */
 function meaningOf(name) {
-  if (/[\d:[/]/.test(name) || /^(text|font|bg|[mp][xytblr]?|[wh]|is|has|js|sc|css|jsx)-/.test(name))
-    return "";
+  if (/[\d:[/]/.test(name) || STYLE_PREFIX.test(name)) return "";
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1-$2")
     .toLowerCase()

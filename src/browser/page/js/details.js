@@ -7,6 +7,7 @@ import { hasLayout } from "./layout.js";
 import { listReplacedBy, widgetFor } from "./list_control.js";
 import { blocksUnder } from "./shown.js";
 import { rangeValue } from "./states.js";
+import { ICON_GLYPH } from "./words.js";
 
 /** The elements that may have details. */
 const DETAILED =
@@ -17,9 +18,7 @@ export function symbolTitle(element) {
   const title = element.getAttribute("title") ?? element.getAttribute("data-tooltip");
   const text = title && !element.hasAttribute("aria-label") && element.textContent?.trim();
   if (!text) return "";
-  const glyph = element
-    .querySelector("[class*=material-icons],[class*=material-symbols]")
-    ?.textContent?.trim();
+  const glyph = element.querySelector(ICON_GLYPH)?.textContent?.trim();
   return !/\p{L}{3}/u.test(text) || text === glyph ? title.slice(0, 80) : "";
 }
 

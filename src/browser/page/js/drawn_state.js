@@ -1,12 +1,8 @@
 // States that a page only draws, such as selected or unread, guessed from classes and styles.
 
 import { CONTROL } from "./controls.js";
+import { CONTROL_KIND, ON_STATES, STATE, SWITCH, TOGGLE } from "./words.js";
 
-const STATE =
-  /(?:^|[-_])(?<!\b(?:not|no|non|un|in|has|add|hands|sign|log)[-_])(active|selected|current|checked|unread|starred|bookmarked|saved|liked|pinned|locked|completed|disabled|on|off)(?:$|__)/;
-const ON = ["on", "active", "checked", "selected"];
-/** These set a control apart for what it does, not for its state. */
-const KIND = /primary|secondary|danger|success|warning|submit|cta|odd|even|stripe|first|last/;
 const MOST_VARIANTS = 4;
 
 /** @typedef {Map<string, {first: Element, count: number}>} Variants */
@@ -39,14 +35,14 @@ function namedStates(element) {
 export function isDrawnSwitch(element) {
   const classes = classesOf(element);
   if (
-    !/\b(toggle|switch|checkbox)\b/.test(classes) ||
+    !(SWITCH.test(classes) || TOGGLE.test(classes)) ||
     element.matches("input,label,[role],label:has(input) *")
   )
     return false;
   if (/[\p{L}\p{N}]/u.test(element.textContent ?? "") || element.querySelector(CONTROL)) return false;
   const { width, height } = element.getBoundingClientRect();
   // The button that opens a menu is called a toggle too, but is not shaped like one.
-  return /\b(switch|checkbox)\b/.test(classes) || (width > 1.4 * height && width < 3 * height);
+  return SWITCH.test(classes) || (width > 1.4 * height && width < 3 * height);
 }
 
 /** Nothing if it has a class of unknown meaning, which may well be its state. @param {Element} drawnSwitch */
@@ -58,7 +54,9 @@ function switchState(drawnSwitch) {
 
 /** @param {Element} drawnSwitch */
 export const isSwitchedOn = (drawnSwitch) =>
-  [drawnSwitch, ...drawnSwitch.children].some((one) => namedStates(one).some((state) => ON.includes(state)));
+  [drawnSwitch, ...drawnSwitch.children].some((one) =>
+    namedStates(one).some((state) => ON_STATES.includes(state)),
+  );
 
 /** @param {Element} element */
 const variantOf = (element) => `${element.getAttribute("class")} ${element.getAttribute("style")}`;
@@ -88,7 +86,7 @@ function contrast(element, style) {
   const own = variants.get(variantOf(element));
   const others = [...variants.values()].filter((one) => one !== own);
   const total = others.reduce((sum, { count }) => sum + count, own?.count ?? 0);
-  if (!own || total < 3 || variants.size > MOST_VARIANTS || KIND.test(classesOf(element))) return [];
+  if (!own || total < 3 || variants.size > MOST_VARIANTS || CONTROL_KIND.test(classesOf(element))) return [];
   const alike = others.filter(({ first }) => getComputedStyle(first).cursor === style.cursor);
   if (alike.some(({ first }) => namedStates(first).length)) return [];
   const isBold = (/** @type {CSSStyleDeclaration} */ one) => Number(one.fontWeight) >= 600;

@@ -6,8 +6,10 @@ import { allRoots, closest, descendants, elementOf, lineage } from "./dom.js";
 import { drawnLines, editContextOf, isHiddenInput } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
 import { hasLayout } from "./layout.js";
+import { anyOf } from "./strings.js";
 import { valueControlOf } from "./value_controls.js";
 import { isShown } from "./visibility.js";
+import { TERMINAL } from "./words.js";
 
 /** Their keys depend on the locale, so the value is set instead. */
 const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color"]);
@@ -99,7 +101,8 @@ export function describeField(node) {
       field.ariaReadOnly === "true" ||
       (!valued && field.getAttribute("contenteditable") === "false"),
     terminal:
-      field.matches("textarea[aria-multiline=false],canvas") || /terminal/i.test(field.ariaLabel ?? ""),
+      field.matches("textarea[aria-multiline=false],canvas") ||
+      new RegExp(anyOf(TERMINAL), "i").test(field.ariaLabel ?? ""),
     hasEditContext: editContextOf(field) !== null,
     onCanvas: hasLayout() && hasValue(field) && !isHiddenInput(field) && standsInForCanvas(field),
     format: {

@@ -3,18 +3,13 @@
 import { captionOf, visibleTexts } from "./captions.js";
 import { descendants } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
-import { setOf, squeeze } from "./strings.js";
+import { anyOf, squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
+import { ACTIONS, ARROW, FILLER, NAMING_ATTRIBUTES } from "./words.js";
 
-const ACTION_WORDS =
-  /\b(trash|delete|remove|close|dismiss|edit|star|favou?rite|like|heart|reply|forward|share|add|plus|minus|more|menu|search|expand|collapse|next|prev|previous|back|download|upload|copy|save|settings|send|cancel|clear)\b/;
-const FILLER = setOf(
-  "icon icons ico btn button fa fas far fab fal solid regular light fw lg sm md xs xl bi mdi glyphicon",
-  "material outlined outline filled svg img image png jpg gif webp ui js lucide feather root wrapper",
-  "container inner primary secondary default small large flex inline block items center justify cursor",
-  "pointer rounded full text bg hover focus absolute relative static assets is has mui css sc jsx ng v",
-  "pull left right float active selected checked on off",
-);
+/** Only a script with spaces shows where a word ends. */
+const LETTER = "[\\w\\p{sc=Cyrillic}]";
+const ACTION_WORDS = new RegExp(`(?<!${LETTER})${anyOf(ACTIONS)}(?!${LETTER})`, "u");
 
 /** @param {string | null | undefined} text */
 function wordsOf(text) {
@@ -22,7 +17,7 @@ function wordsOf(text) {
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u);
-  const direction = /\b(arrow|chevron|caret|angle)\b/.test(words.join(" "));
+  const direction = ARROW.test(words.join(" "));
   return words.filter(
     (word) =>
       word.length > 1 && !/\d/.test(word) && (!FILLER.has(word) || (direction && /left|right/.test(word))),
@@ -42,7 +37,7 @@ function hintsOf(element) {
   );
   const sprite =
     element.localName === "use" ? (attribute("href") ?? attribute("xlink:href")) : attribute("src");
-  const named = ["data-icon", "data-action", "data-testid", "class", "id", "name"].map(attribute);
+  const named = NAMING_ATTRIBUTES.map(attribute);
   return [fileOf(sprite), fileOf(picture), ...named].map(wordsOf).filter((words) => words.length);
 }
 

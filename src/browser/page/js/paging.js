@@ -3,24 +3,28 @@
 import { GRID } from "./aria_grid.js";
 import { isDisabled } from "./controls.js";
 import { closest, descendants, holds, lineage } from "./dom.js";
-import { squeeze } from "./strings.js";
+import { anyOf, squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
+import {
+  CURRENT_PAGE,
+  LOADING,
+  LOAD_MORE,
+  NEXT,
+  NEXT_PAGE,
+  PAGER,
+  PREVIOUS,
+  RIGHT_ARROW,
+  SPINNER,
+} from "./words.js";
 
 /** @import {Collection, Row} from "./collections.js" */
 
 const PRESSABLE =
   "a,button,[role=button],[role=link],input[type=button],input[type=submit],li[title],[onclick]";
-const PAGER =
-  "[class*=pagin i],[class*=pager i],[class*=paging i],[aria-label*=pagina i],[id*=pagin i],[class*=pages i]";
-const MORE =
-  /^(load|show|view|see|fetch) (\d+ )?(more|older|next)( \d+)?( \p{L}+)?$|^more( results| rows| items)?$|^(mehr (laden|anzeigen)|(voir|afficher|charger) plus|(cargar|ver|mostrar) más|(carregar|ver) mais|加载更多|もっと見る)$/u;
-const NEXT_PAGE =
-  /^(go to )?(the )?next page$|^older( posts| entries)?$|^(nächste seite|page suivante|página siguiente|próxima página|下一页|次のページ)$/u;
-/** Outside a pager these may lead anywhere, such as to the next step of a form. */
-const NEXT = /^(next( \d+)?|weiter|suivante?|siguiente|próxim[oa]|avanti|volgende|次へ|다음|далее)$/u;
-const PREVIOUS = /^(go to )?(the )?(prev(ious)?( page)?|newer( posts| entries)?)$/;
-/** The name of an arrow to the right in an icon font or an icon's class. */
-const RIGHT_ICON = /(^|[\s_-])((chevron|angle|caret|arrow)[_-](right|forward)(_ios)?|navigate_next)(\s|$)/i;
+const [SAYS_MORE, SAYS_NEXT_PAGE, SAYS_NEXT, SAYS_PREVIOUS] = [LOAD_MORE, NEXT_PAGE, NEXT, PREVIOUS].map(
+  (words) => new RegExp(`^${anyOf(words)}$`, "u"),
+);
+const SAYS_LOADING = new RegExp(`^${anyOf(LOADING)}.{0,20}$`, "i");
 const LEVELS = 7;
 
 /** What a control says, without its arrows. @param {Element} control */
@@ -93,7 +97,7 @@ function elementsNear({ root }, rows) {
 /** "Load more" may be dressed as the last row. @param {Element} row */
 export const isLoneControl = (row) =>
   (row.textContent?.length ?? 0) < 200 &&
-  MORE.test(labelsOf(row)[0] ?? "") &&
+  SAYS_MORE.test(labelsOf(row)[0] ?? "") &&
   [row, ...descendants(row)].some((one) => one.matches(PRESSABLE));
 
 /** @param {Element} element */
@@ -106,7 +110,7 @@ const pageNumberOf = (element) =>
 function numberedPager(near) {
   const isCurrent = (/** @type {Element} */ one) =>
     one.matches("[aria-current]:not([aria-current=false])") ||
-    /\b(active|current|selected)\b/i.test(one.getAttribute("class") ?? "") ||
+    CURRENT_PAGE.test(one.getAttribute("class") ?? "") ||
     (one.matches("span,b,strong,em") && !closest(one, PRESSABLE) && closest(one, PAGER) !== null);
   for (const current of near.filter(
     (one) => one.childElementCount < 3 && pageNumberOf(one) && isCurrent(one) && isShown(one),
@@ -158,16 +162,16 @@ function wayOf(control, hasPager) {
   const labels = labelsOf(control);
   const says = (/** @type {RegExp} */ words) => labels.some((label) => words.test(label));
   const inPager = () => hasPager || closest(control, PAGER) !== null;
-  if (says(MORE))
+  if (says(SAYS_MORE))
     return control.hasAttribute("aria-haspopup") || control.hasAttribute("aria-expanded") ? null : "more";
-  if (says(NEXT_PAGE)) return "next";
-  if (says(NEXT) && !sendsForm(control) && (inPager() || !closest(control, "form")))
+  if (says(SAYS_NEXT_PAGE)) return "next";
+  if (says(SAYS_NEXT) && !sendsForm(control) && (inPager() || !closest(control, "form")))
     return control.matches("a[href]") || inPager() ? "next" : "doubtful";
   const sign = squeeze(control.textContent);
   const icon = sign || control.firstElementChild?.getAttribute("class") || "";
   const isArrow =
     /^[›>→▶❯»]$/u.test(sign) ||
-    (RIGHT_ICON.test(icon) && !/double/i.test(icon)) ||
+    (RIGHT_ARROW.test(icon) && !/double/i.test(icon)) ||
     (!sign && /\bnext\b/i.test(control.getAttribute("class") ?? ""));
   // A double arrow beside a single one leads to the last page.
   const isLast =
@@ -185,7 +189,7 @@ export function pagingOf(collection, rows) {
   const controls = near.filter(
     (one) => one.matches(PRESSABLE) && (one.textContent?.length ?? 0) < 200 && isShown(one),
   );
-  const back = controls.filter((one) => labelsOf(one).some((label) => PREVIOUS.test(label)));
+  const back = controls.filter((one) => labelsOf(one).some((label) => SAYS_PREVIOUS.test(label)));
   const ways = controls
     .map((control) => ({ control, way: wayOf(control, Boolean(numbered ?? stated)) }))
     .filter(({ way }) => way);
@@ -214,7 +218,5 @@ export function pagingOf(collection, rows) {
 
 /** @param {Element} element */
 const isLoadingSign = (element) =>
-  element.matches(
-    "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),[class*=spinner i],[class*=skeleton i]",
-  ) ||
-  (!element.childElementCount && /^(loading|fetching)\b.{0,20}$/i.test(squeeze(element.textContent)));
+  element.matches(`[aria-busy=true],[role=progressbar]:not([aria-valuenow]),${SPINNER}`) ||
+  (!element.childElementCount && SAYS_LOADING.test(squeeze(element.textContent)));

@@ -4,6 +4,7 @@ import { childrenOf, closest, holds, lineage, parentOf } from "./dom.js";
 import { hasLayout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { flowsInline, isRendered, isShown } from "./visibility.js";
+import { ICON_FONT } from "./words.js";
 
 const MOST_LINES = 40;
 
@@ -66,8 +67,7 @@ export function rangeOver(text, start = 0, end = text.length) {
 
 /** The letters of an icon font and the keys of a shortcut are no words. @param {Element} element */
 const isDecoration = (element) =>
-  closest(element, "kbd") !== null ||
-  /icon|symbols|awesome/i.test(getComputedStyle(element).fontFamily?.split(",")[0]);
+  closest(element, "kbd") !== null || ICON_FONT.test(getComputedStyle(element).fontFamily?.split(",")[0]);
 
 /** The elements around one text that do not hold another. @param {Text} text @param {Text} other */
 const ownElements = (text, other) => lineage(text).filter((element) => !holds(element, other));

@@ -2,12 +2,12 @@
 
 import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
+import { BESIDE_STORY } from "./words.js";
 
 const LEAST_STORY_CHARS = 500;
 const LEAST_PARAGRAPH_CHARS = 50;
 const MOST_PARAGRAPHS = 600;
-const BESIDE =
-  "nav,aside,footer,figure,li,dialog,[role=dialog],[id=comments],[class*=caption i],[class*=cookie i],[class*=consent i]";
+const BESIDE = `nav,aside,footer,figure,li,dialog,[role=dialog],${BESIDE_STORY}`;
 
 /** Its text outside links, if that is more than a label. @param {Element} paragraph */
 function proseIn(paragraph) {

@@ -6,6 +6,9 @@ export const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 /** @param {...string} lines Words with spaces between them. */
 export const setOf = (...lines) => new Set(lines.flatMap((line) => line.split(" ")));
 
+/** A pattern for the words of every language. @param {Record<string, string | string[]>} words */
+export const anyOf = (words) => `(?:${Object.values(words).flat().join("|")})`;
+
 const UNSPACED =
   "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Myanmar}\\p{sc=Khmer}]";
 const SPACE_IN_UNSPACED = new RegExp(`(?<=${UNSPACED}) (?=${UNSPACED})`, "gu");

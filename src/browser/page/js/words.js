@@ -1,0 +1,105 @@
+// The words and class names by which the helper guesses what a part of a page is.
+//
+// They are guesses, and no list is ever complete. A match may show something or put it first. It must never be the
+// reason for an action or the proof of a result, and that nothing matched is no evidence.
+//
+// A page's own words are listed by language. Each text is a pattern in lower case, with `|` between its choices.
+
+import { setOf } from "./strings.js";
+
+export const ACTIONS = {
+  en: [
+    "trash|delete|remove|close|dismiss|edit|star|favou?rite|like|heart|reply|forward|share|add|plus|minus|more",
+    "menu|search|expand|collapse|next|prev|previous|back|download|upload|copy|save|settings|send|cancel|clear",
+  ],
+  ru: [
+    "удалить|закрыть|изменить|редактировать|избранное|нравится|ответить|переслать|поделиться|добавить|ещ[её]|меню",
+    "поиск|развернуть|свернуть|далее|назад|скачать|загрузить|копировать|сохранить|настройки|отправить|отмена|очистить",
+  ],
+  zh: [
+    "删除|移除|关闭|编辑|收藏|点赞|回复|转发|分享|添加|更多|菜单|搜索|展开|收起|返回",
+    "下载|上传|复制|保存|设置|发送|取消|清除",
+  ],
+};
+export const LOAD_MORE = {
+  en: [
+    "(load|show|view|see|fetch) (\\d+ )?(more|older|next)( \\d+)?( \\p{L}+)?",
+    "more( results| rows| items)?",
+  ],
+  de: "mehr (laden|anzeigen)",
+  es: "(cargar|ver|mostrar) más",
+  fr: "(voir|afficher|charger) plus",
+  ja: "もっと見る",
+  pt: "(carregar|ver) mais",
+  ru: "(показать|загрузить) (ещ[её]|больше)( \\d+)?( \\p{L}+)?",
+  zh: "(加载|显示)更多|(載入|顯示)更多",
+};
+export const NEXT_PAGE = {
+  en: "(go to )?(the )?next page|older( posts| entries)?",
+  de: "nächste seite",
+  es: "página siguiente",
+  fr: "page suivante",
+  ja: "次のページ",
+  pt: "próxima página",
+  ru: "следующая страница",
+  zh: "下一[页頁]",
+};
+/** Outside a pager these may lead anywhere, such as to the next step of a form. */
+export const NEXT = {
+  en: "next( \\d+)?",
+  de: "weiter",
+  es: "siguiente",
+  fr: "suivante?",
+  it: "avanti",
+  ja: "次へ",
+  ko: "다음",
+  nl: "volgende",
+  pt: "próxim[oa]",
+  ru: "далее|впер[её]д|следующая",
+  zh: "下页|后页",
+};
+export const PREVIOUS = {
+  en: "(go to )?(the )?(prev(ious)?( page)?|newer( posts| entries)?)",
+  ru: "предыдущая( страница)?",
+  zh: "上一?[页頁]|前页",
+};
+export const LOADING = { en: "(loading|fetching)\\b", ru: "загрузка|загружается", zh: "加载中|正在加载" };
+export const TERMINAL = { en: "terminal", ru: "терминал", zh: "终端" };
+
+// Names in markup, which are English on pages of any language.
+
+/** Words that say nothing of what an icon does. */
+export const FILLER = setOf(
+  "icon icons ico btn button fa fas far fab fal solid regular light fw lg sm md xs xl bi mdi glyphicon",
+  "material outlined outline filled svg img image png jpg gif webp ui js lucide feather root wrapper",
+  "container inner primary secondary default small large flex inline block items center justify cursor",
+  "pointer rounded full text bg hover focus absolute relative static assets is has mui css sc jsx ng v",
+  "pull left right float active selected checked on off",
+);
+/** Class words that say how a part looks, and not what it is. */
+export const STYLE_WORDS = setOf(
+  "text font flex grid col row item inner wrapper container card body content box block inline left right top bottom",
+  "small large bold light muted primary secondary success danger info css root mui typography truncate hidden",
+  "center justify items gap leading tracking semibold medium gray grey white black base rounded border shadow list",
+);
+export const STYLE_PREFIX = /^(text|font|bg|[mp][xytblr]?|[wh]|is|has|js|sc|css|jsx)-/;
+export const NAMING_ATTRIBUTES = ["data-icon", "data-action", "data-testid", "class", "id", "name"];
+export const ARROW = /\b(arrow|chevron|caret|angle)\b/;
+export const RIGHT_ARROW =
+  /(^|[\s_-])((chevron|angle|caret|arrow)[_-](right|forward)(_ios)?|navigate_next)(\s|$)/i;
+export const ICON_FONT = /icon|symbols|awesome/i;
+export const ICON_GLYPH = "[class*=material-icons],[class*=material-symbols]";
+export const STATE =
+  /(?:^|[-_])(?<!\b(?:not|no|non|un|in|has|add|hands|sign|log)[-_])(active|selected|current|checked|unread|starred|bookmarked|saved|liked|pinned|locked|completed|disabled|on|off)(?:$|__)/;
+export const ON_STATES = ["on", "active", "checked", "selected"];
+/** These set a control apart for what it does, not for its state. */
+export const CONTROL_KIND = /primary|secondary|danger|success|warning|submit|cta|odd|even|stripe|first|last/;
+export const SWITCH = /\b(switch|checkbox)\b/;
+export const TOGGLE = /\btoggle\b/;
+export const DROP_DOWN = /dropdown|select|picker/i;
+export const LABEL = "label,legend,[class*=label i]";
+export const PAGER =
+  "[class*=pagin i],[class*=pager i],[class*=paging i],[aria-label*=pagina i],[id*=pagin i],[class*=pages i]";
+export const CURRENT_PAGE = /\b(active|current|selected)\b/i;
+export const SPINNER = "[class*=spinner i],[class*=skeleton i]";
+export const BESIDE_STORY = "[id=comments],[class*=caption i],[class*=cookie i],[class*=consent i]";
