@@ -26,7 +26,7 @@ fn fields_are_told_apart(a: &Agent) {
         ("wrapper of two", "<div id=it><input><input></div>", "unfit"),
         ("checkbox", "<input id=it type=checkbox>", "unfit"),
         ("plain text", "<p id=it>A</p>", "unfit"),
-        ("role alone", "<div id=it role=textbox tabindex=0>A</div>", "conduit"),
+        ("role alone", "<div id=it role=textbox tabindex=0>A</div>", "hiddenInput"),
         ("password", "<input id=it type=password>", "line secret"),
         ("shown password", "<input id=it autocomplete=current-password>", "line secret"),
         ("read-only", "<input id=it readonly>", "line readOnly"),
