@@ -77,9 +77,11 @@ impl Locator<'_> {
         // A ref is mostly good and in view, so a glance at it is sent right behind the read that checks it.
         let (top, reads) = (self.tree.top().id, self.tree.top().summary.number);
         let known = match target {
-            Target::Ref(number) => {
-                self.refs.get(*number).map(|record| record.key).filter(|key| key.doc == top)
-            }
+            Target::Ref(number) => self
+                .refs
+                .get(*number)
+                .map(|record| self.tree.outline().current(record.identity))
+                .filter(|key| key.doc == top),
             _ => None,
         };
         let glance = known.map(|key| self.tree.in_top().glance(key.node, purpose));

@@ -114,9 +114,16 @@ impl<'a> Locator<'a> {
             let (was_given, tab_id) = (self.refs.was_given(number), self.tree.tab().id().into());
             return Err(Refusal::UnknownRef { number, was_given, tab_id }.into());
         };
-        let key = record.key;
-        let in_document =
+        let mut key = self.tree.outline().current(record.identity);
+        let mut in_document =
             self.tree.outline().line_of(key).is_some() || !self.tree.reveal(key).await?.is_empty();
+        let page_was_left = self.tree.document(key.doc).is_none();
+        if !in_document && !page_was_left && record.shown.is_some() {
+            // Its copy may lie where nothing has been read.
+            self.tree.refresh(Look::reaching(Reach::Whole)).await?;
+            key = self.tree.outline().current(record.identity);
+            in_document = self.tree.outline().line_of(key).is_some();
+        }
         let Some(shown) = record.shown else {
             let bare = Label { reference: Some(number), ..Label::default() };
             return in_document
@@ -131,14 +138,6 @@ impl<'a> Locator<'a> {
             }
             _ if in_document => return Ok(Ok(self.element(key, Label { reference: Some(number), ..was }))),
             _ => {}
-        }
-        let page_was_left = self.tree.document(key.doc).is_none();
-        if !page_was_left {
-            self.tree.refresh(Look::reaching(Reach::Whole)).await?;
-        }
-        if let Some(line) = shown.redrawn(self.tree.outline()) {
-            self.refs.hand_over(key, line);
-            return Ok(Ok(self.element(line.key, was)));
         }
         let nearest = self.refs.nearest(self.tree.outline(), &was.name);
         Err(Refusal::RefGone { number, was, page_was_left, nearest }.into())

@@ -8,6 +8,7 @@ use crate::content::tree::Label;
 use crate::content::tree::names::{self, Named, Rank, Search};
 use crate::content::tree::within::Scope;
 use crate::off_thread::off_thread_if;
+use crate::timing::TIMING;
 
 /// With more near matches than this, the page is not asked how they are drawn.
 const MOST_QUESTIONS: usize = 500;
@@ -56,10 +57,13 @@ impl Locator<'_> {
         search.near.iter().any(|named| self.tree.outline().lines[named.index].actionable)
     }
 
-    /// The miss of a target that is not there. While the page is still loading, a near match may yet turn into it.
+    /// The miss of a target that is not there. A near match may yet turn into it, while the page is loading or
+    /// has just had an input: "Unsubscribe" was clicked, and "Subscribe" is next.
     pub(super) fn absent(&self, is_near: bool) -> Miss {
-        let is_loading = self.tree.tab().read(|facts| !facts.loading(None).is_empty());
-        if is_near && !is_loading { Miss::OnlyNear } else { Miss::Nothing }
+        let may_change = self.tree.tab().read(|facts| {
+            !facts.loading(None).is_empty() || facts.last_input.is_some_and(|at| at.elapsed() < TIMING.linger)
+        });
+        if is_near && !may_change { Miss::OnlyNear } else { Miss::Nothing }
     }
 
     /// Of a few matches, the one that is not behind a dialog's backdrop, if just one is. Otherwise all.

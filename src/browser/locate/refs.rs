@@ -6,14 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::ResolvedTargets;
 use crate::content::tree::{DocId, Key, Label, Line, NameSource, Outline, Piece, Row, read_alike};
-use crate::engine::{NodeId, Role};
+use crate::engine::Role;
 
 /// How many refs to elements that are no longer shown are kept, for their errors and for redrawn ones.
 const SPARE_RECORDS: usize = 5000;
 
 #[derive(Clone)]
 pub(super) struct Record {
-    pub key: Key,
+    /// See [`Line::identity`].
+    pub identity: Key,
     /// `None` for an element that has no line of its own.
     pub shown: Option<LastShown>,
 }
@@ -28,7 +29,6 @@ pub(super) struct LastShown {
     /// The parts of a name that has several.
     pieces: Vec<Piece>,
     row: Option<Arc<Row>>,
-    newest: NodeId,
 }
 
 impl LastShown {
@@ -40,7 +40,6 @@ impl LastShown {
             loose_name: line.is_guessed() || line.volatile,
             pieces: if line.pieces.len() > 1 { line.pieces.clone() } else { Vec::new() },
             row: line.row.clone(),
-            newest: line.newest,
         }
     }
 
@@ -84,27 +83,15 @@ impl LastShown {
         letters(&self.name, &self.row) == letters(&line.name, &line.row)
     }
 
-    /// The one line that now reads as this did, in a row that does.
-    fn only_alike(&self, outline: &Outline) -> Option<usize> {
+    /// Where a list that reuses its elements now shows this. A row that read like another when it was shown could be either.
+    pub fn moved_to(&self, outline: &Outline) -> Option<usize> {
+        let then = self.row.as_ref().filter(|row| row.is_unique)?;
         let is_alike = |line: &Line| {
-            let in_same_row = match (&self.row, &line.row) {
-                (Some(then), Some(now)) => now.reads_as(then),
-                (then, now) => then.is_none() && now.is_none(),
-            };
+            let in_same_row = line.row.as_ref().is_some_and(|now| now.reads_as(then));
             line.key.doc == self.doc && line.role == self.role && line.name == self.name && in_same_row
         };
         let mut alike = (0..outline.lines.len()).filter(|&at| is_alike(&outline.lines[at]));
         alike.next().filter(|_| alike.next().is_none())
-    }
-
-    /// The line that took the place of the element, if the document redrew it. One that was there all along did not.
-    pub fn redrawn<'a>(&self, outline: &'a Outline) -> Option<&'a Line> {
-        Some(&outline.lines[self.only_alike(outline)?]).filter(|line| line.key.node > self.newest)
-    }
-
-    /// Where a list that reuses its elements now shows this. A row that read like another when it was shown could be either.
-    pub fn moved_to(&self, outline: &Outline) -> Option<usize> {
-        self.only_alike(outline).filter(|_| self.row.as_ref().is_some_and(|row| row.is_unique))
     }
 }
 
@@ -137,28 +124,11 @@ impl RefTable {
         (1..=self.last.load(Ordering::Relaxed)).contains(&number)
     }
 
-    fn record(&mut self, key: Key, shown: Option<LastShown>) -> u64 {
+    fn record(&mut self, identity: Key, shown: Option<LastShown>) -> u64 {
         let number =
-            *self.numbers.entry(key).or_insert_with(|| self.last.fetch_add(1, Ordering::Relaxed) + 1);
-        self.records.insert(number, Record { key, shown });
+            *self.numbers.entry(identity).or_insert_with(|| self.last.fetch_add(1, Ordering::Relaxed) + 1);
+        self.records.insert(number, Record { identity, shown });
         number
-    }
-
-    /// Hands the ref of an element that the page has replaced to the one in its place, unless that has its own.
-    pub(super) fn hand_over(&mut self, from: Key, to: &Line) {
-        if !self.numbers.contains_key(&to.key)
-            && let Some(number) = self.numbers.remove(&from)
-            && let Some(record) = self.records.get_mut(&number)
-        {
-            self.numbers.insert(to.key, number);
-            record.key = to.key;
-            record.shown.iter_mut().for_each(|shown| shown.newest = to.newest);
-        }
-    }
-
-    /// `redrawn` holds pairs of lines, of `old` and of `new`.
-    pub fn carry_over(&mut self, old: &Outline, new: &Outline, redrawn: &[(usize, usize)]) {
-        redrawn.iter().for_each(|&(was, at)| self.hand_over(old.lines[was].key, &new.lines[at]));
     }
 
     /// A ref for an element that has no line, such as a backdrop.
@@ -167,7 +137,7 @@ impl RefTable {
     }
 
     pub fn count_in(&self, outline: &Outline) -> usize {
-        self.numbers.keys().filter(|key| outline.spans.contains_key(key)).count()
+        self.numbers.keys().filter(|key| outline.spans.contains_key(&outline.current(**key))).count()
     }
 
     pub fn prune(&mut self, outline: &Outline) {
@@ -177,12 +147,12 @@ impl RefTable {
         let mut spare: Vec<_> = self
             .numbers
             .iter()
-            .filter(|(key, _)| !outline.spans.contains_key(key))
+            .filter(|(key, _)| !outline.spans.contains_key(&outline.current(**key)))
             .map(|(_, n)| *n)
             .collect();
         spare.sort_unstable_by(|a, b| b.cmp(a));
         for number in spare.into_iter().skip(SPARE_RECORDS) {
-            self.records.remove(&number).map(|record| self.numbers.remove(&record.key));
+            self.records.remove(&number).map(|record| self.numbers.remove(&record.identity));
         }
     }
 
@@ -196,11 +166,11 @@ impl RefTable {
         if line.source == NameSource::Markup && !self.shown_guesses.contains(&line.name) {
             Arc::make_mut(&mut self.shown_guesses).insert(line.name.clone());
         }
-        self.record(line.key, Some(LastShown::of(line)))
+        self.record(line.identity(), Some(LastShown::of(line)))
     }
 
     /// The line's number, if it has been given one.
     pub fn known(&self, line: &Line) -> Option<u64> {
-        self.numbers.get(&line.key).copied()
+        self.numbers.get(&line.identity()).copied()
     }
 }

@@ -135,13 +135,7 @@ impl Action {
     /// The control itself, or the copy that the page has drawn in its place. One that is gone keeps what it was
     /// given, and so says nothing of what the page took.
     pub fn drawn_as(&self, key: Key, tree: &TreeCache) -> Key {
-        let (old, new) = (&self.before.outline, tree.outline());
-        if new.spans.contains_key(&key) || self.is_new_page(tree) {
-            return key;
-        }
-        let diff = self.diff(tree);
-        let pair = diff.redrawn.iter().find(|&&(was, _)| old.lines[was].key == key);
-        pair.map_or(key, |&(_, at)| new.lines[at].key)
+        tree.outline().current(self.before.outline.line_of(key).map_or(key, Line::identity))
     }
 
     /// The copy of a control, if all that the page did was to draw it again as it had been.

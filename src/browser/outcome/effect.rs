@@ -180,7 +180,6 @@ impl<'a> Reporter<'a> {
         self.widen(&mut action);
         action.check_arrival(self.tree)?;
         let diff = action.diff(self.tree);
-        self.refs.carry_over(&action.before.outline, self.tree.outline(), &diff.redrawn);
         self.confirm_own_row(&action, &diff);
         let reacted = !diff.is_empty() || self.has_reacted_beside_tree(&action);
         let mut notes = action.notes.clone();
@@ -312,7 +311,6 @@ impl<'a> Reporter<'a> {
             diff.removed.clear();
         }
         let url_changed = self.tree.tab().read(|facts| facts.navigation.url != before.url);
-        self.refs.carry_over(&old, &new, &diff.redrawn);
         self.confirm_own_row(action, &diff);
         let title = &self.tree.top().summary.title;
         if !url_changed && before.title != *title {

@@ -37,6 +37,7 @@ pub struct TabFacts {
     pub ended_hold: Option<Instant>,
     /// Counts the times that an action has begun to send input.
     pub inputs: u64,
+    pub last_input: Option<Instant>,
     /// The call under way has sent input.
     pub(super) acting: bool,
     /// Every request is answered with an empty page.

@@ -155,7 +155,7 @@ impl TabState {
     pub fn begin_input(&self) {
         self.change(|facts| {
             (facts.acting, facts.side.chooser, facts.dialogs.dismissed) = (true, None, None);
-            facts.inputs += 1;
+            (facts.inputs, facts.last_input) = (facts.inputs + 1, Some(Instant::now()));
         });
     }
 

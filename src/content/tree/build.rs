@@ -162,7 +162,8 @@ impl<'a> Builder<'a> {
         let mut run = self.item(node.id, holder);
         // A clock's text may have been replaced since the helper listed it.
         run.line.volatile |= self.source.volatile.contains(&self.parent);
-        let piece = Piece { node: node.id, text: node.name.clone(), volatile: run.line.volatile };
+        let piece =
+            Piece { node: node.id, text: node.name.clone(), volatile: run.line.volatile, is_value: false };
         let wrapper = self.wrappers.get(&node.id).copied();
         if let Some(last) = out.last_mut().filter(|last| last.open)
             && wrapper == (!last.line.is_text()).then_some(last.line.key.node)

@@ -111,12 +111,8 @@ pub(super) fn name_without_badge(line: &Line) -> Option<&str> {
 
 /// What a field holds is left out, since a flow may have typed it.
 pub(super) fn row_texts(outline: &Outline, index: usize) -> impl Iterator<Item = &str> {
-    let is_value = |key, text: &str| outline.line_of(key).is_some_and(|line| line.value == text);
-    let line = &outline.lines[index];
-    let pieces = line.row.iter().flat_map(|row| &row.pieces).filter(|piece| !piece.volatile);
-    pieces
-        .filter(move |piece| !is_value(Key { node: piece.node, ..line.key }, &piece.text))
-        .map(|piece| piece.text.as_str())
+    let pieces = outline.lines[index].row.iter().flat_map(|row| &row.pieces);
+    pieces.filter(|piece| !piece.volatile && !piece.is_value).map(|piece| piece.text.as_str())
 }
 
 pub(super) fn label_of(outline: &Outline, index: usize) -> Option<&str> {

@@ -31,8 +31,6 @@ pub struct Diff {
     pub changes: Vec<(usize, Kind)>,
     /// Indexes into the old outline, in order.
     pub removed: Vec<usize>,
-    /// The old and new index of each control whose element was replaced by one that means the same.
-    pub redrawn: Vec<(usize, usize)>,
     /// A line that changes by itself, and did.
     pub ticking: Option<usize>,
 }
@@ -92,7 +90,6 @@ impl Diff {
             let (tag, before, after) = op.as_tag_tuple();
             let pairs = old_at[before.clone()].iter().copied().zip(new_at[after.clone()].iter().copied());
             if tag == DiffTag::Equal {
-                diff.redrawn.extend(pairs.filter(|&pair| is_redrawn(old, new, pair)));
                 continue;
             }
             if before.len().min(after.len()) <= REWORDED_LINES {
@@ -102,7 +99,6 @@ impl Diff {
             gone.extend(&old_at[before]);
             came.extend(&new_at[after]);
         }
-        keep_sure_pairs(&mut diff.redrawn, new, [&old_tokens, &new_tokens]);
         blame_changed_lookalikes(old, new, &mut gone, &came);
         let identity = |line: &Line| (line.key, line.token());
         let moved =
@@ -122,8 +118,6 @@ impl Diff {
                 gone.remove(gone_at);
                 came.remove(came_at);
                 diff.changes.push((at, changed(old, was, line).unwrap_or(Kind::InChangedRow)));
-                let is_same = before.name == line.name && in_same_row(before, line);
-                diff.redrawn.extend((is_same && is_redrawn(old, new, (was, at))).then_some((was, at)));
             }
         }
         let reordered = LazyCell::new(|| reordered(old, new, deadline));
@@ -153,21 +147,6 @@ impl Diff {
 /// A clock's text may be missing from a read that met its tick.
 fn was_read_between_ticks(line: &Line, read: &Outline) -> bool {
     line.volatile && line.is_text() && read.spans.get(&place(line).0).is_some_and(Range::is_empty)
-}
-
-fn is_redrawn(old: &Outline, new: &Outline, (was, at): (usize, usize)) -> bool {
-    let line = &new.lines[at];
-    line.actionable && !old.spans.contains_key(&line.key) && !new.spans.contains_key(&old.lines[was].key)
-}
-
-/// Where lookalikes have come or gone, their order does not say which is which.
-fn keep_sure_pairs(pairs: &mut Vec<(usize, usize)>, new: &Outline, [before, after]: [&[u64]; 2]) {
-    if !pairs.is_empty() {
-        let mut surplus = HashMap::<u64, isize>::new();
-        before.iter().for_each(|&token| *surplus.entry(token).or_default() -= 1);
-        after.iter().for_each(|&token| *surplus.entry(token).or_default() += 1);
-        pairs.retain(|&(_, at)| surplus.get(&new.lines[at].token()) == Some(&0));
-    }
 }
 
 fn in_same_row(was: &Line, line: &Line) -> bool {

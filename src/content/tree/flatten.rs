@@ -202,11 +202,14 @@ fn row_of(item: &Item) -> Row {
             continue;
         }
         if line.pieces.is_empty() {
-            let said = [&line.name, &line.value].into_iter().filter(|text| !text.is_empty());
-            pieces.extend(said.map(|text| Piece {
-                node: line.key.node,
+            let said =
+                [(&line.name, false), (&line.value, true)].into_iter().filter(|(text, _)| !text.is_empty());
+            let (node, volatile) = (line.key.node, line.volatile);
+            pieces.extend(said.map(|(text, is_value)| Piece {
+                node,
                 text: text.clone(),
-                volatile: line.volatile,
+                volatile,
+                is_value,
             }));
         } else {
             pieces.extend(line.pieces.iter().take(ROW_LINES).cloned());

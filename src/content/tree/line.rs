@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::DocId;
+use super::redrawn::Redrawn;
 use crate::engine::{NodeId, Role, States};
 
 /// What stands between the cells of a row or a card in its name.
@@ -21,11 +22,14 @@ pub struct Key {
 }
 
 /// One text node's share of a line or a row.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Piece {
     pub node: NodeId,
     pub text: String,
+    /// It keeps changing by itself, like a clock.
     pub volatile: bool,
+    /// It is what a field holds.
+    pub is_value: bool,
 }
 
 /// A cell of a table's row, or one of the texts of a card.
@@ -107,6 +111,8 @@ pub enum NameSource {
 #[derive(Clone, Debug, Default)]
 pub struct Line {
     pub key: Key,
+    /// The element that this control was at first, if the page has since replaced that with a copy.
+    pub original: Option<Key>,
     /// The node that holds this one. A text keeps it when the page replaces the text.
     pub holder: NodeId,
     /// The highest id in the document at the time. Any node above it was made later.
@@ -154,6 +160,11 @@ impl Line {
         !self.options.is_empty() && !self.suggests
     }
 
+    /// What stays the same when the page redraws it.
+    pub fn identity(&self) -> Key {
+        self.original.unwrap_or(self.key)
+    }
+
     pub fn is_guessed(&self) -> bool {
         self.source != NameSource::Stated
     }
@@ -197,7 +208,7 @@ impl Line {
         if !self.pieces.is_empty() || self.name.is_empty() {
             return self.pieces.clone();
         }
-        vec![Piece { node: self.key.node, text: self.name.clone(), volatile: self.volatile }]
+        vec![Piece { node: self.key.node, text: self.name.clone(), volatile: self.volatile, is_value: false }]
     }
 
     /// All that its printed form says.
@@ -254,6 +265,7 @@ pub struct Outline {
     pub modal: Option<Range<usize>>,
     /// Nameless elements that have not been looked at for a guess.
     pub nameless: Vec<Key>,
+    pub(super) redrawn: Redrawn,
 }
 
 impl Outline {

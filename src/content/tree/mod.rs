@@ -16,6 +16,7 @@ mod marks;
 pub mod names;
 mod prune;
 pub mod query;
+mod redrawn;
 mod rows;
 mod seen;
 pub mod signature;

@@ -58,6 +58,9 @@ pub fn must_fail(name: &str, expected: &'static str, test: impl FnOnce()) {
         panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     let message = message.unwrap_or_default();
     let is_fault = message.contains(FALSE_SUCCESS);
-    assert!(!is_fault, "a false success is no known gap. The call must fail or be refused:\n{message}");
+    assert!(
+        !is_fault,
+        "a false success in {name} is no known gap. The call must fail or be refused:\n{message}"
+    );
     assert!(is_expected(message), "known_gaps.txt expects the failure `{expected}`, but it was:\n{message}");
 }

@@ -17,7 +17,7 @@ use crate::browser::outcome::{
 use crate::browser::page::Look;
 use crate::browser::page::field::{Field, FieldKind, FieldReading};
 use crate::browser::page::replies::Purpose;
-use crate::content::tree::{Key, Label, Line};
+use crate::content::tree::{Key, Label};
 use crate::content::typed_text::date_for;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
@@ -61,19 +61,15 @@ pub async fn type_text(
     Ok(Action { before: first.before, ..last })
 }
 
-/// The one new field that holds what was typed, if the page has replaced the field and dropped the focus.
+/// The copy that holds what was typed, if the page has replaced the field and dropped the focus.
 fn redrawn_field(cx: &Context<'_>, action: &Action) -> Option<Key> {
     let Finding::Missed(Shortfall::FocusMoved { to: None, holds, .. }) = &action.finding else { return None };
-    let (old, new) = (&action.before.outline, cx.tree.outline());
-    let was = old.line_of(action.subject?).filter(|was| was.takes_text());
-    let is_it = |line: &&Line| {
-        line.takes_text()
-            && !old.spans.contains_key(&line.key)
-            && was.is_none_or(|was| was.name == line.name && new.line_of(was.key).is_none())
-            && holds.text.as_ref().is_some_and(|text| !text.is_empty() && *text == line.value)
-    };
-    let mut all = new.lines.iter().filter(is_it);
-    all.next().filter(|_| all.next().is_none()).map(|line| line.key)
+    let copy = action
+        .subject
+        .map(|key| action.drawn_as(key, cx.tree))
+        .filter(|&copy| Some(copy) != action.subject)?;
+    let value = &cx.tree.outline().line_of(copy)?.value;
+    (!value.is_empty() && holds.text.as_ref() == Some(value)).then_some(copy)
 }
 
 async fn type_once(
@@ -201,10 +197,13 @@ async fn reach_field(cx: &mut Context<'_>, target: Option<Target>) -> Result<(El
         Some(target) => target,
         None => {
             cx.tree.refresh(Look::default()).await?;
-            let focus =
-                cx.tree.focus().filter(|&key| cx.tree.outline().line_of(key).is_some_and(Line::takes_text));
+            let focus = cx
+                .tree
+                .focus()
+                .and_then(|key| cx.tree.outline().line_of(key))
+                .filter(|line| line.takes_text());
             let none = || Error::Input("No field has the focus. Give one of ref, selector and name.".into());
-            Target::Ref(cx.refs.bare(focus.ok_or_else(none)?))
+            Target::Ref(cx.refs.bare(focus.ok_or_else(none)?.identity()))
         }
     };
     let Actionable { element, field, .. } = cx.locator().actionable(&target, Purpose::Type).await?;

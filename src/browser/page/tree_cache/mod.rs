@@ -270,7 +270,12 @@ impl TreeCache {
             self.guess(&outline.nameless).await;
             outline = self.build().await?;
         }
-        self.outline = Arc::new(outline);
+        let old = self.outline.clone();
+        let succeed = move || {
+            outline.succeed(&old);
+            Arc::new(outline)
+        };
+        self.outline = off_thread_if(self.is_large(), succeed).await?;
         self.top.mark_built();
         Ok(())
     }
