@@ -6,8 +6,8 @@ use crate::browser::answer::{Answer, Batch, Body};
 use crate::browser::locate::Target;
 use crate::browser::outcome::{Movement, Operation, Report, Verdict};
 use crate::browser::tab::PageInfo;
+use crate::content::matching::Wanted;
 use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count};
-use crate::content::tree::names::is_whole_name;
 use crate::engine::Role;
 
 /// What the steps' own answers may take, which leaves room for a page answer after them.
@@ -34,7 +34,7 @@ fn foreseen_operation(report: &Report, asked: Option<&Target>) -> Option<String>
         // A click on plain text may have been meant for a control. Text goes only into a field.
         (Some(Target::Name(name)), Some(found)) => {
             (found.role != Role::Plain || matches!(report.operation, Operation::Typed { .. }))
-                && is_whole_name(&found.name, name)
+                && Wanted::new(name).start().is_none()
         }
         _ => false,
     };

@@ -60,13 +60,6 @@ impl Rank {
     }
 }
 
-/// Whether `name` is all of `text`, as far as the words alone can tell.
-pub fn is_whole_name(text: &str, name: &str) -> bool {
-    let wanted = Wanted::new(name);
-    let is_whole = |part| wanted.fit_counted(part).is_some_and(|fit| fit < Fit::Start);
-    text.split(super::CELL_GAP).chain([text]).any(is_whole)
-}
-
 /// Whether a number at the end of its name is a count. In a row, a field or a choice, it tells one from the next.
 fn ends_in_count(line: &Line) -> bool {
     matches!(
