@@ -16,7 +16,7 @@ use crate::browser::outcome::{
 };
 use crate::browser::page::replies::{PressReport, Purpose, Toggle, ToggleState};
 use crate::content::tree::{DocId, Key, Line};
-use crate::engine::{Abilities, Input, Modifiers, Point};
+use crate::engine::{Input, Point};
 use crate::timing::TIMING;
 
 /// How often the pointer is moved into a frame before the target is checked anew.
@@ -47,8 +47,7 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
         if let Some(option) = found.element.option.take() {
             return choose_option(cx, target, found.element, option).await;
         }
-        // The mouse of such an engine carries no modifiers.
-        found.scripted |= click.modifiers != Modifiers::default() && !cx.tree.helper().can(Abilities::LAYOUT);
+        found.scripted |= !cx.pointing.carries(click.modifiers);
         if let Some((toggle, on)) = click.goal
             && state_before(cx, &found.element, toggle).await? == state(on)
         {

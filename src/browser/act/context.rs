@@ -1,6 +1,7 @@
 //! What an action borrows from its tab while it runs.
 
 use super::keys;
+use super::pointing::{Pointing, pointing_for};
 use crate::browser::locate::{Locator, RefTable};
 use crate::browser::outcome::{Action, Baseline, Operation, Pace, await_reaction};
 use crate::browser::page::{Look, TreeCache};
@@ -11,11 +12,12 @@ pub struct Context<'a> {
     pub(super) tree: &'a mut TreeCache,
     pub(super) refs: &'a mut RefTable,
     pub(super) pace: Pace,
+    pub(super) pointing: &'static dyn Pointing,
 }
 
 impl<'a> Context<'a> {
     pub fn new(tree: &'a mut TreeCache, refs: &'a mut RefTable, pace: Pace) -> Self {
-        Self { tree, refs, pace }
+        Self { pointing: pointing_for(tree.helper()), tree, refs, pace }
     }
 
     pub(super) fn locator(&mut self) -> Locator<'_> {

@@ -3,9 +3,9 @@
 use super::pointer::{UnderPoint, look_under, point_at};
 use super::{Context, Spot};
 use crate::browser::failure::Result;
-use crate::browser::outcome::{Action, Note, Operation};
+use crate::browser::outcome::{Action, Operation};
 use crate::browser::page::replies::Purpose;
-use crate::engine::{Abilities, Input};
+use crate::engine::Input;
 use crate::timing::TIMING;
 
 pub async fn hover(cx: &mut Context<'_>, spot: Spot) -> Result<Action> {
@@ -23,8 +23,6 @@ pub async fn hover(cx: &mut Context<'_>, spot: Spot) -> Result<Action> {
             action
         }
     };
-    if !cx.tree.helper().can(Abilities::LAYOUT) {
-        action.notes.push(Note::NoHoverStyles);
-    }
+    action.notes.extend(cx.pointing.hover_note());
     Ok(cx.settled(Action { linger: TIMING.linger_after_hover, ..action }).await?)
 }

@@ -10,6 +10,7 @@ mod hover;
 mod keys;
 mod navigate;
 mod pointer;
+mod pointing;
 mod press;
 mod scroll;
 mod select;

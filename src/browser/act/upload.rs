@@ -105,10 +105,7 @@ async fn open_chooser(cx: &mut Context<'_>, target: &Target) -> Result<Option<Re
     page.catch_file_choosers(true).await?;
     cx.tree.in_document(doc).take_clicked_file_input().await?;
     point_at(cx, &found, Some(Click::default())).await?;
-    // Such an engine opens no chooser, but the click on the input can be seen.
-    if !cx.tree.helper().can(Abilities::LAYOUT)
-        && let Some(input) = cx.tree.in_document(doc).take_clicked_file_input().await?
-    {
+    if let Some(input) = cx.pointing.clicked_file_input(cx.tree.in_document(doc)).await? {
         return receiver_of(cx.tree, doc, &input).await.map(Some);
     }
     tab.until_by(Instant::now() + TIMING.file_chooser, |facts| facts.side.chooser.is_some()).await;

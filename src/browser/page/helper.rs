@@ -96,7 +96,7 @@ impl PageHelper {
                 json!({"$handle": given.len() - 1})
             });
         }
-        let request = json!({"method": method.name(), "options": options, "wantsHandles": ids.1 == TreeSource::Native, "layout": self.can(Abilities::LAYOUT)});
+        let request = json!({"method": method.name(), "options": options, "wantsHandles": ids.1 == TreeSource::Native, "hasLayout": self.can(Abilities::LAYOUT)});
         tracing::trace!(method = method.name(), "call");
         let Reply { json, nodes, closed_roots } = self.page.call(frame, request.to_string(), &given).await?;
         let is_large = json.len() > MANY_BYTES;

@@ -106,6 +106,8 @@ const MODULES: &[Module] = modules![
     "vitals",
     "walk",
     "walk_paths",
+    "with_layout",
+    "without_layout",
     "words",
 ];
 

@@ -6,13 +6,15 @@ mod reorder;
 use std::time::Duration;
 
 use self::gesture::{End, Gesture};
+pub(super) use self::reorder::drag_item;
 use super::pointer::check_in_viewport;
 use super::{Context, Spot};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Actionable, Element};
-use crate::browser::outcome::{Action, Note, Operation, Place};
+use crate::browser::outcome::{Action, Operation, Place};
 use crate::browser::page::Look;
 use crate::browser::page::replies::{DropPosition, Purpose};
+use crate::content::tree::Key;
 use crate::engine::{Abilities, Point};
 use crate::error::Error;
 
@@ -24,6 +26,14 @@ pub struct Drag {
     pub via: Vec<Point>,
     /// A pause after the press.
     pub hold: Duration,
+}
+
+/// A drag from one element to another.
+pub(super) struct ItemDrag {
+    gesture: Gesture,
+    pub item: Key,
+    pub target: Key,
+    pub position: DropPosition,
 }
 
 pub async fn drag(cx: &mut Context<'_>, drag: Drag) -> Result<Action> {
@@ -53,17 +63,8 @@ pub async fn drag(cx: &mut Context<'_>, drag: Drag) -> Result<Action> {
     };
     let gesture = Gesture { start, via, hold, end };
     match (source, end) {
-        (Some(source), End::Onto(to)) if !cx.tree.helper().can(Abilities::LAYOUT) => {
-            let from = source.element.key;
-            let is_possible = from.doc == to.doc && position == DropPosition::Onto;
-            if !is_possible || !cx.tree.in_document(from.doc).drag_by_script(from.node, to.node).await? {
-                return Err(Abilities::LAYOUT.refusal().into());
-            }
-            let notes = action.notes.iter().cloned().chain([Note::UntrustedInput]).collect();
-            Ok(cx.settled(Action { notes, ..action }).await?)
-        }
-        (Some(Actionable { element, .. }), End::Onto(to)) => {
-            reorder::drag_item(cx, action, gesture, element.key, to, position).await
+        (Some(Actionable { element, .. }), End::Onto(target)) => {
+            cx.pointing.drag(cx, action, ItemDrag { gesture, item: element.key, target, position }).await
         }
         _ if position != DropPosition::Onto => {
             Err(Error::Input("position needs an element at both ends of the drag, not a point.".into())

@@ -1,5 +1,6 @@
 //! Dragging one element to another. Before or after it, the goal is that order.
 
+use super::ItemDrag;
 use super::gesture::{End, Gesture};
 use crate::browser::act::Context;
 use crate::browser::failure::Result;
@@ -13,14 +14,12 @@ use crate::timing::TIMING;
 /// How often an item that has landed in the wrong place is dragged again.
 const CORRECTIONS: usize = 2;
 
-pub(super) async fn drag_item(
+pub(in crate::browser::act) async fn drag_item(
     cx: &mut Context<'_>,
     mut action: Action,
-    mut gesture: Gesture,
-    from: Key,
-    to: Key,
-    position: DropPosition,
+    drag: ItemDrag,
 ) -> Result<Action> {
+    let ItemDrag { mut gesture, item: from, target: to, position } = drag;
     let (doc, document) = (to.doc, cx.tree.in_document(to.doc));
     let start = document.follow_order((from.doc == doc).then_some(from.node), to.node).await?;
     let after = position == DropPosition::After;

@@ -1,7 +1,7 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { drawnOption, handleOf, isOtherPart, isOwnControl, pointOnWords } from "./aim.js";
+import { drawnOption, handleOf, isOwnControl, pointOnWords } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
@@ -9,12 +9,11 @@ import { CONTROL, controlOf, isDisabled, labelsOf } from "./controls.js";
 import { closest, elementAt, elementOf, holds, lineage } from "./dom.js";
 import { isHiddenInput } from "./drawn_editor.js";
 import { describeField } from "./field.js";
-import { guessName } from "./guess.js";
 import { boxesOf, findPoint, reaches } from "./hit_test.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { listLabelledBy, openerOf } from "./list_control.js";
 import { blockingModal } from "./modal.js";
-import { coverOf, overlayOver } from "./overlays.js";
+import { coverOf } from "./overlays.js";
 import { guardPress, releasePressGuard } from "./press_guard.js";
 import { currentCopy, isRedrawnOften } from "./redrawn.js";
 import { WAYS_TO_SCROLL, bringIntoView } from "./scroll.js";
@@ -50,7 +49,7 @@ export function checkActionability(asked, scrolls = WAYS_TO_SCROLL) {
   const { node, purpose } = options;
   const option = purpose === "press" && node instanceof HTMLOptionElement && isInDropDown(node) ? node : null;
   const seen = checkPointer(
-    { ...options, node: field?.node ?? option?.closest("select") ?? partToAimAt(node, purpose) },
+    { ...options, node: field?.node ?? option?.closest("select") ?? layout.partToAimAt(node, purpose) },
     scrolls,
   );
   return seen.state === "ready"
@@ -62,8 +61,8 @@ export function checkActionability(asked, scrolls = WAYS_TO_SCROLL) {
 const isInDropDown = (option) => option.closest("select")?.matches(":not([multiple],[size]),[size='1']");
 
 /** @param {Node | null} node @param {Check["purpose"]} purpose */
-function partToAimAt(node, purpose) {
-  const element = node?.isConnected && hasLayout() ? elementOf(node) : null;
+export function partToAimAt(node, purpose) {
+  const element = node?.isConnected ? elementOf(node) : null;
   if (!element) return node;
   if (element.matches("[role=option]")) return drawnOption(element) ?? node;
   const list = purpose === "press" ? listLabelledBy(element) : null;
@@ -94,12 +93,17 @@ export const checkWithoutScrolling = (options) =>
   checkActionability({ ...options, words: "", scroll: null }, 0);
 
 /** @param {Check} options @param {number} scrolls */
-function checkPointer({ node, purpose, words, scroll }, scrolls) {
+function checkPointer(options, scrolls) {
+  const { node, purpose } = options;
   const target = node?.isConnected ? elementOf(node) : null;
   if (!node || !target) return { state: "gone" };
   if ((purpose === "press" || purpose === "type") && isDisabled(controlOf(node) ?? node))
     return { state: "disabled" };
-  if (!hasLayout()) return checkByStyle(target, purpose);
+  return layout.findPointOn(target, { ...options, node }, scrolls);
+}
+
+/** @param {Element} target @param {Check & {node: Node}} check @param {number} scrolls */
+export function findPointOn(target, { node, purpose, words, scroll }, scrolls) {
   const accepts = reaches(target, purpose === "type");
   // A styled checkbox is pressed through its label, and a code editor's own field cannot be seen.
   const unseen = !isPerceivable(target) || (target instanceof HTMLTextAreaElement && isHiddenInput(target));
@@ -172,7 +176,7 @@ function checkPointer({ node, purpose, words, scroll }, scrolls) {
 }
 
 /** @param {Element} target @param {(hit: Element | null) => boolean} accepts */
-function guard(target, accepts) {
+export function guard(target, accepts) {
   const isControl = isOwnControl(target) || closest(target, CONTROL) !== null;
   guardPress({ target, accepts, isControl, isRedrawn: isRedrawnOften(target) });
 }
@@ -209,25 +213,4 @@ function unreachable(target) {
     state:
       getComputedStyle(target).pointerEvents === "none" || closest(target, "[inert]") ? "disabled" : "hidden",
   };
-}
-
-/** What can be told from styles alone. @param {Element} target @param {string} purpose */
-export function checkByStyle(target, purpose) {
-  const surface = [target, ...labelsOf(target)].find(isShown);
-  if (!surface) return { state: "hidden" };
-  const cover = overlayOver(surface);
-  if (cover) return { state: "covered", cover: [cover], hint: guessName(cover) || cover.localName };
-  if (getComputedStyle(surface).pointerEvents === "none" || closest(surface, "[inert]"))
-    return { state: "disabled" };
-  const box = surface.getBoundingClientRect();
-  const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
-  const hit = window === window.top ? document.elementFromPoint(point.x, point.y) : null;
-  const reached =
-    hit === surface ||
-    (holds(surface, hit) &&
-      closest(hit, CONTROL) === closest(surface, CONTROL) &&
-      !isOtherPart(hit, surface));
-  if (reached && purpose === "press")
-    guard(target, (one) => reaches(target, false)(one) && !overlayOver(surface));
-  return { state: "ready", point, unsteady: false, scripted: !reached };
 }

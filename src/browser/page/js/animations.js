@@ -1,14 +1,15 @@
 // CSS animations and transitions that are under way.
 
 import { allRoots, forgetDetachedRoots } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 
 /** Transitions of these move nothing and reveal nothing. */
 const COSMETIC = /color|background|border|shadow|outline|fill|stroke|filter|decoration/;
 
 export function runningAnimations() {
   forgetDetachedRoots();
-  return (hasLayout() ? allRoots() : [])
+  return layout
+    .drawn(allRoots())
     .flatMap((root) => root.getAnimations())
     .filter((animation) => animation.playState === "running");
 }

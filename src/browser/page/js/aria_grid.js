@@ -1,6 +1,7 @@
 // The rows of a grid that is made of elements with roles, or of several tables.
 
 import { closest, descendants, lineage } from "./dom.js";
+import { layout } from "./layout.js";
 import { isRendered } from "./visibility.js";
 
 export const GRID = "[role=grid],[role=treegrid],[role=table]";
@@ -62,7 +63,7 @@ function areLevel(one, other) {
 
 /** Pairs the rows of a table with those of the one that it is laid over, if each is level with one. @param {HTMLTableElement} table */
 function rowsBelow(table) {
-  const around = lineage(table).slice(0, 6);
+  const around = layout.drawn(lineage(table).slice(0, 6));
   const layer = around.findIndex((one) => /absolute|sticky/.test(getComputedStyle(one).position));
   const rows = layer < 0 ? [] : [...table.rows];
   const isBelow = (/** @type {HTMLTableElement} */ other) =>

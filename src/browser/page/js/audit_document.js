@@ -2,7 +2,7 @@
 
 import { poorContrasts } from "./contrast.js";
 import { closest, descendants, elementOf } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { nameOf } from "./names.js";
 import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
@@ -41,7 +41,7 @@ export function auditDocument() {
     ...elements
       .filter((one) => one.matches(IMAGES) && lacksText(one))
       .map((image) => ({ rule: "imageWithoutText", culprit: culpritOf(image) })),
-    ...(hasLayout() ? poorContrasts(elements) : []).map(({ element, detail }) => ({
+    ...poorContrasts(layout.drawn(elements)).map(({ element, detail }) => ({
       rule: "contrast",
       culprit: culpritOf(element),
       detail,

@@ -2,7 +2,7 @@
 
 import { GRID } from "./aria_grid.js";
 import { allRoots, closest, descendants, elementOf, holds, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { querySelector } from "./selector.js";
 import { squeeze } from "./strings.js";
 import { columnNames, linesOf } from "./table_rows.js";
@@ -90,8 +90,8 @@ export function rowsOf({ root, kind, selector }) {
 
 /** A list that reuses its elements places them in any order. @param {Row[]} rows */
 function inDrawnOrder(rows) {
-  if (!hasLayout() || !rows[0] || getComputedStyle(rows[0].element).position !== "absolute") return rows;
-  const placed = rows.map((row) => ({ row, box: row.element.getBoundingClientRect() }));
+  if (!rows[0] || getComputedStyle(rows[0].element).position !== "absolute") return rows;
+  const placed = rows.map((row) => ({ row, box: layout.boxOf(row.element) }));
   return placed.toSorted((a, b) => a.box.top - b.box.top || a.box.left - b.box.left).map(({ row }) => row);
 }
 

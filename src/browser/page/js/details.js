@@ -1,9 +1,8 @@
 // What the accessibility tree tells wrongly or not at all of a control or a grid.
 
-import { isOutOfView } from "./clipping.js";
 import { isEditingHost, labelsOf } from "./controls.js";
-import { drawsPart, hiddenLines } from "./drawn_editor.js";
-import { hasLayout } from "./layout.js";
+import { hiddenLines } from "./drawn_editor.js";
+import { layout } from "./layout.js";
 import { listReplacedBy, widgetFor } from "./list_control.js";
 import { blocksUnder } from "./shown.js";
 import { rangeValue } from "./states.js";
@@ -32,7 +31,7 @@ function factsOf(element) {
     const lines = hiddenLines(element);
     return {
       lines: lines.length > 0 && lines,
-      partial: (lines.length > 0 || isEditingHost(element)) && drawsPart(element),
+      partial: (lines.length > 0 || isEditingHost(element)) && layout.drawsPart(element),
     };
   }
   const number = (/** @type {string} */ name) =>
@@ -55,7 +54,7 @@ export function detailsOf(element, mayBeClipped) {
       labelsOf(list)
         .flatMap((label) => blocksUnder(label, (inner) => inner === element))
         .join(" ");
-  facts.outOfView = mayBeClipped && hasLayout() && isOutOfView(element);
+  facts.outOfView = mayBeClipped && layout.isOutOfView(element);
   const told = Object.entries(facts).filter(([, fact]) => fact !== false);
   return told.length ? Object.fromEntries(told) : null;
 }

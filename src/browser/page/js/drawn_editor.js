@@ -3,9 +3,9 @@
 import { clippersOf, overlap } from "./clipping.js";
 import { CONTROL, hasValue, isEditingHost } from "./controls.js";
 import { closest, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { rangeOver, textsUnder } from "./shown.js";
-import { isPerceivable, isShown } from "./visibility.js";
+import { isShown } from "./visibility.js";
 
 /** What floats over an editor's text, and is no part of it. */
 const POPUP = "[role=listbox],[role=tooltip],[role=dialog],[role=alert],[role=status],[aria-live]";
@@ -14,10 +14,7 @@ const MOST_TEXTS = 5000;
 /** @param {Element} field */
 export const isHiddenInput = (field) =>
   field instanceof HTMLTextAreaElement
-    ? hasLayout() &&
-      (!isPerceivable(field) ||
-        field.getBoundingClientRect().width < 20 ||
-        (field.parentElement?.getBoundingClientRect().height ?? 9) < 2)
+    ? layout.isSliver(field)
     : !hasValue(field) && !isEditingHost(field) && !(field instanceof HTMLElement && field.isContentEditable);
 
 /**
@@ -97,7 +94,6 @@ export function drawnLines(field, counts = () => true) {
 
 /** Whether an editor has more text than it draws. @param {Element} field */
 export function drawsPart(field) {
-  if (!hasLayout()) return false;
   if (isHiddenInput(field)) {
     const surface = survalueBoxOf(field);
     if (!surface) return false;

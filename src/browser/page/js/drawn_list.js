@@ -3,15 +3,15 @@
 import { hasValue } from "./controls.js";
 import { closest, descendants, focused, holds, lineage } from "./dom.js";
 import { isSecret } from "./known_elements.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { nextFrame } from "./lazy_content.js";
 import {
   OPENER,
   controlledBy,
-  valueBoxOf,
   listControlOf,
   nativeListBehind,
   openerOf,
+  valueBoxOf,
 } from "./list_control.js";
 import { describeOptions, markedOptions, plainOptions } from "./list_options.js";
 import { blocksUnder, hidesContent, shownUnder } from "./shown.js";
@@ -173,9 +173,9 @@ export async function scrollChoices({ toTop }) {
     one.scrollHeight > one.clientHeight + 8 &&
     getComputedStyle(one).overflowY !== "visible" &&
     one.clientHeight > 20;
-  const list = lineage(hasLayout() && last ? last : null).find(
-    (one) => (one === control || !holds(one, control ?? null)) && scrolls(one),
-  );
+  const list = layout
+    .drawn(lineage(last ?? null))
+    .find((one) => (one === control || !holds(one, control ?? null)) && scrolls(one));
   if (!list || !last) return false;
   const before = list.scrollTop;
   const ahead = last.getBoundingClientRect().top - list.getBoundingClientRect().top;

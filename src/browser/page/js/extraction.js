@@ -3,7 +3,7 @@
 import { cardFields, chosenFields, partNames } from "./card_fields.js";
 import { findCollection, rowsOf } from "./collections.js";
 import { closest, holds, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { nextFrame } from "./lazy_content.js";
 import { isLoneControl, pagingOf } from "./paging.js";
 import { cursorAt, hasGrownFrom, placeAfter, positionIn, textOf } from "./row_cursor.js";
@@ -89,21 +89,22 @@ function scrollerOf(element, axis) {
   const scrolls = (/** @type {Element} */ one) =>
     /auto|scroll/.test(getComputedStyle(one)[`overflow${axis}`]) ||
     (axis === "X" && getComputedStyle(one).overflowX === "hidden");
-  return lineage(element)
+  return layout
+    .drawn(lineage(element))
     .slice(1)
     .find((one) => !one.matches("html") && overflows(one) && scrolls(one));
 }
 
 /** @param {Reading} reading @param {Row[]} rows */
 const areaOf = ({ collection }, rows) =>
-  (hasLayout() && scrollerOf(rows[0]?.element ?? collection.root, "Y")) ||
+  scrollerOf(rows[0]?.element ?? collection.root, "Y") ||
   document.scrollingElement ||
   document.documentElement;
 
 /** Scrolls, and waits until the page has drawn what is there. False if it could not move. @param {Reading} reading @param {Element} area @param {ScrollToOptions} to */
 async function scrollAndWait({ collection }, area, to) {
   const [top, left] = [area.scrollTop, area.scrollLeft];
-  if (hasLayout()) area.scrollTo({ ...to, behavior: "instant" });
+  layout.scrollTo(area, to);
   if (Math.abs(area.scrollTop - top) < 1 && Math.abs(area.scrollLeft - left) < 1) return false;
   let before = null;
   for (let frame = 0; frame < MOST_FRAMES; frame++) {
@@ -124,7 +125,7 @@ function noteColumns({ collection: { root }, names }) {
 /** Adds the cells that are drawn only when they are scrolled to. @param {Reading} reading @param {Row[]} rows @param {ReturnType<typeof cellValues>[]} values */
 async function sweep(reading, rows, values) {
   const [{ root }, first] = [reading.collection, rows[0]];
-  const area = first?.index && hasLayout() ? scrollerOf(first.element, "X") : undefined;
+  const area = first?.index ? scrollerOf(first.element, "X") : undefined;
   const stated = Number(root.getAttribute("aria-colcount")) || Infinity;
   const drawn = values[0]?.size ?? 0;
   if (!area || !holds(root, area) || drawn >= stated) return;

@@ -2,10 +2,10 @@
 
 import { fieldAfter, rootOf } from "./captions.js";
 import { controlOf, hasValue, isEditingHost, labelsOf } from "./controls.js";
-import { allRoots, closest, descendants, elementOf, lineage } from "./dom.js";
-import { drawnLines, editContextOf, isHiddenInput } from "./drawn_editor.js";
+import { closest, descendants, elementOf, lineage } from "./dom.js";
+import { editContextOf, isHiddenInput } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { anyOf } from "./strings.js";
 import { valueControlOf } from "./value_controls.js";
 import { isShown } from "./visibility.js";
@@ -37,13 +37,7 @@ function fieldOf(node) {
 }
 
 /** @param {Element} field */
-export function textOf(field) {
-  if (hasLayout() && isHiddenInput(field)) return drawnLines(field).join("\n");
-  if (hasValue(field)) return field.value;
-  if (!hasLayout())
-    return [...field.childNodes].map((node) => (node.nodeName === "BR" ? "\n" : node.textContent)).join("");
-  return field instanceof HTMLElement ? field.innerText : "";
-}
+export const textOf = (field) => layout.textOf(field);
 
 /** A number field whose stepping the page does itself. @param {Element} field */
 const isDrawnNumberField = (field) =>
@@ -54,15 +48,6 @@ const isDrawnNumberField = (field) =>
       .some(
         (box) => box.querySelectorAll("input").length === 1 && box.querySelectorAll("button").length === 2,
       ));
-
-/** A transparent field that takes the keys for one that an app paints on a canvas. @param {Element} field */
-function standsInForCanvas(field) {
-  const isTransparent = (/** @type {Element} */ one) => {
-    const { opacity, filter } = getComputedStyle(one);
-    return opacity === "0" || /opacity\(0%?\)/.test(filter);
-  };
-  return lineage(field).some(isTransparent) && allRoots().some((root) => root.querySelector("canvas"));
-}
 
 /** The texts in which a field may say how its value is written, the nearest first. @param {Element} field */
 function hintsOf(field) {
@@ -104,7 +89,7 @@ export function describeField(node) {
       field.matches("textarea[aria-multiline=false],canvas") ||
       new RegExp(anyOf(TERMINAL), "i").test(field.ariaLabel ?? ""),
     hasEditContext: editContextOf(field) !== null,
-    onCanvas: hasLayout() && hasValue(field) && !isHiddenInput(field) && standsInForCanvas(field),
+    onCanvas: hasValue(field) && !isHiddenInput(field) && layout.standsInForCanvas(field),
     format: {
       placeholder: field.getAttribute("placeholder") ?? "",
       pattern: field.getAttribute("pattern") ?? "",
@@ -116,7 +101,7 @@ export function describeField(node) {
       "[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]",
     ),
     maxLength: hasValue(field) && field.maxLength > 0 ? field.maxLength : null,
-    scripted: !hasLayout() && (!hasValue(field) || field.getRootNode() !== document),
+    scripted: !layout.takesKeys(field),
     // A script cannot put the caret at the end of these.
     caretless: ["email", "number"].includes(type) ? textOf(field) : null,
     mac: /Mac/.test(navigator.platform),

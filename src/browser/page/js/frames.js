@@ -1,8 +1,8 @@
 // Takes points from a frame's viewport to that of the document around it.
 
-import { checkByStyle, motionOf } from "./actionability.js";
+import { motionOf } from "./actionability.js";
 import { elementAt, holds, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { coverOf } from "./overlays.js";
 
 /** @import {Point} from "./hit_test.js" */
@@ -36,9 +36,11 @@ function throughFrame(owner, point) {
 }
 
 /** @param {{owner: Element | null, point: Point}} options */
-export function checkThroughFrame({ owner, point }) {
-  if (!owner?.isConnected) return { state: "gone" };
-  if (!hasLayout()) return checkByStyle(owner, "hover");
+export const checkThroughFrame = ({ owner, point }) =>
+  owner?.isConnected ? layout.findPointThrough(owner, point) : { state: "gone" };
+
+/** @param {Element} owner @param {Point} point */
+export function findPointThrough(owner, point) {
   const lifted = throughFrame(owner, point);
   const hit = elementAt(lifted.x, lifted.y);
   const { arriving, unsteady } = motionOf(owner);

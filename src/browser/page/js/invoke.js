@@ -12,33 +12,33 @@ import {
   clearSelection,
   dropPoint,
   followOrder,
+  isDraggedNatively,
   readOrder,
   slotPoint,
-  isDraggedNatively,
 } from "./dragging.js";
 import { beginChoosing, blurFocused, noteClosedPage, readChoices, scrollChoices } from "./drawn_list.js";
+import { nextRows, openRows } from "./extraction.js";
+import { fetchFile } from "./fetching.js";
 import { changedSinceBlur } from "./field_blur.js";
 import { acceptsFileDrag, addFileCarrier, dropByScript, watchFileDrag } from "./file_drop.js";
 import { asksForFolder, fileInput, takeClickedFileInput } from "./file_input.js";
+import { beginFile, extendFile, giveFiles, makeFileProbe, probeHolds } from "./file_transfer.js";
 import { paste, prefill, setValue } from "./fill.js";
 import { showsText } from "./find_text.js";
 import { checkThroughFrame, mapFromFrame } from "./frames.js";
 import { guess } from "./guess.js";
 import { corners, elementsAt } from "./hit_test.js";
 import { keepSecret } from "./known_elements.js";
-import { setHasLayout } from "./layout.js";
+import { layout, setLayout } from "./layout.js";
 import { missingContent, passOverPage } from "./lazy_content.js";
 import { links } from "./links.js";
 import { noteListeners } from "./listeners.js";
+import { areDimmed } from "./modal.js";
 import { nameCandidates } from "./name_search.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
-import { contentShift, finishScroll, scrollAlong, scrollPosition, scrollToNode, viewport } from "./scroll.js";
+import { contentShift, finishScroll, scrollPosition, scrollToNode, viewport } from "./scroll.js";
 import { choose, describeList } from "./select.js";
-import { nextRows, openRows } from "./extraction.js";
-import { beginFile, extendFile, giveFiles, makeFileProbe, probeHolds } from "./file_transfer.js";
-import { fetchFile } from "./fetching.js";
-import { areDimmed } from "./modal.js";
 import { querySelector } from "./selector.js";
 import { serialize } from "./serialize.js";
 import { knowsTimeZone, ownOrigin, useStorage, windowSize } from "./settings.js";
@@ -46,8 +46,8 @@ import { pollActivity } from "./settling.js";
 import { shapes } from "./shapes.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
-import { readTree } from "./tree.js";
 import { readToggle } from "./ticks.js";
+import { readTree } from "./tree.js";
 import { keepTypedSecret } from "./typed_fields.js";
 import { releaseHeld, takeAlteredValues } from "./typed_values.js";
 import { commitField, enterField, readField, readFieldOnceDrawn } from "./typing.js";
@@ -61,6 +61,7 @@ import {
 } from "./value_controls.js";
 import { visibleListeners } from "./visible_listeners.js";
 import { vitals } from "./vitals.js";
+import { WITHOUT_LAYOUT } from "./without_layout.js";
 
 /** @type {Record<string, (options: any) => unknown>} */
 const METHODS = {
@@ -143,7 +144,7 @@ const METHODS = {
   typeByScript,
   enterByScript,
   takeClickedFileInput,
-  scrollAlong,
+  scrollAlong: (options) => layout.scrollAlong(options),
   finishScroll,
   contentShift,
   scrollToNode,
@@ -168,9 +169,9 @@ export async function invoke(request, ...given) {
     if (value?.$handle !== undefined) return given[value.$handle] ?? null;
     return value?.$node === undefined ? value : nodeWithNumber(value.$node);
   };
-  const { method, options, wantsHandles, layout } = JSON.parse(request, revive);
+  const { method, options, wantsHandles, hasLayout } = JSON.parse(request, revive);
   if (!Object.hasOwn(METHODS, method)) throw new Error(`The helper has no method ${method}`);
-  setHasLayout(layout);
+  if (!hasLayout) setLayout(WITHOUT_LAYOUT);
   const handles = wantsHandles ? new Map() : null;
   collectHandlesIn(handles);
   const result = await METHODS[method](options);

@@ -3,7 +3,7 @@
 import { labelledBy, referrers, rootOf, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
 import { closest, descendants, elementOf, holds, lineage, parentOf } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { isPerceivable, isShown } from "./visibility.js";
 
@@ -16,18 +16,9 @@ export const controlledBy = (element) =>
     .flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? [])
     .flatMap((id) => (id && (rootOf(element).getElementById(id) ?? document.getElementById(id))) || []);
 
-/** @param {HTMLSelectElement} select */
-function isConcealed(select) {
-  if (!isShown(select)) return true;
-  if (!hasLayout()) return false;
-  const [{ width, height, right }, style] = [select.getBoundingClientRect(), getComputedStyle(select)];
-  const isUntouchable = style.opacity === "0" && (style.pointerEvents === "none" || select.tabIndex < 0);
-  return Math.min(width, height) <= 2 || right + scrollX < 0 || /^rect/.test(style.clip) || isUntouchable;
-}
-
 /** The widget that a page shows in place of a native list. @param {HTMLSelectElement} select */
 export function widgetFor(select) {
-  if (!isConcealed(select)) return null;
+  if (isShown(select) && !layout.isConcealed(select)) return null;
   const labels = [...select.options].map((option) => squeeze(option.label)).filter(Boolean);
   const standsIn = (/** @type {Element} */ one) => {
     if (one.matches("label,select") || !isShown(one)) return false;
@@ -100,7 +91,7 @@ export function valueBoxOf(control) {
     !holds(control, one) &&
     isShown(one) &&
     !one.matches("[aria-hidden=true],[tabindex='-1']");
-  const room = hasLayout() ? Math.max(3 * control.getBoundingClientRect().height, 120) : Infinity;
+  const room = Math.max(3 * layout.boxOf(control).height, 120);
   let valueBox = control;
   for (const around of lineage(control).slice(1, 7)) {
     if (
@@ -116,9 +107,8 @@ export function valueBoxOf(control) {
 
 /** What to press to open a list whose own element may be a sliver. @param {Element} control */
 export function openerOf(control) {
-  const isRoomy = (/** @type {Element} */ one) =>
-    isPerceivable(one) && one.getBoundingClientRect().width >= 12;
-  return hasLayout() ? (lineage(control).slice(0, 4).find(isRoomy) ?? control) : control;
+  const isRoomy = (/** @type {Element} */ one) => isPerceivable(one) && layout.boxOf(one).width >= 12;
+  return lineage(control).slice(0, 4).find(isRoomy) ?? control;
 }
 
 /** The native list that a widget keeps its value in. @param {Element} valueBox @param {Element} control */

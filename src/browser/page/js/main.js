@@ -4,6 +4,7 @@ import { watchScrolling } from "./activity.js";
 import { watchBlurs } from "./field_blur.js";
 import { watchFileInputs } from "./file_input.js";
 import { invoke } from "./invoke.js";
+import { setLayout } from "./layout.js";
 import { holdLayoutOfTextFile } from "./long_text.js";
 import { observeOnceParsed } from "./mutations.js";
 import { watchPresses } from "./press_guard.js";
@@ -14,7 +15,10 @@ import { watchKeys } from "./typing.js";
 import { watchUnseenChanges } from "./unseen_changes.js";
 import { watchSubmissions } from "./validation.js";
 import { watchInteractions } from "./vitals.js";
+import { WITH_LAYOUT } from "./with_layout.js";
 
+// The first call says if the engine has none.
+setLayout(WITH_LAYOUT);
 holdLayoutOfTextFile();
 observeOnceParsed();
 // The guards stop events, so those that only watch come first.

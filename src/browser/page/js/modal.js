@@ -1,7 +1,7 @@
 // Dialogs that put the rest of the page out of reach.
 
 import { allRoots, elementAt, elementOf, holds, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { isShown } from "./visibility.js";
 
 /** @param {Element} element */
@@ -19,7 +19,7 @@ const isPinned = (element) => getComputedStyle(element).position === "fixed" || 
 /** What is on top in the corners of the viewport. A toast may stand in one of them. */
 function cornerElement() {
   const corners = [0.02, 0.97].flatMap((x) =>
-    [0.02, 0.97].map((y) => elementAt(x * innerWidth, y * innerHeight)),
+    [0.02, 0.97].map((y) => layout.elementAt(x * innerWidth, y * innerHeight)),
   );
   return corners.find((one) => corners.filter((other) => other === one).length >= 3);
 }
@@ -29,7 +29,7 @@ function cornerElement() {
  * @param {{nodes: (Node | null)[]}} options
  */
 export function areDimmed({ nodes }) {
-  const backdrop = hasLayout() ? cornerElement() : null;
+  const backdrop = cornerElement();
   const dims = backdrop && /^rgba\(.*, 0\.\d+\)$/.test(getComputedStyle(backdrop).backgroundColor);
   const layer = dims ? lineage(backdrop).findLast(isPinned) : null;
   return nodes.map((node) => {
@@ -46,8 +46,11 @@ export function blockingModal() {
     ...root.querySelectorAll("dialog[open],[role=dialog],[role=alertdialog]"),
   ]);
   const open = dialogs.filter(isShown);
-  if (!open.length || !hasLayout())
-    return open.findLast((dialog) => isModal(dialog) || dialog.getAttribute("aria-modal") === "true") ?? null;
+  return open.length ? layout.blockingDialog(open) : null;
+}
+
+/** @param {Element[]} open */
+export function dialogOverBackdrop(open) {
   const backdrop = cornerElement();
   if (!backdrop) return null;
   if (!lineage(backdrop).some(isPinned) && !open.some((dialog) => dialog.ariaModal === "true")) return null;

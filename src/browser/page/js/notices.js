@@ -2,7 +2,7 @@
 
 import { lastActivity } from "./activity.js";
 import { closest, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
 
@@ -44,7 +44,7 @@ function shownText(element) {
   if (element.childElementCount > 20 || (element.textContent?.length ?? 0) > 4 * MOST_CHARS) return "";
   const isTiny = (/** @type {Element} */ one) =>
     one.clientWidth <= 2 && one.clientHeight <= 2 && getComputedStyle(one).overflow === "hidden";
-  if (hasLayout() && lineage(element).slice(0, 3).some(isTiny)) return "";
+  if (layout.drawn(lineage(element).slice(0, 3)).some(isTiny)) return "";
   const text = squeeze(element.innerText);
   return text.length <= MOST_CHARS ? text : "";
 }

@@ -2,7 +2,7 @@
 
 import { elementAt, hasClosedRoot, lineage, originOf } from "./dom.js";
 import { endBlur, expectBlur, forgetBlur, onlyBlurChangedPage } from "./field_blur.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { currentCopy } from "./redrawn.js";
 import {
   acceptOldValues,
@@ -122,7 +122,7 @@ function admit(guard, event, mayBlock) {
 /** @param {Event} event */
 function checkPress(event) {
   if (!event.isTrusted) return;
-  const mayBlock = pressGuard !== null && (performance.now() < pressGuard.until || !hasLayout());
+  const mayBlock = pressGuard !== null && layout.mayBlockPress(pressGuard.until);
   if (pressGuard && !admit(pressGuard, /** @type {MouseEvent} */ (event), mayBlock) && mayBlock) {
     event.preventDefault();
     event.stopImmediatePropagation();

@@ -1,11 +1,10 @@
 // Text as the style sheets draw it.
 
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 
 /** A text as it is drawn. @param {Text} node @param {CSSStyleDeclaration} style */
 export function drawnText({ data: text, parentElement }, style) {
-  const preformatted = !hasLayout() && parentElement?.closest("pre");
-  const spacing = style.whiteSpace || (preformatted ? "pre" : "");
+  const spacing = layout.whiteSpaceOf(parentElement, style);
   const spaced = /^(pre|pre-wrap|break-spaces)$/.test(spacing)
     ? text
     : text.replace(spacing === "pre-line" ? /[ \t]+/g : /[ \t\r\n]+/g, " ");

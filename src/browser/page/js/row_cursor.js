@@ -1,6 +1,6 @@
 // Where the rows that have not been read yet begin, in a list that grows, is redrawn or reuses its elements.
 
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 
 /** @import {Row} from "./collections.js" */
@@ -16,7 +16,7 @@ export const textOf = (row) => squeeze(row?.element.textContent || row?.element.
 
 /** Within all that the area scrolls through. @param {Element} element @param {Element} area */
 export function positionIn(element, area) {
-  const box = element.getBoundingClientRect();
+  const box = layout.boxOf(element);
   const origin = area === document.scrollingElement ? 0 : area.getBoundingClientRect().top;
   return { top: box.top - origin + area.scrollTop, left: box.left, height: box.height };
 }
@@ -49,7 +49,7 @@ export function placeAfter(rows, cursor, area) {
   const text = cursor.tail.at(-1);
   const standsThere = (/** @type {Row} */ row) => {
     const { top, left, height } = positionIn(row.element, area);
-    return hasLayout() && Math.abs(top - cursor.top) < height / 2 && Math.abs(left - cursor.left) < 2;
+    return Math.abs(top - cursor.top) < height / 2 && Math.abs(left - cursor.left) < 2;
   };
   const endsTail = (/** @type {Row} */ _, /** @type {number} */ at) =>
     cursor.tail.every(

@@ -4,7 +4,6 @@ import { middleOf, viewportBox, visiblePart } from "./clipping.js";
 import { descendants, elementAt, elementOf, holds, lineage } from "./dom.js";
 import { isHiddenInput, survalueBoxOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
-import { hasLayout } from "./layout.js";
 import { blockingModal } from "./modal.js";
 import { positionOf } from "./unseen_changes.js";
 import { isShown } from "./visibility.js";
@@ -101,10 +100,6 @@ function wheelOver(target, native, sideways) {
  * @param {{node: Node | null, sideways: boolean, sign: number, amount: number | null}} options
  */
 export function scrollAlong({ node, sideways, sign, amount }) {
-  if (!hasLayout()) {
-    window.scrollBy({ [sideways ? "left" : "top"]: sign * (amount ?? innerHeight) });
-    return { from: 0, distance: 0, wheel: null };
-  }
   const own = node && elementOf(node);
   const target = own instanceof HTMLTextAreaElement && isHiddenInput(own) ? survalueBoxOf(own) : own;
   const native = scrollerFor(target, sideways);

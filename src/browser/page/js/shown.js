@@ -1,7 +1,7 @@
 // The elements and words that a person can see, which leaves out what is kept for screen readers.
 
 import { childrenOf, closest, holds, lineage, parentOf } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { flowsInline, isRendered, isShown } from "./visibility.js";
 import { ICON_FONT } from "./words.js";
@@ -10,8 +10,13 @@ const MOST_LINES = 40;
 
 /** Whether an element hides all that is inside it. @param {Element} element */
 export function hidesContent(element) {
-  if (!isRendered(element) || element.matches("script,style,select,title,desc")) return true;
-  if (!hasLayout()) return false;
+  return (
+    !isRendered(element) || element.matches("script,style,select,title,desc") || layout.isFlatOrClear(element)
+  );
+}
+
+/** @param {Element} element */
+export function isFlatOrClear(element) {
   const style = getComputedStyle(element);
   if (style.opacity === "0") return true;
   const isFlat = (element.clientHeight < 2 || element.clientWidth < 2) && element !== document.body;
@@ -87,7 +92,11 @@ function gapBetween(one, next) {
     (blocks.length || /^\s/.test(next.data) || /\s$/.test(one.data))
   )
     return "\n";
-  if (!hasLayout()) return blocks.some((style) => !style.display.startsWith("inline")) ? "\n" : " ";
+  return layout.gapBetween(one, next, blocks);
+}
+
+/** @param {Text} one @param {Text} next @param {CSSStyleDeclaration[]} blocks Those around only one of them. */
+export function measureGap(one, next, blocks) {
   const [end, start] = [[...rangeOver(one).getClientRects()].at(-1), rangeOver(next).getClientRects()[0]];
   const [size, nextSize] = [one, next].map((text) =>
     parseFloat(getComputedStyle(parentOf(text) ?? document.body).fontSize),

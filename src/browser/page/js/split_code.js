@@ -2,11 +2,11 @@
 
 import { hasValue } from "./controls.js";
 import { holds, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { isShown } from "./visibility.js";
 
 /** @param {Element} box */
-export const isNarrow = (box) => hasLayout() && box.getBoundingClientRect().width <= 90;
+export const isNarrow = (box) => layout.boxOf(box).width <= 90;
 
 /**
  * Whether the page handing the focus from one field to the next is part of typing, as in a split code.

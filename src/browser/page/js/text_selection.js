@@ -4,7 +4,7 @@ import { hasValue } from "./controls.js";
 import { elementOf, focused, lineage } from "./dom.js";
 import { isHiddenInput, survalueBoxOf } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 
@@ -49,9 +49,17 @@ export function findText({ node, text }) {
   if (!range) return null;
   const start = elementOf(range.startContainer);
   // A drag that starts on these takes them along, or presses them.
-  if (!hasLayout() || start?.closest("a[href],button,label,summary,[draggable=true]")) return [];
-  start?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  // So does one that starts on selected text.
+  return start?.closest("a[href],button,label,summary,[draggable=true]") ? [] : layout.endsOf(range);
+}
+
+/** Scrolls to a range, and gives the points at its ends if both are in view. @param {Range} range */
+export function endsOf(range) {
+  elementOf(range.startContainer)?.scrollIntoView({
+    block: "nearest",
+    inline: "nearest",
+    behavior: "instant",
+  });
+  // A drag that starts on selected text takes it along.
   getSelection()?.removeAllRanges();
   const boxes = [...range.getClientRects()].filter(({ width }) => width > 0);
   const [first, last] = [boxes[0], boxes.at(-1)];

@@ -3,13 +3,13 @@
 import { CONTROL } from "./controls.js";
 import { childrenOf, elementOf, holds } from "./dom.js";
 import { isMarked } from "./known_elements.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { listensForClicks } from "./listeners.js";
 import { isLongText } from "./long_text.js";
 import { topModal } from "./modal.js";
 import { isNamedByContent, nameOf } from "./names.js";
 import { encode, numberOf, usesHandles } from "./node_ids.js";
-import { drawnText, generatedText } from "./rendered_text.js";
+import { drawnText } from "./rendered_text.js";
 import { roleOf } from "./roles.js";
 import { shownValue, statesOf } from "./states.js";
 import { setOf, squeeze } from "./strings.js";
@@ -68,7 +68,7 @@ const isTransparent = (element, style) =>
  */
 function generatedChild(element, which, style) {
   // An engine's own ids cannot name it.
-  const text = usesHandles() || !hasLayout() ? "" : generatedText(element, which);
+  const text = usesHandles() ? "" : layout.generatedText(element, which);
   return text.trim()
     ? [[{ id: { $node: -2 * numberOf(element) - Number(which === "::after") }, text }, style]]
     : [];

@@ -2,9 +2,10 @@
 
 import { hasValue } from "./controls.js";
 import { focused, holds, lineage } from "./dom.js";
-import { drawsPart, editContextOf, isHiddenInput } from "./drawn_editor.js";
+import { editContextOf, isHiddenInput } from "./drawn_editor.js";
 import { textOf } from "./field.js";
 import { advanceProbe, openProbe } from "./first_key_probe.js";
+import { layout } from "./layout.js";
 import { pollActivity } from "./settling.js";
 import { textsUnder } from "./shown.js";
 import { boxesBetween, continues } from "./split_code.js";
@@ -229,7 +230,7 @@ function viewField(typing) {
       isPlain && last.selectionEnd === text.length && last.selectionStart
         ? text.slice(last.selectionStart)
         : "",
-    partial: last !== null && !isPlain && drawsPart(last),
+    partial: last !== null && !isPlain && layout.drawsPart(last),
     formatted: Boolean(last?.querySelector(FORMATTED)),
     fields: boxes.length,
     held,

@@ -4,10 +4,10 @@ import { controlBeside, labelledBy } from "./captions.js";
 import { middleOf } from "./clipping.js";
 import { CONTROL, hasValue, labelsOf } from "./controls.js";
 import { descendants, elementOf, focused, holds, lineage } from "./dom.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { isTicked } from "./ticks.js";
-import { isPerceivable, isShown } from "./visibility.js";
+import { isShown } from "./visibility.js";
 
 const RANGE = "input[type=range],[role=slider]:not(input),[role=spinbutton]:not(input)";
 const SEGMENT = "[role=spinbutton],[role=textbox][inputmode=numeric],input:not([aria-hidden=true])";
@@ -101,9 +101,9 @@ function trackOf(slider) {
   const length = (/** @type {Element} */ one) => one.getBoundingClientRect()[vertical ? "height" : "width"];
   const breadth = (/** @type {Element} */ one) => one.getBoundingClientRect()[vertical ? "width" : "height"];
   const chain = lineage(slider).slice(0, 6);
-  const handle = chain.find(isPerceivable);
+  const handle = chain.find(layout.isPerceivable);
   const track = chain.find((one) => handle && length(one) > Math.max(2.5 * breadth(handle), 40));
-  if (!hasLayout() || !handle || !track || !slider.matches("[role=slider],[type=range]")) return null;
+  if (!handle || !track || !slider.matches("[role=slider],[type=range]")) return null;
   const [box, grip] = [track.getBoundingClientRect(), middleOf(handle.getBoundingClientRect())];
   const ends = vertical
     ? [box.bottom, box.top].map((y) => ({ ...grip, y }))

@@ -1,6 +1,6 @@
 // Finds the lists that keep room for all of their rows, and draw only those in view.
 
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { scrollingAreas } from "./walk.js";
 
@@ -93,6 +93,9 @@ function listIn(scroller) {
 }
 
 export function virtualLists() {
-  if (!hasLayout() || !document.scrollingElement) return [];
-  return [document.scrollingElement, ...scrollingAreas()].flatMap(listIn).slice(0, MOST_LISTS);
+  if (!document.scrollingElement) return [];
+  return layout
+    .drawn([document.scrollingElement, ...scrollingAreas()])
+    .flatMap(listIn)
+    .slice(0, MOST_LISTS);
 }

@@ -7,7 +7,7 @@ import { detailsOf, symbolTitle } from "./details.js";
 import { isKnownRoot, shadowOf } from "./dom.js";
 import { drawnStates, forgetVariants } from "./drawn_state.js";
 import { addEntry, entryOf, saysClickable, stateOf } from "./known_elements.js";
-import { hasLayout } from "./layout.js";
+import { layout } from "./layout.js";
 import { markOf } from "./marks.js";
 import { isChanged, isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
 import { setOf } from "./strings.js";
@@ -89,7 +89,7 @@ function readStyle(element, entry, around, measures, mayBeClipped) {
   )
     scrolling.add(element);
   const deferred = style.contentVisibility === "auto";
-  const original = element.localName === "tr" && hasLayout() && pinnedTo(element);
+  const original = element.localName === "tr" && pinnedTo(element);
   if (original) return { pinnedTo: original };
   // Most elements of a large document end here, since nothing below applies to them.
   const isBare = !(entry.isField || entry.pointer || around.clickable || measures || element.hasAttributes());
@@ -116,7 +116,7 @@ export function walk(anew, observe) {
   /** @type {Element[]} */
   const hosts = [];
   const isLarge = Boolean(document.getElementsByTagName("*").item(LARGE_DOCUMENT));
-  const measures = hasLayout() && !isLarge;
+  const measures = layout.measuresInWalk(isLarge);
   const paths = isLarge && !anew && elementCount > LARGE_DOCUMENT ? pathsToChanges() : null;
   visited = paths && [];
   if (anew) generation++;
