@@ -221,6 +221,8 @@ pub trait Page: Send + Sync {
     /// Calls the helper function in the frame's isolated world, installing it first if need be.
     /// It gets `request` and then the nodes, with `null` for those that are gone.
     async fn call(&self, frame: &FrameId, request: String, nodes: &[NodeId]) -> Result<Reply>;
+    /// Runs the function `part` in the frame's isolated world, with the helper as its argument.
+    async fn extend_helper(&self, frame: &FrameId, part: &'static str) -> Result<()>;
     /// Runs `source` in the page's own world, and passes its value to the function `finish`,
     /// which returns a string or a promise of one.
     async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated>;

@@ -254,6 +254,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::Method;
+    use crate::browser::page::script::part_with;
 
     #[test]
     fn both_ends_have_the_same_methods() {
@@ -262,6 +263,7 @@ mod tests {
         let entry = regex::Regex::new(r"(?m)^  (\w+)[,:]").unwrap();
         let in_page: BTreeSet<_> =
             entry.captures_iter(table).map(|found| found.extract::<1>().1[0]).collect();
-        assert_eq!(in_page, Method::ALL.iter().map(|method| method.name()).collect());
+        let all = Method::ALL.iter().map(|method| method.name());
+        assert_eq!(in_page, all.filter(|name| part_with(name).is_none()).collect());
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::calls::{FrameHelper, Method};
 use super::replies::CollectedChanges;
+use super::script::part_with;
 use crate::engine::{Abilities, AxNode, FrameId, NodeId, Page, Reply, TreePart};
 use crate::error::{Error, Result};
 use crate::off_thread::{MANY_BYTES, off_thread_if};
@@ -98,7 +99,7 @@ impl PageHelper {
         }
         let request = json!({"method": method.name(), "options": options, "wantsHandles": ids.1 == TreeSource::Native, "hasLayout": self.can(Abilities::LAYOUT)});
         tracing::trace!(method = method.name(), "call");
-        let Reply { json, nodes, closed_roots } = self.page.call(frame, request.to_string(), &given).await?;
+        let Reply { json, nodes, closed_roots } = self.send(frame, method, &request, &given).await?;
         let is_large = json.len() > MANY_BYTES;
         let parse = move || {
             if nodes.is_empty() {
@@ -114,6 +115,24 @@ impl PageHelper {
             message: format!("its result is unreadable ({error})"),
         };
         Ok((result.map_err(unreadable)?, closed_roots))
+    }
+
+    /// The helper answers nothing to a method of a part that its document has not been sent yet.
+    async fn send(
+        &self,
+        frame: &FrameId,
+        method: Method,
+        request: &Value,
+        nodes: &[NodeId],
+    ) -> Result<Reply> {
+        let reply = self.page.call(frame, request.to_string(), nodes).await?;
+        let Some(part) = reply.json.is_empty().then(|| part_with(method.name())).flatten() else {
+            return Ok(reply);
+        };
+        self.page.extend_helper(frame, part).await?;
+        let reply = self.page.call(frame, request.to_string(), nodes).await?;
+        // Another document has come meanwhile.
+        if reply.json.is_empty() { Err(Error::Stale) } else { Ok(reply) }
     }
 
     /// The engine's id for a node.

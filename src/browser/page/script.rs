@@ -4,7 +4,7 @@ mod link;
 
 use std::sync::LazyLock;
 
-use self::link::{Module, link};
+use self::link::{Linked, Module, link};
 
 macro_rules! modules {
     ($($name:literal),* $(,)?) => {
@@ -30,6 +30,7 @@ const MODULES: &[Module] = modules![
     "content_start",
     "contrast",
     "controls",
+    "culprit",
     "damage",
     "details",
     "document_facts",
@@ -100,6 +101,7 @@ const MODULES: &[Module] = modules![
     "unseen_changes",
     "validation",
     "value_controls",
+    "value_input",
     "virtual_lists",
     "visibility",
     "visible_listeners",
@@ -111,13 +113,36 @@ const MODULES: &[Module] = modules![
     "words",
 ];
 
+/// The modules that most documents never need. Their exports are methods, and each is sent to a document when one
+/// of them is first called there.
+const PARTS: &[&str] = &[
+    "audit_document",
+    "audit_layout",
+    "dragging",
+    "drawn_list",
+    "extraction",
+    "fetching",
+    "file_drop",
+    "file_transfer",
+    "serialize",
+    "shapes",
+    "value_input",
+];
+
+static LINKED: LazyLock<Linked> = LazyLock::new(|| {
+    let linked = link(MODULES, "main", "helper", PARTS);
+    let linked = linked.unwrap_or_else(|error| panic!("the helper does not link: {error}"));
+    Linked { core: as_ascii(&linked.core), ..linked }
+});
+
 /// An expression that gives the function behind [`Page::call`](crate::engine::Page::call).
 pub fn helper() -> &'static str {
-    static LINKED: LazyLock<String> = LazyLock::new(|| {
-        let linked = link(MODULES, "main", "helper");
-        as_ascii(&linked.unwrap_or_else(|error| panic!("the helper does not link: {error}")))
-    });
-    &LINKED
+    &LINKED.core
+}
+
+/// What [`Page::extend_helper`](crate::engine::Page::extend_helper) needs for a method that the core lacks.
+pub(super) fn part_with(method: &str) -> Option<&'static str> {
+    LINKED.parts.iter().find(|part| part.exports.contains(&method)).map(|part| part.source.as_str())
 }
 
 /// One wider character would make the browser keep the whole source in UTF-16, which is slower to pass and parse.
@@ -146,8 +171,16 @@ mod tests {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/browser/page/js")).unwrap();
         let files: BTreeSet<_> =
             folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
-        let linked = MODULES.iter().filter(|module| helper().contains(&format!("const ${} =", module.name)));
+        let all = LINKED.parts.iter().fold(helper().to_owned(), |all, part| all + &part.source);
+        let linked = MODULES.iter().filter(|module| all.contains(&format!("$.{} ??=", module.name)));
         let names = linked.map(|module| module.name).chain(["finish"]);
         assert_eq!(files, names.map(|name| format!("{name}.js")).collect());
+    }
+
+    #[test]
+    fn the_core_imports_no_part() {
+        for part in PARTS {
+            assert!(!helper().contains(&format!("$.{part} ??=")), "{part}");
+        }
     }
 }

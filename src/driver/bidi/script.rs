@@ -110,6 +110,10 @@ impl BidiPage {
         })
     }
 
+    pub(super) async fn load_part(&self, frame: &FrameId, part: &'static str) -> Result<()> {
+        self.run(frame, part, json!([{"handle": self.helper(frame).await?}])).await.map(drop)
+    }
+
     pub(super) async fn evaluate_in_page(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
         let target = json!({"context": &*self.id});
         // A promise is not awaited here, or a navigation meanwhile would have the source run again.

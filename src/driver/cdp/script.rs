@@ -223,6 +223,21 @@ impl CdpPage {
         }
     }
 
+    pub(super) async fn load_part(&self, frame: &FrameId, part: &str) -> Result<()> {
+        let helper = self.helper(frame).await.map_err(Error::or_stale)?.object_id;
+        let command = CallFunctionOnParams {
+            object_id: Some(helper.clone().into()),
+            arguments: Some(vec![by_handle(helper)]),
+            ..CallFunctionOnParams::new(named(part))
+        };
+        self.send_to(frame, command)
+            .fields::<RuntimeReply>()
+            .await
+            .map_err(Error::or_stale)?
+            .returned()
+            .map(drop)
+    }
+
     pub(super) async fn evaluate_in_page(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
         let group = self.group(&self.target);
         // REPL mode allows `await` at the top, and a `const` that an earlier call declared.

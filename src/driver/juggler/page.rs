@@ -206,6 +206,10 @@ impl Page for JugglerPage {
         self.call_helper(frame, request, nodes).await
     }
 
+    async fn extend_helper(&self, frame: &FrameId, part: &'static str) -> Result<()> {
+        self.load_part(frame, part).await
+    }
+
     async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
         self.evaluate_in_page(source, finish).await
     }

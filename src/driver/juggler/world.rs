@@ -238,6 +238,14 @@ impl JugglerPage {
         Ok(Reply { json, nodes, closed_roots: Vec::new() })
     }
 
+    pub(super) async fn load_part(&self, frame: &FrameId, part: &str) -> Result<()> {
+        let (world, number) = self.bridge(frame).await?;
+        let function = format!("(number, step) => ({BRIDGE_STEP})(number, step, {part})");
+        let arguments = vec![json!({"value": number}), json!({"value": "extend"})];
+        let command = self.call_function(&world.context, &function, arguments, ReturnAs::Value);
+        self.result_in(&world, command).await.map(drop)
+    }
+
     /// Sends a command that takes a node as a frame and a handle.
     pub(super) async fn send_about<T: Field>(
         &self,

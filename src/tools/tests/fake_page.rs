@@ -233,6 +233,10 @@ impl Page for FakePage {
         Ok(Reply { json, ..Reply::default() })
     }
 
+    async fn extend_helper(&self, _: &FrameId, _: &'static str) -> Result<()> {
+        Ok(())
+    }
+
     async fn input(&self, events: &[Input]) -> Result<()> {
         for event in events {
             let Input::Up(press) = event else { continue };

@@ -9,6 +9,7 @@ use crate::web::show;
 on_every_engine!(
     pages_are_followed_and_an_error_is_no_end,
     a_table_keeps_its_shape,
+    each_new_document_is_read_under_a_strict_content_security_policy,
     only_a_way_to_more_rows_is_pressed
 );
 
@@ -50,6 +51,19 @@ fn pages_are_followed_and_an_error_is_no_end(a: &Agent) {
     a.ok("extract", json!({"resume": true})).has(r#""count":60,"complete":true"#).lacks("Item 3\"");
     assert_eq!(column(&saved(&path), "Name"), numbered("Item", 0..60));
     assert_eq!(saved(&path)[59]["Name URL"], format!("{}/item/59", a.site.home));
+}
+
+fn each_new_document_is_read_under_a_strict_content_security_policy(a: &Agent) {
+    for town in ["Oslo", "Bern"] {
+        let html = format!(
+            "<table><tr><th>Town<th>Rain<tr><td>{town}<td>1<tr><td>Rome<td>2<tr><td>Riga<td>3</table>"
+        );
+        let policy = "default-src 'none'; require-trusted-types-for 'script'";
+        let page =
+            Route::body(html).header("content-type", "text/html").header("content-security-policy", policy);
+        a.ok("goto", json!({"url": a.site.route(&format!("/{town}"), page)}));
+        a.ok("extract", json!({})).has(&format!(r#""Town":"{town}""#));
+    }
 }
 
 fn a_table_keeps_its_shape(a: &Agent) {

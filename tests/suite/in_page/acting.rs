@@ -107,7 +107,7 @@ fn actionability_follows_the_layout(a: &Agent) {
 fn only_the_helpers_own_methods_can_be_called(a: &Agent) {
     check(a, "method", &[
         ("known", "<p id=it>echo</p>", "given"),
-        ("unknown", "<p id=it>shear</p>", "throws The helper has no method shear"),
-        ("inherited", "<p id=it>toString</p>", "throws The helper has no method toString"),
+        ("unknown", "<p id=it>shear</p>", "no answer"),
+        ("inherited", "<p id=it>toString</p>", "no answer"),
     ]);
 }

@@ -1,8 +1,8 @@
 // What makes the page scroll sideways, and what is too small to tap.
 
-import { culpritOf } from "./audit_document.js";
 import { isOutOfView, middleOf } from "./clipping.js";
 import { isDisabled, labelsOf } from "./controls.js";
+import { culpritOf } from "./culprit.js";
 import { descendants, holds, lineage, parentOf } from "./dom.js";
 import { squeeze } from "./strings.js";
 import { isPerceivable } from "./visibility.js";

@@ -1,28 +1,13 @@
 // The one function that jmcp calls. Arguments and results are JSON, with nodes as node_ids.js writes them.
 
 import { checkActionability, checkWithoutScrolling, guardPoint } from "./actionability.js";
-import { auditDocument } from "./audit_document.js";
-import { auditLayout } from "./audit_layout.js";
 import { collectChanges } from "./collect_changes.js";
 import { contentStart } from "./content_start.js";
 import { surroundings } from "./damage.js";
 import { describeDocument } from "./document_facts.js";
 import { adoptRoots } from "./dom.js";
-import {
-  clearSelection,
-  dropPoint,
-  followOrder,
-  isDraggedNatively,
-  readOrder,
-  slotPoint,
-} from "./dragging.js";
-import { beginChoosing, blurFocused, noteClosedPage, readChoices, scrollChoices } from "./drawn_list.js";
-import { nextRows, openRows } from "./extraction.js";
-import { fetchFile } from "./fetching.js";
 import { changedSinceBlur } from "./field_blur.js";
-import { acceptsFileDrag, addFileCarrier, dropByScript, watchFileDrag } from "./file_drop.js";
 import { asksForFolder, fileInput, takeClickedFileInput } from "./file_input.js";
-import { beginFile, extendFile, giveFiles, makeFileProbe, probeHolds } from "./file_transfer.js";
 import { paste, prefill, setValue } from "./fill.js";
 import { showsText } from "./find_text.js";
 import { checkThroughFrame, mapFromFrame } from "./frames.js";
@@ -40,10 +25,8 @@ import { pressVerdict } from "./press_guard.js";
 import { contentShift, finishScroll, scrollPosition, scrollToNode, viewport } from "./scroll.js";
 import { choose, describeList } from "./select.js";
 import { querySelector } from "./selector.js";
-import { serialize } from "./serialize.js";
 import { knowsTimeZone, ownOrigin, useStorage, windowSize } from "./settings.js";
 import { pollActivity } from "./settling.js";
-import { shapes } from "./shapes.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
 import { readToggle } from "./ticks.js";
@@ -51,29 +34,18 @@ import { readTree } from "./tree.js";
 import { keepTypedSecret } from "./typed_fields.js";
 import { releaseHeld, takeAlteredValues } from "./typed_values.js";
 import { commitField, enterField, readField, readFieldOnceDrawn } from "./typing.js";
-import {
-  enterSegment,
-  moveRange,
-  readRange,
-  readSegments,
-  readStars,
-  releaseRange,
-} from "./value_controls.js";
 import { visibleListeners } from "./visible_listeners.js";
 import { vitals } from "./vitals.js";
 import { WITHOUT_LAYOUT } from "./without_layout.js";
 
-/** @type {Record<string, (options: any) => unknown>} */
-const METHODS = {
+/** A part adds its own when it is loaded: see script.rs. @type {Record<string, (options: any) => unknown>} */
+export const METHODS = {
   collectChanges,
   adoptRoots,
   surroundings,
   nameCandidates,
   contentStart,
   areDimmed,
-  openRows,
-  nextRows,
-  fetchFile,
   guess,
   pulse: pollActivity,
   readTree,
@@ -85,8 +57,6 @@ const METHODS = {
   ownOrigin,
   keepSecret,
   keepTypedSecret,
-  auditLayout,
-  auditDocument,
   vitals,
   checkActionability,
   glance: checkWithoutScrolling,
@@ -100,12 +70,6 @@ const METHODS = {
   changedSinceBlur,
   takeAlteredValues,
   releaseHeld,
-  dropPoint,
-  slotPoint,
-  followOrder,
-  readOrder,
-  isDraggedNatively,
-  clearSelection,
   findText,
   selectText,
   enterField,
@@ -115,30 +79,10 @@ const METHODS = {
   paste,
   prefill,
   setValue,
-  readRange,
-  moveRange,
-  releaseRange,
-  readSegments,
-  enterSegment,
-  readStars,
-  beginChoosing,
-  noteClosedPage,
-  readChoices,
-  scrollChoices,
-  blurFocused,
   describeList,
   choose,
   fileInput,
   asksForFolder,
-  watchFileDrag,
-  acceptsFileDrag,
-  makeFileProbe,
-  probeHolds,
-  beginFile,
-  extendFile,
-  giveFiles,
-  addFileCarrier,
-  dropByScript,
   pointByScript,
   dragByScript,
   typeByScript,
@@ -153,8 +97,6 @@ const METHODS = {
   describeDocument,
   passOverPage,
   missingContent,
-  serialize,
-  shapes,
   links,
   showsText,
   select: querySelector,
@@ -162,7 +104,10 @@ const METHODS = {
   echo: (options) => options,
 };
 
-/** @param {string} request @param {...(Node | null)} given @returns {Promise<[string, ...Node[]]>} */
+/**
+ * Gives no text for a method that it does not have yet.
+ * @param {string} request @param {...(Node | null)} given @returns {Promise<[string, ...Node[]]>}
+ */
 export async function invoke(request, ...given) {
   /** @param {string} _ @param {any} value */
   const revive = (_, value) => {
@@ -170,7 +115,7 @@ export async function invoke(request, ...given) {
     return value?.$node === undefined ? value : nodeWithNumber(value.$node);
   };
   const { method, options, wantsHandles, hasLayout } = JSON.parse(request, revive);
-  if (!Object.hasOwn(METHODS, method)) throw new Error(`The helper has no method ${method}`);
+  if (!Object.hasOwn(METHODS, method)) return [""];
   if (!hasLayout) setLayout(WITHOUT_LAYOUT);
   const handles = wantsHandles ? new Map() : null;
   collectHandlesIn(handles);

@@ -3,7 +3,7 @@
 import { watchScrolling } from "./activity.js";
 import { watchBlurs } from "./field_blur.js";
 import { watchFileInputs } from "./file_input.js";
-import { invoke } from "./invoke.js";
+import { METHODS, invoke } from "./invoke.js";
 import { setLayout } from "./layout.js";
 import { holdLayoutOfTextFile } from "./long_text.js";
 import { observeOnceParsed } from "./mutations.js";
@@ -34,4 +34,4 @@ watchPresses();
 watchKeys();
 watchFileInputs();
 
-export const helper = invoke;
+export const helper = Object.assign(invoke, { methods: METHODS });

@@ -1,6 +1,6 @@
 // The page's largest paint, its layout shifts and its slowest interaction, as the Core Web Vitals define them.
 
-import { culpritOf } from "./audit_document.js";
+import { culpritOf } from "./culprit.js";
 import { nextFrame } from "./lazy_content.js";
 
 /** @typedef {PerformanceEntry & {element?: Element | null, value: number, hadRecentInput: boolean, sources: {node: Node | null}[], interactionId?: number, target?: Node | null}} Entry */

@@ -27,11 +27,44 @@ pub enum LinkError {
     Unsupported { module: &'static str, line: &'static str },
 }
 
-/// An expression that runs `entry` after all that it imports, and gives its export `name`.
-pub fn link(modules: &[Module], entry: &'static str, name: &'static str) -> Result<String, LinkError> {
-    let mut linker = Linker { modules, path: Vec::new(), linked: Vec::new(), output: String::new() };
-    linker.require(&Import { module: entry, names: vec![name] })?;
-    Ok(format!("(() => {{ \"use strict\";\n{}return ${entry}.{name}; }})()", linker.output))
+pub struct Linked {
+    /// An expression that runs the entry after all that it imports, and gives the helper.
+    pub core: String,
+    pub parts: Vec<Part>,
+}
+
+pub struct Part {
+    pub exports: Vec<&'static str>,
+    /// A function of the helper, which adds the exports to its `methods`. No module is run a second time.
+    pub source: String,
+}
+
+/// The helper is the export `name` of `entry`. Each of `parts` brings the modules that the core lacks.
+pub fn link(
+    modules: &[Module],
+    entry: &'static str,
+    name: &'static str,
+    parts: &[&'static str],
+) -> Result<Linked, LinkError> {
+    let mut core = Linker { modules, path: Vec::new(), linked: Vec::new(), output: String::new() };
+    core.require(&Import { module: entry, names: vec![name] })?;
+    let link_part = |&part: &&'static str| {
+        let mut linker =
+            Linker { modules, path: Vec::new(), linked: core.linked.clone(), output: String::new() };
+        let exports = linker.add(part)?;
+        let source = format!(
+            "(helper) => {{ \"use strict\"; const $ = helper.modules;\n{}Object.assign(helper.methods, $.{part}); }}",
+            linker.output
+        );
+        Ok(Part { exports, source })
+    };
+    Ok(Linked {
+        parts: parts.iter().map(link_part).collect::<Result<_, _>>()?,
+        core: format!(
+            "(() => {{ \"use strict\"; const $ = Object.create(null);\n{}return Object.assign($.{entry}.{name}, {{ modules: $ }}); }})()",
+            core.output
+        ),
+    })
 }
 
 struct Import {
@@ -78,9 +111,9 @@ impl Linker<'_> {
         self.path.push(name);
         imports.iter().try_for_each(|import| self.require(import))?;
         self.path.pop();
-        self.output += &format!("const ${name} = (() => {{\n");
+        self.output += &format!("$.{name} ??= (() => {{\n");
         for Import { module, names } in imports {
-            self.output += &format!("const {{{}}} = ${module};\n", names.join(","));
+            self.output += &format!("const {{{}}} = $.{module};\n", names.join(","));
         }
         self.output += &format!("{}\nreturn {{{}}}; }})();\n", body.join("\n"), exports.join(","));
         self.linked.push((name, exports.clone()));
@@ -147,7 +180,7 @@ mod tests {
 
     fn linked(files: &[(&'static str, &'static str)]) -> Result<String, LinkError> {
         let modules: Vec<_> = files.iter().map(|&(name, source)| Module { name, source }).collect();
-        link(&modules, "main", "run")
+        Ok(link(&modules, "main", "run", &[])?.core)
     }
 
     #[test]
@@ -162,11 +195,11 @@ mod tests {
             ("unused", "export const unused = 1;"),
         ]);
         let wanted = [
-            "(() => { \"use strict\";",
-            "const $a = (() => {\nlet own;\nfunction a() {}\nfunction* all() {}\nreturn {a,all}; })();",
-            "const $b = (() => {\nconst {a} = $a;\nasync function b() {}\nreturn {b}; })();",
-            "const $main = (() => {\nconst {b} = $b;\nconst {a,all} = $a;\nconst run = b;\nreturn {run}; })();",
-            "return $main.run; })()",
+            "(() => { \"use strict\"; const $ = Object.create(null);",
+            "$.a ??= (() => {\nlet own;\nfunction a() {}\nfunction* all() {}\nreturn {a,all}; })();",
+            "$.b ??= (() => {\nconst {a} = $.a;\nasync function b() {}\nreturn {b}; })();",
+            "$.main ??= (() => {\nconst {b} = $.b;\nconst {a,all} = $.a;\nconst run = b;\nreturn {run}; })();",
+            "return Object.assign($.main.run, { modules: $ }); })()",
         ];
         assert_eq!(output.unwrap(), wanted.join("\n"));
     }

@@ -209,6 +209,10 @@ impl Page for LightpandaPage {
         self.inner.call(frame, request, nodes).await
     }
 
+    async fn extend_helper(&self, frame: &FrameId, part: &'static str) -> Result<()> {
+        self.inner.extend_helper(frame, part).await
+    }
+
     async fn evaluate(&self, source: &str, finish: &'static str) -> Result<Evaluated> {
         self.with_cookies().await.evaluate(source, finish).await
     }

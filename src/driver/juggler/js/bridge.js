@@ -71,6 +71,7 @@ function installBridge(number, makeHelper) {
       const [json, ...found] = await helper(request, ...given.map((own) => nodes.get(own) ?? null));
       return [json, ...found.map(numberOf)];
     },
+    extend: (/** @type {(helper: unknown) => void} */ part) => part(helper),
     node: (/** @type {number} */ own) => nodes.get(own),
     /** False if the focus is not in a field of this document. @param {string} text */
     insertIntoField(text) {
