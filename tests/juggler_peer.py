@@ -147,7 +147,7 @@ class Page:
         root, text = {"$node": 1}, {"$node": 2}
         survey = {
             "token": f"document-{self.documents}", "number": 1, "changes": 0, "title": "", "elements": 1, "scripted": False,
-            "invalid": [], "anew": True, "root": root, "marks": [], "hosts": [], "removed": [], "restless": [],
+            "invalid": [], "anew": True, "root": root, "marks": [], "hosts": [], "removed": [], "volatile": [],
         }
         return {
             "collectChanges": survey,
