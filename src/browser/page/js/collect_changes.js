@@ -11,7 +11,7 @@ import { hasChanges, isIncomplete, takeChanges } from "./pending_changes.js";
 import { releasePressGuard } from "./press_guard.js";
 import { resetSettling } from "./settling.js";
 import { selectedText } from "./text_selection.js";
-import { resetTickers, restlessNodes } from "./tickers.js";
+import { resetTickers, volatileNodes } from "./tickers.js";
 import { endTyping } from "./typing.js";
 import { resetUnseenChanges, unseenChanges } from "./unseen_changes.js";
 import { invalidFields, resetValidation } from "./validation.js";
@@ -60,7 +60,7 @@ export function collectChanges({ after, anew, thorough, arming }) {
     damage: parts && parts.changed.length + parts.touched.length <= 500 ? parts : null,
     ...found,
     removed: changes.removed,
-    volatile: restlessNodes(),
+    volatile: volatileNodes(),
     modal: blockingModal(),
     focus: focused(),
     hasLongText: hasLongText(),

@@ -24,7 +24,7 @@ export const isHiddenInput = (field) =>
 export const editContextOf = (field) => Reflect.get(field, "editContext") ?? null;
 
 /** The box in which a hidden input's text is drawn. @param {Element} field */
-export function survalueBoxOf(field) {
+export function surfaceOf(field) {
   if (!(field instanceof HTMLTextAreaElement)) return field;
   const isRoomy = (/** @type {Element} */ one) => one.clientHeight > 12 && one.clientWidth > 40;
   const surface = lineage(field).slice(1, 5).find(isRoomy);
@@ -70,7 +70,7 @@ function withoutLineNumbers(rows) {
  * @param {Element} field @param {(text: Text) => boolean} [counts]
  */
 export function drawnLines(field, counts = () => true) {
-  const surface = survalueBoxOf(field);
+  const surface = surfaceOf(field);
   const rows = withoutLineNumbers(surface ? rowsIn(surface) : []).map((row) =>
     row.filter(({ text }) => counts(text)),
   );
@@ -95,7 +95,7 @@ export function drawnLines(field, counts = () => true) {
 /** Whether an editor has more text than it draws. @param {Element} field */
 export function drawsPart(field) {
   if (isHiddenInput(field)) {
-    const surface = survalueBoxOf(field);
+    const surface = surfaceOf(field);
     if (!surface) return false;
     const rows = rowsIn(surface);
     const view = surface.getBoundingClientRect();

@@ -2,7 +2,7 @@
 
 import { middleOf, viewportBox, visiblePart } from "./clipping.js";
 import { descendants, elementAt, elementOf, holds, lineage } from "./dom.js";
-import { isHiddenInput, survalueBoxOf } from "./drawn_editor.js";
+import { isHiddenInput, surfaceOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
 import { blockingModal } from "./modal.js";
 import { positionOf } from "./unseen_changes.js";
@@ -101,7 +101,7 @@ function wheelOver(target, native, sideways) {
  */
 export function scrollAlong({ node, sideways, sign, amount }) {
   const own = node && elementOf(node);
-  const target = own instanceof HTMLTextAreaElement && isHiddenInput(own) ? survalueBoxOf(own) : own;
+  const target = own instanceof HTMLTextAreaElement && isHiddenInput(own) ? surfaceOf(own) : own;
   const native = scrollerFor(target, sideways);
   const over = target && wheelOver(target, native, sideways);
   scroller = over ? over.moves : native;

@@ -2,7 +2,7 @@
 
 import { hasValue } from "./controls.js";
 import { elementOf, focused, lineage } from "./dom.js";
-import { isHiddenInput, survalueBoxOf } from "./drawn_editor.js";
+import { isHiddenInput, surfaceOf } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
 import { layout } from "./layout.js";
 import { textsUnder } from "./shown.js";
@@ -35,7 +35,7 @@ function rangeOf(root, wanted) {
 
 /** @param {Node} node */
 const holderOf = (node) =>
-  node instanceof HTMLTextAreaElement && isHiddenInput(node) ? survalueBoxOf(node) : elementOf(node);
+  node instanceof HTMLTextAreaElement && isHiddenInput(node) ? surfaceOf(node) : elementOf(node);
 
 /**
  * Scrolls to the text, and gives the points to drag between: none if the pointer cannot select it. Null if the

@@ -60,7 +60,7 @@ function currentTickers() {
 }
 
 /** The tickers with all that is in them. */
-export function restlessNodes() {
+export function volatileNodes() {
   const tickers = currentTickers();
   const inner = tickers.flatMap((element) => [element, ...element.querySelectorAll("*")]);
   // The tree omits inline elements, and by the time that it is read their texts are new ones.
