@@ -65,7 +65,8 @@ pub enum Refusal {
     NotAmong {
         within: Option<String>,
         nth: Option<usize>,
-        total: usize,
+        /// `None` if the candidates only come near the name.
+        total: Option<usize>,
         candidates: Vec<Label>,
     },
     /// A flow's target fits `total` elements, and not one or `of`. The candidates are those, or the nearest.
@@ -164,6 +165,10 @@ pub enum Obstacle {
     },
     TakesOneFolder,
     OptionDisabled(String),
+    /// Only a guess says that it is chosen, and a click might switch it off.
+    OptionLooksChosen(String),
+    /// It leads to another page, so it is not pressed to see whether it opens a list.
+    IsLink,
     NoSuchOption {
         wanted: String,
         options: Vec<String>,
@@ -303,7 +308,11 @@ impl Obstacle {
             Self::Gone => ErrorKind::Stale,
             Self::Crowded | Self::SeveralToggles(_) => ErrorKind::Ambiguous,
             Self::Moving => ErrorKind::Moving,
-            Self::StateUnknown { .. } | Self::NoTextField | Self::IsList => ErrorKind::WrongTarget,
+            Self::StateUnknown { .. }
+            | Self::OptionLooksChosen(_)
+            | Self::IsLink
+            | Self::NoTextField
+            | Self::IsList => ErrorKind::WrongTarget,
             Self::FocusWithheld { .. } => ErrorKind::NotApplied,
             Self::WrongFormat(_)
             | Self::DateOrderUnknown(_)

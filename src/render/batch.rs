@@ -35,6 +35,7 @@ fn foreseen_operation(report: &Report, asked: Option<&Target>) -> Option<String>
         (Some(Target::Name(name)), Some(found)) => {
             (found.role != Role::Plain || matches!(report.operation, Operation::Typed { .. }))
                 && Wanted::new(name).start().is_none()
+                && !found.shows_row
         }
         _ => false,
     };

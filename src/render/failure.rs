@@ -127,11 +127,9 @@ pub(super) fn refusal(refusal: &Refusal) -> String {
                 .as_ref()
                 .map(|words| format!(" within {}", quote_clipped(words, 80)))
                 .unwrap_or_default();
-            format!(
-                "There is no match{nth}{place}. It matches {}:{}",
-                count(*total, "element"),
-                list(candidates, "  ")
-            )
+            let others = total
+                .map_or("Nearest there".into(), |total| format!("It matches {}", count(total, "element")));
+            format!("There is no match{nth}{place}. {others}:{}", list(candidates, "  "))
         }
         Refusal::PersonHasTab { tab_id } => {
             format!(
@@ -239,8 +237,13 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         Obstacle::TakesOneFile { given } => takes_one_file(target, *given),
         Obstacle::TakesOneFolder => takes_one_folder(target),
         Obstacle::OptionDisabled(name) => {
-            not_selected(format!("has its option {} disabled", quote_clipped(name, 80)))
+            format!("{target} has its option {} disabled.", quote_clipped(name, 80))
         }
+        Obstacle::OptionLooksChosen(name) => format!(
+            "{target} draws its option {} as ~checked, and does not state it. A click might switch it off, so none was made.",
+            quote_clipped(name, 80)
+        ),
+        Obstacle::IsLink => not_selected("is a link, and no list. Name the list itself".into()),
         Obstacle::NoSuchOption { wanted, options: all } => {
             not_selected(format!("has no option {}. It has {}", quote_clipped(wanted, 80), options(all)))
         }

@@ -47,6 +47,7 @@ pub fn label(label: &Label) -> String {
 
 pub fn target(label: &Label) -> String {
     head(label.role, &label.name, label.guessed, label.reference, TARGET_CHARS)
+        + &if label.shows_row { row_suffix(label) } else { String::new() }
 }
 
 /// ` in row "…"`, if the row says more than the element does.

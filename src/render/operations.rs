@@ -106,7 +106,7 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
                 Withheld::Nothing => String::new(),
                 Withheld::Click => " The press was sent, but the click was kept from the page.".into(),
                 Withheld::Enter => enter(true).into(),
-                Withheld::Submission => " Its form was not submitted.".into(),
+                Withheld::Submission => " Enter was pressed, but no form was submitted.".into(),
             };
             format!("{}{withheld} {AFTER_ALTERATION}", alteration(altered))
         }
@@ -124,6 +124,10 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
             )
         }
         Shortfall::SelectionReverted(now) => format!("The page put {target} back to {}.", options(now)),
+        Shortfall::SwitchedOff(labels) => format!(
+            "The page no longer shows {}. It may have been chosen already, so that the click switched it off.",
+            options(labels)
+        ),
         Shortfall::NotChosen { missing, applied } if applied.is_empty() => {
             format!("{target} did not take the choice of {}.", options(missing))
         }
@@ -139,7 +143,7 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
         }
         Shortfall::WrongPlace { after } => match after.as_deref() {
             None => format!(
-                "{target} was dragged there, but the page did not move it. If it must be held first, give hold_ms."
+                "{target} was dragged there, but the page did not put it into that list. If it must be held first, give hold_ms."
             ),
             Some("") => format!("{target} did not land there: it stands first in the list."),
             Some(words) => {
@@ -233,10 +237,12 @@ fn coordinates(Point { x, y }: Point) -> String {
 }
 
 pub(super) fn scroll_position(ScrollPosition { at, most, sideways }: ScrollPosition) -> String {
-    let (axis, start, end, ahead) = if sideways {
-        ("x", "left edge", "right edge", "to the right")
-    } else {
-        ("y", "top", "bottom", "below")
+    // A chat that starts at its bottom, or a page that runs from the right, counts backwards.
+    let (axis, start, end, ahead) = match (sideways, at < 0) {
+        (true, false) => ("x", "left edge", "right edge", "to the right"),
+        (true, true) => ("x", "right edge", "left edge", "to the left"),
+        (false, false) => ("y", "top", "bottom", "below"),
+        (false, true) => ("y", "bottom", "top", "above"),
     };
     let rest = match most - at.abs() {
         _ if most == 0 => return String::new(),

@@ -48,9 +48,11 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
             return choose_option(cx, target, found.element, option).await;
         }
         found.scripted |= !cx.pointing.carries(click.modifiers);
-        if let Some((toggle, on)) = click.goal
-            && state_before(cx, &found.element, toggle).await? == state(on)
-        {
+        let before = match click.goal {
+            Some((toggle, _)) => Some(state_before(cx, &found.element, toggle).await?),
+            None => None,
+        };
+        if let Some((toggle, on)) = click.goal.filter(|&(_, on)| before == Some(state(on))) {
             let action =
                 Action::new(Baseline::of(cx.tree), Operation::AlreadyInState(toggle, state(on)), cx.pace);
             return Ok(Action { scope: Scope::Nothing, ..action.on(&found.element).reached() });
@@ -62,7 +64,15 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
             return Err(Refusal::ValueAltered(altered).into());
         }
         if let Some(action) = press_on(cx, &found, click).await? {
-            return read_back(cx, action, key, click.goal).await;
+            let action = read_back(cx, action, key, click.goal).await?;
+            // From mixed, a box goes to one of the two states, and the other is a click further.
+            let is_halfway = before == Some(ToggleState::Mixed)
+                && matches!(action.finding, Finding::Missed(Shortfall::WrongState(_, now)) if now != ToggleState::Mixed);
+            if !is_halfway {
+                return Ok(action);
+            }
+            let same = Target::Found(action.drawn_as(key, cx.tree));
+            return Ok(Action { before: action.before, ..Box::pin(click_target(cx, &same, click)).await? });
         }
         if first_miss.get_or_insert_with(Instant::now).elapsed() >= TIMING.actionability {
             return Err(Obstacle::CoveredOnApproach.of(&found.element.label));

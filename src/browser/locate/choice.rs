@@ -12,12 +12,16 @@ use crate::browser::page::{Look, Reach};
 use crate::content::caveat::Caveat;
 use crate::content::text::quote_clipped;
 use crate::content::tree::names::Named;
-use crate::content::tree::within::Scope;
+use crate::content::tree::scope::{self, Levels, Scope};
+use crate::content::tree::within::Anchors;
 use crate::content::tree::{Key, within};
+use crate::engine::Abilities;
 use crate::error::Error;
 use crate::off_thread::off_thread_if;
 
 const MOST_MATCHES: usize = 5000;
+/// Of the lines around loose words.
+const MOST_MEASURED: usize = 300;
 
 impl Locator<'_> {
     /// The lines under each element, or under the nearest one around it that the tree has. None for a hidden one.
@@ -48,18 +52,45 @@ impl Locator<'_> {
         Ok(keys)
     }
 
-    /// What `within` leaves of the page.
-    async fn scope(&mut self, within: Option<&str>) -> Result<Option<Scope>> {
-        let Some(words) = within.map(String::from) else { return Ok(None) };
-        if let Some(target @ Target::Ref(number)) = Target::parse_ref(&words) {
-            return match self.find_ref(number).await? {
-                Ok(element) => Ok(Some(Scope::of_element(self.tree.outline(), element.key))),
-                Err(miss) => Err(Box::pin(self.explain_miss(&target, miss)).await.into()),
-            };
-        }
+    /// What `within` leaves of the page, and whether its words are only a part of what they were found in.
+    async fn scope(&mut self, within: Option<&str>) -> Result<(Option<Scope>, bool)> {
+        let Some(words) = within.map(String::from) else { return Ok((None, false)) };
+        let anchors = match Target::parse_ref(&words) {
+            Some(target @ Target::Ref(number)) => match self.find_ref(number).await? {
+                // An element that holds no other line stands for its row or section.
+                Ok(element) => match self.tree.outline().spans.get(&element.key).cloned().unwrap_or_default()
+                {
+                    span if span.len() == 1 => Anchors { lines: vec![span.start], are_partial: false },
+                    span => return Ok((Some(Scope::of_lines(span)), false)),
+                },
+                Err(miss) => return Err(Box::pin(self.explain_miss(&target, miss)).await.into()),
+            },
+            _ => {
+                let outline = self.tree.outline().clone();
+                off_thread_if(self.tree.is_large(), move || within::anchors(&outline, &words)).await?
+            }
+        };
+        Ok((Some(self.scope_around(anchors.lines).await?), anchors.are_partial))
+    }
+
+    async fn scope_around(&self, anchors: Vec<usize>) -> Result<Scope> {
         let outline = self.tree.outline().clone();
-        let search = move || Scope::around(&outline, &within::anchors(&outline, &words));
-        Ok(Some(off_thread_if(self.tree.is_large(), search).await?))
+        let mut loose = scope::loose_lines(&outline, &anchors[..anchors.len().min(CANDIDATES)]);
+        loose.sort_unstable();
+        loose.dedup();
+        loose.truncate(if self.tree.helper().can(Abilities::LAYOUT) { MOST_MEASURED } else { 0 });
+        let mut levels = Levels::new();
+        for some in loose.chunk_by(|&one, &next| outline.lines[one].key.doc == outline.lines[next].key.doc) {
+            let nodes: Vec<_> = some.iter().map(|&at| outline.lines[at].key.node).collect();
+            let corners =
+                self.tree.in_document(outline.lines[some[0]].key.doc).corners(&nodes, false).await?;
+            levels.extend(
+                some.iter()
+                    .zip(corners)
+                    .filter_map(|(&at, corners)| Some((at, corners?[0].y..corners?[1].y))),
+            );
+        }
+        Ok(off_thread_if(self.tree.is_large(), move || Scope::around(&outline, &anchors, &levels)).await?)
     }
 
     /// The best matches of a name or a selector in `scope`, and whether a control there only comes near the name.
@@ -90,7 +121,7 @@ impl Locator<'_> {
     }
 
     pub(super) async fn find_among(&mut self, choice: &Choice, suits: Suits) -> Found {
-        let scope = self.scope(choice.within.as_deref()).await?;
+        let (scope, shows_row) = self.scope(choice.within.as_deref()).await?;
         let is_unknown = scope.as_ref().is_some_and(Scope::is_empty);
         let (mut found, mut is_near) = self.matches_in(&choice.of, scope, suits).await?;
         if let Some(words) = choice.within.as_ref().filter(|_| is_unknown) {
@@ -103,7 +134,7 @@ impl Locator<'_> {
             let Some(&chosen) = found.get(nth - 1) else { return Ok(Err(Miss::NotAmong(found))) };
             found = vec![chosen];
         }
-        match &choice.of {
+        let mut only = match &choice.of {
             Target::Selector(selector) => self.only_match_of_selector(
                 selector,
                 found.iter().map(|named| named.key).collect(),
@@ -111,7 +142,9 @@ impl Locator<'_> {
             ),
             Target::Name(name) => self.only_match_of_name(name, &found),
             _ => Ok(Err(Miss::Nothing)),
-        }
+        }?;
+        only.iter_mut().for_each(|element| element.label.shows_row = shows_row);
+        Ok(only)
     }
 
     /// For a read: all the matches of a selector, and otherwise the one element.
@@ -120,7 +153,7 @@ impl Locator<'_> {
             Target::Selector(selector) => self.all_of_selector(selector).await?,
             Target::Among(choice) if choice.nth.is_none() && matches!(choice.of, Target::Selector(_)) => {
                 self.tree.refresh(Look::reaching(Reach::Whole)).await?;
-                let scope = self.scope(choice.within.as_deref()).await?;
+                let (scope, _) = self.scope(choice.within.as_deref()).await?;
                 self.matches_in(&choice.of, scope, |_| true)
                     .await?
                     .0
@@ -141,8 +174,8 @@ impl Locator<'_> {
         }
         let outline = self.tree.outline();
         let nearest =
-            |anchor| within::regions(outline, anchor).into_iter().min_by_key(|region| region.len() < 2);
-        let found: Vec<_> = within::anchors(outline, words).into_iter().filter_map(nearest).collect();
+            |anchor| scope::regions(outline, anchor).into_iter().min_by_key(|region| region.len() < 2);
+        let found: Vec<_> = within::anchors(outline, words).lines.into_iter().filter_map(nearest).collect();
         if found.is_empty() {
             return Err(self.explain_miss(&Target::Name(words.into()), Miss::Nothing).await.into());
         }
@@ -162,38 +195,46 @@ impl Locator<'_> {
         };
         let outline = &self.tree.outline().clone();
         let words = within.as_ref().filter(|words| Target::parse_ref(words).is_none());
-        let unknown = words.filter(|words| within::anchors(outline, words).is_empty());
-        let mut found = found.to_vec();
+        let unknown = words.filter(|words| within::anchors(outline, words).lines.is_empty()).cloned();
+        let place = match &unknown {
+            Some(words) => self.scope_around(within::near_anchors(outline, words)).await.ok(),
+            None => self.scope(within.as_deref()).await.unwrap_or_default().0,
+        };
+        // In this order: the matches in the place that was named or in one like it, what is like them there, and those elsewhere.
+        let (mut found, mut are_near) = (found.to_vec(), false);
         if found.is_empty() {
-            let near = unknown.map(|words| Scope::around(outline, &within::near_anchors(outline, words)));
-            found = self.matches_in(target.base(), near, |_| true).await.unwrap_or_default().0;
+            found = self.matches_in(target.base(), place.clone(), |_| true).await.unwrap_or_default().0;
         }
-        // A near match in the place that was named says more than whole ones elsewhere.
-        let mut near = Vec::new();
-        if let (Target::Name(name), None, true) = (target.base(), unknown, nth.is_none() || found.is_empty())
-        {
-            let scope = self.scope(within.as_deref()).await.unwrap_or_default();
-            near = self.search(name, |_| true, scope).await.map(|search| search.near).unwrap_or_default();
-            near.retain(|named| outline.lines[named.index].actionable);
+        if let (Target::Name(name), true) = (target.base(), found.is_empty()) {
+            found = self.search(name, |_| true, place).await.map(|search| search.near).unwrap_or_default();
+            found.retain(|named| outline.lines[named.index].actionable);
+            are_near = !found.is_empty();
         }
-        let offered = if near.is_empty() { &found } else { &near };
-        let candidates: Vec<_> = offered
+        if found.is_empty() && unknown.is_none() {
+            let anywhere = within.as_ref().map(|_| Scope::of_lines(0..outline.lines.len()));
+            found = self.matches_in(target.base(), anywhere, |_| true).await.unwrap_or_default().0;
+        }
+        let candidates: Vec<_> = found
             .iter()
             .take(CANDIDATES)
             .map(|named| self.refs.any_element(outline, named.key, ""))
             .collect();
-        let (name, is_absent) = match (unknown, target.base()) {
-            (Some(words), _) => (words, true),
-            (None, Target::Name(name)) => (name, found.is_empty()),
+        let name = match (unknown, target.base()) {
+            (Some(words), _) => words,
+            (None, Target::Name(name)) if found.is_empty() || (are_near && within.is_none()) => name.clone(),
             (None, Target::Selector(selector)) if found.is_empty() => {
                 return Refusal::NoSelectorMatch { selector: selector.clone(), caveats };
             }
-            _ => (&String::new(), false),
+            _ => {
+                return Refusal::NotAmong {
+                    within,
+                    nth,
+                    total: (!are_near).then_some(found.len()),
+                    candidates,
+                };
+            }
         };
-        if !is_absent {
-            return Refusal::NotAmong { within, nth, total: found.len(), candidates };
-        }
-        let nearest = if candidates.is_empty() { self.refs.nearest(outline, name) } else { candidates };
-        Refusal::NoSuchName { name: name.clone(), nearest, caveats }
+        let nearest = if candidates.is_empty() { self.refs.nearest(outline, &name) } else { candidates };
+        Refusal::NoSuchName { name, nearest, caveats }
     }
 }

@@ -48,7 +48,7 @@ impl RefTable {
             name,
             guessed: words.is_empty(),
             reference: Some(self.bare(key)),
-            row: None,
+            ..Label::default()
         }
     }
 }

@@ -80,7 +80,9 @@ impl<'a> Locator<'a> {
     pub(super) async fn find(&mut self, target: &Target, suits: Suits, look: Look) -> Found {
         let reach =
             if matches!(target, Target::Among(_) | Target::Described(_)) { Reach::Whole } else { look.reach };
-        self.tree.refresh(Look { reach, ..look }).await?;
+        // What a field holds changes without a mutation.
+        let has_fields = matches!(target, Target::Ref(number) if self.refs.is_told_by_values(*number));
+        self.tree.refresh(Look { reach, thorough: look.thorough || has_fields, ..look }).await?;
         let found = match target {
             Target::Described(wanted) => self.find_described(wanted).await,
             Target::Ref(number) => self.find_ref(*number).await,

@@ -6,7 +6,7 @@ use crate::browser::failure::{Refusal, Result};
 use crate::browser::page::{Look, NameCoverage, Reach};
 use crate::content::tree::Label;
 use crate::content::tree::names::{self, Named, Rank, Search};
-use crate::content::tree::within::Scope;
+use crate::content::tree::scope::Scope;
 use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
 
@@ -47,8 +47,9 @@ impl Locator<'_> {
         let open = Some(search.open_questions(outline)).filter(|open| open.len() <= MOST_QUESTIONS);
         for some in open.unwrap_or_default().chunk_by(|one, next| one.key.doc == next.key.doc) {
             let nodes: Vec<_> = some.iter().map(|named| named.key.node).collect();
-            let texts = self.tree.in_document(some[0].key.doc).guess(&nodes).await.unwrap_or_default();
-            some.iter().zip(texts).for_each(|(&near, texts)| search.add_texts(outline, near, &texts.texts));
+            let texts =
+                self.tree.in_document(some[0].key.doc).visible_texts(&nodes).await.unwrap_or_default();
+            some.iter().zip(texts).for_each(|(&near, texts)| search.add_texts(outline, near, &texts));
         }
         Ok(search)
     }

@@ -120,6 +120,12 @@ impl RefTable {
         self.records.get(&number)
     }
 
+    /// Whether what some fields hold is part of the row that the ref was shown in.
+    pub(super) fn is_told_by_values(&self, number: u64) -> bool {
+        let row = self.get(number).and_then(|record| record.shown.as_ref()?.row.as_ref());
+        row.is_some_and(|row| row.pieces.iter().any(|piece| piece.is_value))
+    }
+
     pub(super) fn was_given(&self, number: u64) -> bool {
         (1..=self.last.load(Ordering::Relaxed)).contains(&number)
     }

@@ -83,6 +83,8 @@ pub enum Shortfall {
         missing: Vec<String>,
         applied: Vec<String>,
     },
+    /// These options were clicked, and the page no longer shows them.
+    SwitchedOff(Vec<String>),
     ValueNotReached {
         holds: String,
     },
@@ -135,6 +137,7 @@ impl Shortfall {
             | Self::FocusMoved { .. }
             | Self::TextNotTaken { .. }
             | Self::NotChosen { .. }
+            | Self::SwitchedOff(_)
             | Self::ValueNotReached { .. }
             | Self::WrongPlace { .. }
             | Self::WrongSelection(_)

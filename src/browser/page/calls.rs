@@ -83,6 +83,9 @@ methods! {
         content_start(chars: usize) -> ContentStart;
     AreDimmed = "areDimmed" => are_dimmed(nodes: &[NodeId]) -> Vec<bool>;
     Guess = "guess" => guess(nodes: &[NodeId]) -> Vec<Guess>;
+    VisibleTexts = "visibleTexts" =>
+        /// For each node, all that a person reads on it, and then each line of that.
+        visible_texts(nodes: &[NodeId]) -> Vec<Vec<String>>;
     VisibleListeners = "visibleListeners" => visible_listeners() -> HashSet<NodeId>;
     Pulse = "pulse" =>
         /// `frame` waits until the page has been drawn again. With `since_input`, a frame since the last input will do.

@@ -9,6 +9,8 @@ use crate::engine::{NodeId, Point};
 #[serde(rename_all = "camelCase")]
 pub struct Choices {
     pub opener: NodeId,
+    /// It is a link to another page, and says nothing of a list.
+    pub is_link: bool,
     /// Its options are always shown.
     pub standing: bool,
     pub open: bool,
@@ -24,6 +26,7 @@ pub struct Choices {
 }
 
 #[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Choice {
     pub node: NodeId,
     pub label: String,
@@ -32,6 +35,8 @@ pub struct Choice {
     pub chosen: Option<bool>,
     /// `chosen` cannot be a mere highlight.
     pub certain: bool,
+    /// Only a class says so.
+    pub looks_ticked: bool,
     pub disabled: bool,
     /// What opens it, if it is a closed branch of a tree.
     pub expander: Option<NodeId>,
@@ -88,6 +93,9 @@ pub struct Order {
     pub item: Option<NodeId>,
     /// It is not where it was.
     pub moved: bool,
+    /// It has been put somewhere else than into the destination's list.
+    #[serde(default)]
+    pub astray: bool,
     /// The words of the item before it.
     pub neighbour: String,
 }

@@ -104,6 +104,7 @@ const MODULES: &[Module] = modules![
     "value_input",
     "virtual_lists",
     "visibility",
+    "visible_texts",
     "visible_listeners",
     "vitals",
     "walk",

@@ -36,7 +36,7 @@ impl Core {
         let is_sign = |c: char| !is_picture(c) && !PUNCTUATION.contains(c) && !"#№".contains(c);
         let lead = match folded[first..].starts_with(char::is_numeric) {
             true => before.find(is_sign).unwrap_or(first - usize::from(before.ends_with(['.', ',']))),
-            false => first,
+            false => first - usize::from(before == "."),
         };
         let rest = match end.is_numeric() {
             true => after.trim_start_matches(|c| is_sign(c) || c == ' '),
@@ -54,10 +54,13 @@ impl Core {
         Self { words, symbols: taken.filter(|&c| !PUNCTUATION.contains(c)).collect() }
     }
 
-    /// Symbols may be left out on either side, but "Zoom +" is not "Zoom -".
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        self.words == other.words
-            && (self.symbols.is_empty() || other.symbols.is_empty() || self.symbols == other.symbols)
+    /// The caller may leave symbols out, and add those that a page draws as icons. But "Zoom +" is not "Zoom -".
+    pub fn agrees_with(&self, asked: &Self) -> bool {
+        let is_icon = |c| is_picture(c) || "+<>‹›×".contains(c);
+        self.words == asked.words
+            && (asked.symbols.is_empty()
+                || self.symbols == asked.symbols
+                || (self.symbols.is_empty() && asked.symbols.chars().all(is_icon)))
     }
 }
 

@@ -48,6 +48,8 @@ fn a_near_miss_is_no_match() {
         ("$10", "€10"),
         ("106", "10⁶"),
         ("Zoom +", "Zoom −"),
+        ("LIKE %", "LIKE"),
+        ("env", ".env"),
         ("мой", "мои"),
         ("+", "-"),
         ("…", "Anything"),

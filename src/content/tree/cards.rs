@@ -34,8 +34,13 @@ pub(super) fn gather_text(card: &mut Item) {
             controls[..at].iter().any(|other| (&other.role, &other.name) == (&line.role, &line.name));
         !has_lookalike && !line.takes_text() && (card.line.actionable || line.role != Role::Link)
     };
+    // A list after an item's own controls holds its children, as in a tree.
+    let after_controls =
+        card.children.iter().skip_while(|child| !child.printed().any(|line| line.actionable));
+    let has_children = after_controls.skip(1).any(|child| child.line.role == Role::List);
     let chars: usize = texts.iter().map(|line| line.name.len()).sum();
     if !(1..=MOST_TEXTS).contains(&texts.len())
+        || has_children
         || chars > JOINED_CHARS
         || controls.len() > MOST_CONTROLS
         || !texts.iter().all(is_words)

@@ -62,7 +62,7 @@ impl Layout {
             self.row_edge = start;
         }
         let Item { mut line, silent, unread, children, aliases, .. } = item;
-        let (key, drawn) = (line.key, std::mem::take(&mut line.drawn));
+        let (key, role, drawn) = (line.key, line.role, std::mem::take(&mut line.drawn));
         if unread && self.outline.gaps.last() != Some(&start) {
             self.outline.gaps.push(start);
         }
@@ -90,6 +90,9 @@ impl Layout {
             self.rows.pop();
             self.row_edge = span.end;
             self.outline.rows.push(span.clone());
+        }
+        if (role.is_record() || role == Role::TreeItem) && !span.is_empty() {
+            self.outline.records.push((span.clone(), role));
         }
         if !unread {
             for node in nodes.into_iter().chain([key.node]) {
@@ -198,12 +201,13 @@ fn row_of(item: &Item) -> Row {
         todo.extend(inner.children.iter().rev());
         // Buttons come and go with the pointer, and say what can be done, not to what.
         let is_button = matches!(line.role, Role::Button | Role::Clickable) && !pieces.is_empty();
-        if inner.silent || (line.is_guessed() && line.pieces.is_empty()) || is_button {
+        if inner.silent || is_button {
             continue;
         }
         if line.pieces.is_empty() {
-            let said =
-                [(&line.name, false), (&line.value, true)].into_iter().filter(|(text, _)| !text.is_empty());
+            let said = [(&line.name, false), (&line.value, true)]
+                .into_iter()
+                .filter(|&(text, is_value)| !text.is_empty() && (is_value || !line.is_guessed()));
             let (node, volatile) = (line.key.node, line.volatile);
             pieces.extend(said.map(|(text, is_value)| Piece {
                 node,

@@ -229,7 +229,14 @@ impl Line {
 
     pub fn label(&self, reference: Option<u64>) -> Label {
         let row = self.row.as_ref().map(|row| row.text());
-        Label { role: self.role, name: self.name.clone(), guessed: self.is_guessed(), reference, row }
+        Label {
+            role: self.role,
+            name: self.name.clone(),
+            guessed: self.is_guessed(),
+            reference,
+            row,
+            shows_row: false,
+        }
     }
 }
 
@@ -242,6 +249,8 @@ pub struct Label {
     pub reference: Option<u64>,
     /// The text of its row.
     pub row: Option<String>,
+    /// It was found by only a part of its row's words, so an answer names the row.
+    pub shows_row: bool,
 }
 
 impl Label {
@@ -259,6 +268,8 @@ pub struct Outline {
     pub gaps: Vec<usize>,
     /// The lines of each row, list item or card. An inner one comes before the one around it.
     pub rows: Vec<Range<usize>>,
+    /// The lines and the role of each element that the page itself calls a row or an item, in the same order.
+    pub records: Vec<(Range<usize>, Role)>,
     /// Like siblings that follow each other, with the lines of each.
     pub collections: Vec<Vec<Range<usize>>>,
     /// The lines of a dialog that blocks the rest.
@@ -287,6 +298,10 @@ impl Outline {
     /// The lines of each row, list item or card that holds a line, innermost first.
     pub fn rows_around(&self, index: usize) -> impl Iterator<Item = &Range<usize>> {
         self.rows.iter().filter(move |row| row.contains(&index))
+    }
+
+    pub fn records_around(&self, index: usize) -> impl Iterator<Item = &(Range<usize>, Role)> {
+        self.records.iter().filter(move |(lines, _)| lines.contains(&index))
     }
 
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {

@@ -28,8 +28,12 @@ impl Builder<'_> {
             if is_plain(line.role) {
                 (line.role, line.actionable) = (Role::Combobox, true);
             }
-            if line.name.is_empty() {
-                line.name = tidy(name);
+            // Such a widget often names itself after its value.
+            if !name.trim().is_empty() {
+                let own = std::mem::replace(&mut line.name, tidy(name));
+                if line.value.is_empty() && own != line.name {
+                    line.value = own;
+                }
             }
         }
         if !mark.suggestions.is_empty() {

@@ -18,6 +18,7 @@ mod prune;
 pub mod query;
 mod redrawn;
 mod rows;
+pub mod scope;
 mod seen;
 pub mod signature;
 mod source;

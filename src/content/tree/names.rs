@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::within::Scope;
+use super::scope::Scope;
 use super::{Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted, letters, without_number};
 use crate::engine::{NodeId, Role};
@@ -60,13 +60,24 @@ impl Rank {
     }
 }
 
-/// Whether a number at the end of its name is a count. In a row, a field or a choice, it tells one from the next.
-fn ends_in_count(line: &Line) -> bool {
-    matches!(
-        line.role,
-        Role::Link | Role::Button | Role::Tab | Role::MenuItem | Role::TreeItem | Role::Clickable
-    ) && line.row.is_none()
-        && without_number(&line.name).is_some_and(|rest| line.name.len() - rest.len() < COUNT_CHARS)
+/// Whether a bare number at the end of its name is a count. In a row, a field, a choice or a link to a record, it
+/// tells one from the next.
+fn ends_in_count(outline: &Outline, index: usize) -> bool {
+    let line = &outline.lines[index];
+    let is_in = |is_it: fn(Role) -> bool| outline.ancestors(index).any(|at| is_it(outline.lines[at].role));
+    let is_content = || is_in(|role| role == Role::Main) || outline.records_around(index).next().is_some();
+    without_number(&line.name).is_some_and(|rest| line.name.len() - rest.len() < COUNT_CHARS)
+        && line.row.is_none()
+        && match line.role {
+            Role::Button | Role::Tab => true,
+            Role::Link | Role::Clickable => is_in(Role::is_margin) || !is_content(),
+            Role::MenuItem | Role::TreeItem => is_in(Role::is_margin),
+            _ => false,
+        }
+}
+
+fn is_in_control(outline: &Outline, index: usize) -> bool {
+    outline.lines[index].is_text() && outline.ancestors(index).any(|at| outline.lines[at].actionable)
 }
 
 /// The lines that have a name, and those that only come near it.
@@ -96,7 +107,7 @@ impl Search {
             }
             let is_near = search.wanted.is_near(&line.name);
             let has_name = is_near && (line.source != NameSource::Markup || shown.contains(&line.name));
-            match search.best_fit(line, has_name) {
+            match search.best_fit(outline, index, has_name) {
                 Some((basis, fit, node)) => search.add(outline, index, node, basis, fit),
                 None if is_near => search.add_near(index, line),
                 None => {}
@@ -105,14 +116,18 @@ impl Search {
         search
     }
 
-    fn best_fit(&self, line: &Line, has_name: bool) -> Option<(Basis, Fit, NodeId)> {
+    fn best_fit(&self, outline: &Outline, index: usize, has_name: bool) -> Option<(Basis, Fit, NodeId)> {
+        let line = &outline.lines[index];
         let (wanted, own) = (&self.wanted, line.key.node);
         let of = |basis, text: &str| Some((basis, wanted.fit(text)?, own));
         let mut fits = Vec::new();
         if has_name {
             let basis = if line.source == NameSource::Column { Basis::Column } else { Basis::Name };
-            let fit =
-                if ends_in_count(line) { wanted.fit_counted(&line.name) } else { wanted.fit(&line.name) };
+            let fit = if ends_in_count(outline, index) {
+                wanted.fit_counted(&line.name)
+            } else {
+                wanted.fit(&line.name)
+            };
             fits.extend(fit.map(|fit| (basis, fit, own)));
             fits.extend(
                 line.has_cells().then(|| of(basis, &line.texts().collect::<Vec<_>>().join(" "))).flatten(),
@@ -133,15 +148,16 @@ impl Search {
 
     fn add(&mut self, outline: &Outline, index: usize, node: NodeId, basis: Basis, fit: Fit) {
         let line = &outline.lines[index];
-        let in_control = line.actionable
-            || (line.is_text() && outline.ancestors(index).any(|at| outline.lines[at].actionable));
+        let is_unsuited = !(self.suits)(line);
         let rank = Rank {
             is_role: basis == Basis::Role,
-            unsuited: !(self.suits)(line),
+            unsuited: is_unsuited,
             is_column: basis == Basis::Column,
             is_start: fit == Fit::Start,
             behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
-            outside_control: !in_control,
+            // A label may lead to a field or a list, which a link never does.
+            outside_control: (!line.actionable && !is_in_control(outline, index))
+                || (is_unsuited && line.role == Role::Link),
             distance: self.scope.as_ref().and_then(|scope| scope.distance(index)).unwrap_or_default(),
             guessed: line.is_guessed(),
             basis,
@@ -169,7 +185,8 @@ impl Search {
             // A piece of plain text can be clicked, but it is not the label of a field.
             !is_settled
                 && line.source != NameSource::Markup
-                && (line.actionable || (line.pieces.len() > 1 && (self.suits)(line)))
+                && (line.actionable
+                    || (line.pieces.len() > 1 && (self.suits)(line) && !is_in_control(outline, named.index)))
         };
         self.near.iter().filter(could_match).copied().collect()
     }

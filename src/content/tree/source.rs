@@ -98,7 +98,6 @@ pub struct Guess {
     pub useless: bool,
     /// The element around it from whose text the name was taken.
     pub around: Option<NodeId>,
-    pub texts: Vec<String>,
 }
 
 /// The children of `parent` that have not been read.

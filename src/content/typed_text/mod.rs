@@ -6,6 +6,8 @@ mod number;
 pub use self::date::{FieldFormat, date_for};
 pub use self::number::numbers_meant;
 use self::number::{Amount, keeps_groups, with_ascii_digits};
+use super::matching::is_unspaced;
+pub use super::matching::letters;
 
 /// A mask may add a token of up to so many letters and digits at each end: a dialling code, a unit, a scheme.
 const AFFIX_CHARS: usize = 5;
@@ -13,11 +15,6 @@ const AFFIX_CHARS: usize = 5;
 const PHONE_DIGITS: usize = 7;
 /// What an editor's shortcuts are written with.
 const MARKUP: &str = "*_~`#>-+=[]";
-
-/// A text's letters and digits, in lower case.
-pub fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
 
 /// A text without white space, with plain quotes and dashes, in lower case.
 fn squeezed(text: &str) -> String {
@@ -68,6 +65,11 @@ pub fn is_reformatted(shown: &str, typed: &str) -> bool {
         return false;
     }
     let has_words = tokens(typed).iter().any(|token| token.chars().all(char::is_alphabetic));
+    let is_word = |token: &String| token.chars().all(|c| c.is_alphabetic() && !is_unspaced(c));
+    let are_joined = |pair: &[String]| pair.iter().all(is_word) && !tokens(shown).contains(&pair[0]);
+    if tokens(typed).windows(2).any(are_joined) {
+        return false;
+    }
     let separators = if has_words { "-" } else { "-/.,:()+" };
     let symbols = squeezed(typed);
     let symbols = symbols.chars().filter(|c| !c.is_alphanumeric() && !separators.contains(*c));
@@ -211,6 +213,7 @@ mod tests {
             ("care.py", "carepy", false),
             ("care.py", "ycare.p", false),
             ("C++", "C", false),
+            ("Анна-Мария Ли", "АннаМарияЛи", false),
             ("new", "oldnew", false),
             ("new", "Mill Lane new", false),
             ("ABCDE", "ABC", false),

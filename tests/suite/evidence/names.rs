@@ -10,6 +10,8 @@ on_every_engine!(
     another_spelling_is_the_same_name,
     words_of_two_cells_do_not_make_a_name,
     a_nested_row_keeps_its_own_controls,
+    a_number_in_a_record_is_no_count,
+    a_row_that_has_more_words_is_named_in_the_answer,
     an_option_that_two_share_is_refused,
     a_name_from_a_class_acts_only_once_it_has_been_shown,
     a_role_does_not_stand_in_for_a_missing_name,
@@ -62,8 +64,29 @@ fn words_of_two_cells_do_not_make_a_name(a: &Agent) {
 fn a_nested_row_keeps_its_own_controls(a: &Agent) {
     show(a, "<ul><li>Archive<ul><li>Taxes <button onclick=hit(1)>Erase</button></ul></ul>");
     a.refused("click", json!({"name": "Erase", "within": "Archive"})).has("Taxes");
+    show(a, "<ul><li>Taxes <button onclick=hit(1)>Erase</button><ul><li>May<li>June</ul></ul>");
+    a.refused("click", json!({"name": "Erase", "within": "May"}));
     a.ok("click", json!({"name": "Erase", "within": "Taxes"}));
     a.saw(&["1"]);
+}
+
+fn a_number_in_a_record_is_no_count(a: &Agent) {
+    show(
+        a,
+        "<nav><a href=# onclick=hit(1)>Inbox 12</a></nav><main><a href=# onclick=hit(2)>Report 2</a></main>",
+    );
+    a.refused("click", json!({"name": "Report"})).has("Report 2");
+    a.click("Inbox");
+    a.saw(&["1"]);
+}
+
+fn a_row_that_has_more_words_is_named_in_the_answer(a: &Agent) {
+    show(
+        a,
+        "<ul><li>Sprint 2 <button onclick='this.after(`Closed`)'>Close</button><li>Backlog <button>Close</button></ul>",
+    );
+    let steps = json!([{"tool": "click", "args": {"name": "Close", "within": "Sprint"}}]);
+    a.ok("batch", json!({"steps": steps})).has("in row \"Sprint 2\"");
 }
 
 fn an_option_that_two_share_is_refused(a: &Agent) {
@@ -102,7 +125,23 @@ fn a_role_does_not_stand_in_for_a_missing_name(a: &Agent) {
 mod with_layout {
     use super::*;
 
-    on_engines_with_layout!(a_line_of_a_control_names_it_and_a_word_of_a_line_does_not);
+    on_engines_with_layout!(
+        a_line_of_a_control_names_it_and_a_word_of_a_line_does_not,
+        a_control_in_a_grid_belongs_to_the_words_beside_it
+    );
+
+    fn a_control_in_a_grid_belongs_to_the_words_beside_it(a: &Agent) {
+        show(
+            a,
+            "<div style='display: grid; grid-template-columns: 99px 99px 99px'><p>Anna</p><p>Owner</p><p></p>
+            <p>Boris</p><p>Guest</p><button onclick=hit(1)>Remove</button><p>Clara</p><p>Owner</p></div>",
+        );
+        for within in ["Anna", "Clara"] {
+            a.refused("click", json!({"name": "Remove", "within": within}));
+        }
+        a.ok("click", json!({"name": "Remove", "within": "Boris"}));
+        a.saw(&["1"]);
+    }
 
     fn a_line_of_a_control_names_it_and_a_word_of_a_line_does_not(a: &Agent) {
         show(

@@ -55,7 +55,7 @@ pub(in crate::browser::act) async fn drag_item(
             Some(Order { offset: Some(_), neighbour, .. }) => {
                 return Ok(action.missed(Shortfall::WrongPlace { after: Some(neighbour) }));
             }
-            Some(Order { offset: None, .. }) if !action.left_a_trace(cx.tree) => {
+            Some(Order { offset: None, astray, .. }) if astray || !action.left_a_trace(cx.tree) => {
                 return Ok(action.missed(Shortfall::WrongPlace { after: None }));
             }
             _ => return Ok(action.unread()),

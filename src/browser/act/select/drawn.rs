@@ -7,8 +7,9 @@ use crate::browser::failure::{Cause, Failure, Obstacle, Result};
 use crate::browser::locate::Element;
 use crate::browser::outcome::{Action, Note, Operation, Pace, Scope, Shortfall};
 use crate::browser::page::controls::Choice;
-use crate::content::matching::Fit;
-use crate::content::tree::Label;
+use crate::content::matching::{Fit, Wanted};
+use crate::content::tree::{Label, Line, Outline};
+use crate::engine::Role;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
 
@@ -43,6 +44,9 @@ pub(super) async fn select(
     let (inputs, doc) = (cx.tree.tab().read(|facts| facts.inputs), element.key.doc);
     let start = cx.tree.in_document(doc).begin_choosing(element.key.node).await?;
     let start = start.ok_or_else(|| Obstacle::Gone.of(&element.label))?;
+    if start.is_link {
+        return Err(Obstacle::IsLink.of(&element.label));
+    }
     let text_before = if start.open { String::new() } else { start.filter_text.clone() };
     let began_filtered = !start.filter_text.is_empty();
     let list = DrawnList::new(Context::new(cx.tree, cx.refs, Pace::Patient), doc, start);
@@ -61,12 +65,13 @@ pub(super) async fn select(
         Ok(Reading::Unreadable) if !action.left_a_trace(cx.tree) => {
             Ok(action.missed(Shortfall::NotChosen { missing: applied, applied: Vec::new() }))
         }
-        Ok(Reading::Unreadable) => Ok(action.unread()),
+        Ok(Reading::Unreadable) => Ok(judge_unread(cx, action, applied)),
         Err(failure) if cx.tree.tab().read(|facts| facts.inputs == inputs) => Err(failure),
-        // A choice that leaves the page has been taken.
+        // A choice may leave the page, or load it again.
         Err(failure) if is_stale(&failure) && applied.len() == values.len() => {
             action.notes.clear();
-            Ok(cx.settled(action).await?.reached())
+            let action = cx.settled(action).await?;
+            Ok(judge_unread(cx, action, applied))
         }
         Err(mut failure) => match *failure.cause {
             Cause::Refusal(refusal) => {
@@ -79,6 +84,25 @@ pub(super) async fn select(
             }
         },
     }
+}
+
+/// For a list that does not say what it holds. A click switches off an option that was on, and the same page then
+/// shows its label less often than before.
+fn judge_unread(cx: &Context<'_>, action: Action, clicked: Vec<String>) -> Action {
+    let (old, new) = (&action.before.outline, cx.tree.outline());
+    let is_comparable = cx.tree.tab().read(|facts| facts.navigation.url == action.before.url)
+        && old.gaps.is_empty()
+        && new.gaps.is_empty();
+    let has_lost = |label: &String| {
+        let wanted = Wanted::new(label);
+        let times = |outline: &Outline| {
+            let texts = outline.lines.iter().filter(|line| line.role != Role::Option).flat_map(Line::texts);
+            texts.filter(|text| wanted.fit(text).is_some()).count()
+        };
+        is_comparable && times(new) < times(old)
+    };
+    let lost: Vec<_> = clicked.into_iter().filter(has_lost).collect();
+    if lost.is_empty() { action.unread() } else { action.missed(Shortfall::SwitchedOff(lost)) }
 }
 
 fn is_stale(failure: &Failure) -> bool {
@@ -122,6 +146,9 @@ impl Chooser<'_> {
         {
             self.chosen.push(option);
             return Ok(None);
+        }
+        if option.looks_ticked && !was_shown {
+            return Err(Obstacle::OptionLooksChosen(option.label).of(self.label));
         }
         if option.disabled {
             return Err(Obstacle::OptionDisabled(option.label).of(self.label));

@@ -80,6 +80,8 @@ impl TextGoal {
                 is_formatted.then_some(Typed::Formatted)
             }
             _ if shown == wanted => Some(Typed::AsWanted),
+            // No other form of a password is the same password.
+            _ if field.input_type == "password" => None,
             _ => {
                 let own = shown.strip_suffix(&reading.completion).unwrap_or(shown);
                 let is_formatted = [shown, own].iter().any(|shown| is_reformatted(shown, &wanted))

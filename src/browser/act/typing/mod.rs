@@ -161,7 +161,8 @@ async fn type_once(
             reading = typist.read(true).await?.or(reading);
         }
     }
-    if altered.is_none() && !submitted && reading.as_ref().is_some_and(|reading| reading.has_altered_value) {
+    // Enter may send nothing, and only make the field take or drop its text.
+    if altered.is_none() && (submitted || reading.as_ref().is_some_and(|reading| reading.has_altered_value)) {
         altered = altered_value(typist.tree, cx.refs, key.doc, Moment::Other)
             .await?
             .map(|one| (one, Withheld::Nothing));

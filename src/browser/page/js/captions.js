@@ -1,7 +1,7 @@
 // Which controls a label or a caption speaks of.
 
 import { CONTROL, labelsOf } from "./controls.js";
-import { closest, descendants, elementOf, holds, lineage } from "./dom.js";
+import { closest, descendants, holds, lineage } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
 import { listensForClicks } from "./listeners.js";
 import { linesOf, textsUnder } from "./shown.js";
@@ -13,8 +13,7 @@ import { DROP_DOWN, LABEL } from "./words.js";
 const FIELD_ELEMENTS = 80;
 const CAPTION_CHARS = 60;
 const TICK = "[type=checkbox],[type=radio]";
-const FIELD = "input,select,textarea,button,[role=combobox],[role=textbox]";
-const EMPHASIS = "b,strong,em,i,u,mark,small,sub,sup,s,del,ins";
+export const FIELD = "input,select,textarea,button,[role=combobox],[role=textbox]";
 
 /** @param {Element} element */
 export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
@@ -38,6 +37,32 @@ export function labelledBy(element) {
   return [...(target ? [target] : []), ...captions.flatMap((one) => referrers(one, "aria-labelledby"))];
 }
 
+/**
+ * Whether words that are tied to no control may be taken for this one's caption. They may not if it has a label of
+ * its own, or if words like them stand between the two: those are its caption, and these belong to a fixed value.
+ * @param {Element} words @param {Element} control
+ */
+export function maySpeakFor(words, control) {
+  const labels = [...labelsOf(control), ...(control.ariaLabelledByElements ?? [])];
+  const isOthers = (/** @type {Element} */ label) =>
+    !holds(label, words) &&
+    !holds(words, label) &&
+    !holds(control, label) &&
+    /\p{L}/u.test(label.textContent ?? "");
+  if (labels.length && labels.every(isOthers)) return false;
+  const caption = closest(words, "label") ?? words;
+  const around = lineage(caption).find((one) => holds(one, control));
+  const precedes = (/** @type {Node} */ one, /** @type {Node} */ other) =>
+    one.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const isCaptionBetween = (/** @type {Element} */ one) =>
+    precedes(caption, one) &&
+    precedes(one, control) &&
+    (one.localName === "label" || one.getAttribute("class") === caption.getAttribute("class")) &&
+    isShown(one) &&
+    /\p{L}/u.test(one.textContent ?? "");
+  return ![...(around?.getElementsByTagName(caption.localName) ?? [])].some(isCaptionBetween);
+}
+
 /** The only control beside a caption that is tied to none. @param {Element} element */
 export function controlBeside(element) {
   if (closest(element, CONTROL) || element.querySelector(CONTROL) || !element.textContent?.trim())
@@ -46,7 +71,8 @@ export function controlBeside(element) {
     if (around.getElementsByTagName("*").item(FIELD_ELEMENTS)) break;
     const isThere = (/** @type {Element} */ one) => isShown(one) || one.matches(TICK);
     const [first, ...others] = [...descendants(around)].filter((one) => one.matches(CONTROL) && isThere(one));
-    if (first) return others.every((other) => holds(first, other)) ? first : null;
+    if (first)
+      return others.every((other) => holds(first, other)) && maySpeakFor(element, first) ? first : null;
   }
   return null;
 }
@@ -80,7 +106,8 @@ export function widgetBeside(element) {
     // Among several fields side by side, a label speaks of the next one.
     const next = another && around === element.parentElement ? element.nextElementSibling : null;
     const only = next ? (takesClicks(next) ? next : firstWidgets(next)[0]) : another ? null : first;
-    if (first) return only && (isDrawnSwitch(only) || isDrawnList(only)) ? only : null;
+    if (first)
+      return only && (isDrawnSwitch(only) || isDrawnList(only)) && maySpeakFor(element, only) ? only : null;
   }
   return null;
 }
@@ -93,7 +120,7 @@ export function fieldAfter(element, editable) {
     if (caption.querySelector(CONTROL) || squeeze(caption.textContent).length > 3 * CAPTION_CHARS) break;
     const next = caption.nextElementSibling;
     const [only, another] = next ? [next, ...descendants(next)].filter(isField) : [];
-    if (only) return another ? null : only;
+    if (only) return another || !maySpeakFor(element, only) ? null : only;
   }
   const beside = element.matches(LABEL) ? controlBeside(element) : null;
   return beside && isField(beside) ? beside : null;
@@ -112,7 +139,7 @@ function textBeside(control, after) {
 }
 
 /** All of the caption that a text is part of: a word of it may be bold, or a link. @param {Text} text */
-function captionAround(text) {
+export function captionAround(text) {
   const isWords = (/** @type {Node | null} */ node) =>
     node !== null &&
     (!(node instanceof Element) ||
@@ -129,30 +156,6 @@ function captionAround(text) {
     linesOf(run.flatMap((node) => [...textsUnder(node)])).find(({ nodes }) => nodes.includes(text))?.text ??
     ""
   );
-}
-
-/**
- * What a person reads on a control and its labels: all of it, and then each line. A word in a sentence is read by
- * itself only in an element of its own that is more than emphasis.
- * @param {Node | null} node
- */
-export function visibleTexts(node) {
-  const element = node && elementOf(node);
-  if (!element) return [];
-  if (node instanceof Text) {
-    const standsAlone =
-      element.childNodes.length === 1 && !closest(element, `${EMPHASIS},label`) && !widgetBeside(element);
-    return ["", captionAround(node), standsAlone ? node.data : ""];
-  }
-  const labels = [...labelsOf(element), ...(element.ariaLabelledByElements ?? [])];
-  const isOther = (/** @type {Element} */ one) => one.matches(FIELD);
-  const roots = element.matches("select,textarea,[role=combobox],[role=textbox],[role=listbox]")
-    ? labels
-    : [...labels, element];
-  const lines = [...new Set(roots)]
-    .flatMap((root) => linesOf(textsUnder(root, isOther)))
-    .map(({ text }) => text);
-  return [lines.join(" "), ...lines];
 }
 
 /**

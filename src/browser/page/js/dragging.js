@@ -11,7 +11,7 @@ const EDGE = 0.2;
 const LIST = "ul,ol,tbody,[role=list],[role=listbox],[role=rowgroup],[role=tablist]";
 
 /** An item, known also by its words since the page may draw it anew. @typedef {{element: Element, words: string}} Item */
-/** `lists` are the elements around the destination. @type {{source: Item, destination: Item, lists: Element[], index: number} | null} */
+/** `lists` are the elements around the destination. @type {{source: Item, destination: Item, lists: Element[], index: number, home: [Node | null, Node | null]} | null} */
 let order = null;
 
 /** Whether the browser itself drags the source, which it does at the first move. */
@@ -98,7 +98,13 @@ export function followOrder({ from, to }) {
   if (!other) return null;
   const item = (/** @type {Element} */ element) => ({ element, words: wordsOf(element) });
   const [source, destination] = [item(itemOf(one, other)), item(itemOf(other, one))];
-  order = { source, destination, lists: lineage(destination.element).slice(1), index: -1 };
+  order = {
+    source,
+    destination,
+    lists: lineage(destination.element).slice(1),
+    index: -1,
+    home: [source.element.parentNode, source.element.previousElementSibling],
+  };
   const found = places();
   // An item of another list is not yet in this one, whatever its words.
   order.index = found?.items.indexOf(source.element) ?? -1;
@@ -111,7 +117,16 @@ export function readOrder() {
   if (!found || !order) return null;
   const { items, from, to } = found;
   const neighbour = squeeze(items[from - 1]?.textContent).slice(0, 80);
-  return { offset: from < 0 ? null : from - to, item: items[from], moved: from !== order.index, neighbour };
+  const { isConnected, parentNode, previousElementSibling } = order.source.element;
+  const astray =
+    from < 0 && isConnected && (parentNode !== order.home[0] || previousElementSibling !== order.home[1]);
+  return {
+    astray,
+    offset: from < 0 ? null : from - to,
+    item: items[from],
+    moved: from !== order.index,
+    neighbour,
+  };
 }
 
 /** A point near the start or the end of an item. @param {Element[]} items @param {number} index @param {boolean} atEnd */

@@ -146,6 +146,9 @@ export function readChoices() {
   const native = nativeListBehind(valueBox, control);
   return {
     opener: openerOf(control),
+    isLink: control.matches(
+      `a[href]:not([href^="#"],[href^="javascript:"],[href=""],[role],[aria-expanded],${OPENER})`,
+    ),
     standing: choosing.standing,
     open: !choosing.standing && (listIsShown || (saysItIsOpen(control) && control.isConnected)),
     inDialog: closest(control, "dialog,[role=dialog]") !== null,

@@ -2,17 +2,20 @@
 
 import { changeCount } from "./change_count.js";
 import { hasValue } from "./controls.js";
-import { allRoots, focused, originOf } from "./dom.js";
+import { allRoots, focused, holds, lineage, originOf } from "./dom.js";
+import { layout } from "./layout.js";
 import { flushMutations } from "./mutations.js";
 import { acceptValues } from "./typed_values.js";
 
+/** In pixels, between a field and its popup. */
+const NEAR = 24;
 const STATES = ["aria-checked", "aria-expanded", "aria-pressed", "aria-selected"];
 /** In a document of more elements, finding out which text is shown would slow the press. */
 const LARGE_DOCUMENT = 4000;
 
 /**
  * How the page read at the press, and at the start and the end of the blur.
- * @type {{field: Element, atPress: string, atStart?: string, atEnd?: string, onEnd: () => void} | null}
+ * @type {{field: Element, isPart: boolean, atPress: string, atStart?: string, atEnd?: string, onEnd: () => void} | null}
  */
 let blur = null;
 let lastText = { changes: -1, text: "" };
@@ -36,20 +39,32 @@ function readPage() {
   return [document.title, scrollY, lastText.text, states].join();
 }
 
-/** To be called as a press begins. @param {() => void} onEnd Is called once a field's blur has been handled. */
-export function expectBlur(onEnd) {
+/** Whether an element is a part of a field's own widget: its stepper, or something in its picker. @param {Element} hit @param {Element} field */
+function isPartOf(hit, field) {
+  const box = layout.boxOf(field);
+  const touches = (/** @type {Element} */ one) => {
+    const { top, height } = layout.boxOf(one);
+    return top < box.top + box.height + NEAR && top + height > box.top - NEAR;
+  };
+  const own = lineage(hit).filter((one) => !holds(one, field));
+  if (own.some((one) => /absolute|fixed/.test(getComputedStyle(one).position) && touches(one))) return true;
+  return !/\p{L}/u.test(hit.textContent ?? "") && touches(hit) && own.length <= 4;
+}
+
+/** To be called as a press begins. @param {Element} hit @param {() => void} onEnd Is called once a field's blur has been handled. */
+export function expectBlur(hit, onEnd) {
   const field = focused();
   const isField = hasValue(field) || (field instanceof HTMLElement && field.isContentEditable);
   lastText.changes = -1;
-  blur = field && isField ? { field, atPress: readPage(), onEnd } : null;
+  blur = field && isField ? { field, isPart: isPartOf(hit, field), atPress: readPage(), onEnd } : null;
 }
 
 /** @param {Event} event */
 function startBlur(event) {
   if (!blur || blur.atStart !== undefined || originOf(event) !== blur.field) return;
   blur.atStart = readPage();
-  // What the press itself has put into a field is what it was for.
-  acceptValues();
+  // What such a press has put into the field is what it was for. A picker may take any other as the end of typing.
+  if (blur.isPart) acceptValues();
 }
 
 /** To be called at whatever follows the blur. True if there has been one. */

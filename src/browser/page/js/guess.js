@@ -1,6 +1,6 @@
 // Names for icons that have none.
 
-import { captionOf, visibleTexts } from "./captions.js";
+import { captionOf } from "./captions.js";
 import { descendants } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
 import { anyOf, squeeze } from "./strings.js";
@@ -91,7 +91,7 @@ export function isActionIcon(element) {
 /** @param {{nodes: (Node | null)[]}} options */
 export function guess({ nodes }) {
   return nodes.map((node) => {
-    if (!(node instanceof Element)) return { name: "", useless: true, texts: visibleTexts(node) };
+    if (!(node instanceof Element)) return { name: "", useless: true };
     const { width, height } = node.getBoundingClientRect();
     const { name, around, source = "words" } = nameAndSource(node);
     const resizes = getComputedStyle(node).cursor.endsWith("resize") || /\bresizer?\b/.test(name);
@@ -99,7 +99,6 @@ export function guess({ nodes }) {
       name,
       around,
       source,
-      texts: visibleTexts(node),
       action: ACTION_WORDS.test(name.toLowerCase()),
       useless: width < 2 || height < 2 || resizes || !isShown(node),
     };

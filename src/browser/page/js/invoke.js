@@ -35,6 +35,7 @@ import { keepTypedSecret } from "./typed_fields.js";
 import { releaseHeld, takeAlteredValues } from "./typed_values.js";
 import { commitField, enterField, readField, readFieldOnceDrawn } from "./typing.js";
 import { visibleListeners } from "./visible_listeners.js";
+import { visibleTexts } from "./visible_texts.js";
 import { vitals } from "./vitals.js";
 import { WITHOUT_LAYOUT } from "./without_layout.js";
 
@@ -47,6 +48,7 @@ export const METHODS = {
   contentStart,
   areDimmed,
   guess,
+  visibleTexts,
   pulse: pollActivity,
   readTree,
   noteListeners,

@@ -1,6 +1,6 @@
 // Which list widget a target stands for, and the parts of it that show while it is closed.
 
-import { labelledBy, referrers, rootOf, widgetBeside } from "./captions.js";
+import { labelledBy, maySpeakFor, referrers, rootOf, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
 import { closest, descendants, elementOf, holds, lineage, parentOf } from "./dom.js";
 import { layout } from "./layout.js";
@@ -38,9 +38,17 @@ export function widgetFor(select) {
 
 /** The native list in whose place the page shows this element. @param {Element} element */
 export function listReplacedBy(element) {
-  const near = [element.previousElementSibling, element.nextElementSibling];
-  const lists = [element.querySelector(":scope>select,:scope>*>select"), ...near];
-  return lists.find((one) => one instanceof HTMLSelectElement && widgetFor(one) === element) ?? null;
+  // The part that has the role may lie in wrappers of the widget's own.
+  for (const widget of lineage(element).slice(0, element.matches(OPENER) ? 3 : 1)) {
+    const near = [widget.previousElementSibling, widget.nextElementSibling];
+    const lists = [
+      widget === element ? element.querySelector(":scope>select,:scope>*>select") : null,
+      ...near,
+    ];
+    const list = lists.find((one) => one instanceof HTMLSelectElement && widgetFor(one) === widget);
+    if (list) return list;
+  }
+  return null;
 }
 
 /** The list that these words are the label of. @param {Element} element */
@@ -70,13 +78,14 @@ export function listControlOf(node) {
   const near = lineage(element).slice(0, 3);
   const isCaption =
     own === element && !element.firstElementChild && getComputedStyle(element).cursor !== "pointer";
+  const beside = isCaption || own.matches("label") ? near.slice(1).map(onlyListIn).find(Boolean) : null;
   const found =
     (own.matches("input") && !own.matches(LIST) ? closest(own, "[role=combobox]") : null) ??
     (own.matches(`${LIST},input,button`) ? own : null) ??
     labelledBy(element).find((one) => one.matches(LIST) && isShown(one)) ??
     onlyListIn(element) ??
     closest(element, LIST) ??
-    (isCaption || own.matches("label") ? near.slice(1).map(onlyListIn).find(Boolean) : null) ??
+    (beside && maySpeakFor(element, beside) ? beside : null) ??
     widgetBeside(element) ??
     own;
   // An open list often has the name of the control that opened it.

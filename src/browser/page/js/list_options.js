@@ -2,6 +2,7 @@
 
 import { CONTROL, isDisabled, labelsOf } from "./controls.js";
 import { descendants, parentOf } from "./dom.js";
+import { drawnStates } from "./drawn_state.js";
 import { nameOf } from "./names.js";
 import { blocksUnder, rangeOver, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
@@ -28,7 +29,9 @@ export function plainOptions(nodes) {
     let item = parentOf(text);
     while (item && !item.matches(`${CONTROL},label`) && flowsInline(getComputedStyle(item)))
       item = parentOf(item);
-    return item;
+    // A link or a button is one option, with its tick and its description.
+    const whole = item?.closest("a[href],button");
+    return whole && nodes.includes(whole) ? whole : item;
   };
   return [...new Set(nodes.filter((node) => node instanceof Text).map(itemOf))].filter(
     (item) => item !== null,
@@ -94,6 +97,8 @@ export function describeOptions(options, multiple) {
       label: blocks.join(" ") || name,
       aliases: [name, blocks[0], option.getAttribute("title"), ...value].filter(Boolean),
       chosen: tick ?? (tellsSelection ? option.getAttribute("aria-selected") === "true" : null),
+      looksTicked:
+        tick === null && drawnStates(option, getComputedStyle(option), true, false).includes("checked"),
       certain: tick !== null || multiple,
       disabled: isDisabled(option),
       expander: expanderOf(option),

@@ -1,11 +1,13 @@
 // Checks that a click reaches its target, and stops a press that does not start on it.
 
+import { controlOf } from "./controls.js";
 import { elementAt, hasClosedRoot, lineage, originOf } from "./dom.js";
 import { endBlur, expectBlur, forgetBlur, onlyBlurChangedPage } from "./field_blur.js";
 import { layout } from "./layout.js";
 import { currentCopy } from "./redrawn.js";
 import {
   acceptOldValues,
+  acceptValues,
   forgetValues,
   hasAlteredValue,
   hold,
@@ -102,6 +104,7 @@ function admit(guard, event, mayBlock) {
     if (isOn) {
       guard.press = { element: hit, x, y, states: statesOf(guard.target) };
       expectBlur(
+        hit,
         () => (guard.lostToBlur = onlyBlurChangedPage() && tookPress({ ...guard, isControl: true })),
       );
     }
@@ -119,6 +122,12 @@ function admit(guard, event, mayBlock) {
   return true;
 }
 
+/** Any click may send the fields, but one on a tick box is only a further step in the form. @param {Guard} guard */
+function forgetValuesAfter({ target }) {
+  if (controlOf(target)?.matches("[type=checkbox],[type=radio]")) setTimeout(acceptValues);
+  else forgetValues();
+}
+
 /** @param {Event} event */
 function checkPress(event) {
   if (!event.isTrusted) return;
@@ -127,7 +136,7 @@ function checkPress(event) {
     event.preventDefault();
     event.stopImmediatePropagation();
   } else if (CLICK.includes(event.type) && pressGuard) {
-    forgetValues();
+    forgetValuesAfter(pressGuard);
   }
 }
 
@@ -144,7 +153,7 @@ export function pressVerdict() {
     guard.clicked = currentCopy(guard.target)?.isConnected ?? false;
   }
   const clicked = guard.clicked ?? false;
-  if (press && !isHolding()) forgetValues();
+  if (press && !isHolding()) forgetValuesAfter(guard);
   return {
     hovered,
     pressed: press !== undefined,

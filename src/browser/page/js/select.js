@@ -4,6 +4,7 @@ import { announceChange, controlOf } from "./controls.js";
 import { closest } from "./dom.js";
 import { widgetFor } from "./list_control.js";
 import { squeeze } from "./strings.js";
+import { acceptValue, watchValue } from "./typed_values.js";
 
 /** @param {Node | null} node */
 function selectOf(node) {
@@ -22,6 +23,8 @@ const describeOption = (option) => ({
 /** Null for anything but a native list, or a field with a `datalist`. @param {{node: Node | null}} options */
 export function describeList({ node }) {
   const list = selectOf(node);
+  // The caller judges what it is told here.
+  if (list) acceptValue(list);
   if (list) return { node: list, multiple: list.multiple, options: [...list.options].map(describeOption) };
   const field = node && controlOf(node);
   const suggestions = field instanceof HTMLInputElement ? field.list : null;
@@ -36,5 +39,6 @@ export function choose({ node, indexes }) {
   list.focus({ preventScroll: true });
   for (const option of list.options) option.selected = indexes.includes(option.index);
   announceChange(list);
+  watchValue(list);
   return describeList({ node });
 }

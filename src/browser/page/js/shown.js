@@ -80,12 +80,13 @@ const ownElements = (text, other) => lineage(text).filter((element) => !holds(el
 /**
  * What a person sees between two texts that follow each other. Markup alone does not say: the words of one caption
  * are often in several elements, and two captions in one line.
- * @param {Text} one @param {Text} next @returns {"" | " " | "\n"}
+ * @param {Text} one @param {Text} next @param {boolean} isLast Nothing follows `next`.
+ * @returns {"" | " " | "\n"}
  */
-function gapBetween(one, next) {
+function gapBetween(one, next, isLast) {
   const own = [...ownElements(one, next), ...ownElements(next, one)];
   const blocks = own.map((element) => getComputedStyle(element)).filter((style) => !flowsInline(style));
-  const isCount = /^\s*\d[\d,.]*[k+]?\s*$/i.test(next.data) && /\D\s*$/.test(one.data);
+  const isCount = isLast && /^\s*\d[\d,.]*[k+]?\s*$/i.test(next.data) && /\D\s*$/.test(one.data);
   if (
     isCount &&
     ownElements(next, one).length &&
@@ -113,10 +114,10 @@ export function measureGap(one, next, blocks) {
 export function linesOf(texts) {
   /** @type {{text: string, nodes: Text[]}[]} */
   const lines = [];
-  for (const node of texts) {
-    if (isDecoration(parentOf(node) ?? document.body)) continue;
+  const worded = [...texts].filter((node) => !isDecoration(parentOf(node) ?? document.body));
+  for (const node of worded) {
     const last = lines.at(-1);
-    const gap = last ? gapBetween(last.nodes[last.nodes.length - 1], node) : "\n";
+    const gap = last ? gapBetween(last.nodes[last.nodes.length - 1], node, node === worded.at(-1)) : "\n";
     if (!last || gap === "\n") lines.push({ text: node.data, nodes: [node] });
     else Object.assign(last, { text: last.text + gap + node.data, nodes: [...last.nodes, node] });
     if (lines.length > MOST_LINES) break;

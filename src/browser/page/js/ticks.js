@@ -67,6 +67,12 @@ const stateOfOnly = ([only, another], read) => (another ? "several" : only ? rea
 /** @param {Element} control @returns {State} */
 function checkedState(control) {
   const own = ownChecked(control);
+  // An item of a tree may call itself unchecked while its box says that some of its children are.
+  if (
+    own === "off" &&
+    control.querySelector(BOX)?.matches(":indeterminate:not([type=radio]),[aria-checked=mixed]")
+  )
+    return "mixed";
   if (control.matches(CONTROL) && (own !== "unknown" || !control.matches(BOX_HOLDER))) return own;
   if (control.hasAttribute("aria-checked")) return own;
   const inside = stateOfOnly(partsOf(control, BOX), ownChecked);

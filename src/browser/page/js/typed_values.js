@@ -1,8 +1,9 @@
-// Watches the fields that have been typed into until something sends them. A page may change one when it is left,
+// Watches the fields that have been typed into or chosen from until something sends them. A page may change one when it is left,
 // or a moment after the last key. The event that would send it is then held until the caller has judged the change.
 
-import { originOf } from "./dom.js";
+import { focused, originOf } from "./dom.js";
 import { isSecret } from "./known_elements.js";
+import { fold } from "./strings.js";
 
 /** A change that comes later than this after any input is no answer to the typing. */
 const LATE_MS = 3000;
@@ -10,22 +11,38 @@ const MOST_FIELDS = 50;
 
 /**
  * `text` is what the field held when it was last judged, and `beside` gives the words that have come to stand by it.
- * @typedef {{text: string, at: number, beside: () => string[]}} Watched
- * @type {Map<HTMLInputElement | HTMLTextAreaElement, Watched>}
+ * `entered` says that it has had Enter, after which it may well be emptied or completed.
+ * @typedef {{text: string, at: number, beside: () => string[], entered?: boolean}} Watched
+ * @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Field
+ * @type {Map<Field, Watched>}
  */
 const watched = new Map();
 /** Each carries out one event that was kept from the page. @type {(() => void)[]} */
 let held = [];
 let guardsSubmitUntil = 0;
 
-/** @param {HTMLInputElement | HTMLTextAreaElement} field @param {() => string[]} beside */
-export function watchValue(field, beside) {
+/** @param {Field} field */
+const valueOf = (field) =>
+  field instanceof HTMLSelectElement
+    ? Array.from(field.selectedOptions, (option) => option.label).join(", ")
+    : field.value;
+
+/** @param {Field} field @param {() => string[]} [beside] */
+export function watchValue(field, beside = () => []) {
   const [oldest] = watched.keys();
   if (oldest && watched.size >= MOST_FIELDS) watched.delete(oldest);
-  watched.set(field, { text: field.value, at: performance.now(), beside });
+  watched.set(field, { text: valueOf(field), at: performance.now(), beside });
 }
 
-const altered = () => [...watched].filter(([field, { text }]) => field.isConnected && field.value !== text);
+/** Takes what a field holds now as right, if it is being watched. @param {Field} field */
+export const acceptValue = (field) => watched.has(field) && watchValue(field);
+
+const altered = () =>
+  [...watched].filter(([field, { text, entered }]) => {
+    const now = valueOf(field);
+    const isCompleted = now === "" || (/\p{L}/u.test(text) && fold(now).includes(fold(text)));
+    return field.isConnected && now !== text && !(entered && isCompleted);
+  });
 
 export const hasAlteredValue = () => altered().length > 0;
 
@@ -33,8 +50,8 @@ export const hasAlteredValue = () => altered().length > 0;
 export function acceptValues(age = 0) {
   const now = performance.now();
   for (const [field, entry] of watched)
-    if (now - entry.at >= age || field.value === entry.text)
-      Object.assign(entry, { text: field.value, at: now });
+    if (now - entry.at >= age || valueOf(field) === entry.text)
+      Object.assign(entry, { text: valueOf(field), at: now });
 }
 
 /** To be called before an input that may leave a field or send it. */
@@ -42,16 +59,29 @@ export const acceptOldValues = () => acceptValues(LATE_MS);
 
 export const forgetValues = () => watched.clear();
 
+/** A point or a comma may be read as a thousands separator, which many fields of a form show only once they are left. */
+function askHowNumberIsRead() {
+  const field = focused();
+  if (!(field instanceof HTMLInputElement) || !watched.has(field) || !field.form || field.type === "number")
+    return;
+  if (!/^\P{L}*\d[.,]\d\P{L}*$/u.test(field.value) || field.closest("td,[role=gridcell]")) return;
+  field.blur();
+  field.focus({ preventScroll: true });
+}
+
 /**
  * The fields that no longer hold what they did. Each change is given once.
  * @param {{beforeEnter: boolean}} options Enter makes a field fire `change`, and then submits its form.
  */
 export function takeAlteredValues({ beforeEnter }) {
-  if (beforeEnter) guardsSubmitUntil = performance.now() + LATE_MS;
+  if (beforeEnter) {
+    guardsSubmitUntil = performance.now() + LATE_MS;
+    askHowNumberIsRead();
+  }
   const all = altered().map(([node, { text, beside }]) => ({
     node,
     was: text,
-    text: node.value,
+    text: valueOf(node),
     beside: beside(),
     secret: node.type === "password" || isSecret(node),
   }));
@@ -89,11 +119,10 @@ function checkSubmit(event) {
 
 /** @param {KeyboardEvent} event */
 function noteKey(event) {
-  if (event.type === "keyup") {
-    if (event.key === "Enter" && !isHolding()) forgetValues();
-  } else if (!["Enter", "Tab", "Shift"].includes(event.key)) {
-    watched.delete(/** @type {HTMLInputElement} */ (originOf(event)));
-  }
+  if (event.key === "Enter" && event.type === "keyup")
+    for (const entry of watched.values()) entry.entered = true;
+  else if (event.type === "keydown" && !["Enter", "Tab", "Shift"].includes(event.key))
+    watched.delete(/** @type {Field} */ (originOf(event)));
 }
 
 export function watchTypedValues() {

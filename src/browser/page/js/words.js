@@ -1,7 +1,7 @@
 // The words and class names by which the helper guesses what a part of a page is.
 //
-// They are guesses, and no list is ever complete. A match may show something or put it first. It must never be the
-// reason for an action or the proof of a result, and that nothing matched is no evidence.
+// They are guesses, and no list is ever complete. A match may show something, put it first, or lead to a harmless try
+// whose result is then observed. It must never choose a target or prove a result, and that nothing matched is no evidence.
 //
 // A page's own words are listed by language. Each text is a pattern in lower case, with `|` between its choices.
 
