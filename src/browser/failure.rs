@@ -67,6 +67,7 @@ pub enum Refusal {
         nth: Option<usize>,
         /// `None` if the candidates only come near the name.
         total: Option<usize>,
+        are_elsewhere: bool,
         candidates: Vec<Label>,
     },
     /// A flow's target fits `total` elements, and not one or `of`. The candidates are those, or the nearest.

@@ -121,14 +121,15 @@ pub(super) fn refusal(refusal: &Refusal) -> String {
                 but(caveats)
             )
         }
-        Refusal::NotAmong { within, nth, total, candidates } => {
+        Refusal::NotAmong { within, nth, total, are_elsewhere, candidates } => {
             let nth = nth.map(|nth| format!(" number {nth}")).unwrap_or_default();
             let place = within
                 .as_ref()
                 .map(|words| format!(" within {}", quote_clipped(words, 80)))
                 .unwrap_or_default();
+            let matches = if *are_elsewhere { "Elsewhere it matches" } else { "It matches" };
             let others = total
-                .map_or("Nearest there".into(), |total| format!("It matches {}", count(total, "element")));
+                .map_or("Nearest there".into(), |total| format!("{matches} {}", count(total, "element")));
             format!("There is no match{nth}{place}. {others}:{}", list(candidates, "  "))
         }
         Refusal::PersonHasTab { tab_id } => {

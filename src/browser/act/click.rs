@@ -10,13 +10,13 @@ use super::pointer::{UnderPoint, look_under, point_at};
 use super::select::choose_option;
 use super::{Click, Context, keys};
 use crate::browser::failure::{Obstacle, Refusal, Result};
-use crate::browser::locate::{Actionable, Element, Target};
+use crate::browser::locate::{Actionable, Element, Suits, Target};
 use crate::browser::outcome::{
     Action, Baseline, Finding, Note, Operation, Scope, Shortfall, Withheld, await_reaction,
 };
 use crate::browser::page::replies::{PressReport, Purpose, Toggle, ToggleState};
 use crate::content::tree::{DocId, Key, Line};
-use crate::engine::{Input, Point};
+use crate::engine::{Input, Point, Role, States};
 use crate::timing::TIMING;
 
 /// How often the pointer is moved into a frame before the target is checked anew.
@@ -41,8 +41,13 @@ fn operation(click: Click, at: Option<Point>) -> Operation {
 async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Result<Action> {
     // A busy browser can spend all of the time on the first try.
     let mut first_miss = None;
+    let suits: Suits = match click.goal {
+        Some((Toggle::Checked, _)) => |line| line.role != Role::Link,
+        Some((Toggle::Expanded, _)) => |line| line.states.intersects(States::EXPANDED | States::COLLAPSED),
+        None => |_| true,
+    };
     loop {
-        let mut found = cx.locator().actionable(target, Purpose::Press).await?;
+        let mut found = cx.locator().actionable_among(target, Purpose::Press, suits).await?;
         // A native drop-down's options are outside the page, where no pointer reaches.
         if let Some(option) = found.element.option.take() {
             return choose_option(cx, target, found.element, option).await;
@@ -87,14 +92,15 @@ fn state(on: bool) -> ToggleState {
 
 /// Refuses a target whose state the page does not state.
 async fn state_before(cx: &Context<'_>, element: &Element, toggle: Toggle) -> Result<ToggleState> {
-    let obstacle = match cx.tree.in_document(element.key.doc).read_toggle(element.key.node, toggle).await? {
-        ToggleState::Several => Obstacle::SeveralToggles(toggle.name()),
-        ToggleState::Unknown => {
-            let looks = cx.tree.outline().line_of(element.key).map(|line| line.drawn.clone());
-            Obstacle::StateUnknown { state: toggle.name(), looks: looks.unwrap_or_default() }
-        }
-        known => return Ok(known),
-    };
+    let obstacle =
+        match cx.tree.in_document(element.key.doc).read_toggle(element.key.node, toggle, false).await? {
+            ToggleState::Several => Obstacle::SeveralToggles(toggle.name()),
+            ToggleState::Unknown => {
+                let looks = cx.tree.outline().line_of(element.key).map(|line| line.drawn.clone());
+                Obstacle::StateUnknown { state: toggle.name(), looks: looks.unwrap_or_default() }
+            }
+            known => return Ok(known),
+        };
     Err(obstacle.of(&element.label))
 }
 
@@ -183,7 +189,7 @@ async fn read_back(
     }
     let key = action.drawn_as(key, cx.tree);
     if let Some((toggle, on)) = goal {
-        let reading = cx.tree.in_document(key.doc).read_toggle(key.node, toggle);
+        let reading = cx.tree.in_document(key.doc).read_toggle(key.node, toggle, true);
         action = match cx.tree.tab().unless_leaving(reading).await? {
             Some(now) if now == state(on) => action.reached(),
             Some(now @ (ToggleState::On | ToggleState::Off | ToggleState::Mixed))

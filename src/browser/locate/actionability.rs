@@ -74,6 +74,15 @@ impl Setback {
 impl Locator<'_> {
     pub async fn actionable(&mut self, target: &Target, purpose: Purpose) -> Result<Actionable> {
         let suits: Suits = if purpose == Purpose::Type { Line::takes_text } else { |_| true };
+        self.actionable_among(target, purpose, suits).await
+    }
+
+    pub async fn actionable_among(
+        &mut self,
+        target: &Target,
+        purpose: Purpose,
+        suits: Suits,
+    ) -> Result<Actionable> {
         // A ref is mostly good and in view, so a glance at it is sent right behind the read that checks it.
         let (top, reads) = (self.tree.top().id, self.tree.top().summary.number);
         let known = match target {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 
 use super::locator::{CANDIDATES, Found, Miss, selector_keys};
 use super::target::Choice;
@@ -20,7 +20,7 @@ use crate::error::Error;
 use crate::off_thread::off_thread_if;
 
 const MOST_MATCHES: usize = 5000;
-/// Of the lines around loose words.
+/// Of the lines that the page is asked about, to tell whose they are.
 const MOST_MEASURED: usize = 300;
 
 impl Locator<'_> {
@@ -60,7 +60,10 @@ impl Locator<'_> {
                 // An element that holds no other line stands for its row or section.
                 Ok(element) => match self.tree.outline().spans.get(&element.key).cloned().unwrap_or_default()
                 {
-                    span if span.len() == 1 => Anchors { lines: vec![span.start], are_partial: false },
+                    span if span.len() == 1 => Anchors {
+                        lines: vec![Named { index: span.start, key: element.key }],
+                        are_partial: false,
+                    },
                     span => return Ok((Some(Scope::of_lines(span)), false)),
                 },
                 Err(miss) => return Err(Box::pin(self.explain_miss(&target, miss)).await.into()),
@@ -73,7 +76,7 @@ impl Locator<'_> {
         Ok((Some(self.scope_around(anchors.lines).await?), anchors.are_partial))
     }
 
-    async fn scope_around(&self, anchors: Vec<usize>) -> Result<Scope> {
+    async fn scope_around(&self, anchors: Vec<Named>) -> Result<Scope> {
         let outline = self.tree.outline().clone();
         let mut loose = scope::loose_lines(&outline, &anchors[..anchors.len().min(CANDIDATES)]);
         loose.sort_unstable();
@@ -102,8 +105,9 @@ impl Locator<'_> {
     ) -> Result<(Vec<Named>, bool)> {
         let selector = match of {
             Target::Name(name) => {
-                let search = self.search(name, suits, scope).await?;
-                return Ok((search.best(self.tree.outline()), self.has_near_control(&search)));
+                let search = self.search(name, suits, scope.clone()).await?;
+                let found = self.without_neighbours(search.best(self.tree.outline()), scope.as_ref()).await?;
+                return Ok((found, self.has_near_control(&search)));
             }
             Target::Selector(selector) => selector,
             _ => return Ok(Default::default()),
@@ -112,12 +116,25 @@ impl Locator<'_> {
         let spans = self.spans_of(&keys).await?;
         let mut found: Vec<_> =
             keys.into_iter().zip(spans).map(|(key, span)| Named { index: span.start, key }).collect();
-        if let Some(scope) = scope {
+        if let Some(scope) = &scope {
             let least = found.iter().filter_map(|named| scope.distance(named.index)).min();
             found.retain(|named| least.is_some() && scope.distance(named.index) == least);
             found.sort_by_key(|named| named.index);
         }
-        Ok((found, false))
+        Ok((self.without_neighbours(found, scope.as_ref()).await?, false))
+    }
+
+    /// Leaves out the matches that the page's markup puts in another item than the words of `within`.
+    async fn without_neighbours(&self, found: Vec<Named>, scope: Option<&Scope>) -> Result<Vec<Named>> {
+        let Some(scope) = scope.filter(|_| found.len() <= MOST_MEASURED) else { return Ok(found) };
+        let belongs = |named: Named| async move {
+            let Some(words) = scope.words_for(named.index).filter(|words| words.doc == named.key.doc) else {
+                return Ok(Some(named));
+            };
+            let belongs = self.tree.in_document(words.doc).belongs_to(words.node, named.key.node).await?;
+            Ok::<_, Error>(belongs.then_some(named))
+        };
+        Ok(try_join_all(found.into_iter().map(belongs)).await?.into_iter().flatten().collect())
     }
 
     pub(super) async fn find_among(&mut self, choice: &Choice, suits: Suits) -> Found {
@@ -173,8 +190,9 @@ impl Locator<'_> {
             return self.spans_of(&[key]).await;
         }
         let outline = self.tree.outline();
-        let nearest =
-            |anchor| scope::regions(outline, anchor).into_iter().min_by_key(|region| region.len() < 2);
+        let nearest = |anchor: Named| {
+            scope::regions(outline, anchor.index).into_iter().min_by_key(|region| region.len() < 2)
+        };
         let found: Vec<_> = within::anchors(outline, words).lines.into_iter().filter_map(nearest).collect();
         if found.is_empty() {
             return Err(self.explain_miss(&Target::Name(words.into()), Miss::Nothing).await.into());
@@ -201,7 +219,7 @@ impl Locator<'_> {
             None => self.scope(within.as_deref()).await.unwrap_or_default().0,
         };
         // In this order: the matches in the place that was named or in one like it, what is like them there, and those elsewhere.
-        let (mut found, mut are_near) = (found.to_vec(), false);
+        let (mut found, mut are_near, mut are_elsewhere) = (found.to_vec(), false, false);
         if found.is_empty() {
             found = self.matches_in(target.base(), place.clone(), |_| true).await.unwrap_or_default().0;
         }
@@ -211,6 +229,7 @@ impl Locator<'_> {
             are_near = !found.is_empty();
         }
         if found.is_empty() && unknown.is_none() {
+            are_elsewhere = within.is_some();
             let anywhere = within.as_ref().map(|_| Scope::of_lines(0..outline.lines.len()));
             found = self.matches_in(target.base(), anywhere, |_| true).await.unwrap_or_default().0;
         }
@@ -230,6 +249,7 @@ impl Locator<'_> {
                     within,
                     nth,
                     total: (!are_near).then_some(found.len()),
+                    are_elsewhere,
                     candidates,
                 };
             }

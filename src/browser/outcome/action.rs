@@ -149,6 +149,14 @@ impl Action {
         self.reached_beyond_page(tree) || !self.diff(tree).is_empty()
     }
 
+    /// Whether nothing has happened but to this one control.
+    pub fn changed_only(&self, key: Key, tree: &TreeCache) -> bool {
+        let diff = self.diff(tree);
+        !self.reached_beyond_page(tree)
+            && diff.removed.is_empty()
+            && diff.changes.iter().all(|&(at, _)| tree.outline().lines[at].key == key)
+    }
+
     /// Whether there has been a request, a navigation, a dialog, a download or the like.
     pub fn reached_beyond_page(&self, tree: &TreeCache) -> bool {
         let before = &self.before;

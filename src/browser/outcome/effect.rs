@@ -192,11 +192,15 @@ impl<'a> Reporter<'a> {
     fn confirm_own_row(&mut self, action: &Action, diff: &Diff) {
         let outline = self.tree.outline();
         let subject = action.subject.and_then(|key| outline.index_of(action.drawn_as(key, self.tree)));
-        let Some(subject) = subject else { return };
-        let row = outline.lines[subject].row.as_ref().and_then(|row| outline.spans.get(&row.key));
-        let row = row.or(outline.rows_around(subject).next());
+        // The subject may have gone, as a cell's editor does.
+        let was = action.subject.and_then(|key| action.before.outline.line_of(key));
+        let row = subject
+            .map(|at| &outline.lines[at])
+            .or(was)
+            .and_then(|line| outline.spans.get(&line.row.as_ref()?.key));
+        let row = row.or(subject.and_then(|at| outline.rows_around(at).next()));
         for &(at, kind) in &diff.changes {
-            let is_own = at == subject || row.is_some_and(|row| row.contains(&at));
+            let is_own = Some(at) == subject || row.is_some_and(|row| row.contains(&at));
             if is_own
                 && matches!(kind, Kind::Changed(_) | Kind::InChangedRow)
                 && self.refs.known(&outline.lines[at]).is_some()

@@ -86,6 +86,9 @@ methods! {
     VisibleTexts = "visibleTexts" =>
         /// For each node, all that a person reads on it, and then each line of that.
         visible_texts(nodes: &[NodeId]) -> Vec<Vec<String>>;
+    BelongsTo = "belongsTo" =>
+        /// False if the control is that of the item beside the one with the words.
+        belongs_to(words: NodeId, control: NodeId) -> bool;
     VisibleListeners = "visibleListeners" => visible_listeners() -> HashSet<NodeId>;
     Pulse = "pulse" =>
         /// `frame` waits until the page has been drawn again. With `since_input`, a frame since the last input will do.
@@ -111,7 +114,9 @@ methods! {
     Under = "under" =>
         /// `None` outside the viewport.
         hit_test(point: Point) -> Option<HitTest>;
-    ReadToggle = "readToggle" => read_toggle(node: NodeId, toggle: Toggle) -> ToggleState;
+    ReadToggle = "readToggle" =>
+/// `watches` has a box watched until it is sent.
+read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     GuardPoint = "guardPoint" =>
         /// True if a field that was typed into has changed since.
         guard_point(point: Point) -> bool;

@@ -67,6 +67,7 @@ const MODULES: &[Module] = modules![
     "mutations",
     "name_search",
     "names",
+    "neighbours",
     "node_ids",
     "notices",
     "overlays",

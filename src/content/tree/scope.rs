@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Line, Outline};
+use super::names::Named;
+use super::{Key, Line, Outline};
 use crate::engine::Role;
 
 /// Words in one of these say nothing of the rest of it.
@@ -89,9 +90,9 @@ fn is_words(line: &Line) -> bool {
 }
 
 /// The lines whose levels [`Scope::around`] goes by: those near an anchor that no row holds.
-pub fn loose_lines(outline: &Outline, anchors: &[usize]) -> Vec<usize> {
-    let loose = anchors.iter().filter(|&&anchor| is_loose(outline, anchor));
-    loose.flat_map(|&anchor| regions(outline, anchor)).flatten().collect()
+pub fn loose_lines(outline: &Outline, anchors: &[Named]) -> Vec<usize> {
+    let loose = anchors.iter().map(|anchor| anchor.index).filter(|&anchor| is_loose(outline, anchor));
+    loose.flat_map(|anchor| regions(outline, anchor)).flatten().collect()
 }
 
 fn is_loose(outline: &Outline, anchor: usize) -> bool {
@@ -140,15 +141,15 @@ fn nested_lines(outline: &Outline, anchor: usize) -> Vec<usize> {
         .collect()
 }
 
-/// The lines that `within` leaves, each with how far it lies from the words.
+/// The lines that `within` leaves, each with how far it lies from the words, and the node that has those.
 #[derive(Clone, Default)]
-pub struct Scope(HashMap<usize, usize>);
+pub struct Scope(HashMap<usize, (usize, Option<Key>)>);
 
 impl Scope {
     /// What the lines at `anchors` speak for.
-    pub fn around(outline: &Outline, anchors: &[usize], levels: &Levels) -> Self {
+    pub fn around(outline: &Outline, anchors: &[Named], levels: &Levels) -> Self {
         let mut scope = Self::default();
-        for &anchor in anchors {
+        for &Named { index: anchor, key } in anchors {
             let (regions, nested) = (regions(outline, anchor), nested_lines(outline, anchor));
             let is_loose = is_loose(outline, anchor);
             // Where there is more than one region, a control that has words of its own belongs to those.
@@ -163,8 +164,11 @@ impl Scope {
                         true => loose_distance(outline, anchor, index, levels, distance),
                         false => Some(distance),
                     };
-                    let nearest = distance.into_iter().chain(scope.distance(index)).min();
-                    scope.0.extend(nearest.map(|nearest| (index, nearest)));
+                    if let Some(distance) =
+                        distance.filter(|&new| scope.distance(index).is_none_or(|known| new < known))
+                    {
+                        scope.0.insert(index, (distance, Some(key)));
+                    }
                 }
             }
         }
@@ -173,7 +177,7 @@ impl Scope {
 
     /// All the lines of an element.
     pub fn of_lines(lines: Range<usize>) -> Self {
-        Self(lines.map(|index| (index, 0)).collect())
+        Self(lines.map(|index| (index, (0, None))).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -182,6 +186,10 @@ impl Scope {
 
     /// `None` for a line outside it.
     pub fn distance(&self, index: usize) -> Option<usize> {
-        self.0.get(&index).copied()
+        Some(self.0.get(&index)?.0)
+    }
+
+    pub fn words_for(&self, index: usize) -> Option<Key> {
+        self.0.get(&index)?.1
     }
 }

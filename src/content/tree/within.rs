@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Line, NameSource, Outline};
+use super::names::Named;
+use super::{Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted};
 
 /// A row of more lines is not searched for several cells.
@@ -113,7 +114,7 @@ impl Words {
 /// The lines that have some words best.
 #[derive(Default)]
 pub struct Anchors {
-    pub lines: Vec<usize>,
+    pub lines: Vec<Named>,
     /// They have more words in the same cell.
     pub are_partial: bool,
 }
@@ -143,20 +144,36 @@ pub fn anchors(outline: &Outline, words: &str) -> Anchors {
         let line = &outline.lines[at];
         line.actionable && line.end == at + 1 && line.row.is_none() && !line.has_cells()
     };
-    let mut anchors = Anchors::default();
-    for (closeness, lines) in found {
-        if anchors.lines.iter().all(is_lone_control) {
-            anchors.lines.extend(lines);
-            anchors.are_partial = closeness == Closeness::Words;
+    let (mut lines, mut are_partial) = (Vec::new(), false);
+    for (closeness, some) in found {
+        if lines.iter().all(is_lone_control) {
+            lines.extend(some);
+            are_partial = closeness == Closeness::Words;
         }
     }
-    anchors.lines.sort_unstable();
-    anchors.lines.dedup();
-    anchors
+    lines.sort_unstable();
+    lines.dedup();
+    Anchors {
+        lines: lines.into_iter().map(|index| anchor(outline, index, &words.whole)).collect(),
+        are_partial,
+    }
+}
+
+/// A line may join the texts of several elements, of which one has the words.
+fn anchor(outline: &Outline, index: usize, wanted: &Wanted) -> Named {
+    let line = &outline.lines[index];
+    let pieces = || line.pieces.iter();
+    let piece = pieces()
+        .find(|piece| wanted.fit(&piece.text).is_some())
+        .or(pieces().find(|piece| wanted.is_near(&piece.text)));
+    Named { index, key: piece.map_or(line.key, |piece| Key { node: piece.node, ..line.key }) }
 }
 
 /// The lines that only come near the words, for a refusal to offer what they speak for.
-pub fn near_anchors(outline: &Outline, words: &str) -> Vec<usize> {
+pub fn near_anchors(outline: &Outline, words: &str) -> Vec<Named> {
     let wanted = Wanted::new(words);
-    (0..outline.lines.len()).filter(|&at| is_near(&wanted, &outline.lines[at])).collect()
+    (0..outline.lines.len())
+        .filter(|&at| is_near(&wanted, &outline.lines[at]))
+        .map(|at| anchor(outline, at, &wanted))
+        .collect()
 }

@@ -11,6 +11,8 @@ on_engines_with_layout!(
     a_value_that_enter_corrects_is_a_failure,
     a_number_is_read_as_its_field_reads_it_before_enter,
     a_choice_that_another_resets_is_not_sent,
+    a_value_that_a_later_step_undoes_is_not_sent,
+    a_text_that_enter_only_drops_is_a_failure,
     a_password_in_another_case_is_not_taken,
     a_mixed_box_reaches_either_state,
     an_option_is_not_switched_off_by_choosing_it,
@@ -84,6 +86,28 @@ fn a_choice_that_another_resets_is_not_sent(a: &Agent) {
         .has("\"Hull\" to \"Any\"");
     a.ok("batch", steps(&[choose("Region", "North"), choose("Town", "Hull"), send]));
     a.saw(&["Hull"]);
+}
+
+fn a_value_that_a_later_step_undoes_is_not_sent(a: &Agent) {
+    let town = ("type", json!({"name": "Town", "text": "Hull"}));
+    let collect = ("click", json!({"name": "Collect", "checked": true}));
+    let code = ("type", json!({"name": "Code", "text": "E1"}));
+    for [first, second] in [[&town, &code], [&town, &collect], [&collect, &code]] {
+        show(
+            a,
+            "<input aria-label=Town id=town><input aria-label=Code oninput='town.value = `Leeds`; box.checked = false'>
+            <input type=checkbox aria-label=Collect id=box onchange='town.value = ``'><button onclick=hit(1)>Send</button>",
+        );
+        a.refused("batch", steps(&[first.clone(), second.clone(), ("click", json!({"name": "Send"}))]))
+            .has("The page changed");
+    }
+    a.click("Send");
+    a.saw(&["1"]);
+}
+
+fn a_text_that_enter_only_drops_is_a_failure(a: &Agent) {
+    show(a, "<input aria-label=Day onkeydown=\"event.key == 'Enter' && (this.value = '')\">");
+    a.refused("type", json!({"name": "Day", "text": "04.03.1929", "submit": true})).has("holds nothing");
 }
 
 fn a_password_in_another_case_is_not_taken(a: &Agent) {

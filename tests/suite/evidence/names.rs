@@ -11,6 +11,8 @@ on_every_engine!(
     words_of_two_cells_do_not_make_a_name,
     a_nested_row_keeps_its_own_controls,
     a_number_in_a_record_is_no_count,
+    a_heading_speaks_only_for_its_section,
+    a_cell_that_spans_rows_names_none_of_them,
     a_row_that_has_more_words_is_named_in_the_answer,
     an_option_that_two_share_is_refused,
     a_name_from_a_class_acts_only_once_it_has_been_shown,
@@ -70,6 +72,19 @@ fn a_nested_row_keeps_its_own_controls(a: &Agent) {
     a.saw(&["1"]);
 }
 
+fn a_heading_speaks_only_for_its_section(a: &Agent) {
+    show(a, "<fieldset><h2>Lines</h2><p>Green tea</p></fieldset><button>Delete</button>");
+    a.refused("click", json!({"name": "Delete", "within": "Lines"})).has("Elsewhere it matches 1 element");
+}
+
+fn a_cell_that_spans_rows_names_none_of_them(a: &Agent) {
+    let cancel = "<td><button onclick=hit(this.parentNode.previousSibling.textContent)>Cancel</button>";
+    show(a, &format!("<table><tr><td rowspan=2>Anna<td>A-1{cancel}<tr><td>A-2{cancel}</table>"));
+    a.refused("click", json!({"name": "Cancel", "within": "Anna"}));
+    a.ok("click", json!({"name": "Cancel", "within": "A-1"}));
+    a.saw(&["A-1"]);
+}
+
 fn a_number_in_a_record_is_no_count(a: &Agent) {
     show(
         a,
@@ -127,8 +142,37 @@ mod with_layout {
 
     on_engines_with_layout!(
         a_line_of_a_control_names_it_and_a_word_of_a_line_does_not,
+        an_item_without_the_control_does_not_borrow_its_neighbours,
+        the_link_in_an_item_of_a_tree_gets_the_click,
         a_control_in_a_grid_belongs_to_the_words_beside_it
     );
+
+    fn an_item_without_the_control_does_not_borrow_its_neighbours(a: &Agent) {
+        let fire = "<button onclick=hit(1)>Fire</button>";
+        for items in [
+            format!(
+                "<div class=card><b>Anna</b><p>Away</p></div><div class='card open'><b>Boris</b><p>{fire}</p></div>"
+            ),
+            format!(
+                "<div><label><input type=checkbox>Anna</label></div><div><label><input type=checkbox>Boris</label>{fire}</div>"
+            ),
+            format!("<div class=title>Anna</div><p>Away</p><div class=title>Boris</div>{fire}"),
+        ] {
+            show(a, &format!("<div><p>Staff</p><button>Print</button></div><div>{items}</div>"));
+            a.refused("click", json!({"name": "Fire", "within": "Anna"}));
+            a.ok("click", json!({"name": "Fire", "within": "Boris"}));
+        }
+        a.saw(&["1"; 3]);
+    }
+
+    fn the_link_in_an_item_of_a_tree_gets_the_click(a: &Agent) {
+        show(
+            a,
+            "<ul role=tree style='list-style: none'><li role=treeitem><div><a href=# onclick=hit(1)>Taxes</a></div></ul>",
+        );
+        a.click("Taxes");
+        a.saw(&["1"]);
+    }
 
     fn a_control_in_a_grid_belongs_to_the_words_beside_it(a: &Agent) {
         show(

@@ -40,7 +40,7 @@ pub(super) async fn select(
         return Err(Error::Input("values is empty. Name the options to choose.".into()).into());
     }
     let action = Action::new(cx.baseline_for_steps().await?, Operation::Nothing, cx.pace);
-    let mut action = Action { scope: Scope::Steps, target: Some(element.label.clone()), ..action };
+    let mut action = Action { scope: Scope::Steps, ..action.on(&element) };
     let (inputs, doc) = (cx.tree.tab().read(|facts| facts.inputs), element.key.doc);
     let start = cx.tree.in_document(doc).begin_choosing(element.key.node).await?;
     let start = start.ok_or_else(|| Obstacle::Gone.of(&element.label))?;
@@ -141,13 +141,14 @@ impl Chooser<'_> {
         let now = &self.list.now;
         if now
             .is_chosen_behind(&option)
+            .or((was_shown && option.looks_ticked).then_some(true))
             .or(now.is_certainly_chosen(&option))
             .unwrap_or(was_shown && option.chosen == Some(true))
         {
             self.chosen.push(option);
             return Ok(None);
         }
-        if option.looks_ticked && !was_shown {
+        if option.looks_ticked {
             return Err(Obstacle::OptionLooksChosen(option.label).of(self.label));
         }
         if option.disabled {

@@ -172,6 +172,16 @@ async fn type_once(
     }
     // Without a reading the page has been left, which is a reaction.
     let Some(mut reading) = reading else { return Ok(action) };
+    // A chat's field is emptied too, but then something else shows that the text was sent.
+    let is_emptied = submitted
+        && field.kind == FieldKind::Line
+        && !field.secret
+        && !typing.text.is_empty()
+        && cx.tree.outline().line_of(key).is_some_and(|line| line.value.is_empty());
+    if is_emptied && action.changed_only(key, cx.tree) {
+        let holds = goal.content(&field, &FieldReading::default());
+        return Ok(action.missed(Shortfall::TextNotTaken { holds, enter_withheld: false }));
+    }
     if let Some(copy) = action.only_redrew(key, cx.tree).filter(|_| !submitted && !field.secret) {
         reading = FieldReading { text: copy.value.clone(), held: true, ..FieldReading::default() };
     }

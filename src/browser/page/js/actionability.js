@@ -1,7 +1,7 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { drawnOption, handleOf, isOwnControl, pointOnWords } from "./aim.js";
+import { drawnOption, titleLink, handleOf, isOwnControl, pointOnWords } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";
@@ -65,6 +65,8 @@ export function partToAimAt(node, purpose) {
   const element = node?.isConnected ? elementOf(node) : null;
   if (!element) return node;
   if (element.matches("[role=option]")) return drawnOption(element) ?? node;
+  const link = purpose === "press" ? titleLink(element) : null;
+  if (link) return link;
   const list = purpose === "press" ? listLabelledBy(element) : null;
   if (list) return openerOf(list);
   if (purpose === "press" && !closest(element, "label[for]")) return widgetBeside(element) ?? node;

@@ -109,3 +109,11 @@ export function drawnOption(option) {
   const text = around && [...textsUnder(around)].find((one) => squeeze(one.data) === name);
   return text ? parentOf(text) : null;
 }
+
+/** The link that has the title of an item, which the tree shows as one control with it. @param {Element} item */
+export function titleLink(item) {
+  if (!item.matches("[role=treeitem],[role=tab],[role=menuitem]")) return null;
+  const [title] = textsUnder(item);
+  const link = title?.parentElement?.closest("a[href]");
+  return link && link !== item && item.contains(link) ? link : null;
+}

@@ -20,6 +20,7 @@ import { links } from "./links.js";
 import { noteListeners } from "./listeners.js";
 import { areDimmed } from "./modal.js";
 import { nameCandidates } from "./name_search.js";
+import { belongsTo } from "./neighbours.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
 import { contentShift, finishScroll, scrollPosition, scrollToNode, viewport } from "./scroll.js";
@@ -49,6 +50,7 @@ export const METHODS = {
   areDimmed,
   guess,
   visibleTexts,
+  belongsTo,
   pulse: pollActivity,
   readTree,
   noteListeners,

@@ -6,11 +6,12 @@ import { endBlur, expectBlur, forgetBlur, onlyBlurChangedPage } from "./field_bl
 import { layout } from "./layout.js";
 import { currentCopy } from "./redrawn.js";
 import {
+  acceptBoxes,
   acceptOldValues,
-  acceptValues,
   forgetValues,
   hasAlteredValue,
   hold,
+  isBox,
   isHolding,
   releaseHeld,
 } from "./typed_values.js";
@@ -124,7 +125,7 @@ function admit(guard, event, mayBlock) {
 
 /** Any click may send the fields, but one on a tick box is only a further step in the form. @param {Guard} guard */
 function forgetValuesAfter({ target }) {
-  if (controlOf(target)?.matches("[type=checkbox],[type=radio]")) setTimeout(acceptValues);
+  if (isBox(controlOf(target))) setTimeout(acceptBoxes);
   else forgetValues();
 }
 

@@ -3,6 +3,7 @@
 import { controlBeside, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
 import { descendants, lineage } from "./dom.js";
+import { isBox, watchValue } from "./typed_values.js";
 import { isShown } from "./visibility.js";
 
 /** @typedef {"on" | "off" | "mixed" | "several" | "unknown"} State */
@@ -95,11 +96,12 @@ function expandedState(control) {
 
 /**
  * An element that has left the page keeps what it was given, which says nothing of what the page took.
- * @param {{node: Node | null, toggle: "checked" | "expanded"}} options @returns {State}
+ * @param {{node: Node | null, toggle: "checked" | "expanded", watches?: boolean}} options @returns {State}
  */
-export function readToggle({ node, toggle }) {
+export function readToggle({ node, toggle, watches }) {
   const control = node?.isConnected ? controlOf(node) : null;
   if (!control) return "unknown";
+  if (watches && isBox(control)) watchValue(control);
   return toggle === "checked" ? checkedState(control) : expandedState(control);
 }
 

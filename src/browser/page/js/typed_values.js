@@ -21,11 +21,14 @@ const watched = new Map();
 let held = [];
 let guardsSubmitUntil = 0;
 
+/** @param {Element | null} element @returns {element is HTMLInputElement} */
+export const isBox = (element) => element?.matches("input[type=checkbox],input[type=radio]") ?? false;
+
 /** @param {Field} field */
-const valueOf = (field) =>
-  field instanceof HTMLSelectElement
-    ? Array.from(field.selectedOptions, (option) => option.label).join(", ")
-    : field.value;
+function valueOf(field) {
+  if (field instanceof HTMLSelectElement) return Array.from(field.selectedOptions, (option) => option.label).join(", ");
+  return field.matches("[type=checkbox],[type=radio]") ? (field.matches(":checked") ? "checked" : "unchecked") : field.value;
+}
 
 /** @param {Field} field @param {() => string[]} [beside] */
 export function watchValue(field, beside = () => []) {
@@ -56,6 +59,9 @@ export function acceptValues(age = 0) {
 
 /** To be called before an input that may leave a field or send it. */
 export const acceptOldValues = () => acceptValues(LATE_MS);
+
+/** A click on one box may tick or clear others, as "select all" does. */
+export const acceptBoxes = () => [...watched.keys()].filter(isBox).forEach(acceptValue);
 
 export const forgetValues = () => watched.clear();
 
@@ -126,11 +132,7 @@ function noteKey(event) {
 }
 
 export function watchTypedValues() {
-  let wereIntact = true;
   addEventListener("submit", checkSubmit, true);
   addEventListener("keydown", noteKey, true);
   addEventListener("keyup", noteKey, true);
-  // Fields may be linked, so what typing into one does to another is no correction.
-  addEventListener("input", () => (wereIntact = !hasAlteredValue()), true);
-  addEventListener("input", (event) => event.isTrusted && wereIntact && acceptValues());
 }
