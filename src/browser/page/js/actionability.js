@@ -1,7 +1,7 @@
 // Whether a target can be acted on now, and at which point. If not, why.
 
 import { lastActivity } from "./activity.js";
-import { drawnOption, titleLink, handleOf, isOwnControl, pointOnWords } from "./aim.js";
+import { drawnOption, handleOf, isOwnControl, pointOnWords, titleLink } from "./aim.js";
 import { movedBy } from "./animations.js";
 import { widgetBeside } from "./captions.js";
 import { isOutOfView } from "./clipping.js";

@@ -97,7 +97,8 @@ export function describeOptions(options, multiple) {
       label: blocks.join(" ") || name,
       aliases: [name, blocks[0], option.getAttribute("title"), ...value].filter(Boolean),
       chosen: tick ?? (tellsSelection ? option.getAttribute("aria-selected") === "true" : null),
-      looksTicked: tick !== true && drawnStates(option, getComputedStyle(option), true, false).includes("checked"),
+      looksTicked:
+        tick !== true && drawnStates(option, getComputedStyle(option), true, false).includes("checked"),
       certain: tick !== null || multiple,
       disabled: isDisabled(option),
       expander: expanderOf(option),

@@ -4,8 +4,10 @@
 import { closest, elementOf, holds, lineage } from "./dom.js";
 import { layout } from "./layout.js";
 import { textsUnder } from "./shown.js";
+import { isShown } from "./visibility.js";
 
 const ROW = "tr,[role=row]";
+const ITEM = "li,article,[role=listitem],[role=treeitem]";
 const HEADING = "h1,h2,h3,h4,h5,h6,legend,[role=heading]";
 const SECTION = "fieldset,section,article,aside,form,details,dialog,li,[role=dialog],[role=region]";
 
@@ -28,6 +30,13 @@ function areLevel(one, other) {
 /** @param {Element} root */
 const wordedUnder = (root) => [...textsUnder(root)].filter((text) => /[\p{L}\p{N}]/u.test(text.data));
 
+/** Whether an item has a part of its own that is built as `title` is. @param {Element} item @param {Element} title @param {Element} control */
+const hasTitleLike = (item, title, control) =>
+  [...item.getElementsByTagName(title.localName)].some(
+    (one) =>
+      areAlike(one, title) && !holds(control, one) && !holds(one, control) && isShown(one) === isShown(title),
+  );
+
 /** @param {Element} words @param {Element} control */
 function isOwn(words, control) {
   const [ownRow, row] = [closest(words, ROW), closest(control, ROW)];
@@ -39,25 +48,27 @@ function isOwn(words, control) {
   if (ownRow && row && (ownRow !== row || around === row)) return true;
   const heading = closest(words, HEADING);
   const section = heading && closest(heading, SECTION);
-  if (heading && section && !holds(section, control) && section.textContent !== heading.textContent) return false;
+  if (heading && section && !holds(section, control) && section.textContent !== heading.textContent)
+    return false;
   const [own, other] = [words, control].map((one) => lineage(one)[lineage(one).indexOf(around) - 1]);
-  if (wordedUnder(own).length === 1 && areLevel(words, control)) return true;
-  // The next item has words of its own where this one has these.
-  const isItsTitle = (/** @type {Text} */ text) => !holds(control, text) && areAlike(elementOf(text) ?? other, words);
-  if (areAlike(own, other) && other !== control) {
-    const firstWords = wordedUnder(other)[0];
-    const isWordless = firstWords === undefined || holds(control, firstWords);
-    if (!isWordless && (own !== words ? wordedUnder(other).some(isItsTitle) : isItsTitle(firstWords))) return false;
-  }
+  if (around.matches(ITEM) || (wordedUnder(own).length === 1 && areLevel(words, control))) return true;
+  const isCard = [around.previousElementSibling, around.nextElementSibling].some(
+    (one) => one?.className && areAlike(one, around),
+  );
+  if (own !== words && areAlike(own, other)) return !hasTitleLike(other, words, control);
+  if (isCard) return true;
   // Sections without wrappers each start with a title that is built like the others.
   const siblings = [...around.children];
-  const between = siblings.slice(siblings.indexOf(own) + 1, Math.max(siblings.indexOf(other), 0));
-  const isOneOfMany = [around.previousElementSibling, around.nextElementSibling].some((one) => one?.className && areAlike(one, around));
-  return isOneOfMany || !own.className || !between.some((one) => areAlike(one, own) && wordedUnder(one).length);
+  const later = siblings.slice(siblings.indexOf(own) + 1, siblings.indexOf(other) + 1);
+  const isTitle = (/** @type {Element} */ one) =>
+    areAlike(one, own) && wordedUnder(one).some((text) => !holds(control, text));
+  return !later.some((one) => (own.className || one === other) && isTitle(one));
 }
 
 /** @param {{words: Node | null, control: Node | null}} options */
 export function belongsTo(options) {
-  const [words, control] = [options.words, options.control].map((node) => (node?.isConnected ? elementOf(node) : null));
+  const [words, control] = [options.words, options.control].map((node) =>
+    node?.isConnected ? elementOf(node) : null,
+  );
   return !words || !control || isOwn(words, control);
 }

@@ -26,8 +26,13 @@ export const isBox = (element) => element?.matches("input[type=checkbox],input[t
 
 /** @param {Field} field */
 function valueOf(field) {
-  if (field instanceof HTMLSelectElement) return Array.from(field.selectedOptions, (option) => option.label).join(", ");
-  return field.matches("[type=checkbox],[type=radio]") ? (field.matches(":checked") ? "checked" : "unchecked") : field.value;
+  if (field instanceof HTMLSelectElement)
+    return Array.from(field.selectedOptions, (option) => option.label).join(", ");
+  return field.matches("[type=checkbox],[type=radio]")
+    ? field.matches(":checked")
+      ? "checked"
+      : "unchecked"
+    : field.value;
 }
 
 /** @param {Field} field @param {() => string[]} [beside] */
