@@ -37,7 +37,7 @@ const HINTS: [&str; 9] = [
 
 /// `text` is the page's title and all that it shows.
 pub fn is_challenge(text: &str, status: Option<u16>) -> bool {
-    let text = super::text::fold(text);
+    let text = super::matching::fold(text);
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
     let is_refusal = matches!(status, Some(202 | 401 | 403 | 405 | 418 | 429 | 503));
     text.len() <= MOST_CHARS && (says(&CHECKS) || (is_refusal && says(&HINTS)))

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-pub use super::matching::{fold, has_words};
-
 /// The most characters in one answer, in a page answer, and in an effect.
 pub const ANSWER_CHARS: usize = 20_000;
 pub const PAGE_CHARS: usize = 3_000;

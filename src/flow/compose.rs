@@ -9,7 +9,7 @@ use super::journal::MOST_ENTRIES;
 use super::template::{self, Part};
 use super::variables::Variables;
 use super::{Dialog, Done, Entry, Flow, Journal, Record, Spot, Step, describe};
-use crate::content::text::{fold, has_words};
+use crate::content::matching::{fold, has_words};
 use crate::error::{Error, Result};
 use crate::policy::mask::{self, MASK, Masker};
 use crate::policy::secrets::Secrets;

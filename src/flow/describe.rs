@@ -2,7 +2,7 @@
 
 use super::variables::Variables;
 use super::{Done, Expect, Spot};
-use crate::content::text::{fold, has_words};
+use crate::content::matching::{fold, has_words};
 use crate::content::tree::description::Description;
 use crate::content::tree::signature::{Clue, ClueKind, Signature};
 

@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::lines::{self, VALUE_CHARS};
 use super::select::Selection;
 use crate::browser::locate::RefTable;
-use crate::content::text::{clip, fold, quote};
-use crate::content::tree::{CELL_GAP, ChangeKind, Entry, Line, Listed, ListedLine, Outline, Seen};
+use crate::content::matching::fold;
+use crate::content::text::{clip, quote};
+use crate::content::tree::{CELL_GAP, ChangeKind, Entry, Line, Listed, ListedLine, Outline};
 
 /// What is left of each text in a row that is clipped.
 const CELL_CHARS: usize = 48;
@@ -164,8 +165,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds the slots while they fit, which gives out their refs. Gives the position of the first that did not.
-    pub fn print(&self, selection: &mut Selection, refs: &mut RefTable, seen: &mut Seen) -> Option<usize> {
-        let mut previous = None;
+    pub fn print(&self, selection: &mut Selection, refs: &mut RefTable) -> Option<usize> {
         for (position, slot) in self.slots.iter().enumerate() {
             let line = self.line(position);
             let has_ref = slot.is_line() && (line.actionable || slot.form == Form::Referable);
@@ -175,9 +175,6 @@ impl<'a> Plan<'a> {
             }
             if has_ref {
                 refs.show(line);
-            }
-            if let Some(previous) = slot.is_line().then(|| previous.replace(line)).flatten() {
-                seen.note_pair(previous, line);
             }
             if let Some(after) = &slot.after {
                 selection.add(after.clone());

@@ -25,7 +25,7 @@ pub(super) struct Room {
 
 impl Room {
     /// `None` if nothing is to be folded.
-    pub fn folding<'a>(self, subject: Subject, seen: &'a mut Seen, url: &'a str) -> Option<Folding<'a>> {
+    pub fn folding<'a>(self, subject: Subject, seen: &'a Seen, url: &'a str) -> Option<Folding<'a>> {
         Some(Folding { subject, chars: self.brief?, menu_chars: folds::NAMES_CHARS, seen, url })
     }
 }
@@ -69,11 +69,11 @@ fn select_effect(report: &Report, refs: &mut RefTable, seen: &mut Seen) -> Vec<L
         Content::Matches(matches) => {
             let (room, mut plan) = (room(PAGE_CHARS), Plan::of_entries(&matches.outline, &matches.entries));
             plan.sought = query::words_of(&matches.query);
-            if let Some(mut folding) = room.folding(Subject::Matches, seen, "") {
+            if let Some(folding) = room.folding(Subject::Matches, seen, "") {
                 folding.apply(&mut plan);
             }
             let mut selection = Selection::leaving_room_for_a_note(room.most);
-            let cut = plan.print(&mut selection, refs, seen);
+            let cut = plan.print(&mut selection, refs);
             let rest = cut.map(|cut| count(plan.slots.len() - cut, "more line"));
             selection
                 .chosen
@@ -141,7 +141,7 @@ pub(super) fn select_entries(
     if brief {
         Folding { subject: Subject::Snapshot, chars: budget, menu_chars: 0, seen, url }.apply(&mut plan);
     }
-    let printed = plan.print(&mut selection, refs, seen).unwrap_or(plan.slots.len());
+    let printed = plan.print(&mut selection, refs).unwrap_or(plan.slots.len());
     folds::note_menus(&plan, printed, seen, url);
     let mut unprinted = asked.iter().enumerate().filter(|(_, entry)| !matches!(entry, Entry::ModalEnd));
     let next = offset + unprinted.nth(printed).map_or(asked.len(), |(at, _)| at);

@@ -29,10 +29,10 @@ const CHANCE_LINES: usize = 4;
 /// So few new lines by themselves are likely a message.
 const MESSAGE_LINES: usize = 3;
 
-pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &mut Seen) -> Vec<Listed> {
+pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &Seen) -> Vec<Listed> {
     let removed = removed(changes, refs, (room.most / SHARE_OF_REMOVED).max(LEAST_REMOVED_CHARS));
     let mut plan = Plan::new(&changes.new, slots(changes, refs));
-    if let Some(mut folding) = room.folding(Subject::Changes, seen, "") {
+    if let Some(folding) = room.folding(Subject::Changes, seen, "") {
         fold_scrolled(&mut plan, changes);
         folding.apply(&mut plan);
     }
@@ -41,7 +41,7 @@ pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &
         room.most.saturating_sub(lines::listing(&removed).chars().count()),
     );
     let mut left_out = drop_least_useful(&mut plan, selection.room);
-    if let Some(cut) = plan.print(&mut selection, refs, seen) {
+    if let Some(cut) = plan.print(&mut selection, refs) {
         left_out.extend((cut..plan.slots.len()).filter(|&at| plan.slots[at].form != Form::Hidden));
     }
     let more = left_out.iter().min().map(|&first| {

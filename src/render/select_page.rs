@@ -43,7 +43,7 @@ pub(super) fn select(
     let is_cut = has_unread || plan.total_chars() > room.most;
     let heading_chars = if is_cut { room.most / SHARE_OF_HEADINGS } else { 0 };
     let mut selection = Selection::leaving_room_for_a_note(room.most - heading_chars);
-    let cut = plan.print(&mut selection, refs, seen);
+    let cut = plan.print(&mut selection, refs);
     folds::note_menus(&plan, cut.unwrap_or(plan.slots.len()), seen, url);
     if cut.is_some() || has_unread {
         let next =

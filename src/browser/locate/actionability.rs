@@ -9,7 +9,7 @@ use crate::browser::failure::{Failure, Obstacle, Result};
 use crate::browser::page::Look;
 use crate::browser::page::field::Field;
 use crate::browser::page::replies::{Actionability, Purpose, Ready};
-use crate::content::text::fold;
+use crate::content::matching::fold;
 use crate::content::tree::{DocId, Key, Line};
 use crate::engine::{NodeId, Point};
 use crate::error::Error;

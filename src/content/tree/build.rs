@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::item::{Item, close_runs};
 use super::line::Piece;
 use super::{DocId, Framed, Key, Line, Mark, Outline, Source, grid};
-use crate::content::text::{fold, tidy};
+use crate::content::matching::fold;
+use crate::content::text::tidy;
 use crate::engine::{AxNode, NodeId, Role};
 
 /// Below this, nesting is flattened: recursion must stay within the stack.

@@ -6,7 +6,7 @@ use super::cards::{gather_text, merge_captions};
 use super::item::Item;
 use super::marks::{is_plain, make_clickable};
 use super::rows::{join_cells, row};
-use crate::content::text::fold;
+use crate::content::matching::fold;
 use crate::engine::{NodeId, Role, States};
 
 /// An element with a listener and more lines than this under it only delegates.

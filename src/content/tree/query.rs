@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::{CELL_GAP, Entry, Line, Outline};
-use crate::content::text::fold;
+use crate::content::matching::fold;
 use crate::engine::Role;
 
 const EXCERPT_CHARS: usize = 360;

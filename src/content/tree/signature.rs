@@ -8,7 +8,7 @@ use super::description::{
     sections_of,
 };
 use super::{Key, Line, Outline};
-use crate::content::text::fold;
+use crate::content::matching::fold;
 use crate::engine::Role;
 
 const MOST_CLUES: usize = 12;

@@ -2,7 +2,6 @@
 
 mod lists;
 mod menus;
-mod repeats;
 
 use self::Subject::{Changes, Matches, Page, Snapshot};
 pub(super) use self::menus::note_menus;
@@ -33,23 +32,17 @@ pub(super) struct Folding<'a> {
     /// The characters that lists are shortened to.
     pub chars: usize,
     pub menu_chars: usize,
-    pub seen: &'a mut Seen,
+    pub seen: &'a Seen,
     pub url: &'a str,
 }
 
 type Subjects = &'static [(Subject, usize)];
-type Fold = fn(&mut Plan, &mut Folding);
+type Fold = fn(&mut Plan, &Folding);
 
 /// In their order, each with the subjects that it is for, and the size up to which such an answer is spared it.
 /// docs/performance.md has what each saves.
-const FOLDS: [(&str, Fold, Subjects); 8] = [
-    ("same heading", |plan, how| repeats::leave_out_same_heading(plan, how.seen), &[(Matches, 0)]),
+const FOLDS: [(&str, Fold, Subjects); 5] = [
     ("known menus", |plan, how| menus::fold_known_menus(plan, how.seen, how.url), &[(Page, SMALL_CHARS)]),
-    (
-        "captions",
-        |plan, _| repeats::leave_out_captions(plan),
-        &[(Page, SMALL_CHARS), (Changes, 0), (Matches, 0), (Snapshot, 0)],
-    ),
     (
         "long menus",
         |plan, how| menus::fold_long_menus(plan, how.menu_chars),
@@ -70,11 +63,10 @@ const FOLDS: [(&str, Fold, Subjects); 8] = [
         |plan, how| lists::shorten_lists(plan, how.chars),
         &[(Page, usize::MAX), (Changes, usize::MAX)],
     ),
-    ("lines shown before", |plan, how| repeats::fold_repeats(plan, how.seen), &[(Changes, 0)]),
 ];
 
 impl Folding<'_> {
-    pub fn apply(&mut self, plan: &mut Plan) {
+    pub fn apply(&self, plan: &mut Plan) {
         let whole = plan.total_chars();
         let mut size = whole;
         for (name, fold, subjects) in FOLDS {

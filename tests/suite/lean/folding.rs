@@ -7,18 +7,10 @@ use crate::harness::{Agent, Client, Site, ref_of};
 use crate::web::show;
 
 on_every_engine!(
-    a_caption_is_not_said_before_the_field_that_it_names,
     a_refilled_list_counts_the_rows_that_stayed,
     a_menu_is_told_once_and_still_works,
     a_route_is_a_difference_and_keeps_the_refs
 );
-
-fn a_caption_is_not_said_before_the_field_that_it_names(a: &Agent) {
-    let fields = "<div><div>Width:</div><input aria-label=Width></div><div><div>Depth</div><input aria-label=Metres></div>";
-    show(a, &format!("<button onclick='panel.innerHTML = `{fields}`'>Resize</button><div id=panel></div>"));
-    a.click("Resize").has("textbox \"Width\"").lacks("Width:").has("+ \"Depth\"");
-    a.snapshot().has("\"Width:\"");
-}
 
 fn a_refilled_list_counts_the_rows_that_stayed(a: &Agent) {
     let row = |name: &str| format!("<tr><td>{name}<td>in stock");
@@ -57,7 +49,7 @@ fn a_route_is_a_difference_and_keeps_the_refs(a: &Agent) {
     let swap = json!({"ref": ref_of(&page.text, "Swap")});
     let away = a.ok("click", swap.clone()).has("/loans").has("+ heading \"Loans\"").lacks("Shelf").text;
     assert_eq!(away.lines().count(), 4, "{away}");
-    a.ok("click", swap).has("12 lines as shown before").lacks("Volume 5").lacks("+ button");
+    a.ok("click", swap).has("Volume 5").lacks("+ button");
     a.saw(&["swap"; 2]);
 }
 

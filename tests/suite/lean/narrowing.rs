@@ -11,7 +11,7 @@ on_every_engine!(
     a_read_gives_all_matches_of_its_selector,
     a_batch_tells_only_the_steps_that_could_surprise,
     a_title_is_told_once,
-    queries_do_not_repeat_their_heading_or_match_by_chance
+    queries_give_their_heading_and_do_not_match_by_chance
 );
 
 fn a_query_narrows_an_action_and_a_batch(a: &Agent) {
@@ -58,14 +58,13 @@ fn a_batch_tells_only_the_steps_that_could_surprise(a: &Agent) {
     assert_eq!(told, ["1-2. done", "3. clicked button \"Save and close\"", "4. clicked button \"Idle\""]);
 }
 
-fn queries_do_not_repeat_their_heading_or_match_by_chance(a: &Agent) {
+fn queries_give_their_heading_and_do_not_match_by_chance(a: &Agent) {
     show(
         a,
         "<h2>Pantry</h2><p>Notes on jam</p><p>Tea is low</p><p>Oats</p><h2>Cellar</h2><p>No more cider</p><button>Count</button>",
     );
     let ask = |query| a.ok("click", json!({"name": "Count", "query": query}));
     ask("tea").has("Pantry");
-    ask("jam").has("Notes on jam").lacks("Pantry");
     ask("no cider").has("Cellar");
     ask("no jam").has("Nothing matches");
 }

@@ -10,7 +10,7 @@ use crate::browser::locate::Element;
 use crate::browser::outcome::Action;
 use crate::browser::page::FrameHelper;
 use crate::browser::page::controls::{RangeReading, Track};
-use crate::content::text::fold;
+use crate::content::matching::fold;
 use crate::content::tree::Key;
 use crate::engine::Abilities;
 use crate::error::Error;

@@ -1,7 +1,7 @@
 //! Which part of a date or time goes into which segment of a field.
 
 use crate::browser::page::controls::Segment;
-use crate::content::text::fold;
+use crate::content::matching::fold;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Unit {
