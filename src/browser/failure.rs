@@ -57,6 +57,12 @@ pub enum Refusal {
         nearest: Vec<Label>,
         caveats: Vec<Caveat>,
     },
+    /// Nothing has the words of `within`.
+    NoSuchPlace {
+        words: String,
+        nearest: Vec<Label>,
+        caveats: Vec<Caveat>,
+    },
     NoSelectorMatch {
         selector: String,
         caveats: Vec<Caveat>,
@@ -338,6 +344,7 @@ impl Refusal {
             | Self::RefChanged { .. } => ErrorKind::Stale,
             Self::UnknownRef { was_given: false, .. }
             | Self::NoSuchName { .. }
+            | Self::NoSuchPlace { .. }
             | Self::NoSelectorMatch { .. }
             | Self::NotAmong { .. }
             | Self::NotAsDescribed { total: 0, .. }

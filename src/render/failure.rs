@@ -42,6 +42,7 @@ fn add_facts(refusal: &Refusal, facts: &mut Facts) {
     let (target, candidates): (_, Vec<_>) = match refusal {
         Refusal::RefGone { nearest: offered, .. }
         | Refusal::NoSuchName { nearest: offered, .. }
+        | Refusal::NoSuchPlace { nearest: offered, .. }
         | Refusal::NotAmong { candidates: offered, .. }
         | Refusal::NotAsDescribed { candidates: offered, .. }
         | Refusal::AmbiguousName { candidates: offered, .. }
@@ -110,6 +111,14 @@ pub(super) fn refusal(refusal: &Refusal) -> String {
             format!(
                 "Nothing on the page has the name {}.{}{}",
                 quote_clipped(name, 80),
+                but(caveats),
+                suggest(nearest)
+            )
+        }
+        Refusal::NoSuchPlace { words, nearest, caveats } => {
+            format!(
+                "No row, card or section has the words {}.{}{}",
+                quote_clipped(words, 80),
                 but(caveats),
                 suggest(nearest)
             )

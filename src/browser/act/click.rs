@@ -58,6 +58,10 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
             None => None,
         };
         if let Some((toggle, on)) = click.goal.filter(|&(_, on)| before == Some(state(on))) {
+            cx.tree
+                .in_document(found.element.key.doc)
+                .read_toggle(found.element.key.node, toggle, true)
+                .await?;
             let action =
                 Action::new(Baseline::of(cx.tree), Operation::AlreadyInState(toggle, state(on)), cx.pace);
             return Ok(Action { scope: Scope::Nothing, ..action.on(&found.element).reached() });

@@ -238,7 +238,7 @@ impl Locator<'_> {
             .take(CANDIDATES)
             .map(|named| self.refs.any_element(outline, named.key, ""))
             .collect();
-        let name = match (unknown, target.base()) {
+        let name = match (unknown.clone(), target.base()) {
             (Some(words), _) => words,
             (None, Target::Name(name)) if found.is_empty() || (are_near && within.is_none()) => name.clone(),
             (None, Target::Selector(selector)) if found.is_empty() => {
@@ -255,6 +255,9 @@ impl Locator<'_> {
             }
         };
         let nearest = if candidates.is_empty() { self.refs.nearest(outline, &name) } else { candidates };
-        Refusal::NoSuchName { name, nearest, caveats }
+        match unknown {
+            Some(words) => Refusal::NoSuchPlace { words, nearest, caveats },
+            None => Refusal::NoSuchName { name, nearest, caveats },
+        }
     }
 }

@@ -138,7 +138,7 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
         follow_order(from: Option<NodeId>, to: NodeId) -> Option<Order>;
     ReadOrder = "readOrder" => read_order() -> Option<Order>;
     IsDraggedNatively = "isDraggedNatively" => is_dragged_natively() -> bool;
-    SlotPoint = "slotPoint" => slot_point(after: bool, shift: i32) -> Option<Point>;
+    SlotPoint = "slotPoint" => slot_point(after: bool, shift: i32, x: Option<f64>) -> Option<Point>;
     ClearSelection = "clearSelection" => clear_selection() -> ();
 
     // Fields

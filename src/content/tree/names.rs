@@ -155,9 +155,9 @@ impl Search {
             is_column: basis == Basis::Column,
             is_start: fit == Fit::Start,
             behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
-            // A label may lead to a field or a list, which a link never does.
+            // A label may lead to a field or a list, which a link or a tab with a count never does.
             outside_control: (!line.actionable && !is_in_control(outline, index))
-                || (is_unsuited && line.role == Role::Link),
+                || (is_unsuited && (line.role == Role::Link || fit >= Fit::Unsuffixed)),
             distance: self.scope.as_ref().and_then(|scope| scope.distance(index)).unwrap_or_default(),
             guessed: line.is_guessed(),
             basis,

@@ -70,8 +70,12 @@ pub fn regions(outline: &Outline, anchor: usize) -> Vec<Range<usize>> {
         _ if line.end > anchor + 1 && line.role != Role::Heading => own,
         // The head of a card, with its author and its menu, looks like a row too.
         Some(row) => {
-            let is_card =
-                |outer: &&Range<usize>| outer.start == row.start && outer.end > row.end && !is_record(&&row);
+            let is_card = |outer: &&Range<usize>| {
+                let has_only_a_box_before = outline.lines[outer.start..row.start.max(outer.start)]
+                    .iter()
+                    .all(|line| line.role.is_tick());
+                has_only_a_box_before && outer.len() > row.len() && !is_record(&&row)
+            };
             let card = rows.iter().copied().find(is_card).cloned();
             [row].into_iter().chain(card).collect()
         }

@@ -8,8 +8,6 @@ use crate::content::matching::{Fit, Wanted};
 
 /// A row of more lines is not searched for several cells.
 const ROW_LINES: usize = 40;
-/// More words than this are not tried as several cells.
-const MOST_WORDS: usize = 12;
 
 /// How well a line has the words, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,8 +23,6 @@ struct Words {
     whole: Wanted,
     /// What stands between bars, as a row is printed.
     cells: Vec<Wanted>,
-    /// For each word, the phrases that start with it, shortest first.
-    phrases: Vec<Vec<Wanted>>,
 }
 
 fn texts_of(line: &Line) -> impl Iterator<Item = &str> {
@@ -61,27 +57,22 @@ fn has_words(wanted: &Wanted, line: &Line) -> bool {
 
 impl Words {
     fn new(text: &str) -> Self {
-        let words: Vec<_> = text.split_whitespace().collect();
-        let phrases =
-            |first| (first..words.len()).map(|last| Wanted::new(&words[first..=last].join(" "))).collect();
-        Self {
-            whole: Wanted::new(text),
-            cells: text.split('|').filter(|cell| !cell.trim().is_empty()).map(Wanted::new).collect(),
-            phrases: (0..words.len()).filter(|_| words.len() <= MOST_WORDS).map(phrases).collect(),
-        }
+        let cells = text.split('|').filter(|cell| !cell.trim().is_empty()).map(Wanted::new).collect();
+        Self { whole: Wanted::new(text), cells }
     }
 
-    /// Whether the words from `first` on are whole cells. One run of them may be only a part of its cell: with more,
-    /// "Ann Lee" would be in a row of Ann Smith and Bob Lee.
-    fn fill_cells(&self, row: &[Line], first: usize, may_be_part: bool) -> bool {
-        let Some(phrases) = self.phrases.get(first) else { return first > 0 };
-        let is_there = |phrase: &Wanted| row.iter().any(|line| is_near(phrase, line));
-        (first + 1..).zip(phrases).take_while(|(_, phrase)| is_there(phrase)).any(|(next, phrase)| {
-            (row.iter().any(|line| is_whole(phrase, line)) && self.fill_cells(row, next, may_be_part))
-                || (may_be_part
-                    && row.iter().any(|line| has_words(phrase, line))
-                    && self.fill_cells(row, next, false))
-        })
+    /// Whether the words are whole cells that follow each other, as a first and a last name are. Anything looser puts
+    /// a name together that is not there: "Ann Lee" from Ann Smith and Bob Lee, or "Stage 0" from Stage and its count.
+    fn are_next_cells(&self, row: &[Line]) -> bool {
+        let cells: Vec<_> =
+            row.iter().take(if row[0].has_cells() { 1 } else { row.len() }).flat_map(Line::texts).collect();
+        let is_name = |cell: &&&str| self.whole.start().is_some() || cell.contains(char::is_alphabetic);
+        let start_with = |first: usize| {
+            let ends = (first + 2..).zip(cells[first + 1..].iter().take_while(is_name));
+            ends.map(|(end, _)| cells[first..end].join(" "))
+                .any(|text| self.whole.fit(&text).is_some_and(|fit| fit != Fit::Unsuffixed))
+        };
+        (0..cells.len()).filter(|&first| Wanted::new(cells[first]).is_near(self.whole.text())).any(start_with)
     }
 
     /// How well several cells of a row have the words between them.
@@ -90,10 +81,7 @@ impl Words {
             self.cells.iter().all(|cell| row.iter().any(|line| has(cell, line)))
         };
         match self.cells.len() {
-            0 => None,
-            1 if self.phrases.len() < 2 || !self.fill_cells(row, 0, true) => None,
-            1 if self.fill_cells(row, 0, false) => Some(Closeness::Whole),
-            1 => Some(Closeness::Words),
+            0 | 1 => self.are_next_cells(row).then_some(Closeness::Words),
             _ if all(is_whole) => Some(Closeness::Whole),
             _ => all(has_words).then_some(Closeness::Words),
         }

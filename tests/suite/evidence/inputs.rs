@@ -13,6 +13,7 @@ on_engines_with_layout!(
     a_choice_that_another_resets_is_not_sent,
     a_value_that_a_later_step_undoes_is_not_sent,
     a_text_that_enter_only_drops_is_a_failure,
+    a_box_that_needed_no_click_is_watched_too,
     a_password_in_another_case_is_not_taken,
     a_mixed_box_reaches_either_state,
     an_option_is_not_switched_off_by_choosing_it,
@@ -108,6 +109,16 @@ fn a_value_that_a_later_step_undoes_is_not_sent(a: &Agent) {
 fn a_text_that_enter_only_drops_is_a_failure(a: &Agent) {
     show(a, "<input aria-label=Day onkeydown=\"event.key == 'Enter' && (this.value = '')\">");
     a.refused("type", json!({"name": "Day", "text": "04.03.1929", "submit": true})).has("holds nothing");
+}
+
+fn a_box_that_needed_no_click_is_watched_too(a: &Agent) {
+    show(
+        a,
+        "<input aria-label=Sum onchange='none.checked = false'><input type=checkbox aria-label=None id=none checked><button>Send</button>",
+    );
+    let tick = ("click", json!({"name": "None", "checked": true}));
+    let all = [("type", json!({"name": "Sum", "text": "5"})), tick, ("click", json!({"name": "Send"}))];
+    a.refused("batch", steps(&all)).has("to \"unchecked\"");
 }
 
 fn a_password_in_another_case_is_not_taken(a: &Agent) {

@@ -53,11 +53,11 @@ fn words_of_two_cells_do_not_make_a_name(a: &Agent) {
         "<table><tr><th>Payer<th>Payee<th><tr><td>Ann Smith<td>Bob Lee<td><button onclick=hit(1)>Undo</button>
         <tr><td>Cy | Co<td>王伟明<td><button onclick=hit(2)>Undo</button></table>",
     );
-    for within in ["Ann Lee", "Smith Bob", "王伟"] {
+    for within in ["Ann Lee", "Smith Bob", "Bob Lee Ann Smith", "王伟"] {
         a.refused("click", json!({"name": "Undo", "within": within}));
     }
     a.refused("click", json!({"name": "Co"}));
-    for within in ["Ann Smith Lee", "Ann | Bob L…", "王伟明"] {
+    for within in ["Ann Smith Bob Lee", "Ann | Bob L…", "王伟明"] {
         a.ok("click", json!({"name": "Undo", "within": within}));
     }
     a.saw(&["1", "1", "2"]);
@@ -92,6 +92,8 @@ fn a_number_in_a_record_is_no_count(a: &Agent) {
     );
     a.refused("click", json!({"name": "Report"})).has("Report 2");
     a.click("Inbox");
+    show(a, "<table><tr><td>Stage<td>0<td><button onclick=hit(3)>Drop</button></table>");
+    a.refused("click", json!({"name": "Drop", "within": "Stage 0"})).has("No row, card or section");
     a.saw(&["1"]);
 }
 

@@ -51,13 +51,16 @@ fn toward(from: Point, to: Point, pixels: f64) -> Point {
 
 impl End {
     /// Scrolls to it if need be.
-    async fn point(self, tree: &TreeCache) -> Result<Point> {
+    async fn point(self, tree: &TreeCache, start: Point) -> Result<Point> {
         let (doc, point) = match self {
             Self::Point(point) => return Ok(point),
             Self::Onto(key) => (key.doc, tree.in_document(key.doc).drop_point(key.node).await?),
-            Self::Beside { doc, after, shift } => {
-                (doc, tree.in_document(doc).slot_point(after, shift).await?)
-            }
+            Self::Beside { doc, after, shift } => (
+                doc,
+                tree.in_document(doc)
+                    .slot_point(after, shift, (doc == tree.top().id).then_some(start.x))
+                    .await?,
+            ),
         };
         Ok(tree.lift_points(doc, point.into_iter().collect()).await?.pop().ok_or(Error::Stale)?)
     }
@@ -86,7 +89,7 @@ impl Gesture {
         let start = button.at();
         // The item is lifted before anything scrolls, and lifting it can shift the others.
         button.move_to(Point { x: start.x + THRESHOLD * 0.7, y: start.y + THRESHOLD * 0.4 }, 3).await?;
-        let end = self.end.point(tree).await?;
+        let end = self.end.point(tree, self.start).await?;
         button.move_to(toward(end, button.at(), APPROACH), 6).await?;
         button.move_to(end, 8).await?;
         dwell(tree, button, doc).await?;
@@ -97,7 +100,7 @@ impl Gesture {
             if !order.is_some_and(|order| order.moved && order.offset.is_some_and(is_misplaced)) {
                 break;
             }
-            button.move_to(End::Beside { doc, after, shift: 0 }.point(tree).await?, 6).await?;
+            button.move_to(End::Beside { doc, after, shift: 0 }.point(tree, self.start).await?, 6).await?;
             dwell(tree, button, doc).await?;
         }
         Ok(())

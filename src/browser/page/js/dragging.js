@@ -129,8 +129,8 @@ export function readOrder() {
   };
 }
 
-/** A point near the start or the end of an item. @param {Element[]} items @param {number} index @param {boolean} atEnd */
-function edgeOf(items, index, atEnd) {
+/** A point near the start or the end of an item. @param {Element[]} items @param {number} index @param {boolean} atEnd @param {number | null} x */
+function edgeOf(items, index, atEnd, x) {
   const [item, next] = [items[index], items[index + 1] ?? items[index - 1]];
   if (!item) return null;
   item.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -139,22 +139,27 @@ function edgeOf(items, index, atEnd) {
   const first = items[0]?.getBoundingClientRect();
   const second = items[1]?.getBoundingClientRect() ?? beside;
   const sideways = first && second && Math.abs(second.left - first.left) > Math.abs(second.top - first.top);
-  if (!sideways) return { ...middleOf(visiblePart(box, item) ?? box), y: box.top + box.height * share };
+  // A list that can be nested takes a move to the side for a change of level.
+  const straight = x !== null && x > box.left && x < box.right ? { x } : {};
+  if (!sideways)
+    return { ...middleOf(visiblePart(box, item) ?? box), ...straight, y: box.top + box.height * share };
   return { ...middleOf(box), x: box.left + box.width * (second.left < first.left ? 1 - share : share) };
 }
 
 /**
  * Where to let go before or after the destination. Within one list that is on the last item to be passed,
  * which is right whether the list goes by the pointer's half of an item or gives the source that item's place.
- * @param {{after: boolean, shift: number}} options `shift` aims so many items further on.
+ * @param {{after: boolean, shift: number, x: number | null}} options `shift` aims so many items further on, and `x` is
+ *   where the item was grabbed.
  */
-export function slotPoint({ after, shift }) {
+export function slotPoint({ after, shift, x }) {
   const found = places();
   if (!found) return null;
   const { items, from, to } = found;
   const gap = Math.min(Math.max(to + Number(after) + shift, 0), items.length);
-  if (from < 0) return edgeOf(items, after ? Math.max(gap - 1, 0) : Math.min(gap, items.length - 1), after);
-  return from < gap ? edgeOf(items, gap - 1, true) : edgeOf(items, gap, false);
+  if (from < 0)
+    return edgeOf(items, after ? Math.max(gap - 1, 0) : Math.min(gap, items.length - 1), after, x);
+  return from < gap ? edgeOf(items, gap - 1, true, x) : edgeOf(items, gap, false, x);
 }
 
 /** Where to let go on a destination: in the part of it that is in view. @param {{node: Node | null}} options */
