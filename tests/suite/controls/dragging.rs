@@ -15,6 +15,7 @@ on_engines_with_layout!(
     the_pointer_hovers_at_a_point,
     a_drag_that_shows_nothing_is_made_once,
     a_list_that_wants_a_hold_gets_it_in_one_drag,
+    an_item_of_a_vertical_list_is_not_moved_to_the_side,
 );
 
 fn drag(a: &Agent, item: &str, position: &str, other: &str) -> Reply {
@@ -102,4 +103,13 @@ fn a_list_that_wants_a_hold_gets_it_in_one_drag(a: &Agent) {
     a.ok("goto", json!({"url": a.site.page("/", page)}));
     drag(a, "Oak", "after", "Elm").succeeded();
     assert_eq!(a.evaluate("[trees.textContent, presses]"), json!(["AshElmOak", 1]));
+}
+
+fn an_item_of_a_vertical_list_is_not_moved_to_the_side(a: &Agent) {
+    let page = "<ul id=trees style='user-select: none'><li><b role=button>Oak</b><li><b role=button>Ash</b><li><b role=button>Elm</b></ul>
+        <script>let press, sideways; onpointerdown = (event) => press = event;
+        onpointerup = ({ x, target }) => { sideways = x - press.x; target.closest('li').after(press.target.closest('li')) }</script>";
+    a.ok("goto", json!({"url": a.site.page("/", page)}));
+    drag(a, "Oak", "after", "Elm").succeeded();
+    assert_eq!(a.evaluate("[trees.textContent, Math.round(Math.abs(sideways))]"), json!(["AshElmOak", 0]));
 }
