@@ -114,10 +114,10 @@ fn a_text_that_enter_only_drops_is_a_failure(a: &Agent) {
 fn a_box_that_needed_no_click_is_watched_too(a: &Agent) {
     show(
         a,
-        "<input aria-label=Sum onchange='none.checked = false'><input type=checkbox aria-label=None id=none checked><button>Send</button>",
+        "<input aria-label=Sum oninput='none.checked = false'><input type=checkbox aria-label=None id=none checked><button>Send</button>",
     );
     let tick = ("click", json!({"name": "None", "checked": true}));
-    let all = [("type", json!({"name": "Sum", "text": "5"})), tick, ("click", json!({"name": "Send"}))];
+    let all = [tick, ("type", json!({"name": "Sum", "text": "5"})), ("click", json!({"name": "Send"}))];
     a.refused("batch", steps(&all)).has("to \"unchecked\"");
 }
 
