@@ -1,5 +1,6 @@
 //! What calls take. Each type is sent as the arguments of its tool.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -79,6 +80,31 @@ impl From<&str> for Target {
 impl From<&Element> for Target {
     fn from(element: &Element) -> Self {
         element.reference.clone().map_or_else(|| Self::name(&element.name), Self::Ref)
+    }
+}
+
+/// Where a file is saved. A path converts to one that replaces only a file that jmcp wrote, and that has not changed since.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavePath {
+    path: PathBuf,
+    overwrite: bool,
+}
+
+impl SavePath {
+    /// Replaces whatever file is there.
+    pub fn overwrite(path: impl AsRef<Path>) -> Self {
+        Self { overwrite: true, ..path.into() }
+    }
+
+    /// `name` is the argument that takes the path.
+    pub(super) fn arguments(self, name: &str) -> Value {
+        json!({name: self.path.to_string_lossy(), "overwrite": self.overwrite})
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for SavePath {
+    fn from(path: P) -> Self {
+        Self { path: path.as_ref().into(), overwrite: false }
     }
 }
 
@@ -221,6 +247,8 @@ options! {
         under: &str,
         /// The `.md` file to save to, or the folder for a crawl's pages.
         path: &str,
+        /// Replace a file even if jmcp did not write it, or it has changed since.
+        overwrite: bool,
         /// The character to start at.
         offset: usize,
         /// The most characters. There is no limit unless set.
@@ -238,6 +266,8 @@ options! {
         limit: u32,
         /// The `.csv`, `.json` or `.jsonl` file to save to.
         path: &str,
+        /// Replace a file even if jmcp did not write it, or it has changed since.
+        overwrite: bool,
         /// Go on where the tab's last extraction stopped.
         resume: bool,
     }

@@ -34,10 +34,6 @@ macro_rules! data {
 }
 pub(super) use data;
 
-fn at(name: &str, path: &Path) -> Value {
-    json!({name: path.to_string_lossy()})
-}
-
 impl Tab {
     pub(super) fn new(client: Arc<Client>, id: String) -> Self {
         Self { client, id }
@@ -104,15 +100,15 @@ impl Tab {
     /// Writes a screenshot to a `.png` or `.jpg` file.
     pub async fn save_screenshot(
         &self,
-        path: impl AsRef<Path>,
+        path: impl Into<SavePath>,
         options: ScreenshotOptions,
     ) -> Result<SavedFile, Error> {
-        data!(Saved, self.ask("screenshot", [at("path", path.as_ref()), options.0.into()]))
+        data!(Saved, self.ask("screenshot", [path.into().arguments("path"), options.0.into()]))
     }
 
     /// Prints the page to a `.pdf` file.
-    pub async fn save_pdf(&self, path: impl AsRef<Path>) -> Result<SavedFile, Error> {
-        data!(Saved, self.ask("pdf", [at("path", path.as_ref())]))
+    pub async fn save_pdf(&self, path: impl Into<SavePath>) -> Result<SavedFile, Error> {
+        data!(Saved, self.ask("pdf", [path.into().arguments("path")]))
     }
 
     /// Runs an expression, statements or a function in the page, and gives its awaited value. A value of over
@@ -135,8 +131,15 @@ impl Tab {
     }
 
     /// Writes the requests to a `.har` file.
-    pub async fn save_har(&self, path: impl AsRef<Path>, filter: Option<&str>) -> Result<SavedFile, Error> {
-        data!(Saved, self.ask("network_requests", [at("har_path", path.as_ref()), json!({"filter": filter})]))
+    pub async fn save_har(
+        &self,
+        path: impl Into<SavePath>,
+        filter: Option<&str>,
+    ) -> Result<SavedFile, Error> {
+        data!(
+            Saved,
+            self.ask("network_requests", [path.into().arguments("har_path"), json!({"filter": filter})])
+        )
     }
 
     /// The console messages and uncaught errors of at least this level, oldest first.
@@ -172,13 +175,14 @@ impl Tab {
     }
 
     /// Writes the cookies and `localStorage` to a `.json` file, as Playwright's `storageState`.
-    pub async fn save_state(&self, path: impl AsRef<Path>) -> Result<SavedFile, Error> {
-        data!(Saved, self.ask("state", [json!({"action": "save"}), at("path", path.as_ref())]))
+    pub async fn save_state(&self, path: impl Into<SavePath>) -> Result<SavedFile, Error> {
+        data!(Saved, self.ask("state", [json!({"action": "save"}), path.into().arguments("path")]))
     }
 
     /// Loads such a file, or a `cookies.txt`. The outcome's notes say what was left out.
     pub async fn load_state(&self, path: impl AsRef<Path>) -> Result<Outcome, Error> {
-        let reply = self.ask("state", [json!({"action": "load"}), at("path", path.as_ref())]).await?;
+        let reply =
+            self.ask("state", [json!({"action": "load", "path": path.as_ref().to_string_lossy()})]).await?;
         Ok(Outcome::of(reply.text, reply.facts))
     }
 

@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 use std::io::{BufRead, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
-use futures::StreamExt;
+use futures::{FutureExt, StreamExt};
 use serde_json::{Map, Value, json};
 
 use super::output::{self, complain, print};
 use super::runner::{Runner, read_input};
+use super::subcommands::is_set;
 use crate::content::{saved_text, text};
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::files::Files;
+use crate::policy::files::OutputFile;
 use crate::render::Reply;
 use crate::timing::TIMING;
 use crate::tools::{self, Tool};
@@ -71,8 +72,7 @@ fn file_name(url: &str, taken: &mut HashSet<String>) -> String {
     format!("{}.md", text::file_stem(rest, "page", taken))
 }
 
-fn record(url: &str, outcome: Result<Reply>, file: Option<&Path>) -> Result<Value> {
-    let answer = outcome?;
+fn record(url: &str, answer: Reply, file: Option<OutputFile>) -> Result<Value> {
     if let Some(kind) = answer.facts.kind {
         return Err(kind.error(answer.text));
     }
@@ -81,8 +81,8 @@ fn record(url: &str, outcome: Result<Reply>, file: Option<&Path>) -> Result<Valu
             Err(ErrorKind::Navigation.error(format!("The server answered {status}.")))
         }
         (_, Some(file)) => {
-            Files::write(file, format!("{}\n", answer.text).as_bytes())?;
-            Ok(json!({"url": url, "saved_to": file.to_string_lossy()}))
+            file.write(format!("{}\n", answer.text).as_bytes())?;
+            Ok(json!({"url": url, "saved_to": file.path().to_string_lossy()}))
         }
         (_, None) => Ok(json!({"url": url, "markdown": answer.text})),
     }
@@ -99,25 +99,38 @@ pub async fn run(
 ) -> Result<ExitCode> {
     arguments.entry("max_chars").or_insert(0.into());
     tools::check(tool, arguments.clone())?;
+    let (folder, overwrite) = (matches.get_one::<PathBuf>("out"), is_set(&arguments, "overwrite"));
+    if arguments.contains_key("path")
+        && (folder.is_some() || urls.len() > 1 && !arguments.contains_key("crawl"))
+    {
+        return Err(Error::Input(
+            "--path takes one page. For several, give only --out with a folder.".into(),
+        ));
+    }
     runner.prepare().await?;
-    let read = async |url: &String| {
+    let read = async |url: &String, path: Option<PathBuf>| {
+        let file = path.map(|path| OutputFile::new(path, overwrite)).transpose()?;
         let mut arguments = arguments.clone();
         arguments.insert("url".into(), url.as_str().into());
-        (url.clone(), runner.call(tool, arguments, true, Default::default()).await)
+        record(url, runner.call(tool, arguments, true, Default::default()).await?, file)
     };
+    let mut taken = HashSet::new();
+    let reads = urls.iter().map(|url| {
+        read(url, folder.map(|folder| folder.join(file_name(url, &mut taken))))
+            .map(move |record| (url, record))
+    });
     let jobs = matches.get_one::<u8>("jobs").copied().unwrap_or(1);
-    let mut outcomes = std::pin::pin!(futures::stream::iter(urls).map(read).buffered(jobs.into()));
+    let mut outcomes = std::pin::pin!(futures::stream::iter(reads).buffered(jobs.into()));
     let bar = output::progress(urls.len() as u64, "{bar:30} {pos}/{len} {eta}");
-    let (mut taken, mut failures) = (HashSet::new(), 0);
+    let mut failures = 0;
     bar.tick();
     while let Some((url, outcome)) = outcomes.next().await {
-        let file = matches.get_one::<PathBuf>("out").map(|folder| folder.join(file_name(&url, &mut taken)));
-        let record = record(&url, outcome, file.as_deref()).unwrap_or_else(|error| {
+        let record = outcome.unwrap_or_else(|error| {
             failures += 1;
             bar.suspend(|| complain(&format!("{url}: {error}")));
             json!({"url": url, "error": error.to_string()})
         });
-        let line = if file.is_some() && !json {
+        let line = if folder.is_some() && !json {
             record["saved_to"].as_str().map(String::from)
         } else {
             Some(record.to_string())

@@ -87,12 +87,15 @@ impl Runner {
                 "The browser of --once would end before a person could use it. Leave --once out.".into(),
             ));
         }
+        let wants_all = tool.name == whole_extraction::TOOL && whole_extraction::wants_all(&arguments);
         let meter = Meter::with_notices();
         let outcome = tokio::select! {
             outcome = self.call_to_end(tool, arguments, &meter) => outcome?,
             never = output::spinner(tool.name, &meter) => match never {},
         };
-        Ok(report(outcome, json, !matches!(tool.name, "markdown" | "search" | "console")))
+        let shortfall = wants_all.then(|| whole_extraction::shortfall(&outcome)).flatten();
+        let code = report(outcome, json, !matches!(tool.name, "markdown" | "search" | "console"));
+        Ok(shortfall.inspect(|why| output::complain(why)).map_or(code, |_| ExitCode::FAILURE))
     }
 }
 

@@ -91,6 +91,12 @@ pub fn flags_and_words(tool: &Tool, matches: &ArgMatches) -> (Map<String, Value>
     (arguments, words)
 }
 
+/// Whether a switch is on, in arguments that do not have their types yet.
+pub fn is_set(arguments: &Map<String, Value>, switch: &str) -> bool {
+    let is_true = |text: &str| text.trim().eq_ignore_ascii_case("true");
+    arguments.get(switch).is_some_and(|value| value == true || value.as_str().is_some_and(is_true))
+}
+
 fn open_positionals(tool: &Tool, arguments: &Map<String, Value>) -> impl Iterator<Item = &'static str> {
     tool.positionals.iter().copied().filter(|name| !arguments.contains_key(*name))
 }

@@ -2,10 +2,27 @@
 
 use serde_json::{Map, Value};
 
+use super::subcommands::is_set;
 use crate::error::Result;
 use crate::render::Reply;
 
 pub const TOOL: &str = "extract";
+
+/// Whether the command is to fail unless it gets every row.
+pub fn wants_all(arguments: &Map<String, Value>) -> bool {
+    is_set(arguments, "all")
+        || arguments.contains_key("next")
+        || is_set(arguments, "resume") && !arguments.contains_key("limit")
+}
+
+/// What to tell a person about an answer that is not complete.
+pub fn shortfall(reply: &Reply) -> Option<String> {
+    let answer =
+        serde_json::from_str::<Value>(&reply.text).ok().filter(|answer| answer["complete"] == false)?;
+    let saved = answer["saved_to"].as_str().map(|path| format!(" The rows so far are in {path}."));
+    let why = answer["stopped"].as_str().unwrap_or_default().trim_end_matches('.');
+    Some(format!("The rows are not complete: {why}.{}", saved.unwrap_or_default()))
+}
 
 pub async fn run<F: Future<Output = Result<Reply>>>(
     call: impl Fn(Map<String, Value>) -> F,

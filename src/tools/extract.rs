@@ -16,6 +16,7 @@ use crate::browser::page::rows::FieldWish;
 use crate::content::sheet;
 use crate::content::text::quote_clipped;
 use crate::error::Error;
+use crate::policy::files::OutputFile;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -31,6 +32,8 @@ struct Arguments {
     limit: Option<u32>,
     /// Save to a .csv, .json or .jsonl file
     path: Option<String>,
+    #[serde(default)]
+    overwrite: bool,
     /// Go on where the last one stopped
     #[serde(default)]
     resume: bool,
@@ -73,9 +76,10 @@ fn parse_control(text: String) -> Target {
 }
 
 async fn extract(mut turn: Turn<'_>, call: Call) -> Result<Body> {
-    let Arguments { fields, all, next, limit, path, resume } = call.parse()?;
+    let Arguments { fields, all, next, limit, path, overwrite, resume } = call.parse()?;
     let fields = parse_fields(&fields)?;
     let path = path.map(|path| call.options.files.writable(&path, &sheet::EXTENSIONS)).transpose()?;
+    let file = path.clone().filter(|_| !resume).map(|path| OutputFile::new(path, overwrite)).transpose()?;
     // A call that resumes may repeat the arguments of the first.
     if let Some(no_page) = turn.open_first(call.url.filter(|_| !resume), &call.options).await? {
         return Ok(no_page);
@@ -84,13 +88,16 @@ async fn extract(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let (mut cx, last) = turn.parts.for_extracting();
     if !resume {
         let secrets = call.options.secrets.now();
-        let store = Store::new(path.clone(), Box::new(move |text| conceal::text(&secrets, text)))?;
+        let store = Store::new(file, Box::new(move |text| conceal::text(&secrets, text)))?;
         *last = Some(Extraction::start(&mut cx, call.target.as_ref(), &fields, store).await?);
     }
     let extraction =
         last.as_mut().ok_or_else(|| Error::Input("This tab has no extraction to resume.".into()))?;
-    if path.is_some() && path.as_ref() != extraction.path() {
+    if path.is_some() && path.as_deref() != extraction.file().map(|file| file.path()) {
         return Err(Error::Input("resume cannot change the path. Start again without resume.".into()).into());
+    }
+    if let Some(file) = extraction.file().filter(|_| overwrite) {
+        file.allow_overwrite();
     }
     let extent = Extent { all, next: next.map(parse_control), limit: limit.map(|limit| limit as usize) };
     Ok(Body::Rows(Box::new(extraction.run(&mut cx, extent, &deadline, &call.meter).await?)))

@@ -15,7 +15,6 @@ use crate::browser::failure::Result;
 use crate::browser::read::{self, Har};
 use crate::engine::Level;
 use crate::off_thread::off_thread;
-use crate::policy::files::Files;
 
 pub(super) type Reader = for<'a> fn(&'a Tab, Call) -> Outcome<'a, Body>;
 
@@ -39,6 +38,8 @@ struct Requests {
     /// Save them to this .har file instead
     har_path: Option<String>,
     #[serde(default)]
+    overwrite: bool,
+    #[serde(default)]
     this_page: bool,
 }
 
@@ -51,19 +52,19 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
 .takes(params!(Requests), &[]);
 
 async fn requests(tab: &Tab, call: Call) -> Result<Body> {
-    let Requests { filter, limit, offset, id, har_path, this_page } = call.parse()?;
+    let Requests { filter, limit, offset, id, har_path, overwrite, this_page } = call.parse()?;
     Ok(Body::Structured(match (har_path, id) {
         (Some(path), _) => {
-            let path = call.options.files.writable(&path, &["har"])?;
+            let file = call.options.files.output(&path, &["har"], overwrite)?;
             let Har { entries, dropped } =
                 read::har(tab.state(), &*tab.page().await?, filter.as_deref(), this_page).await;
-            let (count, secrets, to) = (entries.len(), call.options.secrets.now(), path.clone());
+            let (count, secrets, path) = (entries.len(), call.options.secrets.now(), file.path().into());
             let save = move || {
                 let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
                 let mut log = json!({"log": {"version": "1.2", "creator": creator}});
                 log["log"]["entries"] = conceal::json(&secrets, entries.into());
                 let text = log.to_string();
-                Files::write(&to, text.as_bytes()).map(|()| text.len())
+                file.write(text.as_bytes()).map(|()| text.len())
             };
             Structured::Saved(
                 path,

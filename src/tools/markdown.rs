@@ -18,7 +18,6 @@ use crate::content::markdown::{self, Options};
 use crate::content::text::{budget, count};
 use crate::error::Error;
 use crate::off_thread::off_thread;
-use crate::policy::files::Files;
 use crate::render;
 
 /// The default budget of a query in a PDF or a site, where a common word has matches without end.
@@ -41,6 +40,8 @@ pub(super) struct Arguments {
     pub under: Option<String>,
     /// Save to this .md file, or a crawl to this folder
     pub path: Option<String>,
+    #[serde(default)]
+    pub overwrite: bool,
     /// Where a cut answer said to go on
     #[serde(default)]
     offset: usize,
@@ -111,12 +112,20 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
         let (whole, budget) = (render::crawl::text(&crawl), arguments.budget(true));
         return Ok(Body::Markdown(MarkdownPart::of(&whole, arguments.offset, budget, page, Vec::new())?));
     }
-    let path = arguments.path.as_ref().map(|path| call.options.files.writable(path, &["md"])).transpose()?;
+    let file = arguments
+        .path
+        .as_ref()
+        .map(|path| call.options.files.output(path, &["md"], arguments.overwrite))
+        .transpose()?;
     let Shown { page, html, url, is_pdf, notes } = match read(&mut turn, &call, arguments.offset == 0).await?
     {
         Ok(shown) => shown,
         Err(no_page) => return Ok(no_page),
     };
+    // A PDF may have come as a download, which left the tab on an earlier page.
+    if file.is_some() && (!is_pdf || call.url.is_none()) {
+        turn.check_worth_saving()?;
+    }
     let (budget, secrets) = (arguments.budget(is_pdf), call.options.secrets.now());
     let Arguments { main, query, outline, offset, .. } = arguments;
     let told = off_thread(move || {
@@ -125,9 +134,9 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
             &url,
             &Options { main: main && !is_pdf, query: query.as_deref(), outline },
         )?;
-        let Some(path) = path else { return Ok(whole) };
-        Files::write(&path, format!("{}\n", conceal::text(&secrets, whole.clone())).as_bytes())?;
-        Ok(format!("Saved {} to {}", count(whole.chars().count(), "character"), path.display()))
+        let Some(file) = file else { return Ok(whole) };
+        file.write(format!("{}\n", conceal::text(&secrets, whole.clone())).as_bytes())?;
+        Ok(format!("Saved {} to {}", count(whole.chars().count(), "character"), file.path().display()))
     });
     Ok(Body::Markdown(MarkdownPart::of(&told.await?, offset, budget, page, notes)?))
 }

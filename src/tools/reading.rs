@@ -17,7 +17,6 @@ use crate::browser::read::{self, Shot, TreeWish};
 use crate::content::image::Format;
 use crate::content::text::budget;
 use crate::error::Error;
-use crate::policy::files::Files;
 
 const LIST_LIMIT: usize = 50;
 const JPEG_QUALITY: u8 = 85;
@@ -98,6 +97,8 @@ struct Screenshot {
     full_page: bool,
     /// Save to this file instead of answering with the image
     path: Option<String>,
+    #[serde(default)]
+    overwrite: bool,
     format: Option<Format>,
     /// For JPEG: 1 to 100, default 85
     #[schemars(range(min = 1, max = 100))]
@@ -122,24 +123,24 @@ pub const SCREENSHOT: Tool = Tool::new(
 
 async fn screenshot(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     const JPEG: &[&str] = &["jpg", "jpeg"];
-    let Screenshot { full_page, path, format, quality, max_width, annotate } = call.parse()?;
+    let Screenshot { full_page, path, overwrite, format, quality, max_width, annotate } = call.parse()?;
     let extension =
         path.as_ref().and_then(|path| Path::new(path).extension()?.to_str()).map(str::to_lowercase);
     let ends_in_jpeg = extension.is_some_and(|extension| JPEG.contains(&extension.as_str()));
     let format = format.unwrap_or(if ends_in_jpeg { Format::Jpeg } else { Format::Png });
     let extensions = if format == Format::Jpeg { JPEG } else { &["png"] };
-    let saved_to = path.map(|path| call.options.files.writable(&path, extensions)).transpose()?;
+    let file = path.map(|path| call.options.files.output(&path, extensions, overwrite)).transpose()?;
     if let Some(no_page) = turn.open_first(call.url, &call.options).await? {
         return Ok(no_page);
     }
-    let (quality, inline) = (quality.map_or(JPEG_QUALITY, |quality| quality as u8), saved_to.is_none());
+    let (quality, inline) = (quality.map_or(JPEG_QUALITY, |quality| quality as u8), file.is_none());
     let (tree, refs) = turn.parts.for_reading();
     let shot = Shot { target: call.target, full_page, inline, format, quality, max_width, annotate };
     let shot = Box::new(read::screenshot(tree, refs, shot).await?);
-    if let Some(path) = &saved_to {
-        Files::write(path, &shot.picture.bytes)?;
+    if let Some(file) = &file {
+        file.write(&shot.picture.bytes)?;
     }
-    Ok(Body::Screenshot { shot, saved_to })
+    Ok(Body::Screenshot { shot, saved_to: file.map(|file| file.path().into()) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -168,6 +169,8 @@ async fn evaluate(turn: Turn<'_>, call: Call) -> Result<Body> {
 #[derive(Deserialize, JsonSchema)]
 struct Pdf {
     path: String,
+    #[serde(default)]
+    overwrite: bool,
 }
 
 pub const PDF: Tool = Tool::new(
@@ -179,9 +182,11 @@ pub const PDF: Tool = Tool::new(
 .takes(params!(Pdf), &["path"]);
 
 async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
-    let path = call.options.files.writable(&call.parse::<Pdf>()?.path, &["pdf"])?;
+    let Pdf { path, overwrite } = call.parse()?;
+    let file = call.options.files.output(&path, &["pdf"], overwrite)?;
     let tree = turn.parts.tree();
     tree.tab().check_alive()?;
+    turn.check_worth_saving()?;
     let bytes = if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
         let unavailable =
             |_| Error::File("The PDF's file could not be had from the browser, or is too large.".into());
@@ -189,6 +194,6 @@ async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
     } else {
         tree.helper().page().pdf().await?
     };
-    Files::write(&path, &bytes)?;
-    Ok(Structured::Saved(path, Saved::Pdf { size_bytes: bytes.len() }).into())
+    file.write(&bytes)?;
+    Ok(Structured::Saved(file.path().into(), Saved::Pdf { size_bytes: bytes.len() }).into())
 }

@@ -114,6 +114,8 @@ struct State {
     /// Playwright storageState JSON; load also reads cookies.txt
     path: Option<String>,
     #[serde(default)]
+    overwrite: bool,
+    #[serde(default)]
     offset: usize,
 }
 
@@ -127,25 +129,17 @@ pub const STATE: Tool = Tool::new(
 .in_tab(TabNeed::Any);
 
 async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
-    let State { action, path, offset } = call.parse()?;
+    let State { action, path, overwrite, offset } = call.parse()?;
     let path = path.ok_or_else(|| Error::Input("Give a path, such as login.json.".into()));
     let (files, session, own) = (&call.options.files, turn.session()?, turn.parts.tree().helper());
     Ok(match action {
         StateAction::Save => {
-            let path = files.writable(&path?, &["json"])?;
-            if path.metadata().is_ok_and(|file| file.len() > 0)
-                && Stored::parse(&Files::read(&path)?).is_err()
-            {
-                return Err(Error::File(format!(
-                    "{} holds something else. Choose another path.",
-                    path.display()
-                ))
-                .into());
-            }
+            let file =
+                files.output_of_kind(&path?, &["json"], overwrite, |bytes| Stored::parse(bytes).is_ok())?;
             let stored = storage::read(&session, own).await?;
-            Files::write(&path, format!("{:#}\n", stored.to_json()).as_bytes())?;
+            file.write(format!("{:#}\n", stored.to_json()).as_bytes())?;
             let (cookies, origins) = (stored.cookies.len(), stored.storage.len());
-            Structured::Saved(path, Saved::State { cookies, origins }).into()
+            Structured::Saved(file.path().into(), Saved::State { cookies, origins }).into()
         }
         StateAction::Load => {
             let path = files.readable(&path?)?;

@@ -245,6 +245,18 @@ impl Turn<'_> {
         Ok(url)
     }
 
+    /// An error page is not saved as if it were the page.
+    pub fn check_worth_saving(&self) -> Result<(), Error> {
+        let tab = self.parts.tree().tab();
+        let why = match tab.read(|facts| (facts.navigation.failure.clone(), facts.navigation.status)) {
+            (Some(failure), _) => format!("the page did not load ({failure})"),
+            (None, Some(status @ 400..)) => format!("the server answered {status}, so this is an error page"),
+            _ => return Ok(()),
+        };
+        Err(ErrorKind::Navigation
+            .error(format!("Nothing was saved: {why}. Read it with markdown, without a path.")))
+    }
+
     /// Opens `url`, if there is one, for a tool that reads. Gives the answer if that brought no page.
     pub async fn open_first(&mut self, url: Option<Url>, options: &Options) -> Result<Option<Body>> {
         let Some(url) = url else { return Ok(None) };

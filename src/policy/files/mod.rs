@@ -1,6 +1,8 @@
 //! Which files a call may read and write, and writing them safely.
 
 mod downloads;
+mod ledger;
+mod output;
 mod uploads;
 
 use std::fs::{self, File};
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
+pub use self::output::OutputFile;
 pub use self::uploads::Upload;
 use super::secrets::SecretStore;
 use crate::content::saved_text;
@@ -112,8 +115,7 @@ impl Files {
 
     /// Where a file may be written. The extension keeps a call from replacing a file of another kind.
     pub fn writable(&self, path: &str, extensions: &[&str]) -> Result<PathBuf> {
-        let base = self.output_dir.clone().unwrap_or_default();
-        let real = self.permitted(&base.join(os::expand_home(path)))?;
+        let real = self.output_path(path)?;
         let extension = real.extension().unwrap_or_default();
         if !extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)) {
             return Err(Error::Input(format!(
@@ -133,8 +135,7 @@ impl Files {
 
     /// A folder that files may be written to. It need not exist yet.
     pub fn writable_folder(&self, path: &str) -> Result<PathBuf> {
-        let real =
-            self.permitted(&self.output_dir.clone().unwrap_or_default().join(os::expand_home(path)))?;
+        let real = self.output_path(path)?;
         if real.exists() && !real.is_dir() {
             return Err(Error::File(format!("{} is not a folder. Choose another path.", real.display())));
         }
@@ -155,22 +156,18 @@ impl Files {
         }
     }
 
-    /// Writes the whole file or nothing. Only its owner can read it, since it may hold credentials.
+    /// Writes the whole file or nothing, whatever is there. A call's own output goes through [`OutputFile`].
     pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         Self::write_with(path, |file| file.write_all(bytes))
     }
 
     /// The same for what is too large to hold.
     pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-        let write = || {
-            let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-            fs::create_dir_all(folder)?;
-            let mut file = NamedTempFile::new_in(folder)?;
-            fill(file.as_file_mut())?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().map_err(|cause| unwritable(path, &cause))
+        draft(path, fill)?.persist(path).map(drop).map_err(|failure| unwritable(path, &failure.error))
+    }
+
+    fn output_path(&self, path: &str) -> Result<PathBuf> {
+        self.permitted(&self.output_dir.clone().unwrap_or_default().join(os::expand_home(path)))
     }
 
     fn permitted(&self, path: &Path) -> Result<PathBuf> {
@@ -198,6 +195,17 @@ impl Files {
             roots.join(", ")
         )))
     }
+}
+
+/// A file beside `path` that is to take its place. Only its owner can read it, since it may hold credentials.
+fn draft(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<NamedTempFile> {
+    let write = || {
+        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        fs::create_dir_all(folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
+        fill(file.as_file_mut()).map(|()| file)
+    };
+    write().map_err(|cause| unwritable(path, &cause))
 }
 
 fn regular(path: PathBuf) -> Result<PathBuf> {

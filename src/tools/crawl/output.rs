@@ -13,13 +13,13 @@ use crate::content::markdown::{self, SitePage};
 use crate::content::text::file_stem;
 use crate::error::Result;
 use crate::off_thread::off_thread;
-use crate::policy::files::Files;
 use crate::tools::conceal;
 use crate::tools::markdown::Arguments;
 
 pub struct Output {
     options: Arc<Options>,
     main: bool,
+    overwrite: bool,
     pub query: Option<String>,
     pub folder: Option<PathBuf>,
     names: HashSet<String>,
@@ -32,6 +32,7 @@ impl Output {
         Ok(Self {
             options: options.clone(),
             main: arguments.main,
+            overwrite: arguments.overwrite,
             query: arguments.query.clone().filter(|query| !query.trim().is_empty()),
             folder: arguments.path.as_ref().map(|path| options.files.writable_folder(path)).transpose()?,
             names: HashSet::new(),
@@ -48,16 +49,15 @@ impl Output {
         let file = self
             .folder
             .as_ref()
-            .map(|folder| self.options.files.writable(&folder.join(name).to_string_lossy(), &["md"]))
+            .map(|folder| {
+                self.options.files.output(&folder.join(name).to_string_lossy(), &["md"], self.overwrite)
+            })
             .transpose()?;
         self.read.push(page.clone());
         let searched = off_thread(move || {
             if let Some(file) = file {
                 let text = markdown::convert(&html, &url, &markdown::Options { main, ..Default::default() })?;
-                Files::write(
-                    &file,
-                    conceal::text(&secrets, format!("<{}>\n\n{text}\n", page.url)).as_bytes(),
-                )?;
+                file.write(conceal::text(&secrets, format!("<{}>\n\n{text}\n", page.url)).as_bytes())?;
             }
             is_searched.then(|| SitePage::new(&html, &url, &page.url)).transpose()
         });

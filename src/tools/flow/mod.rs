@@ -6,7 +6,7 @@ mod rows;
 mod run;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use futures::FutureExt;
@@ -48,6 +48,8 @@ struct Arguments {
     rows: Option<String>,
     /// The Playwright test, or the rows' results
     to: Option<String>,
+    #[serde(default)]
+    overwrite: bool,
     /// Skip the rows that are done
     #[serde(default)]
     resume: bool,
@@ -70,35 +72,27 @@ fn read(files: &Files, path: &str) -> Result<Flow, Error> {
         .map_err(|why| Error::Input(format!("Nothing was run. {}: {why}.", path.display())))
 }
 
-/// A file of another kind is not replaced.
-fn replaceable(path: PathBuf, is_same_kind: impl Fn(&[u8]) -> bool) -> Result<PathBuf, Error> {
-    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_same_kind(&Files::read(&path)?) {
-        return Err(Error::File(format!("{} holds something else. Choose another path.", path.display())));
-    }
-    Ok(path)
-}
-
 async fn save(
     session: &Session,
     call: &Call,
     path: &str,
     vars: BTreeMap<String, String>,
+    overwrite: bool,
 ) -> Result<FlowAnswer, Error> {
     let (journal, options) = (session.journal.lock().clone(), call.options.clone());
     let typed = session.typed.lock().masker.clone();
-    let path = options.files.writable(path, &["json"])?;
+    let is_flow =
+        |bytes: &[u8]| Flow::parse(bytes).is_ok() || bytes.windows(7).any(|word| word == b"\"steps\"");
+    let file = options.files.output_of_kind(path, &["json"], overwrite, is_flow)?;
     off_thread(move || {
-        let path = replaceable(path, |bytes| {
-            Flow::parse(bytes).is_ok() || bytes.windows(7).any(|word| word == b"\"steps\"")
-        })?;
         let composed = flow::compose(&journal, &vars, &options.secrets.now(), &typed)?;
-        Files::write(&path, composed.flow.to_text().as_bytes())?;
-        Ok(FlowAnswer::Saved { path, composed, scripts: journal.scripts })
+        file.write(composed.flow.to_text().as_bytes())?;
+        Ok(FlowAnswer::Saved { path: file.path().into(), composed, scripts: journal.scripts })
     })
     .await
 }
 
-fn export(files: &Files, path: &str, to: Option<String>) -> Result<FlowAnswer, Error> {
+fn export(files: &Files, path: &str, to: Option<String>, overwrite: bool) -> Result<FlowAnswer, Error> {
     let title = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
     let flow = read(files, path)?;
     if let Some((number, step)) = (1..).zip(&flow.steps).find(|(_, step)| super::find(&step.tool).is_none()) {
@@ -106,14 +100,14 @@ fn export(files: &Files, path: &str, to: Option<String>) -> Result<FlowAnswer, E
         return Err(Error::Input(format!("Nothing was exported. In step {number}, {tool} is not a tool.")));
     }
     let exported = export::playwright(&flow, &title);
-    let path = files.writable(&to.unwrap_or_else(|| format!("{title}.spec.ts")), &["ts", "js", "mjs"])?;
-    let path = replaceable(path, |bytes| String::from_utf8_lossy(bytes).contains("@playwright/test"))?;
-    Files::write(&path, exported.source.as_bytes())?;
-    Ok(FlowAnswer::Exported { path, exported })
+    let to = to.unwrap_or_else(|| format!("{title}.spec.ts"));
+    let file = files.output(&to, &["ts", "js", "mjs"], overwrite)?;
+    file.write(exported.source.as_bytes())?;
+    Ok(FlowAnswer::Exported { path: file.path().into(), exported })
 }
 
 async fn flow(session: &Arc<Session>, call: Call) -> Result<Body> {
-    let Arguments { action, path, vars, rows, to, resume, from } = call.parse()?;
+    let Arguments { action, path, vars, rows, to, overwrite, resume, from } = call.parse()?;
     let (name, takes): (_, &[_]) = match action {
         Action::Start => ("start", &[]),
         Action::Save => ("save", &["path", "vars"]),
@@ -142,10 +136,13 @@ async fn flow(session: &Arc<Session>, call: Call) -> Result<Body> {
             *session.journal.lock() = Journal::default();
             FlowAnswer::Started
         }
-        Action::Save => save(session, &call, &path?, vars).await?,
-        Action::Export => export(files, &path?, to)?,
+        Action::Save => save(session, &call, &path?, vars, overwrite).await?,
+        Action::Export => export(files, &path?, to, overwrite)?,
         Action::Run => {
-            let flow = read(files, &path?)?;
+            let mut flow = read(files, &path?)?;
+            for step in flow.steps.iter_mut().filter(|step| overwrite && step.args.contains_key("path")) {
+                step.args.insert("overwrite".into(), true.into());
+            }
             let runner = FlowRunner { session, call: &call, flow: &flow };
             match rows {
                 Some(rows) => rows::run(&runner, vars, &rows, to, resume).await?,

@@ -17,7 +17,7 @@ use crate::content::tree::signature::Signature;
 use crate::engine::{Role, States};
 use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot};
 
-const OF_THE_CALL: [&str; 2] = ["tab_id", "session"];
+const OF_THE_CALL: [&str; 3] = ["tab_id", "session", "overwrite"];
 const OF_THE_ANSWER: [&str; 2] = ["query", "max_chars"];
 const OF_THE_TARGETS: [&str; 7] =
     ["within", "nth", "to_ref", "to_selector", "to_name", "to_within", "to_nth"];

@@ -124,6 +124,13 @@ impl ReadyStep {
         {
             options.files.upload(&paths)?;
         }
+        let is = |name, value: Value| call.given.get(name) == Some(&value);
+        if let Some(path) = call.given.get("path").and_then(Value::as_str)
+            && !is("overwrite", true.into())
+            && !is("action", "load".into())
+        {
+            options.files.check_replaceable(path)?;
+        }
         ready.tool = tool.name;
         Ok(ready)
     }

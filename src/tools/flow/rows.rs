@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::super::conceal;
-use super::replaceable;
 use super::run::{Run, refused};
 use crate::browser::answer::{FlowAnswer, FlowRun};
 use crate::content::saved_text::Flaw;
@@ -42,7 +41,15 @@ pub async fn run(
     let table =
         rows::parse(&Files::read(&path)?, &Vec::from_iter(&names)).map_err(|flaw| flawed(&path, flaw))?;
     let to = to.unwrap_or_else(|| path.with_extension("results.csv").to_string_lossy().into());
-    let results_path = replaceable(files.writable(&to, &["csv"])?, |bytes| rows::finished(bytes).is_ok())?;
+    let results_path = files.writable(&to, &["csv"])?;
+    if results_path.metadata().is_ok_and(|file| file.len() > 0)
+        && rows::finished(&Files::read(&results_path)?).is_err()
+    {
+        return Err(Error::File(format!(
+            "{} holds something else. Choose another path.",
+            results_path.display()
+        )));
+    }
     let finished = match resume {
         true if results_path.exists() => {
             rows::finished(&Files::read(&results_path)?).map_err(|flaw| flawed(&results_path, flaw))?

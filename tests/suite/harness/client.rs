@@ -23,7 +23,7 @@ pub fn binary() -> Command {
         command.env_remove(name);
     }
     command.env("JMCP_BROWSER_ARG", LOOPBACK_ONLY).env("XDG_CONFIG_HOME", env!("CARGO_TARGET_TMPDIR"));
-    command.env("JMCP_ONCE", "true");
+    command.env("JMCP_ONCE", "true").env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 

@@ -131,8 +131,8 @@ impl Extraction {
         })
     }
 
-    pub fn path(&self) -> Option<&PathBuf> {
-        self.store.path()
+    pub fn file(&mut self) -> Option<&mut crate::policy::files::OutputFile> {
+        self.store.file()
     }
 
     pub async fn run(
@@ -155,9 +155,12 @@ impl Extraction {
             Some(Err(failure)) => Some(Stop::Failed(failure)),
             None => Some(Stop::OutOfTime),
         };
+        // Without `all`, one page of a longer list is what was asked for.
+        let is_part = stopped
+            .as_ref()
+            .is_some_and(|stop| running.0.all || stop.is_pause() || matches!(stop, Stop::Failed(_)));
         let store = &mut running.0.store;
-        store.save().await?;
-        let saved_to = store.path().filter(|_| store.count > 0).cloned();
+        let saved_to = store.save(is_part).await?;
         let (page, columns) = (cx.tree.page_info(), store.columns.clone());
         Ok(Extracted { page, columns, rows: store.take_shown(), count: store.count, stopped, saved_to })
     }

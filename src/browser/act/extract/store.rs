@@ -9,7 +9,7 @@ use crate::content::sheet::{self, Row};
 use crate::content::text::ANSWER_CHARS;
 use crate::error::{Error, Result};
 use crate::off_thread::off_thread;
-use crate::policy::files::Files;
+use crate::policy::files::OutputFile;
 
 const SAMPLE_ROWS: usize = 3;
 /// What JSON adds to a field.
@@ -24,15 +24,50 @@ pub struct Store {
     shown: Vec<Row>,
     shown_chars: usize,
     spool: Option<Spool>,
+    /// Rows have come since the last save began.
+    is_save_due: bool,
     conceal: Conceal,
 }
 
 /// The columns are known only at the end, so the rows wait here, a line of JSON each.
+#[derive(Clone)]
 struct Spool {
     file: Arc<File>,
-    path: PathBuf,
-    /// How many rows `path` has.
-    saved: Option<usize>,
+    asked: OutputFile,
+    saved: Option<Saved>,
+}
+
+/// The file that the rows last went to.
+#[derive(Clone)]
+struct Saved {
+    file: OutputFile,
+    count: usize,
+    is_part: bool,
+}
+
+impl Spool {
+    /// A part replaces no file but one that this extraction wrote.
+    fn file_for_part(&self) -> OutputFile {
+        match &self.saved {
+            Some(saved) if saved.is_part && saved.file.is_own() => saved.file.clone(),
+            _ if self.asked.is_vacant() => self.asked.clone(),
+            _ => self.asked.for_part(),
+        }
+    }
+
+    fn save(&self, columns: &[String], count: usize, is_part: bool) -> Result<Saved> {
+        let file = if is_part { self.file_for_part() } else { self.asked.clone() };
+        let extension = file.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let written = file.write_with(|out| {
+            (&*self.file).rewind()?;
+            let rows = BufReader::new(&*self.file).lines().map(|line| Ok(serde_json::from_str(&line?)?));
+            sheet::write(BufWriter::new(out), &extension, columns, rows)
+        });
+        (&*self.file).seek(io::SeekFrom::End(0)).map_err(unusable).and(written)?;
+        let is_superseded = |saved: &&Saved| saved.is_part && saved.file.path() != file.path();
+        self.saved.iter().filter(is_superseded).for_each(|part| part.file.remove());
+        Ok(Saved { file, count, is_part })
+    }
 }
 
 fn unusable(cause: io::Error) -> Error {
@@ -40,15 +75,24 @@ fn unusable(cause: io::Error) -> Error {
 }
 
 impl Store {
-    pub fn new(path: Option<PathBuf>, conceal: Conceal) -> Result<Self> {
+    pub fn new(file: Option<OutputFile>, conceal: Conceal) -> Result<Self> {
         let spool =
-            |path| Ok(Spool { file: tempfile::tempfile().map_err(unusable)?.into(), path, saved: None });
-        let spool = path.map::<Result<_>, _>(spool).transpose()?;
-        Ok(Self { columns: Vec::new(), count: 0, shown: Vec::new(), shown_chars: 0, spool, conceal })
+            |asked| Ok(Spool { file: tempfile::tempfile().map_err(unusable)?.into(), asked, saved: None });
+        let spool = file.map::<Result<_>, _>(spool).transpose()?;
+        Ok(Self {
+            columns: Vec::new(),
+            count: 0,
+            shown: Vec::new(),
+            shown_chars: 0,
+            spool,
+            is_save_due: false,
+            conceal,
+        })
     }
 
-    pub fn path(&self) -> Option<&PathBuf> {
-        self.spool.as_ref().map(|spool| &spool.path)
+    /// The file that was asked for.
+    pub fn file(&mut self) -> Option<&mut OutputFile> {
+        self.spool.as_mut().map(|spool| &mut spool.asked)
     }
 
     /// Whether the answer, if that is where the rows go, can take this one too.
@@ -71,6 +115,7 @@ impl Store {
         }
         sheet::add_columns(&mut self.columns, &row);
         self.count += 1;
+        self.is_save_due = true;
         if self.spool.is_none() || self.count <= SAMPLE_ROWS {
             self.shown_chars += self.chars_of(&row);
             self.shown.push(row);
@@ -85,34 +130,35 @@ impl Store {
     }
 
     /// What brings the file up to date, if it is not. No rows at all replace no file.
-    fn saving(&mut self) -> Option<impl FnOnce() -> Result<()> + use<>> {
-        let spool = self.spool.as_mut().filter(|spool| self.count > spool.saved.unwrap_or(0))?;
-        spool.saved = Some(self.count);
-        let (file, path, columns) = (spool.file.clone(), spool.path.clone(), self.columns.clone());
-        Some(move || {
-            let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-            let written = Files::write_with(&path, |out| {
-                (&*file).rewind()?;
-                let rows = BufReader::new(&*file).lines().map(|line| Ok(serde_json::from_str(&line?)?));
-                sheet::write(BufWriter::new(out), &extension, &columns, rows)
-            });
-            (&*file).seek(io::SeekFrom::End(0)).map_err(unusable).and(written)
-        })
+    fn saving(&self, is_part: bool) -> Option<impl FnOnce() -> Result<Saved> + use<>> {
+        let (spool, count) = (self.spool.clone().filter(|_| self.count > 0)?, self.count);
+        let is_saved =
+            spool.saved.as_ref().is_some_and(|saved| saved.count == count && (is_part || !saved.is_part));
+        let columns = self.columns.clone();
+        (!is_saved).then_some(move || spool.save(&columns, count, is_part))
     }
 
-    pub async fn save(&mut self) -> Result<()> {
-        let Some(saving) = self.saving() else { return Ok(()) };
-        let outcome = off_thread(saving).await;
-        if let (Err(_), Some(spool)) = (&outcome, &mut self.spool) {
-            spool.saved = None;
+    fn note_saved(&mut self, saved: Saved) {
+        if let Some(spool) = &mut self.spool {
+            spool.saved = Some(saved);
         }
-        outcome
+    }
+
+    /// `is_part` if the rows fall short of what was asked for. Gives the file that has them.
+    pub async fn save(&mut self, is_part: bool) -> Result<Option<PathBuf>> {
+        if let Some(saving) = self.saving(is_part) {
+            self.is_save_due = false;
+            self.note_saved(off_thread(saving).await?);
+        }
+        Ok(self.spool.as_ref().and_then(|spool| Some(spool.saved.as_ref()?.file.path().to_owned())))
     }
 
     /// For a call that is being dropped, after which the process may end.
     pub fn save_at_once(&mut self) {
-        if let Some(Err(error)) = self.saving().map(|saving| saving()) {
-            tracing::warn!(%error, "the rows of a cancelled extraction were not saved");
+        match self.saving(true).filter(|_| self.is_save_due).map(|saving| saving()) {
+            Some(Ok(saved)) => self.note_saved(saved),
+            Some(Err(error)) => tracing::warn!(%error, "the rows of a cancelled extraction were not saved"),
+            None => {}
         }
     }
 }
