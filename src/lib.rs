@@ -54,5 +54,6 @@ pub use content::search::Hit as SearchResult;
 pub use content::tree::ChangeKind;
 pub use error::ErrorKind;
 pub use render::{
-    Change, ConsoleMessage, Cookie, Dialog, Element, Level, Node, Page, RequestDetail, Rows, SavedFile,
+    Change, ConsoleMessage, Cookie, Crawled, Dialog, Element, FailedUrl, Level, Node, Page, RequestDetail,
+    Rows, SavedFile,
 };

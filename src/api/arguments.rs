@@ -245,6 +245,8 @@ options! {
         crawl: u32,
         /// The URL that a crawl stays under. The page's folder unless set.
         under: &str,
+        /// Crawl with the session's cookies, storage and headers.
+        signed_in: bool,
         /// The `.md` file to save to, or the folder for a crawl's pages.
         path: &str,
         /// Replace a file even if jmcp did not write it, or it has changed since.

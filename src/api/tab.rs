@@ -11,7 +11,7 @@ use crate::browser::Client;
 use crate::browser::read::{Link, Request, Stats};
 use crate::error;
 use crate::render::json::merged;
-use crate::render::{ConsoleMessage, Cookie, Data, Level, Reply, RequestDetail, Rows, SavedFile};
+use crate::render::{ConsoleMessage, Cookie, Crawled, Data, Level, Reply, RequestDetail, Rows, SavedFile};
 use crate::tools;
 
 /// An open tab. It does one thing at a time, in the order asked.
@@ -74,11 +74,22 @@ impl Tab {
     pub async fn markdown(&self, options: MarkdownOptions) -> Result<Markdown, Error> {
         let reply = self.ask("markdown", [json!({"max_chars": 0}), options.0.into()]).await?;
         match (reply.facts.page.clone(), reply) {
-            (Some(page), Reply { data: Data::Markdown { text, next_offset }, .. }) => {
-                Ok(Markdown { page, text, next_offset })
-            }
+            (
+                Some(page),
+                Reply {
+                    data: Data::Markdown { text, next_offset } | Data::Crawl { text, next_offset, .. },
+                    ..
+                },
+            ) => Ok(Markdown { page, text, next_offset }),
             (_, reply) => Err(Error::of(reply)),
         }
+    }
+
+    /// Follows links from this tab's page in hidden tabs, and reads at most `pages` pages. It runs signed out unless
+    /// [`MarkdownOptions::signed_in`] is set.
+    pub async fn crawl(&self, pages: u32, options: MarkdownOptions) -> Result<Crawled, Error> {
+        let reply = self.ask("markdown", [options.0.into(), json!({"crawl": pages})]).await?;
+        if let Data::Crawl { crawled, .. } = reply.data { Ok(*crawled) } else { Err(Error::of(reply)) }
     }
 
     /// The rows of the page's main table, grid or list, or of the target's.

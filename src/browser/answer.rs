@@ -47,6 +47,8 @@ pub enum Body {
     DialogAnswered,
     Tree(Box<TreeView>),
     Markdown(MarkdownPart),
+    /// The part of its text that was asked for, and all of it as data.
+    Crawl(MarkdownPart, Box<Crawl>),
     Rows(Box<Extracted>),
     Flow(Box<FlowAnswer>),
     Handoff(HeldByPerson),
@@ -210,28 +212,64 @@ pub struct Evidence {
 }
 
 /// How far a crawl came, and what it made of its pages.
+#[derive(Debug)]
 pub struct Crawl {
     pub under: Url,
+    pub signed_in: bool,
     pub read: Vec<PageInfo>,
     pub not_reached: Vec<Url>,
     /// Otherwise the number of pages that it was allowed has ended it.
     pub is_out_of_time: bool,
     pub failed: Vec<(Url, CrawlFailure)>,
+    /// One that was read, and has a password field.
+    pub password_page: Option<Url>,
+    /// The sitemaps and the like that could not be used, or not to their end.
+    pub unused_lists: Vec<(Url, CrawlFailure)>,
     /// How many addresses `robots.txt` forbids.
     pub forbidden: usize,
-    /// How many links were left because they may log out or delete.
-    pub actions: usize,
+    /// The links that were left because they may act.
+    pub actions: Vec<Url>,
+    /// The method and address of what the pages were not let send.
+    pub held: Vec<(String, Url)>,
     pub folder: Option<PathBuf>,
     /// The query, and the passages that match it as Markdown.
     pub found: Option<(String, String)>,
 }
 
+impl Crawl {
+    /// One that has read nothing.
+    pub fn new(under: Url, signed_in: bool) -> Self {
+        Self {
+            under,
+            signed_in,
+            read: Vec::new(),
+            not_reached: Vec::new(),
+            is_out_of_time: false,
+            failed: Vec::new(),
+            password_page: None,
+            unused_lists: Vec::new(),
+            forbidden: 0,
+            actions: Vec::new(),
+            held: Vec::new(),
+            folder: None,
+            found: None,
+        }
+    }
+}
+
+#[derive(Debug)]
 pub enum CrawlFailure {
     Call(Failure),
     Status(u16),
     Challenge,
     /// To an address that the crawl may not read.
     Redirect(String),
+    /// It redirects to this page, which asks for a password.
+    Login(String),
+    /// By `robots.txt`.
+    Forbidden,
+    NotReached,
+    File(crate::content::site_files::Unusable),
 }
 
 #[derive(Debug)]

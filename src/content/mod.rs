@@ -1,5 +1,6 @@
 //! Pure code for what a page holds: no browser, no waiting, no files.
 
+pub mod acting_links;
 pub mod address;
 pub mod annotate;
 pub mod caveat;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{FrameId, Interception, NodeId, Page};
+use super::{FrameId, Interception, NodeId, Page, PausedRequest};
 
 /// Stays the same through the hops of a redirect.
 pub type RequestId = String;
@@ -17,8 +17,8 @@ pub fn header<'a>(headers: &'a Headers, wanted: &str) -> Option<&'a str> {
 /// wire, so a finished call proves that earlier events have been seen. Must not block.
 pub trait Observer: Send + Sync {
     fn event(&self, event: Event);
-    /// Decides what becomes of a request while [`Page::intercept`] is on. `origin` is its `Origin` header.
-    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception;
+    /// Decides what becomes of a request while [`Page::intercept`] is on.
+    fn interception(&self, request: &PausedRequest<'_>) -> Interception;
     /// The page opened another. Returns the new page's observer, or `None` to have it closed.
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;
 }
@@ -40,8 +40,8 @@ impl Observer for ObserverSlot {
         }
     }
 
-    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
-        self.0.get().map_or(Interception::Pass, |observer| observer.interception(method, url, origin))
+    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
+        self.0.get().map_or(Interception::Pass, |observer| observer.interception(request))
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

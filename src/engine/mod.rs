@@ -267,6 +267,15 @@ pub trait Page: Send + Sync {
 
     /// While on, each request of the page and its frames waits for [`Observer::interception`].
     async fn intercept(&self, on: bool) -> Result<()>;
+    /// Closes the ways out that [`Page::intercept`] does not see, for the documents to come: new windows, WebSocket
+    /// messages, service workers and what is sent on leaving. Only an engine that intercepts each hop of a redirect has it.
+    async fn confine(&self) -> Result<()> {
+        Err(Error::Unsupported(
+            "This engine cannot stop a redirect before it is followed, so it does not crawl. --engine chromium, firefox or \
+             lightpanda can do it."
+                .into(),
+        ))
+    }
     /// From now on that origin's password challenges get this answer, and those of others get none.
     async fn offer_login(&self, login: &Login) -> Result<()>;
     /// May hold for the other pages of its context too.

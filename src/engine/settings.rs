@@ -49,6 +49,16 @@ pub struct Login {
     pub password: String,
 }
 
+/// A request that waits to be told what becomes of it.
+pub struct PausedRequest<'a> {
+    pub method: &'a str,
+    pub url: &'a str,
+    /// Its `Origin` header.
+    pub origin: Option<&'a str>,
+    /// It is for the top document. Only an engine that has [`Page::confine`](super::Page::confine) tells.
+    pub opens_page: bool,
+}
+
 /// What becomes of an intercepted request.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Interception {

@@ -108,7 +108,11 @@ pub(super) fn reply(Batch { opening, tools, targets, outcomes, has_acted, effect
         let keeps_own_line = answer.is_some_and(|answer| {
             matches!(
                 answer.body,
-                Body::Tree(_) | Body::Markdown(_) | Body::Screenshot { .. } | Body::Console(_)
+                Body::Tree(_)
+                    | Body::Markdown(_)
+                    | Body::Crawl(..)
+                    | Body::Screenshot { .. }
+                    | Body::Console(_)
             )
         });
         let (report, page) = (answer.and_then(report_of), answer.and_then(page_of));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Element;
+use super::{Element, Page};
 use crate::browser::TabEntry;
 use crate::browser::read::{Link, Request, Stats};
 use crate::content::search::Hit;
@@ -20,6 +20,11 @@ pub enum Data {
         next_offset: Option<usize>,
     },
     Markdown {
+        text: String,
+        next_offset: Option<usize>,
+    },
+    Crawl {
+        crawled: Box<Crawled>,
         text: String,
         next_offset: Option<usize>,
     },
@@ -100,6 +105,42 @@ pub struct Rows {
     pub paused: bool,
     /// The file with all the rows.
     pub saved_to: Option<PathBuf>,
+}
+
+/// What a crawl has read, and what it has not.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Crawled {
+    /// In the order in which they came.
+    pub pages: Vec<Page>,
+    /// The pages that were opened, and not read.
+    pub failed: Vec<FailedUrl>,
+    /// The sitemaps and `llms.txt` files that could not be used, or not to their end.
+    pub unused_lists: Vec<FailedUrl>,
+    /// The addresses that were still to be opened when the number of pages or the time ran out.
+    pub not_reached: Vec<String>,
+    /// The links that were left because they may act, such as by signing out or deleting.
+    pub not_followed: Vec<String>,
+    /// What the pages were not let send, each as a method and an address.
+    pub not_sent: Vec<String>,
+    /// How many addresses `robots.txt` forbids.
+    pub forbidden: usize,
+    /// The folder with a file for each page.
+    pub saved_to: Option<PathBuf>,
+    /// The passages that match the query, as Markdown.
+    pub passages: Option<String>,
+}
+
+/// An address that a crawl could not use.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FailedUrl {
+    /// As it was asked for.
+    pub url: String,
+    /// The HTTP status, if that was the fault.
+    pub status: Option<u16>,
+    /// In words.
+    pub reason: String,
 }
 
 /// A file that a call has written.

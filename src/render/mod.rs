@@ -26,7 +26,9 @@ mod select_changes;
 mod select_page;
 mod session;
 
-pub use self::data::{ConsoleMessage, Cookie, Data, Level, Node, RequestDetail, Rows, SavedFile};
+pub use self::data::{
+    ConsoleMessage, Cookie, Crawled, Data, FailedUrl, Level, Node, RequestDetail, Rows, SavedFile,
+};
 pub use self::flow::stop_summary;
 pub use self::reply::{Change, Dialog, Element, Facts, Format, Handoff, Page, Reply, StepFacts};
 pub use self::select::select;
@@ -66,6 +68,7 @@ pub fn reply(outcome: Result<Answer>, wish: Wish) -> Reply {
         Body::DialogAnswered => Reply::text("answered the dialog".into()).with_verdict(Verdict::Done),
         Body::Tree(view) => reading::tree(&view, &lines, wish.data),
         Body::Markdown(markdown) => reading::markdown(markdown),
+        Body::Crawl(part, whole) => crawl::reply(part, *whole),
         Body::Rows(rows) => rows::reply(*rows),
         Body::Handoff(handoff) => session::handoff(handoff),
         Body::Audit(audit) => audit::reply(&audit),

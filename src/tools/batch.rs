@@ -129,7 +129,7 @@ async fn run_step(mut turn: Turn<'_>, step: Step, next_answer: Option<DialogAnsw
 fn shorten_after_read(effect: &mut Effect, last: &Answer) {
     let outline = match &last.body {
         Body::Tree(view) => Some(&view.outline),
-        Body::Markdown(_) | Body::Rows(_) | Body::Structured(_) => None,
+        Body::Markdown(_) | Body::Crawl(..) | Body::Rows(_) | Body::Structured(_) => None,
         _ => return,
     };
     let key_of = |listed: &Listed| {

@@ -163,6 +163,27 @@ fn in_data(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, data: &mut Data) {
             }
         }
         Data::Markdown { text, next_offset: _ } => each(hide, [text]),
+        Data::Crawl { crawled, text, next_offset: _ } => {
+            let Crawled {
+                forbidden: _,
+                pages,
+                failed,
+                unused_lists,
+                not_reached,
+                not_followed,
+                not_sent,
+                saved_to,
+                passages,
+            } = &mut **crawled;
+            each(hide, pages.iter_mut().flat_map(|Page { tab_id: _, status: _, url, title }| [url, title]));
+            let failures = failed.iter_mut().chain(unused_lists);
+            each(hide, failures.flat_map(|FailedUrl { status: _, url, reason }| [url, reason]));
+            each(
+                hide,
+                not_reached.iter_mut().chain(not_followed).chain(not_sent).chain(passages).chain([text]),
+            );
+            saved_to.iter_mut().for_each(|path| in_path(hide, path));
+        }
         Data::Console(messages) => each(
             hide,
             messages

@@ -38,6 +38,9 @@ pub(super) struct Arguments {
     pub crawl: Option<u32>,
     /// The URL to crawl under; default the page's folder
     pub under: Option<String>,
+    /// Crawl with the session's logins
+    #[serde(default)]
+    pub signed_in: bool,
     /// Save to this .md file, or a crawl to this folder
     pub path: Option<String>,
     #[serde(default)]
@@ -110,7 +113,8 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     if arguments.crawl.is_some() {
         let (page, crawl) = crawl::run(&mut turn, &call, &arguments).await?;
         let (whole, budget) = (render::crawl::text(&crawl), arguments.budget(true));
-        return Ok(Body::Markdown(MarkdownPart::of(&whole, arguments.offset, budget, page, Vec::new())?));
+        let part = MarkdownPart::of(&whole, arguments.offset, budget, page, Vec::new())?;
+        return Ok(Body::Crawl(part, Box::new(crawl)));
     }
     let file = arguments
         .path

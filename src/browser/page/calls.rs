@@ -232,6 +232,7 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     MissingContent = "missingContent" => missing_content() -> MissingContent;
     Serialize = "serialize" => shown_html(node: Option<NodeId>) -> Vec<Part<String>>;
     Shapes = "shapes" => shapes(within: Option<NodeId>) -> Vec<Shape>;
+    CrawlFacts = "crawlFacts" => crawl_facts() -> super::replies::CrawlFacts;
     Links = "links" => links() -> Vec<Part<Link>>;
     ShowsText = "showsText" => shows_text(text: &str) -> bool;
     Source = "source" => source_html() -> String;

@@ -393,3 +393,20 @@ impl Fetched {
         BASE64_STANDARD.decode(self.body.as_ref()?).ok()
     }
 }
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CrawlFacts {
+    pub links: Vec<CrawlLink>,
+    pub has_password_field: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CrawlLink {
+    pub url: String,
+    pub text: String,
+    pub is_button: bool,
+    /// Its markup has it ask for confirmation, or send a method other than GET.
+    pub is_marked_action: bool,
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::browser::tab::{TabHost, TabState};
-use crate::engine::{Interception, Page};
+use crate::engine::{Interception, Page, PausedRequest};
 use crate::error::Result;
 
 impl TabHost for Session {
@@ -25,8 +25,8 @@ impl TabHost for Session {
         self.settings.lock().note_origin(url);
     }
 
-    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
-        self.settings.lock().routes.interception(method, url, origin)
+    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
+        self.settings.lock().routes.interception(request.method, request.url, request.origin)
     }
 
     fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>> {

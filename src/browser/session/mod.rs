@@ -5,6 +5,7 @@ mod browser;
 mod client;
 mod connection;
 mod context;
+mod guarded;
 mod host;
 mod options;
 mod parts;
@@ -17,6 +18,7 @@ mod tabs;
 
 pub use self::browser::Browser;
 pub use self::client::Client;
+pub use self::guarded::{GuardedTab, GuardedTabs, RequestGate};
 pub use self::options::Options;
 pub use self::parts::TabParts;
 pub use self::tab::Tab;

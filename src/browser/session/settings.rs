@@ -36,6 +36,14 @@ impl Settings {
         self.routes.is_empty() && self.carried.is_empty() && self.emulation == Emulation::default()
     }
 
+    /// How pages are to look, without anything that could tell who the user is.
+    pub fn signed_out(&self) -> Self {
+        Self {
+            emulation: Emulation { headers: None, permissions: None, ..self.emulation.clone() },
+            ..Self::default()
+        }
+    }
+
     pub fn note_origin(&mut self, url: &str) {
         let Some(url) = url.starts_with("http").then(|| Url::parse(url).ok()).flatten() else { return };
         let origin = url.origin().ascii_serialization();

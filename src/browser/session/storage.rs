@@ -28,8 +28,8 @@ async fn exchange(helper: &PageHelper, origin: &str, change: Change<'_>) -> Resu
     helper.in_top_frame().use_storage(origin, add, matches!(change, Change::Clear)).await
 }
 
-/// Opens an empty page at `url` without asking its server, and works on the storage there.
-async fn exchange_at(helper: &PageHelper, tab: &TabState, url: &Url, change: Change<'_>) -> Result<Entries> {
+/// Opens an empty page at `url` without asking its server. It leaves interception on.
+pub async fn open_blank(helper: &PageHelper, tab: &TabState, url: &Url) -> Result<()> {
     let (commits, _blank) = (tab.read(|facts| facts.navigation.commits), tab.serve_blank());
     helper.page().intercept(true).await?;
     helper.page().navigate(url.as_str()).await?;
@@ -38,6 +38,12 @@ async fn exchange_at(helper: &PageHelper, tab: &TabState, url: &Url, change: Cha
         navigation.commits > commits && !navigation.is_leaving() && navigation.url != "about:blank"
     })
     .await;
+    Ok(())
+}
+
+/// Works on the storage of an empty page at `url`.
+async fn exchange_at(helper: &PageHelper, tab: &TabState, url: &Url, change: Change<'_>) -> Result<Entries> {
+    open_blank(helper, tab, url).await?;
     let origin = url.origin().ascii_serialization();
     let unreachable =
         || ErrorKind::Protocol.error(format!("The browser does not open the storage of {origin}."));

@@ -16,7 +16,7 @@ use super::connection::SharedTask;
 use super::person::PersonInput;
 use super::settings::Settings;
 use crate::browser::answer::TabEntry;
-use crate::browser::tab::{Loss, SideEvent, TabName, TabState};
+use crate::browser::tab::{Loss, SideEvent, TabHost, TabName, TabState};
 use crate::content::address::readable;
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::Seen;
@@ -254,13 +254,26 @@ impl Session {
         ScratchTab(self.new_tab(HIDDEN_TAB.into()))
     }
 
+    /// A hidden tab whose requests `host` decides on.
+    pub(super) fn confined_tab(&self, host: Weak<dyn TabHost>) -> Arc<Tab> {
+        self.open_page_for(TabState::new(HIDDEN_TAB.into(), host), true)
+    }
+
     fn new_tab(&self, id: String) -> Arc<Tab> {
-        let state = TabState::new(id, self.me.clone());
+        self.open_page_for(TabState::new(id, self.me.clone()), false)
+    }
+
+    fn open_page_for(&self, state: Arc<TabState>, is_confined: bool) -> Arc<Tab> {
         let (session, observer) = (self.me.upgrade(), state.clone());
         let page = SharedTask::spawn(async move {
             let session = session.ok_or(Error::TabClosed)?;
             let (engine, context) = session.engine().await?;
-            session.set_up(session.in_time(engine.open_page(context.as_ref(), observer)).await?, false).await
+            let page = session.in_time(engine.open_page(context.as_ref(), observer)).await?;
+            if is_confined && let Err(error) = session.in_time(page.confine()).await {
+                let _ = session.in_time(page.close()).await;
+                return Err(error);
+            }
+            session.set_up(page, false).await
         });
         Tab::new(state, page, false, self)
     }

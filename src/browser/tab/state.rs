@@ -11,7 +11,9 @@ use super::facts::{Loss, TabFacts};
 use super::hold::Hold;
 use super::navigation::PageInfo;
 use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
-use crate::engine::{Dialog, DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page};
+use crate::engine::{
+    Dialog, DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page, PausedRequest,
+};
 use crate::error::{Error, Result};
 
 /// What a tab needs of the session that holds it.
@@ -21,7 +23,7 @@ pub trait TabHost: Send + Sync {
     /// Gives the path and size under which a finished download is kept.
     fn keep_download(&self, staged: &Path, name: &str) -> Result<(PathBuf, u64)>;
     fn note_visit(&self, url: &str);
-    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception;
+    fn interception(&self, request: &PausedRequest<'_>) -> Interception;
     /// `None` if there is no room for another tab.
     fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>>;
 }
@@ -286,14 +288,14 @@ impl Observer for TabState {
         }
     }
 
-    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
+    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
         if self.read(|facts| facts.serves_blank) {
             let headers = [("content-type", "text/html"), ("cache-control", "no-store")];
             let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
             let body = "<!doctype html><link rel=icon href=data:,>".into();
             return Interception::Fulfil { status: 200, headers, body };
         }
-        self.host.upgrade().map_or(Interception::Pass, |host| host.interception(method, url, origin))
+        self.host.upgrade().map_or(Interception::Pass, |host| host.interception(request))
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

@@ -154,7 +154,7 @@ impl Bidi {
             "network.authRequired" if is_blocked => self.password_asked(page.as_deref(), &parse(params)?),
             _ => {
                 if method == "network.beforeRequestSent" && is_blocked {
-                    self.request_paused(page.as_deref(), &parse::<RequestEvent>(params)?.request);
+                    self.request_paused(page.as_deref(), &context, &parse::<RequestEvent>(params)?);
                 }
                 match page {
                     Some(page) => self.translate(&page, context, method, params)?,

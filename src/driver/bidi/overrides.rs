@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::Bidi;
-use super::network::{self, RequestData, RequestEvent};
+use super::network::{self, RequestEvent};
 use super::page::BidiPage;
 use crate::driver::fields::{ReadFields, messages};
-use crate::engine::{Interception, Login, Observer};
+use crate::engine::{Interception, Login, Observer, PausedRequest};
 use crate::error::Result;
 
 messages! {
@@ -70,11 +70,17 @@ impl BidiPage {
 
 impl Bidi {
     /// A request whose tab is no longer driven must go on too.
-    pub(super) fn request_paused(&self, page: Option<&BidiPage>, request: &RequestData) {
+    pub(super) fn request_paused(&self, page: Option<&BidiPage>, context: &str, event: &RequestEvent) {
+        let request = &event.request;
         let headers = network::headers(&request.headers);
         let origin = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("origin"));
         let ask = |page: &BidiPage| {
-            page.observer.interception(&request.method, &request.url, origin.map(|(_, value)| &**value))
+            page.observer.interception(&PausedRequest {
+                method: &request.method,
+                url: &request.url,
+                origin: origin.map(|(_, value)| &**value),
+                opens_page: event.navigation.is_some() && context == &*page.id,
+            })
         };
         let mut params = json!({"request": request.id});
         let method = match page.map_or(Interception::Pass, ask) {

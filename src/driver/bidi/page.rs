@@ -232,6 +232,11 @@ impl Page for BidiPage {
         self.switch_interception(on).await
     }
 
+    async fn confine(&self) -> Result<()> {
+        let params = json!({"functionDeclaration": crate::driver::CONFINE, "contexts": [&*self.id]});
+        self.connection.send(None, "script.addPreloadScript", params).await.map(drop)
+    }
+
     async fn offer_login(&self, login: &Login) -> Result<()> {
         self.keep_login(login).await
     }

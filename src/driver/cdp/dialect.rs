@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::RequestPattern;
 
-use super::overrides::PausedRequest;
+use super::overrides::RequestPaused;
 use super::page::CdpPage;
 use crate::engine::{FrameId, NodeId};
 use crate::error::Result;
@@ -23,7 +23,7 @@ pub(super) trait Dialect: Send + Sync {
     }
 
     /// Gives the request back, unless the dialect sees to it.
-    fn request_paused(&self, _: &CdpPage, paused: PausedRequest) -> Option<PausedRequest> {
+    fn request_paused(&self, _: &CdpPage, paused: RequestPaused) -> Option<RequestPaused> {
         Some(paused)
     }
 

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
     self, AuthChallengeResponse, AuthChallengeResponseResponse, HeaderEntry,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::network;
+use chromiumoxide_cdp::cdp::browser_protocol::{network, page};
 use futures::future::try_join_all;
 use url::Url;
 
@@ -12,15 +12,16 @@ use super::SessionId;
 use super::network::CdpRequest;
 use super::page::CdpPage;
 use crate::driver::fields::messages;
-use crate::engine::{Emulation, Interception, Login, Observer};
+use crate::engine::{Emulation, Interception, Login, Observer, Page, PausedRequest};
 use crate::error::Result;
 use crate::wire::Pending;
 
 messages! {
-    pub(super) struct PausedRequest {
+    pub(super) struct RequestPaused {
         request_id: String,
         request: CdpRequest,
         frame_id: String,
+        resource_type: String,
         /// The request's id in the `Network` domain.
         network_id: String,
         /// Only once the response has come.
@@ -45,6 +46,7 @@ messages! {
 #[derive(Clone, Default)]
 pub(super) struct CdpOverrides {
     pub intercepts: bool,
+    pub is_confined: bool,
     pub login: Option<Login>,
     pub emulation: Emulation,
     /// The request that last got the login. Asked again, it has been turned down.
@@ -95,12 +97,25 @@ impl CdpPage {
         self.send_in(session, fetch::EnableParams { patterns, handle_auth_requests: Some(login.is_some()) })
     }
 
-    pub(super) fn request_paused(&self, session: &SessionId, paused: PausedRequest) {
-        let Some(PausedRequest { request_id: id, request, .. }) = self.dialect.request_paused(self, paused)
-        else {
-            return;
-        };
-        match self.observer.interception(&request.method, &request.url, request.origin_header()) {
+    pub(super) fn confine_session(&self, session: &SessionId) -> Pending {
+        let source = format!("({})()", crate::driver::CONFINE);
+        self.send_in(session, page::AddScriptToEvaluateOnNewDocumentParams::new(source))
+    }
+
+    /// `url` is the request's own, or that of its next hop.
+    pub(super) fn decide(&self, paused: &RequestPaused, url: &str) -> Interception {
+        self.observer.interception(&PausedRequest {
+            method: &paused.request.method,
+            url,
+            origin: paused.request.origin_header(),
+            opens_page: paused.resource_type == "Document" && *paused.frame_id == *self.main_frame(),
+        })
+    }
+
+    pub(super) fn request_paused(&self, session: &SessionId, paused: RequestPaused) {
+        let Some(paused) = self.dialect.request_paused(self, paused) else { return };
+        let id = paused.request_id.clone();
+        match self.decide(&paused, &paused.request.url) {
             Interception::Pass => self.send_in(session, fetch::ContinueRequestParams::new(id)),
             Interception::Block => self
                 .send_in(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient)),
@@ -116,8 +131,8 @@ impl CdpPage {
         };
     }
 
-    pub(super) fn password_asked(&self, session: &SessionId, paused: PausedRequest) {
-        let PausedRequest { request_id: id, request, auth_challenge: challenge, .. } = paused;
+    pub(super) fn password_asked(&self, session: &SessionId, paused: RequestPaused) {
+        let RequestPaused { request_id: id, request, auth_challenge: challenge, .. } = paused;
         let overrides = &mut self.state.lock().overrides;
         let asker = Url::parse(self.dialect.challenger(&challenge.origin, &request.url));
         let asker = asker.ok().map(|url| url.origin().ascii_serialization());

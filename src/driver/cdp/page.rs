@@ -389,6 +389,13 @@ impl Page for CdpPage {
         self.change_fetch(|overrides| overrides.intercepts = on).await
     }
 
+    async fn confine(&self) -> Result<()> {
+        self.state.lock().overrides.is_confined = true;
+        let bypass =
+            chromiumoxide_cdp::cdp::browser_protocol::network::SetBypassServiceWorkerParams::new(true);
+        futures::try_join!(self.send(bypass), self.confine_session(&self.session)).map(drop)
+    }
+
     async fn offer_login(&self, login: &Login) -> Result<()> {
         self.change_fetch(|overrides| overrides.login = Some(login.clone())).await
     }

@@ -68,6 +68,10 @@ impl CdpPage {
 
     /// A service worker makes the requests of its pages, so it must have their rules.
     pub(super) fn watch_service_worker(&self, session: &SessionId) {
+        // A confined page does without it, and has no say in what it does for other tabs.
+        if self.state.lock().overrides.is_confined {
+            return drop(self.send_in(session, runtime::RunIfWaitingForDebuggerParams::default()));
+        }
         self.state.lock().service_workers.push(session.clone());
         self.send_in(session, network::EnableParams::default());
         self.repeat_fetch(session);
@@ -83,8 +87,12 @@ impl CdpPage {
         let mut state = self.state.lock();
         state.helpers.remove(&frame);
         state.remote_frames.insert(frame, session.clone());
-        let emulation = state.overrides.emulation.clone();
+        let (emulation, is_confined) = (state.overrides.emulation.clone(), state.overrides.is_confined);
         drop(state);
+        if is_confined {
+            self.send_in(session, network::SetBypassServiceWorkerParams::new(true));
+            self.confine_session(session);
+        }
         self.repeat_fetch(session);
         self.send_emulation(session, &emulation);
         self.watch_frames(session);

@@ -36,8 +36,9 @@ impl JugglerPage {
 
     pub(super) fn request_paused(&self, id: &str, request: &Request) {
         let origin = engine::header(&request.headers, "origin");
-        let decide =
-            |observer: Arc<dyn Observer>| observer.interception(&request.method, &request.url, origin);
+        let paused =
+            engine::PausedRequest { method: &request.method, url: &request.url, origin, opens_page: false };
+        let decide = |observer: Arc<dyn Observer>| observer.interception(&paused);
         match self.observer().map_or(Interception::Pass, decide) {
             Interception::Pass => self.send("Network.resumeInterceptedRequest", json!({"requestId": id})),
             Interception::Block => self.send(

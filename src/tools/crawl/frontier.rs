@@ -5,20 +5,27 @@ use std::collections::{HashSet, VecDeque};
 use texting_robots::Robot;
 use url::Url;
 
+use crate::browser::page::replies::CrawlLink;
+use crate::content::acting_links::{address_may_act, names_action};
+
 /// Bounds the memory for a site that makes up addresses without end.
 const MOST_ADDRESSES: usize = 100_000;
 const NO_PAGES: &str = "7z apk avi bin bmp bz2 css csv deb dmg doc docx epub exe gif gz ico iso jar jpeg jpg js mov mp3 mp4 \
     msi ogg otf png ppt pptx rar rpm svg tar tgz ttf wasm wav webm webp whl woff woff2 xls xlsx xml xz zip zst";
-/// A crawl has the session's cookies, and on some sites a mere link does these.
-const ACTIONS: &str = "logout logoff signout unsubscribe delete";
+/// Besides those, what a page loads and that acts on nothing.
+const ASSETS: &str = "avif json map mjs txt";
+/// How many addresses are looked at before other calls get the thread.
+const SHARE: usize = 1000;
 
 pub struct Frontier {
     pub under: Url,
     pub robot: Option<Robot>,
+    signed_in: bool,
     met: HashSet<String>,
     queue: VecDeque<Url>,
     pub forbidden: usize,
-    pub actions: usize,
+    /// The links that were left because they may act.
+    pub actions: Vec<Url>,
 }
 
 /// The same for addresses that lead to the same page. A fragment counts only as an application's route.
@@ -35,22 +42,25 @@ fn route(url: &Url) -> Option<&str> {
     url.fragment().filter(|fragment| fragment.len() > 1 && fragment.starts_with(['/', '!']))
 }
 
-fn is_action(url: &Url) -> bool {
-    let rest =
-        format!("{}?{}", url.path(), url.query().unwrap_or_default()).to_lowercase().replace(['-', '_'], "");
-    rest.split(['/', '?', '=', '&'])
-        .any(|part| ACTIONS.split(' ').any(|action| part.trim_end_matches(".php") == action))
+fn ends_in(url: &Url, extensions: &str) -> bool {
+    let extension = url.path().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
+    extension.is_some_and(|extension| extensions.split(' ').any(|known| known == extension))
+}
+
+pub fn is_file(url: &Url) -> bool {
+    ends_in(url, NO_PAGES) || ends_in(url, ASSETS)
+}
+
+pub fn is_inside(under: &Url, url: &Url) -> bool {
+    let rest = url.path().strip_prefix(under.path().trim_end_matches('/'));
+    (url.scheme(), url.host(), url.port()) == (under.scheme(), under.host(), under.port())
+        && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl Frontier {
-    pub fn new(under: Url) -> Self {
-        Self { under, robot: None, met: HashSet::new(), queue: VecDeque::new(), forbidden: 0, actions: 0 }
-    }
-
-    pub fn is_inside(&self, url: &Url) -> bool {
-        let rest = url.path().strip_prefix(self.under.path().trim_end_matches('/'));
-        (url.scheme(), url.host(), url.port()) == (self.under.scheme(), self.under.host(), self.under.port())
-            && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    pub fn new(under: Url, robot: Option<Robot>, signed_in: bool) -> Self {
+        let (met, queue, actions) = Default::default();
+        Self { under, robot, signed_in, met, queue, forbidden: 0, actions }
     }
 
     pub fn allows(&self, url: &Url) -> bool {
@@ -62,19 +72,40 @@ impl Frontier {
         self.met.len() < MOST_ADDRESSES && self.met.insert(identity(url))
     }
 
-    pub fn offer(&mut self, mut url: Url) {
-        let extension = url.path().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
-        let is_file = extension.is_some_and(|extension| NO_PAGES.split(' ').any(|known| known == extension));
-        if is_file || !self.is_inside(&url) || !self.meet(&url) {
+    fn offer(&mut self, mut url: Url, may_act: bool) {
+        if ends_in(&url, NO_PAGES) || !is_inside(&self.under, &url) {
             return;
         }
         if route(&url).is_none() {
             url.set_fragment(None);
         }
+        if !self.meet(&url) {
+            // A plain link to it, such as an icon, may have come first.
+            let queued = may_act.then(|| self.queue.iter().rposition(|other| *other == url)).flatten();
+            self.actions.extend(queued.and_then(|at| self.queue.remove(at)));
+            return;
+        }
         match () {
             () if !self.allows(&url) => self.forbidden += 1,
-            () if is_action(&url) => self.actions += 1,
+            () if may_act || address_may_act(&url, self.signed_in) => self.actions.push(url),
             () => self.queue.push_back(url),
+        }
+    }
+
+    pub fn offer_links(&mut self, links: Vec<CrawlLink>) {
+        for CrawlLink { url, text, is_button, is_marked_action } in links {
+            let may_act = is_marked_action || self.signed_in && (is_button || names_action(&text));
+            Url::parse(&url).into_iter().for_each(|url| self.offer(url, may_act));
+        }
+    }
+
+    /// For the pages that a site lists, which may be very many.
+    pub async fn offer_all(&mut self, urls: Vec<Url>) {
+        for (number, url) in (1..).zip(urls) {
+            self.offer(url, false);
+            if number % SHARE == 0 {
+                tokio::task::yield_now().await;
+            }
         }
     }
 
@@ -102,13 +133,13 @@ mod tests {
     #[test]
     fn each_page_inside_is_queued_once() {
         let under = Url::parse("http://a.test/docs").unwrap();
-        let mut frontier = Frontier::new(under.clone());
-        frontier.robot = Robot::new("jmcp", b"User-agent: *\nDisallow: /docs/dr*ts").ok();
+        let robot = Robot::new("jmcp", b"User-agent: *\nDisallow: /docs/dr*ts").ok();
+        let mut frontier = Frontier::new(under.clone(), robot, false);
         let links = "/docs/ /docs/index.html /docs/a#x /docs/a?utm_source=y /docs/a?p=2 /docs/#/route /docs2/a //b.test/docs/b \
             /docs/a.ZIP /docs/drafts /docs/log-out /docs/?action=delete /docs/deleted-files";
-        links.split(' ').for_each(|link| frontier.offer(under.join(link).unwrap()));
+        links.split(' ').for_each(|link| frontier.offer(under.join(link).unwrap(), false));
         let queued: Vec<_> = frontier.waiting().iter().map(|url| &url[url::Position::BeforePath..]).collect();
         assert_eq!(queued, ["/docs/", "/docs/a", "/docs/a?p=2", "/docs/#/route", "/docs/deleted-files"]);
-        assert_eq!((frontier.forbidden, frontier.actions), (1, 2));
+        assert_eq!((frontier.forbidden, frontier.actions.len()), (1, 2));
     }
 }

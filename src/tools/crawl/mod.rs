@@ -1,24 +1,31 @@
 //! `markdown` with `crawl`: follows a site's links in several hidden tabs.
 
 mod frontier;
+mod gate;
+mod listings;
 mod output;
 mod visit;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
+use futures::future::join_all;
 use futures::stream::FuturesUnordered;
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
-use self::frontier::{Frontier, is_same_page};
+use self::frontier::{Frontier, is_inside, is_same_page};
+use self::gate::{Rules, Scope};
 use self::output::Output;
-use self::visit::{Visit, site_files, visit};
+use self::visit::{CrawlTab, Visit, check_no_service_worker};
 use super::arguments::Call;
 use super::markdown::Arguments;
 use super::step::Turn;
+use crate::browser::GuardedTabs;
 use crate::browser::answer::{Crawl, CrawlFailure};
 use crate::browser::failure::Result;
 use crate::browser::outcome::Note;
@@ -34,11 +41,17 @@ use crate::timing::TIMING;
 const TABS: usize = 4;
 const TRIES: u32 = 4;
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+/// A page with a password field and more links than these may be a page of the site with a login box.
+const LINKS_OF_A_LOGIN: usize = 20;
 
 struct Crawler {
+    /// It is read wherever it has been let lead.
+    start: Url,
     frontier: Frontier,
     output: Output,
     failed: Vec<(Url, CrawlFailure)>,
+    /// The first page that was read though it asks for a password.
+    password_page: Option<Url>,
     tries: HashMap<Url, u32>,
     /// A hash of each page, since one may have several addresses.
     contents: HashSet<u64>,
@@ -48,11 +61,11 @@ struct Crawler {
 }
 
 impl Crawler {
-    async fn take_in(&mut self, asked: Url, outcome: Result<Visit>) -> Result<()> {
-        let Visit { shown, url, links, retry_after } = match outcome {
+    async fn take_in(&mut self, asked: Url, outcome: Result<Visit, CrawlFailure>) -> Result<()> {
+        let Visit { shown, url, links, has_password_field, retry_after } = match outcome {
             Ok(visit) => visit,
             Err(failure) => {
-                self.failed.push((asked, CrawlFailure::Call(failure)));
+                self.failed.push((asked, failure));
                 return Ok(());
             }
         };
@@ -62,7 +75,13 @@ impl Crawler {
             Some(429 | 503) if self.slow_down(&asked, retry_after) => return Ok(()),
             Some(status @ 400..) => Some(CrawlFailure::Status(status)),
             _ if is_challenge => Some(CrawlFailure::Challenge),
-            _ if is_redirected && !(self.frontier.is_inside(&url) && self.frontier.allows(&url)) => {
+            _ if is_redirected && has_password_field && links.len() <= LINKS_OF_A_LOGIN => {
+                Some(CrawlFailure::Login(shown.page.url.clone()))
+            }
+            _ if is_redirected
+                && asked != self.start
+                && !(is_inside(&self.frontier.under, &url) && self.frontier.allows(&url)) =>
+            {
                 Some(CrawlFailure::Redirect(shown.page.url.clone()))
             }
             _ => None,
@@ -72,7 +91,10 @@ impl Crawler {
         if let Some(reason) = failure {
             self.failed.push((asked, reason));
         } else if (!is_redirected || self.frontier.meet(&url)) && self.contents.insert(hasher.finish()) {
-            links.into_iter().for_each(|link| self.frontier.offer(link));
+            self.frontier.offer_links(links);
+            if has_password_field {
+                self.password_page.get_or_insert(url.clone());
+            }
             self.output.add(shown, &url).await?;
         }
         Ok(())
@@ -99,12 +121,6 @@ fn scope(under: Option<&str>, first: &Url, call: &Call) -> Result<Url, Error> {
         Some(whole) if whole.contains("://") => urls::parse(whole, &call.options.files)?,
         path => first.join(path.unwrap_or("./")).map_err(unusable)?,
     };
-    if scope.origin() != first.origin() && scope.has_host() {
-        return Err(Error::Input(format!(
-            "under must be on the site of the first page, {}.",
-            first.origin().ascii_serialization()
-        )));
-    }
     let _ = (scope.set_username(""), scope.set_password(None));
     Ok(scope)
 }
@@ -123,29 +139,54 @@ pub(super) async fn run(
         .clone()
         .or_else(here)
         .ok_or_else(|| Error::Input("crawl needs a url, or an open page.".into()))?;
-    let tab = session.scratch_tab();
-    let first = visit(&session, &tab, start, options.clone()).await?;
-    let (page, start) = (first.shown.page.clone(), first.url.clone());
-    let mut frontier = Frontier::new(scope(arguments.under.as_deref(), &start, call)?);
-    let files = site_files(&session, &tab, frontier.under.clone(), options.clone()).await?;
-    let delay = files.robot.as_ref().and_then(|robot| Duration::try_from_secs_f32(robot.delay?).ok());
+    let (signed_in, under) = (arguments.signed_in, arguments.under.as_deref());
+    if signed_in {
+        check_no_service_worker(turn, &start).await?;
+    }
+    let roughly = scope(under, &start, call)?;
+    let at_first =
+        if signed_in || under.is_some() { Scope::Roughly(roughly.clone()) } else { Scope::Anywhere };
+    let rules = Arc::new(Rules { signed_in, scope: Mutex::new(at_first), held: Mutex::default() });
+    let tabs = GuardedTabs::new(&session, signed_in);
+    let open_tab = || CrawlTab::open(&tabs, &rules, options);
+    let deadline = turn.control.deadline.with_margin().with_margin().with_margin();
+
+    let tab = open_tab();
+    let first = match tab.visit(start.clone()).await {
+        Ok(first) => first,
+        Err(CrawlFailure::Call(failure)) => return Err(failure),
+        Err(failure) => {
+            let crawl = Crawl { failed: vec![(start, failure)], ..Crawl::new(roughly, signed_in) };
+            return Err(ErrorKind::Navigation.error(render::crawl::account(&crawl)).into());
+        }
+    };
+    let (page, under) = (first.shown.page.clone(), scope(under, &first.url, call)?);
+    if under.origin() != first.url.origin() && under.has_host() {
+        let site = first.url.origin().ascii_serialization();
+        return Err(Error::Input(format!("under must be on the site of the first page, {site}.")).into());
+    }
+    *rules.scope.lock() = Scope::Under(under.clone());
+    let fetcher = open_tab();
+    let robot = listings::robots_txt(&fetcher, &under, &deadline).await?;
+    let delay = robot.as_ref().and_then(|robot| Duration::try_from_secs_f32(robot.delay?).ok());
     let pause = delay.unwrap_or_default().min(LONGEST_PAUSE);
-    frontier.robot = files.robot;
-    frontier.meet(&start);
     let mut crawl = Crawler {
-        frontier,
+        start: start.clone(),
+        frontier: Frontier::new(under, robot, signed_in),
         output,
         failed: Vec::new(),
+        password_page: None,
         tries: HashMap::new(),
         contents: HashSet::new(),
         pause,
         next_start: Instant::now() + pause,
     };
+    crawl.frontier.meet(&start);
     crawl.take_in(start, Ok(first)).await?;
-    files.pages.into_iter().for_each(|url| crawl.frontier.offer(url));
+    let unused_lists = listings::offer_listed(&fetcher, &mut crawl.frontier, most, &deadline).await?;
+    drop(fetcher);
 
     let (mut idle, mut open, mut visits) = (vec![tab], Vec::new(), FuturesUnordered::new());
-    let deadline = turn.control.deadline.with_margin().with_margin().with_margin();
     let is_out_of_time = loop {
         let (read, waiting) = (crawl.output.read.len(), crawl.frontier.waiting().len());
         call.meter.set(read, Some(most.min(read + open.len() + waiting)));
@@ -161,30 +202,49 @@ pub(super) async fn run(
             Some((tab, url, outcome)) = visits.next() => {
                 open.retain(|other| *other != url);
                 // A tab that has failed may be held by a script or a dialog.
-                idle.extend(Result::<Visit>::is_ok(&outcome).then_some(tab));
+                idle.extend(Result::<Visit, CrawlFailure>::is_ok(&outcome).then_some(tab));
                 crawl.take_in(url, outcome).await?;
             }
             () = sleep_until(crawl.next_start), if may_start => {
                 let Some(url) = crawl.frontier.take() else { continue };
-                let (tab, session) = (idle.pop().unwrap_or_else(|| session.scratch_tab()), &session);
+                let tab = idle.pop().unwrap_or_else(open_tab);
                 crawl.next_start = Instant::now() + crawl.pause;
                 open.push(url.clone());
                 visits.push(async move {
-                    let outcome = visit(session, &tab, url.clone(), options.clone()).await;
+                    let outcome = tab.visit(url.clone()).await;
                     (tab, url, outcome)
                 });
             }
         }
     };
-    drop((visits, idle));
+    drop(visits);
+    deadline.race(join_all(idle.into_iter().map(CrawlTab::close))).await;
     open.into_iter().for_each(|url| crawl.frontier.put_back(url));
-    let Crawler { frontier, output, failed, .. } = crawl;
+    let Crawler { frontier, output, failed, password_page, .. } = crawl;
     let (not_reached, Frontier { under, forbidden, actions, .. }) =
         (frontier.waiting().clone().into(), frontier);
-    let Output { read, folder, query, searched, .. } = output;
+    let Output { read, folder, query, searched, kept, .. } = output;
     let search = |query: String| SitePage::search(searched, &query).map(|passages| (query, passages));
     let found = off_thread(move || query.map(search).transpose()).await?;
-    let crawl = Crawl { under, read, not_reached, is_out_of_time, failed, forbidden, actions, folder, found };
+    let held = std::mem::take(&mut *rules.held.lock()).into_iter().collect();
+    let crawl = Crawl {
+        under,
+        signed_in,
+        read,
+        not_reached,
+        is_out_of_time,
+        failed,
+        password_page,
+        unused_lists,
+        forbidden,
+        actions,
+        held,
+        folder,
+        found,
+    };
+    if !kept.is_empty() {
+        return Err(Error::File(render::crawl::not_saved(&crawl, &kept)).into());
+    }
     if crawl.read.is_empty() {
         return Err(ErrorKind::Navigation.error(render::crawl::account(&crawl)).into());
     }

@@ -13,6 +13,7 @@ use crate::content::markdown::{self, SitePage};
 use crate::content::text::file_stem;
 use crate::error::Result;
 use crate::off_thread::off_thread;
+use crate::policy::files::OutputFile;
 use crate::tools::conceal;
 use crate::tools::markdown::Arguments;
 
@@ -25,6 +26,8 @@ pub struct Output {
     names: HashSet<String>,
     pub searched: Vec<SitePage>,
     pub read: Vec<PageInfo>,
+    /// The files that were in the way of a page.
+    pub kept: Vec<PathBuf>,
 }
 
 impl Output {
@@ -38,6 +41,7 @@ impl Output {
             names: HashSet::new(),
             searched: Vec::new(),
             read: Vec::new(),
+            kept: Vec::new(),
         })
     }
 
@@ -46,13 +50,13 @@ impl Output {
             (self.options.secrets.now(), self.main && !is_pdf, self.query.is_some());
         let place = conceal::text(&secrets, address.path().to_owned());
         let name = format!("{}.md", file_stem(place.trim_end_matches(".html"), "index", &mut self.names));
-        let file = self
+        let path = self
             .folder
             .as_ref()
-            .map(|folder| {
-                self.options.files.output(&folder.join(name).to_string_lossy(), &["md"], self.overwrite)
-            })
-            .transpose()?;
+            .map(|folder| self.options.files.writable(&folder.join(name).to_string_lossy(), &["md"]));
+        let file = path.transpose()?.and_then(|path| {
+            OutputFile::new(path.clone(), self.overwrite).inspect_err(|_| self.kept.push(path)).ok()
+        });
         self.read.push(page.clone());
         let searched = off_thread(move || {
             if let Some(file) = file {

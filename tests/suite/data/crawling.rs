@@ -1,10 +1,18 @@
 //! `markdown` with `crawl`.
 
+use std::io::Write;
+
 use serde_json::json;
 
 use crate::harness::{Agent, Route, eventually};
 
-on_every_engine!(a_crawl_keeps_to_the_rules_and_says_what_it_left);
+on_every_engine!(
+    a_crawl_keeps_to_the_rules_and_says_what_it_left,
+    a_crawl_is_signed_out_unless_asked,
+    a_signed_in_crawl_sends_no_write,
+    a_signed_in_crawl_follows_no_redirect_outside_and_no_link_that_acts,
+    sitemaps_of_every_form_are_used_or_named,
+);
 
 fn text(body: &str) -> Route {
     Route::body(body).header("content-type", "text/plain")
@@ -38,6 +46,150 @@ fn a_crawl_keeps_to_the_rules_and_says_what_it_left(a: &Agent) {
     a.ok("markdown", json!({"url": url, "crawl": 1})).has("3 known pages not reached");
     a.ok("list_tabs", json!({})).lacks("/docs");
     a.refused("markdown", json!({"url": url, "under": url})).has("goes with crawl");
+}
+
+fn redirect(to: &str) -> Route {
+    Route::body("").status(302).header("location", to)
+}
+
+fn requests_with(a: &Agent, part: &str) -> Vec<String> {
+    a.site.requests().into_iter().filter(|request| request.contains(part)).collect()
+}
+
+fn a_crawl_is_signed_out_unless_asked(a: &Agent) {
+    let site = &a.site;
+    let keep = Route::body("<p>The keep</p>").guarded("Basic YTpi").header("set-cookie", "pass=oak");
+    a.ok("goto", json!({"url": site.route("/keep", keep).replace("//", "//a:b@")}));
+    site.page("/login", "<input type=password>");
+    site.route("/account", redirect("/login"));
+    let url =
+        site.page("/", "<a href=/headers>Headers</a> <a href=/keep>Keep</a> <a href=/account>Account</a>");
+    a.ok("markdown", json!({"url": url, "crawl": 9, "query": "host"}))
+        .has("/keep (401)")
+        .has("/account (leads to a login at")
+        .has("signed_in")
+        .has("host: 127");
+    a.ok("markdown", json!({"url": url, "crawl": 9, "query": "cookie"})).lacks("pass=oak");
+    a.ok("markdown", json!({"url": url, "crawl": 9, "query": "cookie", "signed_in": true}))
+        .has("pass=oak")
+        .lacks("401");
+    a.refused("markdown", json!({"url": format!("{}/account", site.home), "crawl": 9})).has("signed_in");
+}
+
+fn a_signed_in_crawl_sends_no_write(a: &Agent) {
+    let site = &a.site;
+    let post = "fetch('/written', {method: 'POST', keepalive: true}).catch(() => {})";
+    site.route("/app/worker.js", Route::body(post).header("content-type", "text/javascript"));
+    site.page("/framed", &format!("<script>{post}; navigator.sendBeacon('/written')</script>"));
+    let scripts = [
+        post.into(),
+        format!("setInterval(() => {post}, 40)"),
+        format!("addEventListener('pagehide', () => {post})"),
+        "const request = new XMLHttpRequest(); request.open('DELETE', '/written'); request.send()".into(),
+        "navigator.sendBeacon('/written')".into(),
+        "document.forms[0].submit()".into(),
+        "document.forms[1].querySelector('button').click()".into(),
+        "open('/written')".into(),
+        "new Worker('worker.js')".into(),
+        "document.body.append(Object.assign(document.createElement('iframe'), {src: '@away/framed'}))".into(),
+    ];
+    let forms = "<form method=post action=/written></form><form method=post action=/written target=_blank><button>Go</button></form>";
+    let link = |(number, script): (usize, &String)| {
+        let page = site.page(
+            &format!("/app/{number}"),
+            &format!("<p>Page {number}</p>{forms}<script>{script}</script>"),
+        );
+        format!("<a href={page}>Page {number}</a> ")
+    };
+    let url = site.page("/app/", &scripts.iter().enumerate().map(link).collect::<String>());
+    a.ok("markdown", json!({"url": url, "crawl": 20, "signed_in": true}))
+        .has("Read 11 pages")
+        .has("POST /written");
+    a.ok("goto", json!({"url": site.page("/after", "<script>fetch('/later', {method: 'POST'})</script>")}));
+    eventually("the session's own write", || requests_with(a, "POST /later").pop());
+    assert_eq!(requests_with(a, "/written"), [""; 0]);
+}
+
+fn a_signed_in_crawl_follows_no_redirect_outside_and_no_link_that_acts(a: &Agent) {
+    let site = &a.site;
+    site.route("/app/moved", redirect("/app/hop"));
+    site.route("/app/hop", redirect("/never/1"));
+    site.route("/app/inside", redirect("/app/never/logout"));
+    site.route("/app/old", redirect("/app/new"));
+    site.page("/app/new", "<p>Moved in</p>");
+    site.page("/app/meta", "<meta http-equiv=refresh content='0; url=/never/2'><p>By a tag</p>");
+    site.page("/app/script", "<script>location.replace('@away/app/never')</script><p>By a script</p>");
+    let plain = ["moved", "inside", "old", "meta", "script"].map(|to| format!("<a href={to}>A page</a> "));
+    let acting = "<a href=never/a>?</a> <a href=never/a>Выйти</a> <a href=never/b>删除</a> <a href=never/c data-method=put>c</a>
+        <a href=never/d role=button>d</a> <a href=never/e onclick='return confirm(1)'>e</a> <a href=never/f?_wpnonce=1>f</a>";
+    let url = site.page("/app/", &(plain.concat() + acting));
+    a.ok("markdown", json!({"url": url, "crawl": 20, "signed_in": true}))
+        .has("/app/new")
+        .has("leads to")
+        .has("Not followed: 6 links");
+    let start = format!("{}/app/moved", site.home);
+    a.refused("markdown", json!({"url": start, "crawl": 2, "signed_in": true})).has("leads to");
+    assert_eq!(requests_with(a, "never"), [""; 0]);
+}
+
+fn sitemaps_of_every_form_are_used_or_named(a: &Agent) {
+    let (site, home, away) = (&a.site, &a.site.home, &a.site.away);
+    let pages = ["packed", "plain", "feed", "moved", "kiln_(oven)"];
+    let urls = pages.map(|name| site.page(&format!("/d/{name}"), &format!("<p>On {name}</p>")));
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    write!(packed, "<urlset><url><loc>{}</loc></url></urlset>", urls[0]).unwrap();
+    site.route("/a.gz", Route::body(packed.finish().unwrap()).header("content-type", "application/gzip"));
+    site.route("/b.txt", text(&urls[1]));
+    site.route(
+        "/c.rss",
+        text(&format!("<rss><channel><item><link>{}</link></item></channel></rss>", urls[2])),
+    );
+    site.route("/sitemap.xml", redirect(&format!("{away}/e.txt")));
+    site.route("/e.txt", text(&urls[3]));
+    site.route("/llms.txt", text("- [Kiln](/d/kiln_(oven)): hot"));
+    let named = format!(
+        "Sitemap: {home}/a.gz\nSitemap: {away}/b.txt\nSitemap: {home}/c.rss\nSitemap: {home}/gone.xml"
+    );
+    site.route("/robots.txt", text(&named));
+    let start = Route::body("<p>Start</p>").header("content-security-policy", "default-src 'none'");
+    a.ok("markdown", json!({"url": site.route("/d/", start), "crawl": 9}))
+        .has("Read 6 pages")
+        .has("1 list of pages could not be used: /gone.xml (404)");
+}
+
+#[test]
+fn a_crawl_keeps_a_file_of_the_user_and_saves_the_rest() {
+    Agent::run("chromium", "a_crawl_keeps_a_file_of_the_user_and_saves_the_rest", |a| {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+        std::fs::write(folder.path().join("index.md"), "mine").unwrap();
+        a.site.page("/clay", "<p>Dug</p>");
+        let mut crawl =
+            json!({"url": a.site.page("/", "<a href=clay>Clay</a>"), "crawl": 5, "path": folder.path()});
+        a.refused("markdown", crawl.clone()).has("index.md").has("overwrite");
+        assert!(read("index.md") == "mine" && read("clay.md").contains("Dug"));
+        crawl["overwrite"] = true.into();
+        a.ok("markdown", crawl);
+        assert!(read("index.md").contains("Clay"));
+    });
+}
+
+#[test]
+fn a_site_with_a_service_worker_gets_no_write_through_it() {
+    fn crawl(a: &Agent) -> crate::harness::Reply {
+        let worker =
+            "onfetch = (event) => event.request.url.endsWith('/next') && fetch('/written', {method: 'POST'})";
+        a.site.route("/worker.js", Route::body(worker).header("content-type", "text/javascript"));
+        a.site.page("/next", "<p>Next</p>");
+        let url = a.site.page("/", "<a href=/next>On</a>");
+        a.ok("goto", json!({"url": url}));
+        a.evaluate("navigator.serviceWorker.register('/worker.js').then(() => navigator.serviceWorker.ready).then(() => 1)");
+        let reply = a.begin("markdown", json!({"url": url, "crawl": 5, "signed_in": true})).reply();
+        assert_eq!(requests_with(a, "/written"), [""; 0]);
+        reply
+    }
+    Agent::run("chromium", "crawl_with_a_worker", |a| drop(crawl(a).has("Read 2 pages")));
+    Agent::run("firefox", "crawl_with_a_worker", |a| drop(crawl(a).failed().has("service worker")));
 }
 
 #[test]

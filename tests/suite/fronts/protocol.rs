@@ -58,6 +58,7 @@ fn use_every_tool(client: &Client, site: &Site) {
     call("snapshot", json!({"tab_id": users_tab}));
     call("goto", json!({"url": site.page("/large", &"<p>Filler <a href=#>link</a></p>".repeat(3000))}));
     call("extract", json!({"selector": "p", "limit": 1}));
+    call("markdown", json!({"url": site.page("/small", "<p>Small</p>"), "crawl": 1}));
     call("audit", json!({"checks": ["errors"]}));
     let person = Person::at(&link_in(&call("handoff", json!({"message": "Look"})).text));
     person.awaits_control("/large");

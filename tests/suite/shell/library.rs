@@ -233,3 +233,26 @@ fn the_policy_holds_in_the_library() {
         browser
     });
 }
+
+#[test]
+fn the_library_crawls_and_keeps_a_file_unless_told_to_overwrite() {
+    let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
+    site.page("/clay", "<title>Clay</title><p>Dug in spring</p>");
+    let url = site.page("/", "<a href=clay>Clay</a> <a href=gone>Gone</a> <a href=logout>Leave</a>");
+    let file = folder.path().join("login.json");
+    std::fs::write(&file, "{}").unwrap();
+    launched(LaunchOptions::new(), async move |browser| {
+        let tab = browser.open(&url).await.unwrap();
+        let crawled = tab.crawl(9, MarkdownOptions::new().query("spring")).await.unwrap();
+        assert_eq!((crawled.pages.len(), &*crawled.pages[1].url), (2, &*format!("{url}clay")));
+        assert_eq!(
+            (crawled.failed[0].status, crawled.not_followed),
+            (Some(404), vec![format!("{url}logout")])
+        );
+        assert!(crawled.passages.unwrap().contains("Dug in spring"));
+        assert!(tab.save_state(&file).await.unwrap_err().to_string().contains("overwrite"));
+        tab.save_state(SavePath::overwrite(&file)).await.unwrap();
+        assert!(std::fs::read_to_string(&file).unwrap().contains("cookies"));
+        browser
+    });
+}

@@ -16,7 +16,7 @@ import { corners, elementsAt } from "./hit_test.js";
 import { keepSecret } from "./known_elements.js";
 import { layout, setLayout } from "./layout.js";
 import { missingContent, passOverPage } from "./lazy_content.js";
-import { links } from "./links.js";
+import { crawlFacts, links } from "./links.js";
 import { noteListeners } from "./listeners.js";
 import { areDimmed } from "./modal.js";
 import { nameCandidates } from "./name_search.js";
@@ -102,6 +102,7 @@ export const METHODS = {
   passOverPage,
   missingContent,
   links,
+  crawlFacts,
   showsText,
   select: querySelector,
   source: () => document.documentElement.outerHTML,

@@ -10,7 +10,7 @@ use futures::future::join_all;
 
 use super::documents::Documents;
 use crate::driver::cdp::dialect::Dialect;
-use crate::driver::cdp::overrides::PausedRequest;
+use crate::driver::cdp::overrides::RequestPaused;
 use crate::driver::cdp::page::{CdpPage, DescribedNode};
 use crate::driver::cdp::remote_object::RemoteObject;
 use crate::driver::fields::{ReadFields, messages};
@@ -46,7 +46,7 @@ impl Dialect for LightpandaDialect {
         Documents::patterns()
     }
 
-    fn request_paused(&self, page: &CdpPage, paused: PausedRequest) -> Option<PausedRequest> {
+    fn request_paused(&self, page: &CdpPage, paused: RequestPaused) -> Option<RequestPaused> {
         self.0.request_paused(page, paused)
     }
 

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use uuid::Uuid;
 
 use super::attachment;
-use crate::driver::cdp::overrides::PausedRequest;
+use crate::driver::cdp::overrides::RequestPaused;
 use crate::driver::cdp::page::CdpPage;
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{DownloadOutcome, Event, Headers, Interception, NetworkEvent, Observer, header};
@@ -67,7 +67,7 @@ impl Documents {
     }
 
     /// Gives a request back if it is for the session's rules to decide.
-    pub fn request_paused(&self, page: &CdpPage, paused: PausedRequest) -> Option<PausedRequest> {
+    pub fn request_paused(&self, page: &CdpPage, paused: RequestPaused) -> Option<RequestPaused> {
         if let Some(status) = paused.response_status_code {
             self.answered(page, paused, status);
             return None;
@@ -87,9 +87,8 @@ impl Documents {
     }
 
     /// An answer that a route gives would not be intercepted as a response.
-    fn popup_requested(&self, page: &CdpPage, paused: PausedRequest) -> Option<PausedRequest> {
-        let request = &paused.request;
-        let decision = self.observer.interception(&request.method, &request.url, request.origin_header());
+    fn popup_requested(&self, page: &CdpPage, paused: RequestPaused) -> Option<RequestPaused> {
+        let decision = page.decide(&paused, &paused.request.url);
         let Interception::Fulfil { status, headers, body } = decision else { return Some(paused) };
         let body_base64 = BASE64_STANDARD.encode(body.as_bytes());
         (self.open_popup)(Box::pin(ready(Ok(Response {
@@ -102,8 +101,8 @@ impl Documents {
         None
     }
 
-    fn answered(&self, page: &CdpPage, paused: PausedRequest, status: u16) {
-        let PausedRequest { request_id: id, request, frame_id, network_id, response_headers, .. } = paused;
+    fn answered(&self, page: &CdpPage, paused: RequestPaused, status: u16) {
+        let RequestPaused { request_id: id, request, frame_id, network_id, response_headers, .. } = paused;
         let headers: Headers = response_headers.into_iter().map(|one| (one.name, one.value)).collect();
         let is_redirect = matches!(status, 301..=303 | 307 | 308) && header(&headers, "location").is_some();
         let is_empty = matches!(status, 204 | 205);

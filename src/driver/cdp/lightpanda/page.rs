@@ -21,7 +21,7 @@ use crate::driver::cdp::page::CdpPage;
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
     Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Interception, Login, NetworkEvent,
-    NodeId, Observer, Page, Reply, RequestId, ResponseBody,
+    NodeId, Observer, Page, PausedRequest, Reply, RequestId, ResponseBody,
 };
 use crate::error::{Error, Result};
 
@@ -164,8 +164,8 @@ impl Observer for EventAdapter {
         observer.event(event);
     }
 
-    fn interception(&self, method: &str, url: &str, origin: Option<&str>) -> Interception {
-        self.observer.get().map_or(Interception::Pass, |observer| observer.interception(method, url, origin))
+    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
+        self.observer.get().map_or(Interception::Pass, |observer| observer.interception(request))
     }
 
     fn popup(&self, _: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
@@ -284,6 +284,10 @@ impl Page for LightpandaPage {
 
     async fn intercept(&self, on: bool) -> Result<()> {
         self.inner.intercept(on).await
+    }
+
+    async fn confine(&self) -> Result<()> {
+        self.inner.confine_session(&self.inner.session).await.map(drop)
     }
 
     async fn offer_login(&self, login: &Login) -> Result<()> {
