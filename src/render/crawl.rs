@@ -10,6 +10,7 @@ use crate::browser::read::MarkdownPart;
 use crate::content::address::readable;
 use crate::content::site_files::{MOST_BYTES, Unusable};
 use crate::content::text::{clip, count, quote_clipped};
+use crate::error::ErrorKind;
 
 /// How many of the pages that failed, or were not reached, are named.
 const NAMED: usize = 3;
@@ -31,6 +32,7 @@ fn first_few(names: impl ExactSizeIterator<Item = String>) -> String {
 
 fn reason(why: &CrawlFailure) -> String {
     match why {
+        CrawlFailure::Call(cause) if cause.kind() == ErrorKind::Timeout => "took too long".into(),
         CrawlFailure::Call(cause) => clip(&failure::reply(cause, false).text, 100).into(),
         CrawlFailure::Status(status) => status.to_string(),
         CrawlFailure::Challenge => "a bot check".into(),

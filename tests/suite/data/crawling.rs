@@ -81,7 +81,15 @@ fn a_signed_in_crawl_sends_no_write(a: &Agent) {
     let post = "fetch('/written', {method: 'POST', keepalive: true}).catch(() => {})";
     site.route("/app/worker.js", Route::body(post).header("content-type", "text/javascript"));
     site.page("/framed", &format!("<script>{post}; navigator.sendBeacon('/written')</script>"));
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let socket = format!("const socket = new WebSocket('ws://{}')", listener.local_addr().unwrap());
+    let (heard, messages) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let message = tungstenite::accept(listener.accept().ok()?.0).ok()?.read().ok()?;
+        message.is_text().then(|| heard.send(message))
+    });
     let scripts = [
+        format!("{socket}; socket.onopen = () => socket.send('write')"),
         post.into(),
         format!("setInterval(() => {post}, 40)"),
         format!("addEventListener('pagehide', () => {post})"),
@@ -103,11 +111,11 @@ fn a_signed_in_crawl_sends_no_write(a: &Agent) {
     };
     let url = site.page("/app/", &scripts.iter().enumerate().map(link).collect::<String>());
     a.ok("markdown", json!({"url": url, "crawl": 20, "signed_in": true}))
-        .has("Read 11 pages")
+        .has("Read 12 pages")
         .has("POST /written");
     a.ok("goto", json!({"url": site.page("/after", "<script>fetch('/later', {method: 'POST'})</script>")}));
     eventually("the session's own write", || requests_with(a, "POST /later").pop());
-    assert_eq!(requests_with(a, "/written"), [""; 0]);
+    assert_eq!((requests_with(a, "/written"), messages.try_recv().ok()), (vec![], None));
 }
 
 fn a_signed_in_crawl_follows_no_redirect_outside_and_no_link_that_acts(a: &Agent) {

@@ -72,7 +72,10 @@ fn a_flow_keeps_secrets_and_the_servers_rules() {
     client.call("flow", run).succeeded();
     eventually("the order", || (site.hits() == ["Moss,{{as typed}},tulip-4471"]).then_some(()));
     client.call("goto", json!({"url": format!("{home}?token=sesame-9&q=tulip-4471")})).succeeded();
-    client.call("flow", json!({"action": "save", "path": saved.path()})).succeeded().has("TOKEN");
+    client
+        .call("flow", json!({"action": "save", "path": saved.path(), "overwrite": true}))
+        .succeeded()
+        .has("TOKEN");
     assert!(!saved.text().contains("tulip") && !saved.text().contains("sesame"), "{}", saved.text());
     client
         .call("flow", json!({"action": "save", "path": saved.path(), "vars": ["X=never"]}))
