@@ -130,7 +130,8 @@ proptest! {
     #[test]
     fn a_site_file_gives_no_more_addresses_than_it_has(text in damaged_text(SITE_FILES)) {
         let base = "http://a.example/llms.txt".parse().unwrap();
-        prop_assert!(site_files::in_sitemap(&text).len() <= text.matches("<loc").count());
+        let sitemap = site_files::in_sitemap(&text, &url::Url::parse("http://a.example/").unwrap());
+        prop_assert!(sitemap.pages.len() <= text.matches('<').count().max(text.lines().count()));
         prop_assert!(site_files::in_llms_txt(&text, &base).len() <= text.matches("](").count());
     }
 
