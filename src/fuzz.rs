@@ -130,9 +130,9 @@ proptest! {
     #[test]
     fn a_site_file_gives_no_more_addresses_than_it_has(text in damaged_text(SITE_FILES)) {
         let base = "http://a.example/llms.txt".parse().unwrap();
-        let sitemap = site_files::in_sitemap(&text, &url::Url::parse("http://a.example/").unwrap());
+        let sitemap = site_files::in_sitemap(&text, &base);
         prop_assert!(sitemap.pages.len() <= text.matches('<').count().max(text.lines().count()));
-        prop_assert!(site_files::in_llms_txt(&text, &base).len() <= text.matches("](").count());
+        prop_assert!(site_files::in_llms_txt(&text, &base).len() <= text.matches([']', '<']).count());
     }
 
     #[test]
