@@ -7,11 +7,13 @@ mod article;
 mod clean;
 mod code;
 mod inline;
+mod languages;
 mod outline;
 mod query;
 mod ranking;
 mod render;
 mod table;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod tree;

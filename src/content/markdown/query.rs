@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::slice;
 
 use super::ranking;
+use super::terms::{is_question, normalise};
 use super::tree::{Kind, Node, plain_text};
 
 /// A section, item or definition this short is shown whole.
@@ -25,7 +26,7 @@ enum Rank {
     Titled,
 }
 
-/// Lower-case strings that must all be present.
+/// Normalised strings that must all be present.
 struct Needles<'a>(Vec<&'a str>);
 
 impl Needles<'_> {
@@ -68,9 +69,14 @@ pub fn passages(blocks: &[Node], query: &str) -> Vec<Node> {
 /// Those that have the phrase, or else all its words. A question's words stand together by chance, so it is ranked.
 pub fn literal(blocks: &[Node], query: &str) -> Vec<Node> {
     let phrase = searchable(&[Node::text(query)]);
+    if phrase.is_empty() {
+        return Vec::new();
+    }
     let mut found = search(blocks, &Needles(vec![&phrase]));
-    if found.is_empty() && !ranking::is_question(query) {
-        let words = phrase.split(' ').map(|word| word.trim_matches(['"', '\'', '`', ',', '?']));
+    if found.is_empty() && !is_question(query) {
+        // Split first, since folding drops the spaces between Chinese words.
+        let words: Vec<_> = query.split_whitespace().map(normalise).collect();
+        let words = words.iter().map(|word| word.trim_matches(['"', '\'', '`', ',', '?']));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         if !words.is_empty() {
             found = search(blocks, &Needles(words));
@@ -81,7 +87,7 @@ pub fn literal(blocks: &[Node], query: &str) -> Vec<Node> {
 }
 
 fn searchable(nodes: &[Node]) -> String {
-    plain_text(nodes).to_lowercase()
+    normalise(&plain_text(nodes))
 }
 
 pub fn level(block: &Node) -> Option<u8> {

@@ -1,13 +1,10 @@
 //! Ranks a page's passages for a query in ordinary words, by BM25 over word stems.
 
-use std::collections::HashMap;
 use std::slice;
 
-use rust_stemmers::{Algorithm, Stemmer};
-
-use super::clean::is_one_of;
 use super::query::{level, path_heading};
 use super::render;
+use super::terms::Terms;
 use super::tree::{Kind, Node, linked_size, plain_text};
 
 const PASSAGE_BYTES: usize = 550;
@@ -17,25 +14,10 @@ const LEAST_SHARE: f64 = 0.55;
 /// BM25's usual constants.
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.6;
-const STOP_WORDS: &str = "a about an and any are as at be been by can could did do does for from get had has have how i \
-    if in into is it its many me much my of on one or our should so that the their them then there these they this to \
-    was we were what when where which who whose why will with would you your";
 
 struct Passage<'a> {
     path: Vec<&'a Node>,
     blocks: Vec<Node>,
-}
-
-/// Each letter of a script without spaces counts as a word.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let runs = text.split(|letter: char| !letter.is_alphanumeric());
-    runs.flat_map(|run| run.split_inclusive(|letter| ('\u{3040}'..='\u{9fff}').contains(&letter)))
-}
-
-pub fn is_question(query: &str) -> bool {
-    let query = query.to_lowercase();
-    words(&query).count() > 2
-        && (query.ends_with('?') || words(&query).any(|word| is_one_of(word, STOP_WORDS)))
 }
 
 fn size(blocks: &[Node]) -> usize {
@@ -60,7 +42,10 @@ fn pieces(block: &Node) -> Vec<Node> {
                 .map(|lines| Node::new(block.kind.clone(), vec![Node::text(joined(lines))]))
                 .collect();
         }
-        Kind::Text(ref text) => return text.split_inclusive(". ").map(Node::text).collect(),
+        Kind::Text(ref text) => {
+            let sentences = text.split_inclusive(". ").flat_map(|part| part.split_inclusive('。'));
+            return sentences.map(Node::text).collect();
+        }
         Kind::Table | Kind::Definition => 1,
         Kind::List | Kind::Item { .. } | Kind::Meaning | Kind::Quote | Kind::Paragraph => 0,
         _ => return vec![block.clone()],
@@ -103,41 +88,6 @@ fn divide(blocks: &[Node]) -> Vec<Passage<'_>> {
     all
 }
 
-/// Where the query's words stand in texts.
-struct Terms {
-    stemmer: Stemmer,
-    stems: Vec<String>,
-    /// The term of each word that has been met, since stemming is most of the work.
-    known: HashMap<String, Option<usize>>,
-}
-
-impl Terms {
-    fn of(query: &str) -> Self {
-        let (stemmer, mut stems) = (Stemmer::create(Algorithm::English), Vec::new());
-        for word in words(&query.to_lowercase()).filter(|word| !is_one_of(word, STOP_WORDS)) {
-            let stem = stemmer.stem(word).into_owned();
-            if !stems.contains(&stem) {
-                stems.push(stem);
-            }
-        }
-        Self { stemmer, stems, known: HashMap::new() }
-    }
-
-    /// For each word of the text that is no stop word, which term it is.
-    fn in_text(&mut self, nodes: &[Node]) -> Vec<Option<usize>> {
-        let text = plain_text(nodes).to_lowercase();
-        let term_of = |word: &str| {
-            let find = || self.stems.iter().position(|stem| *stem == self.stemmer.stem(word));
-            self.known.get(word).copied().unwrap_or_else(|| {
-                let term = find();
-                self.known.insert(word.into(), term);
-                term
-            })
-        };
-        words(&text).map(term_of).collect()
-    }
-}
-
 /// What a passage has of the terms.
 struct Counts {
     /// A word in the passage's own heading counts twice, and one in a heading above that half.
@@ -149,12 +99,16 @@ struct Counts {
     is_menu: bool,
 }
 
-fn count(passage: &Passage, terms: &mut Terms) -> Counts {
-    let (body, mut by_term) = (terms.in_text(&passage.blocks), vec![0.0; terms.stems.len()]);
+fn count(passage: &Passage, terms: &Terms) -> Counts {
+    let (body, mut by_term) = (terms.in_text(&plain_text(&passage.blocks)), vec![0.0; terms.count]);
     body.iter().flatten().for_each(|&term| by_term[term] += 1.0);
     for (height, heading) in passage.path.iter().rev().enumerate() {
         let weight = if height == 0 { 2.0 } else { 0.5 };
-        terms.in_text(&heading.children).into_iter().flatten().for_each(|term| by_term[term] += weight);
+        terms
+            .in_text(&plain_text(&heading.children))
+            .into_iter()
+            .flatten()
+            .for_each(|term| by_term[term] += weight);
     }
     let follows = |term: &usize| {
         (1..body.len())
@@ -170,16 +124,15 @@ fn count(passage: &Passage, terms: &mut Terms) -> Counts {
 
 /// The best passages under their heading paths, after a line that says that they are no literal matches.
 pub fn passages(blocks: &[Node], query: &str) -> Vec<Node> {
-    let (all, mut terms) = (divide(blocks), Terms::of(query));
-    let counts: Vec<_> = all.iter().map(|passage| count(passage, &mut terms)).collect();
+    let (all, terms) = (divide(blocks), Terms::new(query, &plain_text(blocks)));
+    let counts: Vec<_> = all.iter().map(|passage| count(passage, &terms)).collect();
     let total = counts.len() as f64;
     let mean_length = counts.iter().map(|one| one.length).sum::<f64>() / total;
     let holders = |term: usize| counts.iter().filter(|one| one.by_term[term] > 0.0).count() as f64;
-    let rarity: Vec<_> = (0..terms.stems.len())
+    let rarity: Vec<_> = (0..terms.count)
         .map(holders)
         .map(|holders| (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln())
         .collect();
-    let least_terms = if is_question(query) { 1 } else { terms.stems.len().clamp(1, 2) };
     let score = |one: &Counts| {
         let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * one.length / mean_length.max(1.0));
         let single = one
@@ -188,7 +141,7 @@ pub fn passages(blocks: &[Node], query: &str) -> Vec<Node> {
             .zip(&rarity)
             .map(|(count, rarity)| rarity * count * (SATURATION + 1.0) / (count + damping));
         let paired = one.paired.iter().map(|&term| rarity[term].min(rarity[term - 1]) / 2.0);
-        let has_enough = one.by_term.iter().filter(|count| **count > 0.0).count() >= least_terms;
+        let has_enough = one.by_term.iter().filter(|count| **count > 0.0).count() >= terms.least;
         has_enough.then(|| single.chain(paired).sum::<f64>() * if one.is_menu { 0.5 } else { 1.0 })
     };
     let mut scored: Vec<_> =
