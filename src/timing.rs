@@ -124,6 +124,10 @@ timing! {
     busy_browser_allowance = 1000;
     /// How long a new page may show nothing, or a loading notice, before it is told as it is.
     blank_page = 1500;
+    /// The longest timer that a reader waits for on a new page with little text. Half a second is a common delay.
+    timers_of_sparse_page = 550;
+    /// The same on a page that has content already. Most pages set some timer, and each of them pays this.
+    timers_of_full_page = 200;
     /// For a navigation that the page asked for. That of a `mailto:` link never starts.
     navigation_intent = 300;
     /// For a tab that the page asked for to open and get its address.

@@ -38,12 +38,28 @@ pub async fn navigate(cx: &mut Context<'_>, to: &Destination) -> Result<Action> 
 
 /// Opens a URL for a tool that reads it. Gives the action only if it failed to bring a page.
 pub async fn visit(cx: &mut Context<'_>, url: Url) -> Result<Option<Action>> {
-    let action = navigate(cx, &Destination::Url(url)).await?;
+    let mut action = navigate(cx, &Destination::Url(url)).await?;
     if let Operation::Stayed(stay) = action.operation {
         return Ok(Some(action.missed(Shortfall::NoPage(stay))));
     }
+    // A page that is still busy has had its time.
+    if action.pending.is_empty() && await_timers(cx.tree).await {
+        action = cx.settled(action).await?;
+    }
     action.check_arrival(cx.tree)?;
     Ok(None)
+}
+
+/// Lets the short timers of a new page fire. False if it has set none.
+async fn await_timers(tree: &TreeCache) -> bool {
+    if !tree.top().summary.scripted {
+        return false;
+    }
+    let [sparse, full] = [TIMING.timers_of_sparse_page, TIMING.timers_of_full_page];
+    let helper = tree.in_top();
+    let waiting = helper.await_timers(sparse.as_millis() as f64, full.as_millis() as f64);
+    let outcome = timeout(sparse + TIMING.page_response, tree.tab().unless_leaving(waiting)).await;
+    !matches!(outcome, Ok(Ok(Some(false)) | Err(_)))
 }
 
 /// Returns once the new document has begun to arrive.

@@ -226,6 +226,9 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
 
     // Reading
     DescribeDocument = "describeDocument" => describe_document() -> DocumentFacts;
+    AwaitTimers = "awaitTimers" =>
+        /// False if the page has set none. The limits are in milliseconds, for a page with little text and with much.
+        await_timers(sparse: f64, full: f64) -> bool;
     PassOverPage = "passOverPage" =>
         /// Scrolls over the first `most` pixels, and back.
         pass_over_page(most: f64) -> ();

@@ -14,7 +14,8 @@ pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
     }
     let asking = tree.in_every_document(|frame| frame.describe_document());
     let documents = tree.tab().unless_leaving(asking).await.ok().flatten().unwrap_or_default();
-    let mut caveats = Vec::from_iter(is_challenge(tree).then_some(Caveat::Challenge));
+    let signs = documents.iter().find(|(doc, _)| *doc == tree.top().id).and_then(|(_, facts)| facts.check);
+    let mut caveats = Vec::from_iter(is_challenge(tree, signs).then_some(Caveat::Challenge));
     for (doc, facts) in documents {
         if doc == tree.top().id {
             let is_media = ["image/", "video/", "audio/"].iter().any(|kind| facts.mime.starts_with(kind));
@@ -30,15 +31,15 @@ pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
     caveats
 }
 
-pub fn is_challenge(tree: &TreeCache) -> bool {
+pub fn is_challenge(tree: &TreeCache, signs: Option<challenge::Signs>) -> bool {
     let mut text = tree.top().summary.title.clone();
     for line in &tree.outline().lines {
-        if text.len() + line.name.len() > challenge::MOST_CHARS {
+        if text.len() + line.name.len() > challenge::MOST_BYTES {
             return false;
         }
         text.extend([" ", &line.name]);
     }
-    challenge::is_challenge(&text, tree.tab().read(|facts| facts.navigation.status))
+    challenge::is_challenge(&text, tree.tab().read(|facts| facts.navigation.status), signs)
 }
 
 /// `in_markup` is such as `5; url=/next`, as the header's value is.

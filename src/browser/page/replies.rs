@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::field::Field;
 use crate::content::caveat::VirtualList;
+use crate::content::challenge;
 use crate::content::tree::Mark;
 use crate::engine::{AxNode, NodeId, Point, Rect, Role, States};
 
@@ -63,6 +64,8 @@ pub struct DocumentFacts {
     /// What a `meta` element says of when to go where.
     pub refresh: Option<String>,
     pub lists: Vec<VirtualList>,
+    /// `None` for a page with too much on it to be a check for robots.
+    pub check: Option<challenge::Signs>,
 }
 
 /// What a screenshot of the whole page would lack.

@@ -169,7 +169,7 @@ pub async fn search_results(tree: &TreeCache, host: &str) -> Result<Vec<Hit>, Er
     match off_thread(move || Ok(search::parse(&html, &url))).await? {
         Outcome::Results(hits) => Ok(hits.into_iter().map(|hit| Hit { url: readable(&hit.url), ..hit }).collect()),
         Outcome::NoResults => Ok(Vec::new()),
-        Outcome::Unrecognised if !matches!(status, 202 | 403 | 418 | 429) && !is_challenge(tree) => {
+        Outcome::Unrecognised if !matches!(status, 202 | 403 | 418 | 429) && !is_challenge(tree, None) => {
             Err(ErrorKind::Navigation.error(format!(
                 "{host} answered {status} with a page that holds no results in DuckDuckGo's layout. Open a search engine with goto instead."
             )))

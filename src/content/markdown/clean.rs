@@ -31,7 +31,7 @@ pub fn is_block(element: ElementRef) -> bool {
 
 /// Whether the element's text is not part of what the page says.
 pub fn is_unread(element: ElementRef) -> bool {
-    UNREAD_TAGS.contains(&element.value().name()) || code::is_line_numbers(element)
+    UNREAD_TAGS.contains(&element.value().name())
 }
 
 /// The text under `root`, with a line for each block. It does not recurse, so any depth is safe.
@@ -125,7 +125,6 @@ impl Cleaner {
             "i" | "em" => styled(Kind::Emphasis, children),
             "s" | "del" | "strike" => styled(Kind::Strike, children),
             "code" | "kbd" | "samp" | "tt" => inline_code(children),
-            "sup" => superscript(children),
             // Their boxes, not spaces in the source, keep these apart on the screen.
             "button" | "option" | "textarea" => {
                 [vec![Node::text(" ")], children, vec![Node::text(" ")]].concat()
@@ -246,16 +245,6 @@ fn inline_code(children: Vec<Node>) -> Vec<Node> {
         [Node { kind: link @ Kind::Link(_), .. }] => vec![Node::new(link.clone(), vec![code])],
         _ => vec![code],
     }
-}
-
-/// Without a mark, ten to the third would read as 103.
-fn superscript(mut children: Vec<Node>) -> Vec<Node> {
-    let is_bare = !children.iter().any(|child| matches!(child.kind, Kind::Link(_)));
-    let text = plain_text(&children);
-    if is_bare && !text.is_empty() && !text.starts_with('[') && !is_one_of(&text, "st nd rd th ® ™") {
-        children.insert(0, Node::text("^"));
-    }
-    children
 }
 
 fn checkbox(input: ElementRef) -> Option<Node> {

@@ -17,16 +17,6 @@ pub fn block(pre: ElementRef) -> Node {
     Node::new(Kind::Code { language }, vec![Node::text(source.trim_start_matches('\n').trim_end())])
 }
 
-pub fn is_line_numbers(element: ElementRef) -> bool {
-    let Some(classes) = element.attr("class") else { return false };
-    let gutters = match element.value().name() {
-        "td" => "linenos gutter rouge-gutter",
-        "span" => "linenos lineno",
-        _ => return false,
-    };
-    classes.split_ascii_whitespace().any(|class| is_one_of(class, gutters))
-}
-
 fn language(pre: ElementRef) -> Option<String> {
     let inner = pre.child_elements().filter(|child| child.value().name() == "code");
     let wrappers = pre

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::item::{Item, close_runs};
 use super::line::Piece;
+use super::notation::Notations;
 use super::{DocId, Framed, Key, Line, Mark, Outline, Source, grid};
 use crate::content::matching::fold;
 use crate::content::text::tidy;
@@ -38,6 +39,7 @@ pub(super) struct Builder<'a> {
     row_parts: HashMap<NodeId, Vec<NodeId>>,
     /// Of the table being visited.
     columns: grid::Columns,
+    notations: Notations<'a>,
 }
 
 impl<'a> Builder<'a> {
@@ -52,6 +54,7 @@ impl<'a> Builder<'a> {
         let is_field = |node: &AxNode| {
             labelled(node) || matches!(node.role, Role::Combobox | Role::Listbox | Role::SpinButton)
         };
+        let notations = Notations::of(source);
         let mut builder = Self {
             sources,
             source,
@@ -64,13 +67,14 @@ impl<'a> Builder<'a> {
                 .nodes
                 .values()
                 .filter(|node| is_field(node))
-                .map(|node| fold(&node.name))
+                .map(|node| fold(notations.name_of(node)))
                 .collect(),
             wrappers: HashMap::new(),
             followers: HashMap::new(),
             trailers: HashMap::new(),
             row_parts: grid::pinned_copies(source),
             columns: Vec::new(),
+            notations,
         };
         builder.place_omitted();
         let mut items = Vec::new();
@@ -113,7 +117,8 @@ impl<'a> Builder<'a> {
             Some(_) if original.is_some_and(|row| self.row_parts.contains_key(&row)) => return,
             None => out.push(Item { silent: true, unread: true, ..self.item(id, holder) }),
             Some(_) if !self.visited.insert(id) => return,
-            Some(node) if node.role == Role::Text => self.text(node, holder, out),
+            Some(node) if node.role == Role::Text => self.text(id, &node.name, holder, out),
+            Some(node) if self.notations.replacement(id).is_some() => self.replaced(node, holder, depth, out),
             Some(node) if self.flows(node) => self.children(node, holder, depth, out),
             Some(node) => out.extend(self.element(node, holder, depth)),
         }
@@ -159,13 +164,33 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn text(&mut self, node: &AxNode, holder: NodeId, out: &mut Vec<Item>) {
-        let mut run = self.item(node.id, holder);
+    /// A formula or a block of code as one text, followed by the controls in it.
+    fn replaced(&mut self, node: &AxNode, holder: NodeId, depth: usize, out: &mut Vec<Item>) {
+        let Some((text, flows)) = self.notations.replacement(node.id) else { return };
+        let mut inside = Vec::new();
+        self.children(node, node.id, depth, &mut inside);
+        close_runs(&mut inside);
+        let (mut own, mut todo) = (Vec::new(), inside);
+        self.notations.replaced += 1;
+        self.text(node.id, text, holder, if flows { out } else { &mut own });
+        close_runs(&mut own);
+        todo.reverse();
+        while let Some(item) = todo.pop() {
+            if item.unread || item.line.actionable {
+                own.push(item);
+            } else {
+                todo.extend(item.children.into_iter().rev());
+            }
+        }
+        out.extend(own);
+    }
+
+    fn text(&mut self, node: NodeId, text: &str, holder: NodeId, out: &mut Vec<Item>) {
+        let mut run = self.item(node, holder);
         // A clock's text may have been replaced since the helper listed it.
         run.line.volatile |= self.source.volatile.contains(&self.parent);
-        let piece =
-            Piece { node: node.id, text: node.name.clone(), volatile: run.line.volatile, is_value: false };
-        let wrapper = self.wrappers.get(&node.id).copied();
+        let piece = Piece { volatile: run.line.volatile, ..self.notations.piece(node, text) };
+        let wrapper = self.wrappers.get(&node).copied();
         if let Some(last) = out.last_mut().filter(|last| last.open)
             && wrapper == (!last.line.is_text()).then_some(last.line.key.node)
         {
@@ -220,12 +245,13 @@ impl<'a> Builder<'a> {
         let mut item = self.item(node.id, holder);
         let line = &mut item.line;
         line.role.clone_from(&node.role);
-        line.name = tidy(&node.name);
+        line.name = tidy(self.notations.name_of(node));
         line.value.clone_from(&node.value);
         line.options.clone_from(&node.options);
         line.level = node.level;
         line.states = node.states;
         line.actionable = node.role.is_control();
+        let before = self.notations.counts();
         match self.source.frames.get(&node.id) {
             Some(&Framed::Document(doc)) if depth < MAX_DEPTH => {
                 item.children = Builder::document(self.sources, doc, depth + 16, self.nameless);
@@ -239,6 +265,7 @@ impl<'a> Builder<'a> {
             }
         }
         close_runs(&mut item.children);
+        self.notations.rename(&mut item, before);
         item.line.has_badge = item.line.actionable && ends_in_count(&item.children);
         if node.id == self.source.root {
             return Some(Item { silent: true, ..item });

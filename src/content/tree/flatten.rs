@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::cards::join_text;
 use super::collections::{CollectionFinder, ROW_LINES, cards_among};
 use super::item::Item;
+use super::notation::unstruck;
 use super::{Key, Line, Outline, Piece, Row};
 use crate::engine::{Role, States};
 
@@ -211,9 +212,10 @@ fn row_of(item: &Item) -> Row {
             let (node, volatile) = (line.key.node, line.volatile);
             pieces.extend(said.map(|(text, is_value)| Piece {
                 node,
-                text: text.clone(),
+                text: unstruck(text).into(),
                 volatile,
                 is_value,
+                struck: false,
             }));
         } else {
             pieces.extend(line.pieces.iter().take(ROW_LINES).cloned());

@@ -1,6 +1,7 @@
 //! A node on its way to becoming a line.
 
 use super::Line;
+use super::notation::join_pieces;
 use crate::content::text::tidy;
 use crate::engine::{NodeId, Role};
 
@@ -112,7 +113,7 @@ pub fn close_runs(items: &mut Vec<Item>) {
         }
         item.open = false;
         let line = &mut item.line;
-        let raw: String = line.pieces.iter().map(|piece| piece.text.as_str()).collect();
+        let raw = join_pieces(&line.pieces);
         // A line break that survived layout was meant: preformatted text, or `br`.
         let keeps_lines = raw.trim().contains('\n') && line.is_text();
         line.name = if keeps_lines { raw.trim_matches('\n').trim_end().into() } else { tidy(&raw) };

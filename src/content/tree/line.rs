@@ -30,6 +30,8 @@ pub struct Piece {
     pub volatile: bool,
     /// It is what a field holds.
     pub is_value: bool,
+    /// Only its line's name shows this, so that a row stays the same row when it is struck out.
+    pub struck: bool,
 }
 
 /// A cell of a table's row, or one of the texts of a card.
@@ -208,7 +210,12 @@ impl Line {
         if !self.pieces.is_empty() || self.name.is_empty() {
             return self.pieces.clone();
         }
-        vec![Piece { node: self.key.node, text: self.name.clone(), volatile: self.volatile, is_value: false }]
+        vec![Piece {
+            node: self.key.node,
+            text: self.name.clone(),
+            volatile: self.volatile,
+            ..Piece::default()
+        }]
     }
 
     /// All that its printed form says.

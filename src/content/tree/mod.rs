@@ -14,6 +14,7 @@ mod item;
 mod line;
 mod marks;
 pub mod names;
+mod notation;
 mod prune;
 pub mod query;
 mod redrawn;

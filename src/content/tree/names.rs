@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::notation::spellings;
 use super::scope::Scope;
 use super::{Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted, letters, without_number};
@@ -126,13 +127,14 @@ impl Search {
             let fit = if ends_in_count(outline, index) {
                 wanted.fit_counted(&line.name)
             } else {
-                wanted.fit(&line.name)
+                spellings(&line.name).filter_map(|name| wanted.fit(name)).min()
             };
             fits.extend(fit.map(|fit| (basis, fit, own)));
             fits.extend(
                 line.has_cells().then(|| of(basis, &line.texts().collect::<Vec<_>>().join(" "))).flatten(),
             );
-            fits.extend(line.parts().filter_map(|(text, node)| Some((Basis::Part, wanted.fit(text)?, node))));
+            let parts = line.parts().flat_map(|(text, node)| spellings(text).map(move |text| (text, node)));
+            fits.extend(parts.filter_map(|(text, node)| Some((Basis::Part, wanted.fit(text)?, node))));
         }
         fits.extend(of(Basis::Name, &line.title));
         fits.extend(line.column.as_ref().and_then(|header| of(Basis::Column, header)));

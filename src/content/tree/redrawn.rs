@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use super::notation::unstruck;
 use super::{Key, Line, Outline, Piece, read_alike};
 use crate::engine::NodeId;
 
@@ -37,7 +38,7 @@ fn groups(outline: &Outline, with_rows: bool) -> HashMap<u64, Vec<usize>> {
     for (index, line) in outline.lines.iter().enumerate().filter(|(_, line)| line.actionable) {
         let mut hasher = DefaultHasher::new();
         let dialog = outline.ancestors(index).map(|at| &outline.lines[at]).find(|line| line.role.is_dialog());
-        (line.key.doc, line.role, &line.name, dialog.map(|dialog| &dialog.name)).hash(&mut hasher);
+        (line.key.doc, line.role, unstruck(&line.name), dialog.map(|dialog| &dialog.name)).hash(&mut hasher);
         row_words(line)
             .filter(|piece| with_rows && !piece.volatile)
             .for_each(|piece| piece.text.hash(&mut hasher));

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::NameSource;
+use super::notation::Notation;
 use crate::engine::{AxNode, NodeId, Role};
 
 /// Never given to two documents.
@@ -72,6 +73,8 @@ pub struct Mark {
     pub row_index: Option<u32>,
     pub row_count: Option<u32>,
     pub sorted: Option<SortOrder>,
+    /// Boxed, since few elements have one.
+    pub notation: Option<Box<Notation>>,
     /// Where the element belongs, should the tree omit it: around these texts, or else after
     /// `previous`, or else at the end of the nearest of `ancestors`.
     pub texts: Vec<NodeId>,

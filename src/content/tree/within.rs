@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::names::Named;
+use super::notation::spellings;
 use super::{Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted};
 
@@ -28,7 +29,7 @@ struct Words {
 fn texts_of(line: &Line) -> impl Iterator<Item = &str> {
     let name = Some(&line.name).filter(|_| line.source != NameSource::Markup);
     let own = name.into_iter().chain([&line.title, &line.value]).filter(|text| !text.is_empty());
-    own.map(String::as_str).chain(line.parts().map(|(text, _)| text))
+    own.map(String::as_str).chain(line.parts().map(|(text, _)| text)).flat_map(spellings)
 }
 
 fn is_near(wanted: &Wanted, line: &Line) -> bool {

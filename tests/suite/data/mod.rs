@@ -4,3 +4,4 @@ mod crawling;
 mod files;
 mod pdfs;
 mod rows;
+mod text;

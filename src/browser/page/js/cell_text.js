@@ -1,13 +1,21 @@
 // The text of a cell as data: as it was written, with its line breaks, and with what its fields hold.
 
 import { hasValue } from "./controls.js";
-import { childrenOf, descendants } from "./dom.js";
+import { childrenOf } from "./dom.js";
+import { FOLDED, foldedNote, isDrawnUnfolded, isFoldedDetails } from "./folded_panels.js";
 import { isSecret } from "./known_elements.js";
+import { STRIKE, isInStruck, isStruck, notationOf } from "./notation.js";
 import { hidesContent } from "./shown.js";
 import { flowsInline, isShown } from "./visibility.js";
 
+/** @import {Notation} from "./notation.js" */
+
 /** Marks the edge of a block, so that several edges give one line break. */
 const EDGE = "\0";
+/** Marks each end of a struck text, so that neighbours can be joined. */
+const STRUCK = "\uFDD0";
+/** A space in code, which does not collapse. */
+const KEPT_SPACE = "\uFDD1";
 
 /** @param {Element} field */
 function fieldText(field) {
@@ -17,42 +25,89 @@ function fieldText(field) {
   return null;
 }
 
-/** @param {Node} node @param {CSSStyleDeclaration} around @returns {string} */
+/** @typedef {{style: CSSStyleDeclaration, struck: boolean, folded: boolean}} Around */
+
+/** @param {string} text @param {boolean} struck */
+const marked = (text, struck) => (struck ? text.replace(/\S(.*\S)?/g, `${STRUCK}$&${STRUCK}`) : text);
+
+/** @param {Element} element @param {Around} inside @param {Notation | null} notation */
+function writeContent(element, inside, notation) {
+  const { text, isCode, before = "", after = "" } = notation ?? {};
+  if (text !== undefined) return isCode ? text.replaceAll(" ", KEPT_SPACE) : marked(text, inside.struck);
+  const isDetails = isFoldedDetails(element);
+  const around = isDetails ? { ...inside, folded: true } : inside;
+  const parts = Array.from(childrenOf(element), (child) => {
+    const part = write(child, around);
+    return isDetails && child.nodeName === "SUMMARY" ? `${part}${FOLDED}${EDGE}` : part;
+  });
+  return marked(before, inside.struck) + parts.join("") + marked(after, inside.struck);
+}
+
+/** @param {Node} node @param {Around} around @returns {string} */
 function write(node, around) {
   if (node instanceof Text) {
-    if (around.visibility === "hidden") return "";
-    return /^(pre|break-spaces)/.test(around.whiteSpace) ? node.data : node.data.replace(/[ \t\r\n]+/g, " ");
+    if (around.style.visibility === "hidden" && !around.folded) return "";
+    const keepsSpaces = /^(pre|break-spaces)/.test(around.style.whiteSpace);
+    const text = keepsSpaces ? node.data : node.data.replace(/[ \t\r\n]+/g, " ");
+    return marked(
+      keepsSpaces && node.parentElement?.closest("pre") ? text.replaceAll(" ", KEPT_SPACE) : text,
+      around.struck,
+    );
   }
-  if (!(node instanceof Element) || node.matches("svg,[role=tooltip],[role=menu]")) return "";
+  if (!(node instanceof Element) || node.matches("svg,script,style,[role=tooltip],[role=menu]")) return "";
   if (node.localName === "br") return "\n";
   const held = isShown(node) ? fieldText(node) : null;
-  if (held !== null || hidesContent(node)) return held ?? "";
+  if (held !== null) return held;
   const style = getComputedStyle(node);
-  const inside = Array.from(childrenOf(node), (child) => write(child, style)).join("");
-  if (flowsInline(style)) return inside;
+  const isHidden = around.folded
+    ? !isDrawnUnfolded(node, style) || node.matches("select")
+    : hidesContent(node);
+  const note = isHidden || style.visibility === "hidden" ? foldedNote(node, around.folded) : null;
+  if (isHidden && !note) return "";
+  const notation = notationOf(node, style);
+  const struck = isStruck(node, style, around.struck);
+  const inside = writeContent(node, { style, struck, folded: around.folded || note !== null }, notation);
+  if (note) return EDGE + note + EDGE + inside + EDGE;
+  if (
+    flowsInline(style) ||
+    (notation && !notation.isCode && !notation.text) ||
+    node.matches("ruby *,math:not([display=block])")
+  )
+    return inside;
   const standsBeside =
-    style.display.startsWith("inline") || (/flex/.test(around.display) && around.flexDirection === "row");
+    style.display.startsWith("inline") ||
+    (/flex/.test(around.style.display) && around.style.flexDirection === "row");
   return standsBeside ? ` ${inside} ` : EDGE + inside + EDGE;
 }
 
+/** The elements that are drawn in a cell, also those that come through a slot. @param {Node} root @returns {Element[]} */
+const elementsIn = (root) =>
+  [...childrenOf(root)].flatMap((child) => (child instanceof Element ? [child, ...elementsIn(child)] : []));
+
 /** What a cell without words shows. @param {Element} cell */
 function pictured(cell) {
-  const [tick] = [...descendants(cell)].filter((one) => one.matches("input[type=checkbox],[role=checkbox]"));
+  const inner = elementsIn(cell);
+  const tick = inner.find((one) => one.matches("input[type=checkbox],[role=checkbox]"));
   if (tick) return tick instanceof HTMLInputElement ? String(tick.checked) : (tick.ariaChecked ?? "");
-  const picture = cell.querySelector("img[alt],[role=img][aria-label],svg[aria-label]");
+  const picture = inner.find((one) => one.matches("img[alt],[role=img][aria-label],svg[aria-label]"));
   return picture?.getAttribute("alt") ?? picture?.getAttribute("aria-label") ?? "";
 }
 
 /** @param {Element} cell */
 export function wordsIn(cell) {
   const style = getComputedStyle(cell);
-  const text = fieldText(cell) ?? Array.from(childrenOf(cell), (child) => write(child, style)).join("");
-  const joined = text.replace(/ *\0[\0 ]*/g, "\n").replaceAll("\u00a0", " ");
-  return (
-    /^(pre|break-spaces)/.test(style.whiteSpace)
-      ? joined
-      : joined.replace(/ *\n */g, "\n").replace(/ {2,}/g, " ")
-  ).trim();
+  const inside = { style, struck: isStruck(cell, style, isInStruck(cell)), folded: false };
+  const notation = notationOf(cell, style);
+  // What is asked for is not left out.
+  const text = fieldText(cell) ?? writeContent(cell, inside, notation?.text === "" ? null : notation);
+  const joined = text
+    .replace(/\uFDD0( *)\uFDD0/g, "$1")
+    .replace(/ *\0[\0 ]*/g, "\n")
+    .replaceAll("\u00a0", " ");
+  const spaced = /^(pre|break-spaces)/.test(style.whiteSpace)
+    ? joined
+    : joined.replace(/ *\n */g, "\n").replace(/ {2,}/g, " ");
+  return spaced.replaceAll(STRUCK, STRIKE).replaceAll(KEPT_SPACE, " ").trim();
 }
 
 /** @param {Element} cell */
@@ -67,7 +122,7 @@ export function addressOf(link) {
 
 /** @param {Element} cell */
 export const linkIn = (cell) =>
-  [cell, ...descendants(cell)]
+  [cell, ...elementsIn(cell)]
     .filter((one) => one.matches("a[href]") && isShown(one))
     .map(addressOf)
     .find(Boolean) ?? "";

@@ -31,6 +31,7 @@ import { pollActivity } from "./settling.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
 import { readToggle } from "./ticks.js";
+import { awaitTimers } from "./timers.js";
 import { readTree } from "./tree.js";
 import { keepTypedSecret } from "./typed_fields.js";
 import { releaseHeld, takeAlteredValues } from "./typed_values.js";
@@ -99,6 +100,7 @@ export const METHODS = {
   scrollPosition,
   viewport,
   describeDocument,
+  awaitTimers,
   passOverPage,
   missingContent,
   links,

@@ -5,11 +5,13 @@ import { hiddenLines } from "./drawn_editor.js";
 import { setOf } from "./strings.js";
 import { isShown } from "./visibility.js";
 
+/** @typedef {{content: string | null, nodes: Node[], replaces: boolean}} Notated What its notation was made from. */
 /**
  * `open` says that what is inside it can be shown, and `vouched` that one of its children is. `ownText` is what
  * a field held when it was last found to hold no secret.
  * @typedef {{shown: boolean, open: boolean, vouched: boolean, state: string, pointer: boolean, mark: string,
- *   generation: number, secret: boolean, ownText: string, isField: boolean, confines: boolean}} Known
+ *   generation: number, secret: boolean, ownText: string, isField: boolean, confines: boolean,
+ *   notated: Notated | null}} Known
  */
 
 const FIELDS = setOf("input textarea select label");
@@ -36,6 +38,7 @@ export function addEntry(element) {
     ownText: "",
     isField,
     confines: false,
+    notated: null,
   };
   known.set(element, entry);
   return entry;

@@ -36,10 +36,10 @@ function contentName(element, naming) {
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += drawnText(child, style);
-    if (!(child instanceof Element) || child.matches("script,style") || text.length > 2000) continue;
+    if (!(child instanceof Element) || child.matches("script,style,rt,rp") || text.length > 2000) continue;
     const inner = nameWithin(child, naming);
     const flows =
-      /^(inline|contents)?$/.test(getComputedStyle(child).display) &&
+      /^(inline|contents|ruby)?$/.test(getComputedStyle(child).display) &&
       !child.matches("br,img,svg,input,[aria-label]");
     text += flows ? inner : ` ${inner} `;
   }

@@ -4,6 +4,7 @@ import { lastActivity } from "./activity.js";
 import { closest, lineage } from "./dom.js";
 import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
+import { setOwnTimer } from "./timers.js";
 import { isShown } from "./visibility.js";
 
 const LIVE = "[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]";
@@ -35,7 +36,7 @@ export function noteCandidate(element, isNew) {
   const isLive = element.closest(LIVE) !== null;
   if (!(isLive || isNew) || candidates.size >= MOST_CANDIDATES * (isLive ? 2 : 1)) return;
   candidates.add(element);
-  timer ||= setTimeout(lookAtCandidates, GLANCE_MS);
+  timer ||= setOwnTimer(lookAtCandidates, GLANCE_MS);
 }
 
 /** A text that is only there for screen readers has no size. @param {Element} element */

@@ -2,8 +2,11 @@
 
 import { gridRows } from "./aria_grid.js";
 import { childrenOf, elementOf } from "./dom.js";
+import { FOLDED, foldedNote, isDrawnUnfolded, isFoldedDetails, unfilledNote } from "./folded_panels.js";
 import { isSecret } from "./known_elements.js";
-import { isRendered, isShown } from "./visibility.js";
+import { isInStruck, isStruck, notationOf } from "./notation.js";
+import { pictureAddress } from "./pictures.js";
+import { isRendered } from "./visibility.js";
 
 const SKIPPED = new Set([
   "script",
@@ -42,8 +45,7 @@ const escapeHtml = (text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)
 function attributesOf(element) {
   const pairs = KEPT.map((name) => [name, element.getAttribute(name)]);
   if (element instanceof HTMLAnchorElement && element.href) pairs.push(["href", element.href]);
-  if (element instanceof HTMLImageElement)
-    pairs.push(["src", element.src.startsWith("data:") ? "data:," : element.currentSrc || element.src]);
+  if (element instanceof HTMLImageElement) pairs.push(["src", pictureAddress(element)]);
   if (element instanceof HTMLLIElement) pairs.push(["value", element.getAttribute("value")]);
   if (element instanceof HTMLInputElement)
     pairs.push(["type", element.type], ["checked", element.checked ? "" : null]);
@@ -54,33 +56,50 @@ function attributesOf(element) {
 
 /**
  * The tag to write: Markdown needs to know blocks from inlines, whatever the element is called.
- * @param {Element} element
+ * @param {Element} element @param {CSSStyleDeclaration} style
  */
-function tagOf(element) {
+function tagOf(element, style) {
   const name = element.localName;
   if (name === "textarea") return "pre";
   if (name === "select") return "span";
-  if (!["span", "slot", "html", "body", "form", "frameset"].includes(name) && /^[a-z\d]+$/.test(name))
+  if (!["span", "slot", "html", "body", "form", "frameset", "math"].includes(name) && /^[a-z\d]+$/.test(name))
     return name;
-  return /^(inline|contents)/.test(getComputedStyle(element).display) || element.closest("pre")
+  return /^(inline|contents|math)/.test(style.display) ||
+    element.closest("pre") ||
+    element.matches("math:not([display=block])")
     ? "span"
     : "div";
 }
 
-/** @typedef {string | [node: Node, depth: number, visible: boolean]} Piece */
+/**
+ * What holds for the children of an element. `folded` says that they lie in a folded panel, and are written all the same.
+ * @typedef {{depth: number, visible: boolean, struck: boolean, folded: boolean}} Inside
+ * @typedef {string | [Node, Inside]} Piece
+ */
 
-/** @param {Element[][]} rows @param {number} depth @returns {Piece[]} */
-function tableOf(rows, depth) {
+/** @param {Element[][]} rows @param {Inside} inside @returns {Piece[]} */
+function tableOf(rows, inside) {
   /** @param {Element} cell @returns {Piece[]} */
   const write = (cell) => {
     const tag = cell.role === "columnheader" ? "th" : "td";
+    const struck = isStruck(cell, getComputedStyle(cell), isInStruck(cell));
+    const inCell = { ...inside, depth: inside.depth + 2, visible: true, struck };
     /** @type {Piece[]} */
-    const content = [...childrenOf(cell)].map((child) => [child, depth + 3, true]);
+    const content = [...childrenOf(cell)].map((child) => [child, inCell]);
     return [`<${tag}>`, ...content, `</${tag}>`];
   };
   return rows.length
     ? ["<table>", ...rows.flatMap((row) => ["<tr>", ...row.flatMap(write), "</tr>"]), "</table>"]
     : [];
+}
+
+/** @param {string} text @param {boolean} struck */
+const textOf = (text, struck) => (struck ? `<del>${escapeHtml(text)}</del>` : escapeHtml(text));
+
+/** The language is often named on the `code` inside. @param {Element} block @param {string} source */
+function codeOf(block, source) {
+  const code = block.querySelector("code") ?? block;
+  return `<pre${attributesOf(block)}><code${attributesOf(code)}>${escapeHtml(source)}</code></pre>`;
 }
 
 /** What is shown, as HTML. A frame stands in it as its element. @param {{node: Node | null}} options */
@@ -92,38 +111,63 @@ export function serialize({ node }) {
   let html = "";
   /** The cells of grids, which are written as tables. @type {Set<Element>} */
   const tabled = new Set();
+  const root = (node && elementOf(node)) ?? document.documentElement;
   /** @type {Piece[]} */
-  const todo = [[(node && elementOf(node)) ?? document.documentElement, 0, true]];
+  const todo = [[root, { depth: 0, visible: true, struck: isInStruck(root), folded: false }]];
   for (let next = todo.pop(); next !== undefined; next = todo.pop()) {
     if (typeof next === "string") {
       html += next;
       continue;
     }
-    const [one, depth, visible] = next;
-    if (one instanceof Text && visible) html += escapeHtml(one.data);
-    if (!(one instanceof Element) || SKIPPED.has(one.localName) || tabled.has(one) || !isRendered(one))
-      continue;
-    const shown = isShown(one) || getComputedStyle(one).visibility === "visible";
+    const [one, around] = next;
+    if (one instanceof Text && around.visible) html += textOf(one.data, around.struck);
+    if (!(one instanceof Element) || SKIPPED.has(one.localName) || tabled.has(one)) continue;
+    const style = getComputedStyle(one);
+    const rendered = around.folded ? isDrawnUnfolded(one, style) : isRendered(one);
+    const visible = rendered && (around.folded || !/hidden|collapse/.test(style.visibility));
+    const note = visible && !one.hasAttribute("hidden") ? null : foldedNote(one, around.folded);
+    if (!rendered && !note) continue;
+    const shown = visible || note !== null;
     if (one.matches("iframe,frame")) {
-      if (shown) parts.push(html, one);
-      html = shown ? "" : html;
+      if (visible && !around.folded) {
+        parts.push(html, one);
+        html = "";
+      }
       continue;
     }
-    const tag = tagOf(one);
-    if (VOID.has(tag) && !shown) continue;
-    const nested = depth < MAX_NESTING;
-    html += nested ? `<${tag}${attributesOf(one)}>` : " ";
+    const { text, isCode, before = "", after = "" } = (shown && notationOf(one, style)) || {};
+    const tag = tagOf(one, style);
+    if ((VOID.has(tag) && !shown) || text === "") continue;
+    if (note) html += `<p>${escapeHtml(note)}</p>`;
+    if (text && isCode) {
+      html += codeOf(one, text);
+      continue;
+    }
+    const nested = around.depth < MAX_NESTING;
+    const struck = isStruck(one, style, around.struck);
+    // Markdown has no line through a part of inline code, so it goes around the whole.
+    const isStruckCode = struck && tag === "code";
+    html += nested ? `${isStruckCode ? "<del>" : ""}<${tag}${attributesOf(one)}>` : " ";
     if (VOID.has(tag)) continue;
-    if (nested) todo.push(`</${tag}>`);
-    if (one instanceof HTMLTextAreaElement) html += isSecret(one) ? "" : escapeHtml(one.value);
+    const isDetails = shown && isFoldedDetails(one);
+    if (one.localName === "summary" && one.parentElement && isFoldedDetails(one.parentElement))
+      todo.push(`<p>${FOLDED}</p>`);
+    if (nested) todo.push(`</${tag}>${isStruckCode ? "</del>" : ""}`);
+    if (shown) todo.push(unfilledNote(one));
+    if (after) todo.push(textOf(after, struck));
+    if (before) html += textOf(before, struck);
+    if (text) html += textOf(text, struck);
+    else if (one instanceof HTMLTextAreaElement) html += isSecret(one) ? "" : escapeHtml(one.value);
     else if (one instanceof HTMLSelectElement)
       html += escapeHtml([...one.selectedOptions].map((option) => option.label).join(", "));
     else {
-      const ownText = shown && !one.matches("details:not([open]),video,audio");
-      for (const child of [...childrenOf(one)].toReversed()) todo.push([child, depth + 1, ownText]);
+      const isShut = !isDetails && one.matches("details:not([open]),video,audio");
+      const folded = !isShut && (around.folded || isDetails || note !== null);
+      const inside = { depth: around.depth + 1, visible: shown && !isShut, struck, folded };
+      for (const child of [...childrenOf(one)].toReversed()) todo.push([child, inside]);
       const rows = gridRows(one);
       for (const cell of rows.flat()) tabled.add(cell);
-      for (const piece of tableOf(rows, depth).toReversed()) todo.push(piece);
+      for (const piece of tableOf(rows, inside).toReversed()) todo.push(piece);
     }
   }
   return [...parts, html];

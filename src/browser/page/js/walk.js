@@ -9,6 +9,7 @@ import { drawnStates, forgetVariants } from "./drawn_state.js";
 import { addEntry, entryOf, saysClickable, stateOf } from "./known_elements.js";
 import { layout } from "./layout.js";
 import { markOf } from "./marks.js";
+import { notationMark } from "./notation.js";
 import { isChanged, isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
 import { setOf } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
@@ -17,8 +18,10 @@ import { pathsToChanges, unwatchAll, watch } from "./walk_paths.js";
 /** @import {Known} from "./known_elements.js" */
 /** @import {Around, Mark} from "./marks.js" */
 /**
- * With `whole`, every child is visited. Otherwise only those that lead to a change.
- * @typedef {Around & {restyle: boolean, confined: boolean, whole: boolean, parent: Known | null}} Inside
+ * With `whole`, every child is visited. Otherwise only those that lead to a change. With `replaced`, a notation
+ * stands in place of the text.
+ * @typedef {Around & {restyle: boolean, confined: boolean, whole: boolean, replaced: boolean,
+ *   parent: Known | null}} Inside
  */
 
 /** In a document of more elements, visiting them all and measuring its controls would slow every action. */
@@ -72,12 +75,11 @@ function mayHideRoot(element) {
 
 /**
  * Reads a shown element's style into its entry, and gives its mark.
- * @param {Element} element @param {Known} entry @param {Around} around
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Known} entry @param {Around} around
  * @param {boolean} measures @param {boolean} mayBeClipped
  * @returns {Mark | null}
  */
-function readStyle(element, entry, around, measures, mayBeClipped) {
-  const style = getComputedStyle(element);
+function readStyle(element, style, entry, around, measures, mayBeClipped) {
   entry.pointer = POINTERS.has(style.cursor);
   // It stays a secret when a "show password" button turns it into text.
   entry.secret ||= entry.isField && asksForPassword(element);
@@ -105,6 +107,23 @@ function readStyle(element, entry, around, measures, mayBeClipped) {
     : kind;
 }
 
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Known} entry @param {Inside} around */
+function readNotation(element, style, entry, around) {
+  const notation = around.replaced ? null : notationMark(element, style);
+  entry.notated = notation && {
+    content: element.textContent,
+    nodes: notation.nodes,
+    replaces: notation.text !== undefined,
+  };
+  const flows = /^(inline|contents|math)/.test(style.display) || element.matches("ruby,ruby *");
+  return notation && { notation, ...(flows && { inline: true }) };
+}
+
+/** A change deep inside an element does not touch it. @param {Element} element @param {Known} entry */
+const hasStaleNotation = (element, { notated }) =>
+  notated !== null &&
+  (notated.content !== element.textContent || notated.nodes.some((node) => !node.isConnected));
+
 /**
  * Compares the rendered elements with what they were: CSS shows and hides things without any mutation.
  * @param {boolean} anew
@@ -129,7 +148,7 @@ export function walk(anew, observe) {
   /** @type {[Element, Inside][]} */
   const todo = [];
   if (document.documentElement)
-    todo.push([document.documentElement, { ...top, whole: !paths, parent: null }]);
+    todo.push([document.documentElement, { ...top, whole: !paths, replaced: false, parent: null }]);
   for (let next = todo.pop(); next; next = todo.pop()) {
     const [element, around] = next;
     const shown = isShown(element);
@@ -142,10 +161,15 @@ export function walk(anew, observe) {
     if (earlier && !anew && (flipped || entry.state !== state)) markChanged(element);
     if (entry.shown && !shown) markRemoved(element);
     const restyle = around.restyle || flipped || isRestyled(element);
-    if (shown && (restyle || entry.state !== state || isTouched(element))) {
-      const mark = readStyle(element, entry, around, measures, mayBeClipped);
+    const touched = isTouched(element) || hasStaleNotation(element, entry);
+    if (shown && (restyle || entry.state !== state || touched)) {
+      const style = getComputedStyle(element);
+      const styled = readStyle(element, style, entry, around, measures, mayBeClipped);
+      const notated = readNotation(element, style, entry, around);
+      /** @type {Mark | null} */
+      const mark = notated ? { ...styled, ...notated } : styled;
       const summary = mark ? JSON.stringify(mark, (_, value) => (value instanceof Node ? 0 : value)) : "";
-      if (summary !== entry.mark || (mark && (entry.generation !== generation || isTouched(element))))
+      if (summary !== entry.mark || (mark && (entry.generation !== generation || touched)))
         marks.push({ node: element, ...mark });
       entry.mark = summary;
       entry.generation = generation;
@@ -178,6 +202,7 @@ export function walk(anew, observe) {
       restyle,
       confined: around.confined || entry.confines,
       whole: around.whole || restyle || !wasOpen || isChanged(element),
+      replaced: around.replaced || Boolean(entry.notated?.replaces),
       parent: entry,
     };
     for (let child = last; child; child = child.previousElementSibling)

@@ -103,3 +103,13 @@ export const PAGER =
 export const CURRENT_PAGE = /\b(active|current|selected)\b/i;
 export const SPINNER = "[class*=spinner i],[class*=skeleton i]";
 export const BESIDE_STORY = "[id=comments],[class*=caption i],[class*=cookie i],[class*=consent i]";
+export const GUTTER = /gutter|line-?(no|num)|\b(ln|lnt|blob-num)\b/i;
+export const MONOSPACE = /mono|courier|consolas|menlo/i;
+/** Raised letters that cannot be misread on the line. */
+export const ORDINAL_ENDINGS = setOf("st nd rd th er re ème º ª TM");
+export const CAPTCHA =
+  /captcha|turnstile|challenges\.cloudflare|geetest|yidun|arkoselabs|\bnc[-_](container|wrapper)/i;
+/** What vendors load only into the page that they put before a site. */
+export const CHECK_PAGE =
+  /challenge-platform\/.*orchestrate|captcha-delivery\.com|captcha\.px-cdn|awswaf\.com.*captcha|_Incapsula_Resource\?CWUDNSAI|ddos-guard\/js-challenge|__qrator\/|within\.website\/x\/cmd\/anubis|\/checkcaptcha|_____tmd_____/i;
+export const SLIDER = /slide[-_]?(r|btn|bar|verify)|puzzle/i;
