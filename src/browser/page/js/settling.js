@@ -5,6 +5,7 @@ import { movedBy, runningAnimations } from "./animations.js";
 import { changeCount } from "./change_count.js";
 import { CONTROL } from "./controls.js";
 import { flushMutations } from "./mutations.js";
+import { requestOwnFrame } from "./timers.js";
 import { isGliding } from "./unseen_changes.js";
 
 /** Libraries open a popup in steps, with up to so many frames between two of them. */
@@ -22,7 +23,7 @@ let pageAskedForFrame = false;
 
 /** @param {FrameRequestCallback} callback */
 function requestFrame(callback) {
-  const id = requestAnimationFrame(callback);
+  const id = requestOwnFrame(callback);
   pageAskedForFrame ||= id > lastRequest + 1;
   return (lastRequest = id);
 }

@@ -5,11 +5,27 @@ const SPARSE_CHARS = 1500;
 
 /** The helper's own timers so far. They take their ids from the same counter as the page's. */
 let ownTimers = 0;
+let ownFrames = 0;
 
 /** @param {() => void} run @param {number} [delay] */
 export function setOwnTimer(run, delay) {
   ownTimers++;
   return setTimeout(run, delay);
+}
+
+/** @param {FrameRequestCallback} run */
+export function requestOwnFrame(run) {
+  ownFrames++;
+  return requestAnimationFrame(run);
+}
+
+function hasPageSetTimers() {
+  const before = setOwnTimer(() => {});
+  cancelAnimationFrame(requestOwnFrame(() => {}));
+  const last = setOwnTimer(() => {});
+  // Lightpanda numbers frame requests with the same counter.
+  const countsFrames = last - before > 1;
+  return last > ownTimers + (countsFrames ? ownFrames : 0);
 }
 
 /** How long ago the page's scripts were last given something to work on. */
@@ -29,7 +45,7 @@ function idleTime() {
  * @param {{sparse: number, full: number}} options The longest delay to wait for, by how much the page says.
  */
 export async function awaitTimers({ sparse, full }) {
-  if (setOwnTimer(() => {}) <= ownTimers) return false;
+  if (!hasPageSetTimers()) return false;
   const isSparse = (document.body?.innerText.length ?? 0) < SPARSE_CHARS;
   const left = (isSparse ? sparse : full) - idleTime();
   await new Promise((passed) => setOwnTimer(() => passed(null), Math.max(left, 0)));
