@@ -167,7 +167,9 @@ timing! {
     /// For a page to draw the rows that a request has brought.
     rows_drawn = 200;
     /// For a browser's PDF viewer to have its file.
-    pdf_viewer = 5000;
+    pdf_viewer = 10_000;
+    /// For the file of a PDF to arrive in its tab. A call that ends sooner leaves the wait to the next.
+    pdf_arrival = 90_000;
     /// For the text of a PDF, after which the pages that were read are used. Leaves a call half of its time.
     pdf_text = 15_000;
     /// For one page of a crawl, so that a slow one does not keep its tab from the others.

@@ -124,9 +124,20 @@ pub struct Paging {
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Saved {
-    Pdf { size_bytes: usize },
-    Har { size_bytes: usize, entries: usize, dropped: u64 },
-    State { cookies: usize, origins: usize },
+    Pdf {
+        size_bytes: usize,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        fetched_again: bool,
+    },
+    Har {
+        size_bytes: usize,
+        entries: usize,
+        dropped: u64,
+    },
+    State {
+        cookies: usize,
+        origins: usize,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -45,12 +45,24 @@ fn pdf_flaw(flaw: &Flaw) -> String {
         Flaw::Unavailable => {
             "this is a PDF whose file could not be had: it may be damaged or need a password".into()
         }
+        Flaw::FetchedAgain => {
+            "the browser did not give its copy of the PDF, so it was fetched again and may differ from what the tab shows".into()
+        }
+        Flaw::CutShort => "the PDF's file is cut short, so its end is missing".into(),
+        Flaw::MissingPages(missing) => {
+            format!("the PDF is damaged: {} could not be found, and the others are numbered anew", count(*missing, "page"))
+        }
+        Flaw::XfaForm => "this PDF is an XFA form, whose fields cannot be read".into(),
         Flaw::TooLarge => format!("this PDF is larger than {} MiB, and is not read", MOST_BYTES >> 20),
         Flaw::Password => "this PDF needs a password, so its text cannot be read".into(),
         Flaw::Damaged => "this PDF is damaged, and its text cannot be read".into(),
         Flaw::NoText => "this PDF has no text layer, as a scan has none: screenshot shows it".into(),
         Flaw::Pictures(numbers) => format!("the PDF has no text on {}", pages(numbers)),
-        Flaw::DamagedPages(numbers) => format!("{} of the PDF could not be read", pages(numbers)),
+        Flaw::DamagedPages(numbers) => format!("the PDF is damaged on {}, where text may be missing", pages(numbers)),
+        Flaw::UndecodedPages(numbers) => format!(
+            "some text on {} of the PDF could not be decoded, and is missing, wrong or given as \u{fffd}: screenshot shows it",
+            pages(numbers)
+        ),
         Flaw::Unfinished { read, pages } => format!(
             "only the first {read} of the PDF's {pages} pages could be read within the limits on time and memory"
         ),

@@ -187,13 +187,18 @@ async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
     let tree = turn.parts.tree();
     tree.tab().check_alive()?;
     turn.check_worth_saving()?;
-    let bytes = if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
-        let unavailable =
-            |_| Error::File("The PDF's file could not be had from the browser, or is too large.".into());
-        page::pdf::bytes(tree.helper(), tree.tab()).await.map_err(unavailable)?
-    } else {
-        tree.helper().page().pdf().await?
-    };
+    let page::pdf::File { bytes, is_fetched_again } =
+        if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
+            let unavailable =
+                |_| Error::File("The PDF's file could not be had from the browser, or is too large.".into());
+            page::pdf::file(tree.helper(), tree.tab()).await.map_err(unavailable)?
+        } else {
+            page::pdf::File { bytes: tree.helper().page().pdf().await?, is_fetched_again: false }
+        };
     file.write(&bytes)?;
-    Ok(Structured::Saved(file.path().into(), Saved::Pdf { size_bytes: bytes.len() }).into())
+    Ok(Structured::Saved(
+        file.path().into(),
+        Saved::Pdf { size_bytes: bytes.len(), fetched_again: is_fetched_again },
+    )
+    .into())
 }

@@ -9,7 +9,8 @@ async function viewerFile() {
   const parts = [];
   if (page.PDFViewerApplication?.pdfDocument)
     parts.push(await page.PDFViewerApplication.pdfDocument.getData());
-  if (viewer?.loadState_ === "success")
+  // It has the file even if it cannot open it, or waits for a password.
+  if (viewer && (["success", "failed"].includes(viewer.loadState_) || viewer.showPasswordDialog_))
     for (let [offset, size] = [0, 1]; offset < size;) {
       const block = await viewer.pluginController_.getSaveDataBlock(
         "ORIGINAL",

@@ -5,7 +5,10 @@ use serde_json::json;
 use crate::harness::{Agent, Route};
 use crate::web::show;
 
-on_every_engine!(a_pdf_is_markdown_with_page_numbers);
+on_every_engine!(a_pdf_is_markdown_with_page_numbers, a_pdf_keeps_its_cells_and_names_its_losses);
+
+/// Each pass of run-length decoding makes 64 times as much of its start. The rest gives each pass its end mark.
+const BOMB: &str = "8181 0806040200 808080808080>";
 
 /// A page for each content stream. `trailer` is added to the file's trailer.
 fn pdf_of(streams: &[String], trailer: &str) -> Vec<u8> {
@@ -15,10 +18,18 @@ fn pdf_of(streams: &[String], trailer: &str) -> Vec<u8> {
         format!("<</Type/Pages/Kids[{kids}]/Count {}>>", streams.len()),
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".into(),
     ];
+    let font = |encoding: &str, ordering: &str| {
+        format!(
+            "<</Type/Font/Subtype/Type0/BaseFont/Song/Encoding/{encoding}/DescendantFonts[<</Subtype/CIDFontType0\
+             /BaseFont/Song/CIDSystemInfo<</Registry(Adobe)/Ordering({ordering})/Supplement 0>>>>]>>"
+        )
+    };
+    let (chinese, unknown) = (font("GBK-EUC-H", "GB1"), font("Identity-H", "Identity"));
     for stream in streams {
         let contents = objects.len() + 2;
-        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>/XObject<</Self {contents} 0 R>>>>/Contents {contents} 0 R>>"));
-        objects.push(format!("<</Length {}>>\nstream\n{stream}\nendstream", stream.len()));
+        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R/Chinese{chinese}/Unknown{unknown}>>>>/Contents {contents} 0 R>>"));
+        let filter = if stream == BOMB { "/Filter[/AHx/RL/RL/RL/RL/RL/RL]" } else { "" };
+        objects.push(format!("<<{filter}/Length {}>>\nstream\n{stream}\nendstream", stream.len()));
     }
     let (mut file, mut table) = (String::from("%PDF-1.4\n"), String::from("0000000000 65535 f \n"));
     for (number, object) in (1..).zip(&objects) {
@@ -51,17 +62,54 @@ fn a_pdf_is_markdown_with_page_numbers(a: &Agent) {
         (pdf(&[""]), "no text layer"),
         (b"%PDF-1.4 and no more".to_vec(), "damaged"),
         (pdf_of(&[String::new()], &lock), "a password"),
-        // A form that draws itself overflows the parser's stack.
-        (pdf_of(&["/Self Do".into()], ""), "first 0 of the PDF's 1 pages"),
+        (pdf_of(&[BOMB.into()], ""), "first 0 of the PDF's 1 pages"),
     ] {
         a.ok("markdown", json!({"url": serve(a, &format!("/{}", bytes.len()), bytes)})).has(said);
     }
 }
 
+fn a_pdf_keeps_its_cells_and_names_its_losses(a: &Agent) {
+    let pages = [
+        "BT /F 10 Tf 50 700 Td (Part) Tj 100 0 Td (Sold) Tj 100 0 Td (Bought) Tj
+         -200 -15 Td (Bolts) Tj 100 0 Td (40) Tj -100 -15 Td (Nuts) Tj 200 0 Td (75) Tj ET",
+        "BT /Chinese 10 Tf 50 700 Td <c4e3bac3> Tj ET",
+        "BT /Unknown 10 Tf 50 700 Td <01230124> Tj ET",
+        "BT /F 10 Tf 50 700 Td (Kept) Tj 0 -15 Td (Lo",
+    ];
+    let url = serve(a, "/stock", pdf_of(&pages.map(String::from), ""));
+    a.ok("markdown", json!({"url": url}))
+        .has("| Bolts | 40 | |\n| Nuts | | 75 |")
+        .has("你好")
+        .has("1 page (3) of the PDF could not be decoded")
+        .has("damaged on 1 page (4)")
+        .has("## Page 4 of 4 (damaged)\n\nKept");
+    assert_eq!(a.site.requests().iter().filter(|one| one.contains("/stock")).count(), 1);
+}
+
 mod with_a_viewer {
     use super::*;
 
-    on_engines_with_layout!(a_pdf_that_a_click_brings_is_read_and_saved_as_it_is);
+    on_engines_with_layout!(a_pdf_that_a_click_brings_is_read_and_saved_as_it_is, a_pdf_is_fetched_once);
+
+    fn a_pdf_is_fetched_once(a: &Agent) {
+        let folder = tempfile::tempdir().unwrap();
+        let files = [
+            ("whole", pdf(&["Seat 14C"]), "Seat 14C"),
+            ("broken", b"%PDF-1.4 and no more".to_vec(), "is damaged"),
+        ];
+        for (name, bytes, said) in files {
+            let route = Route::body(bytes.clone())
+                .header("content-type", "application/pdf")
+                .header("cache-control", "no-store");
+            a.ok("goto", json!({"url": a.site.route(&format!("/{name}"), route)}))
+                .has(said)
+                .lacks("fetched again");
+            let path = folder.path().join(format!("{name}.pdf"));
+            a.ok("pdf", json!({"path": path})).lacks("fetched_again");
+            assert_eq!(std::fs::read(path).unwrap(), bytes);
+            assert_eq!(a.site.requests().iter().filter(|one| one.contains(name)).count(), 1);
+        }
+    }
 
     fn a_pdf_that_a_click_brings_is_read_and_saved_as_it_is(a: &Agent) {
         let (ticket, folder) = (pdf(&["Seat 14C"]), tempfile::tempdir().unwrap());
@@ -78,5 +126,19 @@ mod with_a_viewer {
             assert_eq!(std::fs::read(path).unwrap(), ticket);
         }
         assert_eq!(a.site.requests().iter().filter(|one| one.starts_with("POST /ticket")).count(), 1);
+    }
+}
+
+mod without_the_viewers_copy {
+    use super::*;
+
+    on_every_engine!(@one chromium a_second_fetch_is_named);
+
+    fn a_second_fetch_is_named(a: &Agent) {
+        let folder = tempfile::tempdir().unwrap();
+        a.ok("goto", json!({"url": serve(a, "/ticket", pdf(&["Seat 14C"]))})).has("Seat 14C");
+        a.evaluate("document.body.remove()");
+        let saved = a.ok("pdf", json!({"path": folder.path().join("ticket.pdf")}));
+        assert_eq!(saved.json()["fetched_again"], true);
     }
 }

@@ -32,7 +32,7 @@ pub fn serve_if_asked() -> Option<ExitCode> {
     });
     let mut bytes = Vec::new();
     let _ = std::io::stdin().read_to_end(&mut bytes);
-    pdf::parse(&bytes, |parsed| writeln!(std::io::stdout(), "{}", serde_json::json!(parsed)).is_ok());
+    pdf::parse(bytes, |parsed| writeln!(std::io::stdout(), "{}", serde_json::json!(parsed)).is_ok());
     Some(ExitCode::SUCCESS)
 }
 
@@ -80,7 +80,7 @@ async fn in_child(bytes: Vec<u8>, pdf: &mut Pdf) -> std::io::Result<()> {
 async fn on_thread(bytes: Vec<u8>, pdf: &mut Pdf) -> std::io::Result<()> {
     let (sender, mut parts) = tokio::sync::mpsc::channel(1);
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(move || pdf::parse(&bytes, |parsed| sender.blocking_send(parsed).is_ok()))?;
+    thread.spawn(move || pdf::parse(bytes, |parsed| sender.blocking_send(parsed).is_ok()))?;
     while parts.recv().await.is_some_and(|parsed| pdf.add(parsed)) {}
     Ok(())
 }
