@@ -1,4 +1,5 @@
 // Runs in the page's own world of a browser's PDF viewer, and gives the file that it shows in Base64. Empty elsewhere.
+// Chromium's gives "..." while the file arrives.
 
 async function viewerFile() {
   const page = /** @type {any} */ (globalThis);
@@ -9,8 +10,9 @@ async function viewerFile() {
   const parts = [];
   if (page.PDFViewerApplication?.pdfDocument)
     parts.push(await page.PDFViewerApplication.pdfDocument.getData());
+  if (viewer?.loadState_ === "loading" && !viewer.showPasswordDialog_) return "...";
   // It has the file even if it cannot open it, or waits for a password.
-  if (viewer && (["success", "failed"].includes(viewer.loadState_) || viewer.showPasswordDialog_))
+  if (viewer?.loadState_)
     for (let [offset, size] = [0, 1]; offset < size;) {
       const block = await viewer.pluginController_.getSaveDataBlock(
         "ORIGINAL",

@@ -132,7 +132,14 @@ mod with_a_viewer {
 mod without_the_viewers_copy {
     use super::*;
 
-    on_every_engine!(@one chromium a_second_fetch_is_named);
+    on_every_engine!(@one chromium a_second_fetch_is_named a_slow_file_is_waited_for);
+
+    fn a_slow_file_is_waited_for(a: &Agent) {
+        let route = Route::body(pdf(&["Seat 14C"])).header("content-type", "application/pdf");
+        // Longer than a viewer may take to start.
+        let url = a.site.route("/ticket", route.ending_after(12_000));
+        a.ok("markdown", json!({"url": url})).has("Seat 14C").lacks("fetched again");
+    }
 
     fn a_second_fetch_is_named(a: &Agent) {
         let folder = tempfile::tempdir().unwrap();

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout_at};
 
 pub use self::parser::serve_if_asked;
 use super::PageHelper;
@@ -19,6 +19,9 @@ use crate::engine::ResponseBody;
 use crate::error::{Error, Result};
 use crate::off_thread::off_thread;
 use crate::timing::TIMING;
+
+/// What [`VIEWER_FILE`] gives in place of a file that it does not have yet.
+const STILL_ARRIVING: &str = "...";
 
 /// The file of a tab's PDF.
 pub struct File {
@@ -78,15 +81,19 @@ async fn from_browser(helper: &PageHelper, tab: &TabState, url: &str) -> Option<
 }
 
 async fn from_viewer(helper: &PageHelper) -> Option<Vec<u8>> {
-    let asking = async {
-        loop {
-            match helper.page().evaluate_in_viewer(VIEWER_FILE).await {
-                Ok(file) if !file.is_empty() => break file,
-                _ => sleep(TIMING.wait_poll).await,
+    let started = Instant::now();
+    let mut deadline = started + TIMING.pdf_viewer;
+    let file = loop {
+        match timeout_at(deadline, helper.page().evaluate_in_viewer(VIEWER_FILE)).await.ok()? {
+            // Chromium reports the request's end at once, so only its viewer knows that the file is on its way.
+            Ok(answer) if answer == STILL_ARRIVING => {
+                deadline = (Instant::now() + TIMING.pdf_viewer).min(started + TIMING.pdf_arrival);
             }
+            Ok(file) if !file.is_empty() => break file,
+            _ => {}
         }
+        timeout_at(deadline, sleep(TIMING.wait_poll)).await.ok()?;
     };
-    let file = timeout(TIMING.pdf_viewer, asking).await.ok()?;
     off_thread(move || Ok(BASE64_STANDARD.decode(file).ok())).await.ok().flatten()
 }
 
