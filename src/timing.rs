@@ -162,8 +162,10 @@ timing! {
     rows_loading = 12_000;
     /// For a list that has been scrolled to its end to ask for more. Feeds often wait a second on a timer.
     late_rows = 1500;
-    /// The same for a table, which seldom grows without stating its size.
-    late_table_rows = 600;
+    /// The same once the text after the list has changed or ends in dots, or something there keeps moving.
+    announced_rows = 5000;
+    /// For a page of a pager to add the rest of its rows, or its pager.
+    rest_of_page = 600;
     /// For a page to draw the rows that a request has brought.
     rows_drawn = 200;
     /// For a browser's PDF viewer to have its file.

@@ -12,6 +12,7 @@ pub mod hosts;
 pub mod image;
 pub mod markdown;
 pub mod matching;
+pub mod paging;
 pub mod pdf;
 pub mod phrase;
 pub mod saved_text;

@@ -59,6 +59,12 @@ pub struct PausedRequest<'a> {
     pub opens_page: bool,
 }
 
+impl PausedRequest<'_> {
+    pub fn is_read(&self) -> bool {
+        matches!(self.method, "GET" | "HEAD" | "OPTIONS")
+    }
+}
+
 /// What becomes of an intercepted request.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Interception {

@@ -100,6 +100,12 @@ pub struct Rows {
     pub complete: bool,
     /// Why they are not complete.
     pub stopped: Option<String>,
+    /// The controls that may lead to more rows, each with its ref.
+    #[serde(default)]
+    pub candidates: Vec<String>,
+    /// What the page shows that the rows do not give, such as a footer.
+    #[serde(default)]
+    pub left_out: Vec<String>,
     /// Only the time or the size of one call stopped it, so resuming gives more.
     #[serde(default)]
     pub paused: bool,

@@ -129,8 +129,18 @@ fn in_data(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, data: &mut Data) {
     match data {
         Data::None | Data::Script(None) => {}
         Data::Script(Some(value)) => *value = in_json(json!({"result": value}))["result"].take(),
-        Data::Rows(Rows { count: _, complete: _, paused: _, columns, rows, stopped, saved_to }) => {
-            each(hide, columns.iter_mut().chain(stopped));
+        Data::Rows(Rows {
+            count: _,
+            complete: _,
+            paused: _,
+            columns,
+            rows,
+            stopped,
+            candidates,
+            left_out,
+            saved_to,
+        }) => {
+            each(hide, columns.iter_mut().chain(stopped).chain(candidates).chain(left_out));
             rows.iter_mut().for_each(|row| in_map(hide, row));
             saved_to.iter_mut().for_each(|path| in_path(hide, path));
         }

@@ -244,10 +244,17 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
         /// With the document's cookies. `None` if no answer came.
         fetch_file(url: &str, most: usize) -> Option<Fetched>;
     OpenRows = "openRows" =>
-        open_rows(node: Option<NodeId>, selector: Option<&str>, signature: Option<&str>, fields: &[FieldWish], parts: &[(String, String)]) -> Opened;
+        open_rows(wish: &CollectionWish<'_>, fields: &[FieldWish], parts: &[(String, String)]) -> Opened;
+    RankRows = "rankRows" =>
+        /// What `open_rows` would open.
+        rank_rows(wish: &CollectionWish<'_>, fields: &[FieldWish]) -> Opened;
     NextRows = "nextRows" =>
         /// `None` if the document has no collection open. A batch is given again if its `number` is asked for again.
-        next_rows(number: u64, from_top: bool, scrolls: bool, skips_blanks: bool, pressed: Option<Press>) -> Option<RowBatch>;
+        next_rows(number: u64, from_top: bool, scrolls: bool, is_quiet: bool, pressed: bool) -> Option<RowBatch>;
+    PagerControl = "pagerControl" =>
+        /// `place` is among the items of the last surroundings.
+        pager_control(place: usize) -> Option<NodeId>;
+    PagerPlace = "pagerPlace" => pager_place(node: NodeId) -> Option<usize>;
 
     // Settings
     UseStorage = "useStorage" =>

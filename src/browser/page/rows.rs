@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::content::paging::{StatedSize, Surroundings};
 use crate::content::sheet::Row;
 use crate::engine::NodeId;
 
@@ -13,21 +14,36 @@ pub struct FieldWish {
     pub attribute: Option<String>,
 }
 
-#[derive(Deserialize)]
+/// Which collection to open. With none of the first three, the main one.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CollectionWish<'a> {
+    pub node: Option<NodeId>,
+    pub selector: Option<&'a str>,
+    pub signature: Option<&'a str>,
+    /// The like lists beside it belong to it.
+    pub is_grouped: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Opened {
     /// How likely the collection is to be the main one. `None` if there is none.
     pub score: Option<f64>,
     /// Finds the same collection on another page.
     pub signature: String,
+    pub is_grouped: bool,
+    /// It has no rows yet, or it is a menu.
+    pub is_marginal: bool,
+    pub rival: Option<OtherList>,
     /// The field whose CSS is no selector.
     pub invalid: Option<String>,
 }
 
-/// A control has been pressed for more rows.
-#[derive(Clone, Copy, Serialize)]
-pub struct Press {
-    /// It adds to the rows, and does not replace them.
-    pub appends: bool,
+#[derive(Clone, Debug, Deserialize)]
+pub struct OtherList {
+    pub rows: usize,
+    pub first: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -40,8 +56,6 @@ pub enum RowState {
     Held,
     /// The rows that are drawn do not join on to those that were read.
     Lost,
-    /// The press has brought no rows yet.
-    Unturned,
 }
 
 #[derive(Deserialize)]
@@ -49,26 +63,30 @@ pub enum RowState {
 pub struct RowBatch {
     pub state: RowState,
     pub rows: Vec<Row>,
+    /// For each row, a hash of what does not change by itself.
+    pub keys: Vec<u64>,
+    pub starts_page: bool,
+    /// How many of the rows are one cell across the table.
+    pub notes: usize,
+    /// How many empty rows were passed over.
+    pub blanks: usize,
+    pub has_other_links: bool,
     /// The column of each part of a card, for the next page to use too.
     pub parts: Vec<(String, String)>,
-    /// How many rows the collection says that it has.
-    pub stated: Option<usize>,
-    pub is_table: bool,
-    /// Left out in the middle of a collection.
-    pub paging: Option<Paging>,
+    /// The page's own.
+    pub heading: String,
+    pub stated: Option<StatedSize>,
+    /// Only when no row has come, and none is left to scroll to.
+    pub end: Option<ListEnd>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Paging {
-    pub control: Option<NodeId>,
-    pub appends: bool,
-    /// The text of a control that may lead to more rows, or elsewhere.
-    pub doubtful: Option<String>,
-    pub is_later_page: bool,
-    pub has_pager: bool,
-    /// Such as "1–50 of 350".
-    pub says_more: Option<String>,
-    pub total: Option<usize>,
-    pub is_loading: bool,
+#[serde(default, rename_all = "camelCase")]
+pub struct ListEnd {
+    pub surroundings: Surroundings,
+    /// What the list has that is in no row, such as a footer.
+    pub texts: Vec<String>,
+    pub hidden_rows: usize,
+    /// It keeps room for columns that it does not draw.
+    pub hides_columns: bool,
 }

@@ -121,6 +121,10 @@ impl TabHost for GuardedHost {
         }
     }
 
+    fn has_request_rules(&self) -> bool {
+        true
+    }
+
     fn add_popup(&self, _: Arc<dyn Page>) -> Option<Arc<TabState>> {
         None
     }

@@ -29,6 +29,10 @@ impl TabHost for Session {
         self.settings.lock().routes.interception(request.method, request.url, request.origin)
     }
 
+    fn has_request_rules(&self) -> bool {
+        !self.settings.lock().routes.is_empty()
+    }
+
     fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>> {
         self.insert_popup(page)
     }

@@ -42,6 +42,8 @@ pub struct TabFacts {
     pub(super) acting: bool,
     /// Every request is answered with an empty page.
     pub(super) serves_blank: bool,
+    /// While writes are refused, those that have been.
+    pub(super) refused_writes: Option<Vec<String>>,
 }
 
 impl TabFacts {

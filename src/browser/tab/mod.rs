@@ -12,6 +12,7 @@ pub mod network;
 mod queue;
 mod side_events;
 mod state;
+mod write_guard;
 
 pub use self::deadline::Deadline;
 pub use self::dialogs::DialogAnswer;
@@ -23,3 +24,4 @@ pub use self::navigation::PageInfo;
 pub use self::queue::{Call, CallControl, Ending, Progress, Queue, Turn, answer_dialog};
 pub use self::side_events::{DialogFate, DownloadFate, SideEvent, TabName, Untold};
 pub use self::state::{TabHost, TabState};
+pub use self::write_guard::WriteGuard;

@@ -11,6 +11,7 @@ use super::facts::{Loss, TabFacts};
 use super::hold::Hold;
 use super::navigation::PageInfo;
 use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
+use super::write_guard;
 use crate::engine::{
     Dialog, DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page, PausedRequest,
 };
@@ -24,6 +25,8 @@ pub trait TabHost: Send + Sync {
     fn keep_download(&self, staged: &Path, name: &str) -> Result<(PathBuf, u64)>;
     fn note_visit(&self, url: &str);
     fn interception(&self, request: &PausedRequest<'_>) -> Interception;
+    /// Whether it needs its tabs' requests to be intercepted.
+    fn has_request_rules(&self) -> bool;
     /// `None` if there is no room for another tab.
     fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>>;
 }
@@ -78,7 +81,7 @@ impl TabState {
         look(&self.facts.borrow())
     }
 
-    fn change<T: Default>(&self, change: impl FnOnce(&mut TabFacts) -> T) -> T {
+    pub(super) fn change<T: Default>(&self, change: impl FnOnce(&mut TabFacts) -> T) -> T {
         let mut result = T::default();
         self.facts.send_modify(|facts| result = change(facts));
         result
@@ -112,6 +115,10 @@ impl TabState {
 
     pub fn explain_failure(&self, url: &str) -> Option<String> {
         self.host.upgrade()?.explain_failure(url)
+    }
+
+    pub fn has_request_rules(&self) -> bool {
+        self.host.upgrade().is_some_and(|host| host.has_request_rules())
     }
 
     pub fn hold(&self) -> Option<Arc<Hold>> {
@@ -295,7 +302,9 @@ impl Observer for TabState {
             let body = "<!doctype html><link rel=icon href=data:,>".into();
             return Interception::Fulfil { status: 200, headers, body };
         }
-        self.host.upgrade().map_or(Interception::Pass, |host| host.interception(request))
+        let refused = (!request.is_read()).then(|| self.change(|facts| write_guard::refuse(facts, request)));
+        let ruled = || self.host.upgrade().map_or(Interception::Pass, |host| host.interception(request));
+        refused.flatten().unwrap_or_else(ruled)
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

@@ -82,7 +82,7 @@ impl TabGate {
 impl RequestGate for TabGate {
     fn admits(&self, request: &PausedRequest<'_>) -> bool {
         let Ok(mut url) = Url::parse(request.url) else { return false };
-        let is_read = matches!(request.method, "GET" | "HEAD" | "OPTIONS");
+        let is_read = request.is_read();
         if request.opens_page && url.has_host() {
             let is_admitted = is_read
                 && self.asked.lock().as_ref().is_some_and(|asked| self.rules.admits_page(asked, &url));

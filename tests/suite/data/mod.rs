@@ -2,6 +2,8 @@
 
 mod crawling;
 mod files;
+mod grids;
+mod paging;
 mod pdfs;
 mod rows;
 mod text;

@@ -26,12 +26,18 @@ fn ledger(site: &Site, pages: usize) -> String {
     (0..pages).map(page).collect::<Vec<_>>().swap_remove(0)
 }
 
-fn column(rows: &Value, name: &str) -> Vec<String> {
+pub fn column(rows: &Value, name: &str) -> Vec<String> {
     rows.as_array().unwrap().iter().map(|row| row[name].as_str().unwrap().into()).collect()
 }
 
-fn numbered(prefix: &str, numbers: std::ops::Range<usize>) -> Vec<String> {
+pub fn numbered(prefix: &str, numbers: std::ops::Range<usize>) -> Vec<String> {
     numbers.map(|number| format!("{prefix} {number}")).collect()
+}
+
+/// Without the script of the site's other pages. Only an engine that scrolls can tell that a script adds no rows.
+pub fn show_static(a: &Agent, html: &str) {
+    let page = Route::body(format!("<!doctype html><meta charset=utf-8>{html}"));
+    a.ok("goto", json!({"url": a.site.route("/", page)}));
 }
 
 fn saved(path: &std::path::Path) -> Value {
@@ -67,7 +73,7 @@ fn each_new_document_is_read_under_a_strict_content_security_policy(a: &Agent) {
 }
 
 fn a_table_keeps_its_shape(a: &Agent) {
-    show(
+    show_static(
         a,
         "<table><thead><tr><th rowspan=2>Town<th colspan=2>Rain<tr><th>May<th>June</thead>
         <tr><td rowspan=2>Oslo<td>1<br>2<td><tr><td colspan=2>dry<tr><td>Bern<td>3<td>3<tr><td>Bern<td>3<td>3</table>",

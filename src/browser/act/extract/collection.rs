@@ -1,19 +1,28 @@
 //! Finds the collection to extract, in whichever frame, and finds it again on each page.
 
+use tokio::time::sleep;
+
 use super::super::Context;
+use super::patience::Patience;
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
-use crate::browser::page::rows::{FieldWish, Opened};
+use crate::browser::page::rows::{CollectionWish, FieldWish, Opened, OtherList};
 use crate::browser::page::{Look, TreeCache};
 use crate::content::text::quote_clipped;
 use crate::content::tree::DocId;
 use crate::error::Error;
+use crate::timing::TIMING;
 
 pub struct Collection {
     pub doc: DocId,
     /// The column of each part of a card.
     pub parts: Vec<(String, String)>,
+    pub rival: Option<OtherList>,
     signature: String,
+    is_grouped: bool,
+    is_marginal: bool,
+    /// No target has chosen it.
+    is_main: bool,
     /// Its rows are the matches of the signature.
     is_selector: bool,
     fields: Vec<FieldWish>,
@@ -25,8 +34,38 @@ fn best(found: Vec<(DocId, Opened)>) -> Option<(DocId, Opened)> {
 }
 
 impl Collection {
+    /// A page that has no rows, or only a menu, is given the time to fetch some.
+    pub async fn await_main(
+        cx: &mut Context<'_>,
+        target: Option<&Target>,
+        fields: &[FieldWish],
+    ) -> Result<Option<Self>> {
+        let patience = Patience::since_load();
+        loop {
+            let found = Self::find(cx, target, fields).await?;
+            let is_scripted = cx.tree.top().summary.scripted;
+            let is_final =
+                !is_scripted || patience.is_spent() || patience.is_quiet(cx.tree.tab(), TIMING.late_rows);
+            if is_final || found.as_ref().is_some_and(|found| !found.is_marginal) {
+                return Ok(found);
+            }
+            sleep(TIMING.wait_poll).await;
+        }
+    }
+
+    /// Whether another list has become the main one meanwhile.
+    pub async fn is_superseded(&self, cx: &mut Context<'_>) -> Result<bool> {
+        let wish = CollectionWish { is_grouped: true, ..CollectionWish::default() };
+        let main = if self.is_main {
+            cx.tree.in_every_document(|frame| frame.rank_rows(&wish, &self.fields)).await?
+        } else {
+            Vec::new()
+        };
+        Ok(best(main).is_some_and(|(_, main)| main.signature != self.signature))
+    }
+
     /// `None` if the page, or the target, has no rows.
-    pub async fn find(
+    async fn find(
         cx: &mut Context<'_>,
         target: Option<&Target>,
         fields: &[FieldWish],
@@ -43,13 +82,18 @@ impl Collection {
             Some(target) => cx.locator().locate_all(target).await?.first().copied(),
             None => None,
         };
+        let wish = CollectionWish { is_grouped: true, ..CollectionWish::default() };
         let found = match key {
             Some(key) => vec![(
                 key.doc,
-                cx.tree.in_document(key.doc).open_rows(Some(key.node), None, None, fields, &[]).await?,
+                cx.tree
+                    .in_document(key.doc)
+                    .open_rows(&CollectionWish { node: Some(key.node), ..wish }, fields, &[])
+                    .await?,
             )],
             None => {
-                cx.tree.in_every_document(|frame| frame.open_rows(None, selector, None, fields, &[])).await?
+                let wish = CollectionWish { selector, ..wish };
+                cx.tree.in_every_document(|frame| frame.open_rows(&wish, fields, &[])).await?
             }
         };
         if let Some(name) = found.iter().find_map(|(_, opened)| opened.invalid.as_ref()) {
@@ -59,8 +103,12 @@ impl Collection {
             ))
             .into());
         }
-        Ok(best(found).map(|(doc, Opened { signature, .. })| Self {
+        Ok(best(found).map(|(doc, Opened { signature, is_grouped, is_marginal, rival, .. })| Self {
             doc,
+            rival: rival.filter(|_| target.is_none()),
+            is_grouped,
+            is_marginal,
+            is_main: target.is_none(),
             parts: Vec::new(),
             is_selector: selector == Some(&signature),
             signature,
@@ -73,8 +121,8 @@ impl Collection {
         tree.refresh(Look::default()).await?;
         let signature = Some(self.signature.as_str());
         let selector = signature.filter(|_| self.is_selector);
-        let opening = tree
-            .in_every_document(|frame| frame.open_rows(None, selector, signature, &self.fields, &self.parts));
+        let wish = CollectionWish { node: None, selector, signature, is_grouped: self.is_grouped };
+        let opening = tree.in_every_document(|frame| frame.open_rows(&wish, &self.fields, &self.parts));
         Ok(best(opening.await?).map(|(doc, _)| self.doc = doc).is_some())
     }
 }

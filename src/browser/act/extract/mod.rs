@@ -3,31 +3,34 @@
 //! An [`Extraction`] stays with its tab between calls, and holds all that is needed to go on at any await.
 
 mod collection;
+mod ending;
+mod omissions;
 mod patience;
 mod stop;
 mod store;
+mod turning;
 
-use std::collections::{HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::VecDeque;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
 
 use tokio::time::{Instant, sleep};
 
 use self::collection::Collection;
+pub use self::omissions::Omissions;
 use self::patience::Patience;
 pub use self::stop::Stop;
 pub use self::store::Store;
-use super::{Click, Context, Destination, Spot, click, navigate};
+use self::turning::Press;
+use super::{Context, Destination, navigate};
 use crate::browser::failure::Result;
 use crate::browser::locate::Target;
-use crate::browser::page;
-use crate::browser::page::rows::{FieldWish, Paging, Press, RowBatch, RowState};
-use crate::browser::tab::{Deadline, Meter, PageInfo};
-use crate::content::caveat::Caveat;
+use crate::browser::page::rows::{FieldWish, ListEnd, RowBatch, RowState};
+use crate::browser::tab::{Deadline, Meter, PageInfo, WriteGuard};
+use crate::content::paging::{InHand, Pager, SeenRows, StatedSize};
 use crate::content::sheet::Row;
-use crate::content::tree::Key;
-use crate::error::{Error, ErrorKind};
+use crate::content::tree::Label;
+use crate::error::Error;
 use crate::timing::TIMING;
 
 /// Breaks with why it stopped, or with `None` at the end of the rows.
@@ -49,6 +52,9 @@ pub struct Extracted {
     /// With those of the calls that this one resumed.
     pub count: usize,
     pub stopped: Option<Stop>,
+    /// The controls that may lead on.
+    pub candidates: Vec<Label>,
+    pub omissions: Omissions,
     pub saved_to: Option<PathBuf>,
 }
 
@@ -59,26 +65,37 @@ pub struct Extraction {
     backlog: VecDeque<Row>,
     all: bool,
     next: Option<Target>,
-    /// `next` has been found disabled or gone since the last rows.
-    is_next_spent: bool,
     /// The count to stop at.
     most: Option<usize>,
-    total: Option<usize>,
+    total: Option<u64>,
+    stated: Option<StatedSize>,
     batches: u64,
-    /// The next batch is the first of its page.
+    /// No row of this document has been read yet.
     is_at_top: bool,
     /// All that was drawn at first has been read.
     has_read_drawn: bool,
-    began_on_later_page: bool,
-    /// Until its rows have come.
+    /// The placeholders have had their time.
+    is_quiet: bool,
+    pager: Pager,
+    seen: SeenRows,
+    /// The counts of the rows that are records, in all, on this page and on the first, and of the pages.
+    rows: u64,
+    page_rows: u64,
+    first_page_rows: u64,
+    page: u64,
+    /// That of the first page.
+    heading: String,
+    /// What followed the list when its last rows had come.
+    text_after: Option<String>,
+    hides_columns: bool,
     pressed: Option<Press>,
-    presses: usize,
-    /// A press that brought nothing in the call before is made once more.
-    may_press_again: bool,
-    skips_blanks: bool,
-    /// A hash of each page's first rows.
-    pages: HashSet<u64>,
+    /// Held while a control is tried that is not shown to be a pager's.
+    write_guard: Option<WriteGuard>,
+    /// This call has turned interception on.
+    intercepts: bool,
     patience: Patience,
+    candidates: Vec<Label>,
+    omissions: Omissions,
 }
 
 /// Saves the rows of a call that is cancelled.
@@ -86,6 +103,7 @@ struct Running<'a>(&'a mut Extraction);
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
+        self.0.write_guard = None;
         self.0.store.save_at_once();
     }
 }
@@ -97,7 +115,7 @@ impl Extraction {
         fields: &[FieldWish],
         store: Store,
     ) -> Result<Self> {
-        let Some(collection) = Collection::find(cx, target, fields).await? else {
+        let Some(collection) = Collection::await_main(cx, target, fields).await? else {
             let (place, status) =
                 (if target.is_some() { "target" } else { "page" }, cx.tree.page_info().status);
             let status = status
@@ -110,24 +128,33 @@ impl Extraction {
             .into());
         };
         Ok(Self {
+            omissions: Omissions { other_list: collection.rival.clone(), ..Omissions::default() },
             collection,
             store,
             backlog: VecDeque::new(),
             all: false,
             next: None,
-            is_next_spent: false,
             most: None,
             total: None,
+            stated: None,
             batches: 0,
             is_at_top: true,
             has_read_drawn: false,
-            began_on_later_page: false,
+            is_quiet: false,
+            pager: Pager::default(),
+            seen: SeenRows::default(),
+            rows: 0,
+            page_rows: 0,
+            first_page_rows: 0,
+            page: 1,
+            heading: String::new(),
+            text_after: None,
+            hides_columns: false,
             pressed: None,
-            presses: 0,
-            may_press_again: false,
-            skips_blanks: false,
-            pages: HashSet::new(),
+            write_guard: None,
+            intercepts: false,
             patience: Patience::new(),
+            candidates: Vec::new(),
         })
     }
 
@@ -146,10 +173,16 @@ impl Extraction {
         self.all |= extent.all || extent.next.is_some();
         self.next = extent.next.or(self.next.take());
         self.most = extent.limit.map(|limit| count + limit).or(self.most.filter(|most| *most > count));
-        (self.may_press_again, self.is_next_spent) = (self.pressed.is_some(), false);
+        self.pressed.iter_mut().for_each(|press| press.is_repeatable = true);
         self.patience.restart(Instant::now());
         let running = Running(self);
-        let stopped = match deadline.race(running.0.collect(cx, meter)).await {
+        let outcome = deadline.race(running.0.collect(cx, meter)).await;
+        if std::mem::take(&mut running.0.intercepts) && !cx.tree.tab().has_request_rules() {
+            // A page that is lost or held up intercepts nothing that matters.
+            let _ = tokio::time::timeout(TIMING.other_tab_setting, cx.tree.helper().page().intercept(false))
+                .await;
+        }
+        let stopped = match outcome {
             Some(Ok(stopped)) => stopped,
             Some(Err(failure)) if running.0.store.count == 0 => return Err(failure),
             Some(Err(failure)) => Some(Stop::Failed(failure)),
@@ -159,14 +192,16 @@ impl Extraction {
         let is_part = stopped
             .as_ref()
             .is_some_and(|stop| running.0.all || stop.is_pause() || matches!(stop, Stop::Failed(_)));
-        let store = &mut running.0.store;
+        let Self { store, candidates, omissions, seen, .. } = &mut *running.0;
         let saved_to = store.save(is_part).await?;
         let (page, columns) = (cx.tree.page_info(), store.columns.clone());
-        Ok(Extracted { page, columns, rows: store.take_shown(), count: store.count, stopped, saved_to })
+        let (rows, count, candidates) = (store.take_shown(), store.count, std::mem::take(candidates));
+        let omissions = Omissions { pinned_rows: seen.pinned, ..omissions.clone() };
+        Ok(Extracted { page, columns, rows, count, stopped, candidates, omissions, saved_to })
     }
 
     async fn collect(&mut self, cx: &mut Context<'_>, meter: &Meter) -> Result<Option<Stop>> {
-        if self.may_press_again && failed_page(cx).is_some() {
+        if self.pressed.is_some() && failed_page(cx).is_some() {
             navigate(cx, &Destination::Reload).await?;
         }
         loop {
@@ -179,7 +214,7 @@ impl Extraction {
                 }
                 self.store.push(self.backlog.pop_front().unwrap_or_default())?;
             }
-            meter.set(self.store.count, self.total);
+            meter.set(self.store.count, self.total.map(|total| total as usize));
             if let Break(stopped) = self.advance(cx).await? {
                 return Ok(stopped);
             }
@@ -190,9 +225,9 @@ impl Extraction {
     async fn next_batch(&mut self, cx: &mut Context<'_>) -> Result<Option<RowBatch>> {
         let scrolls = self.all || self.has_read_drawn;
         for is_new_document in [false, true] {
-            let pressed = self.pressed.filter(|_| !self.is_at_top);
+            let pressed = self.pressed.is_some() && !self.is_at_top;
             let frame = cx.tree.in_document(self.collection.doc);
-            match frame.next_rows(self.batches, self.is_at_top, scrolls, self.skips_blanks, pressed).await {
+            match frame.next_rows(self.batches, self.is_at_top, scrolls, self.is_quiet, pressed).await {
                 Ok(None) | Err(Error::Stale) => {}
                 outcome => return Ok(outcome?),
             }
@@ -210,173 +245,106 @@ impl Extraction {
         if let Some(stop) = failed_page(cx).filter(|_| self.pressed.is_some()) {
             return Ok(Break(Some(stop)));
         }
-        let Some(batch) = self.next_batch(cx).await? else {
-            return Ok(if self.pressed.is_some() {
-                self.await_page(cx, false).await
+        let Some(mut batch) = self.next_batch(cx).await? else {
+            return if self.pressed.is_some() {
+                self.await_press(cx, None).await
             } else {
-                Break(Some(Stop::PlaceLost))
-            });
+                Ok(Break(Some(Stop::PlaceLost)))
+            };
         };
-        let RowBatch { state, rows, parts, stated, is_table, paging } = batch;
-        let paging = paging.unwrap_or_default();
-        self.began_on_later_page |= self.batches == 0 && paging.is_later_page;
-        self.total = paging.total.max(stated).or(self.total);
-        (self.collection.parts, self.batches) = (parts, self.batches + 1);
-        let skipped_blanks = std::mem::take(&mut self.skips_blanks);
-        if !rows.is_empty() {
-            let is_probe = self.has_read_drawn && !self.all;
-            let flow = self.take(rows, asked);
+        (self.collection.parts, self.batches) = (std::mem::take(&mut batch.parts), self.batches + 1);
+        (self.stated, self.total) = (batch.stated, self.total.max(batch.stated.map(|size| size.least)));
+        self.omissions.blank_rows += batch.blanks;
+        let was_quiet = std::mem::take(&mut self.is_quiet);
+        if !batch.rows.is_empty() {
+            let is_probe = self.has_read_drawn && !self.all && self.rows > 0;
+            let flow = self.take(batch, asked);
             return Ok(if is_probe { Break(Some(Stop::MoreAhead)) } else { flow });
         }
-        Ok(match state {
+        let end = batch.end.unwrap_or_default();
+        Ok(match batch.state {
             RowState::More => Continue(()),
+            _ if self.pressed.is_some() => self.await_press(cx, Some(&end)).await?,
             RowState::Lost => Break(Some(Stop::PlaceLost)),
-            RowState::Held if !self.all && self.store.count > 0 && self.total > Some(self.store.count) => {
+            RowState::Held if !self.all && self.rows > 0 && self.total > Some(self.rows) => {
                 Break(Some(Stop::MoreAhead))
             }
-            RowState::Held => self.await_placeholders(cx, skipped_blanks, paging.is_loading).await,
-            RowState::Unturned if self.may_press_again && !paging.is_loading => {
-                self.go_on(cx, &paging).await?.unwrap_or(Break(Some(Stop::NoNewRows)))
-            }
-            RowState::Unturned => self.await_last_press(cx, &paging).await,
-            // A new document may draw its rows later.
-            RowState::End if self.is_at_top && self.pressed.is_some() => {
-                self.await_last_press(cx, &paging).await
-            }
-            RowState::End => self.at_end(cx, paging, is_table).await?,
+            RowState::Held => self.await_placeholders(cx, was_quiet, &end).await,
+            RowState::End => self.at_end(cx, end).await?,
         })
     }
 
-    fn take(&mut self, rows: Vec<Row>, asked: Instant) -> Flow {
-        let starts_page =
-            std::mem::take(&mut self.is_at_top) | self.pressed.take().is_some_and(|press| !press.appends);
-        let mut hasher = DefaultHasher::new();
-        rows.hash(&mut hasher);
-        let is_promised = self.total > Some(self.store.count);
-        if starts_page && !self.pages.insert(hasher.finish()) && !is_promised {
+    fn in_hand(&self) -> InHand {
+        InHand { rows: self.rows, page_rows: self.page_rows, page: self.page, stated: self.stated }
+    }
+
+    fn take(&mut self, batch: RowBatch, asked: Instant) -> Flow {
+        self.is_at_top = false;
+        if let Some(stop) = batch.starts_page.then(|| self.start_page(&batch)).flatten() {
             // Nothing after a page that is left out could be joined on.
             self.collection.doc = 0;
-            return Break(Some(Stop::RepeatedPage));
+            return Break(if matches!(stop, Stop::RepeatedPage) {
+                self.end_without_rows(stop)
+            } else {
+                Some(stop)
+            });
         }
-        self.backlog.extend(rows);
-        (self.may_press_again, self.is_next_spent) = (false, false);
-        self.patience.note_rows(asked);
+        let (waiting, drawn) = (self.backlog.len(), batch.rows.len());
+        let rows = batch.rows.into_iter().zip(batch.keys).filter(|(_, key)| self.seen.keep(*key));
+        self.backlog.extend(rows.map(|(row, _)| row));
+        let kept = self.backlog.len() - waiting;
+        self.rows += kept.saturating_sub(batch.notes) as u64;
+        self.page_rows += drawn.saturating_sub(batch.notes) as u64;
+        self.omissions.has_other_links |= batch.has_other_links;
+        self.text_after = None;
+        self.patience.note_rows(asked, self.pressed.is_none() && !batch.starts_page);
+        if let Some(press) = self.pressed.take_if(|_| kept > 0) {
+            self.pager.note_step(press.paging, press.way);
+            self.write_guard = None;
+        }
         Continue(())
     }
 
-    async fn await_placeholders(&mut self, cx: &Context<'_>, skipped_blanks: bool, is_loading: bool) -> Flow {
-        let is_quiet = !is_loading && self.patience.is_quiet(cx.tree.tab(), TIMING.late_rows);
+    /// Gives why these rows are not the list's next page.
+    fn start_page(&mut self, batch: &RowBatch) -> Option<Stop> {
+        let Some(press) = &self.pressed else {
+            self.heading.clone_from(&batch.heading);
+            self.seen.start_page(&batch.keys);
+            return None;
+        };
+        // The next record or chapter may have a table like this one.
+        let without = |heading: &str, page: u64| {
+            let words = heading.split(|c: char| !c.is_alphanumeric());
+            words.filter(|word| word.parse() != Ok(page)).collect::<String>()
+        };
+        let is_same_page = batch.heading.is_empty()
+            || batch.heading.contains(&self.heading)
+            || without(&batch.heading, self.page + 1) == without(&self.heading, 1);
+        if !is_same_page && press.way.may_leave {
+            return Some(Stop::OtherPage(batch.heading.clone()));
+        }
+        if !self.seen.start_page(&batch.keys) {
+            return Some(Stop::RepeatedPage);
+        }
+        self.first_page_rows = if self.page == 1 { self.page_rows } else { self.first_page_rows };
+        (self.page, self.page_rows) = (self.page + 1, 0);
+        None
+    }
+
+    async fn await_placeholders(&mut self, cx: &Context<'_>, was_quiet: bool, end: &ListEnd) -> Flow {
+        let is_scripted =
+            cx.tree.document(self.collection.doc).is_none_or(|document| document.summary.scripted);
+        let is_due = end.surroundings.is_loading || self.rows == 0 && self.total.is_some();
+        let is_quiet = !is_scripted || !is_due && self.patience.is_quiet(cx.tree.tab(), TIMING.late_rows);
         if let Some(stop) = self.patience.failure(cx.tree.tab()).filter(|_| is_quiet) {
             return Break(Some(stop));
         }
         if self.patience.is_spent() {
             return Break(Some(Stop::Stalled(TIMING.rows_loading)));
         }
-        self.skips_blanks = is_quiet && !skipped_blanks;
+        self.is_quiet = is_quiet && !was_quiet;
         sleep(TIMING.wait_poll).await;
         Continue(())
-    }
-
-    async fn await_page(&self, cx: &Context<'_>, is_loading: bool) -> Flow {
-        let tab = cx.tree.tab();
-        if self.patience.is_spent() {
-            return Break(Some(self.patience.failure(tab).unwrap_or(Stop::Stalled(TIMING.rows_loading))));
-        }
-        if !is_loading && self.patience.is_quiet(tab, TIMING.settle_limit) {
-            return Break(Some(self.patience.failure(tab).unwrap_or(Stop::NoNewRows)));
-        }
-        sleep(TIMING.wait_poll).await;
-        Continue(())
-    }
-
-    /// A control that brings no rows, and then goes, was at the end.
-    async fn await_last_press(&self, cx: &Context<'_>, paging: &Paging) -> Flow {
-        match self.await_page(cx, paging.is_loading).await {
-            Break(Some(Stop::NoNewRows)) if paging.control.is_none() && self.next.is_none() => {
-                Break(self.doubt(cx, paging).await)
-            }
-            flow => flow,
-        }
-    }
-
-    /// Presses the control for more rows. `None` if there is none.
-    async fn go_on(&mut self, cx: &mut Context<'_>, paging: &Paging) -> Result<Option<Flow>> {
-        let found = paging.control.map(|node| Target::Found(Key { doc: self.collection.doc, node }));
-        let Some(control) = self.next.clone().or(found).filter(|_| !self.is_next_spent) else {
-            return Ok(None);
-        };
-        if self.most.is_some_and(|most| self.store.count >= most) {
-            return Ok(Some(Break(Some(Stop::Limit))));
-        }
-        (self.pressed, self.may_press_again) =
-            (Some(Press { appends: self.next.is_none() && paging.appends }), false);
-        let asked = Instant::now();
-        let outcome = click(cx, Spot::Target(control), Click::default()).await;
-        match outcome {
-            Ok(action) => action.check_arrival(cx.tree)?,
-            Err(failure) => {
-                self.pressed = None;
-                let is_off = failure.kind() == ErrorKind::Disabled;
-                let is_gone =
-                    matches!(failure.kind(), ErrorKind::NotFound | ErrorKind::Hidden | ErrorKind::Stale);
-                return match &self.next {
-                    Some(_) if is_off || (is_gone && self.presses > 0) => {
-                        self.is_next_spent = true;
-                        Ok(None)
-                    }
-                    // The pager was drawn anew under the pointer.
-                    None if is_gone && self.presses > 0 && failure.kind() == ErrorKind::Stale => {
-                        Ok(Some(Continue(())))
-                    }
-                    _ => Err(failure),
-                };
-            }
-        }
-        self.patience.restart(asked);
-        self.presses += 1;
-        Ok(Some(Continue(())))
-    }
-
-    async fn at_end(&mut self, cx: &mut Context<'_>, paging: Paging, is_table: bool) -> Result<Flow> {
-        let is_short = self.total > Some(self.store.count);
-        if !self.all && (paging.control.is_some() || is_short) {
-            return Ok(Break(Some(Stop::MoreAhead)));
-        }
-        // Whether scrolling brings more can only be tried.
-        if !std::mem::replace(&mut self.has_read_drawn, true) && !self.all {
-            self.patience.restart(Instant::now());
-            return Ok(Continue(()));
-        }
-        if let Some(flow) = self.go_on(cx, &paging).await? {
-            return Ok(flow);
-        }
-        let is_scripted =
-            cx.tree.document(self.collection.doc).is_none_or(|document| document.summary.scripted);
-        let linger = if is_table && !is_short { TIMING.late_table_rows } else { TIMING.late_rows };
-        let may_grow = is_scripted && (!paging.has_pager || paging.appends || is_short || paging.is_loading);
-        if may_grow && (paging.is_loading || !self.patience.is_quiet(cx.tree.tab(), linger)) {
-            sleep(TIMING.wait_poll).await;
-            return Ok(if self.patience.is_spent() {
-                Break(Some(Stop::Stalled(TIMING.rows_loading)))
-            } else {
-                Continue(())
-            });
-        }
-        let failure =
-            self.patience.failure(cx.tree.tab()).filter(|_| may_grow && self.total != Some(self.store.count));
-        Ok(Break(if failure.is_some() { failure } else { self.doubt(cx, &paging).await }))
-    }
-
-    /// What speaks against all rows having been read, now that no more come.
-    async fn doubt(&self, cx: &Context<'_>, paging: &Paging) -> Option<Stop> {
-        let is_parsing = page::caveats(cx.tree).await.contains(&Caveat::Loading);
-        let doubtful = paging.doubtful.clone().filter(|_| self.next.is_none());
-        (self.began_on_later_page.then_some(Stop::BeganOnLaterPage))
-            .or(paging.says_more.clone().map(Stop::SaysMore))
-            .or(self.total.filter(|total| *total > self.store.count).map(Stop::FewerThanStated))
-            .or(doubtful.map(Stop::Doubtful))
-            .or(is_parsing.then_some(Stop::Stalled(TIMING.settle_limit)))
-            .or(failed_page(cx))
     }
 }
 

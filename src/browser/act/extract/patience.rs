@@ -28,9 +28,19 @@ impl Patience {
         (self.asked, self.since) = (asked, Instant::now());
     }
 
+    /// For a page whose first rows may be on their way.
+    pub fn since_load() -> Self {
+        Self {
+            asked: Instant::now().checked_sub(TIMING.rows_loading).unwrap_or_else(Instant::now),
+            ..Self::new()
+        }
+    }
+
     /// Rows have come in a read that began at `asked`.
-    pub fn note_rows(&mut self, asked: Instant) {
-        self.longest = self.longest.max(asked.saturating_duration_since(self.since));
+    pub fn note_rows(&mut self, asked: Instant, by_themselves: bool) {
+        if by_themselves {
+            self.longest = self.longest.max(asked.saturating_duration_since(self.since));
+        }
         self.restart(asked);
     }
 
@@ -40,7 +50,7 @@ impl Patience {
 
     fn concerns(&self, entry: &Entry, linger: Duration) -> bool {
         matches!(entry.request.kind.as_str(), "fetch" | "xhr" | "document")
-            && (self.asked..self.since + linger).contains(&entry.started)
+            && (self.asked..self.since + linger.max(TIMING.rest_of_page)).contains(&entry.started)
     }
 
     /// Whether the page has had `linger`, and the answers to what it asked for in that time.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::browser::failure::Failure;
+use crate::content::paging::Doubt;
 
 #[derive(Debug)]
 pub enum Stop {
@@ -11,13 +12,16 @@ pub enum Stop {
     OutOfTime,
     /// There are more, and `all` was not asked for.
     MoreAhead,
-    /// The page says this, such as "1–50 of 350", and shows no way on.
-    SaysMore(String),
-    /// The page says that there are so many.
-    FewerThanStated(usize),
-    BeganOnLaterPage,
-    /// A control of this name may lead to more rows, or elsewhere.
-    Doubtful(String),
+    Doubt(Doubt),
+    /// So many rows came on two pages.
+    Shifted(usize),
+    /// The way on led to a page with this heading.
+    OtherPage(String),
+    /// The control was only tried, and this request of its was not sent.
+    WriteRefused(String),
+    /// The engine cannot try whether scrolling brings more.
+    NoScrolling,
+    HiddenColumns,
     RequestFailed {
         url: String,
         status: Option<u16>,

@@ -17,20 +17,31 @@ function partsOf(element, selector, owner) {
   return all.filter((one) => (one.closest(owner) ?? closest(one, owner)) === element && isRendered(one));
 }
 
+/** A grid may have rows that only give its columns their widths. @param {Element} row */
+export function isDrawnRow(row) {
+  if (!isRendered(row)) return false;
+  const { display, visibility } = getComputedStyle(row);
+  return !/hidden|collapse/.test(visibility) && (display === "contents" || layout.boxOf(row).height !== 0);
+}
+
 /**
  * Each row with its cells, in their order. A row with pinned cells is several elements with one index.
  * None for anything else, and for a native table.
- * @param {Element} grid
+ * @param {Element} grid @param {boolean} [inTables] The rows of tables in the grid count too.
  */
-export function gridParts(grid) {
+export function gridParts(grid, inTables = false) {
   if (!grid.hasAttribute("role") || !grid.matches(GRID) || grid.localName === "table") return [];
-  const rows = partsOf(grid, "[role=row]:not(tr)", GRID);
+  const rows = partsOf(grid, inTables ? "[role=row],tr" : "[role=row]:not(tr)", GRID).filter(
+    (row) => !inTables || (!row.parentElement?.closest(CELL) && isDrawnRow(row)),
+  );
+  const cellsOf = (/** @type {Element} */ row) =>
+    row.matches("tr") ? [...row.children].filter(isRendered) : partsOf(row, CELL, "[role=row]");
   const areNumbered = rows.every((row) => indexOf(row, "aria-rowindex"));
   /** @type {Map<number, {element: Element, index: number, cells: Element[]}>} */
   const found = new Map();
   for (const [place, element] of rows.entries()) {
     const index = areNumbered ? indexOf(element, "aria-rowindex") : 0;
-    const [row, cells] = [found.get(index || place), partsOf(element, CELL, "[role=row]")];
+    const [row, cells] = [found.get(index || place), cellsOf(element)];
     // The part with the most cells is the one that scrolls sideways.
     if (row)
       Object.assign(row, {

@@ -2,6 +2,8 @@
 
 import { addressOf, cellText, linkIn, wordsIn } from "./cell_text.js";
 import { childrenOf, descendants } from "./dom.js";
+import { notationOf } from "./notation.js";
+import { pictureAddress } from "./pictures.js";
 import { hidesContent } from "./shown.js";
 import { squeeze } from "./strings.js";
 import { STYLE_PREFIX, STYLE_WORDS } from "./words.js";
@@ -65,6 +67,16 @@ function columnOf(slot, name) {
   return partNames.get(slot) ?? "";
 }
 
+/** A formula is one text, and raised cents stay with their price. @param {Element} one @param {Element} part It, or its parent. */
+function isNotation(one, part) {
+  const notation = notationOf(one, getComputedStyle(one));
+  return Boolean(
+    one === part
+      ? notation?.text
+      : notation && part.childElementCount < 4 && /^[\^_]/.test(notation.before ?? ""),
+  );
+}
+
 /** @param {Element} card @returns {Field[]} */
 export function cardFields(card) {
   /** @type {Map<string, string>} */
@@ -76,20 +88,24 @@ export function cardFields(card) {
   const links = new Set();
   /** @param {Element[]} path @param {Element} element */
   const visit = (path, element) => {
-    if (element.matches("button,svg,dt,[role=button]") && element !== card) return;
+    // A button after the card's first words is an action on it.
+    const isAction = element.matches("button,[role=button]") && fields.size > Number(fields.has("Image"));
+    if ((isAction || element.matches("svg,dt")) && element !== card) return;
     if (hidesContent(element)) return;
     // A wrapper that only some cards have must not move a named part to another column.
     const named = path.findLastIndex((one) => one !== card && [...one.classList].some(meaningOf));
     const slot = path.slice(Math.max(named, 1)).map(stepTo).join(" ");
-    if (element instanceof HTMLImageElement && !element.src.startsWith("data:"))
+    if (element instanceof HTMLImageElement && pictureAddress(element))
       add(
         columnOf(`${slot} src`, () => "Image"),
-        element.src,
+        pictureAddress(element),
         false,
       );
     const children = [...childrenOf(element)];
     const hasOwnText = children.some((child) => child instanceof Text && /[\p{L}\p{N}]/u.test(child.data));
-    if (!hasOwnText) {
+    const isMarked = () =>
+      [element, ...children].some((one) => one instanceof Element && isNotation(one, element));
+    if (!hasOwnText && !isMarked()) {
       for (const child of children) if (child instanceof Element) visit([...path, child], child);
       return;
     }

@@ -1,65 +1,99 @@
 // Reads a collection batch by batch, scrolling through it.
 
+import { GRID } from "./aria_grid.js";
 import { cardFields, chosenFields, partNames } from "./card_fields.js";
-import { findCollection, rowsOf } from "./collections.js";
-import { closest, holds, lineage } from "./dom.js";
-import { layout } from "./layout.js";
+import { findCollection, isMarginal, listsOf, rowsOf, signatureOf } from "./collections.js";
+import { closest, holds } from "./dom.js";
 import { nextFrame } from "./lazy_content.js";
-import { isLoneControl, pagingOf } from "./paging.js";
-import { cursorAt, hasGrownFrom, placeAfter, positionIn, textOf } from "./row_cursor.js";
-import { cellValues, columnNames, linesOf, namedValues, spansAll } from "./table_rows.js";
+import { groupName } from "./list_groups.js";
+import { controlAt, placeOfControl, saysLoading, surroundingsOf } from "./list_surroundings.js";
+import { hasOtherLinks, leftOutOf } from "./omissions.js";
+import { PRESSABLE, hintOf } from "./pager_controls.js";
+import { beginsWith, cursorAt, headOf, isInPlace, placeAfter, positionIn } from "./row_cursor.js";
+import { keyOf, textIn } from "./row_identity.js";
+import { areaOf, hidesColumns, scrollList, scrollerOf, turnWheel } from "./row_scrolling.js";
+import { holderOf, pinnedParts } from "./split_table.js";
+import { cellValues, columnNames, linesOf, namedValues, ownLines, spansAll } from "./table_rows.js";
+import { isShown } from "./visibility.js";
 
 /** @import {Collection, Field, Row} from "./collections.js" */
 /** @import {FieldWish} from "./card_fields.js" */
 /**
  * @typedef {object} Reading
  * @property {Collection} collection
+ * @property {string} signature
  * @property {FieldWish[]} fields
  * @property {import("./row_cursor.js").Cursor | null} cursor
+ * @property {string[][]} head The first rows of this page.
  * @property {Map<number, string>} names The columns that have been drawn so far.
  * @property {boolean} sweeps Columns may be drawn only when they are scrolled to.
- * @property {string} page What its rows said when a control was pressed for more.
- * @property {number} blanks The rows that have been passed over.
+ * @property {number} idle How many batches in a row have had no rows.
+ */
+/**
+ * `notes` counts the rows that are one cell across the table, and `blanks` those that were passed over.
+ * @typedef {{rows: Field[][], startsPage: boolean, notes: number, blanks: number, hasOtherLinks: boolean}} Batch
  */
 
 /** A batch ends after about this long, so that the caller can keep it and report. */
 const BATCH_MS = 300;
 const BATCH_ROWS = 500;
-const MOST_FRAMES = 12;
-const TRIES_AT_A_GAP = 4;
+const TRIES_AT_A_GAP = 6;
+const MOST_WHEEL_TURNS = 200;
+/** After so many batches without rows, the end is scrolled to once more. */
+const IDLE_BATCHES = 6;
+const GROUP_COLUMN = "Group";
 
 /** @type {Reading | null} */
 let reading = null;
 /** The last batch, for a caller that was cancelled before it got it. @type {{number: number, batch: Promise<unknown>} | null} */
 let sent = null;
 
-/**
- * @param {Parameters<typeof findCollection>[0] & {fields: FieldWish[], parts: [string, string][]}} wish
- *   `parts` are the names that the parts of cards got on earlier pages.
- */
-export function openRows({ fields, parts, ...wish }) {
+/** @typedef {{wish: Parameters<typeof findCollection>[0], fields: FieldWish[]}} Request */
+
+/** @param {Request} request */
+const find = ({ wish, fields }) => findCollection({ ...wish, field: fields.find(({ css }) => css)?.css });
+
+/** @param {Request} request */
+export function rankRows(request) {
+  const found = find(request);
+  return found ? { score: found.score, signature: signatureOf(found.collection) } : {};
+}
+
+/** `parts` are the names that the parts of cards got on earlier pages. @param {Request & {parts: [string, string][]}} request */
+export function openRows({ wish, fields, parts }) {
   const invalid = fields.find(({ css }) => css && !isSelector(css));
-  const found = invalid ? undefined : findCollection({ ...wish, field: fields.find(({ css }) => css)?.css });
+  const found = invalid ? undefined : find({ wish, fields });
   partNames.clear();
   for (const [slot, name] of parts) partNames.set(slot, name);
-  sent = null;
-  reading = found
-    ? {
-        collection: found.collection,
-        fields,
-        cursor: null,
-        names: new Map(),
-        sweeps: true,
-        page: "",
-        blanks: 0,
-      }
-    : null;
+  [sent, reading] = [null, null];
+  if (!found) return { score: null, invalid: invalid?.name };
+  const { collection, score, rival } = found;
+  const signature = signatureOf(collection);
+  reading = {
+    collection,
+    signature,
+    fields,
+    cursor: null,
+    head: [],
+    names: new Map(),
+    sweeps: true,
+    idle: 0,
+  };
+  const other = rival && rowsOf(rival);
   return {
-    score: found?.score ?? null,
-    signature: found?.collection.signature ?? "",
-    invalid: invalid?.name,
+    score,
+    signature,
+    isGrouped: Boolean(collection.isGrouped),
+    isMarginal: isMarginal(collection),
+    rival: other?.[0] && { rows: other.length, first: textIn(other[0].element).slice(0, 60) },
   };
 }
+
+/** @param {{place: number}} options Among the items of the last surroundings. */
+export const pagerControl = (options) => controlAt(options);
+
+/** @param {{node: Node | null}} options */
+export const pagerPlace = ({ node }) => node && placeOfControl(node);
 
 /** @param {string} css */
 function isSelector(css) {
@@ -70,56 +104,52 @@ function isSelector(css) {
   }
 }
 
+/** "Load more" may be dressed as the last row. @param {Row} row @param {Row} other Another row of the list. */
+function isLoneControl(row, other) {
+  const controlOf = (/** @type {Row} */ { element }) => {
+    const control = element.matches(PRESSABLE) ? element : element.querySelector(PRESSABLE);
+    return control && textIn(element).length < 200 && textIn(control) === textIn(element) ? control : null;
+  };
+  const staysHere = (/** @type {Element | null} */ control) =>
+    control !== null &&
+    !(
+      control instanceof HTMLAnchorElement &&
+      control.pathname !== location.pathname &&
+      control.protocol !== "javascript:"
+    );
+  const control = controlOf(row);
+  return (
+    control !== null && (hintOf(control) === "more" || (staysHere(control) && !staysHere(controlOf(other))))
+  );
+}
+
+/** @param {Row} row */
+const isPagerRow = (row) =>
+  spansAll(row) && [...row.element.querySelectorAll(PRESSABLE)].some((one) => /^\d+$/.test(textIn(one)));
+
 /** Finds the collection again if the page has replaced it. @param {Reading} reading */
 function drawnRows(reading) {
-  const { root, selector, signature } = reading.collection;
-  if (!root.isConnected) {
-    const found = findCollection({ node: null, selector: selector ?? null, signature });
-    reading.collection = found?.collection ?? reading.collection;
+  const { root, selector, isGrouped } = reading.collection;
+  if (!root.isConnected || !isShown(root)) {
+    const wish = { node: null, selector: selector ?? null, signature: reading.signature, isGrouped };
+    reading.collection = findCollection(wish)?.collection ?? reading.collection;
   }
   const rows = reading.collection.root.isConnected ? rowsOf(reading.collection) : [];
   const last = rows.at(-1);
-  return last && (isLoneControl(last.element) || spansAll(last)) ? rows.slice(0, -1) : rows;
-}
-
-/** @param {Element} element @param {"X" | "Y"} axis */
-function scrollerOf(element, axis) {
-  const overflows = (/** @type {Element} */ one) =>
-    axis === "X" ? one.scrollWidth > one.clientWidth + 4 : one.scrollHeight > one.clientHeight + 4;
-  const scrolls = (/** @type {Element} */ one) =>
-    /auto|scroll/.test(getComputedStyle(one)[`overflow${axis}`]) ||
-    (axis === "X" && getComputedStyle(one).overflowX === "hidden");
-  return layout
-    .drawn(lineage(element))
-    .slice(1)
-    .find((one) => !one.matches("html") && overflows(one) && scrolls(one));
+  // One line across the end of a table is a message, unless the table has such lines throughout.
+  const isMessage = last && spansAll(last) && (isPagerRow(last) || !rows.slice(-40, -1).some(spansAll));
+  return last && (isMessage || isLoneControl(last, rows[0])) ? rows.slice(0, -1) : rows;
 }
 
 /** @param {Reading} reading @param {Row[]} rows */
-const areaOf = ({ collection }, rows) =>
-  scrollerOf(rows[0]?.element ?? collection.root, "Y") ||
-  document.scrollingElement ||
-  document.documentElement;
+const areaFor = ({ collection }, rows) => areaOf(rows[0]?.element ?? collection.root);
 
-/** Scrolls, and waits until the page has drawn what is there. False if it could not move. @param {Reading} reading @param {Element} area @param {ScrollToOptions} to */
-async function scrollAndWait({ collection }, area, to) {
-  const [top, left] = [area.scrollTop, area.scrollLeft];
-  layout.scrollTo(area, to);
-  if (Math.abs(area.scrollTop - top) < 1 && Math.abs(area.scrollLeft - left) < 1) return false;
-  let before = null;
-  for (let frame = 0; frame < MOST_FRAMES; frame++) {
-    await nextFrame();
-    const now = collection.root.textContent;
-    if (now === before) break;
-    before = now;
-  }
-  return true;
-}
+/** @param {Reading} reading @param {Element} area @param {ScrollToOptions} to */
+const scrollAndWait = ({ collection }, area, to) => scrollList(collection.root, area, to);
 
 /** @param {Reading} reading */
 function noteColumns({ collection: { root }, names }) {
-  for (const [column, name] of columnNames(root, linesOf(root)))
-    if (!names.get(column)) names.set(column, name);
+  for (const [column, name] of columnNames(linesOf(root))) if (!names.get(column)) names.set(column, name);
 }
 
 /** Adds the cells that are drawn only when they are scrolled to. @param {Reading} reading @param {Row[]} rows @param {ReturnType<typeof cellValues>[]} values */
@@ -159,78 +189,135 @@ async function fieldsOf(reading, rows) {
   return values.map((row) => namedValues(row, names));
 }
 
-/** Of a row that only keeps the place of one that is loading. @param {Row} row */
-const isBlank = (row) =>
-  /^(loading\W*)?$/i.test(textOf(row)) && !row.element.querySelector("img,input,select,textarea");
+/** Gives each row the heading of its group. @param {Reading} reading @param {Row[]} rows @param {Field[][]} fields */
+function withGroups({ collection, fields: wishes }, rows, fields) {
+  const lists = wishes.length ? [] : listsOf(collection);
+  if (lists.length < 2 && !(lists.length && partNames.has(GROUP_COLUMN))) return fields;
+  const holder = lists.length > 1 ? holderOf(lists) : (lists[0].parentElement?.parentElement ?? lists[0]);
+  const names = new Map(lists.map((list) => [list, groupName(list, holder)]));
+  if ([...names.values()].filter(Boolean).length < Math.min(lists.length, 2)) return fields;
+  const isTaken = fields[0]?.some(([name]) => name === GROUP_COLUMN);
+  const column = partNames.get(GROUP_COLUMN) ?? (isTaken ? `${GROUP_COLUMN} heading` : GROUP_COLUMN);
+  partNames.set(GROUP_COLUMN, column);
+  return fields.map((own, at) => [...own, /** @type {Field} */ ([column, names.get(rows[at].list) ?? ""])]);
+}
 
-/** @param {Row[]} rows */
-const pageText = (rows) => rows.map(textOf).join("\n");
+/** @param {Row} row */
+const isBlank = (row) => !textIn(row.element) && !row.element.querySelector("img,input,select,textarea");
+
+/** Of a row that may only keep the place of one that is loading. @param {Row} row */
+const isPlaceholder = (row) => isBlank(row) || saysLoading(textIn(row.element));
 
 /**
- * @param {Reading} reading
- * @param {{scrolls: boolean, skipsBlanks: boolean}} options
- * @param {Field[][]} read Is given the rows.
+ * How many of these rows can be read now. Once the page `isQuiet`, a blank row is only blank, and a lone "Loading" a word.
+ * @param {Row[]} rows @param {boolean} isQuiet
  */
-async function readOn(reading, { scrolls, skipsBlanks }, read) {
+function countReady(rows, isQuiet) {
+  const lastReady = rows.findLastIndex((row) => !isPlaceholder(row));
+  const isFinal = (/** @type {Row} */ row) =>
+    isQuiet &&
+    (isBlank(row) || (!row.index && /\p{L}$/u.test(textIn(row.element)) && rows.length - lastReady <= 2));
+  const waiting = rows.findIndex(
+    (row, at) => (at > lastReady || (row.index > 0 && isPlaceholder(row))) && !isFinal(row),
+  );
+  return waiting < 0 ? rows.length : waiting;
+}
+
+/** Moves the cursor over them. @param {Reading} reading @param {Row[]} drawn @param {Row[]} ready @param {Batch} batch */
+async function take(reading, drawn, ready, batch) {
+  const cursor = cursorAt(drawn, ready[ready.length - 1], areaFor(reading, drawn));
+  if (!reading.cursor) [reading.head, batch.startsPage] = [headOf(ready), true];
+  const filled = ready.filter((row) => !isBlank(row) && !isPagerRow(row));
+  batch.notes += filled.filter(spansAll).length;
+  batch.blanks += ready.filter(isBlank).length;
+  const fields = withGroups(reading, filled, await fieldsOf(reading, filled));
+  batch.hasOtherLinks ||= !reading.fields.length && filled.some((row, at) => hasOtherLinks(row, fields[at]));
+  batch.rows.push(...fields);
+  reading.cursor = cursor;
+}
+
+/** The last row that was read stays drawn, so that the next ones can be joined on to it. @param {Reading} reading @param {Row[]} rows @param {Element} area */
+async function scrollOn(reading, rows, area) {
+  const top = (reading.cursor?.top ?? 0) - 0.1 * area.clientHeight;
+  const further = top > area.scrollTop + 1 ? top : area.scrollTop + 0.7 * area.clientHeight;
+  if (await scrollAndWait(reading, area, { top: further })) return true;
+  const [first, middle] = [rows[0], rows[rows.length >> 1]].map(
+    (row) => row && positionIn(row.element, area).top,
+  );
+  return rows.length > 1 && turnWheel(reading.collection.root, rows[0].element, middle - first);
+}
+
+/** @param {Reading} reading @param {{scrolls: boolean, isQuiet: boolean}} options @param {Batch} batch */
+async function readOn(reading, { scrolls, isQuiet }, batch) {
   const began = performance.now();
   let [rows, gaps] = [drawnRows(reading), 0];
-  for (; performance.now() - began < BATCH_MS && read.length < BATCH_ROWS; rows = drawnRows(reading)) {
-    const area = areaOf(reading, rows);
-    const start = reading.cursor ? placeAfter(rows, reading.cursor, area) : 0;
+  for (; performance.now() - began < BATCH_MS && batch.rows.length < BATCH_ROWS; rows = drawnRows(reading)) {
+    const [area, { cursor }] = [areaFor(reading, rows), reading];
+    const start = cursor ? placeAfter(rows, cursor, area) : 0;
     if (start === null) {
-      if (!rows.length || rows.every(isBlank)) return "held";
-      const back = (reading.cursor?.top ?? 0) - area.clientHeight / 2;
-      if (++gaps > TRIES_AT_A_GAP || !(await scrollAndWait(reading, area, { top: back - gaps })))
-        return "lost";
+      if (rows.every(isPlaceholder)) return "held";
+      // Halfway back to where it was read at first, and then to there.
+      const scrolled = cursor?.scrolled ?? 0;
+      const back =
+        gaps < TRIES_AT_A_GAP / 2 && area.scrollTop > scrolled
+          ? (scrolled + area.scrollTop) / 2
+          : scrolled - gaps;
+      if (++gaps > TRIES_AT_A_GAP || !(await scrollAndWait(reading, area, { top: back }))) return "lost";
       continue;
     }
     const rest = rows.slice(start, start + BATCH_ROWS);
-    // A blank row between others of a plain table is only blank.
-    const blank = rest.findIndex((row, at) => isBlank(row) && (row.index || rest.slice(at).every(isBlank)));
-    const ready = blank < 0 || skipsBlanks ? rest : rest.slice(0, blank);
-    const last = ready.at(-1);
-    if (last) {
-      const [cursor, filled] = [cursorAt(rows, last, area), ready.filter((row) => !isBlank(row))];
-      read.push(...(await fieldsOf(reading, filled)));
-      Object.assign(reading, { cursor, blanks: reading.blanks + ready.length - filled.length });
-      skipsBlanks = false;
+    const ready = rest.slice(0, countReady(rest, isQuiet));
+    if (ready.length) {
+      await take(reading, rows, ready, batch);
+      // The page must see that new rows have pushed its end out of view.
+      if (cursor && reading.idle && scrolls) await nextFrame().then(nextFrame);
+      [isQuiet, gaps] = [false, 0];
     }
-    if (start + ready.length < rows.length && ready.length === rest.length) continue;
     if (ready.length < rest.length) {
-      const waiting = rest[ready.length]?.element;
-      const top = scrolls && waiting ? positionIn(waiting, area).top - area.clientHeight / 3 : area.scrollTop;
-      if (top <= area.scrollTop || !(await scrollAndWait(reading, area, { top }))) return "held";
-      continue;
+      const top = positionIn(rest[ready.length].element, area).top - area.clientHeight / 3;
+      if (!scrolls || !(top > area.scrollTop) || !(await scrollAndWait(reading, area, { top })))
+        return "held";
+    } else if (start + ready.length >= rows.length && !(scrolls && (await scrollOn(reading, rows, area)))) {
+      return "end";
     }
-    // The last row that was read stays drawn, so that the next ones can be joined on to it.
-    const top = (reading.cursor?.top ?? 0) - 0.1 * area.clientHeight;
-    const further = top > area.scrollTop + 1 ? top : area.scrollTop + 0.7 * area.clientHeight;
-    if (!scrolls || !(await scrollAndWait(reading, area, { top: further }))) return "end";
   }
   return "more";
 }
 
-/** Whether the rows that a press has brought are there. If they are another page, starts again at its top. @param {Reading} reading @param {boolean} appends */
-async function hasTurned(reading, appends) {
+/** A page asks for more when its end comes into view, and misses that if it is busy, or if the end never left. @param {Reading} reading */
+async function backOff(reading) {
+  const area = areaFor(reading, drawnRows(reading));
+  const top = area.scrollTop;
+  await scrollAndWait(reading, area, { top: top - 2 * area.clientHeight });
+  await scrollAndWait(reading, area, { top });
+}
+
+/** After a press, starts again at the top if the list shows another page. @param {Reading} reading */
+async function followPress(reading) {
   const [rows, { cursor }] = [drawnRows(reading), reading];
-  if (!rows.length || rows.every(isBlank) || pageText(rows) === reading.page) return false;
-  const goesOn =
-    cursor &&
-    (hasGrownFrom(rows, cursor) || (appends && placeAfter(rows, cursor, areaOf(reading, rows)) !== null));
-  if (goesOn && (appends || rows.length > cursor.place + 1)) return true;
-  reading.cursor = null;
+  if (!cursor || rows.every(isPlaceholder) || isInPlace(rows, cursor, areaFor(reading, rows))) return;
   await toTop(reading);
-  return true;
+  const top = drawnRows(reading);
+  if (!top.every(isPlaceholder) && !beginsWith(top, reading.head)) reading.cursor = null;
 }
 
 /** A list that draws only some of its rows must be read from its first. @param {Reading} reading */
 async function toTop(reading) {
-  await scrollAndWait(reading, areaOf(reading, drawnRows(reading)), { top: 0 });
+  const rows = drawnRows(reading);
+  await scrollAndWait(reading, areaFor(reading, rows), { top: 0 });
+  const sideways = rows[0]?.index ? scrollerOf(rows[0].element, "X") : undefined;
+  if (sideways) await scrollAndWait(reading, sideways, { left: 0 });
+  for (
+    let turns = 0, first = rows[0];
+    first && turns < MOST_WHEEL_TURNS;
+    turns++, first = drawnRows(reading)[0]
+  )
+    if (!(await turnWheel(reading.collection.root, first.element, -1e5))) break;
 }
 
 /**
- * `number` counts the batches that the caller has got. `pressed` says that it has pressed a control for more, and of which kind.
- * @param {{number: number, fromTop: boolean, scrolls: boolean, skipsBlanks: boolean, pressed: {appends: boolean} | null}} options
+ * `number` counts the batches that the caller has got. `pressed` says that it has pressed a control for more.
+ * @param {{number: number, fromTop: boolean, scrolls: boolean, isQuiet: boolean, pressed: boolean}} options
  */
 export function nextRows(options) {
   if (sent?.number !== options.number)
@@ -238,24 +325,63 @@ export function nextRows(options) {
   return sent.batch;
 }
 
+/** The lines of its header. @param {Collection} collection */
+function headerOf(collection) {
+  const { root, kind } = collection;
+  const lists = kind || !root.matches(`table,${GRID}`) ? [] : listsOf(collection);
+  return lists.flatMap(lists.length > 1 ? ownLines : linesOf).filter((line) => line.isHeader);
+}
+
+/** How many rows it says that it has. Pages differ in whether they count the header. @param {Collection} collection @param {Row[]} rows */
+function statedSize(collection, rows) {
+  const { root } = collection;
+  const rowCount = Number(closest(root, "[aria-rowcount]")?.getAttribute("aria-rowcount"));
+  const setSize = Number(rows[0]?.element.getAttribute("aria-setsize"));
+  const isCount = (/** @type {number} */ size) => Number.isSafeInteger(size) && size > 0;
+  if (!isCount(rowCount)) return isCount(setSize) ? { least: setSize, most: setSize } : null;
+  const header = headerOf(collection);
+  const least = Math.max(rowCount - header.length - root.querySelectorAll(":scope>tfoot>tr").length, 0);
+  const countsHeader = header[0]?.index && (rows.at(-1)?.index || Infinity) <= rowCount;
+  return { least, most: countsHeader ? Math.max(rowCount - header.length, 0) : rowCount };
+}
+
+/** All that tells whether the list goes on. @param {Reading} reading @param {Row[]} rows */
+function describeEnd({ collection }, rows) {
+  const { root, selector } = collection;
+  const lists = listsOf(collection);
+  const pinned = root.localName === "table" ? pinnedParts(root).map((part) => part.table) : [];
+  const lines = [...rows, ...headerOf(collection)];
+  const [parts, indexes] = [lines.map((one) => one.element), new Set(lines.map((one) => String(one.index)))];
+  const holder = holderOf([...lists, ...pinned, ...parts.slice(-1)]);
+  // A row of a grid may be several elements.
+  const copies = [...holder.querySelectorAll("[role=row][aria-rowindex],thead")].filter(
+    (one) => one.matches("thead") || indexes.has(one.getAttribute("aria-rowindex") ?? ""),
+  );
+  return {
+    surroundings: surroundingsOf(holder, [...parts, ...pinned, ...copies]),
+    ...(selector ? {} : leftOutOf(lists, parts)),
+    hidesColumns: rows.length > 0 && !rows[0].index && hidesColumns(rows[0].element),
+  };
+}
+
 /** @param {Reading} reading @param {Parameters<typeof nextRows>[0]} options */
 async function batchOf(reading, options) {
   if (options.fromTop) await toTop(reading);
-  /** @type {Field[][]} */
-  const read = [];
-  const isUnturned = options.pressed && !(await hasTurned(reading, options.pressed.appends));
-  const state = isUnturned ? "unturned" : await readOn(reading, options, read);
-  const [rows, { root, kind }] = [drawnRows(reading), reading.collection];
-  if (state === "end") reading.page = pageText(rows);
-  const headers = kind ? 0 : linesOf(root).filter((line) => line.isHeader).length;
-  const stated =
-    Number(root.getAttribute("aria-rowcount")) || Number(rows[0]?.element.getAttribute("aria-setsize"));
+  if (options.pressed) await followPress(reading);
+  /** @type {Batch} */
+  const batch = { rows: [], startsPage: false, notes: 0, blanks: 0, hasOtherLinks: false };
+  if (reading.idle === IDLE_BATCHES && options.scrolls && !options.pressed) await backOff(reading);
+  const state = await readOn(reading, options, batch);
+  reading.idle = batch.rows.length ? 0 : reading.idle + 1;
+  const [rows, { root }] = [drawnRows(reading), reading.collection];
+  const heading = [...document.querySelectorAll("h1")].find((one) => isShown(one) && !holds(root, one));
   return {
+    ...batch,
     state,
-    rows: read,
+    keys: batch.rows.map(keyOf),
     parts: [...partNames],
-    stated: stated > 0 ? Math.max(stated - headers - reading.blanks, 0) : null,
-    isTable: !kind,
-    paging: state === "more" && !options.fromTop ? null : pagingOf(reading.collection, rows),
+    heading: heading ? textIn(heading).slice(0, 200) : "",
+    stated: statedSize(reading.collection, rows),
+    end: state === "more" || batch.rows.length ? null : describeEnd(reading, rows),
   };
 }

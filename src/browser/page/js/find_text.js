@@ -7,7 +7,8 @@ import { isRendered, isShown } from "./visibility.js";
 
 /** Whether the words are on show, in any spelling. @param {{text: string}} options */
 export function showsText({ text }) {
-  const wanted = fold(text);
+  // It may have been copied from an answer, which marks what is struck out, raised or lowered.
+  const wanted = [text, text.replace(/~~|[\^_]\{([^}]*)\}|\^|_(?=\d)/g, "$1")].map(fold);
   /** @param {Node} node */
   const textIn = (node) => {
     if (node instanceof HTMLElement)
@@ -23,7 +24,8 @@ export function showsText({ text }) {
       ...[...root.childNodes].map(textIn),
       ...fields.map((field) => /** @type {HTMLInputElement} */ (field).value),
     ];
-    return fold(texts.join(" ")).includes(wanted);
+    const shown = fold(texts.join(" "));
+    return wanted.some((one) => one && shown.includes(one));
   };
   return allRoots().some((root) => (root instanceof Document || isRendered(root.host)) && shows(root));
 }

@@ -1,10 +1,12 @@
 // The rows and the column names of a table or an ARIA grid.
 
-import { gridParts } from "./aria_grid.js";
+import { gridParts, isDrawnRow } from "./aria_grid.js";
 import { cellText, linkIn, wordsIn } from "./cell_text.js";
-import { lineage } from "./dom.js";
+import { textIn } from "./row_identity.js";
+import { blocksUnder } from "./shown.js";
+import { headerTables, pinnedParts } from "./split_table.js";
 import { squeeze } from "./strings.js";
-import { isRendered } from "./visibility.js";
+import { isRendered, isShown } from "./visibility.js";
 
 /** @import {Field, Row} from "./collections.js" */
 /** The cells of a row, by column from 0. A cell that spans several stands at each. @typedef {Map<number, Element>} Cells */
@@ -40,7 +42,7 @@ function placed(cells, taken = new Map(), reachDown = () => {}) {
 /** @param {Element} table @returns {Line[]} */
 function tableLines(table) {
   const all = table.querySelectorAll(":scope>tr,:scope>thead>tr,:scope>tbody>tr");
-  const rows = [...all].filter(isRendered);
+  const rows = [...all].filter(isDrawnRow);
   const cellsOf = (/** @type {Element} */ row) =>
     [...row.children].filter((cell) => cell.matches("td,th") && isRendered(cell));
   /** @type {Cells[]} */
@@ -52,56 +54,96 @@ function tableLines(table) {
           (spanned[at + down] ??= new Map()).set(column, cell);
       });
     }
+  const hasOnlyHeaders = (/** @type {Element} */ row) =>
+    row.querySelector(":scope>th") !== null &&
+    cellsOf(row).every((cell) => cell.localName === "th" || !textIn(cell));
   const isHeader = (/** @type {Element} */ row) =>
-    row.parentElement?.localName === "thead" ||
-    (row.querySelector(":scope>th") !== null &&
-      cellsOf(row).every((cell) => cell.localName === "th" || !cell.textContent?.trim()));
-  const body = rows.findIndex((row) => !isHeader(row));
-  return rows.map((element, at) => ({
+    row.parentElement?.localName === "thead" || hasOnlyHeaders(row);
+  // A title or a pager may stand above the header, across the table.
+  const wide = rows.findIndex((row) => cellsOf(row).length > 1);
+  const start = wide > 0 && wide < 3 && isHeader(rows[wide]) ? wide : 0;
+  const body = rows.findIndex((row, at) => at >= start && !isHeader(row));
+  const header = new Set(rows.slice(start, Math.max(body, 0)).map(textIn));
+  return rows.slice(start).map((element, at) => ({
     element,
     index: numberIn(element, "aria-rowindex"),
-    isHeader: body < 0 || at < body,
-    cells: () => spanned[at] ?? placed(cellsOf(element)),
+    isHeader: body < 0 || start + at < body || (hasOnlyHeaders(element) && header.has(textIn(element))),
+    cells: () => spanned[start + at] ?? placed(cellsOf(element)),
   }));
 }
 
 /** @param {Element} grid @returns {Line[]} */
 const gridLines = (grid) =>
-  gridParts(grid).map(({ element, index, cells }) => ({
+  gridParts(grid, true).map(({ element, index, cells }) => ({
     element,
     index,
     // A row of filter fields is part of the header, too.
-    isHeader: cells.some((cell) => cell.getAttribute("role") === "columnheader"),
+    isHeader: cells.some((cell) => cell.matches("[role=columnheader],thead *")),
     cells: () => placed(cells),
   }));
 
-/** @param {Element} root */
-export const linesOf = (root) => (root.localName === "table" ? tableLines(root) : gridLines(root));
+/** Of one table or grid, without its other parts. @param {Element} root */
+export const ownLines = (root) => (root.localName === "table" ? tableLines(root) : gridLines(root));
 
-/** A table whose body scrolls may have its header in a table of its own. @param {Element} root @param {Line[]} lines */
-function headerLines(root, lines) {
-  const own = lines.filter((line) => line.isHeader);
-  if (own.length || root.localName !== "table") return own;
-  const tables = lineage(root)
-    .slice(1, 4)
-    .flatMap((around) => [...around.querySelectorAll("table")]);
-  const others = tables.filter((one) => one !== root && !one.querySelector("tbody td")).map(tableLines);
-  return (
-    others.find((header) => header.length && header.at(-1)?.cells().size === lines[0]?.cells().size) ?? []
-  );
+/** A table whose body scrolls may have its header in a table of its own. @param {Element} root */
+function withHeader(root) {
+  const lines = ownLines(root);
+  if (root.localName !== "table" || lines[0]?.isHeader) return lines;
+  const width = lines[0]?.cells().size ?? 0;
+  // The header may have a cell above the scroll bar.
+  const fits = (/** @type {Line | undefined} */ line) =>
+    line?.cells().size === width || (line?.cells().size === width + 1 && !cellAt(line, width));
+  return [
+    ...(headerTables(root)
+      .map(tableLines)
+      .find((header) => fits(header.at(-1))) ?? []),
+    ...lines,
+  ];
 }
 
-/** The names of the columns that are drawn, by their place. @param {Element} root @param {Line[]} lines */
-export function columnNames(root, lines) {
+/** @param {Line} line @param {number} column */
+function cellAt(line, column) {
+  const cell = line.cells().get(column);
+  return cell ? cellText(cell) : "";
+}
+
+/** Adds the cells of a pinned part to those of the rows. @param {Line[]} lines @param {ReturnType<typeof pinnedParts>[0]} part */
+function withPart(lines, { table, covers, isLeft }) {
+  const others = withHeader(table);
+  const [shift, widthOf] = [
+    others.length - lines.length,
+    (/** @type {Line[]} */ some) => some.findLast((line) => !line.isHeader)?.cells().size ?? 0,
+  ];
+  const [width, added] = [widthOf(lines), widthOf(others)];
+  const [ownStart, start] = covers ? [0, isLeft ? 0 : width - added] : isLeft ? [added, 0] : [0, width];
+  return lines.map((line, at) => ({
+    ...line,
+    cells() {
+      const cells = new Map([...line.cells()].map(([column, cell]) => [column + ownStart, cell]));
+      for (const [column, cell] of others[at + shift]?.cells() ?? [])
+        if (!covers || !cellAt(line, column + start)) cells.set(column + start, cell);
+      return cells;
+    },
+  }));
+}
+
+/** The header and the rows, each whole. @param {Element} root @returns {Line[]} */
+export const linesOf = (root) =>
+  (root.localName === "table" ? pinnedParts(root) : []).reduce(withPart, withHeader(root));
+
+/** What a filter in it holds is no part of a header. @param {Element} cell */
+function headerText(cell) {
+  const hasFilter = [...cell.querySelectorAll("input:not([type=checkbox]),select")].some(isShown);
+  return squeeze((hasFilter ? blocksUnder(cell).join(" ") : wordsIn(cell)).replace(/[▲▼△▽↑↓⇅]/gu, ""));
+}
+
+/** The names of the columns that are drawn, by their place. @param {Line[]} lines */
+export function columnNames(lines) {
   /** @type {Map<number, string[]>} */
   const parts = new Map();
-  for (const line of headerLines(root, lines))
-    for (const [column, cell] of line.cells()) {
-      const words = cell.querySelector("input:not([type=checkbox]),select")
-        ? ""
-        : squeeze(wordsIn(cell).replace(/[▲▼△▽↑↓⇅]/gu, ""));
-      parts.set(column, [...(parts.get(column) ?? []), words]);
-    }
+  for (const line of lines.filter((one) => one.isHeader))
+    for (const [column, cell] of line.cells())
+      parts.set(column, [...(parts.get(column) ?? []), headerText(cell)]);
   return new Map(
     [...parts].map(([column, words]) => [column, [...new Set(words)].filter(Boolean).join(" / ")]),
   );
@@ -135,8 +177,8 @@ export function namedValues(values, names) {
     });
 }
 
-/** Whether it is a message across the whole table, such as "No results". @param {Row} row */
-export function spansAll({ line }) {
-  const cells = line?.cells();
-  return cells !== undefined && cells.size > 2 && new Set(cells.values()).size === 1;
+/** Whether it is one cell across the table, such as a note or "No results". @param {Row} row */
+export function spansAll({ element, line }) {
+  const cells = element.querySelector(":scope>[colspan],:scope>[aria-colspan]") && line?.cells();
+  return Boolean(cells && cells.size > 1 && new Set(cells.values()).size === 1);
 }

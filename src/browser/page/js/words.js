@@ -31,22 +31,22 @@ export const LOAD_MORE = {
   fr: "(voir|afficher|charger) plus",
   ja: "もっと見る",
   pt: "(carregar|ver) mais",
-  ru: "(показать|загрузить) (ещ[её]|больше)( \\d+)?( \\p{L}+)?",
-  zh: "(加载|显示)更多|(載入|顯示)更多",
+  ru: "(показать|загрузить|смотреть) (ещ[её]|больше)( \\d+)?( \\p{L}+)?",
+  zh: "(点击)?(加载|显示|查看|載入|顯示)更多\\p{L}{0,4}",
 };
 export const NEXT_PAGE = {
-  en: "(go to )?(the )?next page|older( posts| entries)?",
+  en: "(go to )?(the )?next page|older( posts| entries)?|(next|older) \\d+",
   de: "nächste seite",
   es: "página siguiente",
   fr: "page suivante",
   ja: "次のページ",
   pt: "próxima página",
-  ru: "следующая страница",
-  zh: "下一[页頁]",
+  ru: "(перейти (на|к) )?следующ(ая|ую|ей) страниц[ауе]|(следующие|более старые) \\d+",
+  zh: "下一?[页頁]|后页|(后|下|更旧) ?\\d+ ?[个条]",
 };
 /** Outside a pager these may lead anywhere, such as to the next step of a form. */
 export const NEXT = {
-  en: "next( \\d+)?",
+  en: "next",
   de: "weiter",
   es: "siguiente",
   fr: "suivante?",
@@ -55,15 +55,26 @@ export const NEXT = {
   ko: "다음",
   nl: "volgende",
   pt: "próxim[oa]",
-  ru: "далее|впер[её]д|следующая",
-  zh: "下页|后页",
+  ru: "далее|дальше|впер[её]д|след(ующ(ая|ий|ие))?",
 };
 export const PREVIOUS = {
-  en: "(go to )?(the )?(prev(ious)?( page)?|newer( posts| entries)?)",
-  ru: "предыдущая( страница)?",
-  zh: "上一?[页頁]|前页",
+  en: "(go to )?(the )?((prev(ious)?|first)( page| \\d+)?|newer( posts| entries| \\d+)?)",
+  ru: "пред(ыдущ(ая|ий|ие))?( страница| \\d+)?|первая( страница)?",
+  zh: "上一?[页頁]|前页|(前|上|更新) ?\\d+ ?[个条]",
 };
-export const LOADING = { en: "(loading|fetching)\\b", ru: "загрузка|загружается", zh: "加载中|正在加载" };
+export const LOADING = {
+  en: "(loading|fetching)\\b",
+  ru: "(ид[её]т )?загрузка|загружа[ею]",
+  zh: "(数据|努力|拼命)?加载中|正在加载",
+};
+/** How long ago something was. Such a text changes by itself. */
+export const AGE = {
+  en: "(\\d+|an?|a few|less than a) ?\\p{L}+ ago|just now",
+  ru: "(\\d+ )?\\p{L}+\\.? назад|только что",
+  zh: "[\\d几]+ ?(秒|分)[钟鐘]?前|\\d+ ?(小时|小時|天)前|刚刚|剛剛",
+};
+/** The header above the rows' numbers, which stay in place when the rows move. */
+export const SERIAL_COLUMN = { en: "#|no\\.", ru: "№( ?п/п)?", zh: "序[号號]" };
 export const TERMINAL = { en: "terminal", ru: "терминал", zh: "终端" };
 
 // Names in markup, which are English on pages of any language.
@@ -87,6 +98,7 @@ export const NAMING_ATTRIBUTES = ["data-icon", "data-action", "data-testid", "cl
 export const ARROW = /\b(arrow|chevron|caret|angle)\b/;
 export const RIGHT_ARROW =
   /(^|[\s_-])((chevron|angle|caret|arrow)[_-](right|forward)(_ios)?|navigate_next)(\s|$)/i;
+export const NEXT_CLASS = /(^|[\s_-])next([\s_-]|$)/i;
 export const ICON_FONT = /icon|symbols|awesome/i;
 export const ICON_GLYPH = "[class*=material-icons],[class*=material-symbols]";
 export const STATE =

@@ -1,0 +1,69 @@
+// A table that is drawn as several: its header apart from its body, and some columns pinned beside or over the others.
+
+import { holds, lineage } from "./dom.js";
+import { layout } from "./layout.js";
+import { isRendered } from "./visibility.js";
+
+/** How far above its parts a grid's own element may be. */
+const LEVELS = 6;
+const MOST_TABLES = 60;
+
+/** The other tables around it, nearest first. @param {Element} table @param {number} levels */
+function tablesNear(table, levels) {
+  const all = lineage(table)
+    .slice(1, levels + 1)
+    .flatMap((around) => [...around.getElementsByTagName("table")].slice(0, MOST_TABLES));
+  return [...new Set(all)].filter((one) => !one.contains(table) && !table.contains(one) && isRendered(one));
+}
+
+/** @param {Element} table */
+const bodyRows = (table) => table.querySelectorAll(":scope>tbody>tr:has(>td),:scope>tr:has(>td)");
+
+/** The tables without a body that may be its header, the one straight above it first. @param {Element} table */
+export function headerTables(table) {
+  const { left } = layout.boxOf(table);
+  const offset = (/** @type {Element} */ one) => Math.abs(layout.boxOf(one).left - left) || 0;
+  return tablesNear(table, 4)
+    .filter((one) => !one.querySelector("tbody td"))
+    .toSorted((one, other) => offset(one) - offset(other));
+}
+
+/** The nearest element that holds them all. @param {Element[]} elements */
+export const holderOf = (elements) =>
+  lineage(elements[0]).find((around) => elements.every((one) => holds(around, one))) ?? elements[0];
+
+/** From where to where it is seen, sideways. @param {Element} table @param {Element} holder */
+function extentOf(table, holder) {
+  const around = lineage(table);
+  const boxes = around.slice(0, around.indexOf(holder) + 1).map((one) => one.getBoundingClientRect());
+  const drawn = boxes.filter((box) => box.width > 0);
+  return {
+    left: Math.max(...drawn.map((box) => box.left)),
+    right: Math.min(...drawn.map((box) => box.right)),
+  };
+}
+
+/**
+ * The tables whose rows are level with this one's, and which touch or cover it. `isLeft` tells the side that each is on.
+ * @param {Element} table @returns {{table: Element, covers: boolean, isLeft: boolean}[]}
+ */
+export function pinnedParts(table) {
+  const own = layout.drawn([...bodyRows(table)]);
+  const isLevel = (/** @type {Element} */ other) => {
+    const rows = bodyRows(other);
+    return (
+      rows.length === own.length &&
+      [0, own.length - 1].every((at) => {
+        const [one, two] = [own[at].getBoundingClientRect(), rows[at].getBoundingClientRect()];
+        return Math.abs(one.top - two.top) < one.height / 3;
+      })
+    );
+  };
+  return (own.length ? tablesNear(table, LEVELS) : []).filter(isLevel).flatMap((other) => {
+    const holder = holderOf([table, other]);
+    const [main, part] = [extentOf(table, holder), extentOf(other, holder)];
+    const overlap = Math.min(main.right, part.right) - Math.max(main.left, part.left);
+    const isLeft = part.left + part.right < main.left + main.right;
+    return overlap < -1.5 ? [] : [{ table: other, covers: overlap > 4, isLeft }];
+  });
+}
