@@ -75,14 +75,16 @@ impl SitePage {
 fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> String {
     let document = Html::parse_document(html);
     let page = document.root_element();
-    let blocks = match options.query.map(str::trim).filter(|query| !query.is_empty()) {
-        None if options.main => article::blocks(page, Cleaner::new(base_url)),
+    let query = options.query.map(str::trim).filter(|query| !query.is_empty());
+    if options.main {
+        return main_content(page, base_url, query, options.outline);
+    }
+    let blocks = match query {
         None => Cleaner::new(base_url).blocks(page),
         Some(query) => {
-            let passages = passages(page, base_url, query, options.main);
+            let passages = passages(page, base_url, query);
             if passages.is_empty() {
-                let place = if options.main { "in the main content" } else { "on the page" };
-                return format!("Nothing {place} matches {query:?}. Try fewer or other words.");
+                return format!("Nothing on the page matches {query:?}. Try fewer or other words.");
             }
             passages
         }
@@ -90,13 +92,31 @@ fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> Strin
     if options.outline { outline::of(&blocks) } else { render::markdown(&blocks) }
 }
 
-fn passages(page: ElementRef, base_url: &str, query: &str, main: bool) -> Vec<Node> {
+/// The note is part of the text, so that a saved or crawled page has it too.
+fn main_content(page: ElementRef, base_url: &str, query: Option<&str>, outline: bool) -> String {
+    let mut cleaner = Cleaner::new(base_url);
+    cleaner.keeps_links_within_page = query.is_none();
+    let article = article::extract(page, &cleaner);
+    let note: Vec<_> = article.note().into_iter().collect();
+    let mut blocks = article.blocks;
+    if let Some(query) = query {
+        blocks = query::passages(&blocks, query);
+        if blocks.is_empty() {
+            return format!("Nothing in the main content matches {query:?}. Try other words, or omit main.");
+        }
+    }
+    blocks.splice(0..0, note.clone());
+    if outline {
+        // The offsets count the note, as the text that they lead into starts with it.
+        return format!("{}\n{}", render::markdown(&note), outline::of(&blocks)).trim_start().into();
+    }
+    render::markdown(&blocks)
+}
+
+fn passages(page: ElementRef, base_url: &str, query: &str) -> Vec<Node> {
     let mut cleaner = Cleaner::new(base_url);
     // An excerpt should be short, and links into the page it came from are much of its size.
     cleaner.keeps_links_within_page = false;
-    if main {
-        return query::passages(&article::blocks(page, cleaner), query);
-    }
     // Menus and tables of contents repeat the page's own words, so they count only as a last resort.
     cleaner.leaves_out = Box::new(article::is_navigation);
     let content = cleaner.blocks(page);

@@ -282,37 +282,6 @@ proptest! {
     }
 }
 
-const SENTENCE: &str = "The river rose through the night, and by morning the lower town was under water. ";
-
-#[test]
-fn a_story_loses_what_stands_around_it_and_in_it() {
-    let prose = format!("<p>{}</p>", SENTENCE.repeat(3));
-    let html = format!(
-        "<main><h1>Flood</h1><div class=byline>By a reporter</div><div class=shareBar><a href=/s>Share this</a></div>
-        <div class=body>{prose}<p>Read more: <a href=/x>Ten bridges that you must see this year</a></p><h2>Later</h2>{prose}
-        <p>Follow us on the radio.</p></div><div class=related-stories><p>Another story, which is long enough to be prose.</p></div>
-        <div id=comments><div class=comment><b class=author>A reader</b>{prose}</div></div></main>"
-    );
-    let text = SENTENCE.repeat(3);
-    assert_eq!(main_of(&html), format!("# Flood\n\n{0}\n\n## Later\n\n{0}", text.trim()));
-}
-
-#[test]
-fn a_thread_keeps_every_post_and_its_author() {
-    let post = |name: &str, text: &str| {
-        format!("<div class='post bg'><a class=username href=/u>{name}</a><div>{text}</div></div>")
-    };
-    let posts =
-        [post("asker", &SENTENCE.repeat(9)), post("brief", "Same here"), post("helper", &SENTENCE.repeat(2))];
-    let text =
-        main_of(&format!("<nav>Forums</nav><div><h1>Wet cellar</h1><div>{}</div></div>", posts.concat()));
-    assert!(
-        ["# Wet cellar", "asker", "Same here", "helper"].iter().all(|part| text.contains(part))
-            && !text.contains("Forums"),
-        "{text}"
-    );
-}
-
 #[test]
 fn a_question_finds_other_forms_of_its_words_and_a_phrase_wins() {
     let html = "<h2>Retries</h2><p>What happens when a call fails is up to the caller.</p>\

@@ -5,6 +5,7 @@ mod bad_input;
 pub mod closed_port;
 mod evaluate;
 mod keys_and_scrolling;
+mod main_content;
 mod navigation;
 mod network;
 mod screenshot;

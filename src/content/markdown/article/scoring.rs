@@ -1,68 +1,95 @@
-//! Asks `dom_smoothie` which elements make up the article.
+//! How likely each block is to be content: two rounds of logistic regression.
 //!
-//! Its own output is not used, because it drops code languages and much of a reference page.
+//! The weights were fitted together, so fit them again after changing a sign. docs/data.md has the method.
 
-use dom_smoothie::Readability;
-use scraper::{ElementRef, Html};
+use super::context::{Context, FirstRound};
+use super::features::{Features, flag};
+use super::page::Page;
+use super::purpose::Purpose as P;
 
-use super::super::clean::{flat_text, is_unread};
-use super::tag;
+/// A weight, and a value that is mostly between 0 and 1.
+type OwnSign = (f32, fn(&Features) -> f32);
+type ContextSign = (f32, fn(&Context) -> f32);
 
-/// The time that `dom_smoothie` takes grows steeply with depth.
-const MAX_SCORED_DEPTH: usize = 32;
-const INDEX_ATTRIBUTE: &str = "data-index";
+/// The first round looks at the block and its markup.
+#[rustfmt::skip]
+const OWN: &[OwnSign] = &[
+    (-0.2, |_| 1.0),
+    // Its text
+    ( 0.8, |b| flag(b.block.ends_sentence())),
+    ( 0.1, |b| flag(b.block.text.contains([',', '，', '、', '،']))),
+    (-1.8, |b| flag(b.block.is_cut_short())),
+    (-1.0, |b| b.block.digit_share()),
+    (-0.8, |b| flag(b.block.earlier_copies > 0)),
+    ( 0.6, |b| b.likeness_to_title),
+    (-0.7, |b| b.block.link_share() * b.story),
+    // Its place
+    (-1.5, |b| flag(b.page.title.is_some_and(|title| b.at <= title))),
+    (-0.8, |b| b.page.prose.share(&(0..b.at))),
+    (-1.3, |b| b.page.sizes.share(&(0..b.at)).powi(8)),
+    ( 1.4, |b| b.page.prose.share(&b.parent).sqrt()),
+    (-1.2, |b| flag(b.is_outside_main)),
+    (-1.1, |b| flag(b.is_outside_article)),
+    ( 0.5, |b| flag(b.is_in_item)),
+    (-0.6, |b| flag(b.is_in_teaser) * (2.0 * b.story - 1.0)),
+    (-0.3, |b| flag(b.is_beside_picture)),
+    (-0.6, |b| flag(b.is_beside_field)),
+    // Its tags and roles
+    ( 0.5, |b| flag(b.owner().tag() == "p")),
+    ( 0.5, |b| b.stated(P::HEADING)),
+    ( 0.5, |b| b.stated(P::CODE | P::TABLE | P::QUOTE)),
+    ( 0.4, |b| b.stated(P::ARTICLE)),
+    (-0.9, |b| b.stated(P::NAVIGATION)),
+    (-0.2, |b| b.stated(P::CONTROL)),
+    (-0.4, |b| b.stated(P::ITALIC)),
+    // Those, or its classes and ids
+    (-0.8, |b| b.marked(P::HEADER)),
+    (-3.7, |b| b.marked(P::FOOTER)),
+    (-1.9, |b| b.marked(P::ASIDE)),
+    (-1.9, |b| b.marked(P::OVERLAY)),
+    (-0.9, |b| b.marked(P::NAVIGATION | P::CONTROL | P::SHARING)),
+    (-1.3, |b| b.marked(P::RELATED)),
+    (-0.9, |b| b.marked(P::PROMOTION)),
+    (-4.4, |b| b.marked(P::COMMENT)),
+    (-1.6, |b| b.marked(P::REVIEW)),
+    (-0.4, |b| b.marked(P::METADATA | P::AUTHOR)),
+    (-1.9, |b| b.marked(P::CAPTION)),
+];
 
-/// In document order. What is `left_out` has no say.
-pub fn kept<'a>(page: ElementRef<'a>, left_out: &dyn Fn(ElementRef) -> bool) -> Vec<ElementRef<'a>> {
-    let mut outline = Outline { html: String::new(), elements: Vec::new(), left_out };
-    outline.push(page, 0);
-    let extracted =
-        Readability::new(outline.html, None, None).ok().and_then(|mut reader| reader.parse().ok());
-    let extracted = Html::parse_fragment(extracted.as_ref().map_or("", |article| &article.content));
-    let mut kept: Vec<usize> = (extracted.root_element().descendent_elements())
-        .filter_map(|element| element.attr(INDEX_ATTRIBUTE)?.parse().ok())
-        .collect();
-    kept.sort_unstable();
-    kept.into_iter().filter_map(|index| outline.elements.get(index).copied()).collect()
-}
+/// The second looks at how the block and those around it did in the first.
+#[rustfmt::skip]
+const CONTEXT: &[ContextSign] = &[
+    ( 1.0, |_| 1.0),
+    ( 2.1, |c| c.own_score()),
+    ( 0.5, |c| c.chance_of_next()),
+    ( 1.1, |c| c.chance_of_next() * c.own.stated(P::HEADING)),
+    ( 2.3, |c| c.density_of_like_blocks()),
+    ( 3.3, |c| c.share_of_like_blocks().sqrt()),
+    ( 2.3, |c| c.likeness_to_content()),
+    ( 4.4, |c| c.is_in(&c.first.titled)),
+    ( 1.2, |c| c.is_in(&c.first.body)),
+    ( 2.5, |c| c.is_in(&c.first.core) * c.first.focus),
+    (-3.1, |c| (1.0 - c.content_before()).powi(16)),
+    (-2.4, |c| c.content_before().powi(8)),
+    (-4.4, |c| c.own.block.link_share() * c.first.focus),
+    (-2.2, |c| c.own.marked(P::COMMENT)),
+    (-1.8, |c| c.own.marked(P::CAPTION)),
+    (-4.2, |c| c.own.marked(P::FURNITURE) * c.first.focus),
+    (-4.7, |c| (1.0 - c.is_in(&c.first.body)) * c.first.focus),
+    (-1.6, |c| flag(c.own.block.copies > 2)),
+    (-0.3, |c| c.own.story),
+    (-0.3, |c| flag(c.own.at < c.first.body.start) * c.first.focus),
+    // The clearer a page's story is, the less else is kept.
+    (-3.8, |c| c.first.focus),
+    (-4.4, |c| c.first.density),
+];
 
-/// A shallow copy of the page in which every element carries its index in `elements`.
-struct Outline<'a, 'b> {
-    left_out: &'b dyn Fn(ElementRef) -> bool,
-    html: String,
-    elements: Vec<ElementRef<'a>>,
-}
-
-impl<'a> Outline<'a, '_> {
-    fn push(&mut self, element: ElementRef<'a>, depth: usize) {
-        if is_unread(element) || (self.left_out)(element) {
-            return;
-        }
-        self.html.push_str(&format!("<{} {INDEX_ATTRIBUTE}={}", tag(element), self.elements.len()));
-        self.elements.push(element);
-        for name in ["class", "id", "role", "href"] {
-            if let Some(value) = element.attr(name) {
-                self.html.extend([" ", name, "=\"", &value.replace('"', ""), "\""]);
-            }
-        }
-        self.html.push('>');
-        if depth >= MAX_SCORED_DEPTH {
-            self.push_text(&flat_text(element));
-        } else {
-            for child in element.children() {
-                match ElementRef::wrap(child) {
-                    Some(child) => self.push(child, depth + 1),
-                    None => self.push_text(child.value().as_text().map_or("", |text| text)),
-                }
-            }
-        }
-        // The parser reads `</br>` as a second break.
-        if tag(element) != "br" {
-            self.html.extend(["</", tag(element), ">"]);
-        }
-    }
-
-    fn push_text(&mut self, text: &str) {
-        self.html.push_str(&text.replace('<', "&lt;"));
-    }
+/// For each block, a score that is higher the more likely it is content.
+pub fn scores(page: &Page) -> Vec<f32> {
+    let blocks = Features::of_blocks(page);
+    let own_score = |block| OWN.iter().map(|(weight, sign)| weight * sign(block)).sum();
+    let first = FirstRound::new(page, blocks.iter().map(own_score).collect());
+    let score =
+        |own| CONTEXT.iter().map(|(weight, sign)| weight * sign(&Context { own, first: &first })).sum();
+    blocks.iter().map(score).collect()
 }
