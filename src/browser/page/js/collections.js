@@ -3,10 +3,10 @@
 import { GRID } from "./aria_grid.js";
 import { allRoots, closest, descendants, elementOf, holds, lineage } from "./dom.js";
 import { layout } from "./layout.js";
-import { groupsOf, kindOf } from "./list_groups.js";
+import { LIST, areCards, groupsOf, kindOf } from "./list_groups.js";
 import { textIn } from "./row_identity.js";
 import { querySelector } from "./selector.js";
-import { pinnedParts } from "./split_table.js";
+import { holderOf, pinnedParts } from "./split_table.js";
 import { columnNames, linesOf, ownLines } from "./table_rows.js";
 import { isRendered } from "./visibility.js";
 
@@ -83,12 +83,15 @@ const cardsIn = (list, kind) => childrenIn(list).filter((card) => isOfKind(card,
 
 /** The tables or lists that it consists of. @param {Collection} collection */
 export function listsOf({ root, kind, isGrouped }) {
-  if (!isGrouped || (!kind && (root.localName !== "table" || pinnedParts(root).length))) return [root];
-  if (kind) return groupsOf(root, (list) => cardsIn(list, kind));
-  const shape = shapeOf(ownLines(root));
-  return groupsOf(root, (list) =>
-    shapeOf(ownLines(list)) === shape ? [...list.querySelectorAll(":scope>tbody>tr")] : [],
-  );
+  if (!isGrouped || (!kind && root.localName !== "table")) return [root];
+  if (kind) {
+    const isGroup = (/** @type {Element} */ list) => cardsIn(list, kind).length > 0;
+    return root.matches(LIST) || areCards(cardsIn(root, kind).slice(0, 9)) ? groupsOf(root, isGroup) : [root];
+  }
+  const isAlike = (/** @type {Element} */ other) =>
+    other.querySelector("td") !== null && shapeOf(ownLines(other)) === shapeOf(ownLines(root));
+  const groups = groupsOf(root, isAlike);
+  return groups.length > 1 && pinnedParts(root).length ? [root] : groups;
 }
 
 /** The numbers that a virtual list gives its items, if they count up by one. @param {Element[]} cards */
@@ -174,14 +177,17 @@ function candidatesAmong(elements, leastCards = LEAST_CARDS, isGrouped = true) {
     lineage(root).some((around) => (kind ? tables.has(around) : around !== root && grids.has(around)));
   /** @type {Collection[]} */
   const found = [];
-  const grouped = new Set();
+  const [grouped, groupCounts] = [new Set(), new Map()];
   for (const one of all.filter((one) => !isPart(one))) {
     if (grouped.has(one.root)) continue;
     const collection = { ...one, isGrouped };
-    for (const list of listsOf(collection)) if (list !== one.root) grouped.add(list);
+    const lists = listsOf(collection);
+    for (const list of lists.slice(1)) grouped.add(list);
+    if (lists.length > 1) groupCounts.set(holderOf(lists), lists.length);
     found.push(collection);
   }
-  return found;
+  // The groups themselves look like a run of cards.
+  return found.filter(({ root, kind }) => !kind || groupCounts.get(root) !== cardsIn(root, kind).length);
 }
 
 /** `rival` is the next best that is no part of it, if that is a list of some weight too. @param {Collection[]} collections */
@@ -192,8 +198,9 @@ function bestOf(collections) {
   if (!best) return undefined;
   const { root } = best.collection;
   const parts = root.localName === "table" ? pinnedParts(root).map((part) => part.table) : [];
+  const lists = listsOf(best.collection);
   const isApart = (/** @type {Element} */ other) =>
-    !parts.includes(other) && !listsOf(best.collection).some((one) => holds(one, other) || holds(other, one));
+    !parts.includes(other) && !lists.some((one) => holds(one, other) || holds(other, one));
   const rival = others.find(
     (one) => one.score > Math.max(best.score / 5, 20) && isApart(one.collection.root),
   );

@@ -13,7 +13,15 @@ import { beginsWith, cursorAt, headOf, isInPlace, placeAfter, positionIn } from 
 import { keyOf, textIn } from "./row_identity.js";
 import { areaOf, hidesColumns, scrollList, scrollerOf, turnWheel } from "./row_scrolling.js";
 import { holderOf, pinnedParts } from "./split_table.js";
-import { cellValues, columnNames, linesOf, namedValues, ownLines, spansAll } from "./table_rows.js";
+import {
+  cellValues,
+  columnNames,
+  forgetLines,
+  linesOf,
+  namedValues,
+  ownLines,
+  spansAll,
+} from "./table_rows.js";
 import { isShown } from "./visibility.js";
 
 /** @import {Collection, Field, Row} from "./collections.js" */
@@ -249,8 +257,8 @@ async function scrollOn(reading, rows, area) {
 
 /** @param {Reading} reading @param {{scrolls: boolean, isQuiet: boolean}} options @param {Batch} batch */
 async function readOn(reading, { scrolls, isQuiet }, batch) {
-  const began = performance.now();
   let [rows, gaps] = [drawnRows(reading), 0];
+  const began = performance.now();
   for (; performance.now() - began < BATCH_MS && batch.rows.length < BATCH_ROWS; rows = drawnRows(reading)) {
     const [area, { cursor }] = [areaFor(reading, rows), reading];
     const start = cursor ? placeAfter(rows, cursor, area) : 0;
@@ -366,6 +374,7 @@ function describeEnd({ collection }, rows) {
 
 /** @param {Reading} reading @param {Parameters<typeof nextRows>[0]} options */
 async function batchOf(reading, options) {
+  if (reading.idle) forgetLines();
   if (options.fromTop) await toTop(reading);
   if (options.pressed) await followPress(reading);
   /** @type {Batch} */

@@ -6,13 +6,14 @@ import { isRendered } from "./visibility.js";
 
 /** How far above its parts a grid's own element may be. */
 const LEVELS = 6;
-const MOST_TABLES = 60;
+/** An element with more is no grid. */
+const MOST_TABLES = 12;
 
-/** The other tables around it, nearest first. @param {Element} table @param {number} levels */
-function tablesNear(table, levels) {
+/** The other tables around it, nearest first. @param {Element} table @param {number} levels @param {(tables: HTMLCollectionOf<Element>) => Element[]} pick */
+function tablesNear(table, levels, pick) {
   const all = lineage(table)
     .slice(1, levels + 1)
-    .flatMap((around) => [...around.getElementsByTagName("table")].slice(0, MOST_TABLES));
+    .flatMap((around) => pick(around.getElementsByTagName("table")));
   return [...new Set(all)].filter((one) => !one.contains(table) && !table.contains(one) && isRendered(one));
 }
 
@@ -23,7 +24,7 @@ const bodyRows = (table) => table.querySelectorAll(":scope>tbody>tr:has(>td),:sc
 export function headerTables(table) {
   const { left } = layout.boxOf(table);
   const offset = (/** @type {Element} */ one) => Math.abs(layout.boxOf(one).left - left) || 0;
-  return tablesNear(table, 4)
+  return tablesNear(table, 4, (all) => [all[0], all[1], all[2], all[3]].filter(Boolean))
     .filter((one) => !one.querySelector("tbody td"))
     .toSorted((one, other) => offset(one) - offset(other));
 }
@@ -48,7 +49,8 @@ function extentOf(table, holder) {
  * @param {Element} table @returns {{table: Element, covers: boolean, isLeft: boolean}[]}
  */
 export function pinnedParts(table) {
-  const own = layout.drawn([...bodyRows(table)]);
+  const others = tablesNear(table, LEVELS, (all) => (all.length > MOST_TABLES ? [] : [...all]));
+  const own = others.length ? layout.drawn([...bodyRows(table)]) : [];
   const isLevel = (/** @type {Element} */ other) => {
     const rows = bodyRows(other);
     return (
@@ -59,7 +61,7 @@ export function pinnedParts(table) {
       })
     );
   };
-  return (own.length ? tablesNear(table, LEVELS) : []).filter(isLevel).flatMap((other) => {
+  return (own.length ? others : []).filter(isLevel).flatMap((other) => {
     const holder = holderOf([table, other]);
     const [main, part] = [extentOf(table, holder), extentOf(other, holder)];
     const overlap = Math.min(main.right, part.right) - Math.max(main.left, part.left);

@@ -13,6 +13,7 @@ import { isRendered, isShown } from "./visibility.js";
 /** @typedef {{element: Element, index: number, isHeader: boolean, cells: () => Cells}} Line */
 
 const MOST_SPAN = 1000;
+const LONG_TABLE = 300;
 
 /** @param {Element} element @param {string} name */
 const numberIn = (element, name) => parseInt(element.getAttribute(name) ?? "") || 0;
@@ -39,8 +40,29 @@ function placed(cells, taken = new Map(), reachDown = () => {}) {
   return taken;
 }
 
-/** @param {Element} table @returns {Line[]} */
+/** The lines of a long table, until the document changes. @type {Map<Element, Line[]>} */
+const kept = new Map();
+const changes = new MutationObserver(() => forgetLines());
+
+/** A style sheet can show a row without any change to the document. */
+export function forgetLines() {
+  kept.clear();
+  changes.disconnect();
+}
+
+/** @param {Element} table */
 function tableLines(table) {
+  if (changes.takeRecords().length) forgetLines();
+  const lines = kept.get(table) ?? readLines(table);
+  if (lines.length > LONG_TABLE && !kept.has(table)) {
+    kept.set(table, lines);
+    changes.observe(table.getRootNode(), { subtree: true, childList: true, attributes: true });
+  }
+  return lines;
+}
+
+/** @param {Element} table @returns {Line[]} */
+function readLines(table) {
   const all = table.querySelectorAll(":scope>tr,:scope>thead>tr,:scope>tbody>tr");
   const rows = [...all].filter(isDrawnRow);
   const cellsOf = (/** @type {Element} */ row) =>
