@@ -232,6 +232,8 @@ pub struct Crawl {
     /// Otherwise the number of pages that it was allowed has ended it.
     pub is_out_of_time: bool,
     pub failed: Vec<(Url, CrawlFailure)>,
+    /// Those that were read only in part.
+    pub partial: Vec<(Url, CrawlFailure)>,
     /// One that was read, and has a password field.
     pub password_page: Option<Url>,
     /// The sitemaps and the like that could not be used, or not to their end.
@@ -258,6 +260,7 @@ impl Crawl {
             is_out_of_time: false,
             failed: Vec::new(),
             password_page: None,
+            partial: Vec::new(),
             unused_lists: Vec::new(),
             forbidden: 0,
             actions: Vec::new(),
@@ -281,6 +284,7 @@ pub enum CrawlFailure {
     Forbidden,
     NotReached,
     File(crate::content::site_files::Unusable),
+    Caveat(crate::content::caveat::Caveat),
 }
 
 #[derive(Debug)]

@@ -44,6 +44,7 @@ fn reason(why: &CrawlFailure) -> String {
         CrawlFailure::File(Unusable::BrokenGzip) => "broken gzip".into(),
         CrawlFailure::File(Unusable::BrokenXml) => "broken XML, read up to the fault".into(),
         CrawlFailure::File(Unusable::NoSitemap) => "not a sitemap".into(),
+        CrawlFailure::Caveat(caveat) => super::caveats::caveat(caveat),
     }
 }
 
@@ -81,6 +82,13 @@ pub fn account(crawl: &Crawl) -> String {
     }
     if !failures.is_empty() {
         said += &format!(" {} failed: {}.", failures.len(), first_few(failures.iter().map(failed)));
+    }
+    if !crawl.partial.is_empty() {
+        said += &format!(
+            " {} read in part: {}.",
+            crawl.partial.len(),
+            first_few(crawl.partial.iter().map(failed))
+        );
     }
     if *forbidden > 0 {
         said += &format!(" robots.txt forbids {forbidden}.");
@@ -124,6 +132,7 @@ pub(super) fn reply(part: MarkdownPart, crawl: Crawl) -> Reply {
     let crawled = Box::new(Crawled {
         pages: crawl.read.iter().map(Into::into).collect(),
         failed: crawl.failed.iter().map(failure).collect(),
+        partial: crawl.partial.iter().map(failure).collect(),
         unused_lists: crawl.unused_lists.iter().map(failure).collect(),
         not_reached: addresses(&crawl.not_reached),
         not_followed: addresses(&crawl.actions),

@@ -121,6 +121,8 @@ pub struct Crawled {
     pub pages: Vec<Page>,
     /// The pages that were opened, and not read.
     pub failed: Vec<FailedUrl>,
+    /// The pages that were read only in part, such as a damaged PDF.
+    pub partial: Vec<FailedUrl>,
     /// The sitemaps and `llms.txt` files that could not be used, or not to their end.
     pub unused_lists: Vec<FailedUrl>,
     /// The addresses that were still to be opened when the number of pages or the time ran out.

@@ -178,6 +178,7 @@ fn in_data(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, data: &mut Data) {
                 forbidden: _,
                 pages,
                 failed,
+                partial,
                 unused_lists,
                 not_reached,
                 not_followed,
@@ -186,7 +187,7 @@ fn in_data(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, data: &mut Data) {
                 passages,
             } = &mut **crawled;
             each(hide, pages.iter_mut().flat_map(|Page { tab_id: _, status: _, url, title }| [url, title]));
-            let failures = failed.iter_mut().chain(unused_lists);
+            let failures = failed.iter_mut().chain(partial).chain(unused_lists);
             each(hide, failures.flat_map(|FailedUrl { status: _, url, reason }| [url, reason]));
             each(
                 hide,

@@ -223,7 +223,7 @@ pub(super) async fn run(
     let Crawler { frontier, output, failed, password_page, .. } = crawl;
     let (not_reached, Frontier { under, forbidden, actions, .. }) =
         (frontier.waiting().clone().into(), frontier);
-    let Output { read, folder, query, searched, kept, .. } = output;
+    let Output { read, folder, query, searched, partial, kept, .. } = output;
     let search = |query: String| SitePage::search(searched, &query).map(|passages| (query, passages));
     let found = off_thread(move || query.map(search).transpose()).await?;
     let held = std::mem::take(&mut *rules.held.lock()).into_iter().collect();
@@ -234,6 +234,7 @@ pub(super) async fn run(
         not_reached,
         is_out_of_time,
         failed,
+        partial,
         password_page,
         unused_lists,
         forbidden,

@@ -7,9 +7,13 @@ use std::sync::Arc;
 use url::Url;
 
 use crate::browser::Options;
+use crate::browser::answer::CrawlFailure;
+use crate::browser::outcome::Note;
 use crate::browser::read::Shown;
 use crate::browser::tab::PageInfo;
+use crate::content::caveat::Caveat;
 use crate::content::markdown::{self, SitePage};
+use crate::content::pdf::Flaw;
 use crate::content::text::file_stem;
 use crate::error::Result;
 use crate::off_thread::off_thread;
@@ -26,6 +30,7 @@ pub struct Output {
     names: HashSet<String>,
     pub searched: Vec<SitePage>,
     pub read: Vec<PageInfo>,
+    pub partial: Vec<(Url, CrawlFailure)>,
     /// The files that were in the way of a page.
     pub kept: Vec<PathBuf>,
 }
@@ -41,11 +46,19 @@ impl Output {
             names: HashSet::new(),
             searched: Vec::new(),
             read: Vec::new(),
+            partial: Vec::new(),
             kept: Vec::new(),
         })
     }
 
-    pub async fn add(&mut self, Shown { page, html, url, is_pdf, .. }: Shown, address: &Url) -> Result<()> {
+    pub async fn add(&mut self, shown: Shown, address: &Url) -> Result<()> {
+        let Shown { page, html, url, is_pdf, notes, .. } = shown;
+        let loss = notes.into_iter().find_map(|note| match note {
+            Note::Caveat(Caveat::Pdf(Flaw::FetchedAgain) | Caveat::Refresh { .. }) => None,
+            Note::Caveat(caveat) => Some(CrawlFailure::Caveat(caveat)),
+            _ => None,
+        });
+        self.partial.extend(loss.map(|loss| (address.clone(), loss)));
         let (secrets, main, is_searched) =
             (self.options.secrets.now(), self.main && !is_pdf, self.query.is_some());
         let place = conceal::text(&secrets, address.path().to_owned());

@@ -86,6 +86,15 @@ fn a_pdf_keeps_its_cells_and_names_its_losses(a: &Agent) {
     assert_eq!(a.site.requests().iter().filter(|one| one.contains("/stock")).count(), 1);
 }
 
+#[test]
+fn a_crawl_names_a_pdf_that_it_read_in_part() {
+    Agent::run("chromium", "a_crawl_names_a_pdf_that_it_read_in_part", |a| {
+        serve(a, "/stock", pdf_of(&["BT /F 10 Tf 50 700 Td (Kept) Tj 0 -15 Td (Lo".into()], ""));
+        let start = a.site.page("/start", "<a href=/stock>Stock</a>");
+        a.ok("markdown", json!({"url": start, "crawl": 2})).has("1 read in part: /stock");
+    });
+}
+
 mod with_a_viewer {
     use super::*;
 
