@@ -13,6 +13,8 @@ use crate::content::text::{clip, quote_clipped};
 
 /// Of a cell in the rows that only show what a file holds.
 const SAMPLE_CHARS: usize = 200;
+/// Of those that were left out.
+const NAMED_LINES: usize = 4;
 
 fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
@@ -21,6 +23,9 @@ fn counted(count: usize, one: &str, many: &str) -> String {
 fn doubt_reason(doubt: &Doubt, count: usize) -> String {
     match doubt {
         Doubt::BeganLater => "it began after the first page".into(),
+        Doubt::FewerPages(pages) => {
+            format!("the pager had {pages} pages, and the way on ended before the last")
+        }
         Doubt::Skipped(page) => format!("a step led to page {page}, and left out those before it"),
         Doubt::TotalChanged { from, to } => {
             format!("the page's total went from {from} to {to}, so rows may be missing: start again")
@@ -34,7 +39,8 @@ fn doubt_reason(doubt: &Doubt, count: usize) -> String {
 }
 
 fn left_out(omissions: &Omissions) -> Vec<String> {
-    let Omissions { texts, blank_rows, hidden_rows, pinned_rows, has_other_links, other_list } = omissions;
+    let Omissions { texts, blank_rows, hidden_rows, pinned_rows, has_other_links, icon_columns, other_list } =
+        omissions;
     let rows = [
         (blank_rows, "empty row", "empty rows"),
         (hidden_rows, "hidden row", "hidden rows"),
@@ -55,7 +61,11 @@ fn left_out(omissions: &Omissions) -> Vec<String> {
             quote_clipped(&list.first, 40)
         )
     });
-    (texts.iter().map(|text| format!("the line {}", quote_clipped(text, 200))))
+    let further =
+        texts.len().checked_sub(NAMED_LINES + 1).map(|rest| counted(rest + 1, "more line", "more lines"));
+    (texts.iter().take(NAMED_LINES).map(|text| format!("the line {}", quote_clipped(text, 120))))
+        .chain(further)
+        .chain(icon_columns.iter().map(|name| format!("the icons in the column {}", quote_clipped(name, 40))))
         .chain(rows)
         .chain(has_other_links.then(|| "the links after a cell's first: fields can take them".into()))
         .chain(other)
@@ -85,6 +95,9 @@ fn reason(stop: &Stop, count: usize) -> String {
         ),
         Stop::NoScrolling => {
             "this engine cannot scroll, which may bring more rows: use --engine chromium".into()
+        }
+        Stop::ClosedRows => {
+            "some rows are collapsed, and may hold others: expand them and start again".into()
         }
         Stop::HiddenColumns => {
             "the table draws only the columns in view: widen the window with emulate".into()

@@ -254,6 +254,7 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     PagerControl = "pagerControl" =>
         /// `place` is among the items of the last surroundings.
         pager_control(place: usize) -> Option<NodeId>;
+    PagerListeners = "pagerListeners" => pager_listeners(nodes: &[NodeId]) -> ();
     PagerPlace = "pagerPlace" => pager_place(node: NodeId) -> Option<usize>;
 
     // Settings

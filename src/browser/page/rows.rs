@@ -73,8 +73,11 @@ pub struct RowBatch {
     pub has_other_links: bool,
     /// The column of each part of a card, for the next page to use too.
     pub parts: Vec<(String, String)>,
-    /// The page's own.
-    pub heading: String,
+    /// The columns in which a cell has only an icon.
+    pub icon_columns: Vec<String>,
+    /// At the start of a page, its title and the list's heading. One that it lacks is empty.
+    pub headings: Vec<String>,
+    pub language: String,
     pub stated: Option<StatedSize>,
     /// Only when no row has come, and none is left to scroll to.
     pub end: Option<ListEnd>,
@@ -87,6 +90,8 @@ pub struct ListEnd {
     /// What the list has that is in no row, such as a footer.
     pub texts: Vec<String>,
     pub hidden_rows: usize,
+    /// The rows of a tree that are not expanded.
+    pub closed_rows: usize,
     /// It keeps room for columns that it does not draw.
     pub hides_columns: bool,
 }

@@ -88,6 +88,7 @@ const MODULES: &[Module] = modules![
     "roles",
     "row_cursor",
     "row_identity",
+    "row_kinds",
     "row_scrolling",
     "scroll",
     "select",

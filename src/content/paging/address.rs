@@ -8,13 +8,16 @@ use url::{Url, form_urlencoded};
 
 /// Numbers of these names are no page numbers. A guess, which only keeps a link from being tried.
 static NO_PAGE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let words = "sort|order|^o$|tab|size|limit|per.?page|rows|count|cat|filter|type|stat|lang|view|mode|id$|year|month|\
-                 week|day|del|remove|trash|cancel|archive|log|action|edit|confirm|vote|step";
-    Regex::new(&format!("(?i){words}")).ok()
+    let words = "sort(by)?|order(by)?|o|tab|(page)?size|limit|per.?page|rows|count|cat(egory)?|filter|type|stat(us|e)|lang|\
+                 view|mode|year|month|week|day|del(ete)?|remove|trash|cancel|archive|logout|action|edit|confirm|vote|rat(e|ing)|step";
+    Regex::new(&format!("(?i)^id$|[^x]_id$|(^|[_-])({words})($|[_-])")).ok()
 });
 /// A guess, which only raises a doubt or orders what is tried.
 static PAGE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i)^(paged?|pg|page.?(no|num|number|index)|pagen_\d)$").ok());
+/// A link that adds or changes one of these may act. A guess, which only keeps it from being pressed.
+static ACTING: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new("(?i)nonce|csrf|xsrf|sesskey|confirm|^(action|do|mark|approve)$").ok());
 static ADDED_NUMBER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i)^[/_-]*([a-z]*)[/_-]*([0-9]{1,9})(\.[a-z]{3,5})?/?$").ok());
 
@@ -45,7 +48,7 @@ impl Step {
     }
 
     pub fn may_be_page(&self) -> bool {
-        self.names_page() || !matches(&NO_PAGE, self.name.trim_start_matches("start"))
+        self.names_page() || !matches(&NO_PAGE, &self.name)
     }
 
     /// By one page, or by the rows of this one. Pages may count from 0 or from 1, and so may rows.
@@ -128,6 +131,25 @@ pub fn relation(page: &Url, link: &Url) -> Relation {
             _ => Relation::Related,
         },
         _ => Relation::Related,
+    }
+}
+
+/// The parameters that the link sets anew, each with whether the page has it too.
+fn changed_parameters(page: &Url, link: &Url) -> Vec<(String, bool)> {
+    let own = parts(page).1;
+    let changed = parts(link).1.into_iter().filter(|(name, value)| own.get(name) != Some(value));
+    changed.map(|(name, _)| (name.clone(), own.contains_key(&name))).collect()
+}
+
+pub fn may_act(page: &Url, link: &Url) -> bool {
+    changed_parameters(page, link).iter().any(|(name, _)| matches(&ACTING, name))
+}
+
+/// Whether the page was itself reached by the kind of place that its way on names.
+pub fn has_cursor_of(page: &Url, link: &Url) -> bool {
+    match relation(page, link) {
+        Relation::Step(step) => step.from > Some(1),
+        _ => matches!(&changed_parameters(page, link)[..], [(_, true)]),
     }
 }
 

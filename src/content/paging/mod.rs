@@ -15,9 +15,11 @@ mod ways;
 use std::collections::HashSet;
 
 use serde::Deserialize;
+use url::Url;
 
-use self::address::{Relation, names_later_page};
+use self::address::{Relation, has_cursor_of, names_later_page};
 pub use self::seen_rows::SeenRows;
+pub use self::statements::is_same_heading;
 pub use self::surroundings::Surroundings;
 use self::surroundings::{Control, Direction, Distance, Hint};
 use self::ways::Page;
@@ -64,18 +66,11 @@ pub struct Way {
     pub source: Source,
     /// By its words, it adds to the rows.
     pub appends: bool,
-    /// Its address leaves open that it leads to the next record or chapter.
-    pub may_leave: bool,
+    /// It is shown to be a pager's, which may ask for its rows by POST.
+    pub may_write: bool,
     identity: String,
     /// The page number that it leads to.
     page: Option<u64>,
-}
-
-impl Way {
-    /// A pager may ask for its rows by POST.
-    pub fn may_write(&self) -> bool {
-        matches!(self.source, Source::Named | Source::Number | Source::Stated)
-    }
 }
 
 /// What speaks against the rows being all, and right.
@@ -84,6 +79,8 @@ pub enum Doubt {
     BeganLater,
     /// A step led to this page, and not to the one after the last.
     Skipped(u64),
+    /// An earlier page offered so many.
+    FewerPages(u64),
     TotalChanged {
         from: u64,
         to: u64,
@@ -121,6 +118,8 @@ pub struct Paging {
     fault: Option<Doubt>,
     /// The total, if it lies beyond this page.
     promised: Option<u64>,
+    /// The highest page number that it offers.
+    pages: u64,
     controls: HashSet<String>,
 }
 
@@ -129,6 +128,9 @@ pub struct Paging {
 pub struct Pager {
     last: Option<Way>,
     promised: Option<u64>,
+    pages: u64,
+    /// The page numbers have been named, or shown to be a pager.
+    trusts_numbers: bool,
     fault: Option<Doubt>,
     /// The identities of the controls that the earlier pages offered, and the addresses of those pages.
     earlier: HashSet<String>,
@@ -159,6 +161,8 @@ impl Pager {
     pub fn note_step(&mut self, paging: Paging, way: Way) {
         self.fault = self.fault.take().or(paging.fault);
         self.promised = paging.promised.or(self.promised);
+        self.pages = paging.pages;
+        self.trusts_numbers |= way.source == Source::Number && way.may_write;
         self.earlier.extend(paging.controls);
         self.last = Some(way);
     }
@@ -169,7 +173,10 @@ impl Pager {
         let current = page.numbers.as_ref().and_then(|numbers| numbers.current.or(expected));
         let same = self.same_control(&page);
         let is_spent = same.is_some_and(|(_, control)| !control.is_enabled);
-        let way = self.way(&page, current, same);
+        let way = self.way(&page, current, same).and_then(|way| match way.source {
+            Source::Number if self.trusts_numbers => Some(Way { may_write: true, ..way }),
+            _ => page.if_safe(way),
+        });
 
         let statements = &page.statements;
         let goes_on = statements.range.as_ref().is_some_and(|range| range.goes_on);
@@ -183,14 +190,16 @@ impl Pager {
 
         let changed = self.promised.zip(statements.total).filter(|(from, to)| from != to);
         let fault = (self.fault.clone())
-            .or((!self.has_moved() && is_later(&page)).then_some(Doubt::BeganLater))
+            .or((!self.has_moved() && is_later(&page, way.as_ref())).then_some(Doubt::BeganLater))
             .or(current.filter(|_| expected.is_some() && current > expected).map(Doubt::Skipped))
             .or(changed.map(|(from, to)| Doubt::TotalChanged { from, to }));
         let candidates = if is_total_met { Vec::new() } else { self.candidates(&page, current, same) };
         let is_unproven =
             page.numbers.as_ref().is_some_and(|numbers| current.is_some_and(|at| at < numbers.last()));
+        let is_cut_short = page.numbers.is_none() && hand.page < self.pages && hand.page > 1;
         let doubt = (fault.clone())
-            .or(statements.objection.clone().map(Doubt::Says))
+            .or(statements.objection.clone().filter(|_| total.is_some() || !is_total_met).map(Doubt::Says))
+            .or((is_cut_short && !is_total_met).then_some(Doubt::FewerPages(self.pages)))
             .or(total.filter(|_| !is_total_met).map(Doubt::OtherTotal))
             .or(statements
                 .larger
@@ -208,6 +217,12 @@ impl Pager {
             doubt,
             candidates,
             fault,
+            pages: page
+                .numbers
+                .as_ref()
+                .map(|numbers| numbers.last())
+                .or(statements.page_of.map(|(_, last)| last))
+                .unwrap_or(0),
             promised: statements.total.filter(|_| goes_on),
             controls: offered.map(|one| around.identity(one.0)).chain([around.address.clone()]).collect(),
         }
@@ -286,12 +301,19 @@ impl Pager {
     }
 }
 
-fn is_later(page: &Page) -> bool {
+fn is_later(page: &Page, way: Option<&Way>) -> bool {
     if let Some(numbers) = page.numbers.as_ref().filter(|numbers| numbers.current.is_some()) {
         return numbers.current > Some(numbers.first.min(1));
     }
     if let Some(range) = &page.statements.range {
         return !range.is_first;
+    }
+    if page.statements.page_of.is_some() {
+        return false;
+    }
+    let onward = way.and_then(|way| Url::parse(&page.around.items[way.place].control.as_ref()?.address).ok());
+    if page.url.as_ref().zip(onward).is_some_and(|(url, onward)| has_cursor_of(url, &onward)) {
+        return true;
     }
     let leads_back = |(_, item, control): (usize, &surroundings::Item, &Control)| {
         let says_so = control.hint == Some(Hint::Previous) || control.rel == Some(Direction::Previous);

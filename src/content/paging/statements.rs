@@ -23,6 +23,9 @@ const GAP_CHARS: usize = 24;
 /// A longer text is prose.
 const STATEMENT_CHARS: usize = 70;
 
+/// Before the count of the rows, these say that the list was cut there. A guess, which only raises a doubt.
+const BOUNDS: &str = "more than|over|first|limited to|более|больше|свыше|первые|первых|超过|前";
+
 pub struct Number {
     pub value: u64,
     pub span: Range<usize>,
@@ -58,8 +61,8 @@ pub struct Statements {
     pub range: Option<RowRange>,
     /// Stated together with the rows in hand.
     pub total: Option<u64>,
-    /// The place of "2 / 7", where this is the second page.
-    pub page_of: Option<usize>,
+    /// The place of "2 / 7" and its last number, where this is the second page.
+    pub page_of: Option<(usize, u64)>,
     /// A number alone equals the count of the rows.
     pub gives_count: bool,
     /// A text by which there are more rows, or other ones.
@@ -139,9 +142,27 @@ impl<'a> Line<'a> {
             && !self.is_control(at)
     }
 
+    fn is_bound(&self, at: usize) -> bool {
+        let span = &self.numbers[at].0.span;
+        let before = self.text[..span.start].trim_end().to_lowercase();
+        self.text[span.end..].starts_with('+') || BOUNDS.split('|').any(|words| before.ends_with(words))
+    }
+
     fn quoted(&self) -> Option<String> {
         Some(self.text.split_whitespace().collect::<Vec<_>>().join(" "))
     }
+}
+
+/// Whether two pages have the same heading, apart from the numbers of their places in a list. One may lack it.
+pub fn is_same_heading(first: &str, first_places: &[u64], now: &str, places: &[u64]) -> bool {
+    let without = |heading: &str, places: &[u64]| {
+        let mut rest = heading.to_owned();
+        for number in numbers_in(heading).iter().rev().filter(|number| places.contains(&number.value)) {
+            rest.replace_range(number.span.clone(), "");
+        }
+        rest
+    };
+    now.is_empty() || without(now, places).contains(&without(first, first_places)) || now.contains(first)
 }
 
 impl Statements {
@@ -189,13 +210,19 @@ impl Statements {
             let of = line.gap_after(at).filter(|_| !line.is_control(at + 1)).map(|_| line.value(at + 1));
             match of {
                 Some(of)
-                    if number == hand.page && of > number && self.range.is_none() && line.may_count(at) =>
+                    if number == hand.page
+                        && of > number
+                        && self.range.is_none()
+                        && (line.may_count(at) || line.gap_after(at) == Some("/")) =>
                 {
-                    self.page_of = self.page_of.or(Some(line.numbers[at].1));
+                    self.page_of = self.page_of.or(Some((line.numbers[at].1, of)));
                     self.objection = self.objection.take().or(line.quoted());
                 }
                 Some(of) if number == hand.rows && of > number && line.may_count(at + 1) => {
                     self.objection = self.objection.take().or(line.quoted());
+                }
+                _ if number == hand.rows && line.is_bound(at) => {
+                    self.objection = self.objection.take().or(line.quoted())
                 }
                 _ if number == hand.rows && line.may_count(at) => self.gives_count = true,
                 _ if number > hand.rows && is_adjacent && line.may_count(at) => {

@@ -45,6 +45,8 @@ pub struct Control {
     pub name: String,
     pub is_enabled: bool,
     pub is_current: bool,
+    /// It, or one beside it, is marked as the current page.
+    pub marks_page: bool,
     /// Empty unless it is a link to a page.
     pub address: String,
     pub rel: Option<Direction>,

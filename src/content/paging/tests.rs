@@ -71,7 +71,7 @@ fn a_total_counts_only_beside_a_range_of_the_rows_in_hand() {
 fn a_number_that_may_count_more_rows_is_a_doubt() {
     let doubt = |text| Pager::default().read(&saying(text), &TEN).doubt;
     for text in
-        ["1–10 kavo 30", "1–25 of 148", "10 / 30", "Page 1 of 10", "第 1 / 3 页", "共 148 条", "Найдено: 11"]
+        ["1–10 kavo 30", "1–25 of 148", "10 / 30", "Page 1 of 10", "第1/3页", "共 148 条", "Найдено: 11"]
     {
         assert_eq!(doubt(text), Some(Doubt::Says(text.into())));
     }

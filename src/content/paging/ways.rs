@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::address::{Relation, Step, relation};
+use super::address::{Relation, Step, may_act, relation};
 use super::page_numbers::PageNumbers;
 use super::statements::{Statements, numbers_in};
 use super::surroundings::{Control, Direction, Distance, Hint, Item, Surroundings};
@@ -10,6 +10,7 @@ use super::{InHand, Source, Way};
 
 /// How many items away from its numbers a pager has its other controls.
 const PAGER_ITEMS: usize = 7;
+const CAPTION_CHARS: usize = 40;
 
 /// All that is known of a list's surroundings.
 pub struct Page<'a> {
@@ -44,12 +45,64 @@ impl<'a> Page<'a> {
     pub fn way(&self, place: usize, source: Source) -> Way {
         let control = self.around.items.get(place).and_then(|item| item.control.as_ref());
         let appends = control.is_some_and(|control| control.hint == Some(Hint::More));
-        let may_leave = !matches!(source, Source::Named | Source::Number)
-            && match control.and_then(|control| self.relation(control)) {
-                Some(Relation::Step(step)) => !step.names_page(),
-                relation => relation != Some(Relation::Related),
-            };
-        Way { place, source, appends, may_leave, identity: self.around.identity(place), page: None }
+        let may_write = matches!(source, Source::Named | Source::Stated)
+            || source == Source::Number && self.is_pager() == Some(true);
+        Way { place, source, appends, may_write, identity: self.around.identity(place), page: None }
+    }
+
+    /// Whether the run of numbers is a pager, and no rating, filter or amount. `None` if nothing tells.
+    fn is_pager(&self) -> Option<bool> {
+        let (places, items) = (self.numbers.as_ref()?.places.clone(), &self.around.items);
+        let controls = || items[places.clone()].iter().filter_map(|item| item.control.as_ref());
+        let steps = || controls().filter_map(|control| self.step(control));
+        let range = self.statements.range.as_ref();
+        let mut beside = self.around.controls().filter(|one| self.is_beside(one.0, places.end - 1));
+        if steps().any(|step| !step.may_be_page()) && !controls().any(|control| control.in_pager) {
+            return Some(false);
+        }
+        if controls().any(|control| control.marks_page || control.in_pager)
+            || steps().any(|step| step.names_page())
+            || range.is_some_and(|range| self.is_beside(range.place, places.start))
+            || beside.any(|one| matches!(one.2.hint, Some(Hint::NextPage | Hint::Arrow)))
+        {
+            return Some(true);
+        }
+        let before = places.start.checked_sub(1).map(|at| &items[at]);
+        let is_caption = |item: &Item| {
+            item.control.is_none()
+                && !item.is_heading
+                && item.is_after == items[places.start].is_after
+                && item.text.contains(char::is_alphabetic)
+                && !item.text.contains(char::is_numeric)
+                && item.text.chars().count() < CAPTION_CHARS
+        };
+        if before.is_some_and(is_caption) {
+            return Some(false);
+        }
+        // Only a pager makes its present choice unpressable.
+        items[places]
+            .iter()
+            .any(|item| item.control.as_ref().is_none_or(|control| !control.is_enabled))
+            .then_some(true)
+    }
+
+    /// Its address may act, or counts up something else than pages.
+    fn is_unsafe(&self, control: &Control) -> bool {
+        let counts_other = |step: Step| !step.may_be_page() && step.to == Some(step.from.unwrap_or(1) + 1);
+        let addresses = self.url.as_ref().zip(Url::parse(&control.address).ok());
+        addresses.is_some_and(|(page, link)| may_act(page, &link))
+            || self.step(control).is_some_and(counts_other)
+    }
+
+    /// `way`, unless it is not to be pressed without being named.
+    pub fn if_safe(&self, way: Way) -> Option<Way> {
+        let control = self.around.items.get(way.place)?.control.as_ref()?;
+        let is_safe = match way.source {
+            Source::Named => true,
+            Source::Number => self.is_pager().unwrap_or(!control.submits),
+            _ => !self.is_unsafe(control),
+        };
+        is_safe.then_some(way)
     }
 
     /// The number after the current one, or what stands for the next numbers: "…" or "6–10".
@@ -123,6 +176,7 @@ impl<'a> Page<'a> {
         });
         let by_numbers = self.numbers.as_ref().is_some_and(|numbers| {
             numbers.current.is_some_and(|current| current < numbers.last())
+                && self.is_pager() == Some(true)
                 && self.is_beside(place, numbers.places.end - 1)
         });
         by_range || by_numbers
@@ -141,8 +195,11 @@ impl<'a> Page<'a> {
         let is_plausible = |&(place, item, control): &Placed| {
             let anchors = [
                 self.statements.range.as_ref().map(|range| range.place),
-                self.statements.page_of,
-                self.numbers.as_ref().map(|numbers| numbers.places.end - 1),
+                self.statements.page_of.map(|(place, _)| place),
+                self.numbers
+                    .as_ref()
+                    .filter(|_| self.is_pager() == Some(true))
+                    .map(|numbers| numbers.places.end - 1),
             ];
             let in_pager = anchors.into_iter().flatten().any(|anchor| self.is_beside(place, anchor))
                 || self.is_pagers(place, control)
@@ -168,11 +225,12 @@ impl<'a> Page<'a> {
 
     /// On the first page, the controls of a range that lead back are disabled, and as many after them lead on.
     pub fn by_position(&self) -> Option<Way> {
-        let range = self.statements.range.as_ref().filter(|range| range.is_first && range.goes_on)?;
-        let beside = || self.around.controls().filter(|one| self.is_beside(one.0, range.place));
+        let range = self.statements.range.as_ref().filter(|range| range.is_first && range.goes_on);
+        let anchor = range.map(|range| range.place).or(self.statements.page_of.map(|(place, _)| place))?;
+        let beside = || self.around.controls().filter(|one| self.is_beside(one.0, anchor));
         let (_, first, _) = beside().find(|(_, _, control)| !control.is_enabled)?;
         let mut group: Vec<_> =
-            beside().filter(|one| one.1.group == first.group && one.0 != range.place).collect();
+            beside().filter(|one| one.1.group == first.group && one.0 != anchor).collect();
         group.sort_unstable_by_key(|one| one.0);
         let (back, on) = group.split_at(group.len() / 2);
         let is_pager = back.len() == on.len()

@@ -13,6 +13,8 @@ on_every_engine!(
     a_list_that_changes_or_repeats_is_not_complete,
     a_start_on_a_later_page_is_not_complete,
     links_that_only_look_like_a_pager_prove_nothing,
+    numbers_that_are_no_pager_send_no_write,
+    a_pager_that_ends_early_is_not_complete,
 );
 
 /// `pager` is the body of a function of `page`, and `start` draws the first page.
@@ -124,11 +126,30 @@ fn links_that_only_look_like_a_pager_prove_nothing(a: &Agent) {
     all(a, &list(a, tabs, "show(asked('kv', 1))")).has(r#""count":5,"complete":false"#).has("Bemi");
     for number in [41, 42] {
         let html = format!(
-            "<h1>Order {number}</h1><table><tr><th>Item<th>Sum<tr><td>Tea<td>{number}</table><a href=/order/42>Next</a>"
+            "<h1>Bill {number}</h1><table><tr><th>Item<th>Sum<tr><td>Tea<td>{number}</table><a href=/bill/42>Next</a>"
         );
-        a.site.page(&format!("/order/{number}"), &html);
+        a.site.page(&format!("/bill/{number}"), &html);
     }
-    all(a, &format!("{}/order/41", a.site.home)).has(r#""count":1,"complete":false"#).has("Order 42");
+    all(a, &format!("{}/bill/41", a.site.home)).has(r#""count":1,"complete":false"#).has("Bill 42");
+}
+
+fn numbers_that_are_no_pager_send_no_write(a: &Agent) {
+    for (caption, marks) in [("Gelu: ", "class=active"), ("", "class=active"), ("", "aria-current=step")] {
+        let pager = format!(
+            r#"'{caption}' + numbers((n) => `<button ${{n == 1 ? '{marks}' : ''}} onclick="fetch('/rate', {{method: 'POST'}})">${{n}}</button>`)"#
+        );
+        all(a, &list(a, &pager, "show(1)")).has(r#""count":5,"#);
+    }
+    let approval = "'<a rel=next href=?kv=2&_nonce=k9>Tavu</a>'";
+    all(a, &list(a, approval, "show(1)")).has(r#""complete":false"#).has("Tavu");
+    let acts: Vec<_> =
+        a.site.requests().into_iter().filter(|one| one.contains("/rate") || one.contains("nonce")).collect();
+    assert_eq!(acts, Vec::<String>::new());
+}
+
+fn a_pager_that_ends_early_is_not_complete(a: &Agent) {
+    let pager = "page < 3 ? numbers((n) => n == page ? `<b>${n}</b>` : link(n, `?kv=${n}`)) : 'Sign in'";
+    all(a, &list(a, pager, "show(asked('kv', 1))")).has(r#""count":15,"complete":false"#).has("had 4 pages");
 }
 
 mod with_layout {
@@ -146,6 +167,10 @@ mod with_layout {
     fn rows_that_come_late_are_awaited(a: &Agent) {
         a.site.route("/ask", Route::body("ok").after(300));
         let start = "setTimeout(() => fetch('/ask').then(() => show(LAST, 0)), 100)";
+        assert_whole(all(a, &list(a, "''", start)));
+        let start = "show(LAST, 0); const cells = document.querySelectorAll('td:first-child');
+            cells.forEach((cell) => { const text = cell.textContent; cell.textContent = '…';
+              fetch('/ask').then(() => cell.textContent = text) })";
         assert_whole(all(a, &list(a, "''", start)));
         show(a, "<ul><li>Packing<li>Shipping<li>Loading</ul>");
         a.ok("extract", json!({})).has(r#""count":3,"complete":true"#);

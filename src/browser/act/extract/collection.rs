@@ -13,6 +13,9 @@ use crate::content::tree::DocId;
 use crate::error::Error;
 use crate::timing::TIMING;
 
+/// Each costs a command.
+const MOST_LISTENERS: usize = 300;
+
 pub struct Collection {
     pub doc: DocId,
     /// The column of each part of a card.
@@ -47,10 +50,26 @@ impl Collection {
             let is_final =
                 !is_scripted || patience.is_spent() || patience.is_quiet(cx.tree.tab(), TIMING.late_rows);
             if is_final || found.as_ref().is_some_and(|found| !found.is_marginal) {
+                if let Some(found) = &found {
+                    found.share_listeners(cx.tree).await?;
+                }
                 return Ok(found);
             }
             sleep(TIMING.wait_poll).await;
         }
+    }
+
+    /// Tells the helper which elements listen for clicks, as only the browser knows.
+    async fn share_listeners(&self, tree: &TreeCache) -> Result<()> {
+        let known = tree.document(self.doc).map(|document| &document.source.listeners);
+        let nodes = Vec::from_iter(known.into_iter().flatten().copied());
+        if (1..=MOST_LISTENERS).contains(&nodes.len()) {
+            match tree.in_document(self.doc).pager_listeners(&nodes).await {
+                Ok(()) | Err(Error::Stale) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
     }
 
     /// Whether another list has become the main one meanwhile.

@@ -21,6 +21,7 @@ impl Extraction {
         let paging = self.pager.read(around, &hand);
         self.omissions.note(&end);
         self.hides_columns |= end.hides_columns;
+        self.has_closed_rows |= end.closed_rows > 0;
         self.total = paging.total.or(self.total);
         if paging.is_spent && self.pager.last_source() == Some(Source::Named) {
             self.next = None;
@@ -73,7 +74,8 @@ impl Extraction {
         let text = around.text_after();
         let has_changed = *self.text_after.get_or_insert_with(|| text.clone()) != text;
         let appends = paging.way.as_ref().is_some_and(|way| way.appends);
-        if has_way && around.is_loading {
+        let is_short = self.page_rows < self.first_page_rows && !paging.is_page_whole;
+        if has_way && (around.is_loading || is_short) {
             TIMING.late_rows
         } else if has_way {
             // The first page shows whether pages come in parts.
@@ -84,7 +86,7 @@ impl Extraction {
             }
         } else if has_changed || around.is_animated || text.ends_with('…') || text.ends_with("...") {
             TIMING.announced_rows
-        } else if self.page > 1 {
+        } else if self.page > 1 && !is_short {
             TIMING.rest_of_page
         } else {
             TIMING.late_rows
@@ -97,6 +99,7 @@ impl Extraction {
         ((doubled > 0).then_some(Stop::Shifted(doubled)))
             .or(doubt.map(Stop::Doubt))
             .or(self.hides_columns.then_some(Stop::HiddenColumns))
+            .or(self.has_closed_rows.then_some(Stop::ClosedRows))
     }
 
     /// Gives refs to the controls at these places, for the answer.

@@ -27,7 +27,7 @@ use crate::browser::failure::Result;
 use crate::browser::locate::Target;
 use crate::browser::page::rows::{FieldWish, ListEnd, RowBatch, RowState};
 use crate::browser::tab::{Deadline, Meter, PageInfo, WriteGuard};
-use crate::content::paging::{InHand, Pager, SeenRows, StatedSize};
+use crate::content::paging::{InHand, Pager, SeenRows, Source, StatedSize, is_same_heading};
 use crate::content::sheet::Row;
 use crate::content::tree::Label;
 use crate::error::Error;
@@ -83,11 +83,13 @@ pub struct Extraction {
     page_rows: u64,
     first_page_rows: u64,
     page: u64,
-    /// That of the first page.
-    heading: String,
+    /// Those of the first page.
+    headings: Vec<String>,
+    language: String,
     /// What followed the list when its last rows had come.
     text_after: Option<String>,
     hides_columns: bool,
+    has_closed_rows: bool,
     pressed: Option<Press>,
     /// Held while a control is tried that is not shown to be a pager's.
     write_guard: Option<WriteGuard>,
@@ -147,9 +149,11 @@ impl Extraction {
             page_rows: 0,
             first_page_rows: 0,
             page: 1,
-            heading: String::new(),
+            headings: Vec::new(),
+            language: String::new(),
             text_after: None,
             hides_columns: false,
+            has_closed_rows: false,
             pressed: None,
             write_guard: None,
             intercepts: false,
@@ -296,6 +300,7 @@ impl Extraction {
         self.rows += kept.saturating_sub(batch.notes) as u64;
         self.page_rows += drawn.saturating_sub(batch.notes) as u64;
         self.omissions.has_other_links |= batch.has_other_links;
+        self.omissions.icon_columns.extend(batch.icon_columns);
         self.text_after = None;
         self.patience.note_rows(asked, self.pressed.is_none() && !batch.starts_page);
         if let Some(press) = self.pressed.take_if(|_| kept > 0) {
@@ -308,25 +313,24 @@ impl Extraction {
     /// Gives why these rows are not the list's next page.
     fn start_page(&mut self, batch: &RowBatch) -> Option<Stop> {
         let Some(press) = &self.pressed else {
-            self.heading.clone_from(&batch.heading);
+            (self.headings, self.language) = (batch.headings.clone(), batch.language.clone());
             self.seen.start_page(&batch.keys);
             return None;
         };
         // The next record or chapter may have a table like this one.
-        let without = |heading: &str, page: u64| {
-            let words = heading.split(|c: char| !c.is_alphanumeric());
-            words.filter(|word| word.parse() != Ok(page)).collect::<String>()
-        };
-        let is_same_page = batch.heading.is_empty()
-            || batch.heading.contains(&self.heading)
-            || without(&batch.heading, self.page + 1) == without(&self.heading, 1);
-        if !is_same_page && press.way.may_leave {
-            return Some(Stop::OtherPage(batch.heading.clone()));
+        let first_rows = if self.page == 1 { self.page_rows } else { self.first_page_rows };
+        let places = [self.page + 1, self.rows + 1, self.rows + batch.rows.len() as u64];
+        let mut headings = self.headings.iter().zip(&batch.headings);
+        let other = headings.find(|(first, now)| !is_same_heading(first, &[1, first_rows], now, &places));
+        if let Some((_, heading)) =
+            other.filter(|_| press.way.source != Source::Named && batch.language == self.language)
+        {
+            return Some(Stop::OtherPage(heading.clone()));
         }
         if !self.seen.start_page(&batch.keys) {
             return Some(Stop::RepeatedPage);
         }
-        self.first_page_rows = if self.page == 1 { self.page_rows } else { self.first_page_rows };
+        self.first_page_rows = first_rows;
         (self.page, self.page_rows) = (self.page + 1, 0);
         None
     }

@@ -22,6 +22,8 @@ pub enum Stop {
     /// The engine cannot try whether scrolling brings more.
     NoScrolling,
     HiddenColumns,
+    /// Some rows of a tree are not expanded.
+    ClosedRows,
     RequestFailed {
         url: String,
         status: Option<u16>,

@@ -77,7 +77,7 @@ impl Extraction {
         };
         let Some((way, key)) = found else { return Ok(Continue(())) };
         self.write_guard = None;
-        if !way.may_write() {
+        if !way.may_write {
             self.write_guard = Some(WriteGuard::new(cx.tree.tab()));
             if !std::mem::replace(&mut self.intercepts, true) {
                 cx.tree.helper().page().intercept(true).await?;

@@ -10,6 +10,8 @@ import { STYLE_PREFIX, STYLE_WORDS } from "./words.js";
 
 /** @import {Field} from "./collections.js" */
 
+const PRICE = /^\p{Sc}\s?[\d.,]+$|^\d[\d.,\s]*\p{Sc}$/u;
+
 /** A class that names a thing, not one that sets a style or was generated. @param {string} name */
 function meaningOf(name) {
   if (/[\d:[/]/.test(name) || STYLE_PREFIX.test(name)) return "";
@@ -33,7 +35,7 @@ function nameOfPart(path, text) {
     path.some((one) => one.matches("h1,h2,h3,h4,h5,h6,[role=heading]")) && "title",
     near.flatMap((one) => [...one.classList].map(meaningOf)).find(Boolean),
     near.some((one) => one.localName === "time") && "date",
-    /^\p{Sc}\s?[\d.,]+$|^[\d.,]+\s?\p{Sc}$/u.test(text) && "price",
+    PRICE.test(text) && "price",
   ];
   const name = said.find(Boolean) || "text";
   return name.charAt(0).toUpperCase() + name.slice(1);
@@ -110,7 +112,10 @@ export function cardFields(card) {
       return;
     }
     const text = wordsIn(element);
-    const column = columnOf(slot, () => nameOfPart(path, text));
+    // Parts are told apart by their place, which an optional badge or a featured card upsets.
+    const isTitle = !fields.has("Title") && nameOfPart(path, text) === "Title";
+    const isPrice = named < 1 && PRICE.test(text) && !fields.has("Price");
+    const column = columnOf(isTitle ? "title" : isPrice ? "price" : slot, () => nameOfPart(path, text));
     add(column, text);
     const link = path.map(addressOf).findLast(Boolean) ?? linkIn(element);
     if (link && !links.has(link)) add(`${column} URL`, link, false);

@@ -87,8 +87,10 @@ const elementsIn = (root) =>
 /** What a cell without words shows. @param {Element} cell */
 function pictured(cell) {
   const inner = elementsIn(cell);
-  const tick = inner.find((one) => one.matches("input[type=checkbox],[role=checkbox]"));
+  const tick = inner.find((one) => one.matches("input[type=checkbox],[role=checkbox],[role=switch]"));
   if (tick) return tick instanceof HTMLInputElement ? String(tick.checked) : (tick.ariaChecked ?? "");
+  const gauge = inner.find((one) => one.matches("progress[value],meter,[aria-valuenow]"));
+  if (gauge) return gauge.ariaValueText ?? gauge.ariaValueNow ?? gauge.getAttribute("value") ?? "";
   const picture = inner.find((one) => one.matches("img[alt],[role=img][aria-label],svg[aria-label]"));
   return picture?.getAttribute("alt") ?? picture?.getAttribute("aria-label") ?? "";
 }

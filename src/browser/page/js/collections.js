@@ -78,8 +78,26 @@ function collectionsAt(element, leastCards) {
   return [...counts].filter(([, count]) => count >= least).map(([kind]) => ({ root: element, kind }));
 }
 
-/** @param {Element} list @param {string} kind */
-const cardsIn = (list, kind) => childrenIn(list).filter((card) => isOfKind(card, kind));
+/** @param {Element} card */
+const hasTitleLink = (card) =>
+  card.querySelector(":is(h1,h2,h3,h4,h5,h6) a[href],a[href] :is(h2,h3,h4,h5,h6)") !== null;
+
+/** A featured card may be built otherwise, but has a linked title like the others. @param {Element} list @param {string} kind */
+function cardsIn(list, kind) {
+  const children = childrenIn(list);
+  const own = children.filter((card) => isOfKind(card, kind));
+  if (
+    own.length === children.length ||
+    own.length < children.length / 2 ||
+    !own.slice(0, 3).every(hasTitleLink)
+  )
+    return own;
+  const isFeatured = (/** @type {Element} */ one) =>
+    hasTitleLink(one) && one.querySelectorAll("h1,h2,h3,h4").length < 2;
+  return children.filter(
+    (card) => isOfKind(card, kind) || (!card.matches(`${NO_CARD},${MARGIN}`) && isFeatured(card)),
+  );
+}
 
 /** The tables or lists that it consists of. @param {Collection} collection */
 export function listsOf({ root, kind, isGrouped }) {
@@ -160,7 +178,9 @@ function scoreOf(collection) {
   const weight =
     (kind ? 1 : hasHeader ? 8 : 3) *
     (closest(root, MARGIN) || (kind && isAboutThePage(rows)) ? 0.02 : 1) *
-    (kind && rows.some((row) => row.element.querySelector(`table,${GRID}`)) ? 0.05 : 1);
+    (kind && rows.some((row) => row.element.matches("table") || row.element.querySelector(`table,${GRID}`))
+      ? 0.05
+      : 1);
   // A few long sections are the layout of a page, and each of many short rows counts. A table's rows may come later.
   const size = sizes.reduce((sum, size) => sum + Math.sqrt(size), 0) * Math.min(sizes.length, 10);
   return weight * width * (size || (hasHeader ? 1 : 0));

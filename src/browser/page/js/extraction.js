@@ -3,14 +3,22 @@
 import { GRID } from "./aria_grid.js";
 import { cardFields, chosenFields, partNames } from "./card_fields.js";
 import { findCollection, isMarginal, listsOf, rowsOf, signatureOf } from "./collections.js";
-import { closest, holds } from "./dom.js";
+import { closest, holds, lineage } from "./dom.js";
 import { nextFrame } from "./lazy_content.js";
 import { groupName } from "./list_groups.js";
-import { controlAt, placeOfControl, saysLoading, surroundingsOf } from "./list_surroundings.js";
-import { hasOtherLinks, leftOutOf } from "./omissions.js";
-import { PRESSABLE, hintOf } from "./pager_controls.js";
+import { controlAt, placeOfControl, surroundingsOf } from "./list_surroundings.js";
+import { noteListeners } from "./listeners.js";
+import { hasOtherLinks, iconColumns, leftOutOf } from "./omissions.js";
 import { beginsWith, cursorAt, headOf, isInPlace, placeAfter, positionIn } from "./row_cursor.js";
 import { keyOf, textIn } from "./row_identity.js";
+import {
+  countReady,
+  hasPendingPart,
+  isBlank,
+  isPagerRow,
+  isPlaceholder,
+  withoutLastLine,
+} from "./row_kinds.js";
 import { areaOf, hidesColumns, scrollList, scrollerOf, turnWheel } from "./row_scrolling.js";
 import { holderOf, pinnedParts } from "./split_table.js";
 import {
@@ -35,11 +43,12 @@ import { isShown } from "./visibility.js";
  * @property {string[][]} head The first rows of this page.
  * @property {Map<number, string>} names The columns that have been drawn so far.
  * @property {boolean} sweeps Columns may be drawn only when they are scrolled to.
+ * @property {boolean} awaitsParts Dots or a spinner in a row have not turned out to stay.
  * @property {number} idle How many batches in a row have had no rows.
  */
 /**
  * `notes` counts the rows that are one cell across the table, and `blanks` those that were passed over.
- * @typedef {{rows: Field[][], startsPage: boolean, notes: number, blanks: number, hasOtherLinks: boolean}} Batch
+ * @typedef {{rows: Field[][], startsPage: boolean, notes: number, blanks: number, hasOtherLinks: boolean, iconColumns: string[]}} Batch
  */
 
 /** A batch ends after about this long, so that the caller can keep it and report. */
@@ -86,6 +95,7 @@ export function openRows({ wish, fields, parts }) {
     names: new Map(),
     sweeps: true,
     idle: 0,
+    awaitsParts: true,
   };
   const other = rival && rowsOf(rival);
   return {
@@ -100,6 +110,9 @@ export function openRows({ wish, fields, parts }) {
 /** @param {{place: number}} options Among the items of the last surroundings. */
 export const pagerControl = (options) => controlAt(options);
 
+/** A control may show in nothing but its listener. @param {{nodes: (Node | null)[]}} options */
+export const pagerListeners = (options) => void noteListeners(options);
+
 /** @param {{node: Node | null}} options */
 export const pagerPlace = ({ node }) => node && placeOfControl(node);
 
@@ -112,29 +125,6 @@ function isSelector(css) {
   }
 }
 
-/** "Load more" may be dressed as the last row. @param {Row} row @param {Row} other Another row of the list. */
-function isLoneControl(row, other) {
-  const controlOf = (/** @type {Row} */ { element }) => {
-    const control = element.matches(PRESSABLE) ? element : element.querySelector(PRESSABLE);
-    return control && textIn(element).length < 200 && textIn(control) === textIn(element) ? control : null;
-  };
-  const staysHere = (/** @type {Element | null} */ control) =>
-    control !== null &&
-    !(
-      control instanceof HTMLAnchorElement &&
-      control.pathname !== location.pathname &&
-      control.protocol !== "javascript:"
-    );
-  const control = controlOf(row);
-  return (
-    control !== null && (hintOf(control) === "more" || (staysHere(control) && !staysHere(controlOf(other))))
-  );
-}
-
-/** @param {Row} row */
-const isPagerRow = (row) =>
-  spansAll(row) && [...row.element.querySelectorAll(PRESSABLE)].some((one) => /^\d+$/.test(textIn(one)));
-
 /** Finds the collection again if the page has replaced it. @param {Reading} reading */
 function drawnRows(reading) {
   const { root, selector, isGrouped } = reading.collection;
@@ -142,11 +132,7 @@ function drawnRows(reading) {
     const wish = { node: null, selector: selector ?? null, signature: reading.signature, isGrouped };
     reading.collection = findCollection(wish)?.collection ?? reading.collection;
   }
-  const rows = reading.collection.root.isConnected ? rowsOf(reading.collection) : [];
-  const last = rows.at(-1);
-  // One line across the end of a table is a message, unless the table has such lines throughout.
-  const isMessage = last && spansAll(last) && (isPagerRow(last) || !rows.slice(-40, -1).some(spansAll));
-  return last && (isMessage || isLoneControl(last, rows[0])) ? rows.slice(0, -1) : rows;
+  return reading.collection.root.isConnected ? withoutLastLine(rowsOf(reading.collection)) : [];
 }
 
 /** @param {Reading} reading @param {Row[]} rows */
@@ -194,7 +180,8 @@ async function fieldsOf(reading, rows) {
   noteColumns(reading);
   const values = rows.map(lineOf).map((line) => (line ? cellValues(line, names) : new Map()));
   if (reading.sweeps) await sweep(reading, rows, values);
-  return values.map((row) => namedValues(row, names));
+  // A row whose cells cannot be told still has its text.
+  return values.map((row, at) => (row.size ? namedValues(row, names) : cardFields(rows[at].element)));
 }
 
 /** Gives each row the heading of its group. @param {Reading} reading @param {Row[]} rows @param {Field[][]} fields */
@@ -210,27 +197,6 @@ function withGroups({ collection, fields: wishes }, rows, fields) {
   return fields.map((own, at) => [...own, /** @type {Field} */ ([column, names.get(rows[at].list) ?? ""])]);
 }
 
-/** @param {Row} row */
-const isBlank = (row) => !textIn(row.element) && !row.element.querySelector("img,input,select,textarea");
-
-/** Of a row that may only keep the place of one that is loading. @param {Row} row */
-const isPlaceholder = (row) => isBlank(row) || saysLoading(textIn(row.element));
-
-/**
- * How many of these rows can be read now. Once the page `isQuiet`, a blank row is only blank, and a lone "Loading" a word.
- * @param {Row[]} rows @param {boolean} isQuiet
- */
-function countReady(rows, isQuiet) {
-  const lastReady = rows.findLastIndex((row) => !isPlaceholder(row));
-  const isFinal = (/** @type {Row} */ row) =>
-    isQuiet &&
-    (isBlank(row) || (!row.index && /\p{L}$/u.test(textIn(row.element)) && rows.length - lastReady <= 2));
-  const waiting = rows.findIndex(
-    (row, at) => (at > lastReady || (row.index > 0 && isPlaceholder(row))) && !isFinal(row),
-  );
-  return waiting < 0 ? rows.length : waiting;
-}
-
 /** Moves the cursor over them. @param {Reading} reading @param {Row[]} drawn @param {Row[]} ready @param {Batch} batch */
 async function take(reading, drawn, ready, batch) {
   const cursor = cursorAt(drawn, ready[ready.length - 1], areaFor(reading, drawn));
@@ -240,6 +206,8 @@ async function take(reading, drawn, ready, batch) {
   batch.blanks += ready.filter(isBlank).length;
   const fields = withGroups(reading, filled, await fieldsOf(reading, filled));
   batch.hasOtherLinks ||= !reading.fields.length && filled.some((row, at) => hasOtherLinks(row, fields[at]));
+  const icons = filled.flatMap((row, at) => iconColumns(row, fields[at], reading.names));
+  batch.iconColumns = [...new Set([...batch.iconColumns, ...icons])];
   batch.rows.push(...fields);
   reading.cursor = cursor;
 }
@@ -274,7 +242,8 @@ async function readOn(reading, { scrolls, isQuiet }, batch) {
       continue;
     }
     const rest = rows.slice(start, start + BATCH_ROWS);
-    const ready = rest.slice(0, countReady(rest, isQuiet));
+    const ready = rest.slice(0, countReady(rest, isQuiet, reading.awaitsParts));
+    if (isQuiet && ready.some(hasPendingPart)) reading.awaitsParts = false;
     if (ready.length) {
       await take(reading, rows, ready, batch);
       // The page must see that new rows have pushed its end out of view.
@@ -333,6 +302,22 @@ export function nextRows(options) {
   return sent.batch;
 }
 
+/** The page's title, and the heading right above the list unless that names only a group. @param {Collection} collection */
+function headingsOf({ root }) {
+  const above = [...document.querySelectorAll("h1,h2,h3")].filter(
+    (one) => one.compareDocumentPosition(root) === Node.DOCUMENT_POSITION_FOLLOWING && isShown(one),
+  );
+  const nearest = partNames.has(GROUP_COLUMN) ? undefined : above.at(-1);
+  const isClose =
+    nearest &&
+    lineage(root)
+      .slice(1, 3)
+      .some((around) => nearest.parentElement === around);
+  return [above.find((one) => one.matches("h1")), isClose ? nearest : undefined].map((one) =>
+    one ? textIn(one).slice(0, 200) : "",
+  );
+}
+
 /** The lines of its header. @param {Collection} collection */
 function headerOf(collection) {
   const { root, kind } = collection;
@@ -362,8 +347,9 @@ function describeEnd({ collection }, rows) {
   const [parts, indexes] = [lines.map((one) => one.element), new Set(lines.map((one) => String(one.index)))];
   const holder = holderOf([...lists, ...pinned, ...parts.slice(-1)]);
   // A row of a grid may be several elements.
-  const copies = [...holder.querySelectorAll("[role=row][aria-rowindex],thead")].filter(
-    (one) => one.matches("thead") || indexes.has(one.getAttribute("aria-rowindex") ?? ""),
+  const copies = [...holder.querySelectorAll("[role=row][aria-rowindex],thead,tfoot:has(th a)")].filter(
+    (one) =>
+      one.matches("thead,tfoot:not(:has(button))") || indexes.has(one.getAttribute("aria-rowindex") ?? ""),
   );
   return {
     surroundings: surroundingsOf(holder, [...parts, ...pinned, ...copies]),
@@ -378,18 +364,18 @@ async function batchOf(reading, options) {
   if (options.fromTop) await toTop(reading);
   if (options.pressed) await followPress(reading);
   /** @type {Batch} */
-  const batch = { rows: [], startsPage: false, notes: 0, blanks: 0, hasOtherLinks: false };
+  const batch = { rows: [], startsPage: false, notes: 0, blanks: 0, hasOtherLinks: false, iconColumns: [] };
   if (reading.idle === IDLE_BATCHES && options.scrolls && !options.pressed) await backOff(reading);
   const state = await readOn(reading, options, batch);
   reading.idle = batch.rows.length ? 0 : reading.idle + 1;
-  const [rows, { root }] = [drawnRows(reading), reading.collection];
-  const heading = [...document.querySelectorAll("h1")].find((one) => isShown(one) && !holds(root, one));
+  const rows = drawnRows(reading);
   return {
     ...batch,
     state,
     keys: batch.rows.map(keyOf),
     parts: [...partNames],
-    heading: heading ? textIn(heading).slice(0, 200) : "",
+    headings: batch.startsPage ? headingsOf(reading.collection) : [],
+    language: document.documentElement.lang ?? "",
     stated: statedSize(reading.collection, rows),
     end: state === "more" || batch.rows.length ? null : describeEnd(reading, rows),
   };

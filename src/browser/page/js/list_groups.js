@@ -60,6 +60,7 @@ export function groupsOf(list, isAlike) {
       const [inside, text] = [listIn(other), isRendered(other) ? textIn(other) : ""];
       if (inside) found.push(inside);
       else if (text.length > HEADING_CHARS || other.matches(LIST) || other.querySelector(LIST)) break;
+      else if (other.querySelectorAll("a[href],button").length > 1 && !other.querySelector("h2,h3,h4")) break;
       headings = inside ? 0 : headings + Number(Boolean(text));
     }
     return found;

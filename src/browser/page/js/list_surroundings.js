@@ -12,13 +12,15 @@ import { LOADING, SPINNER } from "./words.js";
 /** @typedef {"adjacent" | "near" | "far"} Distance */
 /** @typedef {{text: string, block: number, isHeading: boolean, element?: Element, control?: object}} Leaf */
 /** @typedef {Leaf & {distance: Distance, isAfter: boolean}} Item */
-/** What ends the list's own part of the page. @typedef {"row" | "table" | "margin"} Boundary */
+/** What ends the list's own part of the page. @typedef {"row" | "table" | "list" | "margin"} Boundary */
 /** @typedef {{skipped: Set<Element>, backwards: boolean, blocks: number, visits: number, loading: Element[]}} Walk */
 
 const MOST_ITEMS = 300;
 const MOST_VISITS = 4000;
 /** More text than this stands between the list and what belongs to something else. */
 const PROSE_CHARS = 400;
+/** A row of boxes with less text is one statement. */
+const SHORT_LINE_CHARS = 30;
 const HEADING = "h1,h2,h3,h4,h5,h6,[role=heading]";
 const SECTION = "main,[role=main],article,section";
 const DIALOG = "dialog,[role=dialog],[role=alertdialog]";
@@ -45,6 +47,12 @@ const isOtherTable = (element) =>
   element.querySelector("th,[role=columnheader]") !== null &&
   element.querySelector("td,[role=gridcell],[role=cell]") !== null;
 
+/** The items of a pager are shorter. @param {Element} element */
+const isOtherList = (element) =>
+  element.matches("ul,ol,[role=list],[role=feed]") &&
+  element.childElementCount > 1 &&
+  [...element.children].slice(0, 3).every((item) => squeeze(item.textContent).length > 6);
+
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} isBefore */
 const isMargin = (element, style, isBefore) =>
   style.position === "fixed" ||
@@ -63,10 +71,10 @@ function fieldText(field) {
 }
 
 /**
- * @param {Node} node @param {Walk} walk @param {{block: number, isHeading: boolean, isRow?: boolean}} around
+ * @param {Node} node @param {Walk} walk @param {{block: number, isHeading: boolean, isRow?: boolean, isShort?: boolean}} around
  * @returns {Generator<Leaf | Boundary>}
  */
-function* leavesOf(node, walk, { block, isHeading, isRow }) {
+function* leavesOf(node, walk, { block, isHeading, isRow, isShort }) {
   if (node instanceof Text && /\S/.test(node.data))
     yield { text: node.data.replace(/\s+/g, " "), block, isHeading };
   if (!(node instanceof Element)) return;
@@ -77,6 +85,7 @@ function* leavesOf(node, walk, { block, isHeading, isRow }) {
   if (hidesContent(node) || node.matches(DIALOG)) return;
   if (isOtherTable(node) && ![...walk.skipped].slice(0, 3).some((row) => node.contains(row)))
     return yield "table";
+  if (isOtherList(node)) yield "list";
   const style = getComputedStyle(node);
   if (style.visibility === "hidden") return;
   if (
@@ -89,11 +98,13 @@ function* leavesOf(node, walk, { block, isHeading, isRow }) {
     return yield { text: control.text, block, isHeading, element: node, control };
   }
   if (fieldText(node)) yield { text: fieldText(node), block, isHeading };
-  const isInline = /^(inline|contents)/.test(style.display) || (isRow && !node.childElementCount);
+  const isInline = /^(inline|contents)/.test(style.display) || (isRow && !node.childElementCount) || isShort;
+  const isFlexRow = /flex/.test(style.display) && !/column/.test(style.flexDirection);
   const inner = {
     block: isInline ? block : ++walk.blocks,
     isHeading: isHeading || node.matches(HEADING),
-    isRow: /flex/.test(style.display) && !/column/.test(style.flexDirection),
+    isRow: isFlexRow,
+    isShort: isShort || (isFlexRow && (node.textContent ?? "").trim().length < SHORT_LINE_CHARS),
   };
   const children = [...childrenOf(node)];
   for (const child of walk.backwards ? children.toReversed() : children) yield* leavesOf(child, walk, inner);
@@ -138,8 +149,9 @@ function sideOf(root, walk) {
   let [chars, isLoading, wasHeading] = [0, false, false];
   for (const leaf of leavesBeyond(root, walk)) {
     isLoading ||= distance !== "far" && walk.loading.some(isShown);
-    // What follows a heading is the other table's.
-    if (leaf === "table") return { items: items.filter((item) => item.distance !== "far"), isLoading };
+    // What follows a heading is the other list's.
+    if (leaf === "table" || (leaf === "list" && distance === "far"))
+      return { items: items.filter((item) => item.distance !== "far"), isLoading };
     if (leaf === "margin" && distance === "adjacent") distance = "near";
     if (typeof leaf === "string") continue;
     if (!leaf.control) chars += leaf.text.length;

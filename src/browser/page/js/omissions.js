@@ -8,7 +8,8 @@ import { isRendered, isShown } from "./visibility.js";
 
 /** @import {Field, Row} from "./collections.js" */
 
-const MOST_TEXTS = 4;
+const MOST_TEXTS = 50;
+const CLOSED = "[aria-expanded=false]:not([aria-haspopup])";
 
 /** Whether the row has links whose addresses are in none of its fields. @param {Row} row @param {Field[]} fields */
 export function hasOtherLinks({ element }, fields) {
@@ -18,6 +19,17 @@ export function hasOtherLinks({ element }, fields) {
     links.length > given.length &&
     [...links].some((link) => addressOf(link) && !given.includes(addressOf(link)) && isShown(link))
   );
+}
+
+/** The named columns in which the row shows an icon that has no text. @param {Row} row @param {Field[]} fields @param {Map<number, string>} names */
+export function iconColumns({ line }, fields, names) {
+  if (!line || fields.every(([, text]) => text)) return [];
+  const isIcon = (/** @type {Element} */ one) => isShown(one) && !one.closest(PRESSABLE);
+  return [...line.cells()].flatMap(([column, cell]) => {
+    const name = names.get(column);
+    const isEmpty = name && fields.some((field) => field[0] === name && !field[1]);
+    return isEmpty && [...cell.querySelectorAll("svg,img,canvas,i")].some(isIcon) ? [name] : [];
+  });
 }
 
 /**
@@ -36,9 +48,14 @@ export function leftOutOf(lists, parts) {
           : [],
     )
     .filter((one) => !given.has(one) && !one.matches("script,style,template") && textIn(one));
-  const texts = others
+  const isArticle = (/** @type {Element} */ one) =>
+    one.matches("article") || one.querySelector(":scope>article");
+  const articles = first && isArticle(first) ? [...document.querySelectorAll("article")] : [];
+  const isApart = (/** @type {Element} */ one) =>
+    !lists.some((list) => list.contains(one) || one.contains(list));
+  const texts = [...others, ...articles.filter(isApart)]
     .filter((one) => isRendered(one) && !header.has(textIn(one)))
-    .slice(0, 4 * MOST_TEXTS)
+    .slice(0, MOST_TEXTS)
     .map((one) => ({ one, own: blocksUnder(one, (part) => part.matches(PRESSABLE)).join(" | ") }))
     // Controls with no words between them are a pager.
     .filter(
@@ -46,7 +63,10 @@ export function leftOutOf(lists, parts) {
     )
     .map(({ one }) => blocksUnder(one).join(" | ").slice(0, 200));
   return {
-    texts: texts.slice(0, MOST_TEXTS),
+    texts,
+    closedRows: parts.filter(
+      (one) => one.matches(CLOSED) || one.querySelector(`:scope:is([role=treegrid] *) ${CLOSED}`),
+    ).length,
     hiddenRows: others.filter((one) => one.localName === first?.localName && !isRendered(one)).length,
   };
 }

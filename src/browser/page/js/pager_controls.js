@@ -25,7 +25,10 @@ const FIELD = "select,textarea,input:not([type=hidden],[type=submit],[type=butto
 /** These state that they do something else than to bring rows. */
 const OTHER_PURPOSE =
   "[aria-haspopup]:not([aria-haspopup=false]),[aria-pressed],[aria-expanded=true],[role=tab],[role=combobox]," +
-  "[role=switch],[role=checkbox],[role=menuitem],[type=reset],[download],[target=_blank],label,label *";
+  "[role=switch],[role=checkbox],[role=menuitem],[type=reset],[download],[target=_blank],label,label *,input[type=checkbox]," +
+  "[role=radio],[role=option],[role=radiogroup] *,[role=tablist] *";
+/** Numbers that have one of these among them are the steps of a form, or days. */
+const OTHER_CURRENT = "[aria-current=step],[aria-current=date],[aria-current=time]";
 const MOST_CHARS = 120;
 
 /** In the order in which they are tried. @type {[string, RegExp][]} */
@@ -104,16 +107,17 @@ function numbersSentBy(control) {
 function servesField(control) {
   const [own, ...around] = lineage(withWrappers(control).at(-1) ?? control).slice(0, 2);
   const neighbours = [own.previousElementSibling, own.nextElementSibling];
-  const isField = (/** @type {Element | null} */ one) =>
-    one !== null &&
-    textIn(one).length < 4 * MOST_CHARS &&
-    (one.matches(FIELD) || one.querySelector(FIELD) !== null);
+  const isField = (/** @type {Element | null} */ one) => {
+    const field = one?.matches(FIELD) ? one : one?.querySelector(FIELD);
+    // One that holds a number may be the pager's.
+    return field && !/^\d+$/.test(/** @type {HTMLInputElement} */ (field).value);
+  };
   return neighbours.some(isField) && around[0]?.querySelectorAll(PRESSABLE).length < 3;
 }
 
 /** @param {Element} control @param {CSSStyleDeclaration} style */
 export function describeControl(control, style) {
-  const parts = withWrappers(control);
+  const [parts, group] = [withWrappers(control), groupOf(control)];
   const hasClass = (/** @type {RegExp} */ words) =>
     parts.some((one) => words.test(one.getAttribute("class") ?? ""));
   const { backgroundColor } = getComputedStyle(parts.at(-1) ?? control);
@@ -131,10 +135,13 @@ export function describeControl(control, style) {
     address: control.matches("a") ? addressOf(control).slice(0, 4000) : "",
     rel: rel.includes("next") ? "next" : rel.some((one) => /^prev/.test(one)) ? "previous" : null,
     hint: hintOf(control),
+    marksPage: group.querySelector(":scope>[aria-current=page],:scope>*>[aria-current=page]") !== null,
     submits: formSentBy(control) !== null,
     numbers: numbersSentBy(control).slice(0, 40),
     inPager: closest(control, PAGER) !== null && !closest(control, PAGER)?.matches("body,html"),
-    hasOtherPurpose: control.matches(OTHER_PURPOSE),
+    hasOtherPurpose:
+      control.matches(OTHER_PURPOSE) ||
+      (group.childElementCount < 50 && group.querySelector(OTHER_CURRENT) !== null),
     servesField: servesField(control),
   };
 }

@@ -91,8 +91,8 @@ export async function turnWheel(root, row, deltaY) {
 export function hidesColumns(row) {
   const area = scrollerOf(row, "X");
   const grid = closest(row, `table,${GRID}`);
-  if (!area || !grid || holds(grid, area) || area.scrollWidth < 1.5 * area.clientWidth) return false;
+  if (!area || !grid || holds(grid, area) || !lineage(grid).slice(1, 6).includes(area)) return false;
   const cells = [...descendants(row)].filter((cell) => cell.matches("td,th"));
   const width = cells.reduce((sum, cell) => sum + cell.getBoundingClientRect().width, 0);
-  return width > 0 && width < 0.7 * area.scrollWidth;
+  return width > 0 && width < area.scrollWidth - Math.max(60, width / 20);
 }

@@ -11,7 +11,6 @@ import { isRendered } from "./visibility.js";
 const SKIPPED = new Set([
   "script",
   "style",
-  "noscript",
   "template",
   "head",
   "svg",
@@ -62,7 +61,10 @@ function tagOf(element, style) {
   const name = element.localName;
   if (name === "textarea") return "pre";
   if (name === "select") return "span";
-  if (!["span", "slot", "html", "body", "form", "frameset", "math"].includes(name) && /^[a-z\d]+$/.test(name))
+  if (
+    !["span", "slot", "html", "body", "form", "frameset", "math", "noscript"].includes(name) &&
+    /^[a-z\d]+$/.test(name)
+  )
     return name;
   return /^(inline|contents|math)/.test(style.display) ||
     element.closest("pre") ||

@@ -61,12 +61,17 @@ function tableLines(table) {
   return lines;
 }
 
+/** A header that stays in view may be a copy, which lies over the table's own. @param {Element} row */
+const isCopiedHeader = (row) => row.matches("thead>*") && isRendered(row) && textIn(row) !== "";
+
 /** @param {Element} table @returns {Line[]} */
 function readLines(table) {
   const all = table.querySelectorAll(":scope>tr,:scope>thead>tr,:scope>tbody>tr");
-  const rows = [...all].filter(isDrawnRow);
+  const rows = [...all].filter((row) => row.firstElementChild && (isDrawnRow(row) || isCopiedHeader(row)));
   const cellsOf = (/** @type {Element} */ row) =>
-    [...row.children].filter((cell) => cell.matches("td,th") && isRendered(cell));
+    [...(row.querySelector(":scope>td,:scope>th") ? row.children : row.querySelectorAll("td,th"))].filter(
+      (cell) => cell.matches("td,th") && isRendered(cell),
+    );
   /** @type {Cells[]} */
   const spanned = [];
   if (table.querySelector("[rowspan]:not([rowspan='1'])"))
@@ -156,7 +161,9 @@ export const linesOf = (root) =>
 /** What a filter in it holds is no part of a header. @param {Element} cell */
 function headerText(cell) {
   const hasFilter = [...cell.querySelectorAll("input:not([type=checkbox]),select")].some(isShown);
-  return squeeze((hasFilter ? blocksUnder(cell).join(" ") : wordsIn(cell)).replace(/[▲▼△▽↑↓⇅]/gu, ""));
+  const isDrawn = !cell.parentElement || isDrawnRow(cell.parentElement);
+  const text = !isDrawn ? textIn(cell) : hasFilter ? blocksUnder(cell).join(" ") : wordsIn(cell);
+  return squeeze(text.replace(/[▲▼△▽↑↓⇅]/gu, ""));
 }
 
 /** The names of the columns that are drawn, by their place. @param {Line[]} lines */
