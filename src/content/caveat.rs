@@ -10,6 +10,8 @@ pub enum Caveat {
     Challenge,
     /// The document is still arriving.
     Loading,
+    /// A request is unanswered, and the page has little text or shows a placeholder.
+    Fetching,
     PartOfList(VirtualList),
     /// So many frames lie past the limit.
     FramesUnread(usize),

@@ -21,6 +21,8 @@ pub struct Signs {
     puzzle: bool,
     /// It has other fields, as a login does.
     asks_more: bool,
+    /// Its only field is not for a search, an address or a password.
+    has_one_field: bool,
 }
 
 /// What only such pages say, by language, with `|` between the phrases.
@@ -28,6 +30,7 @@ pub struct Signs {
 const CHECKS: [&str; 11] = [
     "verify you are human|verify that you are human|verifying you are human|confirm you are human|\
      confirm you are a human|prove you are human|are you a robot|you're not a bot|you are not a bot|\
+     sure you're not a robot|you are not a robot|confirm you're not a robot|prove you're not a robot|\
      checking your browser|checking if the site connection is secure|enable javascript and cookies to continue|\
      unusual traffic from your|you have been blocked|pardon our interruption|bots use duckduckgo",
     "вы не робот|вы не бот|что вы человек|а не робот|проверка браузера|проверяем ваш браузер|похожи на автоматические",
@@ -53,11 +56,14 @@ pub fn is_challenge(text: &str, status: Option<u16>, signs: Option<Signs>) -> bo
     let text = fold(text);
     let says = |phrases: &str| phrases.split('|').any(|phrase| text.contains(phrase));
     let is_refusal = matches!(status, Some(202 | 401 | 403 | 405 | 412 | 418 | 429 | 498 | 503));
-    let Signs { vendor, captcha, puzzle, asks_more } = signs.unwrap_or_default();
+    let Signs { vendor, captcha, puzzle, asks_more, has_one_field } = signs.unwrap_or_default();
     let is_bare = !asks_more && text.len() <= BARE_BYTES;
     let by_structure = vendor || (captcha && (is_refusal || is_bare)) || (puzzle && is_refusal && !asks_more);
+    // A page about such checks quotes their words.
+    let unquoted = text.split(['"', '「', '」']).step_by(2).collect::<Vec<_>>().join("|");
+    let asks = |phrases: &str| phrases.split('|').any(|phrase| unquoted.contains(phrase));
     let by_words = || {
-        (!asks_more && CHECKS.into_iter().any(says))
+        ((!asks_more || has_one_field) && CHECKS.into_iter().any(asks))
             || (is_refusal && (says(REFUSALS) || CHECKS.into_iter().any(says)))
             || ((is_refusal || (puzzle && is_bare)) && says(HINTS))
     };
@@ -78,6 +84,8 @@ mod tests {
             ("Sign up Name Email I'm not a robot", 200, false),
             ("Forbidden. Ask an owner of this project for access.", 403, false),
             ("Подтвердите, что запросы отправляли вы, а не робот", 200, true),
+            ("Type the letters. We need to make sure you’re not a robot.", 200, true),
+            ("Подпишите виджет: «Подтвердите, что вы не робот».", 200, false),
             (&article, 200, false),
         ] {
             assert_eq!(is_challenge(text, Some(status), None), expected, "{text:.60}");

@@ -12,6 +12,9 @@ pub(super) fn caveat(caveat: &Caveat) -> String {
             "this is a bot check or a block page, not the site's content, and jmcp solves no CAPTCHA".into()
         }
         Caveat::Loading => "the page is still loading, so this is only its start: use wait".into(),
+        Caveat::Fetching => {
+            "the page is still waiting for a request, so content may be missing: use wait".into()
+        }
         Caveat::PartOfList(list) => format!(
             "the list with {} draws only {} of about {} rows: scroll it for the others",
             quote_clipped(&list.first, 40),

@@ -164,7 +164,9 @@ impl<'a> Reporter<'a> {
             content
         };
         if matches!(content, Content::Page(_)) {
-            let is_told = |caveat: &Caveat| *caveat == Caveat::Loading && !action.pending.is_empty();
+            let is_told = |caveat: &Caveat| {
+                matches!(caveat, Caveat::Loading | Caveat::Fetching) && !action.pending.is_empty()
+            };
             notes.extend(
                 page::caveats(self.tree).await.into_iter().filter(|one| !is_told(one)).map(Note::Caveat),
             );

@@ -3,9 +3,14 @@
 use url::Url;
 
 use super::TreeCache;
+use crate::browser::tab::Loading;
 use crate::content::caveat::Caveat;
 use crate::content::challenge;
-use crate::content::tree::Framed;
+use crate::content::tree::{Framed, Line};
+
+/// A page with more text has its content, and an open request there is more likely a long poll.
+const SPARSE_CHARS: usize = 1500;
+const PLACEHOLDER_CHARS: usize = 30;
 
 /// For the page as it was last read.
 pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
@@ -20,6 +25,7 @@ pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
         if doc == tree.top().id {
             let is_media = ["image/", "video/", "audio/"].iter().any(|kind| facts.mime.starts_with(kind));
             caveats.extend(facts.loading.then_some(Caveat::Loading));
+            caveats.extend((!facts.loading && is_fetching(tree)).then_some(Caveat::Fetching));
             caveats.extend(is_media.then_some(Caveat::Media(facts.mime)));
             caveats.extend(refresh(tree, facts.refresh));
         }
@@ -29,6 +35,23 @@ pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
     let unread = frames.filter(|&&frame| frame == Framed::PastLimit).count();
     caveats.extend((unread > 0).then_some(Caveat::FramesUnread(unread)));
     caveats
+}
+
+fn is_fetching(tree: &TreeCache) -> bool {
+    let is_awaited = tree.tab().read(|facts| {
+        let is_own = |loading: &Loading| matches!(loading, Loading::Request(entry) if entry.number > facts.network.before_page);
+        facts.loading(None).iter().any(is_own)
+    });
+    let is_placeholder = |line: &Line| {
+        let trails_off = line.name.ends_with('…') || line.name.ends_with("...");
+        let is_short = (4..=PLACEHOLDER_CHARS).contains(&line.name.chars().count());
+        !line.actionable && trails_off && is_short
+    };
+    is_awaited && {
+        let lines = &tree.outline().lines;
+        lines.iter().map(|line| line.name.chars().count()).sum::<usize>() < SPARSE_CHARS
+            || lines.iter().any(is_placeholder)
+    }
 }
 
 pub fn is_challenge(tree: &TreeCache, signs: Option<challenge::Signs>) -> bool {

@@ -261,6 +261,29 @@ fn item_marker(item: ElementRef) -> String {
     number(item, "value").map_or_else(|| "-".to_owned(), |value| format!("{value}."))
 }
 
+/// `kind` is a list's `type`. Text refers to an item by its letter or its Roman numeral.
+fn numeral(number: i64, kind: Option<&str>) -> String {
+    const ROMAN: [(i64, &str); 9] =
+        [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")];
+    let (mut text, mut rest) = (String::new(), number);
+    match kind {
+        Some("a" | "A") if number > 0 => {
+            while rest > 0 {
+                text.insert(0, char::from(b'a' + ((rest - 1) % 26) as u8));
+                rest = (rest - 1) / 26;
+            }
+        }
+        Some("i" | "I") if (1..400).contains(&number) => {
+            for (value, letters) in ROMAN {
+                text += &letters.repeat((rest / value) as usize);
+                rest %= value;
+            }
+        }
+        _ => return number.to_string(),
+    }
+    if matches!(kind, Some("A" | "I")) { text.to_uppercase() } else { text }
+}
+
 fn items(list: ElementRef, children: Vec<Node>) -> Vec<Node> {
     let is_item = |node: &Node| matches!(node.kind, Kind::Item { .. });
     let count = children.iter().filter(|child| is_item(child)).count() as i64;
@@ -285,7 +308,11 @@ fn items(list: ElementRef, children: Vec<Node>) -> Vec<Node> {
         };
         let number = own_number.unwrap_or(next);
         next = number.saturating_add(step);
-        let marker = if list.value().name() == "ol" { format!("{number}.") } else { "-".to_owned() };
+        let marker = if list.value().name() == "ol" {
+            format!("{}.", numeral(number, list.attr("type")))
+        } else {
+            "-".to_owned()
+        };
         items.push(Node::new(Kind::Item { marker }, blocks));
     }
     into_blocks(items)

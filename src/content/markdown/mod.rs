@@ -22,6 +22,7 @@ use scraper::{ElementRef, Html};
 
 use crate::error::{Error, Result};
 use clean::Cleaner;
+pub use terms::normalise;
 use tree::{Kind, Node};
 
 /// Unoptimised, the deepest tree that `clean` lets through overflows the 2 MiB of an ordinary thread.
@@ -76,6 +77,23 @@ fn convert_on_this_stack(html: &str, base_url: &str, options: &Options) -> Strin
     let document = Html::parse_document(html);
     let page = document.root_element();
     let query = options.query.map(str::trim).filter(|query| !query.is_empty());
+    let text = selection(page, base_url, query, options);
+    match query.filter(|query| is_in_hidden_text(page, query)) {
+        Some(_) => format!(
+            "(The words are in text that the page hides. Click the control before \"(hidden text: …)\" to read it.)\n\n{text}"
+        ),
+        None => text,
+    }
+}
+
+/// `js/serialize.js` keeps the text of what may be a folded panel in an attribute.
+fn is_in_hidden_text(page: ElementRef, query: &str) -> bool {
+    let texts = page.descendent_elements().filter_map(|element| element.attr("data-hidden-text"));
+    let blocks: Vec<_> = texts.map(|text| Node::new(Kind::Paragraph, vec![Node::text(text)])).collect();
+    !blocks.is_empty() && !query::passages(&blocks, query).is_empty()
+}
+
+fn selection(page: ElementRef, base_url: &str, query: Option<&str>, options: &Options) -> String {
     if options.main {
         return main_content(page, base_url, query, options.outline);
     }

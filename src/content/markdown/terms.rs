@@ -19,19 +19,43 @@ const LEAST_LOOSE_STEM_CHARS: usize = 5;
 static STOP_WORDS: LazyLock<HashMap<String, Vec<usize>>> = LazyLock::new(|| {
     let mut all = HashMap::<_, Vec<_>>::new();
     for (at, language) in LANGUAGES.iter().enumerate() {
-        language.stop_words.split(' ').for_each(|word| all.entry(fold(word)).or_default().push(at));
+        language.stop_words.split(' ').for_each(|word| all.entry(normalise(word)).or_default().push(at));
     }
     all
 });
 
-/// Folds a text for searching. `CO2`, `CO₂` and `CO_2` become the same, which they must not for a name.
+/// Folds a text for searching. `CO2`, `CO₂` and `CO_2` become the same, and so do `12 500` and `12500`,
+/// which they must not for a name.
 pub fn normalise(text: &str) -> String {
     let folded = fold(text);
     let folded = if folded.is_ascii() { folded } else { folded.nfkc().collect() };
-    let is_kept = |&(at, c): &(usize, char)| {
-        !(matches!(c, '^' | '_') && folded[at + 1..].starts_with(|next: char| next.is_ascii_digit()))
+    let is_kept = |&(at, c): &(usize, char)| match c {
+        '^' | '_' => !folded[at + 1..].starts_with(|next: char| next.is_ascii_digit()),
+        ' ' | ',' => {
+            let before = folded[..at].bytes().rev().take(4).take_while(u8::is_ascii_digit).count();
+            let after = folded[at + 1..].bytes().take(4).take_while(u8::is_ascii_digit).count();
+            !((1..=3).contains(&before) && after == 3)
+        }
+        // Stress marks, and the vowel points of Hebrew and Arabic, which most writing omits.
+        '\u{300}' | '\u{301}' | '\u{591}'..='\u{5bd}' | '\u{5bf}' | '\u{5c1}' | '\u{5c2}' | '\u{5c7}' => {
+            false
+        }
+        '\u{64b}'..='\u{65f}' | '\u{670}' => false,
+        _ => true,
     };
-    folded.char_indices().filter(is_kept).map(|(_, c)| c).collect()
+    folded.char_indices().filter(is_kept).map(|(_, c)| usual_form(c)).collect()
+}
+
+/// Arabic and Persian keyboards give different characters for the same letters and digits.
+fn usual_form(c: char) -> char {
+    match c {
+        '\u{6a9}' => '\u{643}',
+        '\u{6cc}' | '\u{649}' => '\u{64a}',
+        '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' => {
+            char::from_digit(u32::from(c) & 0xf, 10).unwrap_or(c)
+        }
+        _ => c,
+    }
 }
 
 /// Of a script in which a word cannot be told from its neighbours or, as in Korean, from its particles.

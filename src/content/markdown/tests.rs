@@ -96,6 +96,8 @@ fn a_card_is_linked_by_its_heading() {
 fn lists_keep_their_numbers_and_nesting() {
     let html = "<ol start=9><li>nine<ul><li>inner</ul><li><p>ten<li value=20>twenty<li>next</ol>";
     assert_eq!(all(html), "9. nine\n   - inner\n10. ten\n20. twenty\n21. next");
+    assert_eq!(all("<ol type=a start=26><li>x<li>y</ol>"), "z. x\naa. y");
+    assert_eq!(all("<ol type=I start=14><li>x</ol>"), "XIV. x");
     assert_eq!(all("<ol reversed><li>b<li>a</ol>"), "2. b\n1. a");
     assert_eq!(all("<ul><li>a</li><ul><li>b</ul></ul>"), "- a\n  - b");
     assert_eq!(

@@ -117,7 +117,10 @@ impl<'a> Builder<'a> {
             Some(_) if original.is_some_and(|row| self.row_parts.contains_key(&row)) => return,
             None => out.push(Item { silent: true, unread: true, ..self.item(id, holder) }),
             Some(_) if !self.visited.insert(id) => return,
-            Some(node) if node.role == Role::Text => self.text(id, &node.name, holder, out),
+            Some(node) if node.role == Role::Text => {
+                let text = self.notations.replacement(id).map_or(node.name.as_str(), |(text, _)| text);
+                self.text(id, text, holder, out);
+            }
             Some(node) if self.notations.replacement(id).is_some() => self.replaced(node, holder, depth, out),
             Some(node) if self.flows(node) => self.children(node, holder, depth, out),
             Some(node) => out.extend(self.element(node, holder, depth)),
@@ -129,9 +132,23 @@ impl<'a> Builder<'a> {
 
     fn flows(&self, node: &AxNode) -> bool {
         let mark = self.source.marks.get(&node.id);
-        (node.role.is_inline() || node.role == Role::Plain && mark.is_some_and(|mark| mark.inline))
+        (node.role.is_inline()
+            || node.role == Role::Plain
+                && (mark.is_some_and(|mark| mark.inline) || self.is_generated_sign(node)))
             && !mark.is_some_and(Mark::acts)
             && !self.source.listeners.contains(&node.id)
+    }
+
+    /// Whether it is a pseudo-element that holds only a minus, a decimal point or a currency.
+    fn is_generated_sign(&self, node: &AxNode) -> bool {
+        let [only] = node.children[..] else { return false };
+        let is_sign = |c: char| " -−+.,%$£¥".contains(c) || matches!(c, '\u{a0}' | '\u{20a0}'..='\u{20cf}');
+        only.0 < 0
+            && self
+                .source
+                .nodes
+                .get(&only)
+                .is_some_and(|text| text.role == Role::Text && text.name.chars().all(is_sign))
     }
 
     fn children(&mut self, node: &AxNode, holder: NodeId, depth: usize, out: &mut Vec<Item>) {

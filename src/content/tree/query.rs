@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::{CELL_GAP, Entry, Line, Outline};
+use crate::content::markdown::normalise;
 use crate::content::matching::fold;
 use crate::engine::Role;
 
@@ -16,7 +17,7 @@ const LABELLED_CONTROLS: usize = 2;
 
 fn searched_text(line: &Line) -> String {
     let rest = [&line.title, &line.value].into_iter().chain(&line.options).map(String::as_str);
-    fold(&line.texts().chain(rest).collect::<Vec<_>>().join(" "))
+    normalise(&line.texts().chain(rest).collect::<Vec<_>>().join(" "))
 }
 
 /// Whether the word is the line's role, or one of its states.
@@ -27,10 +28,10 @@ fn is_kind(line: &Line, word: &str) -> bool {
 }
 
 fn hits_of(outline: &Outline, texts: &[String], query: &str, span: &Range<usize>) -> BTreeSet<usize> {
-    let phrase = fold(query);
+    let phrase = normalise(query);
     let mut hits = phrase_hits(texts, &phrase, span.start);
     hits.extend(span.clone().filter(|&at| is_kind(&outline.lines[at], &phrase)));
-    let words: Vec<_> = query.split_whitespace().map(fold).collect();
+    let words: Vec<_> = query.split_whitespace().map(normalise).collect();
     let are_words = words.iter().all(|word| word.contains(char::is_alphanumeric) && !word.contains('|'));
     if hits.is_empty() && are_words { word_hits(outline, texts, &words, span) } else { hits }
 }

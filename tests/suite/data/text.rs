@@ -10,6 +10,9 @@ on_every_engine!(
     a_gutter_is_left_out_and_a_column_of_numbers_is_not,
     a_lazy_picture_has_its_address,
     folded_panels_are_read_and_menus_are_not,
+    a_panel_is_read_if_a_control_names_it_and_else_only_told,
+    content_that_is_still_fetched_is_told,
+    a_query_ignores_optional_marks,
     a_cell_is_read_through_slots,
     content_that_a_timer_fetches_is_awaited,
     a_question_finds_its_passage_in_any_script,
@@ -19,7 +22,11 @@ on_every_engine!(
 mod with_layout {
     use super::*;
 
-    on_engines_with_layout!(styles_are_written_alike_everywhere, the_tree_follows_a_change_of_notation);
+    on_engines_with_layout!(
+        styles_are_written_alike_everywhere,
+        the_tree_follows_a_change_of_notation,
+        a_tab_that_a_radio_button_shows_is_read
+    );
 }
 
 fn read(a: &Agent, html: &str) -> Reply {
@@ -51,6 +58,7 @@ fn markup_is_written_alike_everywhere(a: &Agent) {
         "~~80 kr~~ 60 kr",
         r"so $\frac{3}{x^2}$ holds",
         r"and $\sqrt{71}$ too",
+        r"$\sqrt{6}$",
         "東京(とうきょう)へ行く",
     ];
     assert_all_have(&three_readings(a), &samples);
@@ -59,6 +67,9 @@ fn markup_is_written_alike_everywhere(a: &Agent) {
 fn styles_are_written_alike_everywhere(a: &Agent) {
     let readings = three_readings(a);
     assert_all_have(&readings, &["5 km^2 wide", "€14^50", "~~900 ₽~~ 700 ₽", "if ready:", "go(7)"]);
+    assert_all_have(&readings, &["−17,25 zł", "size 41 42, code 7374", "~~610~~ 580", "^75", "¥63^20"]);
+    assert_all_have(&readings, &["~~310 kr~~ or ~~320 kr~~ or 330 kr now"]);
+    assert_all_have(&readings, &["half [formula] of it"]);
     assert_all_have(&readings[1..], &["if ready:\n\n    go(7)"]);
 }
 
@@ -87,7 +98,8 @@ fn the_tree_follows_a_change_of_notation(a: &Agent) {
 }
 
 fn a_gutter_is_left_out_and_a_column_of_numbers_is_not(a: &Agent) {
-    let html = "<table><tr><td><pre>1\n2\n3</pre><td><pre>a()\n  b()\nc()</pre></table>
+    let html = "<table><tr><td><pre>1\n2\n3</pre><td><pre><span>a</span>()\n  b()\nc()</pre></table>
+        <table><tr><td><pre>4\n5\n6</pre><td><pre>EINTR\nEIO\nENXIO</pre></table>
         <table><tr><td class=line-number>1<td><code style=white-space:pre>if x:</code></tr>
         <tr><td class=line-number>2<td><code style=white-space:pre>  y()</code></table>
         <pre><span><span>10</span> PRINT</span>\n<span><span>11</span> END</span></pre>
@@ -96,6 +108,7 @@ fn a_gutter_is_left_out_and_a_column_of_numbers_is_not(a: &Agent) {
         .has("```\na()\n  b()\nc()\n```")
         .lacks("1\n2")
         .has("```\nif x:\n  y()\n```")
+        .has("4\n5\n6")
         .has("10 PRINT\n11 END")
         .has("| 1 | `EPERM` |");
     a.snapshot().lacks(r"1\n2").has("EPERM");
@@ -103,9 +116,13 @@ fn a_gutter_is_left_out_and_a_column_of_numbers_is_not(a: &Agent) {
 
 fn a_lazy_picture_has_its_address(a: &Agent) {
     let html = "<img alt=Map src=/blank.gif data-original=/map.png>
-        <img alt=Plan src=data:, data-srcset='/small.png 1x, /large.png 2x'>";
+        <img alt=Plan src=data:, data-srcset='/small.png 1x, /large.png 2x'>
+        <picture><source data-srcset=/view.png><img alt=View src=/blank.gif></picture>";
     let home = &a.site.home;
-    read(a, html).has(&format!("![Map]({home}/map.png)")).has(&format!("![Plan]({home}/large.png)"));
+    read(a, html)
+        .has("/view.png)")
+        .has(&format!("![Map]({home}/map.png)"))
+        .has(&format!("![Plan]({home}/large.png)"));
 }
 
 fn folded_panels_are_read_and_menus_are_not(a: &Agent) {
@@ -125,6 +142,46 @@ fn folded_panels_are_read_and_menus_are_not(a: &Agent) {
         .lacks("Sign out");
     let rows = a.ok("extract", json!({"selector": "table"})).json();
     assert_eq!(rows["rows"][0]["Notes"], "Show\n(folded)\nHand made");
+}
+
+fn a_panel_is_read_if_a_control_names_it_and_else_only_told(a: &Agent) {
+    let html = "<p><a href=#post>Postage</a></p><div id=post hidden>Two stamps</div>
+        <p><button data-toggle=tab data-target=#year>Year</button></p><div id=year hidden>Twelve issues</div>
+        <div hidden=until-found>Founded long ago</div>
+        <button>Repairs</button><div style=display:none>Bring the receipt</div>";
+    read(a, html)
+        .has("(folded)\n\nTwo stamps")
+        .has("(folded: Year)\n\nTwelve issues")
+        .has("(folded)\n\nFounded long ago")
+        .has("(hidden text: 17 characters)")
+        .lacks("receipt");
+    a.ok("markdown", json!({"query": "receipt"})).has("text that the page hides").lacks("Bring");
+    a.ok("markdown", json!({"query": "stamps"})).lacks("text that the page hides");
+}
+
+fn a_tab_that_a_radio_button_shows_is_read(a: &Agent) {
+    let html = "<style>section { display: none } #tea:checked ~ .tea, #mate:checked ~ .mate { display: block }</style>
+        <input type=radio name=drink id=tea checked><input type=radio name=drink id=mate>
+        <label for=tea>Tea</label><label for=mate>Mate</label>
+        <section class=tea>In a cup</section><section class=mate>In a gourd</section><section>Draft</section>";
+    read(a, html).has("(folded: Mate)\n\nIn a gourd").lacks("Draft");
+}
+
+fn content_that_is_still_fetched_is_told(a: &Agent) {
+    a.site.route("/stock", Route::body("Plenty").held());
+    let page = |text: &str| format!("<h1>Stock</h1><p>{text}</p><script>fetch('/stock')</script>");
+    read(a, &page("Hetkinen")).has("still waiting for a request");
+    read(a, &page(&"All of the text is here. ".repeat(80))).lacks("still waiting");
+    a.site.release();
+}
+
+fn a_query_ignores_optional_marks(a: &Agent) {
+    read(a, "<h2>A</h2><p>Большо́й за́мок<h2>B</h2><p>סֵפֶר<h2>C</h2><p>كيف<h2>D</h2><p>Итого 48&nbsp;300 ₽");
+    for (query, heading) in [("замок", "## A"), ("ספר", "## B"), ("کیف", "## C"), ("48300", "## D")]
+    {
+        a.ok("markdown", json!({"query": query})).has(heading).lacks("No exact match");
+        a.ok("snapshot", json!({"query": query})).lacks("Nothing matches");
+    }
 }
 
 fn a_cell_is_read_through_slots(a: &Agent) {
@@ -165,6 +222,12 @@ fn a_check_for_robots_is_told_by_its_structure(a: &Agent) {
         (403, "<p>Vuta kitelezi ili kuendelea</p><input type=range>".to_owned(), true),
         (200, format!("<p>Thibitisha ili kuendelea</p>{captcha}"), true),
         (200, format!("<p>Ingia</p><input name=user><input type=password>{captcha}"), false),
+        (200, "<p>Type the letters, to show that you are not a robot</p><input>".to_owned(), true),
+        (
+            200,
+            "<h1 id=captcha>Widgets</h1><p>Its label is &ldquo;Verify you are human&rdquo;.</p>".to_owned(),
+            false,
+        ),
         (200, "<p>Sauti</p><input type=range>".to_owned(), false),
         (403, "<p>Huna ruhusa</p><input type=search>".to_owned(), false),
     ] {

@@ -2,9 +2,9 @@
 
 import { hasValue } from "./controls.js";
 import { childrenOf } from "./dom.js";
-import { FOLDED, foldedNote, isDrawnUnfolded, isFoldedDetails } from "./folded_panels.js";
+import { FOLDED, foldedNote, hiddenPanel, isDrawnUnfolded, isFoldedDetails } from "./folded_panels.js";
 import { isSecret } from "./known_elements.js";
-import { STRIKE, isInStruck, isStruck, notationOf } from "./notation.js";
+import { STRIKE, isInStruck, isStruck, notationWithSigns } from "./notation.js";
 import { hidesContent } from "./shown.js";
 import { flowsInline, isShown } from "./visibility.js";
 
@@ -62,16 +62,22 @@ function write(node, around) {
   const isHidden = around.folded
     ? !isDrawnUnfolded(node, style) || node.matches("select")
     : hidesContent(node);
-  const note = isHidden || style.visibility === "hidden" ? foldedNote(node, around.folded) : null;
-  if (isHidden && !note) return "";
-  const notation = notationOf(node, style);
+  const note =
+    isHidden || style.visibility === "hidden" || node.hasAttribute("hidden")
+      ? foldedNote(node, around.folded)
+      : null;
+  if (isHidden && !note) {
+    const hidden = hiddenPanel(node);
+    return hidden ? EDGE + hidden.note + EDGE : "";
+  }
+  const notation = notationWithSigns(node, style);
   const struck = isStruck(node, style, around.struck);
   const inside = writeContent(node, { style, struck, folded: around.folded || note !== null }, notation);
   if (note) return EDGE + note + EDGE + inside + EDGE;
   if (
     flowsInline(style) ||
-    (notation && !notation.isCode && !notation.text) ||
-    node.matches("ruby *,math:not([display=block])")
+    /^[\^_]/.test(notation?.before ?? "") ||
+    node.matches("ruby,ruby *,math:not([display=block])")
   )
     return inside;
   const standsBeside =
@@ -99,7 +105,7 @@ function pictured(cell) {
 export function wordsIn(cell) {
   const style = getComputedStyle(cell);
   const inside = { style, struck: isStruck(cell, style, isInStruck(cell)), folded: false };
-  const notation = notationOf(cell, style);
+  const notation = notationWithSigns(cell, style);
   // What is asked for is not left out.
   const text = fieldText(cell) ?? writeContent(cell, inside, notation?.text === "" ? null : notation);
   const joined = text

@@ -71,7 +71,15 @@ export function isGutter(element) {
   const start = startOf(element);
   if (start ? !/^[\d\s]+$/.test(start) : !hasGutterClass(element)) return false;
   const text = element.textContent ?? "";
-  const isColumn = () => countsUp(text) && element.querySelector("pre,br,div,span") !== null;
+  // Numbers that count up may be data, unless they are styled as a gutter or the code is highlighted.
+  const isColumn = () => {
+    const inner = [...element.querySelectorAll("pre,br,div,span")].slice(0, SAMPLED_ELEMENTS);
+    const isFaint = (/** @type {Element} */ one) =>
+      getComputedStyle(one).color !== getComputedStyle(code).color;
+    const isStyled = () =>
+      inner.some((one) => isSetApart(one) || isFaint(one)) || code.querySelector("span,code[class]") !== null;
+    return inner.length > 0 && countsUp(text) && isStyled();
+  };
   if (!/^[\d\s]*$/.test(text) || !(isSetApart(element) || isColumn())) return false;
   const holdsCode =
     code.matches("pre") ||

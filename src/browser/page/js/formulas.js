@@ -52,6 +52,12 @@ function toTex(element, depth) {
         : `\\frac{${first}}{${second}}`;
     case "msqrt":
       return `\\sqrt{${inRow(parts)}}`;
+    case "menclose": {
+      const notation = element.getAttribute("notation") ?? "longdiv";
+      const command =
+        notation === "radical" ? "sqrt" : /^\w+strike$/.test(notation) ? "cancel" : `enclose{${notation}}`;
+      return `\\${command}{${inRow(parts)}}`;
+    }
     case "mroot":
       return `\\sqrt[${second}]{${first}}`;
     case "msup":
@@ -99,5 +105,8 @@ export function formulaOf(element) {
     mathJaxSource(element) ??
     (math && (math.querySelector("annotation[encoding*=tex i]")?.textContent ?? toTex(math, 0)));
   if (source) return `$${squeeze(source).replace(/^\{\\(?:display|text)style (.*)\}$/, "$1")}$`;
+  // KaTeX stacks the parts of a fraction, a power or a matrix from the bottom up.
+  if (element.matches(".katex"))
+    return element.querySelector(".vlist") ? UNREADABLE : `$${squeeze(element.textContent)}$`;
   return element.localName === "mjx-container" ? UNREADABLE : null;
 }

@@ -3,6 +3,7 @@
 import { CONTROL } from "./controls.js";
 import { lineage } from "./dom.js";
 import { isActionIcon } from "./guess.js";
+import { generatedSigns } from "./numbers.js";
 import { isShown } from "./visibility.js";
 
 /** What marks an element for a listener further up, or is its own. */
@@ -46,6 +47,14 @@ export function markOf(element, style, around, found) {
   if (((found.pointer && !around.pointer) || isPart) && !element.matches(CONTROL)) {
     return { clickable: true, cursorOnly: !element.matches(DELEGATED), ...placeOf(element, style) };
   }
+  // A style sheet's sign gives a number a node of its own.
+  if (
+    style.display === "inline" &&
+    element.localName === "span" &&
+    /\d/.test(element.firstChild?.nodeValue ?? "") &&
+    generatedSigns(element).join("")
+  )
+    return { inline: true };
   const besideText = element.previousSibling instanceof Text || element.nextSibling instanceof Text;
   if (!besideText) return null;
   const inTree =

@@ -3,15 +3,18 @@
 
 import { isGutter, isMarkedUpCode, sourceOf } from "./code_blocks.js";
 import { childrenOf } from "./dom.js";
+import { hasDrawnStrike } from "./drawn_strike.js";
 import { formulaOf, mathOf } from "./formulas.js";
 import { layout } from "./layout.js";
+import { amountText, boxAround, generatedSigns, partsOfAmount, spacesAround } from "./numbers.js";
 import { setOf, squeeze } from "./strings.js";
 import { flowsInline } from "./visibility.js";
 import { ORDINAL_ENDINGS } from "./words.js";
 
 /**
- * `text` stands in place of the element's content. Otherwise `before` and `after` go around that.
- * @typedef {{text?: string, isCode?: boolean, before?: string, after?: string}} Notation
+ * `text` stands in place of the element's content. Otherwise `before` and `after` go around that. `texts` are
+ * those that `text` is made of.
+ * @typedef {{text?: string, texts?: Text[], isCode?: boolean, before?: string, after?: string}} Notation
  */
 
 export const STRIKE = "~~";
@@ -25,14 +28,16 @@ const MOST_TEXTS = 200;
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 const strikes = (element, style) =>
   STRUCK_TAGS.has(element.localName) ||
-  /line-through/.test(style.textDecorationLine || style.textDecoration || "");
+  /line-through/.test(style.textDecorationLine || style.textDecoration || "") ||
+  hasDrawnStrike(element, style);
 
 /** A line through an element does not reach into a box that stands apart in it. @param {CSSStyleDeclaration} style */
 const inheritsStrike = (style) => !/^inline-/.test(style.display) && !/absolute|fixed/.test(style.position);
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} isParentStruck */
 export const isStruck = (element, style, isParentStruck) =>
-  strikes(element, style) || (isParentStruck && inheritsStrike(style));
+  strikes(element, style) ||
+  (isParentStruck && (inheritsStrike(style) || element.closest("del,s,strike") !== null));
 
 /** Whether one of the nearest elements around it is struck out. @param {Element} element @returns {boolean} */
 export function isInStruck(element, levels = 4) {
@@ -46,6 +51,8 @@ export function isInStruck(element, levels = 4) {
 function textBefore(element) {
   let node = element.previousSibling;
   while (node instanceof Comment || (node instanceof Text && !node.data.trim())) node = node.previousSibling;
+  if (node instanceof Element && /^[.,]$/.test(node.textContent ?? "") && layout.isFlatOrClear(node))
+    node = node.previousSibling;
   while (node?.lastChild) {
     const last = node.lastChild;
     // A price may keep its decimal point for screen readers.
@@ -55,19 +62,14 @@ function textBefore(element) {
   return node instanceof Text ? node : null;
 }
 
-/** @param {Node} node */
-function boxAround(node) {
-  const range = document.createRange();
-  range.selectNodeContents(node);
-  return layout.boxOf(/** @type {any} */ (range));
-}
-
 /** The sign of a few small characters that offsets or alignment have moved off the line. @param {Element} element @param {CSSStyleDeclaration} style @param {string} text */
 function signByPosition(element, style, text) {
   const base = /^[-−+]?[\p{L}\d]{1,3}$/u.test(text) && textBefore(element);
   if (!base || !base.parentElement) return "";
   const followsNumber = /\d\s*$/.test(base.data) && /\d/.test(text);
   if (!followsNumber && !(flowsInline(style) && /[\p{L}\d)]$/u.test(base.data))) return "";
+  if (style.fontVariantPosition === "super" || /"sups"(?! 0)/.test(style.fontFeatureSettings)) return "^";
+  if (style.fontVariantPosition === "sub") return "_";
   if (!(parseFloat(style.fontSize) < 0.9 * parseFloat(getComputedStyle(base.parentElement).fontSize)))
     return "";
   const [own, other] = [boxAround(element), boxAround(base)];
@@ -102,6 +104,15 @@ function scriptOf(element, style) {
   if (!sign || !/^(?!\[).*[\p{L}\p{N}+−-]/su.test(text) || ORDINAL_ENDINGS.has(text)) return null;
   // A badge on an icon or a tab is often a `sup`.
   if (!flowsInline(style) && !/\d\s*$/.test(textBefore(element)?.data ?? "")) return null;
+  // Cents that have a decimal point are not raised in writing.
+  const previous = textBefore(element)?.parentElement;
+  if (
+    /[.,]/.test(
+      generatedSigns(element)[0] +
+        (previous && !previous.contains(element) ? generatedSigns(previous)[1] : ""),
+    )
+  )
+    return null;
   const isOneToken = /^[-−+]?(\d*[.,]?\d+|\p{L}+)?[-−+]?$/u.test(text);
   const runsOn = /\d$/.test(text) && /^\d/.test(element.nextSibling?.textContent ?? "");
   return isOneToken && !runsOn ? { before: sign } : { before: `${sign}{`, after: "}" };
@@ -133,7 +144,21 @@ export function notationOf(element, style) {
   if (tag === "rt" || tag === "rp" || isGutter(element)) return { text: "" };
   if (isMarkedUpCode(element, style)) return { text: sourceOf(element), isCode: true };
   const formula = formulaOf(element);
-  return formula ? { text: formula } : scriptOf(element, style);
+  if (formula) return { text: formula };
+  const texts = partsOfAmount(element, style);
+  return texts
+    ? { text: amountText(texts), texts }
+    : (scriptOf(element, style) ?? spacesAround(element, style));
+}
+
+/** The same with the signs that a style sheet writes, for a reader of the DOM. @param {Element} element @param {CSSStyleDeclaration} style @returns {Notation | null} */
+export function notationWithSigns(element, style) {
+  const notation = notationOf(element, style);
+  if (notation?.text !== undefined && !notation.texts) return notation;
+  const [first, last] = generatedSigns(element);
+  if (!first && !last) return notation;
+  const { before = "", after = "", text } = notation ?? {};
+  return text ? { text: first + text + last } : { before: before + first, after: last + after };
 }
 
 /** @param {Element} root @param {(element: Element) => boolean} enters */
@@ -165,18 +190,22 @@ function labelText(node) {
 export function notationMark(element, style) {
   const [notation, isStruckOut] = [notationOf(element, style), strikes(element, style)];
   if (!notation && !isStruckOut) return null;
+  // The tree has no node for a drawing that is hidden from screen readers, so the text before it tells of it.
+  const lead = notation?.text && element.matches(".katex") && !mathOf(element) && textBefore(element);
+  if (lead) return { after: ` ${notation.text}`, struck: false, nodes: [lead] };
   const isBase = (/** @type {Element} */ one) => !one.matches("rt,rp");
   const isReplaced = notation?.text !== undefined;
+  const { texts: parts = [], ...written } = notation ?? {};
   const texts = isReplaced
-    ? []
-    : textsIn(element, notation ? isBase : (one) => inheritsStrike(getComputedStyle(one)));
+    ? parts
+    : textsIn(element, notation ? isBase : (one) => isStruck(one, getComputedStyle(one), true));
   const math = isReplaced && mathOf(element);
   const label = !isReplaced && element.parentElement?.closest("label");
   // A task that is struck out when it is ticked keeps its name.
   const isPart = label && squeeze(label.textContent) !== squeeze(element.textContent);
   const control = isPart && label.control;
   return {
-    ...notation,
+    ...written,
     struck: isStruckOut,
     nodes: math && math !== element ? [...element.children, math] : texts,
     ...(control && { label: [control, labelText(label)] }),

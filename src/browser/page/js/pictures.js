@@ -27,9 +27,9 @@ export function pictureAddress(image) {
   const sources = image.parentElement?.matches("picture") ? [...image.parentElement.children] : [];
   const written = [
     deferredAddress(image),
+    ...sources.map(deferredAddress),
     image.currentSrc,
     image.getAttribute("src"),
-    ...sources.map(deferredAddress),
     ...[image, ...sources].map((one) => lastOf(one.getAttribute("srcset") ?? "")),
   ].find((address) => address && !address.startsWith("data:"));
   return written && URL.canParse(written, image.baseURI) ? new URL(written, image.baseURI).href : "";

@@ -2,9 +2,16 @@
 
 import { gridRows } from "./aria_grid.js";
 import { childrenOf, elementOf } from "./dom.js";
-import { FOLDED, foldedNote, isDrawnUnfolded, isFoldedDetails, unfilledNote } from "./folded_panels.js";
+import {
+  FOLDED,
+  foldedNote,
+  hiddenPanel,
+  isDrawnUnfolded,
+  isFoldedDetails,
+  unfilledNote,
+} from "./folded_panels.js";
 import { isSecret } from "./known_elements.js";
-import { isInStruck, isStruck, notationOf } from "./notation.js";
+import { isInStruck, isStruck, notationWithSigns } from "./notation.js";
 import { pictureAddress } from "./pictures.js";
 import { isRendered } from "./visibility.js";
 
@@ -34,6 +41,16 @@ const KEPT = [
   "data-language",
   "aria-label",
 ];
+const NUMBERINGS = new Map(
+  Object.entries({
+    "lower-alpha": "a",
+    "lower-latin": "a",
+    "upper-alpha": "A",
+    "upper-latin": "A",
+    "lower-roman": "i",
+    "upper-roman": "I",
+  }),
+);
 const VOID = new Set(["br", "hr", "img", "input", "wbr", "col"]);
 const MAX_NESTING = 200;
 
@@ -46,6 +63,11 @@ function attributesOf(element) {
   if (element instanceof HTMLAnchorElement && element.href) pairs.push(["href", element.href]);
   if (element instanceof HTMLImageElement) pairs.push(["src", pictureAddress(element)]);
   if (element instanceof HTMLLIElement) pairs.push(["value", element.getAttribute("value")]);
+  if (element instanceof HTMLOListElement)
+    pairs.push([
+      "type",
+      NUMBERINGS.get(getComputedStyle(element).listStyleType) ?? element.getAttribute("type"),
+    ]);
   if (element instanceof HTMLInputElement)
     pairs.push(["type", element.type], ["checked", element.checked ? "" : null]);
   return pairs
@@ -128,7 +150,12 @@ export function serialize({ node }) {
     const rendered = around.folded ? isDrawnUnfolded(one, style) : isRendered(one);
     const visible = rendered && (around.folded || !/hidden|collapse/.test(style.visibility));
     const note = visible && !one.hasAttribute("hidden") ? null : foldedNote(one, around.folded);
-    if (!rendered && !note) continue;
+    if (!rendered && !note) {
+      // The text is there for a query to tell that it is, and is never written.
+      const hidden = hiddenPanel(one);
+      if (hidden) html += `<p data-hidden-text="${escapeHtml(hidden.text)}">${hidden.note}</p>`;
+      continue;
+    }
     const shown = visible || note !== null;
     if (one.matches("iframe,frame")) {
       if (visible && !around.folded) {
@@ -137,8 +164,12 @@ export function serialize({ node }) {
       }
       continue;
     }
-    const { text, isCode, before = "", after = "" } = (shown && notationOf(one, style)) || {};
-    const tag = tagOf(one, style);
+    const { text, isCode, before = "", after = "" } = (shown && notationWithSigns(one, style)) || {};
+    // Raised cents and their decimal point are often placed as boxes of their own.
+    const staysInLine =
+      one.localName === "span" &&
+      (/^[\^_]/.test(before) || (!one.firstElementChild && /^[.,]$/.test(one.textContent ?? "")));
+    const tag = staysInLine ? "span" : tagOf(one, style);
     if ((VOID.has(tag) && !shown) || text === "") continue;
     if (note) html += `<p>${escapeHtml(note)}</p>`;
     if (text && isCode) {
