@@ -1,10 +1,12 @@
-//! What has been filled in on a page: the values of a form's fields, and text typed onto it.
+//! What has been filled in on a page: the values of a form's fields, text typed onto it, comments and deletions.
 
 use encoding_rs::UTF_8;
 use hayro_interpret::RectExt;
 use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name, Object};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, Rect};
+
+use crate::content::text::tidy;
 
 /// An annotation's flags Hidden and NoView.
 const NOT_SHOWN: u32 = 1 << 1 | 1 << 5;
@@ -18,11 +20,41 @@ pub struct Field {
     pub value: String,
 }
 
+fn shown_annotations<'a>(page: &Page<'a>) -> Vec<Dict<'a>> {
+    let annotations = page.raw().get::<Array>("Annots");
+    let is_shown = |annotation: &Dict| annotation.get::<u32>("F").unwrap_or_default() & NOT_SHOWN == 0;
+    annotations.iter().flat_map(Array::filter_iter).filter(is_shown).collect()
+}
+
+pub fn comments(page: &Page) -> Vec<String> {
+    let comment = |annotation: Dict| match annotation.get::<Name>("Subtype")?.as_str() {
+        "Widget" | "FreeText" | "Link" | "Popup" => None,
+        _ => Some(tidy(&text(annotation.get("Contents")?)?)).filter(|text| !text.is_empty()),
+    };
+    shown_annotations(page).into_iter().filter_map(comment).collect()
+}
+
+/// Where annotations strike text out. One that goes over several lines has four corners for each.
+pub fn struck_areas(page: &Page, transform: Affine) -> Vec<Rect> {
+    let mut areas = Vec::new();
+    for annotation in shown_annotations(page) {
+        if annotation.get::<Name>("Subtype").is_none_or(|kind| kind.as_str() != "StrikeOut") {
+            continue;
+        }
+        let corners: Vec<f64> =
+            annotation.get::<Array>("QuadPoints").iter().flat_map(Array::filter_iter).collect();
+        if corners.len() < 8 {
+            areas.extend(annotation.get::<object::Rect>("Rect").map(|area| area.to_kurbo()));
+        }
+        areas.extend(corners.as_chunks::<8>().0.iter().map(|&[a, b, c, d, e, f, g, h]| {
+            Rect::from_points((a, b), (c, d)).union_pt((e, f)).union_pt((g, h))
+        }));
+    }
+    areas.into_iter().map(|area| transform.transform_rect_bbox(area)).collect()
+}
+
 pub fn of_page(page: &Page, transform: Affine) -> Vec<Field> {
     let field = |annotation: Dict| {
-        if annotation.get::<u32>("F").unwrap_or_default() & NOT_SHOWN != 0 {
-            return None;
-        }
         let value = match annotation.get::<Name>("Subtype")?.as_str() {
             "Widget" => value(&annotation)?,
             "FreeText" => text(annotation.get("Contents")?)?,
@@ -31,8 +63,7 @@ pub fn of_page(page: &Page, transform: Affine) -> Vec<Field> {
         let area = transform.transform_rect_bbox(annotation.get::<object::Rect>("Rect")?.to_kurbo());
         (!value.trim().is_empty()).then_some(Field { area, value })
     };
-    let annotations = page.raw().get::<Array>("Annots");
-    annotations.iter().flat_map(Array::filter_iter).filter_map(field).collect()
+    shown_annotations(page).into_iter().filter_map(field).collect()
 }
 
 fn value(widget: &Dict) -> Option<String> {

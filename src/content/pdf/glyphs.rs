@@ -1,4 +1,4 @@
-//! Runs a page's content, and keeps the glyphs and the upright rules that it draws.
+//! Runs a page's content, and keeps the glyphs that stay in sight and the upright rules.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,22 +8,26 @@ use hayro_interpret::font::{self, GlyphRun, OutlineGlyph};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro_interpret::hayro_syntax::object::Dict;
 use hayro_interpret::hayro_syntax::page::Page;
-use hayro_interpret::kurbo::{Affine, BezPath, PathSeg, Point, Rect, Shape, Vec2};
+use hayro_interpret::kurbo::{Affine, BezPath, Line, PathSeg, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, InterpreterWarning, RenderContent, SoftMask, TransformExt, interpret_page,
+    InterpreterSettings, InterpreterWarning, Paint, RenderContent, SoftMask, TransformExt, interpret_page,
 };
 use skrifa::MetadataProvider;
 use unicode_normalization::UnicodeNormalization;
 
 use super::fields::{self, Field};
+use super::overlays;
 
 const UNITS_PER_EM: f64 = 1000.0;
 /// In points. A filled shape that is no wider is a rule.
 const RULE_WIDTH: f64 = 2.5;
+/// Shares of a page's area. A scan's stamp or page number takes less than the second.
+const LEAST_PICTURE: f64 = 0.5;
+const MOST_STAMP: f64 = 0.02;
 
 /// Its place is in points, on a page that is turned so that its line runs to the right. `y` grows downwards.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Glyph {
     pub text: String,
     /// The direction of its line, in degrees.
@@ -33,6 +37,9 @@ pub struct Glyph {
     /// The baseline.
     pub y: f64,
     pub size: f64,
+    pub is_struck: bool,
+    /// It is not painted, as the recognised text of a scan is not.
+    pub is_invisible: bool,
 }
 
 #[derive(Default)]
@@ -43,6 +50,13 @@ pub struct Drawing {
     pub fields: Vec<Field>,
     /// Some glyph does not say which letter it is.
     pub is_undecoded: bool,
+    /// The texts of sticky notes and other comments.
+    pub comments: Vec<String>,
+    /// Pictures fill most of the page, and it has next to no text.
+    pub is_picture: bool,
+    /// The thin straight lines, some of which may strike text out.
+    lines: Vec<Line>,
+    picture_area: f64,
 }
 
 /// Keeps a document's fonts from page to page.
@@ -58,6 +72,10 @@ struct Recorder<'r> {
     letters: &'r mut HashMap<u128, HashMap<u32, char>>,
     /// For each open span of marked content, its first glyph and the text that it says it stands for.
     spans: Vec<(usize, Option<String>)>,
+    /// What each open clip leaves of the page. It is empty if that is no rectangle.
+    clips: Vec<Rect>,
+    /// Whether each open group hides what is under it.
+    groups: Vec<bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -73,18 +91,31 @@ impl<'a> Reader<'a> {
             });
             let settings = InterpreterSettings { warning_sink, render_content, ..Default::default() };
             let area = Rect::new(0.0, 0.0, width.into(), height.into());
-            let mut recorder =
-                Recorder { drawing: Drawing::default(), letters: &mut self.letters, spans: Vec::new() };
+            let mut recorder = Recorder {
+                drawing: Drawing::default(),
+                letters: &mut self.letters,
+                spans: Vec::new(),
+                clips: vec![area],
+                groups: Vec::new(),
+            };
             interpret_page(
                 page,
                 &mut Context::new(transform, area, &self.cache, page.xref(), settings),
                 &mut recorder,
             );
+            recorder.drawing.glyphs.retain(|glyph| !glyph.text.is_empty());
             recorder.drawing
         };
         let mut drawing = draw(RenderContent::PAGE);
         drawing.is_undecoded |= lacks_font.load(Ordering::Relaxed);
         drawing.fields = fields::of_page(page, transform);
+        drawing.comments = fields::comments(page);
+        overlays::strike(&mut drawing.glyphs, &drawing.lines, &fields::struck_areas(page, transform));
+        let page_area = f64::from(width * height);
+        drawing.is_picture = drawing.picture_area > LEAST_PICTURE * page_area
+            && !drawing.glyphs.iter().any(|glyph| glyph.is_invisible)
+            && drawing.glyphs.iter().map(|glyph| glyph.width() * glyph.size).sum::<f64>()
+                < MOST_STAMP * page_area;
         // A field's look may be missing or show only a part, so its value stands for it.
         let is_outside_fields = |glyph: &Glyph| {
             let middle = Point::new(glyph.left.midpoint(glyph.right), glyph.y - glyph.size / 3.0);
@@ -98,6 +129,27 @@ impl<'a> Reader<'a> {
 }
 
 impl Recorder<'_> {
+    fn clipped(&self, area: Rect) -> Rect {
+        self.clips.last().map_or(area, |clip| clip.intersect(area))
+    }
+
+    /// Empties the glyphs that an opaque rectangle hides. They keep their places, which `spans` count.
+    fn cover(&mut self, path: &BezPath, props: &DrawProps) {
+        let is_opaque = matches!(&props.paint, Paint::Color(color) if color.to_rgba().components()[3] >= 1.0)
+            && props.soft_mask.is_none()
+            && props.blend_mode == BlendMode::Normal
+            && !self.groups.contains(&false);
+        let Some(area) = is_opaque.then(|| overlays::as_rectangle(path, props.transform)).flatten() else {
+            return;
+        };
+        let area = self.clipped(area);
+        for glyph in &mut self.drawing.glyphs {
+            if !glyph.is_invisible && overlays::is_covered(glyph, area) {
+                glyph.text.clear();
+            }
+        }
+    }
+
     fn text(&mut self, glyph: &font::Glyph) -> String {
         let letter = match (glyph.as_unicode(), glyph) {
             (Some(BfString::String(text)), _) => return plain(&text),
@@ -163,11 +215,19 @@ fn place(text: String, transform: Affine, advance: f64, is_vertical: bool) -> Gl
     let turn = Affine::rotate(-angle.to_radians());
     let (start, end) = (turn * Point::new(x, y), turn * (Point::new(x, y) + step * advance));
     let size = transform.determinant().abs() / step.length().max(f64::MIN_POSITIVE) * UNITS_PER_EM;
-    Glyph { text, angle: angle as i32, left: start.x.min(end.x), right: start.x.max(end.x), y: start.y, size }
+    Glyph {
+        text,
+        angle: angle as i32,
+        left: start.x.min(end.x),
+        right: start.x.max(end.x),
+        y: start.y,
+        size,
+        ..Glyph::default()
+    }
 }
 
 impl<'a> Device<'a> for Recorder<'_> {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
         let advance = |glyph: &font::Glyph| match glyph {
             _ if is_vertical => UNITS_PER_EM,
@@ -184,6 +244,7 @@ impl<'a> Device<'a> for Recorder<'_> {
             if let (font::Glyph::Type3(_), Some(scale)) = (&**drawn, scale) {
                 glyph.size *= scale;
             }
+            glyph.is_invisible = matches!(mode, DrawMode::Invisible);
             if (glyph.left + glyph.right + glyph.y + glyph.size).is_finite() {
                 self.drawing.glyphs.push(glyph);
             }
@@ -191,13 +252,23 @@ impl<'a> Device<'a> for Recorder<'_> {
     }
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
-        let on_page = |area| props.transform.transform_rect_bbox(area);
         let is_rule = |area: &Rect| area.width() <= RULE_WIDTH && area.height() > 2.0 * RULE_WIDTH;
+        let area = props.transform.transform_rect_bbox(path.bounding_box());
+        let is_thin = area.width().min(area.height()) <= RULE_WIDTH;
+        if !is_thin && matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..)) {
+            self.cover(path, &props);
+        }
         if matches!(mode, DrawMode::Fill(_)) {
-            self.drawing.rules.extend(Some(on_page(path.bounding_box())).filter(is_rule));
-        } else {
-            let lines = path.segments().filter(|segment| matches!(segment, PathSeg::Line(_)));
-            self.drawing.rules.extend(lines.map(|line| on_page(line.bounding_box())).filter(is_rule));
+            self.drawing.rules.extend(Some(area).filter(is_rule));
+            self.drawing.lines.extend(is_thin.then(|| Line::new((area.x0, area.y0), (area.x1, area.y1))));
+            return;
+        }
+        for segment in path.segments() {
+            if let PathSeg::Line(line) = props.transform * segment {
+                self.drawing.rules.extend(Some(line.bounding_box()).filter(is_rule));
+                // The side of a box or a piece of a curve strikes nothing out.
+                self.drawing.lines.extend((is_thin || path.elements().len() == 2).then_some(line));
+            }
         }
     }
 
@@ -209,17 +280,42 @@ impl<'a> Device<'a> for Recorder<'_> {
     fn end_marked_content(&mut self) {
         let Some((first, Some(text))) = self.spans.pop() else { return };
         let glyphs = &mut self.drawing.glyphs;
-        let whole = glyphs.drain(first.min(glyphs.len())..).reduce(|whole, glyph| Glyph {
-            left: whole.left.min(glyph.left),
-            right: whole.right.max(glyph.right),
-            ..whole
-        });
+        let whole = glyphs.drain(first.min(glyphs.len())..).filter(|glyph| !glyph.text.is_empty()).reduce(
+            |whole, glyph| Glyph {
+                left: whole.left.min(glyph.left),
+                right: whole.right.max(glyph.right),
+                ..whole
+            },
+        );
         glyphs.extend(whole.map(|whole| Glyph { text: plain(&text), ..whole }));
     }
 
-    fn draw_image(&mut self, _: Image<'a, '_>, _: ImageDrawProps<'a>) {}
-    fn push_clip_path(&mut self, _: &ClipPath) {}
-    fn pop_clip(&mut self) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
-    fn pop_transparency_group(&mut self) {}
+    fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
+        self.drawing.picture_area +=
+            props.transform.determinant().abs() * f64::from(image.width()) * f64::from(image.height());
+    }
+
+    fn push_clip_path(&mut self, clip: &ClipPath) {
+        let area = overlays::as_rectangle(&clip.path, Affine::IDENTITY).unwrap_or_default();
+        self.clips.push(self.clipped(area));
+    }
+
+    fn pop_clip(&mut self) {
+        self.clips.pop();
+    }
+
+    fn push_transparency_group(
+        &mut self,
+        opacity: f32,
+        mask: Option<SoftMask<'a>>,
+        blend: BlendMode,
+        _: bool,
+        _: bool,
+    ) {
+        self.groups.push(opacity >= 1.0 && mask.is_none() && blend == BlendMode::Normal);
+    }
+
+    fn pop_transparency_group(&mut self) {
+        self.groups.pop();
+    }
 }

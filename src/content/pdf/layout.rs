@@ -20,6 +20,7 @@ pub fn blocks(drawing: Drawing, open: &mut Columns) -> Vec<Block> {
         at = table.lines.end;
     }
     blocks.extend(paragraphs(&lines[at..], most_pitch));
+    blocks.extend(drawing.comments.iter().map(|text| Block::Paragraph(format!("(comment: {text})"))));
     blocks
 }
 

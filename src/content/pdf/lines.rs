@@ -3,6 +3,7 @@
 
 use super::fields::Field;
 use super::glyphs::Glyph;
+use super::overlays::turned;
 use super::words::is_cjk;
 
 /// A table's cell is taken to have no more lines than this. A taller stack is a column.
@@ -103,8 +104,13 @@ pub fn of(glyphs: Vec<Glyph>, fields: Vec<Field>) -> Vec<Line> {
     lines.retain(|line| !line.glyphs.iter().all(Glyph::is_blank));
     lines.iter_mut().for_each(Line::sort);
     let mut lines = with_values_in_place(with_vertical_lines(lines));
+    // A form lies as most of its text does.
+    let letters = |angle: &i32| {
+        lines.iter().filter(|line| line.angle == *angle).map(|line| line.glyphs.len()).sum::<usize>()
+    };
+    let angle = [270, 180, 90, 0].into_iter().max_by_key(letters).unwrap_or_default();
     for field in fields {
-        add_field(&mut lines, field);
+        add_field(&mut lines, field, angle);
     }
     lines
 }
@@ -118,7 +124,7 @@ fn with_vertical_lines(lines: Vec<Line>) -> Vec<Line> {
             && one.distance(next) == 0.0
             && (0.9..1.2).contains(&((next.y - one.y) / one.size))
     };
-    let turned = |line: &Line| Glyph {
+    let upright = |line: &Line| Glyph {
         angle: 90,
         left: line.y - line.size,
         right: line.y,
@@ -127,8 +133,8 @@ fn with_vertical_lines(lines: Vec<Line>) -> Vec<Line> {
     };
     let joined = |letters: &[Line]| match letters {
         [first, rest @ ..] if !rest.is_empty() => {
-            let mut line = Line::new(turned(first));
-            rest.iter().for_each(|letter| line.push(turned(letter)));
+            let mut line = Line::new(upright(first));
+            rest.iter().for_each(|letter| line.push(upright(letter)));
             line
         }
         _ => letters[0].clone(),
@@ -186,14 +192,23 @@ fn are_values(lines: &[Line], follow_values: bool) -> bool {
 }
 
 /// A value goes into the line beside its field, or else after the line above it.
-fn add_field(lines: &mut Vec<Line>, Field { area, value }: Field) {
-    let size = FIELD_TEXT_SIZE;
+fn add_field(lines: &mut Vec<Line>, Field { area, value }: Field, angle: i32) {
+    let (area, size) = (turned(area, angle), FIELD_TEXT_SIZE);
     let y = area.y0 + area.height().min(2.0 * size) / 2.0 + size / 3.0;
     let right = area.x1.min(area.x0 + size * value.chars().count() as f64 / 2.0);
-    let field = Line::new(Glyph { text: format!(" {value} "), angle: 0, left: area.x0, right, y, size });
+    let field = Line::new(Glyph {
+        text: format!(" {value} "),
+        angle,
+        left: area.x0,
+        right,
+        y,
+        size,
+        ..Glyph::default()
+    });
     let nearest = |is_candidate: &dyn Fn(&Line) -> bool| {
         let cost = |line: &Line| line.distance(&field) + 10.0 * (line.y - y).abs();
-        let candidates = lines.iter().enumerate().filter(|(_, line)| line.angle == 0 && is_candidate(line));
+        let candidates =
+            lines.iter().enumerate().filter(|(_, line)| line.angle == angle && is_candidate(line));
         candidates.min_by(|one, other| cost(one.1).total_cmp(&cost(other.1))).map(|(at, _)| at)
     };
     match (nearest(&|line| (line.y - y).abs() < 0.7 * size), nearest(&|line| line.y < y)) {

@@ -1,6 +1,6 @@
 //! The text of a PDF, page by page, and that text as a tree and as HTML.
 //!
-//! `parse` opens the file. `glyphs` and `fields` give what a page draws, and `layout` makes blocks of that with
+//! `parse` opens the file. `glyphs`, `overlays` and `fields` give what a page draws, and `layout` makes blocks of that with
 //! `lines`, `words` and `tables`.
 
 mod damage;
@@ -8,6 +8,7 @@ mod fields;
 mod glyphs;
 mod layout;
 mod lines;
+mod overlays;
 mod parse;
 mod tables;
 #[cfg(test)]
@@ -42,7 +43,7 @@ pub enum Flaw {
     /// Its pages only stand in for a form that is kept as XML.
     XfaForm,
     NoText,
-    /// The pages of these numbers have no text layer.
+    /// The pages of these numbers have no text layer, or only a few words on a picture.
     Pictures(Vec<usize>),
     DamagedPages(Vec<usize>),
     /// These pages have glyphs that do not say which letters they are.
@@ -67,6 +68,7 @@ pub struct Page {
     blocks: Vec<Block>,
     is_damaged: bool,
     is_undecoded: bool,
+    is_picture: bool,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -139,7 +141,9 @@ impl Pdf {
             let numbers = (1..).zip(&self.pages).filter(|(_, page)| wanted(page)).map(|(number, _)| number);
             Some(numbers.collect::<Vec<usize>>()).filter(|numbers| !numbers.is_empty())
         };
-        let pictures = numbers(|page| page.blocks.is_empty() && !page.is_damaged && !page.is_undecoded);
+        let pictures = numbers(|page| {
+            (page.blocks.is_empty() || page.is_picture) && !page.is_damaged && !page.is_undecoded
+        });
         let of_pages = [
             (self.pages.len() < pages).then_some(Flaw::Unfinished { read: self.pages.len(), pages }),
             numbers(|page| page.is_damaged).map(Flaw::DamagedPages),
@@ -160,6 +164,7 @@ impl Pdf {
                 Page { is_damaged: true, .. } => " (damaged)",
                 Page { is_undecoded: true, .. } => " (not all decoded)",
                 Page { blocks, .. } if blocks.is_empty() => return None,
+                Page { is_picture: true, .. } => " (mostly a picture, which is not read)",
                 _ => "",
             };
             Some((format!("Page {number} of {count}{loss}"), &page.blocks[..]))

@@ -23,11 +23,12 @@ pub fn parse(bytes: Vec<u8>, mut send: impl FnMut(Parsed) -> bool) {
     let pages = pdf.pages().iter().map(|page| {
         let read = AssertUnwindSafe(|| {
             let drawing = reader.read(page);
-            let is_undecoded = drawing.is_undecoded;
+            let (is_undecoded, is_picture) = (drawing.is_undecoded, drawing.is_picture);
             Page {
                 blocks: layout::blocks(drawing, &mut columns),
                 is_damaged: damage::is_damaged(page),
                 is_undecoded,
+                is_picture,
             }
         });
         Parsed::Page(catch_unwind(read).unwrap_or_else(|_| Page { is_damaged: true, ..Page::default() }))

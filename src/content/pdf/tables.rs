@@ -15,6 +15,9 @@ const MOST_LOOSE_LINES: usize = 3;
 /// So many lines of a page's header or footer may lie between the two parts of a table.
 const MARGIN_LINES: usize = 3;
 
+/// So many lines above a header may have the headings of several columns.
+const MOST_HEADER_LINES: usize = 3;
+
 pub struct Table {
     /// The lines that it takes the place of.
     pub lines: Range<usize>,
@@ -75,6 +78,10 @@ pub fn find(lines: &[Line], rules: &[Rect], open: &mut Columns) -> Vec<Table> {
     let (bands, earlier) = (bands(lines, rules), std::mem::take(open));
     let (mut tables, mut at) = (Vec::new(), 0);
     while let Some(band) = bands.get(at) {
+        if spans_next_header(&bands[at..], rules) {
+            at += 1;
+            continue;
+        }
         let own = band.columns();
         let goes_on =
             at <= MARGIN_LINES && earlier.len() > 2 && band.is_row_in(&earlier) && lie_in(&own, &earlier);
@@ -82,7 +89,14 @@ pub fn find(lines: &[Line], rules: &[Rect], open: &mut Columns) -> Vec<Table> {
         let (count, mut columns) = aligned(&bands[at..], start);
         let rows = &bands[at..at + count];
         match (goes_on || is_table(rows, &columns)).then(|| table(rows, &mut columns, rules)).flatten() {
-            Some(table) => {
+            Some(mut table) => {
+                let taken = tables.last().map_or(0, |last: &Table| last.lines.end);
+                for pair in bands[..=at].windows(2).rev().take(MOST_HEADER_LINES) {
+                    let is_free = pair[0].lines.start >= taken && pair[1].follows(&pair[0]);
+                    if !is_free || add_headings(&mut table, &pair[0], &columns, rules).is_none() {
+                        break;
+                    }
+                }
                 tables.push(table);
                 at += count;
                 if bands.len() - at <= MARGIN_LINES {
@@ -93,6 +107,78 @@ pub fn find(lines: &[Line], rules: &[Rect], open: &mut Columns) -> Vec<Table> {
         }
     }
     tables
+}
+
+/// Headings that lie between the columns that they span would make columns of their own. So the first band is left
+/// for the table under it to take, if that repeats its own headings for each.
+fn spans_next_header(bands: &[Band], rules: &[Rect]) -> bool {
+    let [above, header, ..] = bands else { return false };
+    let texts = || header.spans.iter().map(|span| words::text(span.glyphs)).collect::<Vec<_>>();
+    if above.spans.len() >= header.spans.len()
+        || !header.follows(above)
+        || !is_header(&texts())
+        || !repeats(&texts())
+    {
+        return false;
+    }
+    let (count, mut columns) = aligned(&bands[1..], header.columns());
+    let rows = &bands[1..=count];
+    is_table(rows, &columns)
+        && table(rows, &mut columns, rules)
+            .is_some_and(|mut table| add_headings(&mut table, above, &columns, rules).is_some())
+}
+
+fn repeats(header: &[String]) -> bool {
+    (1..header.len()).any(|at| header[..at].contains(&header[at]))
+}
+
+/// Puts the headings of `band`, which lies above the table, before those of the columns that each spans. Rules tell
+/// which those are, or else that it is centred over them. `None` if the band is no part of the header.
+fn add_headings(table: &mut Table, band: &Band, columns: &Columns, rules: &[Rect]) -> Option<()> {
+    let middle = |range: &Range<f64>| range.start.midpoint(range.end);
+    let cell = |span: &Span| {
+        let rules = || rules_across(span.line, rules);
+        let left = rules().filter(|x| *x < span.across.start + 0.5).reduce(f64::max)?;
+        Some(left..rules().filter(|x| *x > span.across.end - 0.5).reduce(f64::min)?)
+    };
+    let cells: Option<Columns> = band.spans.iter().map(cell).collect();
+    let is_right_to_left = words::is_right_to_left(&table.rows.concat().concat());
+    let header = table.rows.first_mut().filter(|header| is_header(header))?;
+    let repeats = repeats(header);
+    let mut headings = Vec::new();
+    for (at, span) in band.spans.iter().enumerate() {
+        let is_under = |column: &usize| {
+            let across = &columns[*column];
+            let distance = |span: &Span| (middle(&span.across) - middle(across)).abs();
+            match &cells {
+                Some(cells) => cells[at].contains(&middle(across)),
+                None if *column == 0 => overlap(across, &span.across),
+                None => band.spans.iter().all(|other| distance(other) >= distance(span)),
+            }
+        };
+        let under: Vec<usize> = (0..columns.len()).filter(is_under).collect();
+        let whole = columns[*under.first()?].start..columns[*under.last()?].end;
+        let is_centred = (middle(&whole) - middle(&span.across)).abs() < 1.5 * span.line.size;
+        let is_placed = under.len() == 1 || is_centred || cells.is_some() && repeats;
+        // A title lies over all the columns.
+        if !is_placed || under.len() == columns.len() {
+            return None;
+        }
+        headings.push((span, under));
+    }
+    let groups = headings.iter().filter(|(_, under)| under.len() > 1).count();
+    let is_corner = cells.is_some() && headings.iter().all(|(_, under)| header[under[0]].is_empty());
+    if !is_corner && groups < if cells.is_some() { 1 } else { 2 } {
+        return None;
+    }
+    for (span, under) in headings.into_iter().rev() {
+        for column in under {
+            let cell = &mut header[if is_right_to_left { columns.len() - 1 - column } else { column }];
+            *cell = format!("{} {cell}", words::text(span.glyphs)).trim_end().into();
+        }
+    }
+    table.lines.start = band.lines.start;
+    Some(())
 }
 
 /// In ems, the least gap between two cells. It must be wider on a page whose spaces are gaps too, as TeX's are.

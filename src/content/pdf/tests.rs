@@ -160,7 +160,7 @@ fn divided_words_are_whole_again() {
 fn exponents_doubled_text_and_stated_text_keep_their_meaning() {
     let content = "BT /F 10 Tf 50 700 Td (4x10) Tj /F 7 Tf 4 Ts (6) Tj 0 Ts ET BT /F 10 Tf 50 600 Td (Bill) Tj 0.3 0 Td (Bill) Tj
         0 -100 Td /Span<</ActualText(Logo)>>BDC (#) Tj EMC 0 -100 Td 3 Tr (Scanned) Tj ET";
-    assert_eq!(text(one_page(HELVETICA, content, &[])), "4x10⁶\nBill\nLogo\nScanned");
+    assert_eq!(text(one_page(HELVETICA, content, &[])), "4x10^6\nBill\nLogo\nScanned");
 }
 
 #[test]
@@ -338,4 +338,95 @@ fn each_page_that_is_missing_is_accounted_for() {
         [Flaw::Unfinished { read: 3, pages: 5 }, Flaw::DamagedPages(vec![2]), Flaw::Pictures(vec![3])];
     assert_eq!(pdf.flaws()[1..], of_pages);
     assert_eq!(pdf.html(), "<h2>Page 1 of 5</h2><p>a &lt;b&gt;</p><h2>Page 2 of 5 (damaged)</h2>");
+}
+
+#[test]
+fn raised_and_lowered_text_has_the_notation_of_web_pages() {
+    for (base, rise, script, rest, expected) in [
+        ("2", 4, "n", "", "2^n"),
+        ("10", 4, "2n", ".", "10^{2n}."),
+        ("10", 4, "-2.5", "", "10^-2.5"),
+        ("H", -2, "2", "O", "H_2O"),
+        ("2", 4, "3", "5", "2^{3}5"),
+        ("1", 4, "st", " May", "1st May"),
+    ] {
+        let content = format!(
+            "BT /F 10 Tf 50 700 Td ({base}) Tj /F 7 Tf {rise} Ts ({script}) Tj /F 10 Tf 0 Ts ({rest}) Tj ET"
+        );
+        assert_eq!(text(one_page(HELVETICA, &content, &[])), expected);
+    }
+}
+
+#[test]
+fn only_an_opaque_shape_hides_the_text_under_it() {
+    let read = |shape: &str| {
+        let content = format!("{} q 1 g {shape} Q", drawn(&[(50, 0, "Sum"), (73, 0, "100")]));
+        let page = String::from_utf8(one_page(HELVETICA, &content, &[])).unwrap();
+        text(page.replace("/Resources<<", "/Resources<</ExtGState<</A<</ca 0.5>>/M<</BM/Multiply>>>>").into())
+    };
+    assert_eq!(read(&format!("72 695 40 16 re f 0 g {}", at(74, 0, "250"))), "Sum 250");
+    for shape in [
+        "/A gs 72 695 40 16 re f",
+        "/M gs 72 695 40 16 re f",
+        "0 0 9 9 re W n 72 695 40 16 re f",
+        "70 693 44 20 re 72 695 40 16 re f*",
+        "72 695 40 16 re S",
+    ] {
+        assert_eq!(read(shape), "Sum 100", "{shape}");
+    }
+}
+
+#[test]
+fn struck_text_and_comments_are_marked() {
+    let read = |shape: &str, annotation: &str| {
+        let content = drawn(&[(50, 0, "Now"), (75, 0, "4 990"), (105, 0, "3490")]) + shape;
+        text(file(HELVETICA, &[&format!("/Contents 3 0 R/Annots[{annotation}]")], &[stream("", content)]))
+    };
+    let struck = "Now ~~4 990~~ 3490";
+    for shape in ["75 703 m 100 703 l S", "75 702.5 25 0.7 re f", "75 700 m 100 707 l S"] {
+        assert_eq!(read(shape, ""), struck, "{shape}");
+    }
+    for shape in ["75 699 m 100 699 l S", "0 703 m 500 703 l S"] {
+        assert_eq!(read(shape, ""), "Now 4 990 3490", "{shape}");
+    }
+    let annotations = "<</Subtype/StrikeOut/Rect[0 0 600 800]/QuadPoints[75 709 100 709 75 698 100 698]>>\
+        <</Subtype/Text/Rect[9 9 20 20]/Contents(Ask Ada)>>";
+    assert_eq!(read("", annotations), format!("{struck}\n(comment: Ask Ada)"));
+}
+
+#[test]
+fn a_scan_with_a_stamp_is_named() {
+    let scan = |size: &str, more: &str| {
+        let picture = format!("q {size} 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G /F /AHx ID 00ff00ff> EI Q\n");
+        read(one_page(HELVETICA, &(picture + more + &at(50, 0, "Scanned by Ada")), &[]))
+    };
+    let stamped = scan("600 0 0 800", "");
+    assert_eq!(stamped.flaws(), [Flaw::NoText]);
+    assert!(stamped.html().contains("(mostly a picture, which is not read)</h2><p>Scanned by Ada"));
+    assert_eq!(scan("300 0 0 400", "").flaws(), []);
+    assert_eq!(scan("600 0 0 800", "3 Tr ").flaws(), []);
+}
+
+#[test]
+fn a_turned_form_keeps_its_values_beside_their_labels() {
+    let fields = "<</Subtype/Widget/FT/Tx/V(Ada)/Rect[100 697 200 711]>><</Subtype/Widget/FT/Tx/V(Rome)/Rect[100 647 200 661]>>";
+    for angle in [90, 180, 270] {
+        let page = format!("/Rotate {angle}/Contents 3 0 R/Annots[{fields}]");
+        let labels = stream("", drawn(&[(50, 0, "Name:"), (50, 50, "City:")]));
+        assert_eq!(text(file(HELVETICA, &[&page], &[labels])), "Name: Ada\nCity: Rome", "{angle}");
+    }
+}
+
+#[test]
+fn a_heading_goes_to_each_column_that_it_spans() {
+    let header = [(50, 15, "Part"), (150, 15, "in"), (200, 15, "out"), (250, 15, "in"), (300, 15, "out")];
+    let body = [(50, 30, "Nuts"), (150, 30, "1"), (200, 30, "2"), (250, 30, "3"), (300, 30, "4")];
+    let read = |above: &[(i32, i32, &str)], rules: &str| {
+        text(one_page(HELVETICA, &(drawn(&[above, &header, &body].concat()) + rules), &[]))
+    };
+    let expected = "Part|2023 in|2023 out|2024 in|2024 out\nNuts|1|2|3|4";
+    assert_eq!(read(&[(170, 0, "2023"), (270, 0, "2024")], ""), expected);
+    let rules = [45, 145, 245, 345].map(|x| format!("{x} 660 m {x} 712 l S\n")).concat();
+    assert_eq!(read(&[(163, 0, "2023"), (263, 0, "2024")], &rules), expected);
+    assert_eq!(read(&[(220, 0, "Stock")], ""), "Stock\nPart|in|out|in|out\nNuts|1|2|3|4");
 }

@@ -13,6 +13,20 @@ const SPACE_BETWEEN_IDEOGRAPHS: f64 = 0.6;
 
 const BRACKETS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("{", "}"), ("«", "»")];
 
+/// Raised, they are still part of their word.
+const ORDINAL_ENDINGS: [&str; 10] = ["st", "nd", "rd", "th", "er", "re", "ème", "º", "ª", "TM"];
+/// More is small print.
+const MOST_SCRIPT_CHARS: usize = 40;
+
+/// A glyph or a space.
+#[derive(Clone)]
+struct Piece {
+    text: String,
+    /// `^` if it is raised, `_` if it is lowered.
+    script: Option<char>,
+    is_struck: bool,
+}
+
 pub fn is_cjk(letter: char) -> bool {
     matches!(letter, '\u{2e80}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ff00}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }
@@ -31,7 +45,7 @@ fn is_right_to_left_letter(letter: char) -> bool {
 
 /// `glyphs` are in order from the left.
 pub fn text(glyphs: &[Glyph]) -> String {
-    let mut pieces: Vec<String> = Vec::with_capacity(glyphs.len());
+    let mut pieces: Vec<Piece> = Vec::with_capacity(glyphs.len());
     let (mut last, mut base): (Option<&Glyph>, Option<&Glyph>) = (None, None);
     let mut glyphs = glyphs.iter().peekable();
     while let Some(glyph) = glyphs.next() {
@@ -47,28 +61,73 @@ pub fn text(glyphs: &[Glyph]) -> String {
                 > if is_unspaced { SPACE_BETWEEN_IDEOGRAPHS } else { SPACE } * last.size.max(glyph.size)
         });
         if is_apart {
-            pieces.push(" ".into());
+            let is_struck = glyph.is_struck && last.is_some_and(|last| last.is_struck);
+            pieces.push(Piece { text: " ".into(), script: None, is_struck });
         }
         if let Some(mark) = accent(&glyph.text)
             && let Some(letter) = glyphs.next_if(|next| next.left < glyph.left.midpoint(glyph.right))
         {
-            pieces.push(letter.text.replace('ı', "i").chars().chain([mark]).nfc().collect());
+            let text = letter.text.replace('ı', "i").chars().chain([mark]).nfc().collect();
+            pieces.push(Piece { text, script: None, is_struck: letter.is_struck });
             last = Some(letter);
             continue;
         }
-        let shifted = base.filter(|_| !is_apart).and_then(|base| shifted(glyph, base));
-        if shifted.is_none() {
-            base = Some(glyph);
+        let script = base.filter(|_| !is_apart).and_then(|base| script(glyph, base));
+        if script.is_none() {
+            base = Some(glyph).filter(|glyph| !glyph.is_blank());
         }
-        pieces.push(shifted.unwrap_or_else(|| glyph.text.clone()));
+        pieces.push(Piece { text: glyph.text.clone(), script, is_struck: glyph.is_struck });
         last = if glyph.width() == 0.0 && !is_apart { last.or(Some(glyph)) } else { Some(glyph) };
     }
-    let drawn = pieces.concat();
-    tidy(&if drawn.contains(is_right_to_left_letter) {
-        in_reading_order(&pieces, is_right_to_left(&drawn))
-    } else {
-        drawn
-    })
+    let drawn = joined(&pieces);
+    if drawn.contains(is_right_to_left_letter) {
+        pieces = in_reading_order(&pieces, is_right_to_left(&drawn));
+    }
+    let stretch = |pieces: &[Piece]| match with_scripts(pieces) {
+        text if pieces[0].is_struck => marked(&text, "~~", "~~"),
+        text => text,
+    };
+    tidy(&pieces.chunk_by(|one, next| one.is_struck == next.is_struck).map(stretch).collect::<String>())
+}
+
+fn joined(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| piece.text.as_str()).collect()
+}
+
+/// The marks go inside any spaces at its ends.
+fn marked(text: &str, before: &str, after: &str) -> String {
+    match text.trim() {
+        "" => text.into(),
+        words => text.replacen(words, &[before, words, after].concat(), 1),
+    }
+}
+
+/// Writes raised and lowered text as that of a web page is: `10^6`, `H_2O`, `x^{n+1}`.
+fn with_scripts(pieces: &[Piece]) -> String {
+    let (mut whole, mut runs) =
+        (String::new(), pieces.chunk_by(|one, next| one.script == next.script).peekable());
+    while let Some(run) = runs.next() {
+        let text = joined(run);
+        let (words, next) = (text.trim(), runs.peek().map_or("", |next| &next[0].text));
+        let is_sign = |letter: char| "+-−".contains(letter);
+        // Brackets and symbols stand apart by themselves.
+        let needs_sign = words.contains(|letter: char| letter.is_alphanumeric() || is_sign(letter))
+            && !words.starts_with('[')
+            && !ORDINAL_ENDINGS.contains(&words)
+            && words.chars().count() <= MOST_SCRIPT_CHARS;
+        let token = words.trim_matches(is_sign);
+        let is_all = |kind: fn(char) -> bool, token: &str| {
+            token.chars().all(kind) && !(text.ends_with(kind) && next.starts_with(kind))
+        };
+        let is_one_token = is_all(char::is_alphabetic, token)
+            || is_all(char::is_numeric, &token.replacen(['.', ','], "", 1));
+        whole += &match run[0].script.filter(|_| needs_sign) {
+            Some(sign) if is_one_token => marked(&text, &sign.to_string(), ""),
+            Some(sign) => marked(&text, &format!("{sign}{{"), "}"),
+            None => text,
+        };
+    }
+    whole
 }
 
 /// TeX draws an accent, and then its letter under it.
@@ -79,30 +138,26 @@ fn accent(text: &str) -> Option<char> {
     "\u{300}\u{301}\u{302}\u{303}\u{304}\u{306}\u{307}\u{308}\u{30a}\u{30b}\u{30c}\u{327}".chars().nth(at)
 }
 
-/// A small raised or lowered digit, so that 10⁶ is not 106.
-fn shifted(glyph: &Glyph, base: &Glyph) -> Option<String> {
-    let forms = match (base.y - glyph.y) / base.size {
-        _ if glyph.size > 0.9 * base.size => return None,
-        0.2.. => "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻",
-        ..-0.06 => "₀₁₂₃₄₅₆₇₈₉₊₋₋",
-        _ => return None,
-    };
-    let form = |letter| {
-        "0123456789+-−".chars().zip(forms.chars()).find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1)
-    };
-    Some(glyph.text.chars().map(form).collect())
+/// The sign of a small glyph that is raised or lowered.
+fn script(glyph: &Glyph, base: &Glyph) -> Option<char> {
+    match (base.y - glyph.y) / base.size {
+        _ if glyph.size > 0.9 * base.size => None,
+        0.2.. => Some('^'),
+        ..-0.06 => Some('_'),
+        _ => None,
+    }
 }
 
 /// The bidirectional algorithm undoes its own reordering, except where two texts would be drawn alike.
 /// The letters of one glyph are in reading order already.
-fn in_reading_order(pieces: &[String], is_right_to_left: bool) -> String {
-    let first = |piece: &String| piece.trim().chars().next().unwrap_or(' ');
+fn in_reading_order(pieces: &[Piece], is_right_to_left: bool) -> Vec<Piece> {
+    let first = |piece: &Piece| piece.text.trim().chars().next().unwrap_or(' ');
     let letters: String = pieces.iter().map(first).collect();
     let info =
         ParagraphBidiInfo::new(&letters, Some(if is_right_to_left { Level::rtl() } else { Level::ltr() }));
     let levels = info.reordered_levels_per_char(0..letters.len());
     let order = ParagraphBidiInfo::reorder_visual(&levels);
-    let piece = |at: Option<usize>| at.and_then(|at| order.get(at)).map_or(" ", |&at| &pieces[at]);
+    let piece = |at: Option<usize>| at.and_then(|at| order.get(at)).map_or(" ", |&at| &pieces[at].text);
     // Producers differ in whether a mirrored bracket is named for its meaning or for its shape. Its place tells.
     let turned = |at: usize| {
         let (before, own, after) = (piece(at.checked_sub(1)), piece(Some(at)), piece(Some(at + 1)));
@@ -114,5 +169,5 @@ fn in_reading_order(pieces: &[String], is_right_to_left: bool) -> String {
             _ => own,
         }
     };
-    (0..order.len()).map(turned).collect()
+    (0..order.len()).map(|at| Piece { text: turned(at).into(), ..pieces[order[at]].clone() }).collect()
 }
