@@ -83,12 +83,12 @@ pub fn account(crawl: &Crawl) -> String {
     if !failures.is_empty() {
         said += &format!(" {} failed: {}.", failures.len(), first_few(failures.iter().map(failed)));
     }
-    if !crawl.partial.is_empty() {
-        said += &format!(
-            " {} read in part: {}.",
-            crawl.partial.len(),
-            first_few(crawl.partial.iter().map(failed))
-        );
+    let partial: Vec<_> = crawl.partial.chunk_by(|one, next| one.0 == next.0).collect();
+    if !partial.is_empty() {
+        let losses = |losses: &&[(Url, CrawlFailure)]| {
+            format!("{} ({})", short(&losses[0].0), joined(losses.iter().map(|(_, why)| reason(why)), "; "))
+        };
+        said += &format!(" {} read in part: {}.", partial.len(), first_few(partial.iter().map(losses)));
     }
     if *forbidden > 0 {
         said += &format!(" robots.txt forbids {forbidden}.");
@@ -148,7 +148,13 @@ pub(super) fn reply(part: MarkdownPart, crawl: Crawl) -> Reply {
     reply
 }
 
-pub fn text(crawl: &Crawl) -> String {
+/// `files` are linked, and are no pages.
+pub fn text(crawl: &Crawl, files: &[Url]) -> String {
+    let mut account = account(crawl);
+    if !files.is_empty() {
+        let names = first_few(files.iter().map(short));
+        account += &format!(" Not read: {}: {names}.", count(files.len(), "linked file"));
+    }
     let saved =
         crawl.folder.as_ref().map(|folder| format!("Saved a file for each page in {}", folder.display()));
     let listed = crawl.read.iter().map(|page| format!("{} {}", page.url, quote_clipped(&page.title, 100)));
@@ -160,5 +166,5 @@ pub fn text(crawl: &Crawl) -> String {
         None if saved.is_some() => String::new(),
         None => joined(listed, "\n"),
     };
-    joined([account(crawl), saved.unwrap_or_default(), content], "\n\n")
+    joined([account, saved.unwrap_or_default(), content], "\n\n")
 }

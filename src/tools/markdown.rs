@@ -7,13 +7,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::Call;
+use super::reading::save_bot_check;
 use super::schema::params;
 use super::step::Turn;
 use super::{Run, Targets, Tool, conceal, crawl};
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;
+use crate::browser::outcome::Note;
 use crate::browser::page::pdf;
 use crate::browser::read::{self, MarkdownPart, Shown};
+use crate::content::caveat::Caveat;
 use crate::content::markdown::{self, Options};
 use crate::content::text::{budget, count};
 use crate::error::Error;
@@ -111,8 +114,8 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let arguments: Arguments = call.parse()?;
     arguments.check(&call)?;
     if arguments.crawl.is_some() {
-        let (page, crawl) = crawl::run(&mut turn, &call, &arguments).await?;
-        let (whole, budget) = (render::crawl::text(&crawl), arguments.budget(true));
+        let (page, crawl, files) = crawl::run(&mut turn, &call, &arguments).await?;
+        let (whole, budget) = (render::crawl::text(&crawl, &files), arguments.budget(true));
         let part = MarkdownPart::of(&whole, arguments.offset, budget, page, Vec::new())?;
         return Ok(Body::Crawl(part, Box::new(crawl)));
     }
@@ -121,8 +124,8 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
         .as_ref()
         .map(|path| call.options.files.output(path, &["md"], arguments.overwrite))
         .transpose()?;
-    let Shown { page, html, url, is_pdf, notes } = match read(&mut turn, &call, arguments.offset == 0).await?
-    {
+    let with_notes = arguments.offset == 0 || file.is_some();
+    let Shown { page, html, url, is_pdf, notes } = match read(&mut turn, &call, with_notes).await? {
         Ok(shown) => shown,
         Err(no_page) => return Ok(no_page),
     };
@@ -132,6 +135,7 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     }
     let (budget, secrets) = (arguments.budget(is_pdf), call.options.secrets.now());
     let Arguments { main, query, outline, offset, .. } = arguments;
+    let is_bot_check = notes.iter().any(|note| matches!(note, Note::Caveat(Caveat::Challenge)));
     let told = off_thread(move || {
         let whole = markdown::convert(
             &html,
@@ -139,7 +143,11 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
             &Options { main: main && !is_pdf, query: query.as_deref(), outline },
         )?;
         let Some(file) = file else { return Ok(whole) };
-        file.write(format!("{}\n", conceal::text(&secrets, whole.clone())).as_bytes())?;
+        let text = conceal::text(&secrets, whole.clone()) + "\n";
+        if is_bot_check {
+            return Err(save_bot_check(&file, text.as_bytes()));
+        }
+        file.write(text.as_bytes())?;
         Ok(format!("Saved {} to {}", count(whole.chars().count(), "character"), file.path().display()))
     });
     Ok(Body::Markdown(MarkdownPart::of(&told.await?, offset, budget, page, notes)?))

@@ -12,11 +12,13 @@ use super::step::Turn;
 use super::{Run, Targets, Tool};
 use crate::browser::answer::{Body, Paging, Saved, Structured};
 use crate::browser::failure::Result;
-use crate::browser::page;
+use crate::browser::page::{self, Look};
 use crate::browser::read::{self, Shot, TreeWish};
+use crate::content::caveat::Caveat;
 use crate::content::image::Format;
 use crate::content::text::budget;
 use crate::error::Error;
+use crate::policy::files::OutputFile;
 
 const LIST_LIMIT: usize = 50;
 const JPEG_QUALITY: u8 = 85;
@@ -181,19 +183,40 @@ pub const PDF: Tool = Tool::new(
 )
 .takes(params!(Pdf), &["path"]);
 
+/// That a page is a bot check is a guess. So it is saved, but over no file, and the call fails with where it is.
+pub(super) fn save_bot_check(asked: &OutputFile, bytes: &[u8]) -> Error {
+    let (file, kept) = if asked.is_vacant() {
+        (asked.clone(), String::new())
+    } else {
+        (asked.for_part(), format!(", and {} was not replaced", asked.path().display()))
+    };
+    file.write(bytes).err().unwrap_or_else(|| {
+        Error::Blocked(format!(
+            "This looks like a bot check or a block page, not the site's content. It was saved to {}{kept}.",
+            file.path().display()
+        ))
+    })
+}
+
 async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
     let Pdf { path, overwrite } = call.parse()?;
     let file = call.options.files.output(&path, &["pdf"], overwrite)?;
-    let tree = turn.parts.tree();
-    tree.tab().check_alive()?;
+    turn.parts.tree().tab().check_alive()?;
     turn.check_worth_saving()?;
+    let tree = turn.parts.for_reading().0;
     let page::pdf::File { bytes, is_fetched_again } =
         if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
             let unavailable =
                 |_| Error::File("The PDF's file could not be had from the browser, or is too large.".into());
             page::pdf::file(tree.helper(), tree.tab()).await.map_err(unavailable)?
         } else {
-            page::pdf::File { bytes: tree.helper().page().pdf().await?, is_fetched_again: false }
+            tree.refresh(Look::default()).await?;
+            let is_bot_check = page::caveats(tree).await.contains(&Caveat::Challenge);
+            let bytes = tree.helper().page().pdf().await?;
+            if is_bot_check {
+                return Err(save_bot_check(&file, &bytes).into());
+            }
+            page::pdf::File { bytes, is_fetched_again: false }
         };
     file.write(&bytes)?;
     Ok(Structured::Saved(

@@ -5,8 +5,11 @@ use std::collections::{HashSet, VecDeque};
 use texting_robots::Robot;
 use url::Url;
 
+use super::evidence::{Verdict, judge};
 use crate::browser::page::replies::CrawlLink;
 use crate::content::acting_links::{address_may_act, names_action};
+use crate::error::Result;
+use crate::off_thread::off_thread;
 
 /// Bounds the memory for a site that makes up addresses without end.
 const MOST_ADDRESSES: usize = 100_000;
@@ -26,6 +29,10 @@ pub struct Frontier {
     pub forbidden: usize,
     /// The links that were left because they may act.
     pub actions: Vec<Url>,
+    /// Those of them that were left only for their structure.
+    doubtful: HashSet<String>,
+    /// The linked files that are no pages.
+    pub files: Vec<Url>,
 }
 
 /// The same for addresses that lead to the same page. A fragment counts only as an application's route.
@@ -38,7 +45,7 @@ fn identity(url: &Url) -> String {
     format!("{} {query:?} {}", path.trim_end_matches('/'), route(url).unwrap_or_default())
 }
 
-fn route(url: &Url) -> Option<&str> {
+pub fn route(url: &Url) -> Option<&str> {
     url.fragment().filter(|fragment| fragment.len() > 1 && fragment.starts_with(['/', '!']))
 }
 
@@ -59,8 +66,8 @@ pub fn is_inside(under: &Url, url: &Url) -> bool {
 
 impl Frontier {
     pub fn new(under: Url, robot: Option<Robot>, signed_in: bool) -> Self {
-        let (met, queue, actions) = Default::default();
-        Self { under, robot, signed_in, met, queue, forbidden: 0, actions }
+        let (met, queue, actions, doubtful, files) = Default::default();
+        Self { under, robot, signed_in, met, queue, forbidden: 0, actions, doubtful, files }
     }
 
     pub fn allows(&self, url: &Url) -> bool {
@@ -72,37 +79,68 @@ impl Frontier {
         self.met.len() < MOST_ADDRESSES && self.met.insert(identity(url))
     }
 
-    fn offer(&mut self, mut url: Url, may_act: bool) {
-        if ends_in(&url, NO_PAGES) || !is_inside(&self.under, &url) {
+    fn offer(&mut self, mut url: Url, verdict: Verdict) {
+        if !is_inside(&self.under, &url) {
             return;
         }
         if route(&url).is_none() {
             url.set_fragment(None);
         }
         if !self.meet(&url) {
-            // A plain link to it, such as an icon, may have come first.
-            let queued = may_act.then(|| self.queue.iter().rposition(|other| *other == url)).flatten();
-            self.actions.extend(queued.and_then(|at| self.queue.remove(at)));
-            return;
+            return self.reconsider(url, verdict);
         }
         match () {
+            () if ends_in(&url, NO_PAGES) => self.files.push(url),
             () if !self.allows(&url) => self.forbidden += 1,
-            () if may_act || address_may_act(&url, self.signed_in) => self.actions.push(url),
+            () if verdict == Verdict::Action || address_may_act(&url, self.signed_in) => {
+                self.actions.push(url)
+            }
+            () if verdict == Verdict::Doubtful => {
+                self.doubtful.insert(identity(&url));
+                self.actions.push(url);
+            }
             () => self.queue.push_back(url),
         }
     }
 
-    pub fn offer_links(&mut self, links: Vec<CrawlLink>) {
-        for CrawlLink { url, text, is_button, is_marked_action } in links {
-            let may_act = is_marked_action || self.signed_in && (is_button || names_action(&text));
-            Url::parse(&url).into_iter().for_each(|url| self.offer(url, may_act));
+    /// A link that tells less, such as an icon, may have come first.
+    fn reconsider(&mut self, url: Url, verdict: Verdict) {
+        match verdict {
+            Verdict::Action => {
+                self.doubtful.remove(&identity(&url));
+                let queued = self.queue.iter().rposition(|other| *other == url);
+                self.actions.extend(queued.and_then(|at| self.queue.remove(at)));
+            }
+            Verdict::Page if self.doubtful.remove(&identity(&url)) => {
+                let left = self.actions.iter().rposition(|other| is_same_page(other, &url));
+                self.queue.extend(left.map(|at| self.actions.remove(at)));
+            }
+            _ => {}
         }
+    }
+
+    /// The links of the page at `here`, which shows `html`.
+    pub async fn offer_links(&mut self, links: Vec<CrawlLink>, html: &str, here: &Url) -> Result<()> {
+        let parsed = links.into_iter().filter_map(|link| Some((Url::parse(&link.url).ok()?, link)));
+        let links: Vec<_> = parsed.filter(|(url, _)| is_inside(&self.under, url)).collect();
+        let (verdicts, links) = if self.signed_in {
+            let (html, here, under) = (html.to_owned(), here.clone(), self.under.clone());
+            off_thread(move || Ok((judge(&links, &html, &here, &under), links))).await?
+        } else {
+            (vec![Verdict::Plain; links.len()], links)
+        };
+        for ((url, link), verdict) in links.into_iter().zip(verdicts) {
+            let acts =
+                link.is_marked_action || self.signed_in && (link.is_button || names_action(&link.text));
+            self.offer(url, if acts { Verdict::Action } else { verdict });
+        }
+        Ok(())
     }
 
     /// For the pages that a site lists, which may be very many.
     pub async fn offer_all(&mut self, urls: Vec<Url>) {
         for (number, url) in (1..).zip(urls) {
-            self.offer(url, false);
+            self.offer(url, Verdict::Page);
             if number % SHARE == 0 {
                 tokio::task::yield_now().await;
             }
@@ -137,9 +175,26 @@ mod tests {
         let mut frontier = Frontier::new(under.clone(), robot, false);
         let links = "/docs/ /docs/index.html /docs/a#x /docs/a?utm_source=y /docs/a?p=2 /docs/#/route /docs2/a //b.test/docs/b \
             /docs/a.ZIP /docs/drafts /docs/log-out /docs/?action=delete /docs/deleted-files";
-        links.split(' ').for_each(|link| frontier.offer(under.join(link).unwrap(), false));
+        links.split(' ').for_each(|link| frontier.offer(under.join(link).unwrap(), Verdict::Plain));
         let queued: Vec<_> = frontier.waiting().iter().map(|url| &url[url::Position::BeforePath..]).collect();
         assert_eq!(queued, ["/docs/", "/docs/a", "/docs/a?p=2", "/docs/#/route", "/docs/deleted-files"]);
-        assert_eq!((frontier.forbidden, frontier.actions.len()), (1, 2));
+        assert_eq!((frontier.forbidden, frontier.actions.len(), frontier.files.len()), (1, 2, 1));
+    }
+
+    #[test]
+    fn only_evidence_frees_a_doubtful_link() {
+        use Verdict::{Action, Doubtful, Page, Plain};
+        let under = Url::parse("http://a.test/").unwrap();
+        for (verdicts, queued) in
+            [(&[Doubtful, Plain][..], 0), (&[Doubtful, Page, Page], 1), (&[Doubtful, Action, Page], 0)]
+        {
+            let mut frontier = Frontier::new(under.clone(), None, true);
+            verdicts.iter().for_each(|&verdict| frontier.offer(under.join("?id=1").unwrap(), verdict));
+            assert_eq!(
+                (frontier.waiting().len(), frontier.actions.len()),
+                (queued, 1 - queued),
+                "{verdicts:?}"
+            );
+        }
     }
 }

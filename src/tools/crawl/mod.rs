@@ -1,5 +1,6 @@
 //! `markdown` with `crawl`: follows a site's links in several hidden tabs.
 
+mod evidence;
 mod frontier;
 mod gate;
 mod listings;
@@ -62,7 +63,7 @@ struct Crawler {
 
 impl Crawler {
     async fn take_in(&mut self, asked: Url, outcome: Result<Visit, CrawlFailure>) -> Result<()> {
-        let Visit { shown, url, links, has_password_field, retry_after } = match outcome {
+        let Visit { shown, url, links, has_password_field, retry_after, broken } = match outcome {
             Ok(visit) => visit,
             Err(failure) => {
                 self.failed.push((asked, failure));
@@ -91,11 +92,11 @@ impl Crawler {
         if let Some(reason) = failure {
             self.failed.push((asked, reason));
         } else if (!is_redirected || self.frontier.meet(&url)) && self.contents.insert(hasher.finish()) {
-            self.frontier.offer_links(links);
+            self.frontier.offer_links(links, &shown.html, &url).await?;
             if has_password_field {
                 self.password_page.get_or_insert(url.clone());
             }
-            self.output.add(shown, &url).await?;
+            self.output.add(shown, &url, broken).await?;
         }
         Ok(())
     }
@@ -125,12 +126,12 @@ fn scope(under: Option<&str>, first: &Url, call: &Call) -> Result<Url, Error> {
     Ok(scope)
 }
 
-/// Gives the first page too.
+/// Gives the first page too, and the linked files that are no pages.
 pub(super) async fn run(
     turn: &mut Turn<'_>,
     call: &Call,
     arguments: &Arguments,
-) -> Result<(PageInfo, Crawl)> {
+) -> Result<(PageInfo, Crawl, Vec<Url>)> {
     let (session, options, most) = (turn.session()?, &call.options, arguments.crawl.unwrap_or(1) as usize);
     let output = Output::new(arguments, options)?;
     let here = || Url::parse(&turn.parts.tree().tab().read(|facts| facts.navigation.url.clone())).ok();
@@ -221,7 +222,7 @@ pub(super) async fn run(
     deadline.race(join_all(idle.into_iter().map(CrawlTab::close))).await;
     open.into_iter().for_each(|url| crawl.frontier.put_back(url));
     let Crawler { frontier, output, failed, password_page, .. } = crawl;
-    let (not_reached, Frontier { under, forbidden, actions, .. }) =
+    let (not_reached, Frontier { under, forbidden, actions, files, .. }) =
         (frontier.waiting().clone().into(), frontier);
     let Output { read, folder, query, searched, partial, kept, .. } = output;
     let search = |query: String| SitePage::search(searched, &query).map(|passages| (query, passages));
@@ -249,5 +250,5 @@ pub(super) async fn run(
     if crawl.read.is_empty() {
         return Err(ErrorKind::Navigation.error(render::crawl::account(&crawl)).into());
     }
-    Ok((page, crawl))
+    Ok((page, crawl, files))
 }

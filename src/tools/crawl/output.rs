@@ -1,7 +1,9 @@
 //! What a crawl makes of its pages: files, a list, or the passages that match a query.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use url::Url;
@@ -15,11 +17,13 @@ use crate::content::caveat::Caveat;
 use crate::content::markdown::{self, SitePage};
 use crate::content::pdf::Flaw;
 use crate::content::text::file_stem;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::off_thread::off_thread;
 use crate::policy::files::OutputFile;
 use crate::tools::conceal;
 use crate::tools::markdown::Arguments;
+
+const MOST_ADDRESS_BYTES: u64 = 1 << 16;
 
 pub struct Output {
     options: Arc<Options>,
@@ -28,6 +32,8 @@ pub struct Output {
     pub query: Option<String>,
     pub folder: Option<PathBuf>,
     names: HashSet<String>,
+    /// The name of the file that an earlier crawl gave each address.
+    earlier: HashMap<String, String>,
     pub searched: Vec<SitePage>,
     pub read: Vec<PageInfo>,
     pub partial: Vec<(Url, CrawlFailure)>,
@@ -35,15 +41,29 @@ pub struct Output {
     pub kept: Vec<PathBuf>,
 }
 
+/// The address on the first line of a page's file, and the file's name without its extension.
+fn saved_page(path: &Path) -> Option<(String, String)> {
+    let name = path.file_name()?.to_str()?.strip_suffix(".md").filter(|_| path.is_file())?;
+    let line = BufReader::new(File::open(path).ok()?.take(MOST_ADDRESS_BYTES)).lines().next()?.ok()?;
+    let address = line.strip_prefix('<')?.strip_suffix('>').filter(|address| Url::parse(address).is_ok())?;
+    Some((address.into(), name.into()))
+}
+
 impl Output {
     pub fn new(arguments: &Arguments, options: &Arc<Options>) -> Result<Self> {
+        let folder = arguments.path.as_ref().map(|path| options.files.writable_folder(path)).transpose()?;
+        let entries = folder.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let mut saved: Vec<_> = entries.filter_map(|entry| saved_page(&entry.path())).collect();
+        // Of a file and its copies, the one with the shortest name stays the page's.
+        saved.sort_by_key(|(_, name)| std::cmp::Reverse(name.len()));
         Ok(Self {
             options: options.clone(),
             main: arguments.main,
             overwrite: arguments.overwrite,
             query: arguments.query.clone().filter(|query| !query.trim().is_empty()),
-            folder: arguments.path.as_ref().map(|path| options.files.writable_folder(path)).transpose()?,
-            names: HashSet::new(),
+            folder,
+            names: saved.iter().map(|(_, name)| name.clone()).collect(),
+            earlier: saved.into_iter().collect(),
             searched: Vec::new(),
             read: Vec::new(),
             partial: Vec::new(),
@@ -51,18 +71,25 @@ impl Output {
         })
     }
 
-    pub async fn add(&mut self, shown: Shown, address: &Url) -> Result<()> {
+    pub async fn add(&mut self, shown: Shown, address: &Url, broken: Option<String>) -> Result<()> {
         let Shown { page, html, url, is_pdf, notes, .. } = shown;
-        let loss = notes.into_iter().find_map(|note| match note {
+        let caveats = notes.into_iter().filter_map(|note| match note {
             Note::Caveat(Caveat::Pdf(Flaw::FetchedAgain) | Caveat::Refresh { .. }) => None,
             Note::Caveat(caveat) => Some(CrawlFailure::Caveat(caveat)),
             _ => None,
         });
-        self.partial.extend(loss.map(|loss| (address.clone(), loss)));
+        let broken = broken.map(|reason| {
+            let said = format!("the connection broke, so its end is missing: {reason}");
+            CrawlFailure::Call(ErrorKind::Navigation.error(said).into())
+        });
+        self.partial.extend(broken.into_iter().chain(caveats).map(|loss| (address.clone(), loss)));
         let (secrets, main, is_searched) =
             (self.options.secrets.now(), self.main && !is_pdf, self.query.is_some());
         let place = conceal::text(&secrets, address.path().to_owned());
-        let name = format!("{}.md", file_stem(place.trim_end_matches(".html"), "index", &mut self.names));
+        let earlier = self.earlier.remove(&conceal::text(&secrets, page.url.clone()));
+        let name = earlier
+            .unwrap_or_else(|| file_stem(place.trim_end_matches(".html"), "index", &mut self.names))
+            + ".md";
         let path = self
             .folder
             .as_ref()

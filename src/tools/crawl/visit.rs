@@ -28,6 +28,8 @@ pub struct Visit {
     pub links: Vec<CrawlLink>,
     pub has_password_field: bool,
     pub retry_after: Option<Duration>,
+    /// Why the document did not arrive to its end.
+    pub broken: Option<String>,
 }
 
 pub struct CrawlTab {
@@ -65,12 +67,13 @@ async fn read_page(mut turn: Turn<'_>, url: Url, options: &Options) -> Result<Vi
         let retry_after = document.and_then(|entry| {
             retry_after(entry.response_header("retry-after")?, entry.response_header("date"))
         });
+        let broken = document.filter(|_| !shown.is_pdf).and_then(|entry| entry.failure.clone());
         let url = Url::parse(&facts.navigation.url).unwrap_or(asked);
         // A script may have left for a page that failed while this one was read.
         if let Some(reason) = facts.navigation.failure.clone() {
             return Err(Error::Navigation { url: facts.location(), reason }.into());
         }
-        Ok(Visit { shown, url, links, has_password_field, retry_after })
+        Ok(Visit { shown, url, links, has_password_field, retry_after, broken })
     })
 }
 

@@ -212,3 +212,72 @@ fn a_page_that_answers_429_is_asked_for_again() {
         sent.reply().has("Read 2 pages").lacks("failed");
     });
 }
+
+#[test]
+fn a_signed_in_crawl_leaves_links_that_are_built_like_controls() {
+    Agent::run("chromium", "a_signed_in_crawl_leaves_links_that_are_built_like_controls", |a| {
+        let row = |id: u32| {
+            a.site.page(&format!("/o/{id}/show"), &format!("<p>Tilaus {id}</p>"));
+            format!(
+                "<tr><td><a href=/o/{id}/show>Tilaus {id}</a><td>Maksettu<td><a href=/never/{id}>Kuittaa</a>"
+            )
+        };
+        a.site.page("/listed", "<p>Ohje</p>");
+        a.site.route("/sitemap.xml", text(&format!("{}/listed?x=1", a.site.home)));
+        let others =
+            "<a href='/never?id=3&x=1'>Piilota</a> <a href=/listed?x=1>Ohje</a> <a href=a.docx>Liite</a>";
+        let url = a.site.page("/", &format!("<table>{}</table>{others}", [1, 2].map(row).concat()));
+        a.ok("markdown", json!({"url": url, "crawl": 20, "signed_in": true}))
+            .has("Read 4 pages")
+            .has("Not followed: 3 links")
+            .has("Not read: 1 linked file: /a.docx");
+        assert_eq!(requests_with(a, "never"), [""; 0]);
+    });
+}
+
+#[test]
+fn a_later_crawl_replaces_only_the_file_of_the_same_page() {
+    Agent::run("chromium", "a_later_crawl_replaces_only_the_file_of_the_same_page", |a| {
+        let folder = tempfile::tempdir().unwrap();
+        for (id, text) in [(1, "Oak"), (2, "Elm"), (2, "Ash")] {
+            let url = format!("{}?id={id}", a.site.page("/tree", text));
+            a.ok("markdown", json!({"url": url, "crawl": 1, "path": folder.path()}));
+        }
+        let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+        assert!(read("tree.md").contains("Oak") && read("tree-2.md").contains("Ash"));
+    });
+}
+
+#[test]
+fn a_crawl_names_a_page_whose_connection_broke() {
+    for engine in ["chromium", "firefox"] {
+        Agent::run(engine, "a_crawl_names_a_page_whose_connection_broke", |a| {
+            let cut = Route::body("<p>A clause.</p>".repeat(200)).header("content-length", "9000");
+            let url = a.site.route("/terms", cut.ending_after(200));
+            a.ok("markdown", json!({"url": url, "crawl": 1})).has("1 read in part: /terms");
+        });
+    }
+}
+
+#[test]
+fn an_error_page_or_a_bot_check_replaces_no_file() {
+    Agent::run("chromium", "an_error_page_or_a_bot_check_replaces_no_file", |a| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        let table = |name| format!("<table><tr><th>Name<th>Sum<tr><td>{name}<td>1<tr><td>Salt<td>2</table>");
+        let files = [("extract", "a.csv"), ("markdown", "a.md"), ("pdf", "a.pdf")];
+        let contents = || files.map(|(_, name)| std::fs::read(path(name)).unwrap());
+        a.ok("goto", json!({"url": a.site.page("/good", &table("Tea"))}));
+        for (tool, name) in files {
+            a.ok(tool, json!({"path": path(name)}));
+        }
+        let good = contents();
+        let gone = a.site.route("/gone", Route::body(table("Popular")).status(404));
+        a.ok("extract", json!({"url": gone, "path": path("a.csv")})).has("a.partial.csv");
+        let check = a.site.page("/check", &format!("<h1>Verify you are human</h1>{}", table("Ray")));
+        a.ok("extract", json!({"url": check, "path": path("a.csv")})).has("a.partial.csv");
+        a.refused("markdown", json!({"path": path("a.md")})).has("bot check").has("a.partial.md");
+        a.refused("pdf", json!({"path": path("a.pdf")})).has("bot check").has("a.partial.pdf");
+        assert!(contents() == good && path("a.partial.pdf").exists());
+    });
+}

@@ -195,7 +195,9 @@ impl Extraction {
         // Without `all`, one page of a longer list is what was asked for.
         let is_part = stopped
             .as_ref()
-            .is_some_and(|stop| running.0.all || stop.is_pause() || matches!(stop, Stop::Failed(_)));
+            .is_some_and(|stop| running.0.all || stop.is_pause() || matches!(stop, Stop::Failed(_)))
+            || failed_page(cx).is_some()
+            || crate::browser::page::is_challenge(cx.tree, None);
         let Self { store, candidates, omissions, seen, .. } = &mut *running.0;
         let saved_to = store.save(is_part).await?;
         let (page, columns) = (cx.tree.page_info(), store.columns.clone());
