@@ -62,6 +62,7 @@ const MODULES: &[Module] = modules![
     "lazy_content",
     "links",
     "list_control",
+    "list_facts",
     "list_groups",
     "list_options",
     "list_surroundings",

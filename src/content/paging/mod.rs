@@ -6,6 +6,7 @@
 mod address;
 mod page_numbers;
 mod seen_rows;
+mod start;
 mod statements;
 mod surroundings;
 #[cfg(test)]
@@ -15,13 +16,13 @@ mod ways;
 use std::collections::HashSet;
 
 use serde::Deserialize;
-use url::Url;
 
-use self::address::{Relation, has_cursor_of, names_later_page};
+use self::address::Relation;
 pub use self::seen_rows::SeenRows;
+use self::start::is_later;
 pub use self::statements::is_same_heading;
 pub use self::surroundings::Surroundings;
-use self::surroundings::{Control, Direction, Distance, Hint};
+use self::surroundings::{Control, Direction, Hint, Item};
 use self::ways::Page;
 
 const MOST_CANDIDATES: usize = 6;
@@ -269,7 +270,7 @@ impl Pager {
             let start = numbers.place_of(current).unwrap_or(numbers.places.end) + 1;
             (numbers, start..numbers.places.end + 3)
         });
-        let is_open = |&(place, item, control): &(usize, &surroundings::Item, &Control)| {
+        let is_open = |&(place, item, control): &(usize, &Item, &Control)| {
             if self.earlier.contains(&control.address)
                 || control.hint == Some(Hint::Previous) && self.has_moved()
             {
@@ -299,36 +300,4 @@ impl Pager {
         open.sort_by_key(|(_, _, control)| !control.hints_onward());
         open.iter().take(MOST_CANDIDATES).map(|one| one.0).collect()
     }
-}
-
-fn is_later(page: &Page, way: Option<&Way>) -> bool {
-    if let Some(numbers) = page.numbers.as_ref().filter(|numbers| numbers.current.is_some()) {
-        return numbers.current > Some(numbers.first.min(1));
-    }
-    if let Some(range) = &page.statements.range {
-        return !range.is_first;
-    }
-    if page.statements.page_of.is_some() {
-        return false;
-    }
-    let onward = way.and_then(|way| Url::parse(&page.around.items[way.place].control.as_ref()?.address).ok());
-    if page.url.as_ref().zip(onward).is_some_and(|(url, onward)| has_cursor_of(url, &onward)) {
-        return true;
-    }
-    let leads_back = |(_, item, control): (usize, &surroundings::Item, &Control)| {
-        let says_so = control.hint == Some(Hint::Previous) || control.rel == Some(Direction::Previous);
-        let is_adjacent = item.distance == Distance::Adjacent;
-        control.is_enabled
-            && item.distance < Distance::Far
-            && match page.relation(control) {
-                Some(Relation::Step(step)) => {
-                    let is_zero = says_so && step.from == Some(1) && step.to.is_none();
-                    is_zero || step.leads_back() && (says_so || is_adjacent && step.may_be_page())
-                }
-                Some(Relation::Related) => says_so,
-                Some(Relation::Same | Relation::Other) => false,
-                None => says_so && (is_adjacent || control.in_pager),
-            }
-    };
-    page.around.controls().any(leads_back) || page.url.as_ref().is_some_and(names_later_page)
 }

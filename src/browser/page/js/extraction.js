@@ -1,14 +1,14 @@
 // Reads a collection batch by batch, scrolling through it.
 
-import { GRID } from "./aria_grid.js";
 import { cardFields, chosenFields, partNames } from "./card_fields.js";
 import { findCollection, isMarginal, listsOf, rowsOf, signatureOf } from "./collections.js";
-import { closest, holds, lineage } from "./dom.js";
+import { closest, holds } from "./dom.js";
 import { nextFrame } from "./lazy_content.js";
+import { describeEnd, headingsOf, statedSize } from "./list_facts.js";
 import { groupName } from "./list_groups.js";
-import { controlAt, placeOfControl, surroundingsOf } from "./list_surroundings.js";
+import { controlAt, placeOfControl } from "./list_surroundings.js";
 import { noteListeners } from "./listeners.js";
-import { hasOtherLinks, iconColumns, leftOutOf } from "./omissions.js";
+import { hasOtherLinks, iconColumns } from "./omissions.js";
 import { beginsWith, cursorAt, headOf, isInPlace, placeAfter, positionIn } from "./row_cursor.js";
 import { keyOf, textIn } from "./row_identity.js";
 import {
@@ -19,17 +19,9 @@ import {
   isPlaceholder,
   withoutLastLine,
 } from "./row_kinds.js";
-import { areaOf, hidesColumns, scrollList, scrollerOf, turnWheel } from "./row_scrolling.js";
-import { holderOf, pinnedParts } from "./split_table.js";
-import {
-  cellValues,
-  columnNames,
-  forgetLines,
-  linesOf,
-  namedValues,
-  ownLines,
-  spansAll,
-} from "./table_rows.js";
+import { areaOf, scrollList, scrollerOf, turnWheel } from "./row_scrolling.js";
+import { holderOf } from "./split_table.js";
+import { cellValues, columnNames, forgetLines, linesOf, namedValues, spansAll } from "./table_rows.js";
 import { isShown } from "./visibility.js";
 
 /** @import {Collection, Field, Row} from "./collections.js" */
@@ -302,62 +294,6 @@ export function nextRows(options) {
   return sent.batch;
 }
 
-/** The page's title, and the heading right above the list unless that names only a group. @param {Collection} collection */
-function headingsOf({ root }) {
-  const above = [...document.querySelectorAll("h1,h2,h3")].filter(
-    (one) => one.compareDocumentPosition(root) === Node.DOCUMENT_POSITION_FOLLOWING && isShown(one),
-  );
-  const nearest = partNames.has(GROUP_COLUMN) ? undefined : above.at(-1);
-  const isClose =
-    nearest &&
-    lineage(root)
-      .slice(1, 3)
-      .some((around) => nearest.parentElement === around);
-  return [above.find((one) => one.matches("h1")), isClose ? nearest : undefined].map((one) =>
-    one ? textIn(one).slice(0, 200) : "",
-  );
-}
-
-/** The lines of its header. @param {Collection} collection */
-function headerOf(collection) {
-  const { root, kind } = collection;
-  const lists = kind || !root.matches(`table,${GRID}`) ? [] : listsOf(collection);
-  return lists.flatMap(lists.length > 1 ? ownLines : linesOf).filter((line) => line.isHeader);
-}
-
-/** How many rows it says that it has. Pages differ in whether they count the header. @param {Collection} collection @param {Row[]} rows */
-function statedSize(collection, rows) {
-  const { root } = collection;
-  const rowCount = Number(closest(root, "[aria-rowcount]")?.getAttribute("aria-rowcount"));
-  const setSize = Number(rows[0]?.element.getAttribute("aria-setsize"));
-  const isCount = (/** @type {number} */ size) => Number.isSafeInteger(size) && size > 0;
-  if (!isCount(rowCount)) return isCount(setSize) ? { least: setSize, most: setSize } : null;
-  const header = headerOf(collection);
-  const least = Math.max(rowCount - header.length - root.querySelectorAll(":scope>tfoot>tr").length, 0);
-  const countsHeader = header[0]?.index && (rows.at(-1)?.index || Infinity) <= rowCount;
-  return { least, most: countsHeader ? Math.max(rowCount - header.length, 0) : rowCount };
-}
-
-/** All that tells whether the list goes on. @param {Reading} reading @param {Row[]} rows */
-function describeEnd({ collection }, rows) {
-  const { root, selector } = collection;
-  const lists = listsOf(collection);
-  const pinned = root.localName === "table" ? pinnedParts(root).map((part) => part.table) : [];
-  const lines = [...rows, ...headerOf(collection)];
-  const [parts, indexes] = [lines.map((one) => one.element), new Set(lines.map((one) => String(one.index)))];
-  const holder = holderOf([...lists, ...pinned, ...parts.slice(-1)]);
-  // A row of a grid may be several elements.
-  const copies = [...holder.querySelectorAll("[role=row][aria-rowindex],thead,tfoot:has(th a)")].filter(
-    (one) =>
-      one.matches("thead,tfoot:not(:has(button))") || indexes.has(one.getAttribute("aria-rowindex") ?? ""),
-  );
-  return {
-    surroundings: surroundingsOf(holder, [...parts, ...pinned, ...copies]),
-    ...(selector ? {} : leftOutOf(lists, parts)),
-    hidesColumns: rows.length > 0 && !rows[0].index && hidesColumns(rows[0].element),
-  };
-}
-
 /** @param {Reading} reading @param {Parameters<typeof nextRows>[0]} options */
 async function batchOf(reading, options) {
   if (reading.idle) forgetLines();
@@ -374,9 +310,9 @@ async function batchOf(reading, options) {
     state,
     keys: batch.rows.map(keyOf),
     parts: [...partNames],
-    headings: batch.startsPage ? headingsOf(reading.collection) : [],
+    headings: batch.startsPage ? headingsOf(reading.collection, partNames.has(GROUP_COLUMN)) : [],
     language: document.documentElement.lang ?? "",
     stated: statedSize(reading.collection, rows),
-    end: state === "more" || batch.rows.length ? null : describeEnd(reading, rows),
+    end: state === "more" || batch.rows.length ? null : describeEnd(reading.collection, rows),
   };
 }
