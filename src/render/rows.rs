@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::json::without_nulls;
 use super::{Data, Reply, Rows, failure, lines};
-use crate::browser::act::extract::{Extracted, Omissions, Stop};
+use crate::browser::act::extract::{Extracted, Gap, Omissions, Stop};
 use crate::content::paging::Doubt;
 use crate::content::sheet;
 use crate::content::text::{clip, quote_clipped};
@@ -96,10 +96,16 @@ fn reason(stop: &Stop, count: usize) -> String {
         Stop::NoScrolling => {
             "this engine cannot scroll, which may bring more rows: use --engine chromium".into()
         }
-        Stop::ClosedRows => {
+        Stop::Gap(Gap::ClosedRows) => {
             "some rows are collapsed, and may hold others: expand them and start again".into()
         }
-        Stop::HiddenColumns => {
+        Stop::Gap(Gap::LateContent) => {
+            "the list gained rows or cells where it had been read: start again without url".into()
+        }
+        Stop::Message(text) => {
+            format!("the control for more rows brought none, and the page says {}", quote_clipped(text, 80))
+        }
+        Stop::Gap(Gap::HiddenColumns) => {
             "the table draws only the columns in view: widen the window with emulate".into()
         }
         Stop::RequestFailed { url, status: Some(status) } => {
@@ -111,7 +117,7 @@ fn reason(stop: &Stop, count: usize) -> String {
         Stop::Stalled(waited) => {
             format!("rows were still loading after {} s: resume waits again", waited.as_secs())
         }
-        Stop::NoNewRows => "the control for more rows brought none".into(),
+        Stop::NoNewRows => "a control was pressed for more rows, and brought none".into(),
         Stop::RepeatedPage => "the next page repeats an earlier one".into(),
         Stop::PlaceLost => "the page has changed, and the place in its rows is lost: start again".into(),
         Stop::Failed(cause) => failure::reply(cause, false).text,

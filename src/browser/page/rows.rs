@@ -94,4 +94,6 @@ pub struct ListEnd {
     pub closed_rows: usize,
     /// It keeps room for columns that it does not draw.
     pub hides_columns: bool,
+    /// Rows have come above the first, or text into those that were read.
+    pub has_gained: bool,
 }

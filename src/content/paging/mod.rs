@@ -270,6 +270,9 @@ impl Pager {
             let start = numbers.place_of(current).unwrap_or(numbers.places.end) + 1;
             (numbers, start..numbers.places.end + 3)
         });
+        let is_tab = |place: usize| {
+            self.last_source() == Some(Source::Address) && same.is_some_and(|same| same.0 == place)
+        };
         let is_open = |&(place, item, control): &(usize, &Item, &Control)| {
             if self.earlier.contains(&control.address)
                 || control.hint == Some(Hint::Previous) && self.has_moved()
@@ -277,7 +280,9 @@ impl Pager {
                 return false;
             }
             match (&after_current, same) {
-                (_, Some((same, control))) if same == place => control.is_enabled,
+                (_, Some((same, control))) if same == place => {
+                    control.is_enabled && (is_tab(place) || page.relation(control) != Some(Relation::Same))
+                }
                 (Some((numbers, later)), _) if self.has_moved() || numbers.places.contains(&place) => {
                     later.contains(&place) && item.group == page.around.items[numbers.places.end - 1].group
                         || later.contains(&place) && numbers.places.contains(&place)
@@ -292,8 +297,6 @@ impl Pager {
                 _ => item.is_after || control.hints_onward() || !page.statements.gives_count,
             }
         };
-        let is_tab =
-            |place| self.last_source() == Some(Source::Address) && same.is_some_and(|same| same.0 == place);
         let open =
             page.around.controls().filter(|one| page.may_lead_on(*one) || is_tab(one.0)).filter(is_open);
         let mut open: Vec<_> = open.collect();

@@ -135,11 +135,10 @@ impl<'a> Line<'a> {
         let is_code = |c: char| c.is_ascii_alphabetic() || "-_/".contains(c);
         let is_title =
             self.first.is_heading && before.contains(char::is_alphabetic) && after.trim().is_empty();
-        !(before.trim_end().ends_with(is_sign) || after.trim_start().starts_with(is_sign))
-            && !(before.ends_with(is_code) || after.starts_with(is_code))
-            && !(span.len() == 4 && (1900..2100).contains(value))
-            && !is_title
-            && !self.is_control(at)
+        let has_sign = before.trim_end().ends_with(is_sign) || after.trim_start().starts_with(is_sign);
+        let is_in_code = before.ends_with(is_code) || after.starts_with(is_code);
+        let is_year = span.len() == 4 && (1900..2100).contains(value);
+        !(has_sign || is_in_code || is_year || is_title || self.is_control(at))
     }
 
     fn is_bound(&self, at: usize) -> bool {

@@ -117,7 +117,8 @@ impl Surroundings {
 
     /// What it says right after the list. A page may tell there that rows are on their way.
     pub fn text_after(&self) -> String {
-        let is_after = |item: &&Item| item.is_after && item.distance == Distance::Adjacent;
+        let is_after =
+            |item: &&Item| item.is_after && item.distance == Distance::Adjacent && item.control.is_none();
         self.items.iter().filter(is_after).take(3).map(|item| item.text.trim()).collect()
     }
 }

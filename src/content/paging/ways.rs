@@ -56,14 +56,18 @@ impl<'a> Page<'a> {
         let controls = || items[places.clone()].iter().filter_map(|item| item.control.as_ref());
         let steps = || controls().filter_map(|control| self.step(control));
         let range = self.statements.range.as_ref();
-        let mut beside = self.around.controls().filter(|one| self.is_beside(one.0, places.end - 1));
+        let has_beside = |hint| {
+            self.around
+                .controls()
+                .any(|one| one.2.hint == Some(hint) && self.is_beside(one.0, places.end - 1))
+        };
         if steps().any(|step| !step.may_be_page()) && !controls().any(|control| control.in_pager) {
             return Some(false);
         }
         if controls().any(|control| control.marks_page || control.in_pager)
             || steps().any(|step| step.names_page())
             || range.is_some_and(|range| self.is_beside(range.place, places.start))
-            || beside.any(|one| matches!(one.2.hint, Some(Hint::NextPage | Hint::Arrow)))
+            || has_beside(Hint::NextPage)
         {
             return Some(true);
         }
@@ -78,6 +82,9 @@ impl<'a> Page<'a> {
         };
         if before.is_some_and(is_caption) {
             return Some(false);
+        }
+        if has_beside(Hint::Arrow) {
+            return Some(true);
         }
         // Only a pager makes its present choice unpressable.
         items[places]
@@ -146,7 +153,14 @@ impl<'a> Page<'a> {
             // Tabs have more values than on and last, and pages that count from 0 make 2 the third.
             let onward = values.iter().filter(|to| **to > step.from).count();
             let is_unclear = onward > 2 || step.from.is_none() && values.contains(&Some(1));
+            let is_prose = |one: &Item| {
+                one.block == item.block
+                    && one.control.is_none()
+                    && one.text.contains(char::is_alphabetic)
+                    && !one.text.contains(char::is_numeric)
+            };
             control.hint.is_none()
+                && (step.names_page() || !self.around.items.iter().any(is_prose))
                 && item.distance == Distance::Adjacent
                 && step.may_be_page()
                 && step.leads_on(self.hand.page_rows)
@@ -209,7 +223,9 @@ impl<'a> Page<'a> {
             match (control.hint.or(is_next.then_some(Hint::Next)), self.relation(control)) {
                 (None | Some(Hint::Previous | Hint::Action), _) => false,
                 (_, Some(Relation::Step(_) | Relation::Related)) => in_pager || is_near,
-                (Some(Hint::NextPage | Hint::Next), Some(Relation::Other)) => is_adjacent,
+                (Some(Hint::NextPage | Hint::Next), Some(Relation::Other)) => {
+                    is_adjacent && control.hint.is_some()
+                }
                 (_, Some(Relation::Other)) => false,
                 (Some(Hint::NextPage), _) => in_pager || is_near,
                 (Some(Hint::More), _) => is_near && item.is_after,

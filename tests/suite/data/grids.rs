@@ -7,6 +7,8 @@ use crate::harness::Agent;
 
 on_every_engine!(
     a_list_in_groups_is_one,
+    groups_go_on_through_their_pager,
+    a_term_that_differs_in_each_row_is_data,
     what_is_in_no_row_is_named,
     a_data_table_wins_over_its_references,
     a_grid_may_have_a_table_for_each_row
@@ -39,6 +41,28 @@ fn a_list_in_groups_is_one(a: &Agent) {
         &each(0..4, |n| format!("<div class=line>{}</div>", each(n * 3..(n * 3 + 3).min(10), card))),
     );
     assert_eq!(column(&whole(a), "Title"), numbered("Room", 0..10));
+}
+
+fn groups_go_on_through_their_pager(a: &Agent) {
+    let table = |n: usize| {
+        let rows = each(n * 3..n * 3 + 3, |n| format!("<tr><td>Room {n}<td>Free"));
+        format!("<h2>Floor {n}</h2><table><tr><th>Name<th>State{rows}</table>")
+    };
+    let card = |n| format!("<div class=column><div class=tile><h3>Room {n}</h3><p>Free</p></div></div>");
+    let cards = |n: usize| format!("<div class=line>{}</div>", each(n * 3..n * 3 + 3, card));
+    for (group, name) in [(&table as &dyn Fn(usize) -> String, "Name"), (&cards, "Title")] {
+        a.site.page("/rooms/2", &format!("{}<p><a href=1>1</a> <b>2</b>", each(3..6, group)));
+        let url = a.site.page("/rooms/1", &format!("{}<p><b>1</b> <a href=2>2</a>", each(0..3, group)));
+        a.ok("goto", json!({"url": url}));
+        assert_eq!(column(&whole(a), name), numbered("Room", 0..18));
+    }
+}
+
+fn a_term_that_differs_in_each_row_is_data(a: &Agent) {
+    let item = |n| format!("<li><dl><dt>Topic {n}<dd>Opened today<dt>Replies<dd>{n}</dl>");
+    show_static(a, &format!("<ul>{}</ul>", each(0..3, item)));
+    let rows = whole(a);
+    assert_eq!((column(&rows, "Text"), &rows[2]["Replies"]), (numbered("Topic", 0..3), &json!("2")));
 }
 
 fn what_is_in_no_row_is_named(a: &Agent) {

@@ -155,13 +155,31 @@ fn a_pager_that_ends_early_is_not_complete(a: &Agent) {
 mod with_layout {
     use super::*;
 
-    on_engines_with_layout!(a_cell_that_changes_by_itself_makes_no_new_row, rows_that_come_late_are_awaited);
+    on_engines_with_layout!(
+        a_cell_that_changes_by_itself_makes_no_new_row,
+        an_error_in_place_of_more_rows_is_no_end,
+        cells_are_scrolled_to_if_that_fills_them,
+        rows_that_come_late_are_awaited
+    );
 
     fn a_cell_that_changes_by_itself_makes_no_new_row(a: &Agent) {
         let start =
             "const draw = (page) => { show(page, 0); for (const row of document.querySelector('tbody').rows)
             row.cells[1].textContent = `${page * 7} gelu` }; draw(1)";
         assert_whole(all(a, &list(a, "page < LAST ? button('Load more', `draw(${page + 1})`) : ''", start)));
+    }
+
+    fn an_error_in_place_of_more_rows_is_no_end(a: &Agent) {
+        let pager = "button('Load more', `this.outerHTML = 'Zubo gelu'`)";
+        all(a, &list(a, pager, "show(1)")).has(r#""complete":false"#).has("Zubo gelu");
+    }
+
+    fn cells_are_scrolled_to_if_that_fills_them(a: &Agent) {
+        let start = "show(LAST, 0); const fill = new IntersectionObserver((seen) => seen.forEach((one) => {
+              if (one.isIntersecting) one.target.cells[0].textContent = `Seat ${one.target.sectionRowIndex}` }));
+            for (const row of document.querySelector('tbody').rows) {
+              row.style.height = '200px'; row.cells[0].textContent = ''; fill.observe(row) }";
+        assert_whole(all(a, &list(a, "''", start)));
     }
 
     fn rows_that_come_late_are_awaited(a: &Agent) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 use super::super::Context;
-use super::{Extraction, Flow, Stop, failed_page};
+use super::{Extraction, Flow, Gap, Stop, failed_page};
 use crate::browser::failure::Result;
 use crate::browser::page;
 use crate::browser::page::rows::ListEnd;
@@ -20,8 +20,10 @@ impl Extraction {
         let (around, hand) = (&end.surroundings, self.in_hand());
         let paging = self.pager.read(around, &hand);
         self.omissions.note(&end);
-        self.hides_columns |= end.hides_columns;
-        self.has_closed_rows |= end.closed_rows > 0;
+        self.gap = (self.gap)
+            .or(end.hides_columns.then_some(Gap::HiddenColumns))
+            .or((end.closed_rows > 0).then_some(Gap::ClosedRows))
+            .or(end.has_gained.then_some(Gap::LateContent));
         self.total = paging.total.or(self.total);
         if paging.is_spent && self.pager.last_source() == Some(Source::Named) {
             self.next = None;
@@ -98,8 +100,7 @@ impl Extraction {
         let doubled = self.seen.doubled();
         ((doubled > 0).then_some(Stop::Shifted(doubled)))
             .or(doubt.map(Stop::Doubt))
-            .or(self.hides_columns.then_some(Stop::HiddenColumns))
-            .or(self.has_closed_rows.then_some(Stop::ClosedRows))
+            .or(self.gap.map(Stop::Gap))
     }
 
     /// Gives refs to the controls at these places, for the answer.

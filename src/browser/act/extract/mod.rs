@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep};
 use self::collection::Collection;
 pub use self::omissions::Omissions;
 use self::patience::Patience;
-pub use self::stop::Stop;
+pub use self::stop::{Gap, Stop};
 pub use self::store::Store;
 use self::turning::Press;
 use super::{Context, Destination, navigate};
@@ -88,8 +88,8 @@ pub struct Extraction {
     language: String,
     /// What followed the list when its last rows had come.
     text_after: Option<String>,
-    hides_columns: bool,
-    has_closed_rows: bool,
+    /// What some page has shown to be missing from the rows.
+    gap: Option<Gap>,
     pressed: Option<Press>,
     /// Held while a control is tried that is not shown to be a pager's.
     write_guard: Option<WriteGuard>,
@@ -152,8 +152,7 @@ impl Extraction {
             headings: Vec::new(),
             language: String::new(),
             text_after: None,
-            hides_columns: false,
-            has_closed_rows: false,
+            gap: None,
             pressed: None,
             write_guard: None,
             intercepts: false,

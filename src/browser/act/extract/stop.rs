@@ -21,9 +21,9 @@ pub enum Stop {
     WriteRefused(String),
     /// The engine cannot try whether scrolling brings more.
     NoScrolling,
-    HiddenColumns,
-    /// Some rows of a tree are not expanded.
-    ClosedRows,
+    Gap(Gap),
+    /// The control for more rows brought this text, and no rows.
+    Message(String),
     RequestFailed {
         url: String,
         status: Option<u16>,
@@ -36,6 +36,16 @@ pub enum Stop {
     /// The rows changed so that the place in them was lost.
     PlaceLost,
     Failed(Failure),
+}
+
+/// What a list has that could not be read.
+#[derive(Clone, Copy, Debug)]
+pub enum Gap {
+    HiddenColumns,
+    /// Some rows of a tree are not expanded.
+    ClosedRows,
+    /// Rows came above the first, or text into those that had been read.
+    LateContent,
 }
 
 impl Stop {

@@ -22,6 +22,8 @@ pub(super) struct Press {
     pub paging: Paging,
     /// That page had fewer rows than the first.
     pub was_short: bool,
+    /// What followed the list then.
+    pub text_after: String,
     /// A call that resumes makes it once more.
     pub is_repeatable: bool,
 }
@@ -84,7 +86,8 @@ impl Extraction {
             }
         }
         let was_short = self.page_rows < self.first_page_rows;
-        self.pressed = Some(Press { way, paging, was_short, is_repeatable: false });
+        self.pressed =
+            Some(Press { way, paging, was_short, text_after: around.text_after(), is_repeatable: false });
         let asked = Instant::now();
         match click(cx, Spot::Target(Target::Found(key)), Click::default()).await {
             Ok(action) => action.check_arrival(cx.tree)?,
@@ -129,8 +132,12 @@ impl Extraction {
         if self.seen.is_repeating() {
             return Ok(Break(self.end_without_rows(Stop::RepeatedPage)));
         }
-        // A control for more that brings none, and then goes, was at the end.
+        // A control for more that brings none, and then goes, was at the end. A new text may as well be an error.
         if let Some(press) = self.pressed.take_if(|press| press.way.appends && now.way.is_none()) {
+            let text = end.surroundings.text_after();
+            if !text.is_empty() && text != press.text_after && !press.paging.is_total_met {
+                return Ok(Break(Some(Stop::Message(text))));
+            }
             self.pager.note_step(press.paging, press.way);
             self.write_guard = None;
             return Ok(Continue(()));

@@ -23,12 +23,23 @@ function meaningOf(name) {
   return (name.includes("__") ? telling.slice(-1) : telling.slice(-2)).join(" ");
 }
 
+/** A term names its value if other cards have it too. Otherwise it is data, such as a title. @param {Element} term @param {Element} card */
+function isLabel(term, card) {
+  if (term.localName !== "dt" || term.querySelector("a[href]")) return false;
+  const [text, others] = [squeeze(term.textContent), [card.previousElementSibling, card.nextElementSibling]];
+  const terms = others.flatMap((other) => [...(other?.querySelectorAll("dt") ?? [])]);
+  const isKnown = [...partNames.values()].includes(text.charAt(0).toUpperCase() + text.slice(1));
+  return (
+    /[:：]$/.test(text) || isKnown || !terms.length || terms.some((one) => squeeze(one.textContent) === text)
+  );
+}
+
 /** @param {Element[]} path From the card down to the part. @param {string} text */
 function nameOfPart(path, text) {
   const near = path.slice(1).slice(-2).toReversed();
   const term = near
     .map((one) => one.localName === "dd" && one.previousElementSibling)
-    .find((one) => one && one.localName === "dt");
+    .find((one) => one && isLabel(one, path[0]));
   const said = [
     near.map((one) => one.getAttribute("itemprop") ?? one.getAttribute("data-label")).find(Boolean),
     term && squeeze(term.textContent).replace(/:$/, ""),
@@ -92,7 +103,7 @@ export function cardFields(card) {
   const visit = (path, element) => {
     // A button after the card's first words is an action on it.
     const isAction = element.matches("button,[role=button]") && fields.size > Number(fields.has("Image"));
-    if ((isAction || element.matches("svg,dt")) && element !== card) return;
+    if ((isAction || element.matches("svg") || isLabel(element, card)) && element !== card) return;
     if (hidesContent(element)) return;
     // A wrapper that only some cards have must not move a named part to another column.
     const named = path.findLastIndex((one) => one !== card && [...one.classList].some(meaningOf));

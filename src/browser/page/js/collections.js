@@ -186,8 +186,10 @@ function scoreOf(collection) {
   return weight * width * (size || (hasHeader ? 1 : 0));
 }
 
-/** With `isGrouped`, each group of lists once. @param {Element[]} elements */
-function candidatesAmong(elements, leastCards = LEAST_CARDS, isGrouped = true) {
+/** With `isGrouped`, each group of lists once. With a `signature`, only those that have it. @param {Element[]} elements */
+function candidatesAmong(elements, isGrouped = true, signature = "") {
+  // A last page may have a single card.
+  const leastCards = signature ? 1 : LEAST_CARDS;
   const all = elements
     .filter((one) => one.childElementCount || one.shadowRoot)
     .flatMap((one) => collectionsAt(one, leastCards));
@@ -195,10 +197,12 @@ function candidatesAmong(elements, leastCards = LEAST_CARDS, isGrouped = true) {
   const grids = new Set([...tables].filter((one) => one.localName !== "table"));
   const isPart = (/** @type {Collection} */ { root, kind }) =>
     lineage(root).some((around) => (kind ? tables.has(around) : around !== root && grids.has(around)));
+  const isWanted = (/** @type {Collection} */ one) =>
+    !one.kind === signature.startsWith("table") && signatureOf(one) === signature;
   /** @type {Collection[]} */
   const found = [];
   const [grouped, groupCounts] = [new Set(), new Map()];
-  for (const one of all.filter((one) => !isPart(one))) {
+  for (const one of all.filter((one) => !isPart(one) && (!signature || isWanted(one)))) {
     if (grouped.has(one.root)) continue;
     const collection = { ...one, isGrouped };
     const lists = listsOf(collection);
@@ -265,14 +269,10 @@ export function findCollection({ node, selector, signature, field, isGrouped = t
       allRoots()
         .filter((root) => root.isConnected)
         .flatMap((root) => [...root.querySelectorAll("*")]),
-      // A last page may have a single card.
-      signature ? 1 : LEAST_CARDS,
       isGrouped,
+      signature ?? "",
     );
-    const isTableWanted = signature?.startsWith("table");
-    return bestOf(
-      signature ? all.filter((one) => !one.kind === isTableWanted && signatureOf(one) === signature) : all,
-    );
+    return bestOf(all);
   }
   const inside = bestIn(element);
   if (inside?.score) return inside;

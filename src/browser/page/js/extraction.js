@@ -10,9 +10,11 @@ import { controlAt, placeOfControl } from "./list_surroundings.js";
 import { noteListeners } from "./listeners.js";
 import { hasOtherLinks, iconColumns } from "./omissions.js";
 import { beginsWith, cursorAt, headOf, isInPlace, placeAfter, positionIn } from "./row_cursor.js";
-import { keyOf, textIn } from "./row_identity.js";
+import { keyOf, partsOf, textIn } from "./row_identity.js";
 import {
   countReady,
+  filledParts,
+  firstUnseen,
   hasPendingPart,
   isBlank,
   isPagerRow,
@@ -36,6 +38,9 @@ import { isShown } from "./visibility.js";
  * @property {Map<number, string>} names The columns that have been drawn so far.
  * @property {boolean} sweeps Columns may be drawn only when they are scrolled to.
  * @property {boolean} awaitsParts Dots or a spinner in a row have not turned out to stay.
+ * @property {{element: Element, start: string}} [first] The first row of this page, with its first text.
+ * @property {WeakMap<Element, {start: string, count: number}>} filled The first text of each row that was read, and how many it had.
+ * @property {number} vainScrolls How often in a row scrolling to a row has not filled it.
  * @property {number} idle How many batches in a row have had no rows.
  */
 /**
@@ -47,6 +52,7 @@ import { isShown } from "./visibility.js";
 const BATCH_MS = 300;
 const BATCH_ROWS = 500;
 const TRIES_AT_A_GAP = 6;
+const MOST_VAIN_SCROLLS = 2;
 const MOST_WHEEL_TURNS = 200;
 /** After so many batches without rows, the end is scrolled to once more. */
 const IDLE_BATCHES = 6;
@@ -87,6 +93,8 @@ export function openRows({ wish, fields, parts }) {
     names: new Map(),
     sweeps: true,
     idle: 0,
+    vainScrolls: 0,
+    filled: new WeakMap(),
     awaitsParts: true,
   };
   const other = rival && rowsOf(rival);
@@ -192,7 +200,13 @@ function withGroups({ collection, fields: wishes }, rows, fields) {
 /** Moves the cursor over them. @param {Reading} reading @param {Row[]} drawn @param {Row[]} ready @param {Batch} batch */
 async function take(reading, drawn, ready, batch) {
   const cursor = cursorAt(drawn, ready[ready.length - 1], areaFor(reading, drawn));
-  if (!reading.cursor) [reading.head, batch.startsPage] = [headOf(ready), true];
+  if (!reading.cursor) {
+    [reading.head, batch.startsPage] = [headOf(ready), true];
+    reading.first = { element: ready[0].element, start: reading.head[0][0] };
+  }
+  if (!ready[0].index && drawn.length < BATCH_ROWS)
+    for (const row of ready)
+      reading.filled.set(row.element, { start: partsOf(row)[0], count: filledParts(row) });
   const filled = ready.filter((row) => !isBlank(row) && !isPagerRow(row));
   batch.notes += filled.filter(spansAll).length;
   batch.blanks += ready.filter(isBlank).length;
@@ -202,6 +216,31 @@ async function take(reading, drawn, ready, batch) {
   batch.iconColumns = [...new Set([...batch.iconColumns, ...icons])];
   batch.rows.push(...fields);
   reading.cursor = cursor;
+}
+
+/** Scrolls to the rows that may be filled only when they are seen, for as long as that fills any. @param {Reading} reading @param {Row[]} rows @param {Row[]} rest */
+async function showUnseen(reading, rows, rest) {
+  const area = areaFor(reading, rows);
+  const mayFill = rest.length > 0 && area === document.scrollingElement && document.querySelector("script");
+  // A list that draws only some rows takes those away that leave the view.
+  while (mayFill && reading.vainScrolls < MOST_VAIN_SCROLLS && !rest[0].index && rows.length < BATCH_ROWS) {
+    const row = rest[firstUnseen(rest, rows[0])];
+    if (!row || getComputedStyle(row.element).position === "absolute") return;
+    const before = filledParts(row);
+    const hasMoved = await scrollAndWait(reading, area, { top: positionIn(row.element, area).top - 10 });
+    reading.vainScrolls = filledParts(row) > before ? 0 : reading.vainScrolls + 1;
+    if (!hasMoved) return;
+  }
+}
+
+/** Whether the list has gained what can no longer be read: rows above its first, or text in rows that were read. @param {Reading} reading @param {Row[]} rows */
+function hasGained({ first, filled }, rows) {
+  const top = rows.findIndex((row) => row.element === first?.element);
+  const isFuller = (/** @type {Row} */ row) => {
+    const read = filled.get(row.element);
+    return read !== undefined && read.start === partsOf(row)[0] && filledParts(row) > read.count;
+  };
+  return (top > 0 && first?.start === partsOf(rows[top])[0]) || rows.slice(-BATCH_ROWS).some(isFuller);
 }
 
 /** The last row that was read stays drawn, so that the next ones can be joined on to it. @param {Reading} reading @param {Row[]} rows @param {Element} area */
@@ -234,6 +273,7 @@ async function readOn(reading, { scrolls, isQuiet }, batch) {
       continue;
     }
     const rest = rows.slice(start, start + BATCH_ROWS);
+    if (scrolls) await showUnseen(reading, rows, rest);
     const ready = rest.slice(0, countReady(rest, isQuiet, reading.awaitsParts));
     if (isQuiet && ready.some(hasPendingPart)) reading.awaitsParts = false;
     if (ready.length) {
@@ -313,6 +353,9 @@ async function batchOf(reading, options) {
     headings: batch.startsPage ? headingsOf(reading.collection, partNames.has(GROUP_COLUMN)) : [],
     language: document.documentElement.lang ?? "",
     stated: statedSize(reading.collection, rows),
-    end: state === "more" || batch.rows.length ? null : describeEnd(reading.collection, rows),
+    end:
+      state === "more" || batch.rows.length
+        ? null
+        : { ...describeEnd(reading.collection, rows), hasGained: hasGained(reading, rows) },
   };
 }

@@ -63,7 +63,7 @@ export function describeEnd(collection, rows) {
       one.matches("thead,tfoot:not(:has(button))") || indexes.has(one.getAttribute("aria-rowindex") ?? ""),
   );
   return {
-    surroundings: surroundingsOf(holder, [...parts, ...pinned, ...copies]),
+    surroundings: surroundingsOf(holder, lists, [...parts, ...pinned, ...copies]),
     ...(selector ? {} : leftOutOf(lists, parts)),
     hidesColumns: rows.length > 0 && !rows[0].index && hidesColumns(rows[0].element),
   };

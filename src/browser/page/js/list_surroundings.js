@@ -13,7 +13,7 @@ import { LOADING, SPINNER } from "./words.js";
 /** @typedef {{text: string, block: number, isHeading: boolean, element?: Element, control?: object}} Leaf */
 /** @typedef {Leaf & {distance: Distance, isAfter: boolean}} Item */
 /** What ends the list's own part of the page. @typedef {"row" | "table" | "list" | "margin"} Boundary */
-/** @typedef {{skipped: Set<Element>, backwards: boolean, blocks: number, visits: number, loading: Element[]}} Walk */
+/** @typedef {{skipped: Set<Element>, own: Set<Element>, backwards: boolean, blocks: number, visits: number, loading: Element[]}} Walk */
 
 const MOST_ITEMS = 300;
 const MOST_VISITS = 4000;
@@ -83,8 +83,7 @@ function* leavesOf(node, walk, { block, isHeading, isRow, isShort }) {
   if (node.matches("select") && isShown(node) && fieldText(node))
     yield { text: fieldText(node), block: ++walk.blocks, isHeading };
   if (hidesContent(node) || node.matches(DIALOG)) return;
-  if (isOtherTable(node) && ![...walk.skipped].slice(0, 3).some((row) => node.contains(row)))
-    return yield "table";
+  if (isOtherTable(node) && !walk.own.has(node)) return yield "table";
   if (isOtherList(node)) yield "list";
   const style = getComputedStyle(node);
   if (style.visibility === "hidden") return;
@@ -121,6 +120,7 @@ function standsBeside(node, part) {
 /** Outwards from the list, to one side. @param {Element} root @param {Walk} walk @returns {Generator<Leaf | Boundary>} */
 function* leavesBeyond(root, walk) {
   // In the list's own element, only what is beyond its rows.
+  walk.visits = -Infinity;
   const inside = [...leavesOf(root, walk, { block: ++walk.blocks, isHeading: false })];
   const beyond = inside.lastIndexOf("row") + 1;
   if (!walk.backwards) yield* inside.slice(inside.indexOf("row") + 1, beyond).filter(isControlLeaf);
@@ -150,9 +150,9 @@ function sideOf(root, walk) {
   for (const leaf of leavesBeyond(root, walk)) {
     isLoading ||= distance !== "far" && walk.loading.some(isShown);
     // What follows a heading is the other list's.
-    if (leaf === "table" || (leaf === "list" && distance === "far"))
+    if (distance === "far" ? leaf === "table" || leaf === "list" : leaf === "table" && walk.backwards)
       return { items: items.filter((item) => item.distance !== "far"), isLoading };
-    if (leaf === "margin" && distance === "adjacent") distance = "near";
+    if ((leaf === "margin" || leaf === "table") && distance === "adjacent") distance = "near";
     if (typeof leaf === "string") continue;
     if (!leaf.control) chars += leaf.text.length;
     if (chars > PROSE_CHARS || (leaf.isHeading && !walk.backwards)) distance = "far";
@@ -172,11 +172,14 @@ const isAnimated = (root) =>
     .flatMap((around) => around.getAnimations({ subtree: true }))
     .some((animation) => animation.effect?.getComputedTiming().iterations === Infinity);
 
-/** @param {Element} root What holds all of the list. @param {Element[]} parts Its rows, and then its header. */
-export function surroundingsOf(root, parts) {
-  const skipped = new Set(parts);
+/** @param {Element} root What holds all of the list. @param {Element[]} lists Its tables. @param {Element[]} parts Its rows and its header. */
+export function surroundingsOf(root, lists, parts) {
+  const [skipped, own] = [
+    new Set(parts),
+    new Set([...lists, parts[0], ...parts.slice(-1)].flatMap((one) => lineage(one ?? null))),
+  ];
   const [before, after] = [true, false].map((backwards) =>
-    sideOf(root, { skipped, backwards, blocks: backwards ? 0 : 1e6, visits: 0, loading: [] }),
+    sideOf(root, { skipped, own, backwards, blocks: backwards ? 0 : 1e6, visits: 0, loading: [] }),
   );
   const items = [...before.items.toReversed(), ...after.items];
   controls = items.map((item) => item.element);

@@ -74,7 +74,8 @@ const wordsOf = (label) =>
 export function hintOf(control) {
   const labels = labelsOf(control).map(wordsOf);
   const [hint] = HINTS.find(([, words]) => labels.some((label) => words.test(label))) ?? [];
-  if (hint) return hint;
+  // A pager names a row in brackets, but what "Show more" adds there may be its price.
+  if (hint) return hint === "more" && /[(（].*\p{L}/u.test(textOfControl(control)) ? null : hint;
   const sign = textOfControl(control).trim();
   const classes = [...withWrappers(control), ...descendants(control)].map((one) => one.getAttribute("class"));
   const isLeftwards = getComputedStyle(control).direction === "rtl";

@@ -72,7 +72,9 @@ export function placeAfter(rows, cursor, area) {
   const readsSo = (/** @type {Row} */ row) => areEqual(partsOf(row), cursor.tail.at(-1) ?? []);
   const endsTail = (/** @type {Row} */ row, /** @type {number} */ at) => {
     const tail = readsSo(row) ? tailAt(rows, at).slice(-cursor.tail.length) : [];
-    return tail.length > 0 && areSameRows(cursor.tail.slice(-tail.length), tail);
+    return (
+      tail.length >= Math.min(cursor.tail.length, 2) && areSameRows(cursor.tail.slice(-tail.length), tail)
+    );
   };
   // Equal rows are told apart by their position first.
   const tests = [

@@ -1,9 +1,10 @@
 // The rows that are no data: controls, messages, and placeholders for what is loading.
 
 import { descendants } from "./dom.js";
+import { layout } from "./layout.js";
 import { saysLoading } from "./list_surroundings.js";
 import { PRESSABLE, hintOf } from "./pager_controls.js";
-import { textIn } from "./row_identity.js";
+import { partsOf, textIn } from "./row_identity.js";
 import { spansAll } from "./table_rows.js";
 import { isShown } from "./visibility.js";
 import { SPINNER } from "./words.js";
@@ -58,6 +59,15 @@ export function hasPendingPart({ element }) {
     [...element.querySelectorAll(`[aria-busy=true],${SPINNER}`)].some(isShown) ||
     (/…|\.{3}/.test(element.textContent ?? "") && [...descendants(element)].some(isDots))
   );
+}
+
+/** @param {Row} row */
+export const filledParts = (row) => partsOf(row).filter((part) => /[\p{L}\p{N}]/u.test(part)).length;
+
+/** The first row below the view that has fewer texts than the list's first. It may be filled when it is seen. @param {Row[]} rows @param {Row} first */
+export function firstUnseen(rows, first) {
+  const full = filledParts(first);
+  return rows.findIndex((row) => layout.boxOf(row.element).top > innerHeight && filledParts(row) < full);
 }
 
 /**

@@ -33,6 +33,9 @@ export function headerTables(table) {
 export const holderOf = (elements) =>
   lineage(elements[0]).find((around) => elements.every((one) => holds(around, one))) ?? elements[0];
 
+/** @param {Element} table */
+const headerText = (table) => table.querySelector("tr:has(>th)")?.textContent?.trim() ?? "";
+
 /** From where to where it is seen, sideways. @param {Element} table @param {Element} holder */
 function extentOf(table, holder) {
   const around = lineage(table);
@@ -66,6 +69,8 @@ export function pinnedParts(table) {
     const [main, part] = [extentOf(table, holder), extentOf(other, holder)];
     const overlap = Math.min(main.right, part.right) - Math.max(main.left, part.left);
     const isLeft = part.left + part.right < main.left + main.right;
-    return overlap < -1.5 ? [] : [{ table: other, covers: overlap > 4, isLeft }];
+    // Two halves of a list that stand side by side have the same header.
+    const isHalf = overlap <= 4 && headerText(table) !== "" && headerText(table) === headerText(other);
+    return overlap < -1.5 || isHalf ? [] : [{ table: other, covers: overlap > 4, isLeft }];
   });
 }
