@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::features::{Features, flag};
 use super::page::{Page, Sums};
+use super::purpose::Purpose;
 
 pub struct FirstRound {
     scores: Vec<f32>,
@@ -21,7 +22,11 @@ pub struct FirstRound {
     pub titled: Range<usize>,
     /// Those of the element with the most content in its own paragraphs.
     pub body: Range<usize>,
-    /// The share of the content in those paragraphs: high in a story, and low in a listing.
+    /// The blocks from the first share bar or author's box that follows most of the content.
+    pub after_credits: Range<usize>,
+    /// Likewise, from the first links to other pages.
+    pub after_related: Range<usize>,
+    /// The share of the content in the body's paragraphs: high in a story, and low in a listing.
     pub focus: f32,
     /// The share of the core's text that is content.
     pub density: f32,
@@ -48,7 +53,14 @@ impl FirstRound {
         let has_title = |blocks: &Range<usize>| page.title.is_none_or(|title| blocks.contains(&title));
         let body = page.elements.iter().zip(in_paragraphs).max_by(|left, right| left.1.total_cmp(&right.1));
         let (body, in_body) = body.map(|(body, content)| (body.blocks.clone(), content)).unwrap_or_default();
+        let after = |purpose: Purpose| {
+            let mut blocks = page.title.unwrap_or(0)..page.blocks.len();
+            let end = blocks.find(|at| page.marks(*at).intersects(purpose) && content.share(&(0..*at)) > 0.5);
+            end.map_or(0..0, |end| end..page.blocks.len())
+        };
         Self {
+            after_credits: after(Purpose::SHARING | Purpose::AUTHOR),
+            after_related: after(Purpose::RELATED),
             titled: innermost(&|blocks| {
                 has_title(blocks) && content.share(blocks) > if page.title.is_some() { 0.4 } else { 0.8 }
             }),

@@ -1,10 +1,11 @@
 //! What the markup around a block says about it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::page::{Element, Page};
 use super::purpose::Purpose;
-use super::text::Block;
+use super::text::{Block, hash};
 
 /// With this much prose, a page surely has a story.
 const STORY_SIZE: f32 = 2500.0;
@@ -12,6 +13,8 @@ const STORY_SIZE: f32 = 2500.0;
 const WIDGET_SIZE: f32 = 400.0;
 /// A teaser is a linked heading and a few lines.
 const TEASER_SIZES: Range<f32> = 40.0..700.0;
+/// How many of the elements around a block tell its kind.
+const KIND_DEPTH: usize = 3;
 
 pub struct Features<'a> {
     pub page: &'a Page<'a>,
@@ -22,6 +25,10 @@ pub struct Features<'a> {
     pub is_outside_main: bool,
     /// An `article` holds much of the page's prose, but not this block.
     pub is_outside_article: bool,
+    /// The page names the text that an author wrote, and this block is not in it.
+    pub is_outside_body: bool,
+    /// How many blocks have the same tags and classes around them.
+    pub of_its_kind: usize,
     pub is_in_item: bool,
     pub is_in_teaser: bool,
     pub is_beside_picture: bool,
@@ -49,6 +56,8 @@ impl<'a> Features<'a> {
         let (teasers, pictures, fields) = (teasers(page), beside(page, "img"), beside(page, "input"));
         let title = page.title.map(|title| page.blocks[title].terms.as_slice()).unwrap_or_default();
         let story = (page.story_size() / STORY_SIZE).min(1.0);
+        let has_body = (0..page.blocks.len()).any(|at| page.marks(at).contains(Purpose::BODY));
+        let of_each_kind = of_each_kind(page);
         let features = |(at, block): (usize, &'a Block)| {
             let parent = page.lineage(block.owner).find(|one| one.blocks.len() > 1);
             let title_terms = block.terms.iter().filter(|term| title.binary_search(term).is_ok());
@@ -59,6 +68,8 @@ impl<'a> Features<'a> {
                 parent: parent.map_or(at..at + 1, |one| one.blocks.clone()),
                 is_outside_main: is_outside(main, at),
                 is_outside_article: is_outside(article, at),
+                is_outside_body: has_body && !page.marks(at).contains(Purpose::BODY),
+                of_its_kind: of_each_kind[at],
                 is_in_item: items[at],
                 is_in_teaser: teasers[at],
                 is_beside_picture: pictures[at],
@@ -81,6 +92,16 @@ impl<'a> Features<'a> {
     pub fn marked(&self, purpose: Purpose) -> f32 {
         flag(self.page.marks(self.at).intersects(purpose))
     }
+}
+
+fn of_each_kind(page: &Page) -> Vec<usize> {
+    let kind = |block: &Block| {
+        hash(page.lineage(block.owner).take(KIND_DEPTH).map(Element::kind).collect::<Vec<_>>())
+    };
+    let kinds: Vec<_> = page.blocks.iter().map(kind).collect();
+    let mut counts = HashMap::new();
+    kinds.iter().for_each(|kind| *counts.entry(kind).or_insert(0) += 1);
+    kinds.iter().map(|kind| counts[kind]).collect()
 }
 
 fn beside(page: &Page, tag: &str) -> Vec<bool> {

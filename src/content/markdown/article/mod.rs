@@ -1,7 +1,7 @@
 //! Finds the main content of a page.
 //!
 //! `page` holds its blocks of text, `scoring` rates each by its `features` and its `context`, `selection`
-//! decides which stay, and `pruning` takes out the rest.
+//! decides which stay, `repeats` drops the copies among them, and `pruning` takes out the rest.
 
 mod context;
 mod features;
@@ -9,6 +9,7 @@ mod page;
 mod pruning;
 mod purpose;
 mod quotes;
+mod repeats;
 mod scoring;
 mod selection;
 mod split;

@@ -47,6 +47,11 @@ impl Element<'_> {
         self.node.value().name()
     }
 
+    /// Its tag and its first class, which the items of a list share.
+    pub fn kind(&self) -> (&str, Option<&str>) {
+        (self.tag(), self.node.attr("class").and_then(|classes| classes.split_whitespace().next()))
+    }
+
     pub fn marks(&self) -> Purpose {
         self.stated | self.named
     }
@@ -135,7 +140,7 @@ impl<'a> Page<'a> {
             let is_data = stated.contains(Purpose::CODE) || self.is_in_data_row(at);
             let own = match named {
                 _ if is_data || self.sizes.share(blocks) > 0.9 => Purpose::empty(),
-                _ if prose > 0.6 => named & Purpose::COMMENT,
+                _ if prose > 0.6 => named & (Purpose::COMMENT | Purpose::BODY),
                 _ => named,
             };
             self.elements[at].named = own | parent.map(|at| self.elements[at].named).unwrap_or_default();
@@ -160,8 +165,7 @@ impl<'a> Page<'a> {
 fn lists(elements: &[Element]) -> Vec<Vec<usize>> {
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for (at, one) in elements.iter().enumerate().filter(|(_, one)| one.blocks.len() > 1) {
-        let class = one.node.attr("class").and_then(|classes| classes.split_whitespace().next());
-        kinds.entry((one.parent, one.tag(), class)).or_default().push(at);
+        kinds.entry((one.parent, one.kind())).or_default().push(at);
     }
     kinds.into_values().filter(|items| items.len() > 1).collect()
 }

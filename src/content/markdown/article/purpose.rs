@@ -33,11 +33,15 @@ bitflags! {
         const HEADING = 1 << 22;
         const LINK = 1 << 23;
         const ITALIC = 1 << 24;
+        const BODY = 1 << 25;
         const MARGIN = Self::NAVIGATION.bits() | Self::FOOTER.bits() | Self::ASIDE.bits();
         /// All from `NAVIGATION` to `UNSEEN`.
         const FURNITURE = (Self::UNSEEN.bits() << 1) - 1;
     }
 }
+
+const BODY_NAMES: &str =
+    "richtext prose wysiwyg markdown entrycontent postcontent postbody articlecontent articlebody";
 
 pub fn is_navigation(element: ElementRef) -> bool {
     element.value().name() == "nav" || element.attr("role") == Some("navigation")
@@ -88,7 +92,16 @@ impl Purpose {
         };
         let id = element.value().id().filter(|_| element.value().name() != "a" && !is_titled());
         let names = element.value().classes().chain(id).filter(is_own);
-        names.map(|name| words(name).split(' ').map(Self::of_word).collect::<Self>()).collect()
+        let of_name =
+            |name: String| name.split(' ').map(Self::of_word).collect::<Self>() | Self::of_name(&name);
+        names.map(words).map(of_name).collect()
+    }
+
+    /// The names that publishing systems give to the text that an author wrote.
+    fn of_name(words: &str) -> Self {
+        let name = words.replace(' ', "");
+        let is_body = BODY_NAMES.split(' ').any(|body| name.contains(body));
+        if is_body { Self::BODY } else { Self::empty() }
     }
 
     fn of_word(word: &str) -> Self {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::page::{Element, MOST_ROW_SIZE, PROSE_SIZE, Page, Sums};
 use super::purpose::Purpose;
+use super::repeats;
 
 /// Even odds are at zero. The bar is higher since the rules here only add.
 const LEAST_SCORE: f32 = 1.5;
@@ -31,6 +32,7 @@ pub fn kept(page: &Page, scores: &[f32]) -> Vec<bool> {
     selection.keep_rest_of_article();
     selection.keep_structures();
     selection.keep_headings();
+    repeats::leave_out(page, &mut selection.kept);
     selection.kept
 }
 

@@ -26,7 +26,9 @@ pub fn split(root: ElementRef) -> (Vec<Element>, Vec<Block>) {
             _ if unread.is_some() => {}
             Edge::Close(node) => ElementRef::wrap(node).into_iter().for_each(|one| splitter.close(one)),
             Edge::Open(node) => match ElementRef::wrap(node) {
-                Some(element) if is_unread(element) => unread = Some(node.id()),
+                Some(element) if is_unread(element) || stands_for_hidden_text(element) => {
+                    unread = Some(node.id())
+                }
                 Some(element) => splitter.open(element),
                 None => splitter.add_text(node.id(), node.value().as_text().map_or("", |text| text)),
             },
@@ -34,6 +36,11 @@ pub fn split(root: ElementRef) -> (Vec<Element>, Vec<Block>) {
     }
     text::finish(&mut splitter.blocks);
     (splitter.elements, splitter.blocks)
+}
+
+/// `js/serialize.js` writes such a note in place of a block that the page hides.
+pub fn stands_for_hidden_text(element: ElementRef) -> bool {
+    element.attr("data-hidden-text").is_some()
 }
 
 impl<'a> Splitter<'a> {

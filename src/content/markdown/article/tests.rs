@@ -230,6 +230,46 @@ fn what_is_taken_out_does_not_join_the_lines_around_it() {
 }
 
 #[test]
+fn a_copy_for_another_layout_goes_and_what_the_author_repeats_stays() {
+    for language in LANGUAGES {
+        let (body, lead, refrain) = (language.paragraphs(0..4), language.prose(50), language.prose(60));
+        let text = main_of(&language.page(&format!(
+            "<div><p class=wide>{lead}</p><p class=narrow>{lead}</p><p>{refrain}</p>{body}<p>{refrain}</p></div>"
+        )));
+        assert_eq!((text.matches("(50)").count(), text.matches("(60)").count()), (1, 2), "{text}");
+    }
+}
+
+#[test]
+fn a_looping_carousel_gives_each_card_once() {
+    for language in LANGUAGES {
+        let card = |at: usize| {
+            format!(
+                "<div class=slide><h3><a href=/item/{at}>№{at}</a></h3><p>{}</p></div>",
+                language.prose(at)
+            )
+        };
+        let text = main_of(&language.page(&format!("<div>{}</div>", [0, 1, 2, 3, 0, 1].map(card).concat())));
+        for at in 0..4 {
+            assert_eq!(text.matches(&format!("({at})")).count(), 1, "{text}");
+        }
+    }
+}
+
+#[test]
+fn stand_ins_for_hidden_text_pictures_and_links_go_unless_they_say_something() {
+    for language in LANGUAGES {
+        let (before, after, last) = (language.paragraphs(0..3), language.paragraphs(3..6), language.prose(6));
+        let html = language.page(&format!(
+            "<div>{before}<p data-hidden-text=abc>(hidden text: 3 characters)</p><div><img alt=Flood></div>
+            <p><a href=/map aria-label=Pin></a><a href=/map>Map</a><a href=/plan aria-label=Plan></a></p>
+            {after}<p>{last} <img alt=πr²></p></div>"
+        ));
+        check(&main_of(&html), &["[Map]", "[Plan]", "πr²"], &["hidden text", "Flood", "Pin"]);
+    }
+}
+
+#[test]
 fn a_quote_is_shortened_only_if_it_repeats_what_is_above() {
     for language in LANGUAGES {
         let (old, rest) = (language.prose(0), language.paragraphs(0..4));
