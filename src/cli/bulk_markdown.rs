@@ -80,6 +80,9 @@ fn record(url: &str, answer: Reply, file: Option<OutputFile>) -> Result<Value> {
         (Some(status @ 400..), _) => {
             Err(ErrorKind::Navigation.error(format!("The server answered {status}.")))
         }
+        (_, Some(file)) if answer.facts.is_bot_check() => {
+            Err(tools::save_bot_check(&file, answer.text.as_bytes()))
+        }
         (_, Some(file)) => {
             file.write(format!("{}\n", answer.text).as_bytes())?;
             Ok(json!({"url": url, "saved_to": file.path().to_string_lossy()}))

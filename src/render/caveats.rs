@@ -6,6 +6,13 @@ use crate::content::pdf::{Flaw, MOST_BYTES};
 use crate::content::text::{clip, count, quote_clipped};
 use crate::engine::PageRequest;
 
+impl super::Facts {
+    /// Whether the page looks like a bot check.
+    pub fn is_bot_check(&self) -> bool {
+        self.notes.contains(&caveat(&Caveat::Challenge))
+    }
+}
+
 pub(super) fn caveat(caveat: &Caveat) -> String {
     match caveat {
         Caveat::Challenge => {
@@ -60,7 +67,7 @@ fn pdf_flaw(flaw: &Flaw) -> String {
         Flaw::Password => "this PDF needs a password, so its text cannot be read".into(),
         Flaw::Damaged => "this PDF is damaged, and its text cannot be read".into(),
         Flaw::NoText => "this PDF has no text layer, as a scan has none: screenshot shows it".into(),
-        Flaw::Pictures(numbers) => format!("the PDF has no text on {}", pages(numbers)),
+        Flaw::Pictures(numbers) => format!("the PDF has no text on {}, or only a few words over a picture", pages(numbers)),
         Flaw::DamagedPages(numbers) => format!("the PDF is damaged on {}, where text may be missing", pages(numbers)),
         Flaw::UndecodedPages(numbers) => format!(
             "some text on {} of the PDF could not be decoded, and is missing, wrong or given as \u{fffd}: screenshot shows it",

@@ -37,6 +37,7 @@ use self::arguments::Call;
 pub use self::arguments::check;
 pub use self::dispatch::{CallOptions, TabChoice, call, call_for_data, call_with};
 pub use self::downloads::await_downloads;
+pub use self::reading::save_bot_check;
 use self::schema::params;
 pub use self::schema::{Param, ParamKind};
 use self::step::Turn;

@@ -184,7 +184,7 @@ pub const PDF: Tool = Tool::new(
 .takes(params!(Pdf), &["path"]);
 
 /// That a page is a bot check is a guess. So it is saved, but over no file, and the call fails with where it is.
-pub(super) fn save_bot_check(asked: &OutputFile, bytes: &[u8]) -> Error {
+pub fn save_bot_check(asked: &OutputFile, bytes: &[u8]) -> Error {
     let (file, kept) = if asked.is_vacant() {
         (asked.clone(), String::new())
     } else {

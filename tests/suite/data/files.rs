@@ -105,4 +105,7 @@ fn a_list_of_urls_keeps_an_edited_file() {
     assert_eq!(read_to_string(&file).unwrap(), "notes");
     shell.run(&[&words[..], &["--overwrite"]].concat());
     assert_eq!(read_to_string(&file).unwrap().trim(), "Hot");
+    site.page("/kiln", "<p>Verify you are human</p>");
+    assert!(shell.feed(1, &words, "").1.contains("bot check"));
+    assert_eq!(read_to_string(&file).unwrap().trim(), "Hot");
 }
