@@ -18,6 +18,7 @@ use crate::browser::page::pdf;
 use crate::browser::read::{self, MarkdownPart, Shown};
 use crate::content::caveat::Caveat;
 use crate::content::markdown::{self, Options};
+use crate::content::pdf::Flaw;
 use crate::content::text::{budget, count};
 use crate::error::Error;
 use crate::off_thread::off_thread;
@@ -132,6 +133,18 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     // A PDF may have come as a download, which left the tab on an earlier page.
     if file.is_some() && (!is_pdf || call.url.is_none()) {
         turn.check_worth_saving()?;
+    }
+    let is_unread = |note: &Note| {
+        matches!(
+            note,
+            Note::Caveat(Caveat::Pdf(Flaw::Unavailable | Flaw::Damaged | Flaw::Password | Flaw::TooLarge))
+        )
+    };
+    if file.is_some() && notes.iter().any(is_unread) {
+        return Err(Error::File(
+            "The PDF could not be read, so nothing was saved. Omit path to see why.".into(),
+        )
+        .into());
     }
     let (budget, secrets) = (arguments.budget(is_pdf), call.options.secrets.now());
     let Arguments { main, query, outline, offset, .. } = arguments;

@@ -208,7 +208,13 @@ async fn pdf(turn: Turn<'_>, call: Call) -> Result<Body> {
         if tree.helper().in_top_frame().describe_document().await?.mime == "application/pdf" {
             let unavailable =
                 |_| Error::File("The PDF's file could not be had from the browser, or is too large.".into());
-            page::pdf::file(tree.helper(), tree.tab()).await.map_err(unavailable)?
+            let found = page::pdf::file(tree.helper(), tree.tab()).await.map_err(unavailable)?;
+            if !crate::content::pdf::is_pdf(&found.bytes) {
+                return Err(
+                    Error::File("What the server sent is no PDF, so nothing was saved.".into()).into()
+                );
+            }
+            found
         } else {
             tree.refresh(Look::default()).await?;
             let is_bot_check = page::caveats(tree).await.contains(&Caveat::Challenge);

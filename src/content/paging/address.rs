@@ -15,9 +15,6 @@ static NO_PAGE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// A guess, which only raises a doubt or orders what is tried.
 static PAGE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i)^(paged?|pg|page.?(no|num|number|index)|pagen_\d)$").ok());
-/// A link that adds or changes one of these may act. A guess, which only keeps it from being pressed.
-static ACTING: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new("(?i)nonce|csrf|xsrf|sesskey|confirm|^(action|do|mark|approve)$").ok());
 static ADDED_NUMBER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i)^[/_-]*([a-z]*)[/_-]*([0-9]{1,9})(\.[a-z]{3,5})?/?$").ok());
 
@@ -134,22 +131,16 @@ pub fn relation(page: &Url, link: &Url) -> Relation {
     }
 }
 
-/// The parameters that the link sets anew, each with whether the page has it too.
-fn changed_parameters(page: &Url, link: &Url) -> Vec<(String, bool)> {
-    let own = parts(page).1;
-    let changed = parts(link).1.into_iter().filter(|(name, value)| own.get(name) != Some(value));
-    changed.map(|(name, _)| (name.clone(), own.contains_key(&name))).collect()
-}
-
-pub fn may_act(page: &Url, link: &Url) -> bool {
-    changed_parameters(page, link).iter().any(|(name, _)| matches(&ACTING, name))
-}
-
 /// Whether the page was itself reached by the kind of place that its way on names.
 pub fn has_cursor_of(page: &Url, link: &Url) -> bool {
     match relation(page, link) {
         Relation::Step(step) => step.from > Some(1),
-        _ => matches!(&changed_parameters(page, link)[..], [(_, true)]),
+        _ => {
+            let own = parts(page).1;
+            let changed: Vec<_> =
+                parts(link).1.into_iter().filter(|(name, value)| own.get(name) != Some(value)).collect();
+            matches!(&changed[..], [(name, _)] if own.contains_key(name))
+        }
     }
 }
 

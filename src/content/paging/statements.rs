@@ -203,7 +203,7 @@ impl Statements {
 
     fn add_others(&mut self, line: &Line, hand: &InHand) {
         let is_short = line.text.chars().count() <= STATEMENT_CHARS;
-        let is_adjacent = line.first.distance == Distance::Adjacent;
+        let is_adjacent = line.first.distance == Distance::Adjacent || line.first.is_heading;
         for at in (0..line.numbers.len()).filter(|&at| is_short && !line.is_control(at)) {
             let number = line.value(at);
             let of = line.gap_after(at).filter(|_| !line.is_control(at + 1)).map(|_| line.value(at + 1));

@@ -2,11 +2,12 @@
 
 use url::Url;
 
-use super::address::{Relation, Step, may_act, relation};
+use super::address::{Relation, Step, relation};
 use super::page_numbers::PageNumbers;
 use super::statements::{Statements, numbers_in};
 use super::surroundings::{Control, Direction, Distance, Hint, Item, Surroundings};
 use super::{InHand, Source, Way};
+use crate::content::acting_links::address_may_act;
 
 /// How many items away from its numbers a pager has its other controls.
 const PAGER_ITEMS: usize = 7;
@@ -97,7 +98,7 @@ impl<'a> Page<'a> {
     fn is_unsafe(&self, control: &Control) -> bool {
         let counts_other = |step: Step| !step.may_be_page() && step.to == Some(step.from.unwrap_or(1) + 1);
         let addresses = self.url.as_ref().zip(Url::parse(&control.address).ok());
-        addresses.is_some_and(|(page, link)| may_act(page, &link))
+        addresses.is_some_and(|(page, link)| address_may_act(&link, false) && !address_may_act(page, false))
             || self.step(control).is_some_and(counts_other)
     }
 
@@ -128,13 +129,14 @@ impl<'a> Page<'a> {
         Some(Way { page: Some(current + 1), ..self.way(place, Source::Number) })
     }
 
-    /// `rel=next` may as well lead to the next chapter, or to the next record.
+    /// `rel=next` may as well lead to the next chapter, to the next record, or to the next step of a form.
     pub fn by_rel(&self) -> Option<Way> {
         let is_next = |(_, _, control): &Placed| {
             control.rel == Some(Direction::Next)
                 && matches!(self.relation(control), Some(Relation::Step(_) | Relation::Related))
         };
-        self.enabled().find(is_next).map(|(place, ..)| self.way(place, Source::Stated))
+        let (place, _, control) = self.enabled().find(is_next)?;
+        Some(self.way(place, if control.hints_onward() { Source::Stated } else { Source::Guess }))
     }
 
     pub fn by_address(&self) -> Option<Way> {
@@ -222,7 +224,9 @@ impl<'a> Page<'a> {
             let is_next = control.rel == Some(Direction::Next);
             match (control.hint.or(is_next.then_some(Hint::Next)), self.relation(control)) {
                 (None | Some(Hint::Previous | Hint::Action), _) => false,
-                (_, Some(Relation::Step(_) | Relation::Related)) => in_pager || is_near,
+                (hint, Some(Relation::Step(_) | Relation::Related)) => {
+                    in_pager || is_near || hint == Some(Hint::NextPage)
+                }
                 (Some(Hint::NextPage | Hint::Next), Some(Relation::Other)) => {
                     is_adjacent && control.hint.is_some()
                 }

@@ -32,6 +32,15 @@ impl Glyph {
         self.text.trim().is_empty()
     }
 
+    /// Whether it starts the lower half of a stacked fraction, whose upper half ends in `last`.
+    pub fn is_denominator_of(&self, last: &Self) -> bool {
+        let is_term = |glyph: &Self| glyph.text.starts_with(char::is_alphanumeric);
+        self.y - last.y > 0.6 * self.size
+            && (last.right - 6.0 * self.size..last.right - self.width() / 4.0).contains(&self.left)
+            && is_term(self)
+            && is_term(last)
+    }
+
     /// Text is drawn twice to make it bold, or to outline it.
     fn repeats(&self, other: &Self) -> bool {
         (self.left - other.left).abs() < self.width() / 4.0
@@ -68,7 +77,7 @@ impl Line {
     fn sort(&mut self) {
         let goes_on = |one: &Glyph, next: &Glyph| {
             let is_near = next.left.midpoint(next.right) >= one.left && next.left - one.right < one.size;
-            is_near || one.width() == 0.0 || next.width() == 0.0
+            is_near || next.is_denominator_of(one) || one.width() == 0.0 || next.width() == 0.0
         };
         let mut runs: Vec<_> = self.glyphs.chunk_by(goes_on).collect();
         if runs.len() > 1 {

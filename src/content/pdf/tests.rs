@@ -430,3 +430,19 @@ fn a_heading_goes_to_each_column_that_it_spans() {
     assert_eq!(read(&[(163, 0, "2023"), (263, 0, "2024")], &rules), expected);
     assert_eq!(read(&[(220, 0, "Stock")], ""), "Stock\nPart|in|out|in|out\nNuts|1|2|3|4");
 }
+
+#[test]
+fn a_stacked_fraction_is_no_whole_number() {
+    let content = "BT /F 10 Tf 50 700 Td (Take) Tj /F 7 Tf 30 4 Td (3) Tj -2 -7 Td (10) Tj /F 10 Tf 14 3 Td (of it) Tj ET";
+    assert_eq!(text(one_page(HELVETICA, content, &[])), "Take 3/10 of it");
+}
+
+#[test]
+fn a_line_from_the_right_may_have_mostly_latin_letters() {
+    let glyph = |(at, letter): (usize, char)| {
+        let left = at as f64 * 5.0;
+        glyphs::Glyph { text: letter.into(), left, right: left + 5.0, size: 10.0, ..Default::default() }
+    };
+    let drawn: Vec<_> = "Second לא Firstbank ןמ".chars().enumerate().map(glyph).collect();
+    assert_eq!(words::text(&drawn), "מן Firstbank אל Second");
+}

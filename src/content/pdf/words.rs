@@ -39,6 +39,14 @@ pub fn is_right_to_left(text: &str) -> bool {
     text.chars().map(weight).sum::<i64>() > 0
 }
 
+/// Latin names may outweigh the short words between them. `drawn` is in order from the left.
+fn starts_at_right(drawn: &str) -> bool {
+    let words = drawn.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+    let are_rtl: Vec<_> = words.map(|word| word.contains(is_right_to_left_letter)).collect();
+    let count = are_rtl.iter().filter(|is_rtl| **is_rtl).count();
+    are_rtl.last() == Some(&true) && count > 1 && 2 * count >= are_rtl.len()
+}
+
 fn is_right_to_left_letter(letter: char) -> bool {
     letter >= '\u{590}' && matches!(bidi_class(letter), BidiClass::R | BidiClass::AL)
 }
@@ -74,6 +82,9 @@ pub fn text(glyphs: &[Glyph]) -> String {
         }
         let script = base.filter(|_| !is_apart).and_then(|base| script(glyph, base));
         if script.is_none() {
+            if last.is_some_and(|last| glyph.is_denominator_of(last)) {
+                pieces.push(Piece { text: "/".into(), script: None, is_struck: glyph.is_struck });
+            }
             base = Some(glyph).filter(|glyph| !glyph.is_blank());
         }
         pieces.push(Piece { text: glyph.text.clone(), script, is_struck: glyph.is_struck });
@@ -81,7 +92,7 @@ pub fn text(glyphs: &[Glyph]) -> String {
     }
     let drawn = joined(&pieces);
     if drawn.contains(is_right_to_left_letter) {
-        pieces = in_reading_order(&pieces, is_right_to_left(&drawn));
+        pieces = in_reading_order(&pieces, is_right_to_left(&drawn) || starts_at_right(&drawn));
     }
     let stretch = |pieces: &[Piece]| match with_scripts(pieces) {
         text if pieces[0].is_struck => marked(&text, "~~", "~~"),

@@ -79,10 +79,14 @@ fn what_is_in_no_row_is_named(a: &Agent) {
     }
     show_static(
         a,
-        "<table role=treegrid><tr><th>Team<th>On<th>Paid<tr aria-expanded=false><td>Sales
-        <td><span role=switch aria-checked=true></span><td><svg width=9 height=9></svg></table>",
+        "<table role=treegrid><tr><th>Team<th>On<th>Paid<th>Sent<th>Code<tr aria-expanded=false><td>Sales
+        <td><span role=switch aria-checked=true></span><td><svg width=9 height=9></svg><td><b title=yes></b>
+        <td>20<mark style='padding: 4px'>24</mark>17</table>",
     );
-    a.ok("extract", json!({})).has(r#""On":"true""#).has("icons in the column").has("collapsed");
+    a.ok("extract", json!({}))
+        .has(r#""On":"true","Paid":"","Sent":"yes","Code":"202417""#)
+        .has("icons in the column")
+        .has("collapsed");
     let order = |n| format!("<tr><td>Order {n}<td>Open<tr><td colspan=2>Note {n}");
     show_static(a, &format!("<table><tr><th>Name<th>State{}</table>", each(0..2, order)));
     assert_eq!(column(&whole(a), "Name"), ["Order 0", "Note 0", "Order 1", "Note 1"]);

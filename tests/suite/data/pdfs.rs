@@ -84,6 +84,12 @@ fn a_pdf_keeps_its_cells_and_names_its_losses(a: &Agent) {
         .has("damaged on 1 page (4)")
         .has("## Page 4 of 4 (damaged)\n\nKept");
     assert_eq!(a.site.requests().iter().filter(|one| one.contains("/stock")).count(), 1);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("stock.md");
+    a.ok("markdown", json!({"url": url, "path": path}));
+    a.refused("markdown", json!({"url": serve(a, "/stock", "<h1>Expired</h1>"), "path": path}));
+    assert!(std::fs::read_to_string(path).unwrap().contains("Bolts"));
 }
 
 #[test]

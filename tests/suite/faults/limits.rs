@@ -44,7 +44,7 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
     std::fs::write(folder.path().join("page.png"), "old").unwrap();
     client.call("goto", json!({"url": site.fixture("navigation/second")})).succeeded();
     for (tool, path) in [("screenshot", "page.png"), ("pdf", "page.pdf"), ("pdf", "page.png/inner.pdf")] {
-        client.call(tool, json!({"path": path})).failed().has("Could not write");
+        client.call(tool, json!({"path": path, "overwrite": true})).failed().has("Could not write");
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     assert_eq!(std::fs::read(folder.path().join("page.png")).unwrap(), b"old");

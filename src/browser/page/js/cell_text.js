@@ -98,7 +98,12 @@ function pictured(cell) {
   const gauge = inner.find((one) => one.matches("progress[value],meter,[aria-valuenow]"));
   if (gauge) return gauge.ariaValueText ?? gauge.ariaValueNow ?? gauge.getAttribute("value") ?? "";
   const picture = inner.find((one) => one.matches("img[alt],[role=img][aria-label],svg[aria-label]"));
-  return picture?.getAttribute("alt") ?? picture?.getAttribute("aria-label") ?? "";
+  if (picture) return picture.getAttribute("alt") ?? picture.getAttribute("aria-label") ?? "";
+  const icon = inner.find(
+    (one) =>
+      one.matches("[title],[aria-label]") && !one.closest("a[href],button,[role=button]") && isShown(one),
+  );
+  return icon?.getAttribute("aria-label") ?? icon?.getAttribute("title") ?? "";
 }
 
 /** @param {Element} cell */

@@ -50,7 +50,10 @@ export function signatureOf({ root, kind, selector }) {
   if (selector) return selector;
   if (!kind) return `table ${shapeOf(linesOf(root)).split(",", 2).join()}`;
   const path = lineage(root).filter((one) => !one.matches("body,html"));
-  return `cards ${path.slice(0, 3).map(kindOf).join(" ")} ${kind}`;
+  // A second list may be built in the same way, such as one of recommendations.
+  const alike = [...(root.parentElement?.children ?? [root])].filter((one) => kindOf(one) === kindOf(root));
+  const place = root.classList.length ? alike.indexOf(root) : 0;
+  return `cards ${path.slice(0, 3).map(kindOf).join(" ")} ${place} ${kind}`;
 }
 
 /** Whether the grid's rows are in tables that are only its parts. @param {Element} grid */

@@ -116,6 +116,8 @@ function startsNewNumber(node) {
     return [...closed.slice(1), ...opened.slice(1)].some((some) =>
       /^inline-/.test(getComputedStyle(some).display),
     );
+  // A search marks its match inside a number.
+  if ([...closed, ...opened].some((some) => some.localName === "mark")) return false;
   const hasSign =
     closed.some(
       (some) =>

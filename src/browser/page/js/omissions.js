@@ -1,6 +1,7 @@
 // What a list shows that its rows do not give.
 
 import { addressOf } from "./cell_text.js";
+import { layout } from "./layout.js";
 import { PRESSABLE } from "./pager_controls.js";
 import { textIn } from "./row_identity.js";
 import { blocksUnder } from "./shown.js";
@@ -21,14 +22,20 @@ export function hasOtherLinks({ element }, fields) {
   );
 }
 
+/** @param {Element} element */
+const isDrawn = (element) =>
+  element.matches("svg,svg *,img,canvas,i") ||
+  (element.matches("span,b,em") && layout.boxOf(element).width > 4 && !element.textContent);
+
 /** The named columns in which the row shows an icon that has no text. @param {Row} row @param {Field[]} fields @param {Map<number, string>} names */
 export function iconColumns({ line }, fields, names) {
   if (!line || fields.every(([, text]) => text)) return [];
-  const isIcon = (/** @type {Element} */ one) => isShown(one) && !one.closest(PRESSABLE);
+  const isIcon = (/** @type {Element} */ one) =>
+    isShown(one) && !one.closest(PRESSABLE) && !one.childElementCount && isDrawn(one);
   return [...line.cells()].flatMap(([column, cell]) => {
     const name = names.get(column);
     const isEmpty = name && fields.some((field) => field[0] === name && !field[1]);
-    return isEmpty && [...cell.querySelectorAll("svg,img,canvas,i")].some(isIcon) ? [name] : [];
+    return isEmpty && [...cell.querySelectorAll("*")].some(isIcon) ? [name] : [];
   });
 }
 

@@ -51,6 +51,9 @@ export const isBlank = (row) =>
 export const isPlaceholder = (row) =>
   isBlank(row) || DOTS.test(textIn(row.element)) || saysLoading(textIn(row.element));
 
+/** A feed may empty the cards that are out of view. @param {Row} row */
+const isEmptyCard = (row) => !row.line && isBlank(row) && layout.boxOf(row.element).height > 40;
+
 /** Whether a part of it has only dots or a spinner. @param {Row} row */
 export function hasPendingPart({ element }) {
   const isDots = (/** @type {Element} */ one) =>
@@ -82,7 +85,7 @@ export function countReady(rows, isQuiet, awaitsParts) {
   const waiting = rows.findIndex((row, at) =>
     at > lastReady || (row.index > 0 && isPlaceholder(row))
       ? !isFinal(row)
-      : awaitsParts && !isQuiet && hasPendingPart(row),
+      : awaitsParts && !isQuiet && (hasPendingPart(row) || isEmptyCard(row)),
   );
   return waiting < 0 ? rows.length : waiting;
 }
