@@ -76,9 +76,14 @@ proptest! {
     }
 
     #[test]
-    fn rows_that_load_have_rising_lines_and_keys_of_their_own(bytes in damaged(ROWS)) {
-        if let Ok(table) = rows::parse(&bytes, &[&"A".into(), &"B".into()]) {
-            prop_assert!(table.rows.windows(2).all(|pair| pair[0].line < pair[1].line && pair[0].key != pair[1].key));
+    fn rows_that_load_have_rising_lines_and_keys_that_follow_their_values(bytes in damaged(ROWS)) {
+        let text = crate::content::saved_text::decode(&bytes).unwrap_or_default();
+        if let Ok(table) = rows::parse(&text, false, &[&"A".into(), &"B".into()]) {
+            let key = |row: &rows::Row| rows::key::RowKey::new(&row.values, [].into_iter());
+            for pair in table.rows.windows(2) {
+                prop_assert!(pair[0].line < pair[1].line);
+                prop_assert_eq!(key(&pair[0]) == key(&pair[1]), pair[0].values == pair[1].values);
+            }
         }
     }
 

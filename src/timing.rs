@@ -48,6 +48,10 @@ timing! {
     route_draw = 1000;
     /// For a flow's target or outcome on a page that is idle. It covers a debounce, a retry and a slow animation.
     flow_patience = 5000;
+    /// How long a text that a flow does not expect may stay beside the outcome, as a spinner's caption does.
+    flow_passing_text = 700;
+    /// A write that starts so long after a recorded step still belongs to it.
+    flow_late_write = 3000;
     /// For the browser to confirm that a tab has closed. A hung renderer never does.
     tab_close = 3000;
     /// For a tab's title in `list_tabs`, which a stuck page must not hold up.

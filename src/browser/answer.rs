@@ -11,7 +11,7 @@ use url::Url;
 use super::act::extract::Extracted;
 use super::failure::{ClosedTab, Failure, OpenDialog, Result};
 use super::locate::Target;
-use super::outcome::Report;
+use super::outcome::{Note, Report};
 use super::read::{Audit, Exchange, Link, MarkdownPart, RequestList, Screenshot, Stats, TreeView};
 use super::tab::console::Messages;
 use super::tab::{PageInfo, Progress};
@@ -22,6 +22,7 @@ use crate::content::tree::description::Description;
 use crate::engine::{Cookie, Emulation};
 use crate::flow::Composed;
 use crate::flow::export::Exported;
+use crate::flow::results::RowState;
 
 #[derive(Debug)]
 pub struct Answer {
@@ -335,16 +336,38 @@ pub enum FlowAnswer {
         exported: Exported,
     },
     Ran(FlowRun),
+    RanRows(RowsRun),
+}
+
+#[derive(Debug, Default)]
+pub struct RowsRun {
+    pub total: usize,
+    pub done: usize,
+    pub done_before: usize,
+    /// How many of those done have notes in the results.
+    pub with_notes: usize,
+    pub held: Vec<HeldRow>,
     /// `last` is the run of the row at `line`. No later row has run if that has stopped.
-    RanRows {
-        total: usize,
-        done: usize,
-        done_before: usize,
-        line: usize,
-        last: FlowRun,
-        results: PathBuf,
-        unused_columns: Vec<String>,
-    },
+    pub line: usize,
+    pub last: FlowRun,
+    pub results: PathBuf,
+    pub unused_columns: Vec<String>,
+}
+
+/// A row that may have taken effect, and runs only if a person says so.
+#[derive(Debug)]
+pub struct HeldRow {
+    pub line: usize,
+    pub state: RowState,
+}
+
+/// The last step of a run that has changed the app's data, or may have.
+#[derive(Debug)]
+pub struct SentWrite {
+    /// From 1.
+    pub step: usize,
+    /// As `POST /path`, if one was seen.
+    pub request: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -357,6 +380,9 @@ pub struct FlowRun {
     pub files: Vec<PathBuf>,
     /// The numbers of the steps of a sign-in that was not needed.
     pub skipped: Option<RangeInclusive<usize>>,
+    pub sent: Option<SentWrite>,
+    /// Of steps that worked, each with its number.
+    pub notes: Vec<(usize, Note)>,
     pub stop: Option<FlowStop>,
 }
 
@@ -421,9 +447,11 @@ impl Answer {
                     !loaded.expired.is_empty() || !loaded.refused.is_empty() || loaded.has_databases;
                 left_out && loaded.cookies + loaded.origins == 0
             }
-            Body::Flow(flow) => {
-                matches!(&**flow, FlowAnswer::Ran(run) | FlowAnswer::RanRows { last: run, .. } if run.stop.is_some())
-            }
+            Body::Flow(flow) => match &**flow {
+                FlowAnswer::Ran(run) => run.stop.is_some(),
+                FlowAnswer::RanRows(rows) => rows.done < rows.total,
+                _ => false,
+            },
             _ => false,
         }
     }

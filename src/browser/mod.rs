@@ -14,6 +14,6 @@ mod session;
 pub mod tab;
 
 pub use self::session::{
-    Browser, Client, GuardedTab, GuardedTabs, HIDDEN_TAB, Options, RequestGate, Session, Tab, TabEntry,
-    TabParts, activity, routes, settings, storage,
+    Browser, Client, GuardedTab, GuardedTabs, HIDDEN_TAB, Options, RequestGate, Session, SignIn, Tab,
+    TabEntry, TabParts, activity, routes, settings, storage,
 };

@@ -31,6 +31,11 @@ pub fn line_after(head: &[u8]) -> usize {
 /// The text, with `\n` between its lines.
 pub fn decode(bytes: &[u8]) -> Result<String, Flaw> {
     let (encoding, bytes) = as_released(bytes);
+    decode_as(bytes, encoding)
+}
+
+/// The same in an encoding that the user has named. A byte order mark wins over that.
+pub fn decode_as(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Flaw> {
     let mut decoder = encoding.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
     let mut text = String::with_capacity(room.unwrap_or_default());
@@ -40,7 +45,10 @@ pub fn decode(bytes: &[u8]) -> Result<String, Flaw> {
     if outcome == DecoderResult::InputEmpty {
         return Ok(text);
     }
-    let cause = if encoding == UTF_8 { "it is not UTF-8" } else { "it is broken UTF-16" };
+    let cause = match encoding.name() {
+        "UTF-16LE" | "UTF-16BE" => "it is broken UTF-16".into(),
+        name => format!("it is not {name}"),
+    };
     Err(Flaw::at(line_after(text.as_bytes()), format!("{cause}. Save the file as UTF-8")))
 }
 

@@ -34,13 +34,22 @@ pub fn object(columns: &[String], row: &Row) -> Value {
 }
 
 /// A spreadsheet would run a text that starts with one of these signs. A signed amount can call nothing.
-fn inert(text: &str) -> Cow<'_, str> {
+fn would_run(text: &str) -> bool {
     let is_amount = text.strip_prefix(['-', '+']).is_some_and(|rest| {
         let digits = rest.trim_start_matches(['$', '€', '£', '¥']).trim_end_matches(['%', '€', ' ']);
         digits.chars().all(|sign| sign.is_ascii_digit() || ".,".contains(sign))
     });
-    let runs = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if runs && !is_amount { format!("'{text}").into() } else { text.into() }
+    text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_amount
+}
+
+/// A text that looks guarded already is guarded again, so that [`as_written`] gives it back.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if would_run(text.trim_start_matches('\'')) { format!("'{text}").into() } else { text.into() }
+}
+
+/// The text of a cell of a CSV file, without the apostrophe that keeps a spreadsheet from running it.
+pub fn as_written(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| would_run(text.trim_start_matches('\''))).unwrap_or(cell)
 }
 
 /// In the format of one of [`EXTENSIONS`].

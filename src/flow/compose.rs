@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::file::{FORMAT, SETTINGS, for_each_text};
+use super::file::{FORMAT, SETTINGS, commits, for_each_text};
 use super::journal::MOST_ENTRIES;
+use super::outcome::{self, Manner};
 use super::template::{self, Part};
 use super::variables::Variables;
-use super::{Dialog, Done, Entry, Flow, Journal, Record, Spot, Step, describe};
+use super::{Dialog, Done, Entry, Flow, Journal, Observed, Record, Spot, Step, Values, describe, sensitive};
 use crate::content::matching::{fold, has_words};
+use crate::content::tree::new_texts::TextKind;
 use crate::error::{Error, Result};
-use crate::policy::mask::{self, MASK, Masker};
+use crate::policy::mask::{MASK, Masker};
 use crate::policy::secrets::Secrets;
 
 /// The arguments whose texts a step puts into a page or a file's name.
@@ -23,6 +25,10 @@ pub struct Composed {
     /// The numbers of the steps whose targets could not be described, and of those that go by position.
     pub undescribed: Vec<usize>,
     pub by_position: Vec<usize>,
+    /// Of those that had another outcome in the last run, and now expect that.
+    pub relearnt: Vec<usize>,
+    /// What each variable was when the steps were done.
+    pub values: BTreeMap<String, String>,
 }
 
 struct Composer<'a> {
@@ -32,6 +38,13 @@ struct Composer<'a> {
     tabs: Vec<String>,
     urls: Vec<String>,
     steps: Vec<Step>,
+    /// The values of the run that replayed steps come from.
+    replayed: Values<'a>,
+    /// The names that steps have brought up on the present page.
+    opened: Vec<String>,
+    /// The step before was in a dialog, and left it open.
+    was_in_dialog: bool,
+    relearnt: Vec<usize>,
 }
 
 fn field_name(done: &Done) -> &str {
@@ -68,6 +81,13 @@ pub fn compose(
         tabs: Vec::new(),
         urls: Vec::new(),
         steps: Vec::new(),
+        replayed: Values {
+            vars: journal.vars.iter().map(|(name, (_, value))| (name.clone(), value.clone())).collect(),
+            secrets,
+        },
+        opened: Vec::new(),
+        was_in_dialog: false,
+        relearnt: Vec::new(),
     };
     let replayed = journal.vars.iter().map(|(name, (_, value))| (name, value));
     for (name, value) in replayed.chain(given) {
@@ -77,8 +97,9 @@ pub fn compose(
     composer.vars.hidden.extend(without_default.map(|(name, _)| name.clone()));
     let entries: Vec<_> = journal.entries().collect();
     for (at, entry) in entries.iter().enumerate() {
-        if !is_done_again(entry, &entries[at + 1..]) {
-            composer.add(entry);
+        let later = &entries[at + 1..];
+        if !composer.is_done_again(entry, later) && !composer.take_as_correction(entry) {
+            composer.add(entry, later.first().is_none_or(|next| opens_url(next)));
         }
     }
     if composer.steps.is_empty() {
@@ -86,19 +107,27 @@ pub fn compose(
             "The journal has no step yet. Do the chore with the other tools, then save.".into(),
         ));
     }
-    let Composer { vars, mut steps, .. } = composer;
+    let Composer { mut vars, mut steps, relearnt, .. } = composer;
+    // A flow ends with its chore, which must not be passed over.
+    steps.iter_mut().rev().take_while(|step| step.optional).for_each(|step| step.optional = false);
     if let Some(name) = given.keys().find(|name| !vars.is_used(name)) {
         return Err(Error::Input(format!(
             "Nothing was saved: no step typed, chose or named the value of {name}, or no other than for another variable."
         )));
     }
     steps.iter_mut().for_each(|step| conceal(step, secrets, typed));
-    let mut flow = Flow { format: FORMAT, steps, ..Flow::default() };
+    steps.iter_mut().for_each(|step| sensitive::hide_cards(step, &mut vars));
+    let id = journal.flow.as_ref().and_then(|flow| flow.id.clone());
+    let id = id.or_else(|| Some(uuid::Uuid::new_v4().simple().to_string()[..8].into()));
+    let mut flow = Flow { format: FORMAT, id, steps, ..Flow::default() };
     for name in flow.names() {
         let earlier = journal.vars.get(&name).map(|(default, _)| default.clone());
         let default = given.get(&name).cloned().map(Some).or(earlier);
         let is_hidden = vars.hidden.contains(&name)
-            || default.iter().flatten().any(|value| secrets.conceal(value.clone()) != *value);
+            || default
+                .iter()
+                .flatten()
+                .any(|value| secrets.conceal(value.clone()) != *value || sensitive::is_private_value(value));
         flow.vars.extend(if is_hidden { Some(None) } else { default }.map(|default| (name, default)));
     }
     let numbers = |is_so: fn(&Step) -> bool| {
@@ -109,14 +138,17 @@ pub fn compose(
             step.target.iter().chain(&step.to).any(|target| *target == Default::default())
         }),
         by_position: numbers(|step| step.args.contains_key("x") || step.args.contains_key("to_x")),
+        relearnt,
+        values: vars.values(),
         flow,
     })
 }
 
-fn is_done_again(entry: &Entry, later: &[&Entry]) -> bool {
-    let Record::Differed(step) = &entry.record else { return false };
-    let name = step.target.as_ref().and_then(|target| target.name.as_deref()).unwrap_or_default();
-    later.iter().any(|entry| matches!(&entry.record, Record::Done(done) if done.tool == step.tool && field_name(done) == name))
+fn opens_url(entry: &Entry) -> bool {
+    match &entry.record {
+        Record::Done(done) => done.tool != "wait" && done.args.contains_key("url"),
+        Record::Replayed(_, step) | Record::Differed(_, step, _) => step.opens_url(),
+    }
 }
 
 /// A secret's value, wherever a page or a call had it, becomes its placeholder. What a person typed becomes a gap.
@@ -133,16 +165,74 @@ fn conceal(step: &mut Step, secrets: &Secrets, typed: &Masker) {
 }
 
 impl Composer<'_> {
-    fn add(&mut self, entry: &Entry) {
+    /// Whether a call by hand went to the target of a replayed step.
+    fn has_same_target(&self, step: &Step, done: &Done) -> bool {
+        let name = step.target.as_ref().and_then(|target| target.name.as_deref()).unwrap_or_default();
+        done.tool == step.tool && self.replayed.phrase(name).matches(field_name(done))
+    }
+
+    fn is_done_again(&self, entry: &Entry, later: &[&Entry]) -> bool {
+        let Record::Differed(_, step, _) = &entry.record else { return false };
+        later
+            .iter()
+            .any(|entry| matches!(&entry.record, Record::Done(done) if self.has_same_target(step, done)))
+    }
+
+    /// A value that is typed by hand over a variable's mends that run. As a step it would be typed in every run.
+    fn take_as_correction(&mut self, entry: &Entry) -> bool {
+        let Record::Done(done) = &entry.record else { return false };
+        let entered = |args: &serde_json::Map<String, Value>| {
+            let value = args.get("text").or(args.get("values"))?;
+            Some(value.get(0).unwrap_or(value).as_str()?.to_owned())
+        };
+        let on_page = self
+            .steps
+            .iter()
+            .rev()
+            .take_while(|step| step.expect.page.is_none() && step.expect.sends.is_empty());
+        let earlier = on_page.filter(|_| !field_name(done).is_empty()).find(|step| {
+            self.has_same_target(step, done)
+                && step.target.as_ref().is_some_and(|one| one.nth.is_none() && one.row.is_empty())
+        });
+        let parts = earlier.and_then(|step| entered(&step.args)).map(|text| template::parse(&text));
+        match (parts.as_deref(), entered(&done.args)) {
+            (Some([Part::Name(name)]), Some(value)) if self.replayed.vars.contains_key(name) => {
+                self.vars.note_entered(name, Some(&value));
+                !commits(done.tool, &done.args)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a click only got rid of something that came unasked, such as a banner. A run needs that only while it
+    /// is there. What could be about the chore's own data is never taken for it.
+    fn only_dismisses(&self, done: &Done, step: &Step) -> bool {
+        let (seen, Some(Spot::Seen(signature, _))) = (&done.observed, &done.target) else { return false };
+        let is_quiet =
+            seen.page.is_none() && !seen.has_download && !seen.has_closed_tab && done.dialogs.is_empty();
+        let has_brought =
+            seen.texts.iter().any(|new| new.is_notice() || new.is_in_dialog || seen.closed_dialog.is_none());
+        let is_harmless = seen.requests.is_empty() || (seen.was_in_dialog && !self.vars.is_any_used());
+        done.tool == "click"
+            && (seen.has_lost_target && is_quiet && !has_brought && is_harmless)
+            && step.target.as_ref().is_some_and(|target| target.row.is_empty() || seen.was_in_dialog)
+            && !self.opened.contains(&signature.name)
+            && !(seen.was_in_dialog && self.was_in_dialog)
+            && step.names().is_empty()
+    }
+
+    /// `is_final` says that its page is left after it, so that whatever it sends must have arrived.
+    fn add(&mut self, entry: &Entry, is_final: bool) {
         // A setting is the session's, whichever tab it was made in.
         let is_setting = matches!(&entry.record, Record::Done(done) if SETTINGS.contains(&done.tool))
-            || matches!(&entry.record, Record::Replayed(step) if step.is_setting());
+            || matches!(&entry.record, Record::Replayed(_, step) if step.is_setting());
         if !is_setting && !self.tabs.contains(&entry.tab) {
             self.enter_tab(entry);
         }
         let mut step = match &entry.record {
-            Record::Done(done) => self.step(done),
-            Record::Replayed(step) | Record::Differed(step) => (**step).clone(),
+            Record::Done(done) => self.step(done, is_final),
+            Record::Replayed(_, step) => self.replayed_step(step),
+            Record::Differed(_, step, seen) => self.differed_step(step, seen),
         };
         step.set_tab(if is_setting { 1 } else { self.number_of(&entry.tab) });
         step.expect.opens_tab = entry.popup.as_ref().map(|popup| self.number_of(popup));
@@ -163,13 +253,9 @@ impl Composer<'_> {
         let number = self.number_of(&entry.tab);
         let is_opening =
             |step: &&mut Step| Some(step.tab_number()) == opener && step.expect.opens_tab.is_none();
-        let opens_url = match &entry.record {
-            Record::Done(done) => done.tool != "wait" && done.args.contains_key("url"),
-            Record::Replayed(step) | Record::Differed(step) => step.opens_url(),
-        };
         if let Some(step) = self.steps.iter_mut().rfind(is_opening) {
             step.expect.opens_tab = Some(number);
-        } else if !opens_url && !entry.url.is_empty() {
+        } else if !opens_url(entry) && !entry.url.is_empty() {
             let mut step = Step::new("goto", json!({"url": self.url(&entry.url)}));
             step.set_tab(number);
             self.steps.push(step);
@@ -178,21 +264,7 @@ impl Composer<'_> {
 
     /// A login or a token in it becomes a variable.
     fn url(&mut self, url: &str) -> String {
-        let masked = Masker::default().url(url);
-        let (mut rest, mut written) = (url, String::new());
-        let mut between = masked.split(MASK).filter(|_| !url.contains(MASK)).peekable();
-        while let (Some(before), Some(after)) = (between.next(), between.peek()) {
-            let Some(tail) = rest.strip_prefix(before) else { break };
-            let (value, tail) =
-                tail.split_at(tail.find(after).filter(|_| !after.is_empty()).unwrap_or(tail.len()));
-            let label =
-                before.trim_end_matches('=').rsplit(['?', '&', '#']).next().filter(|_| before.ends_with('='));
-            let value = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-            written +=
-                &(self.vars.url(before, &self.urls) + &self.vars.hide(&value, label.unwrap_or_default()));
-            rest = tail;
-        }
-        written += &self.vars.url(rest, &self.urls);
+        let written = sensitive::url(url, &mut self.vars, |vars, plain| vars.url(plain, &self.urls));
         self.urls.push(url.into());
         written
     }
@@ -203,7 +275,7 @@ impl Composer<'_> {
                 self.vars.entered(template::parse(text))
             }
             () if self.secrets.conceal(text.into()) != text => template::write(&[Part::text(text)]),
-            () if !text.is_empty() && (is_secret || mask::is_secret_label(label)) => {
+            () if !text.is_empty() && (is_secret || sensitive::is_credential(label, text)) => {
                 self.vars.hide(text, label)
             }
             () => self.vars.entered(vec![Part::text(text)]),
@@ -227,7 +299,32 @@ impl Composer<'_> {
         }
     }
 
-    fn step(&mut self, done: &Done) -> Step {
+    fn replayed_step(&mut self, step: &Step) -> Step {
+        let entered = ENTERED.iter().filter_map(|name| step.args.get(*name));
+        entered
+            .flat_map(|text| template::names_in(&text.to_string()))
+            .for_each(|name| self.vars.note_entered(&name, None));
+        // What it has brought up is not known.
+        self.was_in_dialog = step.expect.page.is_none();
+        step.clone()
+    }
+
+    /// Saving accepts the other outcome, unless the app has plainly refused.
+    fn differed_step(&mut self, step: &Step, seen: &Observed) -> Step {
+        let mut step = self.replayed_step(step);
+        let has_alert = seen.texts.iter().any(|new| new.kind == TextKind::Alert);
+        let was_refused =
+            seen.status.is_some() || (!step.expect.sends.is_empty() && (!seen.has_write() || has_alert));
+        if !was_refused {
+            let manner =
+                Manner { commits: step.commits(), delivers: !step.expect.sends.is_empty(), has_goal: false };
+            step.expect = outcome::expect(seen, manner, &mut self.vars);
+            self.relearnt.push(self.steps.len() + 1);
+        }
+        step
+    }
+
+    fn step(&mut self, done: &Done, is_final: bool) -> Step {
         let mut step = Step::new(done.tool, Value::Object(done.args.clone()));
         step.target = done.target.as_ref().map(|spot| describe::target(spot, &mut self.vars));
         step.to = done.to.as_ref().map(|spot| describe::target(spot, &mut self.vars));
@@ -241,7 +338,25 @@ impl Composer<'_> {
             let text = text.as_ref().map(|text| self.entered(text, false, asked));
             step.dialogs.push(Dialog { message, accept: *accept, text });
         }
-        step.expect = describe::outcome(done, &mut self.vars);
+        let (seen, is_tab) =
+            (&done.observed, step.target.as_ref().is_some_and(|one| one.role.as_deref() == Some("tab")));
+        let manner = Manner {
+            // A tab that is already chosen changes nothing.
+            commits: step.commits() && !is_tab,
+            delivers: matches!(done.tool, "upload" | "drag") || (is_final && step.target.is_some()),
+            has_goal: done.args.contains_key("checked") || done.args.contains_key("expanded"),
+        };
+        step.optional = self.only_dismisses(done, &step);
+        if !step.optional {
+            step.expect = outcome::expect(seen, manner, &mut self.vars);
+        }
+        if seen.page.is_some() && !step.commits() {
+            self.opened.clear();
+        }
+        // A dialog that comes while a field is being typed in has come unasked.
+        let names = seen.texts.iter().filter(|new| step.commits() || !new.is_in_dialog);
+        self.opened.extend(names.filter(|_| done.tool != "wait").map(|new| new.text.clone()));
+        self.was_in_dialog = seen.was_in_dialog && !seen.has_lost_target;
         step
     }
 }

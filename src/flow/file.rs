@@ -18,6 +18,9 @@ const MOST_STEPS: usize = 5000;
 #[serde(deny_unknown_fields)]
 pub struct Flow {
     pub format: u64,
+    /// Stays the same when the flow is mended, so that a file of results knows its flow.
+    #[serde(default)]
+    pub id: Option<String>,
     /// Each variable's default. One without must be given.
     #[serde(default)]
     pub vars: BTreeMap<String, Option<String>>,
@@ -34,6 +37,9 @@ pub struct Step {
     /// A remark for people.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// It is passed over while its target is not there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
     /// Tabs are numbered as the flow comes to them. Absent is the first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<usize>,
@@ -77,8 +83,15 @@ pub struct Expect<T> {
     /// Requests that must not fail, if they are sent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<T>,
+    /// Whole lines, cells or values of fields that must be new.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub appears: Vec<T>,
+    /// Alerts and messages that may come, and need not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allows: Vec<T>,
+    /// Any other new text outside a list is a difference.
+    #[serde(skip_serializing_if = "is_default")]
+    pub nothing_else: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub gone: Vec<T>,
     /// The page changes in some way.
@@ -101,25 +114,28 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl<T> Expect<T> {
-    pub fn try_map<U, E>(
-        &self,
-        path: impl Fn(&T) -> Result<U, E>,
-        text: impl Fn(&T) -> Result<U, E>,
-    ) -> Result<Expect<U>, E> {
-        Ok(Expect {
-            page: self.page.as_ref().map(&path).transpose()?,
+    pub fn map<U>(&self, path: impl Fn(&T) -> U, text: impl Fn(&T) -> U) -> Expect<U> {
+        Expect {
+            page: self.page.as_ref().map(&path),
             status: self.status,
-            sends: self.sends.iter().map(&path).collect::<Result<_, _>>()?,
-            requests: self.requests.iter().map(&path).collect::<Result<_, _>>()?,
-            appears: self.appears.iter().map(&text).collect::<Result<_, _>>()?,
-            gone: self.gone.iter().map(&text).collect::<Result<_, _>>()?,
+            sends: self.sends.iter().map(&path).collect(),
+            requests: self.requests.iter().map(&path).collect(),
+            appears: self.appears.iter().map(&text).collect(),
+            allows: self.allows.iter().map(&text).collect(),
+            nothing_else: self.nothing_else,
+            gone: self.gone.iter().map(&text).collect(),
             changes: self.changes,
             opens_tab: self.opens_tab,
             closes_tab: self.closes_tab,
             download: self.download,
             complete: self.complete,
-        })
+        }
     }
+}
+
+/// Whether a call presses something, where others only fill in or look.
+pub fn commits(tool: &str, args: &Map<String, Value>) -> bool {
+    matches!(tool, "click" | "press") || args.get("submit").is_some_and(|flag| flag == true)
 }
 
 impl Step {
@@ -142,6 +158,17 @@ impl Step {
     /// Whether it loads a URL, and so needs no tab to be there.
     pub fn opens_url(&self) -> bool {
         self.tool != "wait" && self.args.contains_key("url")
+    }
+
+    pub fn commits(&self) -> bool {
+        commits(&self.tool, &self.args)
+    }
+
+    /// It sends a write, and nothing tells that from a refusal.
+    pub fn is_unchecked_write(&self) -> bool {
+        let Expect { sends, appears, gone, page, download, closes_tab, opens_tab, .. } = &self.expect;
+        let is_checked = !appears.is_empty() || !gone.is_empty() || page.is_some() || opens_tab.is_some();
+        !(sends.is_empty() || is_checked || *download || *closes_tab)
     }
 
     /// The variables and secrets that it uses.
@@ -205,6 +232,9 @@ impl Flow {
                     return wrong("nth counts from 1");
                 }
             }
+            if step.optional && step.target.is_none() {
+                return wrong("an optional step needs a target, by which it is known whether it is needed");
+            }
             if let Some(name) =
                 ["ref", "to_ref", "tab_id", "session"].iter().find(|name| step.args.contains_key(**name))
             {
@@ -239,8 +269,10 @@ impl Flow {
         }
         let steps: Vec<_> = self.steps.iter().map(|step| spaced(&serde_json::json!(step))).collect();
         let vars = spaced(&serde_json::json!(self.vars));
+        let id =
+            self.id.as_ref().map(|id| format!("  \"id\": {},\n", Value::from(&**id))).unwrap_or_default();
         format!(
-            "{{\n  \"format\": {FORMAT},\n  \"vars\": {vars},\n  \"steps\": [\n    {}\n  ]\n}}\n",
+            "{{\n  \"format\": {FORMAT},\n{id}  \"vars\": {vars},\n  \"steps\": [\n    {}\n  ]\n}}\n",
             steps.join(",\n    ")
         )
     }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
-use super::{Dialog, Step};
+use super::{Dialog, Identity, Step};
+use crate::content::tree::new_texts::NewText;
 use crate::content::tree::signature::Signature;
 
 pub const MOST_ENTRIES: usize = 1000;
@@ -36,20 +37,29 @@ pub struct Observed {
     /// The route of the page that it came to.
     pub page: Option<String>,
     pub status: Option<u16>,
-    /// The method and route of each request to the page's own site that succeeded.
+    /// The method and route of each request to the page's own site that has not failed.
     pub requests: Vec<(String, String)>,
-    /// Alerts and toasts.
-    pub notices: Vec<String>,
-    /// The new texts, and the names of the new controls, dialogs and headings.
-    pub new_texts: Vec<String>,
-    pub new_names: Vec<String>,
+    pub texts: Vec<NewText>,
     /// The texts that are nowhere on the page any more.
     pub gone_texts: Vec<String>,
     pub closed_dialog: Option<String>,
+    /// Where its target stood, and whether that has gone.
+    pub was_in_dialog: bool,
+    pub has_lost_target: bool,
     pub has_changed: bool,
     pub has_closed_tab: bool,
     pub has_download: bool,
     pub is_complete: bool,
+}
+
+impl Observed {
+    pub fn has_write(&self) -> bool {
+        self.requests.iter().any(|(method, _)| is_write(method))
+    }
+}
+
+pub fn is_write(method: &str) -> bool {
+    !matches!(method, "GET" | "HEAD" | "OPTIONS")
 }
 
 /// A call that worked.
@@ -59,7 +69,7 @@ pub struct Done {
     pub args: Map<String, Value>,
     pub target: Option<Spot>,
     pub to: Option<Spot>,
-    /// Its text went into a password field.
+    /// Its text went into a field for a password, a card or a one-time code.
     pub is_secret: bool,
     pub dialogs: Vec<Dialog>,
     pub observed: Observed,
@@ -68,10 +78,10 @@ pub struct Done {
 #[derive(Clone, Debug)]
 pub enum Record {
     Done(Box<Done>),
-    /// A flow's own step, kept as its file has it.
-    Replayed(Box<Step>),
-    /// One whose input was sent, with another outcome. It is dropped if it is done again.
-    Differed(Box<Step>),
+    /// A flow's own step with its index, kept as its file has it.
+    Replayed(usize, Box<Step>),
+    /// One whose input was sent, with what came of it instead. It is dropped if it is done again.
+    Differed(usize, Box<Step>, Box<Observed>),
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +103,8 @@ pub struct Journal {
     pub dropped: usize,
     /// How many scripts were run. They are no steps, and may have changed the page.
     pub scripts: usize,
+    /// The flow that its steps were last saved as, or come from.
+    pub flow: Option<Identity>,
     /// The variables of the flows that were replayed: the default of each, and its value in the run.
     pub vars: BTreeMap<String, (Option<String>, String)>,
 }
@@ -103,7 +115,9 @@ impl Entry {
         let lookalikes =
             |spot: &Spot| if let Spot::Seen(signature, _) = spot { signature.lookalikes.len() } else { 0 };
         let lookalikes: usize = done.target.iter().chain(&done.to).map(lookalikes).sum();
-        self.url.len() + lookalikes * 4 * size_of::<usize>() + serde_json::json!(done.args).to_string().len()
+        let texts: usize = done.observed.texts.iter().map(|new| new.text.len()).sum();
+        let args = serde_json::json!(done.args).to_string().len();
+        self.url.len() + lookalikes * 4 * size_of::<usize>() + args + texts
     }
 }
 
@@ -123,6 +137,21 @@ impl Journal {
         self.entries.iter().map(|(entry, _)| entry)
     }
 
+    /// What the last step led to, if that was done by hand in this tab.
+    pub fn last_observed(&mut self, tab: &str) -> Option<&mut Observed> {
+        match self.entries.back_mut().filter(|(entry, _)| entry.tab == tab)? {
+            (Entry { record: Record::Done(done), .. }, _) => Some(&mut done.observed),
+            _ => None,
+        }
+    }
+
+    /// Forgets a flow's steps from this index on, which are about to run again.
+    pub fn forget_from(&mut self, from: usize) {
+        self.entries.retain(
+            |(entry, _)| !matches!(entry.record, Record::Replayed(at, _) | Record::Differed(at, ..) if at >= from),
+        );
+    }
+
     /// Adds a key to the password that the last step typed. False if that typed none.
     pub fn extend_password(&mut self, tab: &str, key: &str) -> bool {
         let last = self.entries.back_mut().filter(|(entry, _)| entry.tab == tab);
@@ -139,7 +168,7 @@ impl Journal {
         match self.entries.iter_mut().rfind(|(entry, _)| entry.tab == tab).map(|(entry, _)| &mut entry.record)
         {
             Some(Record::Done(done)) => done.dialogs.push(dialog),
-            Some(Record::Replayed(step) | Record::Differed(step)) => {
+            Some(Record::Replayed(_, step) | Record::Differed(_, step, _)) => {
                 step.dialogs.push(Dialog { message: None, ..dialog })
             }
             None => {}

@@ -1,19 +1,26 @@
-//! Flows as data: the journal that they are made from, their file, and what they are exported to.
+//! Flows as data: the journal that they are made from, their file, their rows and results, and what they are exported to.
 //!
 //! `tools/flow` records and replays them.
 
 mod compose;
 mod describe;
+mod effects;
 pub mod export;
 mod file;
+mod identity;
 mod journal;
+mod outcome;
 mod recorder;
+pub mod results;
 pub mod rows;
+pub mod sensitive;
 mod template;
 mod variables;
 
 pub use self::compose::{Composed, compose};
+pub use self::effects::Effect;
 pub use self::file::{Dialog, Expect, Flow, Step, for_each_text};
-pub use self::journal::{Done, Entry, Journal, Observed, Record, Spot, route_of};
+pub use self::identity::{Identity, digest};
+pub use self::journal::{Done, Entry, Journal, Observed, Record, Spot, is_write, route_of};
 pub use self::template::Values;
 pub use self::variables::parse_assignments;

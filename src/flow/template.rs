@@ -1,5 +1,5 @@
-//! The texts of a flow file: `{{NAME}}` is a variable or a secret, `{{#}}` a number, `{{*}}` anything, and
-//! `{{{{` two braces. A value that is filled in is never read for placeholders.
+//! The texts of a flow file: `{{NAME}}` is a variable or a secret, `{{#}}` a number, `{{~}}` letters,
+//! `{{*}}` anything, and `{{{{` two braces. A value that is filled in is never read for placeholders.
 
 use std::collections::BTreeMap;
 
@@ -32,6 +32,7 @@ pub fn is_name(name: &str) -> bool {
 fn placeholder(inside: &str) -> Option<Part> {
     match inside.trim() {
         "#" => Some(Part::Fixed(Fragment::Number)),
+        "~" => Some(Part::Fixed(Fragment::Letters)),
         "*" => Some(Part::Fixed(Fragment::Anything)),
         name => is_name(name.trim_start_matches("totp:")).then(|| Part::Name(name.into())),
     }
@@ -67,6 +68,7 @@ pub fn write(parts: &[Part]) -> String {
     let spell = |part: &Part| match part {
         Part::Fixed(Fragment::Text(text)) => text.replace("{{", "{{{{"),
         Part::Fixed(Fragment::Number) => "{{#}}".into(),
+        Part::Fixed(Fragment::Letters) => "{{~}}".into(),
         Part::Fixed(Fragment::Anything) => "{{*}}".into(),
         Part::Name(name) => format!("{{{{{name}}}}}"),
     };
@@ -99,11 +101,11 @@ impl Values<'_> {
         parse(text).into_iter().map(fragment).collect()
     }
 
-    pub fn phrase(&self, text: &str) -> Result<Phrase> {
+    pub fn phrase(&self, text: &str) -> Phrase {
         Phrase::new(&self.fragments(text))
     }
 
-    pub fn path(&self, text: &str) -> Result<Phrase> {
+    pub fn path(&self, text: &str) -> Phrase {
         Phrase::of_path(&self.fragments(text))
     }
 

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::template::{self, Part, encode_for_url};
-use crate::content::matching::{fold, has_words, letters};
-use crate::content::phrase::Fragment;
+use crate::content::matching::{fold, has_words, is_unspaced, letters};
+use crate::content::phrase::{Fragment, UNSPACED};
 use crate::content::text::quote_clipped;
 use crate::error::{Error, Result};
 
@@ -20,11 +20,20 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed")
 }
 
-/// From the first word of a date to its last, or a number with the word that it counts.
+/// A number, id or time, or an English name of a month or a day.
 static CHANGING: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\b";
+    let word = format!(r"[\p{{L}}\d--{UNSPACED}]*\d[\p{{L}}\d--{UNSPACED}]*");
+    let month = "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|\
+        Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?|Mon|Tue|Wed|Thu|Fri|Sat|Sun|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day";
     pattern(&format!(
-        r"(?<date>(?:\S*\d\S* )?{name}.*\d\S*(?: ?[apAP]\.?[mM]\b\.?)?)|\d[\d,.]* (?<noun>\p{{L}}{{3,}}?)s?\b|\S*\d\S*"
+        r"(?<id>\b[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})|(?<number>\d{{1,3}}(?:\s\d{{3}})+\b(?:[.,]\d+)?|{word}(?:[-.,:/]{word})*)|\b(?:{month})\b\.?"
+    ))
+});
+/// What follows a number and changes with it: a month before its year, the half of the day, or a counted noun.
+static AFTER_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    let letter = format!(r"[\p{{L}}--{UNSPACED}]");
+    pattern(&format!(
+        r"^\s(?:(?<month>{letter}{{3,}}\.?),?\s\d{{4}}\b|(?<half>[apAP]\.?[mM]\b\.?)|(?<stem>{letter}{{3,}}?)(?<ending>s|ов|[аеиоуыьяй]{{0,2}})\b)"
     ))
 });
 /// "Cart (2)" and "3 open".
@@ -51,11 +60,23 @@ struct Variable {
     /// A step types or chooses it, and whether that step has come.
     entered: Option<bool>,
     is_used: bool,
+    /// A call has chosen its target by this very value.
+    is_asked_for: bool,
 }
 
 impl Variable {
     fn is_telling(&self) -> bool {
-        self.value.chars().count() >= TELLING_CHARS && self.value.contains(char::is_alphabetic)
+        self.is_long() && self.value.contains(char::is_alphabetic)
+    }
+
+    /// Two Chinese characters are a whole name.
+    fn is_long(&self) -> bool {
+        self.value.chars().map(|c| 1 + usize::from(is_unspaced(c))).sum::<usize>() >= TELLING_CHARS
+    }
+
+    /// A number that was searched for names its record, though a page may write it otherwise in a message.
+    fn may_name_target(&self) -> bool {
+        self.may_be_shown() || (self.entered == Some(true) && (self.is_asked_for || self.is_long()))
     }
 
     /// Before it has been entered, a page has it only by chance.
@@ -72,6 +93,14 @@ pub struct Variables {
     pub hidden: BTreeSet<String>,
 }
 
+/// Whether `value` stands in `text` as whole words. A script without spaces has no edges to go by.
+fn stands_in(text: &str, value: &str) -> bool {
+    let spaced = |text: &str| {
+        text.chars().map(|c| if is_unspaced(c) { format!(" {c} ") } else { c.into() }).collect::<String>()
+    };
+    has_words(&spaced(text), spaced(value).trim())
+}
+
 /// Splits the text parts at each place where `value` stands as whole words.
 fn split_at(parts: Vec<Part>, value: &str, with: &Part) -> Vec<Part> {
     let split = |part: Part| {
@@ -81,7 +110,7 @@ fn split_at(parts: Vec<Part>, value: &str, with: &Part) -> Vec<Part> {
             let end = at + value.len();
             let width = |neighbour: Option<char>| neighbour.map_or(0, char::len_utf8);
             let around = at - width(text[..at].chars().next_back())..end + width(text[end..].chars().next());
-            if has_words(&text[around], value) {
+            if stands_in(&text[around], value) {
                 parts.extend([Part::text(&text[done..at]), with.clone()]);
                 done = end;
             }
@@ -95,14 +124,30 @@ fn split_at(parts: Vec<Part>, value: &str, with: &Part) -> Vec<Part> {
 fn with_gaps(part: Part) -> Vec<Part> {
     let Part::Fixed(Fragment::Text(text)) = &part else { return vec![part] };
     let (mut parts, mut done) = (Vec::new(), 0);
-    for found in CHANGING.captures_iter(text) {
-        let gap = if found.name("date").is_some() { Fragment::Anything } else { Fragment::Number };
-        parts.extend([Part::text(&text[done..found.get_match().start()]), Part::Fixed(gap)]);
-        // One item, two items.
-        if let Some(noun) = found.name("noun") {
-            parts.extend([Part::text(&format!(" {}", noun.as_str())), Part::Fixed(Fragment::Anything)]);
+    let mut gap = |range: std::ops::Range<usize>, gap| {
+        if range.start >= done {
+            parts.extend([Part::text(&text[done..range.start]), Part::Fixed(gap)]);
+            done = range.end;
         }
-        done = found.get_match().end();
+    };
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    for found in CHANGING.captures_iter(text).filter(|_| has_digit) {
+        let whole = found.get_match();
+        match (found.name("id"), found.name("number")) {
+            (None, None) => gap(whole.range(), Fragment::Letters),
+            // "0 errors" must stay so.
+            _ if whole.as_str() == "0" => {}
+            _ => {
+                gap(whole.range(), Fragment::Number);
+                let is_id = text[..whole.start()].trim_end().ends_with(['#', '№']);
+                let after = AFTER_NUMBER.captures(&text[whole.end()..]).filter(|_| !is_id);
+                let open = after
+                    .and_then(|after| after.name("month").or(after.name("half")).or(after.name("ending")));
+                if let Some(open) = open {
+                    gap(whole.end() + open.start()..whole.end() + open.end(), Fragment::Letters);
+                }
+            }
+        }
     }
     parts.push(Part::text(&text[done..]));
     parts
@@ -114,7 +159,13 @@ impl Variables {
         self.all.retain(|other| other.name != name);
         if !value.is_empty() {
             let entered = is_entered.then_some(false);
-            self.all.push(Variable { name: name.into(), value: value.into(), entered, is_used: false });
+            self.all.push(Variable {
+                name: name.into(),
+                value: value.into(),
+                entered,
+                is_used: false,
+                is_asked_for: false,
+            });
             self.all.sort_by_key(|variable| std::cmp::Reverse(variable.value.len()));
         }
     }
@@ -136,8 +187,7 @@ impl Variables {
         });
         self.add(&name, value, true);
         self.hidden.insert(name.clone());
-        let own = self.all.iter_mut().filter(|variable| variable.name == name);
-        own.for_each(|variable| (variable.is_used, variable.entered) = (true, Some(true)));
+        self.note_entered(&name, None);
         template::write(&[Part::Name(name)])
     }
 
@@ -147,12 +197,16 @@ impl Variables {
         mut parts: Vec<Part>,
         applies: impl Fn(&Variable) -> bool,
         spell: fn(&str) -> String,
+        splits_numbers: bool,
     ) -> Vec<Part> {
         for variable in self.all.iter_mut().filter(|variable| applies(variable)) {
             let (name, value) = (Part::Name(variable.name.clone()), spell(&variable.value));
             if matches!(&parts[..], [Part::Fixed(Fragment::Text(text))] if fold(text) == fold(&value)) {
                 parts = vec![name.clone()];
-            } else if variable.is_telling() || variable.entered.is_none() {
+            } else if variable.is_telling()
+                || variable.entered.is_none()
+                || (splits_numbers && variable.is_long())
+            {
                 parts = split_at(parts, &value, &name);
             }
             variable.is_used |= parts.contains(&name);
@@ -162,14 +216,14 @@ impl Variables {
 
     /// For what a step types, chooses or uploads. `parts` may hold secrets.
     pub fn entered(&mut self, parts: Vec<Part>) -> String {
-        let parts = self.replace(parts, |_| true, str::to_owned);
+        let parts = self.replace(parts, |_| true, str::to_owned, false);
         let is_there = |variable: &&mut Variable| parts.contains(&Part::Name(variable.name.clone()));
         self.all.iter_mut().filter(is_there).for_each(|variable| variable.entered = Some(true));
         template::write(&parts)
     }
 
-    fn shown(&mut self, text: &str) -> Vec<Part> {
-        let mut parts = self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned);
+    fn naming(&mut self, text: &str) -> Vec<Part> {
+        let mut parts = self.replace(vec![Part::text(text)], Variable::may_name_target, str::to_owned, true);
         if let Some(Part::Fixed(Fragment::Text(last))) = parts.last_mut()
             && let Some((end, _)) = last.char_indices().nth(TEXT_CHARS)
         {
@@ -180,7 +234,47 @@ impl Variables {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.all.iter().any(|variable| variable.may_be_shown() && has_words(text, &variable.value))
+        self.all.iter().any(|variable| variable.may_be_shown() && stands_in(text, &variable.value))
+    }
+
+    /// The same for a text that a target may be known by.
+    pub fn names_with(&self, text: &str) -> bool {
+        self.all.iter().any(|variable| variable.may_name_target() && stands_in(text, &variable.value))
+    }
+
+    pub fn has_more_than_values(&self, text: &str) -> bool {
+        let rest = self.all.iter().fold(text.to_owned(), |text, variable| text.replace(&variable.value, ""));
+        rest.contains(char::is_alphabetic)
+    }
+
+    /// Whether a text is made of a value, as a slug is.
+    pub fn resembles(&self, text: &str) -> bool {
+        let text = letters(text);
+        self.all.iter().any(|variable| {
+            variable.is_telling() && variable.may_be_shown() && text == letters(&variable.value)
+        })
+    }
+
+    /// Notes the words by which a call chose its target.
+    pub fn note_asked(&mut self, words: &str) {
+        self.all.iter_mut().for_each(|variable| variable.is_asked_for |= variable.value == words);
+    }
+
+    pub fn values(&self) -> BTreeMap<String, String> {
+        self.all.iter().map(|variable| (variable.name.clone(), variable.value.clone())).collect()
+    }
+
+    pub fn is_any_used(&self) -> bool {
+        self.all.iter().any(|variable| variable.is_used)
+    }
+
+    /// For a value that a replayed step has entered, or that has been typed in its place by hand.
+    pub fn note_entered(&mut self, name: &str, instead: Option<&str>) {
+        if let Some(value) = instead {
+            self.add(name, value, true);
+        }
+        let own = self.all.iter_mut().filter(|variable| variable.name == name);
+        own.for_each(|variable| (variable.is_used, variable.entered) = (true, Some(true)));
     }
 
     /// Whether a text has a number that reads as a count.
@@ -190,19 +284,20 @@ impl Variables {
 
     /// For a text that a target is known by. Its numbers stay, unless they only accompany a variable or count.
     pub fn identifying(&mut self, text: &str, has_count: bool) -> String {
-        let parts = self.shown(text);
+        let parts = self.naming(text);
         let has_gaps = parts.iter().any(|part| matches!(part, Part::Name(_))) || has_count;
         template::write(&if has_gaps { parts.into_iter().flat_map(with_gaps).collect() } else { parts })
     }
 
     /// For a text that a tool looks for, which knows no gaps.
     pub fn identifying_exactly(&mut self, text: &str) -> String {
-        template::write(&self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned))
+        template::write(&self.replace(vec![Part::text(text)], Variable::may_name_target, str::to_owned, true))
     }
 
     /// For a text that a step brought up or took away.
     pub fn outcome(&mut self, text: &str) -> String {
-        template::write(&self.shown(text).into_iter().flat_map(with_gaps).collect::<Vec<_>>())
+        let parts = self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned, false);
+        template::write(&parts.into_iter().flat_map(with_gaps).collect::<Vec<_>>())
     }
 
     /// For a URL's route. A segment that is made of a value is anything, since sites spell those as they like.
@@ -237,11 +332,11 @@ impl Variables {
         let applies = |variable: &Variable| {
             let is_sites =
                 variable.entered.is_some() && earlier.iter().any(|url| has_words(url, &variable.value));
-            variable.may_be_shown() && !is_sites
+            variable.may_name_target() && !is_sites
         };
         let mut parts = vec![Part::text(url)];
         for spell in [encode_for_url, |value: &str| encode_for_url(value).replace("%20", "+")] {
-            parts = self.replace(parts, applies, spell);
+            parts = self.replace(parts, applies, spell, true);
         }
         template::write(&parts)
     }
@@ -256,15 +351,21 @@ mod tests {
         let mut vars = Variables::default();
         vars.add("PLANT", "Moss", false);
         vars.add("USER", "admin", true);
+        vars.add("WHO", "张三", false);
         for (text, wanted) in [
-            ("Order #17 for Moss: 2 items", "Order {{#}} for {{PLANT}}: {{#}} item{{*}}"),
-            ("Saved on Mon, 4 May 2026, 3:10 pm by admin", "Saved on {{*}} by admin"),
+            ("Order #17 for Moss: 2 items", "Order #{{#}} for {{PLANT}}: {{#}} item{{~}}"),
+            ("On Mon, 4 May 2026, 3:10 pm by admin", "On {{~}}, {{#}} {{~}} {{#}}, {{#}} {{~}} by admin"),
+            (
+                "2 января 2027: 3 строки на 1 200,50, ошибок 0",
+                "{{#}} {{~}} {{#}}: {{#}} строк{{~}} на {{#}}, ошибок 0",
+            ),
+            ("已为张三提交订单1041", "已为{{WHO}}提交订单{{#}}"),
             ("Mossy {{PLANT}}", "Mossy {{{{PLANT}}"),
         ] {
             assert_eq!(vars.outcome(text), wanted);
         }
         assert_eq!(vars.identifying("Invoice 42", Variables::shows_count("Invoice 42")), "Invoice 42");
-        assert_eq!(vars.identifying("Cart (2)", Variables::shows_count("Cart (2)")), "Cart {{#}}");
+        assert_eq!(vars.identifying("Cart (2)", Variables::shows_count("Cart (2)")), "Cart ({{#}})");
         assert_eq!(vars.route("/admin/moss/17/change/"), "/admin/{{*}}/{{#}}/change/");
         assert_eq!(vars.entered(vec![Part::text("admin")]), "{{USER}}");
         assert_eq!(

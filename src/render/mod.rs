@@ -29,7 +29,7 @@ mod session;
 pub use self::data::{
     ConsoleMessage, Cookie, Crawled, Data, FailedUrl, Level, Node, RequestDetail, Rows, SavedFile,
 };
-pub use self::flow::stop_summary;
+pub use self::flow::row_detail;
 pub use self::reply::{Change, Dialog, Element, Facts, Format, Handoff, Page, Reply, StepFacts};
 pub use self::select::select;
 use crate::browser::answer::{Answer, Body};

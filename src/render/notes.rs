@@ -25,6 +25,7 @@ pub(super) fn note(note: &Note) -> String {
         Note::UseSelect => "to choose one of its options, use select".into(),
         Note::PlaceholderTyped => "{{…}} was typed as it stands, since jmcp has no --secrets".into(),
         Note::Spilled(fields) => format!("it went on into {}", count(*fields, "more field")),
+        Note::Handled(difference) => super::flow::handled(difference),
         Note::Unread => "the page does not say what it now holds, so this could not be read back".into(),
         Note::ReadInPart => "it draws only part of its text, so only that was read back".into(),
         Note::ChosenBefore(labels) => format!("chosen before that: {}", options(labels)),

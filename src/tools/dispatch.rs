@@ -12,7 +12,7 @@ use super::{Run, TabNeed, Tool, actions, conceal, handoff, logs};
 use crate::browser::answer::Answer;
 use crate::browser::failure::Result;
 use crate::browser::tab::Meter;
-use crate::browser::{Browser, Client, HIDDEN_TAB, Session};
+use crate::browser::{Browser, Client, HIDDEN_TAB, Session, Tab};
 use crate::error::{Error, ErrorKind};
 use crate::os;
 use crate::render::{self, Reply, Wish};
@@ -124,18 +124,19 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
         (TabChoice::Aside, Some(id)) => session.live_tab(id).ok_or(Error::TabClosed),
         (_, id) => session.tab(id),
     };
+    let free = |tab: Arc<Tab>| tab.check_not_reserved().map(|()| tab);
     let tab = match step.tool.run {
         Run::Server(run) => return Ok(run(&client.browser).await?.into()),
         Run::Session(run) => return Ok(run(&client.browser, &session, step.call).await?.into()),
         Run::Tab(run) => {
-            let tab = tab()?;
+            let tab = free(tab()?)?;
             if step.tool.name != handoff::HANDOFF.name {
                 tab.check_not_held()?;
             }
             return Ok(run(&session, &tab, step.call).await?.into());
         }
         Run::Log(read) => return Ok(logs::read(read, &*tab()?, step.call).await?.into()),
-        Run::Dialog => return actions::answer_dialog(&session, &*tab()?, step.call).await,
+        Run::Dialog => return actions::answer_dialog(&session, &*free(tab()?)?, step.call).await,
         _ if choice == TabChoice::Hidden || step.tool.tab == TabNeed::Hidden => None,
         _ if step.call.has("crawl") && step.opens_url() => None,
         _ if step.tool.tab == TabNeed::New => return run_in_new_tab(&session, step).await,
@@ -143,6 +144,7 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
         _ if step.opens_url() => Some(session.tab_to_navigate(id.as_deref())?),
         _ => Some(tab()?),
     };
+    let tab = tab.map(free).transpose()?;
     if let Some(tab) = tab.as_ref().filter(|_| step.tool.name == actions::WAIT.name)
         && let Some(still_at_it) = handoff::await_person(tab, &mut step.call).await
     {

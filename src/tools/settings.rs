@@ -132,6 +132,9 @@ async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
     let State { action, path, overwrite, offset } = call.parse()?;
     let path = path.ok_or_else(|| Error::Input("Give a path, such as login.json.".into()));
     let (files, session, own) = (&call.options.files, turn.session()?, turn.parts.tree().helper());
+    if matches!(action, StateAction::Load | StateAction::Clear) {
+        session.flows.lock().sign_in = None;
+    }
     Ok(match action {
         StateAction::Save => {
             let file =

@@ -20,7 +20,7 @@ impl<'a> Context<'a> {
         Self { pointing: pointing_for(tree.helper()), tree, refs, pace }
     }
 
-    pub(super) fn locator(&mut self) -> Locator<'_> {
+    pub fn locator(&mut self) -> Locator<'_> {
         Locator::new(self.tree, self.refs)
     }
 

@@ -76,6 +76,14 @@ impl<'a> Locator<'a> {
         }
     }
 
+    /// Whether anything fits it now.
+    pub async fn is_there(&mut self, target: &Target) -> Result<bool> {
+        Ok(match self.find(target, |_| true, Look::thorough()).await? {
+            Ok(_) => true,
+            Err(miss) => matches!(miss, Miss::NotAmong(found) if !found.is_empty()),
+        })
+    }
+
     /// Brings the tree up to date, and looks for the target once.
     pub(super) async fn find(&mut self, target: &Target, suits: Suits, look: Look) -> Found {
         let reach =

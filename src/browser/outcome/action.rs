@@ -51,6 +51,8 @@ pub struct Action {
     pub operation: Operation,
     pub target: Option<Label>,
     pub subject: Option<Key>,
+    /// What it typed must not be written to a file.
+    pub is_private: bool,
     /// What the agent must know, whatever else the answer is.
     pub notes: Vec<Note>,
     pub finding: Finding,
@@ -71,6 +73,7 @@ impl Action {
             operation,
             target: None,
             subject: None,
+            is_private: false,
             notes: Vec::new(),
             finding: Finding::Delivered,
             scope: Scope::Input,

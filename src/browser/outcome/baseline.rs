@@ -5,12 +5,14 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use crate::browser::page::TreeCache;
+use crate::content::tree::new_texts::EarlierPage;
 use crate::content::tree::{DocId, Key, Outline};
 
 #[derive(Clone)]
 pub struct Baseline {
     pub at: Instant,
     pub outline: Arc<Outline>,
+    behind_dialog: Option<Arc<Outline>>,
     /// The top document, and how often it had been begun again.
     document: (DocId, u64),
     pub title: String,
@@ -31,6 +33,7 @@ impl Baseline {
         tree.tab().read(|facts| Self {
             at: Instant::now(),
             outline: tree.outline().clone(),
+            behind_dialog: tree.behind_dialog().cloned(),
             document: (top.id, top.restarts),
             title: top.summary.title.clone(),
             focus: tree.focus(),
@@ -46,8 +49,12 @@ impl Baseline {
 
     /// With the page as it is now, for when the agent has been told of that but not of all else.
     pub fn with_page_of(self, tree: &TreeCache) -> Self {
-        let Self { outline, document, title, focus, selection, url, .. } = Self::of(tree);
-        Self { outline, document, title, focus, selection, url, ..self }
+        let Self { outline, behind_dialog, document, title, focus, selection, url, .. } = Self::of(tree);
+        Self { outline, behind_dialog, document, title, focus, selection, url, ..self }
+    }
+
+    pub fn page(&self) -> EarlierPage {
+        EarlierPage { outline: self.outline.clone(), behind_dialog: self.behind_dialog.clone() }
     }
 
     /// Whether the tree now is that of another document, so that the two cannot be compared.

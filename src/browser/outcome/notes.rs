@@ -1,5 +1,6 @@
 //! What an effect tells besides the tree.
 
+use super::Difference;
 use crate::browser::page::replies::ScrollPosition;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{SideEvent, TabName};
@@ -37,6 +38,8 @@ pub enum Note {
     Dropped,
     /// The field has formatted what was typed.
     FieldHolds(FieldContent),
+    /// A request of a flow's step went otherwise than recorded, and the page showed its outcome all the same.
+    Handled(Difference),
     /// The browser's validation message for the field that was typed into.
     TargetInvalid(String),
 

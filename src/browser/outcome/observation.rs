@@ -3,14 +3,15 @@
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Action, Operation, is_loading_text};
+use super::{Action, Baseline, Operation, is_loading_text};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{TabFacts, TabState};
-use crate::content::tree::diff::Kind;
-use crate::content::tree::{Line, Outline};
+use crate::content::tree::new_texts::{NewText, TextKind, new_texts};
+use crate::content::tree::{DocId, Line, Outline};
 use crate::engine::Role;
 use crate::flow::{Observed, route_of};
+use crate::timing::TIMING;
 
 const MOST_TEXTS: usize = 40;
 const TEXT_BYTES: usize = 400;
@@ -44,6 +45,18 @@ impl StepStart {
         facts.network.documents_since(self.requests).chain(data)
     }
 
+    /// Those of them that the step itself has led to, and that went to the page's own site.
+    pub fn own_requests<'a>(&self, facts: &'a TabFacts) -> impl Iterator<Item = &'a Entry> {
+        let site = site_of(&self.url);
+        // What a new page loads is its own affair.
+        let is_same_page = facts.navigation.commits == self.commits;
+        self.requests(facts).filter(move |entry| {
+            let is_document = entry.request.kind == "document";
+            (is_same_page || entry.number <= facts.network.before_page + 1)
+                && if is_document { entry.is_write() } else { site_of(&entry.request.url) == site }
+        })
+    }
+
     pub(super) fn has_download(&self, facts: &TabFacts) -> bool {
         facts.side.download.is_some() || facts.side.downloads_since(self.at).next().is_some()
     }
@@ -62,78 +75,141 @@ fn texts_beyond<'a>(lines: impl Iterator<Item = &'a Line>, other: &Outline) -> V
     texts.take(MOST_TEXTS).filter(is_beyond).map(String::from).collect()
 }
 
+/// The texts that `now` has gained since `before`, with the toasts that have come and gone. `is_due` chooses
+/// among the notices, by their document and id.
+pub(super) fn texts_since(
+    before: &Baseline,
+    now: &Outline,
+    tree: &TreeCache,
+    most: usize,
+    is_due: impl Fn(&(DocId, u64)) -> bool,
+) -> Vec<NewText> {
+    let mut texts = new_texts(&before.page(), now, most);
+    for (doc, notice) in tree.untold_notices() {
+        if before.untold_notices.contains(&(doc, notice.id)) || !is_due(&(doc, notice.id)) {
+            continue;
+        }
+        let kind = if notice.alert { TextKind::Alert } else { TextKind::Notice };
+        let is_part = |text: &&mut NewText| text.kind != TextKind::Name && notice.text.contains(&text.text);
+        let parts = texts.iter_mut().filter(|_| !notice.gone).filter(is_part);
+        if parts.map(|part| part.kind = part.kind.min(kind)).count() == 0 {
+            let is_repeated =
+                !notice.gone && before.outline.lines.iter().any(|line| line.name == notice.text);
+            texts.push(NewText { is_gone: notice.gone, is_repeated, ..NewText::new(&notice.text, kind) });
+        }
+    }
+    texts.iter_mut().for_each(|text| text.is_unsteady |= is_loading_text(&text.text));
+    texts
+}
+
+fn for_journal(mut texts: Vec<NewText>) -> Vec<NewText> {
+    texts.retain(|text| text.text.len() < TEXT_BYTES);
+    texts
+}
+
 fn observe_page(tree: &TreeCache, action: &Action, seen: &mut Observed) {
     let (old, new) = (&*action.before.outline, &**tree.outline());
-    let (came, went): (Vec<_>, Vec<_>) = if action.is_new_page(tree) {
+    let texts = || for_journal(texts_since(&action.before, new, tree, MOST_TEXTS, |_| true));
+    if action.is_new_page(tree) {
         // Only the answer to a form says something that its address does not.
-        if seen.requests.iter().all(|(method, _)| method == "GET") {
-            return;
+        if seen.page.is_none() || seen.has_write() {
+            seen.texts = texts();
         }
-        let known: std::collections::HashSet<_> = old.lines.iter().map(|line| &line.name).collect();
-        ((0..new.lines.len()).filter(|&at| !known.contains(&new.lines[at].name)).collect(), Vec::new())
-    } else {
-        let diff = action.diff(tree);
-        seen.has_changed = !diff.is_empty();
-        let came = diff.changes.iter().filter(|(_, kind)| matches!(kind, Kind::Added | Kind::Changed(_)));
-        (came.map(|(at, _)| *at).collect(), diff.removed.clone())
-    };
-    let is_notice = |at: usize| {
-        new.ancestors(at).chain([at]).any(|at| matches!(new.lines[at].role, Role::Alert | Role::Status))
-    };
-    let texts = |is_wanted: &dyn Fn(usize) -> bool| {
-        texts_beyond(came.iter().filter(|&&at| is_wanted(at)).map(|&at| &new.lines[at]), old)
-    };
-    let is_text = |at: usize| {
-        !new.lines[at].actionable
-            && !matches!(new.lines[at].role, Role::Heading | Role::Dialog | Role::AlertDialog)
-    };
-    let passing = tree
-        .untold_notices()
-        .filter(|(doc, notice)| !action.before.untold_notices.contains(&(*doc, notice.id)));
-    seen.notices = texts(&|at| is_notice(at) && is_text(at));
-    if seen.notices.is_empty() {
-        seen.notices
-            .extend(passing.map(|(_, notice)| notice.text.clone()).filter(|text| !is_loading_text(text)));
+        return;
     }
-    (seen.new_texts, seen.new_names) = (texts(&is_text), texts(&|at| !is_text(at)));
+    let diff = action.diff(tree);
+    (seen.has_changed, seen.texts) = (!diff.is_empty(), texts());
+    let subject = action.subject.and_then(|key| old.index_of(key));
+    let is_dialog = |at: usize| matches!(old.lines[at].role, Role::Dialog | Role::AlertDialog);
+    seen.was_in_dialog = subject.is_some_and(|at| {
+        old.modal.as_ref().is_some_and(|modal| modal.contains(&at)) || old.ancestors(at).any(is_dialog)
+    });
+    seen.has_lost_target = subject.is_some_and(|at| diff.removed.contains(&at));
     // A modal dialog takes the page out of the tree, and gives it back.
     match (&old.modal, &new.modal) {
-        (Some(modal), None) if !went.is_empty() => {
+        (Some(modal), None) if !diff.removed.is_empty() => {
             seen.closed_dialog = texts_beyond(old.lines[modal.clone()].iter(), new).into_iter().next();
-            seen.new_names.clear();
         }
         (None, Some(_)) => {}
-        _ => seen.gone_texts = texts_beyond(went.iter().map(|&at| &old.lines[at]), new),
+        _ => seen.gone_texts = texts_beyond(diff.removed.iter().map(|&at| &old.lines[at]), new),
     }
+}
+
+/// A request that is still under way counts, since a slow server may not have answered yet.
+fn succeeded<'a>(requests: impl Iterator<Item = &'a Entry>) -> Vec<(String, String)> {
+    let is_good = |entry: &&Entry| !entry.has_failed() && (entry.status.is_some() || entry.ended.is_none());
+    let line = |entry: &Entry| (entry.request.method.clone(), route_of(&entry.request.url));
+    requests.filter(is_good).take(MOST_TEXTS).map(line).collect()
 }
 
 pub fn observe(tree: &TreeCache, step_start: &StepStart, action: Option<&Action>) -> Observed {
     let mut seen = tree.tab().read(|facts| {
-        let (route, site) = (route_of(&facts.navigation.url), site_of(&step_start.url));
+        let route = route_of(&facts.navigation.url);
         let is_opened = action.is_none_or(|action| matches!(action.operation, Operation::Navigated(_)));
-        let is_own = |entry: &&Entry| {
-            let is_page = entry.request.kind == "document" && entry.request.method == "GET";
-            entry.status.is_some() && !entry.has_failed() && !is_page && site_of(&entry.request.url) == site
-        };
-        // What a new page loads is its own affair.
-        let own = step_start.requests(facts).filter(|entry| {
-            facts.navigation.commits == step_start.commits || entry.number <= facts.network.before_page + 1
-        });
         Observed {
             page: (is_opened || route != route_of(&step_start.url)).then_some(route),
             status: facts
                 .navigation
                 .status
                 .filter(|status| *status >= 400 && facts.navigation.commits != step_start.commits),
-            requests: own
-                .filter(is_own)
-                .take(MOST_TEXTS)
-                .map(|entry| (entry.request.method.clone(), route_of(&entry.request.url)))
-                .collect(),
+            requests: succeeded(step_start.own_requests(facts)),
             has_download: step_start.has_download(facts),
             ..Observed::default()
         }
     });
     action.inspect(|action| observe_page(tree, action, &mut seen));
     seen
+}
+
+/// The same for a step that has gone wrong, with the words of any new page and of the browser's validation.
+pub fn observe_refusal(tree: &TreeCache, step_start: &StepStart, action: &Action) -> Observed {
+    let invalid = tree.documents().into_iter().flat_map(|document| &document.summary.invalid);
+    let alert = |(_, message): &(_, String)| NewText::new(message, TextKind::Alert);
+    let mut texts = texts_since(&action.before, tree.outline(), tree, MOST_TEXTS, |_| true);
+    texts.extend(invalid.map(alert));
+    Observed { texts, ..observe(tree, step_start, Some(action)) }
+}
+
+/// The last step of a tab, whose write or whose outcome may come only after its answer.
+pub struct LateOutcome {
+    pub step_start: StepStart,
+    pub before: Baseline,
+    pub ended: Instant,
+}
+
+impl LateOutcome {
+    /// Adds to `seen` what has come by `now`.
+    pub fn amend(&self, tree: &TreeCache, now: &Baseline, seen: &mut Observed) {
+        let late = tree.tab().read(|facts| {
+            let is_late_write = |entry: &&Entry| {
+                entry.is_write()
+                    && entry.number <= now.requests
+                    && (self.ended..self.ended + TIMING.flow_late_write).contains(&entry.started)
+                    && !facts.network.is_background(entry)
+            };
+            succeeded(self.step_start.own_requests(facts).filter(is_late_write))
+        });
+        for request in late {
+            seen.requests.extend((!seen.requests.contains(&request)).then_some(request));
+        }
+        if !seen.has_write() {
+            return;
+        }
+        let is_due = |notice: &(DocId, u64)| now.untold_notices.contains(notice);
+        let mut texts = for_journal(texts_since(&self.before, &now.outline, tree, MOST_TEXTS, is_due));
+        let is_late =
+            |text: &NewText| !text.is_unsteady && seen.texts.iter().all(|early| early.text != text.text);
+        let has_late_message = texts.iter().any(|text| is_late(text) && text.is_message());
+        if !texts.iter().any(is_late) {
+            return;
+        }
+        for early in std::mem::take(&mut seen.texts) {
+            if texts.iter().all(|text| text.text != early.text) {
+                // What has given way to a later message only said that the page was at work.
+                let is_unsteady = early.is_unsteady || has_late_message || !early.is_notice();
+                texts.push(NewText { is_unsteady, ..early });
+            }
+        }
+        seen.texts = texts;
+    }
 }

@@ -7,6 +7,7 @@ use crate::browser::failure::{Alteration, Refusal};
 use crate::browser::page::replies::{Toggle, ToggleState};
 use crate::content::tree::Label;
 use crate::error::ErrorKind;
+use crate::flow::Observed;
 
 /// How an action ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,8 +108,8 @@ pub enum Shortfall {
     MoveRefused(Box<Refusal>),
     /// One of its moves missed its own goal, on that target.
     MoveFailed(Option<Label>, Box<Shortfall>),
-    /// A flow's step had another outcome than when it was recorded.
-    Differs(Difference),
+    /// A flow's step had another outcome than when it was recorded, and led to this instead.
+    Differs(Difference, Box<Observed>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +132,7 @@ impl Shortfall {
             Self::MoveRefused(refusal) => refusal.kind(),
             Self::MoveFailed(_, shortfall) => shortfall.kind(),
             Self::ClickLost
-            | Self::Differs(_)
+            | Self::Differs(..)
             | Self::WrongState(..)
             | Self::ValueAltered(..)
             | Self::FocusMoved { .. }

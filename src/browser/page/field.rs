@@ -33,6 +33,8 @@ pub struct Field {
     pub input_type: String,
     pub read_only: bool,
     pub secret: bool,
+    /// It asks for a card's number, a one-time code or a password.
+    pub private: bool,
     pub suggests: bool,
     pub max_length: Option<usize>,
     /// What a field holds that can be appended to only by typing that again.

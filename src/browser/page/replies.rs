@@ -54,6 +54,7 @@ pub struct Notice {
     pub id: u64,
     pub text: String,
     pub gone: bool,
+    pub alert: bool,
 }
 
 #[derive(Default, Deserialize)]

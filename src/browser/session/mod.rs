@@ -5,6 +5,7 @@ mod browser;
 mod client;
 mod connection;
 mod context;
+mod flows;
 mod guarded;
 mod host;
 mod options;
@@ -18,6 +19,7 @@ mod tabs;
 
 pub use self::browser::Browser;
 pub use self::client::Client;
+pub use self::flows::SignIn;
 pub use self::guarded::{GuardedTab, GuardedTabs, RequestGate};
 pub use self::options::Options;
 pub use self::parts::TabParts;

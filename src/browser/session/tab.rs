@@ -1,5 +1,6 @@
 //! A session's tab: runs calls in turn, and sees that none outlasts its time or its page.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ use crate::browser::tab::{
     answer_dialog,
 };
 use crate::engine::{Abilities, Page};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::policy::view;
 use crate::timing::TIMING;
 
@@ -40,6 +41,8 @@ pub struct Tab {
     page: SharedTask<Arc<dyn Page>>,
     /// It was somebody else's, and is never closed unasked.
     adopted: bool,
+    /// A flow is running in it.
+    reserved: AtomicBool,
     session: Weak<Session>,
     common: Arc<Common>,
     queue: Queue<Result<Answer>>,
@@ -58,6 +61,7 @@ impl Tab {
             state,
             page,
             adopted,
+            reserved: AtomicBool::new(false),
             session,
             common,
             queue: Queue::default(),
@@ -79,6 +83,24 @@ impl Tab {
 
     pub(super) fn is_adopted(&self) -> bool {
         self.adopted
+    }
+
+    pub fn reserve(&self, is_reserved: bool) {
+        self.reserved.store(is_reserved, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_reserved(&self) -> bool {
+        self.reserved.load(Ordering::Relaxed)
+    }
+
+    pub fn check_not_reserved(&self) -> Result<(), Error> {
+        if !self.is_reserved() {
+            return Ok(());
+        }
+        Err(ErrorKind::Blocked.error(format!(
+            "Nothing was done: a flow is running in tab {}. Wait for its end, or use goto, which opens another tab.",
+            self.id()
+        )))
     }
 
     pub(super) fn is_lost(&self) -> bool {

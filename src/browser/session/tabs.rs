@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use super::Tab;
 use super::browser::Common;
 use super::connection::SharedTask;
+use super::flows::FlowState;
 use super::person::PersonInput;
 use super::settings::Settings;
 use crate::browser::answer::TabEntry;
@@ -49,6 +50,9 @@ pub struct Session {
     /// What the client that called last has been shown, with that client's name.
     seen: Mutex<(String, Arc<Mutex<Seen>>)>,
     pub journal: Mutex<Journal>,
+    pub flows: Mutex<FlowState>,
+    /// Held by the flow that is running.
+    pub flow_turn: tokio::sync::Mutex<()>,
     pub typed: Mutex<PersonInput>,
     /// How many calls are under way, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
@@ -106,6 +110,8 @@ impl Session {
             downloads: Mutex::default(),
             seen: Mutex::default(),
             journal: Mutex::default(),
+            flows: Mutex::default(),
+            flow_turn: tokio::sync::Mutex::default(),
             typed: Mutex::default(),
             activity: Mutex::new((0, Instant::now())),
         })
@@ -228,8 +234,14 @@ impl Session {
             return self.tab(id);
         }
         // If that one is lost, another tab's page is not given up in its place.
-        let own =
-            self.tabs.lock().open.iter().rfind(|tab| !tab.is_adopted()).filter(|tab| !tab.is_lost()).cloned();
+        let own = self
+            .tabs
+            .lock()
+            .open
+            .iter()
+            .rfind(|tab| !tab.is_adopted())
+            .filter(|tab| !tab.is_lost() && !tab.is_reserved())
+            .cloned();
         own.map_or_else(|| self.open_tab(), |tab| self.tab(Some(tab.id())))
     }
 

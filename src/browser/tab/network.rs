@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use crate::content::text::clip;
 use crate::engine::{Headers, NetworkEvent, Request, RequestId, header};
+use crate::flow::is_write;
 use crate::timing::TIMING;
 
 const MAX_ENTRIES: usize = 1000;
@@ -60,6 +61,10 @@ impl Entry {
         let is_code = matches!(self.request.kind.as_str(), "script" | "stylesheet");
         let flowing = now - self.heard < TIMING.body_silence && now - answered < TIMING.body_flow;
         self.ended.is_none() && (is_code || (!complete && flowing && self.mime != "text/event-stream"))
+    }
+
+    pub fn is_write(&self) -> bool {
+        is_write(&self.request.method)
     }
 
     pub fn has_failed(&self) -> bool {
@@ -251,6 +256,12 @@ impl NetworkLog {
                     && matches!(entry.request.kind.as_str(), "fetch" | "xhr")
             })
             .filter(open)
+    }
+
+    /// Whether the page has made such a request before while no action was under way, as it does a heartbeat.
+    pub fn is_background(&self, entry: &Entry) -> bool {
+        let is_like = |earlier: &Entry| earlier.shape == entry.shape && earlier.number < entry.number;
+        entry.unprompted && self.entries.iter().any(|earlier| earlier.unprompted && is_like(earlier))
     }
 
     /// Whether the page would have made this request without the action at time `at`.

@@ -60,20 +60,20 @@ pub struct Description<T> {
 }
 
 impl<T> Description<T> {
-    pub fn try_map<U, E>(&self, mut map: impl FnMut(&T) -> Result<U, E>) -> Result<Description<U>, E> {
-        Ok(Description {
+    pub fn map<U>(&self, map: impl Fn(&T) -> U) -> Description<U> {
+        Description {
             role: self.role.clone(),
-            name: self.name.as_ref().map(&mut map).transpose()?,
+            name: self.name.as_ref().map(&map),
             guessed: self.guessed,
-            text: self.text.iter().map(&mut map).collect::<Result<_, _>>()?,
-            label: self.label.as_ref().map(&mut map).transpose()?,
-            row: self.row.iter().map(&mut map).collect::<Result<_, _>>()?,
-            section: self.section.as_ref().map(&mut map).transpose()?,
-            frame: self.frame.as_ref().map(&mut map).transpose()?,
+            text: self.text.iter().map(&map).collect(),
+            label: self.label.as_ref().map(&map),
+            row: self.row.iter().map(&map).collect(),
+            section: self.section.as_ref().map(&map),
+            frame: self.frame.as_ref().map(&map),
             selector: self.selector.clone(),
             nth: self.nth,
             of: self.of,
-        })
+        }
     }
 
     /// Whether it can be looked for in a tree.

@@ -14,6 +14,7 @@ mod item;
 mod line;
 mod marks;
 pub mod names;
+pub mod new_texts;
 mod notation;
 mod prune;
 pub mod query;

@@ -45,6 +45,17 @@ fn is_secret(name: &str) -> bool {
         )
 }
 
+/// Whether a parameter of an address holds a key. Its name alone may as well be that of a record's key.
+fn is_key(name: &str, value: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_named = name.ends_with("key") || ["session", "sid", "sig", "code", "ticket"].contains(&&*name);
+    let has = |is_kind: fn(&char) -> bool| value.chars().any(|c| is_kind(&c));
+    let is_random = value.len() >= 20 || (value.len() >= 7 && !value.contains(['-', '_', ' ']));
+    let is_mixed = has(char::is_ascii_digit) && has(char::is_ascii_alphabetic);
+    (is_named && is_random && is_mixed)
+        || ["accesskey", "appkey", "authkey"].contains(&&*name.replace(['_', '-'], ""))
+}
+
 /// Whether a field or a prompt with these words asks for a credential.
 pub fn is_secret_label(label: &str) -> bool {
     let words: Vec<_> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -95,7 +106,7 @@ impl Masker {
 
     /// Keeps the spelling, as a file or a header must.
     pub fn url(&self, url: &str) -> String {
-        self.rewrite_url(url, &|name, value| self.hides(name, value))
+        self.rewrite_url(url, &|name, value| self.hides(name, value) || is_key(name, value))
     }
 
     /// For the address of a page, which the agent may need again: only passwords are hidden.

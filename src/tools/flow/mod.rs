@@ -1,9 +1,13 @@
 //! The tool that saves a session's steps, replays them and exports them.
 
+mod plan;
 mod recording;
 mod replay;
+mod row_file;
 mod rows;
 mod run;
+mod run_tabs;
+mod sign_in;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,6 +19,7 @@ use serde::Deserialize;
 
 pub(super) use self::recording::{Recording, record_closing, record_late_dialog};
 pub(super) use self::replay::verify;
+use self::rows::RowsArguments;
 use self::run::Run as FlowRunner;
 use super::arguments::Call;
 use super::schema::params;
@@ -24,7 +29,7 @@ use crate::browser::answer::{Body, FlowAnswer};
 use crate::browser::failure::Result;
 use crate::content::text::quote_clipped;
 use crate::error::Error;
-use crate::flow::{self, Flow, Journal, export};
+use crate::flow::{self, Flow, Identity, Journal, Values, export, sensitive};
 use crate::off_thread::off_thread;
 use crate::policy::files::Files;
 
@@ -46,6 +51,8 @@ struct Arguments {
     vars: Vec<String>,
     /// A CSV file: one run a row
     rows: Option<String>,
+    /// Of rows, such as gbk
+    encoding: Option<String>,
     /// The Playwright test, or the rows' results
     to: Option<String>,
     #[serde(default)]
@@ -73,28 +80,38 @@ fn read(files: &Files, path: &str) -> Result<Flow, Error> {
 }
 
 async fn save(
-    session: &Session,
+    session: &Arc<Session>,
     call: &Call,
     path: &str,
     vars: BTreeMap<String, String>,
     overwrite: bool,
 ) -> Result<FlowAnswer, Error> {
+    let _turn = session.flow_turn.lock().await;
+    recording::catch_up(session, call.options.timeout).await;
     let (journal, options) = (session.journal.lock().clone(), call.options.clone());
     let typed = session.typed.lock().masker.clone();
     let is_flow =
         |bytes: &[u8]| Flow::parse(bytes).is_ok() || bytes.windows(7).any(|word| word == b"\"steps\"");
     let file = options.files.output_of_kind(path, &["json"], overwrite, is_flow)?;
-    off_thread(move || {
+    let (path, scripts) = (file.path().to_owned(), journal.scripts);
+    let composing = off_thread(move || {
         let composed = flow::compose(&journal, &vars, &options.secrets.now(), &typed)?;
         file.write(composed.flow.to_text().as_bytes())?;
-        Ok(FlowAnswer::Saved { path: file.path().into(), composed, scripts: journal.scripts })
-    })
-    .await
+        Ok::<_, Error>(composed)
+    });
+    let mut composed = composing.await?;
+    let is_by_hand = session.journal.lock().flow.replace(Identity::of(&composed.flow, &path)).is_none();
+    let values = Values { vars: std::mem::take(&mut composed.values), secrets: &call.options.secrets.now() };
+    if is_by_hand && scripts == 0 {
+        sign_in::note_recorded(session, &composed.flow, &values).await;
+    }
+    Ok(FlowAnswer::Saved { path, composed, scripts })
 }
 
 fn export(files: &Files, path: &str, to: Option<String>, overwrite: bool) -> Result<FlowAnswer, Error> {
     let title = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
-    let flow = read(files, path)?;
+    let mut flow = read(files, path)?;
+    sensitive::hide_in(&mut flow);
     if let Some((number, step)) = (1..).zip(&flow.steps).find(|(_, step)| super::find(&step.tool).is_none()) {
         let tool = quote_clipped(&step.tool, 60);
         return Err(Error::Input(format!("Nothing was exported. In step {number}, {tool} is not a tool.")));
@@ -107,11 +124,13 @@ fn export(files: &Files, path: &str, to: Option<String>, overwrite: bool) -> Res
 }
 
 async fn flow(session: &Arc<Session>, call: Call) -> Result<Body> {
-    let Arguments { action, path, vars, rows, to, overwrite, resume, from } = call.parse()?;
+    let Arguments { action, path, vars, rows, encoding, to, overwrite, resume, from } = call.parse()?;
     let (name, takes): (_, &[_]) = match action {
         Action::Start => ("start", &[]),
         Action::Save => ("save", &["path", "vars"]),
-        Action::Run if rows.is_some() => ("run with rows", &["path", "vars", "rows", "to", "resume"]),
+        Action::Run if rows.is_some() => {
+            ("run with rows", &["path", "vars", "rows", "encoding", "to", "resume"])
+        }
         Action::Run => ("run without rows", &["path", "vars", "from"]),
         Action::Export => ("export", &["path", "to"]),
     };
@@ -119,6 +138,7 @@ async fn flow(session: &Arc<Session>, call: Call) -> Result<Body> {
         ("path", path.is_some()),
         ("vars", !vars.is_empty()),
         ("rows", rows.is_some()),
+        ("encoding", encoding.is_some()),
         ("to", to.is_some()),
         ("resume", resume),
         ("from", from.is_some()),
@@ -139,15 +159,17 @@ async fn flow(session: &Arc<Session>, call: Call) -> Result<Body> {
         Action::Save => save(session, &call, &path?, vars, overwrite).await?,
         Action::Export => export(files, &path?, to, overwrite)?,
         Action::Run => {
-            let mut flow = read(files, &path?)?;
+            let path = path?;
+            let mut flow = read(files, &path)?;
+            let identity = Identity::of(&flow, Path::new(&path));
             for step in flow.steps.iter_mut().filter(|step| overwrite && step.args.contains_key("path")) {
                 step.args.insert("overwrite".into(), true.into());
             }
-            let runner = FlowRunner { session, call: &call, flow: &flow };
+            let runner = FlowRunner::new(session, &call, &flow, identity);
             match rows {
-                Some(rows) => rows::run(&runner, vars, &rows, to, resume).await?,
+                Some(path) => rows::run(&runner, vars, RowsArguments { path, to, resume, encoding }).await?,
                 None => {
-                    FlowAnswer::Ran(runner.run_once(&vars, from.map_or(0, |from| from as usize - 1)).await?)
+                    FlowAnswer::Ran(runner.run_once(vars, from.map_or(0, |from| from as usize - 1)).await?)
                 }
             }
         }

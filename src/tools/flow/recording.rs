@@ -1,21 +1,23 @@
 //! Enters each step that has worked in its session's journal.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use serde_json::Map;
+use tokio::time::Instant;
 
 use super::super::step::{Step, Turn};
 use super::super::{TARGET, actions, emulate, navigation, reading, settings, tabs};
 use crate::browser::answer::Body;
 use crate::browser::locate::{ResolvedTargets, Target};
-use crate::browser::outcome::{Action, Finding, Operation, Stay, StepStart, observe};
-use crate::browser::page::TreeCache;
+use crate::browser::outcome::{Action, Baseline, Finding, LateOutcome, Operation, Stay, StepStart, observe};
+use crate::browser::page::{Look, TreeCache};
 use crate::browser::tab::{Loss, TabFacts, TabState};
 use crate::browser::{HIDDEN_TAB, Session};
 use crate::content::tree::Key;
 use crate::content::tree::signature::Signature;
 use crate::engine::{Role, States};
-use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot};
+use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot, route_of};
 
 const OF_THE_CALL: [&str; 3] = ["tab_id", "session", "overwrite"];
 const OF_THE_ANSWER: [&str; 2] = ["query", "max_chars"];
@@ -57,6 +59,30 @@ pub fn record_closing(session: &Session, tab: &TabState) {
         let done = Done { tool: tabs::CLOSE_TAB.name, ..Done::default() };
         journal.push(Entry { popup: None, ..entry(tab, String::new(), Record::Done(Box::new(done))) });
     }
+}
+
+/// Adds to the last step what has come of it since, if it was done in this tab.
+fn amend_last_step(session: &Session, tree: &TreeCache, now: &Baseline) {
+    let (flows, mut journal) = (session.flows.lock(), session.journal.lock());
+    let last = flows.last_step.as_ref().filter(|(tab, _)| tab == tree.tab().id());
+    if let Some(((_, late), seen)) = last.zip(journal.last_observed(tree.tab().id())) {
+        late.amend(tree, now, seen);
+    }
+}
+
+/// Looks at the page of the last step once more, before the journal is used.
+pub async fn catch_up(session: &Arc<Session>, limit: Duration) {
+    let tab = session.flows.lock().last_step.as_ref().and_then(|(id, _)| session.live_tab(id));
+    let Some(tab) = tab else { return };
+    let looking = Turn::aside(session, &tab, limit, |turn| {
+        Box::pin(async move {
+            turn.parts.for_reading().0.refresh(Look::thorough()).await?;
+            amend_last_step(&*turn.session()?, turn.parts.tree(), &Baseline::of(turn.parts.tree()));
+            Ok(())
+        })
+    });
+    // What was seen at the time still holds.
+    let _ = looking.await;
 }
 
 impl Recording {
@@ -118,7 +144,31 @@ impl Recording {
         }
     }
 
+    /// Whether or not it has worked, an action may have changed the account or finished a row.
+    fn note_effects(&self, session: &Session, action: &Action) {
+        let mut flows = session.flows.lock();
+        if self.done.is_some() {
+            flows.disturb_sign_in();
+            flows.sign_in.take_if(|_| action.is_private);
+        }
+        let writes: Vec<_> = self.tab.read(|facts| {
+            let new =
+                facts.network.entries().rev().take_while(|entry| entry.number > self.step_start.requests);
+            let writes = new.filter(|entry| flows.write_watcher.is_some() && entry.is_write());
+            writes.map(|entry| format!("{} {}", entry.request.method, route_of(&entry.request.url))).collect()
+        });
+        flows.write_watcher.take_if(|watcher| writes.iter().any(|write| watcher(write)));
+    }
+
     pub fn end_action(mut self, tree: &TreeCache, action: &Action) {
+        let Some(session) = self.session.upgrade() else { return };
+        self.note_effects(&session, action);
+        if let Some(done) = &self.done {
+            // What a wait has brought is the outcome of the step before it.
+            let now = (done.tool == actions::WAIT.name).then(|| Baseline::of(tree));
+            amend_last_step(&session, tree, now.as_ref().unwrap_or(&action.before));
+            session.flows.lock().last_step = None;
+        }
         let was_refused = tree.documents().iter().any(|document| !document.summary.invalid.is_empty())
             && matches!(action.operation, Operation::Clicked { .. } | Operation::Pressed { .. });
         let has_worked = !matches!(action.finding, Finding::Missed(_))
@@ -128,6 +178,7 @@ impl Recording {
         let Some(mut done) = self.done.take().filter(|_| has_worked && self.tab.id() != HIDDEN_TAB) else {
             return;
         };
+        done.is_secret |= action.is_private;
         if done.tool != actions::WAIT.name {
             self.describe_targets(&mut done);
         }
@@ -150,9 +201,22 @@ impl Recording {
             }
             // A box that is already as wanted must not be switched back.
             (Operation::Clicked { .. }, Some(was), Some(now))
-                if (was.states ^ now.states).contains(States::CHECKED) && done.args.is_empty() =>
+                if (was.states ^ now.states).intersects(States::CHECKED | States::PRESSED)
+                    && done.args.is_empty() =>
             {
-                done.args.insert("checked".into(), now.states.contains(States::CHECKED).into());
+                done.args.insert(
+                    "checked".into(),
+                    now.states.intersects(States::CHECKED | States::PRESSED).into(),
+                );
+            }
+            // The same for a panel. A list is closed whenever a page opens.
+            (Operation::Clicked { .. }, Some(was), Some(now))
+                if (was.states ^ now.states).contains(States::EXPANDED | States::COLLAPSED)
+                    && !was.takes_text()
+                    && was.role != Role::Combobox
+                    && done.args.is_empty() =>
+            {
+                done.args.insert("expanded".into(), now.states.contains(States::EXPANDED).into());
             }
             (Operation::Pressed { key, .. }, _, Some(field))
                 if field.states.contains(States::FILLED) && key.chars().count() == 1 =>
@@ -161,7 +225,20 @@ impl Recording {
             }
             _ => {}
         }
-        self.enter(done, observe(tree, &self.step_start, Some(action)));
+        let (seen, may_write) = (
+            observe(tree, &self.step_start, Some(action)),
+            done.target.is_some() || done.tool == actions::PRESS.name,
+        );
+        // The page as it was takes much memory if it is large.
+        if may_write && (seen.has_write() || !tree.is_large()) {
+            let late = LateOutcome {
+                step_start: self.step_start.clone(),
+                before: action.before.clone(),
+                ended: Instant::now(),
+            };
+            session.flows.lock().last_step = Some((self.tab.id().into(), late));
+        }
+        self.enter(done, seen);
     }
 
     /// A password that is pressed key by key is kept as if it had been typed.
@@ -184,8 +261,17 @@ impl Recording {
     /// For a tool that is no action. It is a step if it writes or loads a file or changes a setting.
     pub fn end_read(mut self, tree: &TreeCache, body: &Body) {
         let Some(mut done) = self.done.take().filter(|_| !matches!(body, Body::Action(_))) else { return };
+        let Some(session) = self.session.upgrade() else { return };
         if done.tool == reading::EVALUATE.name {
-            self.session.upgrade().inspect(|session| session.journal.lock().scripts += 1);
+            session.journal.lock().scripts += 1;
+            session.flows.lock().sign_in = None;
+        }
+        if done.args.contains_key("url") {
+            let mut flows = session.flows.lock();
+            flows.disturb_sign_in();
+            flows.last_step = None;
+        } else {
+            amend_last_step(&session, tree, &Baseline::of(tree));
         }
         let is_resumed = done.args.get("resume").is_some_and(|flag| flag == true);
         let is_setting =

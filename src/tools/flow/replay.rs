@@ -12,11 +12,15 @@ use crate::browser::act;
 use crate::browser::answer::{Answer, Body, HeldByPerson};
 use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Expectation, Finding, Operation, Shortfall, StepStart};
+use crate::browser::outcome::{
+    Action, Expectation, Finding, Judgement, Note, Operation, PlaceInFlow, Shortfall, StepStart, observe,
+    observe_refusal,
+};
 use crate::browser::tab::DialogAnswer;
 use crate::browser::{Options, Session, Tab};
 use crate::content::phrase::Phrase;
 use crate::content::tree::description::Description;
+use crate::content::tree::new_texts::TextKind;
 use crate::engine::Abilities;
 use crate::error::{Error, ErrorKind};
 use crate::flow::{self, Values};
@@ -30,8 +34,14 @@ pub struct ReadyStep {
     args: Map<String, Value>,
     answers: Vec<DialogAnswer>,
     options: Arc<Options>,
-    /// It comes from Chrome's Recorder.
-    is_imported: bool,
+}
+
+/// What to do if a page asks whether it is to be left.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leaving {
+    Accept,
+    /// As for any other dialog.
+    Ask,
 }
 
 fn target_of(description: &Description<Phrase>) -> Target {
@@ -44,7 +54,7 @@ fn target_of(description: &Description<Phrase>) -> Target {
 /// Makes a difference from the recorded outcome the action's shortfall.
 pub async fn verify(
     mut turn: Turn<'_>,
-    action: Action,
+    mut action: Action,
     expectation: &Expectation,
     step_start: &StepStart,
 ) -> Result<Action> {
@@ -55,16 +65,30 @@ pub async fn verify(
     }
     let deadline = turn.control.deadline.with_margin().with_margin();
     let commits = turn.parts.tree().tab().read(|facts| facts.navigation.commits);
-    let difference =
+    let judgement =
         expectation.await_outcome(turn.parts.for_reading().0, &action, step_start, &deadline).await?;
     // A page that came late must settle before the next step uses it.
     if turn.parts.tree().tab().read(|facts| facts.navigation.commits != commits) {
         act::catch_up(&mut turn.context(), Operation::Nothing).await?;
     }
-    Ok(match difference {
-        Some(difference) => action.missed(Shortfall::Differs(difference)),
-        None => action,
-    })
+    let tree = turn.parts.tree();
+    match judgement {
+        Judgement::Differs(difference) => {
+            let seen = observe_refusal(tree, step_start, &action);
+            return Ok(action.missed(Shortfall::Differs(difference, Box::new(seen))));
+        }
+        Judgement::Handled(difference) => action.notes.push(Note::Handled(difference)),
+        // A recording does not say what an alert means, so the caller must read it.
+        Judgement::Holds if expectation.place.is_imported && expectation.place.commits => {
+            let alerts = observe(tree, step_start, Some(&action))
+                .texts
+                .into_iter()
+                .filter(|new| new.kind == TextKind::Alert);
+            action.notes.extend(alerts.take(2).map(|new| Note::Notice { text: new.text, gone: new.is_gone }));
+        }
+        Judgement::Holds => {}
+    }
+    Ok(action)
 }
 
 /// Whether nothing was sent, and a page that is still at work may yet take the step.
@@ -79,37 +103,30 @@ impl ReadyStep {
     pub fn new(
         step: &flow::Step,
         values: &Values<'_>,
-        signed_in: Option<&String>,
+        place: PlaceInFlow,
         options: &Arc<Options>,
-        is_imported: bool,
     ) -> Result<Self, Error> {
         let phrase = |text: &String| values.phrase(text);
-        let describe = |target: &Option<Description<String>>| {
-            target.as_ref().map(|target| target.try_map(phrase)).transpose()
-        };
+        let describe =
+            |target: &Option<Description<String>>| target.as_ref().map(|target| target.map(phrase));
         let answer = |dialog: &flow::Dialog| {
             let text =
                 dialog.text.as_ref().map(|text| values.argument("a dialog's text", text)).transpose()?;
             Ok(DialogAnswer { accept: dialog.accept, text })
         };
-        let expectation = Expectation {
-            outcome: step.expect.try_map(|path| values.path(path), phrase)?,
-            dialogs: step
-                .dialogs
-                .iter()
-                .map(|dialog| dialog.message.as_ref().map(phrase).transpose())
-                .collect::<Result<_, Error>>()?,
-            signed_in: signed_in.map(|path| values.path(path)).transpose()?,
-        };
+        let mut outcome = step.expect.map(|path| values.path(path), phrase);
+        // A variable may be empty in this run.
+        outcome.appears.retain(|text| !text.is_empty());
+        let dialogs = step.dialogs.iter().map(|dialog| dialog.message.as_ref().map(phrase)).collect();
+        let expectation = Expectation { outcome, dialogs, place };
         let mut ready = Self {
             tool: "",
-            target: describe(&step.target)?,
-            to: describe(&step.to)?,
+            target: describe(&step.target),
+            to: describe(&step.to),
             args: values.arguments(&step.args)?,
             answers: step.dialogs.iter().map(answer).collect::<Result<_, Error>>()?,
             expectation: Arc::new(expectation),
             options: options.clone(),
-            is_imported,
         };
         let Step { tool, call } = ready.admit(&step.tool, ready.args.clone())?;
         if !matches!(tool.run, Run::Action(_) | Run::Page(_))
@@ -148,12 +165,19 @@ impl ReadyStep {
         let mut step = Step::admit(tool, args, &self.options)?;
         step.call.target = self.target.as_ref().map(target_of).or(step.call.target);
         step.call.destination = self.to.as_ref().map(target_of);
-        (step.call.expectation, step.call.is_journalled) = (Some(self.expectation.clone()), self.is_imported);
+        (step.call.expectation, step.call.is_journalled) =
+            (Some(self.expectation.clone()), self.expectation.place.is_imported);
         Ok(step)
     }
 
     /// Answers the dialogs that it is known to open. Another is left open, and is the answer.
-    async fn play_once(&self, step: Step, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
+    async fn play_once(
+        &self,
+        step: Step,
+        session: &Arc<Session>,
+        tab: &Tab,
+        leaving: Leaving,
+    ) -> Result<Answer> {
         // Such an engine's dialogs do not wait.
         if let Some(answer) = self.answers.first()
             && let Some(page) = tab.open_page().filter(|page| !page.abilities().contains(Abilities::DIALOGS))
@@ -161,16 +185,24 @@ impl ReadyStep {
             page.answer_dialog(answer.accept, answer.text.as_deref()).await?;
         }
         let mut outcome = step.run_in(session, tab).await?;
+        let give = async |answer: DialogAnswer| {
+            let answering = tab.answer_dialog(answer, self.options.timeout, |_, _| {
+                Box::pin(async { Ok(Body::DialogAnswered.into()) })
+            });
+            Ok::<_, Failure>(Answer { answered: None, ..answering.await? })
+        };
+        let is_guard =
+            matches!(&outcome.body, Body::Waiting(open) if open.dialog.dialog.kind == "beforeunload");
+        if is_guard && leaving == Leaving::Accept {
+            outcome = give(DialogAnswer { accept: true, text: None }).await?;
+        }
         for (answer, message) in self.answers.iter().zip(&self.expectation.dialogs) {
-            let is_it = |said: &str| message.as_ref().is_none_or(|message| message.matches(said));
+            let is_it = |said: &str| message.as_ref().is_none_or(|message| message.is_proved_by(said));
             if !matches!(&outcome.body, Body::Waiting(open) if !open.is_elsewhere && is_it(&open.dialog.dialog.message))
             {
                 break;
             }
-            let answering = tab.answer_dialog(answer.clone(), self.options.timeout, |_, _| {
-                Box::pin(async { Ok(Body::DialogAnswered.into()) })
-            });
-            outcome = Answer { answered: None, ..answering.await? };
+            outcome = give(answer.clone()).await?;
         }
         Ok(outcome)
     }
@@ -185,18 +217,36 @@ impl ReadyStep {
             return Ok(body.into());
         }
         tab.state().until(handoff::is_over).await;
-        self.play_once(self.admit(actions::WAIT.name, Map::new())?, session, tab).await
+        self.play_once(self.admit(actions::WAIT.name, Map::new())?, session, tab, Leaving::Ask).await
     }
 
-    pub async fn play(&self, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
+    /// Looks once, without waiting.
+    pub async fn has_target(&self, session: &Arc<Session>, tab: &Tab) -> bool {
+        let Some(target) = self.target.as_ref().map(target_of) else { return true };
+        let looking = Turn::aside(session, tab, self.options.timeout, |mut turn| {
+            Box::pin(async move { turn.context().locator().is_there(&target).await })
+        });
+        // The step itself tells what is wrong with the tab.
+        looking.await.unwrap_or(true)
+    }
+
+    /// `passed_over` are optional steps whose targets may yet come, and be in the way.
+    pub async fn play(
+        &self,
+        session: &Arc<Session>,
+        tab: &Tab,
+        leaving: Leaving,
+        passed_over: &[&Self],
+    ) -> Result<Answer> {
+        let mut passed_over = passed_over.to_vec();
         let (began, mut tool, mut args) = (Instant::now(), self.tool, self.args.clone());
         loop {
-            let outcome = self.play_once(self.admit(tool, args.clone())?, session, tab).await;
+            let outcome = self.play_once(self.admit(tool, args.clone())?, session, tab, leaving).await;
             let is_busy = || tab.state().read(|facts| !facts.loading(None).is_empty());
             match &outcome {
                 // The Recorder has one kind of step for fields and for lists.
                 Err(Failure { cause, .. })
-                    if self.is_imported
+                    if self.expectation.place.is_imported
                         && tool == actions::TYPE.name
                         && matches!(**cause, Cause::Refusal(Refusal::Target(_, Obstacle::IsList))) =>
                 {
@@ -210,6 +260,17 @@ impl ReadyStep {
                         && (began.elapsed() < TIMING.flow_patience
                             || is_busy() && began.elapsed() < self.options.timeout) =>
                 {
+                    for optional in std::mem::take(&mut passed_over) {
+                        if !optional.has_target(session, tab).await {
+                            passed_over.push(optional);
+                            continue;
+                        }
+                        let step = optional.admit(optional.tool, optional.args.clone())?;
+                        let outcome = optional.play_once(step, session, tab, Leaving::Ask).await;
+                        if !optional.has_worked(&outcome) {
+                            return outcome;
+                        }
+                    }
                     tokio::time::sleep(TIMING.wait_poll).await;
                 }
                 Ok(Answer { body: Body::Rows(rows), .. })

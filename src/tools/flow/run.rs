@@ -1,6 +1,7 @@
-//! One run of a flow: its values, its tabs, and its steps in order. Each step has the time of one call.
+//! One run of a flow: its steps in order, and what they have sent. Each step has the time of one call.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,30 +9,51 @@ use tokio::time::Instant;
 
 use super::super::arguments::Call;
 use super::super::{handoff, tabs};
+use super::plan::{Plan, refused};
 use super::recording::entry;
-use super::replay::ReadyStep;
-use crate::browser::answer::{Answer, Body, FlowRun, FlowStop, Structured};
+use super::replay::{Leaving, ReadyStep};
+use super::rows::Attempt;
+use super::run_tabs::{RunTabs, dismiss_dialog};
+use super::sign_in;
+use crate::browser::answer::{Answer, Body, FlowRun, FlowStop, SentWrite, Structured};
 use crate::browser::failure::Result;
-use crate::browser::outcome::Shortfall;
-use crate::browser::tab::DownloadFate;
+use crate::browser::outcome::{Difference, Note, Shortfall};
+use crate::browser::tab::{DownloadFate, TabFacts};
 use crate::browser::{Session, Tab};
-use crate::error::Error;
-use crate::flow::{self, Entry, Flow, Journal, Record, Values, route_of};
+use crate::error::{Error, ErrorKind};
+use crate::flow::{Effect, Entry, Flow, Identity, Journal, Record, Step, Values, route_of, sensitive};
 
 pub struct Run<'a> {
     pub session: &'a Arc<Session>,
     pub call: &'a Call,
     pub flow: &'a Flow,
+    pub identity: Identity,
+    /// The variables and secrets that the flow uses.
+    pub names: BTreeSet<String>,
+    /// For each step, those that sign in after it.
+    pub sign_ins: Vec<Option<RangeInclusive<usize>>>,
 }
 
-/// A flow with the values of one run.
-pub struct PreparedFlow {
-    steps: Vec<ReadyStep>,
-    vars: BTreeMap<String, String>,
+/// A run under way.
+struct Playing<'a, 't> {
+    runner: &'a Run<'a>,
+    plan: &'a Plan,
+    effects: &'a [Effect],
+    tabs: &'a mut RunTabs<'t>,
+    run: FlowRun,
+    entries: Vec<Entry>,
+    /// The optional steps that were not needed so far.
+    passed_over: Vec<usize>,
+    /// The last step of a sign-in that is being done, with the digest of its values.
+    signing_in: Option<(usize, String)>,
 }
 
-/// The tabs of a run, by their numbers.
-type Tabs = HashMap<usize, Arc<Tab>>;
+/// How a tab stood before a step.
+struct Before {
+    url: String,
+    requests: u64,
+    inputs: u64,
+}
 
 fn file_of(answer: &Answer, tab: &Tab) -> Option<PathBuf> {
     match (&answer.body, tab.state().read(|facts| facts.side.download.clone())) {
@@ -43,206 +65,149 @@ fn file_of(answer: &Answer, tab: &Tab) -> Option<PathBuf> {
     }
 }
 
-impl Run<'_> {
-    /// The variables that have no value among `given`, the defaults and the secrets.
-    pub fn missing(&self, given: &BTreeMap<String, String>, from: usize) -> Vec<String> {
-        let names: std::collections::BTreeSet<_> =
-            self.flow.steps.iter().skip(from).flat_map(flow::Step::names).collect();
-        let has_default = |name: &String| self.flow.vars.get(name).is_some_and(Option::is_some);
-        let is_known = |name: &String| {
-            given.contains_key(name) || has_default(name) || self.call.options.secrets.now().has(name)
-        };
-        names.into_iter().filter(|name| !is_known(name)).collect()
+fn shortfall_of(outcome: &Result<Answer>) -> Option<&Shortfall> {
+    if let Ok(Answer { body: Body::Action(report), .. }) = outcome { report.shortfall.as_ref() } else { None }
+}
+
+/// `Some` if the step may have written, with the request if one was seen.
+fn write_of(
+    effect: Effect,
+    facts: &TabFacts,
+    before: &Before,
+    outcome: &Result<Answer>,
+) -> Option<Option<String>> {
+    let is_same_page =
+        |number: u64| facts.network.before_page < before.requests || number <= facts.network.before_page + 1;
+    let mut new =
+        facts.network.entries().filter(|entry| entry.number > before.requests && is_same_page(entry.number));
+    let write = new.find(|entry| {
+        entry.is_write() && (effect != Effect::Unlikely || !facts.network.is_background(entry))
+    });
+    let was_refused = matches!(shortfall_of(outcome), Some(Shortfall::Differs(Difference::FormRefused, _)));
+    let has_acted = facts.inputs != before.inputs && !was_refused;
+    let is_log_whole =
+        facts.lost.is_none() && !facts.crashed && facts.side.popup.is_none() && facts.hold.is_none();
+    // A page that did not answer in time may yet send it.
+    let is_unknown = !is_log_whole || (outcome.is_err() && has_acted);
+    match effect {
+        Effect::Aside => None,
+        _ if write.is_some() => {
+            Some(write.map(|entry| format!("{} {}", entry.request.method, route_of(&entry.request.url))))
+        }
+        Effect::Seen if has_acted && is_unknown => Some(None),
+        Effect::Unseen if has_acted || facts.hold.is_some() => Some(None),
+        _ => None,
+    }
+}
+
+impl<'a> Run<'a> {
+    pub fn new(session: &'a Arc<Session>, call: &'a Call, flow: &'a Flow, identity: Identity) -> Self {
+        let sign_ins = (0..flow.steps.len()).map(|at| flow.sign_in_after(at)).collect();
+        Self { session, call, flow, identity, names: flow.names(), sign_ins }
     }
 
-    /// The last step of a sign-in that follows step `at`, unless the run is for another account than the recorded one.
-    fn sign_in_end(&self, at: usize, vars: &BTreeMap<String, String>) -> Option<usize> {
-        let (steps, default) =
-            (&self.flow.steps, |name: &String| self.flow.vars.get(name).and_then(Option::as_ref));
-        steps[at].opens_url().then_some(())?;
-        let (mut end, mut has_secret) = (None, false);
-        for (later, step) in steps
-            .iter()
-            .enumerate()
-            .skip(at + 1)
-            .take_while(|(_, step)| step.tab == steps[at].tab && !step.opens_url())
-        {
-            if step
-                .names()
-                .iter()
-                .any(|name| default(name).is_some_and(|default| Some(default) != vars.get(name)))
-            {
-                break;
-            }
-            has_secret |= step.tool == handoff::HANDOFF.name;
-            has_secret |= step.tool == "type" && step.names().iter().any(|name| default(name).is_none());
-            match (&step.expect.page, has_secret) {
-                (Some(_), true) => (end, has_secret) = (Some(later), false),
-                (Some(_), false) => break,
-                (None, _) => {}
-            }
-        }
-        end.filter(|&end| steps[end].expect.page != steps[at].expect.page)
+    /// `columns` are the variables that differ from row to row.
+    pub fn effects(&self, given: &BTreeMap<String, String>, columns: &[String]) -> Vec<Effect> {
+        let secrets = self.call.options.secrets.now();
+        self.flow.effects(|name| {
+            let value = given
+                .get(name)
+                .cloned()
+                .unwrap_or_else(|| secrets.fill_for_comparing(&format!("{{{{{name}}}}}")));
+            columns.contains(name) || sensitive::card_numbers(&value).next().is_some()
+        })
     }
 
-    /// Checks all that can be checked without a page.
-    pub fn plan(&self, given: &BTreeMap<String, String>, from: usize) -> Result<PreparedFlow, Error> {
-        let names = self.flow.names();
-        if let Some(unknown) =
-            given.keys().find(|name| !names.contains(*name) && !self.flow.vars.contains_key(*name))
-        {
-            let known = Some(Vec::from_iter(names).join(", ")).filter(|known| !known.is_empty());
-            return Err(Error::Input(format!(
-                "the flow has no variable {unknown}. It has {}",
-                known.as_deref().unwrap_or("none")
-            )));
-        }
-        let missing = self.missing(given, from);
-        if !missing.is_empty() {
-            return Err(Error::Input(format!(
-                "the flow needs a value for {}. Give it in vars, or in the --secrets file",
-                missing.join(", ")
-            )));
-        }
-        let defaults =
-            self.flow.vars.iter().filter_map(|(name, default)| Some((name.clone(), default.clone()?)));
-        let values = Values {
-            vars: defaults.chain(given.clone()).collect(),
-            secrets: &self.call.options.secrets.now(),
-        };
-        let ready = |(at, step): (usize, &flow::Step)| {
-            let signed_in =
-                self.sign_in_end(at, &values.vars).and_then(|end| self.flow.steps[end].expect.page.as_ref());
-            ReadyStep::new(step, &values, signed_in, &self.call.options, self.flow.is_imported).map_err(
-                |error| {
-                    let kind = if matches!(error, Error::Blocked(_)) { Error::Blocked } else { Error::Input };
-                    kind(format!("in step {}, {}", at + 1, error.to_string().trim_end_matches('.')))
-                },
-            )
-        };
-        let steps = self.flow.steps.iter().enumerate().skip(from).map(ready).collect::<Result<_, _>>()?;
-        Ok(PreparedFlow { steps, vars: values.vars })
-    }
-
-    pub async fn run_once(&self, given: &BTreeMap<String, String>, from: usize) -> Result<FlowRun, Error> {
+    pub async fn run_once(&self, given: BTreeMap<String, String>, from: usize) -> Result<FlowRun, Error> {
         let total = self.flow.steps.len();
         if from >= total {
             return Err(Error::Input(format!("from is past the flow's last step, which is {total}.")));
         }
-        let plan = self.plan(given, from).map_err(|error| refused(&error, ""))?;
-        Ok(self.play(&plan, from, |at| self.call.meter.set(at, Some(total))).await.0)
+        let _turn = self.session.flow_turn.lock().await;
+        // The rest of a run is about the same record as its start.
+        let mut vars = BTreeMap::new();
+        if from > 0 {
+            let journal = self.session.journal.lock();
+            let is_same = journal.flow.as_ref().is_some_and(|flow| self.identity.continues(flow));
+            let earlier = journal.vars.iter().filter(|(name, _)| is_same && self.names.contains(*name));
+            vars.extend(earlier.map(|(name, (_, value))| (name.clone(), value.clone())));
+        }
+        vars.extend(given);
+        let plan = self.plan(&vars, from).map_err(|error| refused(&error, ""))?;
+        sign_in::confirm(self.session).await;
+        let (effects, mut tabs) = (self.effects(&vars, &[]), RunTabs::new(self.session));
+        let run = self.play(&plan, &effects, &mut tabs, None).await;
+        sign_in::note_cookies(self.session).await;
+        Ok(run)
     }
 
-    fn tab_for(&self, step: &flow::Step, tabs: &mut Tabs) -> Result<Arc<Tab>, Error> {
-        let tab = match tabs.get(&step.tab_number()) {
-            Some(tab) => self.session.tab(Some(tab.id())).map_err(|_| Error::TabClosed)?,
-            None if step.opens_url() && !tabs.is_empty() => self.session.open_tab()?,
-            None if step.opens_url() || step.is_setting() => self.session.tab_to_navigate(None)?,
-            None => self.session.tab(None)?,
-        };
-        tabs.insert(step.tab_number(), tab.clone());
-        Ok(tab)
-    }
-
-    /// Does a step, and gives its entry for the journal unless nothing was sent.
-    async fn play_step(
-        &self,
-        step: &flow::Step,
-        ready: &ReadyStep,
-        tabs: &mut Tabs,
-        run: &mut FlowRun,
-    ) -> (Result<Answer>, Option<Entry>) {
-        let tab = match self.tab_for(step, tabs) {
-            Ok(tab) => tab,
-            Err(error) => return (Err(error.into()), None),
-        };
-        let url = tab.state().read(|facts| facts.navigation.url.clone());
-        let outcome = if ready.tool == tabs::CLOSE_TAB.name {
-            tab.state().begin_step();
-            async { Ok(tab.check_not_held().map(|()| tabs::close(self.session, &tab))?.await?.into()) }.await
-        } else if ready.tool == handoff::HANDOFF.name {
-            ready.hand_over(self.session, &tab, self.call).await
-        } else {
-            ready.play(self.session, &tab).await
-        };
-        let popup =
-            tab.state().read(|facts| facts.side.popup.clone()).and_then(|id| self.session.live_tab(&id));
-        tabs.extend(step.expect.opens_tab.zip(popup));
-        run.files.extend(outcome.as_ref().ok().and_then(|answer| file_of(answer, &tab)));
-        let record = match outcome.as_ref().map(|answer| &answer.body) {
-            _ if ready.has_worked(&outcome) => {
-                // A later answer must not tell of these as news.
-                tab.state().take_untold();
-                Some(Record::Replayed(Box::new(step.clone())))
-            }
-            Ok(Body::Handoff(_)) => Some(Record::Replayed(Box::new(step.clone()))),
-            Ok(Body::Action(report)) if matches!(report.shortfall, Some(Shortfall::Differs(_))) => {
-                Some(Record::Differed(Box::new(flow::Step { expect: Default::default(), ..step.clone() })))
-            }
-            _ => None,
-        };
-        (outcome, record.filter(|_| !self.flow.is_imported).map(|record| entry(tab.state(), url, record)))
-    }
-
-    /// Also gives the tabs that it has opened beside its first.
     pub async fn play(
         &self,
-        plan: &PreparedFlow,
-        from: usize,
-        progress: impl Fn(usize),
-    ) -> (FlowRun, Vec<Arc<Tab>>) {
-        let (began, steps) = (Instant::now(), &self.flow.steps);
-        let (mut run, mut tabs, mut entries) =
-            (FlowRun { steps: steps.len(), ..FlowRun::default() }, Tabs::new(), Vec::new());
-        let mut at = from;
-        while let Some(step) = steps.get(at).filter(|_| run.stop.is_none()) {
-            progress(at);
-            let ready = &plan.steps[at - from];
-            let (outcome, entry) = self.play_step(step, ready, &mut tabs, &mut run).await;
-            entries.extend(entry);
-            let route = tabs
-                .get(&step.tab_number())
-                .map(|tab| tab.state().read(|facts| route_of(&facts.navigation.url)));
-            let is_elsewhere = ready
-                .expectation
-                .outcome
-                .page
-                .as_ref()
-                .zip(route)
-                .is_some_and(|(page, route)| !page.matches(&route));
-            if !ready.has_worked(&outcome) {
-                run.stop = Some(FlowStop {
-                    number: at + 1,
-                    tool: ready.tool,
-                    target: ready.target.clone(),
-                    outcome,
-                });
-            } else if let Some(end) = self.sign_in_end(at, &plan.vars).filter(|_| is_elsewhere) {
-                let as_if_done = |step: &flow::Step| {
-                    Some(Entry {
-                        record: Record::Replayed(Box::new(step.clone())),
-                        ..entries.last()?.clone()
-                    })
-                };
-                let skipped: Vec<_> = steps[at + 1..=end].iter().filter_map(as_if_done).collect();
-                entries.extend(skipped);
-                (run.skipped, at) = (Some(at + 2..=end + 1), end);
-            }
-            at += 1;
+        plan: &Plan,
+        effects: &[Effect],
+        tabs: &mut RunTabs<'_>,
+        mut attempt: Option<&mut Attempt<'_>>,
+    ) -> FlowRun {
+        let (began, steps) = (Instant::now(), self.flow.steps.len());
+        {
+            let mut flows = self.session.flows.lock();
+            flows.last_step = None;
+            flows.write_watcher.take_if(|_| plan.from == 0);
         }
-        self.enter(entries, plan, run.stop.is_some() && from == 0);
-        (run.took, run.page) =
-            (began.elapsed(), self.session.live_tabs().pop().map(|tab| tab.state().page_info()));
-        tabs.remove(&1);
-        (run, tabs.into_values().collect())
+        let mut playing = Playing {
+            runner: self,
+            plan,
+            effects,
+            tabs,
+            run: FlowRun { steps, ..FlowRun::default() },
+            entries: Vec::new(),
+            passed_over: Vec::new(),
+            signing_in: None,
+        };
+        let mut at = plan.from;
+        while at < steps && playing.run.stop.is_none() {
+            let may_write =
+                playing.run.sent.is_some() || matches!(effects[at], Effect::Seen | Effect::Unseen);
+            match attempt.as_deref_mut() {
+                Some(attempt) if may_write => match attempt.start().await {
+                    Ok(()) => {}
+                    Err(error) => {
+                        playing.stop(at, Err(error.into()));
+                        break;
+                    }
+                },
+                Some(_) => {}
+                None => self.call.meter.set(at, Some(steps)),
+            }
+            at = playing.step(at).await + 1;
+        }
+        let Playing { mut run, entries, tabs, .. } = playing;
+        self.enter(entries, plan, run.stop.is_some());
+        // Another flow's steps may change the account.
+        if self.sign_ins.iter().all(Option::is_none) {
+            self.session.flows.lock().disturb_sign_in();
+        }
+        let last = tabs
+            .last()
+            .and_then(|tab| self.session.live_tab(tab.id()))
+            .or_else(|| self.session.live_tabs().pop());
+        (run.took, run.page) = (began.elapsed(), last.map(|tab| tab.state().page_info()));
+        run
     }
 
-    /// After a stop the journal holds this run alone, so that it can be finished by hand and saved.
-    fn enter(&self, entries: Vec<Entry>, plan: &PreparedFlow, starts_anew: bool) {
+    /// The journal holds a flow's steps once, and after a stop nothing else, so that it can be finished by hand and saved.
+    fn enter(&self, entries: Vec<Entry>, plan: &Plan, has_stopped: bool) {
         let mut journal = self.session.journal.lock();
-        if starts_anew && !self.flow.is_imported {
-            *journal = Journal::default();
+        if self.flow.is_imported {
+            return;
         }
+        let is_same = journal.flow.as_ref().is_some_and(|flow| self.identity.continues(flow));
+        if plan.from == 0 && (has_stopped || is_same) {
+            *journal = Journal::default();
+        } else if is_same {
+            journal.forget_from(plan.from);
+        }
+        journal.flow = Some(self.identity.clone());
         entries.into_iter().for_each(|entry| journal.push(entry));
         for (name, default) in &self.flow.vars {
             journal
@@ -252,8 +217,153 @@ impl Run<'_> {
     }
 }
 
-/// `place` says which row it is about, if any.
-pub fn refused(error: &Error, place: &str) -> Error {
-    let kind = if matches!(error, Error::Blocked(_)) { Error::Blocked } else { Error::Input };
-    kind(format!("Nothing was run: {place}{error}."))
+impl<'a> Playing<'a, '_> {
+    fn at(&self, at: usize) -> (&'a Step, &'a ReadyStep) {
+        (&self.runner.flow.steps[at], &self.plan.steps[at - self.plan.from])
+    }
+
+    fn stop(&mut self, at: usize, outcome: Result<Answer>) {
+        let ready = self.at(at).1;
+        self.run.stop =
+            Some(FlowStop { number: at + 1, tool: ready.tool, target: ready.target.clone(), outcome });
+    }
+
+    fn enter(&mut self, at: usize, tab: &Tab, url: String, record: Option<Record>) {
+        let as_written = || Record::Replayed(at, Box::new(self.at(at).0.clone()));
+        self.entries.push(entry(tab.state(), url, record.unwrap_or_else(as_written)));
+    }
+
+    /// Gets rid of the dialog or the leave guard that the run finds in its tab.
+    async fn open_first_page(&mut self, at: usize, tab: &mut Arc<Tab>) -> Result<Answer> {
+        let ((step, ready), Run { session, call, .. }) = (self.at(at), self.runner);
+        let (is_own, limit) = (self.tabs.is_first_own(), call.options.timeout);
+        let has_dialog = tab.state().read(|facts| facts.dialogs.current().is_some());
+        if has_dialog && !(is_own && dismiss_dialog(tab, limit).await) {
+            *tab = self.tabs.replace(step)?;
+        }
+        let outcome =
+            ready.play(session, tab, if is_own { Leaving::Accept } else { Leaving::Ask }, &[]).await;
+        let is_guarded =
+            tab.state().read(|facts| facts.dialogs.current().is_some_and(|open| open.kind == "beforeunload"));
+        if !is_guarded {
+            return outcome;
+        }
+        dismiss_dialog(tab, limit).await;
+        *tab = self.tabs.replace(step)?;
+        ready.play(session, tab, Leaving::Accept, &[]).await
+    }
+
+    async fn perform(&mut self, at: usize, tab: &mut Arc<Tab>) -> Result<Answer> {
+        let ((step, ready), Run { session, call, flow, .. }) = (self.at(at), self.runner);
+        if ready.tool == tabs::CLOSE_TAB.name {
+            tab.state().begin_step();
+            tab.check_not_held()?;
+            return Ok(tabs::close(session, tab).await?.into());
+        }
+        if ready.tool == handoff::HANDOFF.name {
+            return ready.hand_over(session, tab, call).await;
+        }
+        if step.opens_url() && flow.steps[self.plan.from..at].iter().all(Step::is_setting) {
+            return self.open_first_page(at, tab).await;
+        }
+        let in_tab =
+            self.passed_over.iter().map(|&at| self.at(at)).filter(|(other, _)| other.tab == step.tab);
+        ready.play(session, tab, Leaving::Ask, &in_tab.map(|(_, ready)| ready).collect::<Vec<_>>()).await
+    }
+
+    /// Gives the index of the last step that it has dealt with.
+    async fn step(&mut self, at: usize) -> usize {
+        let ((step, ready), session) = (self.at(at), self.runner.session);
+        let mut tab = match self.tabs.tab_for(step) {
+            Ok(tab) => tab,
+            Err(error) => {
+                self.stop(at, Err(error.into()));
+                return at;
+            }
+        };
+        let before = tab.state().read(|facts| Before {
+            url: facts.navigation.url.clone(),
+            requests: facts.network.total,
+            inputs: facts.inputs,
+        });
+        if step.optional && !ready.has_target(session, &tab).await {
+            tab.state().begin_step();
+            self.passed_over.push(at);
+            self.enter(at, &tab, before.url, None);
+            return at;
+        }
+        let outcome = self.perform(at, &mut tab).await;
+        let write = tab.state().read(|facts| write_of(self.effects[at], facts, &before, &outcome));
+        // The last is the likeliest to be the row's own.
+        if let Some(request) = write.filter(|request| request.is_some() || self.run.sent.is_none()) {
+            self.run.sent = Some(SentWrite { step: at + 1, request });
+        }
+        let popup = tab.state().read(|facts| facts.side.popup.clone()).and_then(|id| session.live_tab(&id));
+        step.expect
+            .opens_tab
+            .zip(popup)
+            .into_iter()
+            .for_each(|(number, popup)| self.tabs.insert(number, popup));
+        self.run.files.extend(outcome.as_ref().ok().and_then(|answer| file_of(answer, &tab)));
+        let is_handed_over = matches!(outcome, Ok(Answer { body: Body::Handoff(_), .. }));
+        let has_worked = ready.has_worked(&outcome);
+        if has_worked || is_handed_over {
+            self.enter(at, &tab, before.url, None);
+            let is_over = |(end, _): &mut (usize, String)| at >= *end || is_handed_over;
+            self.signing_in
+                .take_if(is_over)
+                .into_iter()
+                .for_each(|(_, values)| sign_in::note(session, values));
+        } else if let Some(Shortfall::Differs(_, seen)) = shortfall_of(&outcome) {
+            self.enter(
+                at,
+                &tab,
+                before.url,
+                Some(Record::Differed(at, Box::new(step.clone()), seen.clone())),
+            );
+        }
+        match outcome {
+            Ok(Answer { body: Body::Action(report), .. }) if has_worked => {
+                let is_worth_telling = |note: &Note| matches!(note, Note::Handled(_) | Note::Notice { .. });
+                self.run.notes.extend(
+                    report.effect.notes.into_iter().filter(is_worth_telling).map(|note| (at + 1, note)),
+                );
+            }
+            _ if has_worked => {}
+            outcome => {
+                self.stop(at, outcome);
+                return at;
+            }
+        }
+        // A later answer must not tell of these as news.
+        tab.state().take_untold();
+        self.pass_sign_in(at, &tab)
+    }
+
+    /// If step `at` has led past a sign-in, its steps are left out, provided that the account is known to be the right one.
+    fn pass_sign_in(&mut self, at: usize, tab: &Tab) -> usize {
+        let Run { session, call, flow, sign_ins, .. } = self.runner;
+        let Some(steps) = &sign_ins[at] else { return at };
+        let values = Values { vars: self.plan.vars.clone(), secrets: &call.options.secrets.now() };
+        let values = sign_in::values_digest(flow, steps, &values);
+        let url = tab.state().read(|facts| facts.navigation.url.clone());
+        if self.at(at).1.expectation.outcome.page.as_ref().is_none_or(|page| page.matches(&route_of(&url))) {
+            session.flows.lock().sign_in = None;
+            self.signing_in = Some((*steps.end(), values));
+            return at;
+        }
+        if !sign_in::is_known(session, &values) {
+            let why = format!(
+                "The site shows no sign-in, and the session is not known to have signed in with these values, so the \
+                 account may be another. Sign out or call state clear, and run again. A flow whose rows have different \
+                 accounts must end by signing out. If the account is right, a single run can go on with from={}.",
+                steps.end() + 2
+            );
+            self.stop(at, Err(ErrorKind::NotApplied.error(why).into()));
+            return at;
+        }
+        steps.clone().for_each(|skipped| self.enter(skipped, tab, url.clone(), None));
+        self.run.skipped = Some(steps.start() + 1..=steps.end() + 1);
+        *steps.end()
+    }
 }

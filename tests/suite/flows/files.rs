@@ -1,10 +1,8 @@
-//! Flow files, rows, recordings of Chrome's DevTools and exported tests.
-
-use std::process::Command;
+//! Flow files and files of rows.
 
 use serde_json::json;
 
-use super::{FIRST_ORDER, Saved, record_order, shop};
+use super::{Saved, shop};
 use crate::fronts::cli::exits_with;
 use crate::harness::{Agent, Client, Site, eventually};
 use crate::shell::Shell;
@@ -28,10 +26,7 @@ fn rows_stop_at_a_failure_and_go_on_without_repeating() {
     let said = run(1, "\u{feff}plant;key\r\nFern;\"a;é\"\r\n\r\n=Oak;b\r\nReed;c\r\n", &[]);
     assert!(said.contains("line 4") && said.contains("1 of 3 rows done"), "{said}");
     let results = std::fs::read_to_string(shell.path("rows.results.csv")).unwrap();
-    assert!(
-        results.contains("\"'=Oak\",\"failed\"") && results.contains("not run") && !results.contains('é'),
-        "{results}"
-    );
+    assert!(results.contains("\"'=Oak\",\"failed\"") && !results.contains('é'), "{results}");
     assert!(
         run(0, "plant,key\nReed,c\nFern,a;é\n", &["--resume"]).contains("2 of 2 rows done, 1 of them before")
     );
@@ -105,63 +100,4 @@ fn a_flawed_file_is_named_before_anything_runs() {
         client.call("flow", run).failed().has("Nothing was run").has(said);
     }
     assert_eq!(client.call("health", json!({})).json()["connected"], false);
-}
-
-#[test]
-fn a_recording_of_the_devtools_runs_and_can_be_saved_as_a_flow() {
-    Agent::run("chromium", "recorder", |a| {
-        let url = a.site.page(
-            "/",
-            "<select id=size><option value=s>Small<option value=l>Large</select><input aria-label=Note id=note>
-            <button>Send</button><button id=b onclick=hit([size.value,note.value])>Send</button>",
-        );
-        let recording = json!({"title": "Order", "steps": [
-            {"type": "navigate", "url": url, "assertedEvents": [{"type": "navigation", "url": url}]},
-            {"type": "change", "value": "l", "selectors": [["#size"], ["xpath///select"]], "target": "main"},
-            {"type": "change", "value": "so{{on}}", "selectors": [["aria/Note"], ["#renamed"]]},
-            {"type": "keyDown", "key": "Shift"}, {"type": "keyDown", "key": "A"}, {"type": "keyUp", "key": "Shift"},
-            {"type": "click", "selectors": [["aria/Send[role=\"button\"]"], ["pierce/#b"]], "offsetX": 1, "offsetY": 1},
-        ]});
-        Saved::holding(&recording.to_string()).run(a, &[]).succeeded();
-        Saved::from(a, &["SIZE=l"]).run(a, &["SIZE=Small"]).succeeded();
-        a.saw(&["l,so{{on}}A", "s,so{{on}}A"]);
-    });
-}
-
-#[test]
-fn an_exported_test_passes_under_playwright_and_fails_where_the_flow_would() {
-    Agent::run("chromium", "export", |a| {
-        let saved = record_order(a);
-        let odd = r#"\"); throw 1 //`${0}*/"#;
-        std::fs::write(saved.path(), saved.text().replace("by Friday", odd)).unwrap();
-        let file = |name| saved.folder.path().join(name);
-        a.ok("flow", json!({"action": "export", "path": saved.path(), "to": file("order.spec.ts")}))
-            .has("KEY");
-        let browser = ["chromium", "chromium-browser", "google-chrome"]
-            .into_iter()
-            .find_map(|name| which::which(name).ok());
-        let launch = json!({"executablePath": browser, "channel": browser.is_none().then_some("chrome")});
-        let launch = serde_json::Value::from_iter(
-            launch.as_object().unwrap().clone().into_iter().filter(|(_, value)| !value.is_null()),
-        );
-        std::fs::write(
-            file("playwright.config.js"),
-            format!("module.exports = {}", json!({"use": {"launchOptions": launch}})),
-        )
-        .unwrap();
-        let modules = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/js-check/node_modules");
-        let playwright = |code| {
-            let mut command = Command::new(format!("{modules}/.bin/playwright"));
-            command.arg("test").current_dir(&saved.folder).envs([
-                ("NODE_PATH", modules),
-                ("KEY", "k"),
-                ("FLOW_PLANT", "Fern"),
-            ]);
-            exits_with(code, &mut command).0
-        };
-        playwright(0);
-        shop(&a.site, 1, &["Fern", "Moss"], 409);
-        assert!(playwright(1).contains("POST /save"));
-        a.saw(&[FIRST_ORDER, &format!("Fern,{},k", &odd[1..])]);
-    });
 }

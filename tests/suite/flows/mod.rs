@@ -1,7 +1,13 @@
 //! Recording, replaying and exporting flows.
 
+mod export;
 mod files;
+mod kills;
+mod outcomes;
+mod recorder;
 mod replaying;
+mod rows;
+mod surviving;
 
 use std::path::PathBuf;
 
@@ -63,6 +69,10 @@ impl Saved {
     fn run(&self, a: &Agent, vars: &[&str]) -> Reply {
         a.begin("flow", json!({"action": "run", "path": self.path(), "vars": vars})).reply()
     }
+}
+
+fn on_chromium(name: &str, test: fn(&Agent)) {
+    Agent::run("chromium", name, test);
 }
 
 const FIRST_ORDER: &str = "Moss,by Friday,tulip-4471";

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{FIRST_ORDER, Saved, record_order, shop};
+use super::{FIRST_ORDER, Saved, on_chromium, record_order, shop};
 use crate::harness::{Agent, Route, ref_of};
 use crate::web::show;
 
@@ -79,10 +79,6 @@ mod with_layout {
     }
 }
 
-fn on_chromium(name: &str, test: fn(&Agent)) {
-    Agent::run("chromium", name, test);
-}
-
 #[test]
 fn a_target_that_is_gone_or_doubled_is_not_guessed_and_the_flow_can_be_mended() {
     on_chromium("mending", |a| {
@@ -128,7 +124,7 @@ fn a_restyled_control_is_found_and_a_silent_refusal_or_a_new_dialog_stops_the_ru
 }
 
 #[test]
-fn a_sign_in_is_skipped_only_for_the_account_that_was_recorded() {
+fn a_sign_in_is_skipped_only_for_the_values_that_the_session_signed_in_with() {
     on_chromium("signing-in", |a| {
         a.site
             .page("/home", "<script>localStorage.in = 1</script><button onclick=hit('water')>Water</button>");
@@ -147,9 +143,16 @@ fn a_sign_in_is_skipped_only_for_the_account_that_was_recorded() {
         }
         let saved = Saved::from(a, &["USER=kim", "PASSWORD=q7"]);
         assert!(!saved.text().contains("q7") && !saved.tools().contains(&"press".into()), "{}", saved.text());
-        saved.run(a, &["PASSWORD=x"]).succeeded().has("signed in");
-        saved.run(a, &["PASSWORD=x", "USER=rin"]).failed().has("step 1 of");
-        a.saw(&["water", "water"]);
+        saved.run(a, &["PASSWORD=q7"]).succeeded().has("signed in");
+        saved.run(a, &["PASSWORD=x"]).failed().has("step 1 of").has("not known");
+        a.ok("state", json!({"action": "clear"}));
+        saved.run(a, &["PASSWORD=x", "USER=rin"]).succeeded().lacks("signed in");
+        saved.run(a, &["PASSWORD=q7"]).failed().has("not known");
+        a.ok("goto", json!({"url": a.site.page("/look", "<p>Look")}));
+        saved.run(a, &["PASSWORD=x", "USER=rin"]).succeeded().has("signed in");
+        a.ok("goto", json!({"url": a.site.page("/switch", "<script>document.cookie = 'user=bo'</script>")}));
+        saved.run(a, &["PASSWORD=x", "USER=rin"]).failed().has("not known");
+        a.saw(&["water"; 4]);
     });
 }
 

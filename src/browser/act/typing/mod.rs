@@ -106,6 +106,7 @@ async fn type_once(
         cx.tree.tab().note_password(&typing.text);
     }
     let mut action = cx.begin(Operation::Nothing).on(&element);
+    action.is_private = field.secret || field.private;
     action.notes.extend(field.scripted.then_some(Note::UntrustedInput));
     action.notes.extend((has_placeholder && !fills_secret).then_some(Note::PlaceholderTyped));
     let last_input_of = (!typing.submit).then(|| action.before.clone());

@@ -97,6 +97,9 @@ export function describeField(node) {
     },
     commitsOnBlur: isDrawnNumberField(field),
     secret: type === "password" || isSecret(field),
+    private: /\b(cc-(number|csc)|one-time-code|\w+-password)\b/i.test(
+      field.getAttribute("autocomplete") ?? "",
+    ),
     suggests: field.matches(
       "[role=combobox],[aria-autocomplete],[aria-haspopup],[aria-controls],[type=search],[autocomplete=off]",
     ),

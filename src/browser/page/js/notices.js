@@ -21,6 +21,7 @@ const MOST_CHARS = 400;
  * @property {string} text
  * @property {Element | null} element Null once it has gone.
  * @property {boolean} live The page has marked it as a notice. Otherwise it only floats as one does.
+ * @property {boolean} alert
  * @property {number} since
  */
 
@@ -82,8 +83,9 @@ function lookAtCandidates() {
       // A region that stacks its notices still holds the earlier ones.
       const text = squeeze(standing.reduce((rest, old) => rest.replace(old.text, ""), shownText(element)));
       const isKnown = notices.some((notice) => notice.element && notice.text.includes(text));
+      const alert = element.closest("[role=alert]") !== null;
       if (/\p{L}/u.test(text) && !isKnown)
-        notices.push({ id: ++lastId, text, element, live, since: performance.now() });
+        notices.push({ id: ++lastId, text, element, live, alert, since: performance.now() });
     }
   }
   candidates.clear();
@@ -92,5 +94,5 @@ function lookAtCandidates() {
 
 export function latestNotices() {
   if (candidates.size || notices.length) lookAtCandidates();
-  return notices.map(({ id, text, element }) => ({ id, text, gone: !element }));
+  return notices.map(({ id, text, element, alert }) => ({ id, text, gone: !element, alert }));
 }

@@ -61,6 +61,8 @@ pub struct TreeCache {
     tab: Arc<TabState>,
     top: Document,
     outline: Arc<Outline>,
+    /// While a modal dialog is open, the last outline without one.
+    behind_dialog: Option<Arc<Outline>>,
     /// The text of the top document, if that is a PDF. Shared, so that a read that is given up is not begun again.
     pdf: Option<(DocId, Shared<BoxFuture<'static, Arc<Pdf>>>)>,
     /// The outline is of this document's PDF.
@@ -94,6 +96,7 @@ impl TreeCache {
             helper,
             tab,
             outline: Arc::default(),
+            behind_dialog: None,
             pdf: None,
             outlined_pdf: None,
         }
@@ -113,6 +116,10 @@ impl TreeCache {
 
     pub fn outline(&self) -> &Arc<Outline> {
         &self.outline
+    }
+
+    pub fn behind_dialog(&self) -> Option<&Arc<Outline>> {
+        self.behind_dialog.as_ref()
     }
 
     pub fn page_info(&self) -> PageInfo {
@@ -271,11 +278,13 @@ impl TreeCache {
             outline = self.build().await?;
         }
         let old = self.outline.clone();
+        let unblocked = self.behind_dialog.clone().unwrap_or_else(|| old.clone());
         let succeed = move || {
             outline.succeed(&old);
             Arc::new(outline)
         };
         self.outline = off_thread_if(self.is_large(), succeed).await?;
+        self.behind_dialog = self.outline.modal.as_ref().map(|_| unblocked);
         self.top.mark_built();
         Ok(())
     }

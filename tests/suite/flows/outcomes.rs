@@ -1,0 +1,152 @@
+//! What passes for a step's outcome, and what does not.
+
+use serde_json::json;
+
+use super::{Saved, on_chromium};
+use crate::harness::{Agent, Route};
+use crate::web::show;
+
+/// A form whose button posts, and then runs `then` with the answer in `said`.
+fn form(body: &str, then: &str) -> String {
+    format!(
+        "<label>Name <input id=who></label><button id=send>Send</button>{body}<script>
+        send.onclick = async () => {{ const said = await (await fetch('/api', {{method: 'POST'}})).text(); {then} }}</script>"
+    )
+}
+
+fn record(a: &Agent, page: &str, said: &str) -> Saved {
+    a.site.route("/api", Route::body(said));
+    a.ok("flow", json!({"action": "start"}));
+    show(a, page);
+    a.type_into("Name", "Moss");
+    a.click("Send");
+    Saved::from(a, &["NAME=Moss"])
+}
+
+#[track_caller]
+fn tells_apart(a: &Agent, page: &str, recorded: &str, good: &str, bad: &str) {
+    let saved = record(a, page, recorded);
+    a.site.route("/api", Route::body(good));
+    saved.run(a, &["NAME=Fern"]).succeeded();
+    a.site.route("/api", Route::body(bad));
+    saved.run(a, &["NAME=Fern"]).failed().has(bad).has("POST /api");
+}
+
+on_every_engine!(a_refusal_that_holds_the_recorded_words_is_no_success);
+
+fn a_refusal_that_holds_the_recorded_words_is_no_success(a: &Agent) {
+    let page = form("<p id=out role=status></p>", "out.textContent = said");
+    tells_apart(a, &page, "订单1041提交成功", "订单1042提交成功", "订单1043未提交成功");
+}
+
+#[test]
+fn an_outcome_is_a_whole_line_a_cell_or_the_value_of_a_field() {
+    on_chromium("whole-outcomes", |a| {
+        let field = form("<textarea id=out readonly aria-label=Result></textarea>", "out.value = said");
+        tells_apart(a, &field, "Оплачено: Moss, 12", "Оплачено: Fern, 1 200", "Не оплачено: Fern, 7");
+        let line = form("<p id=out></p>", "out.textContent = said");
+        tells_apart(a, &line, "1 row saved", "2 rows saved", "0 rows saved");
+        let table = "<table id=out><tr><td>Oak<td>Paid<tr><td>Ash<td>Paid</table>";
+        let row = form(table, "out.innerHTML += `<tr><td>${who.value}<td>${said}`");
+        tells_apart(a, &row, "Paid", "Paid", "Declined");
+    });
+}
+
+#[test]
+fn a_new_message_beside_the_outcome_is_a_difference() {
+    on_chromium("other-messages", |a| {
+        let optimistic = form(
+            "<ul id=all></ul><p id=out role=alert></p>",
+            "all.innerHTML = '<li>' + who.value; out.textContent = said",
+        );
+        tells_apart(a, &optimistic, "", "", "Could not be stored");
+        let silent = form("<p id=out></p>", "out.textContent = said");
+        tells_apart(a, &silent, "", "", "Лимит исчерпан");
+        a.site.route("/api", Route::body(""));
+        record(a, &silent, "");
+        let folder = tempfile::tempdir().unwrap();
+        a.ok("flow", json!({"action": "save", "path": folder.path().join("f.json")}))
+            .has("Step 3")
+            .has("nothing to check");
+    });
+}
+
+#[test]
+fn a_text_that_was_there_before_proves_nothing_even_behind_a_dialog() {
+    on_chromium("old-texts", |a| {
+        show(
+            a,
+            "<button onclick=box.showModal()>New</button><ul id=list></ul>
+            <dialog id=box><label>Name <input id=who></label><button id=send>Send</button></dialog><script>
+            const all = new Set(JSON.parse(localStorage.all ?? '[\"Oak\"]'));
+            const draw = () => list.innerHTML = [...all].map(name => '<li>' + name).join('');
+            draw();
+            send.onclick = async () => {
+              await fetch('/hit', {method: 'POST'});
+              localStorage.all = JSON.stringify([...all.add(who.value)]);
+              box.close();
+              draw();
+            }</script>",
+        );
+        a.click("New");
+        a.type_into("Name", "Moss");
+        a.click("Send");
+        let saved = Saved::from(a, &["NAME=Moss"]);
+        saved.run(a, &["NAME=Fern"]).succeeded();
+        saved.run(a, &["NAME=Fern"]).failed().has("Expected \"Fern\" to appear");
+    });
+}
+
+#[test]
+fn an_outcome_that_comes_after_the_answer_is_recorded() {
+    on_chromium("late-outcome", |a| {
+        let page = form(
+            "<p id=out></p>",
+            "out.textContent = 'Käsitellään'; fetch('/job').then(r => r.text()).then(t => setTimeout(() => out.textContent = t, 1500))",
+        );
+        a.site.route("/api", Route::body(""));
+        a.site.route("/job", Route::body("Maksettu"));
+        show(a, &page);
+        a.click("Send");
+        crate::harness::eventually("the outcome", || a.snapshot().text.contains("Maksettu").then_some(()));
+        let saved = Saved::from(a, &[]);
+        saved.run(a, &[]).succeeded();
+        a.site.route("/job", Route::body("Hylätty"));
+        saved.run(a, &[]).failed().has("Hylätty");
+    });
+}
+
+#[test]
+fn the_page_that_a_form_leads_to_is_read() {
+    on_chromium("landing", |a| {
+        a.site.page("/result", "<h1>Result</h1><p>Paid");
+        show(a, "<form method=post action=/result><button>Pay</button></form>");
+        a.click("Pay");
+        let saved = Saved::from(a, &[]);
+        saved.run(a, &[]).succeeded();
+        a.site.page("/result", "<h1>Result</h1><p>Not paid");
+        saved.run(a, &[]).failed().has("Not paid");
+    });
+}
+
+#[test]
+fn cards_codes_and_keys_reach_neither_the_flow_nor_its_export() {
+    on_chromium("private-values", |a| {
+        let url = a.site.page(
+            "/",
+            "<input aria-label=Numero><input aria-label=Koodi autocomplete=one-time-code><input aria-label=验证码>",
+        );
+        a.ok("goto", json!({"url": format!("{url}?key=AIzaSy0Fake")}));
+        for (name, text) in [("Numero", "4111 1111 1111 1111"), ("Koodi", "482913"), ("验证码", "775511")]
+        {
+            a.type_into(name, text);
+        }
+        let saved = Saved::from(a, &["CODE=482913"]);
+        let to = saved.path().with_extension("ts");
+        a.ok("flow", json!({"action": "export", "path": saved.path(), "to": to}));
+        let written = saved.text() + &std::fs::read_to_string(to).unwrap();
+        for private in ["4111 1", "482913", "775511", "AIza"] {
+            assert!(!written.contains(private), "{written}");
+        }
+    });
+}
