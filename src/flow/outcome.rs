@@ -169,7 +169,8 @@ pub fn expect(seen: &Observed, manner: Manner, vars: &mut Variables) -> Expect<S
         TextKind::Notice => has_written,
         _ => nothing_else && new.is_message(),
     };
-    let dialog = seen.texts.iter().find(|new| new.is_in_dialog && !new.is_unsteady);
+    let dialog =
+        seen.texts.iter().find(|new| new.is_in_dialog && !new.is_unsteady && new.kind != TextKind::Value);
     let allowed =
         seen.texts.iter().filter(may_come).chain(dialog).filter(|new| new.text.contains(char::is_alphabetic));
     let allowed = allowed.map(|new| vars.outcome(&new.text)).filter(|text| !expect.appears.contains(text));

@@ -33,6 +33,8 @@ pub struct PlaceInFlow {
     pub signed_in: Option<Phrase>,
     /// The texts that any step may bring up. They may come late, and so during another step.
     pub known_texts: Arc<Vec<Phrase>>,
+    /// The names of the targets of optional steps.
+    pub dismissals: Arc<Vec<Phrase>>,
     pub commits: bool,
     pub is_last: bool,
     pub has_later_write: bool,
@@ -210,7 +212,8 @@ impl Expectation {
         is_new_dialog: bool,
     ) -> Option<&'t NewText> {
         let (expect, known) = (&self.outcome, &self.place.known_texts);
-        let is_known = |text: &str| known.iter().any(|phrase| phrase.matches(text));
+        let is_known =
+            |text: &str| known.iter().chain(&*self.place.dismissals).any(|phrase| phrase.matches(text));
         let is_in_known_notice = |text: &str| {
             tree.untold_notices().any(|(_, notice)| notice.text.contains(text) && is_known(&notice.text))
         };
@@ -263,8 +266,16 @@ impl Expectation {
                 true => texts_since(&action.before, tree.outline(), tree, usize::MAX, |_| true),
                 false => Vec::new(),
             };
-            let difference = requests.open.or_else(|| self.check_page(tree, action, &texts));
             let is_new_dialog = tree.outline().modal.is_some() && action.before.outline.modal.is_none();
+            // A dialog that an optional step closes hides the page, where the next step will find its target or stop.
+            let is_hidden = is_new_dialog
+                && expect.sends.is_empty()
+                && !self.place.is_last
+                && texts.iter().any(|new| {
+                    new.is_in_dialog && self.place.dismissals.iter().any(|name| name.matches(&new.text))
+                });
+            let difference =
+                requests.open.or_else(|| self.check_page(tree, action, &texts).filter(|_| !is_hidden));
             let unexpected = self.unexpected(tree, &texts, is_new_dialog).filter(|_| heeds_texts);
             // Only the whole page can show that a text is gone, or that none has come.
             let is_unsure = !is_whole

@@ -68,8 +68,10 @@ impl NewText {
     }
 }
 
-/// Each with whether it is a field's value.
-fn texts_of(line: &Line) -> impl Iterator<Item = (&str, bool)> {
+/// A text, and whether it is a field's value. What was typed into a field is new when a list comes to show it.
+type Shown<'a> = (&'a str, bool);
+
+fn texts_of(line: &Line) -> impl Iterator<Item = Shown<'_>> {
     let value =
         Some(line.value.as_str()).filter(|_| line.takes_text() && !line.states.contains(States::FILLED));
     let texts = line.texts().map(|text| (text, false)).chain(value.map(|value| (value, true)));
@@ -91,10 +93,10 @@ fn wording_of_row(line: &Line) -> Option<u64> {
 }
 
 /// How often each of `wanted` stands on the page, and how often in each kind of row.
-fn count<'a>(outline: &'a Outline, wanted: &HashSet<&str>) -> HashMap<(&'a str, Option<u64>), usize> {
+fn count<'a>(outline: &'a Outline, wanted: &HashSet<Shown<'_>>) -> HashMap<(Shown<'a>, Option<u64>), usize> {
     let mut counts = HashMap::new();
     for line in &outline.lines {
-        for (text, _) in texts_of(line).filter(|(text, _)| wanted.contains(text)) {
+        for text in texts_of(line).filter(|text| wanted.contains(text)) {
             for row in [None].into_iter().chain(wording_of_row(line).map(Some)) {
                 *counts.entry((text, row)).or_default() += 1;
             }
@@ -142,23 +144,27 @@ pub fn new_texts(earlier: &EarlierPage, new: &Outline, most: usize) -> Vec<NewTe
         olds().any(|old| old.line_of(line.key).is_some_and(is_same))
     };
     let touched: Vec<_> = new.lines.iter().enumerate().filter(|(_, line)| !is_untouched(line)).collect();
-    let wanted: HashSet<_> =
-        touched.iter().flat_map(|(_, line)| texts_of(line)).map(|(text, _)| text).collect();
+    let wanted: HashSet<_> = touched.iter().flat_map(|(_, line)| texts_of(line)).collect();
     if wanted.is_empty() {
         return Vec::new();
     }
     let (now, before): (_, Vec<_>) = (count(new, &wanted), olds().map(|old| count(old, &wanted)).collect());
     let has_grown = |key| before.iter().all(|before| now.get(&key) > before.get(&key));
+    let in_new_rows: HashSet<_> =
+        now.keys().filter(|key| key.1.is_some() && has_grown(**key)).map(|key| key.0).collect();
     let (mut found, mut seen, mut of_kind) = (Vec::new(), HashSet::new(), [0; 6]);
     for (at, line) in touched {
         let kind = kind_of(new, at);
-        for (text, is_value) in texts_of(line) {
+        for shown @ (text, is_value) in texts_of(line) {
             let kind = if is_value { TextKind::Value } else { kind };
-            let is_in_new_row = || wording_of_row(line).is_some_and(|row| has_grown((text, Some(row))));
             if of_kind[kind as usize] == most || seen.contains(text) {
                 continue;
             }
-            let is_new = has_grown((text, None)) || (is_in_new_row() && record_of(new, at).is_some());
+            let row = wording_of_row(line).filter(|_| in_new_rows.contains(&shown));
+            let is_new = match row.filter(|_| record_of(new, at).is_some()) {
+                Some(row) => has_grown((shown, Some(row))),
+                None => has_grown((shown, None)),
+            };
             if is_new || kind <= TextKind::Notice {
                 seen.insert(text);
                 of_kind[kind as usize] += 1;

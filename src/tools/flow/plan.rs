@@ -56,11 +56,14 @@ impl Run<'_> {
         let (flow, secrets) = (self.flow, &self.call.options.secrets.now());
         let defaults = flow.vars.iter().filter_map(|(name, default)| Some((name.clone(), default.clone()?)));
         let values = Values { vars: defaults.chain(given.clone()).collect(), secrets };
-        let known = flow.steps.iter().flat_map(|step| {
-            let dismissed = step.target.iter().filter(|_| step.optional).flat_map(|target| &target.name);
-            step.expect.appears.iter().chain(&step.expect.allows).chain(dismissed)
-        });
+        let known = flow.steps.iter().flat_map(|step| step.expect.appears.iter().chain(&step.expect.allows));
+        let dismissed = flow
+            .steps
+            .iter()
+            .filter(|step| step.optional)
+            .filter_map(|step| step.target.as_ref()?.name.as_ref());
         let known_texts = Arc::new(known.map(|text| values.phrase(text)).collect::<Vec<_>>());
+        let dismissals = Arc::new(dismissed.map(|name| values.phrase(name)).collect::<Vec<_>>());
         let last_write = flow.steps.iter().rposition(|step| !step.expect.sends.is_empty() && !step.optional);
         let last_action = flow.steps.iter().rposition(|step| step.target.is_some() || step.commits());
         let ready = |(at, step): (usize, &Step)| {
@@ -69,6 +72,7 @@ impl Run<'_> {
             let place = PlaceInFlow {
                 signed_in: signed_in.map(|path| values.path(path)),
                 known_texts: known_texts.clone(),
+                dismissals: dismissals.clone(),
                 commits: step.commits(),
                 is_last: Some(at) == last_action,
                 has_later_write: last_write.is_some_and(|write| write > at),

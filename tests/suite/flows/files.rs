@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Saved, shop};
 use crate::fronts::cli::exits_with;
-use crate::harness::{Agent, Client, Site, eventually};
+use crate::harness::{Client, Site, eventually};
 use crate::shell::Shell;
 
 const FORMAT_1: &str = include_str!("../../../fixtures/flows/format-1.json");
