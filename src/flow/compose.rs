@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::effects::SIGN_IN_FIELDS;
 use super::file::{FORMAT, SETTINGS, commits, for_each_text};
 use super::journal::MOST_ENTRIES;
 use super::outcome::{self, Manner};
@@ -44,6 +45,8 @@ struct Composer<'a> {
     opened: Vec<String>,
     /// The step before was in a dialog, and left it open.
     was_in_dialog: bool,
+    /// A password has been typed on the present page.
+    has_password: bool,
     relearnt: Vec<usize>,
 }
 
@@ -87,6 +90,7 @@ pub fn compose(
         },
         opened: Vec::new(),
         was_in_dialog: false,
+        has_password: false,
         relearnt: Vec::new(),
     };
     let replayed = journal.vars.iter().map(|(name, (_, value))| (name, value));
@@ -299,6 +303,11 @@ impl Composer<'_> {
         }
     }
 
+    fn entries_on_page(&self) -> usize {
+        let on_page = self.steps.iter().rev().take_while(|step| step.expect.page.is_none());
+        on_page.filter(|step| matches!(step.tool.as_str(), "type" | "select")).count()
+    }
+
     fn replayed_step(&mut self, step: &Step) -> Step {
         let entered = ENTERED.iter().filter_map(|name| step.args.get(*name));
         entered
@@ -316,8 +325,12 @@ impl Composer<'_> {
         let was_refused =
             seen.status.is_some() || (!step.expect.sends.is_empty() && (!seen.has_write() || has_alert));
         if !was_refused {
-            let manner =
-                Manner { commits: step.commits(), delivers: !step.expect.sends.is_empty(), has_goal: false };
+            let manner = Manner {
+                commits: step.commits(),
+                delivers: !step.expect.sends.is_empty(),
+                has_goal: false,
+                signs_in: false,
+            };
             step.expect = outcome::expect(seen, manner, &mut self.vars);
             self.relearnt.push(self.steps.len() + 1);
         }
@@ -340,7 +353,10 @@ impl Composer<'_> {
         }
         let (seen, is_tab) =
             (&done.observed, step.target.as_ref().is_some_and(|one| one.role.as_deref() == Some("tab")));
+        let is_password = |text: &str| done.is_secret && sensitive::card_numbers(text).next().is_none();
+        self.has_password |= done.args.get("text").and_then(Value::as_str).is_some_and(is_password);
         let manner = Manner {
+            signs_in: self.has_password && self.entries_on_page() <= SIGN_IN_FIELDS,
             // A tab that is already chosen changes nothing.
             commits: step.commits() && !is_tab,
             delivers: matches!(done.tool, "upload" | "drag") || (is_final && step.target.is_some()),
@@ -350,6 +366,7 @@ impl Composer<'_> {
         if !step.optional {
             step.expect = outcome::expect(seen, manner, &mut self.vars);
         }
+        self.has_password &= seen.page.is_none();
         if seen.page.is_some() && !step.commits() {
             self.opened.clear();
         }

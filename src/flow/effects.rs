@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 use super::journal::is_write;
 use super::{Flow, Step};
 
+/// A form with more fields than this does more than sign in.
+pub(super) const SIGN_IN_FIELDS: usize = 2;
+
 impl Step {
     fn has_recorded_write(&self) -> bool {
         let requests = self.expect.requests.iter();
@@ -20,17 +23,25 @@ impl Step {
 }
 
 impl Flow {
-    /// The steps of a sign-in that follows step `at`: up to the page that a password or a hand-off leads to.
+    /// The steps of a sign-in that follows step `at`: up to the one that sends a password, or to a hand-off's next page.
     pub fn sign_in_after(&self, at: usize) -> Option<RangeInclusive<usize>> {
         let (steps, first) = (&self.steps, &self.steps[at]);
         first.opens_url().then_some(())?;
         let has_no_default = |name: &String| self.vars.get(name).is_none_or(Option::is_none);
-        let (mut end, mut has_secret) = (None, false);
+        let (mut end, mut has_secret, mut fields) = (None, false, 0);
         let on_page = |(_, step): &(usize, &Step)| step.tab == first.tab && !step.opens_url();
         for (later, step) in steps.iter().enumerate().skip(at + 1).take_while(on_page) {
             has_secret |=
                 step.tool == "handoff" || (step.tool == "type" && step.names().iter().any(has_no_default));
+            fields += usize::from(step.tool == "type");
+            // Some apps stay at their address.
+            let is_sent =
+                step.commits() && !step.expect.sends.is_empty() && end.is_none() && fields <= SIGN_IN_FIELDS;
             match (&step.expect.page, has_secret) {
+                (None, true) if is_sent => {
+                    end = Some(later);
+                    break;
+                }
                 (Some(_), true) => (end, has_secret) = (Some(later), false),
                 (Some(_), false) => break,
                 (None, _) => {}
@@ -39,9 +50,7 @@ impl Flow {
         // A flow that ends with it does its chore there, as a payment by card does.
         let has_chore =
             |end: &usize| steps[end + 1..].iter().any(|step| step.target.is_some() || step.opens_url());
-        end.filter(|&end| steps[end].expect.page != first.expect.page)
-            .filter(has_chore)
-            .map(|end| at + 1..=end)
+        end.filter(has_chore).map(|end| at + 1..=end)
     }
 
     /// What each step may do to the app's data. `is_rows_own` accepts the variables that no sign-in would have.

@@ -46,6 +46,7 @@ pub struct Observed {
     /// Where its target stood, and whether that has gone.
     pub was_in_dialog: bool,
     pub has_lost_target: bool,
+    pub is_new_page: bool,
     pub has_changed: bool,
     pub has_closed_tab: bool,
     pub has_download: bool,

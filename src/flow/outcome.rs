@@ -25,6 +25,8 @@ pub struct Manner {
     pub delivers: bool,
     /// It brings a control into a state, which may be there already.
     pub has_goal: bool,
+    /// It sends a password. The page that this leads to is the outcome, whatever it shows today.
+    pub signs_in: bool,
 }
 
 fn has_steady_words(text: &str) -> bool {
@@ -42,6 +44,14 @@ fn first_distinct(all: impl Iterator<Item = String>, most: usize) -> Vec<String>
     let mut kept = Vec::new();
     all.for_each(|one| kept.extend(Some(one).filter(|one| kept.len() < most && !kept.contains(one))));
     kept
+}
+
+/// How many new texts are neither notices nor data.
+fn plain_messages(seen: &Observed) -> usize {
+    seen.texts
+        .iter()
+        .filter(|new| new.is_message() && !new.is_notice() && !letters(&new.text).is_empty())
+        .count()
 }
 
 /// The new texts that can prove something.
@@ -77,13 +87,21 @@ impl<'a> Candidates<'a> {
     }
 
     /// Whatever a refusal would lack: the app's message, or else the record that it has made, with its state.
-    fn of_write(&self) -> Vec<&'a NewText> {
+    fn of_write(&self, seen: &Observed, manner: Manner) -> Vec<&'a NewText> {
         let mut chosen = self.first(MESSAGE_LINES, NewText::is_notice);
-        chosen.extend(self.few(|new| new.is_message() && !new.is_notice()).unwrap_or_default());
+        let has_few = plain_messages(seen) <= MESSAGE_LINES;
+        chosen.extend(self.first(MESSAGE_LINES, |new| has_few && new.is_message() && !new.is_notice()));
         let valued = self.with_value();
         let is_sentence = |new: &&NewText| new.is_message() && self.vars.has_more_than_values(&new.text);
-        chosen.extend(valued.filter(is_sentence));
-        if chosen.iter().any(|new| new.is_notice() || is_sentence(new)) {
+        // A new page may have a notice whatever the outcome is.
+        if chosen.is_empty() || seen.is_new_page {
+            chosen.extend(valued.filter(is_sentence));
+        }
+        if manner.signs_in && seen.page.is_some() {
+            chosen.retain(|new| has_few || is_sentence(new) && self.vars.is_in(&new.text));
+            return chosen;
+        }
+        if chosen.iter().any(|new| new.is_notice() || (is_sentence(new) && self.vars.is_in(&new.text))) {
             return chosen;
         }
         chosen.extend(valued);
@@ -142,17 +160,13 @@ pub fn expect(seen: &Observed, manner: Manner, vars: &mut Variables) -> Expect<S
     }
     let candidates = Candidates::of(seen, vars);
     let chosen = match () {
-        () if has_written => candidates.of_write(),
+        () if has_written => candidates.of_write(seen, manner),
         () if manner.commits => candidates.of_other(seen),
         () => Vec::new(),
     };
-    let messages = seen
-        .texts
-        .iter()
-        .filter(|new| new.is_message() && !new.is_notice() && !letters(&new.text).is_empty());
     // Without a notice of success, a refusal may show as one line more.
     let nothing_else =
-        has_written && !chosen.iter().any(|new| new.is_notice()) && messages.count() <= MESSAGE_LINES;
+        has_written && !chosen.iter().any(|new| new.is_notice()) && plain_messages(seen) <= MESSAGE_LINES;
     let chosen: Vec<_> = chosen.into_iter().map(|new| new.text.clone()).collect();
     let gone = seen.gone_texts.iter().filter(|text| vars.is_in(text) && chosen.is_empty());
     let gone = seen.closed_dialog.iter().chain(gone).find(|text| has_steady_words(text));

@@ -7,6 +7,7 @@ use super::{Action, Baseline, Operation, is_loading_text};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{TabFacts, TabState};
+use crate::content::matching::letters;
 use crate::content::tree::new_texts::{NewText, TextKind, new_texts};
 use crate::content::tree::{DocId, Line, Outline};
 use crate::engine::Role;
@@ -89,10 +90,19 @@ pub(super) fn texts_since(
         if before.untold_notices.contains(&(doc, notice.id)) || !is_due(&(doc, notice.id)) {
             continue;
         }
+        // A new page's bars float too.
+        if !notice.live && !notice.gone && before.is_replaced_in(tree) {
+            continue;
+        }
         let kind = if notice.alert { TextKind::Alert } else { TextKind::Notice };
-        let is_part = |text: &&mut NewText| text.kind != TextKind::Name && notice.text.contains(&text.text);
-        let parts = texts.iter_mut().filter(|_| !notice.gone).filter(is_part);
-        if parts.map(|part| part.kind = part.kind.min(kind)).count() == 0 {
+        let words = letters(&notice.text);
+        let is_part =
+            |text: &&mut NewText| text.kind != TextKind::Name && words.contains(&letters(&text.text));
+        let parts =
+            texts.iter_mut().filter(|text| !notice.gone && !letters(&text.text).is_empty()).filter(is_part);
+        // One that is shown is in the tree, unless a dialog has taken it out.
+        let is_outside_tree = notice.gone || now.modal.is_some() || notice.live;
+        if parts.map(|part| part.kind = part.kind.min(kind)).count() == 0 && is_outside_tree {
             let is_repeated =
                 !notice.gone && before.outline.lines.iter().any(|line| line.name == notice.text);
             texts.push(NewText { is_gone: notice.gone, is_repeated, ..NewText::new(&notice.text, kind) });
@@ -110,7 +120,8 @@ fn for_journal(mut texts: Vec<NewText>) -> Vec<NewText> {
 fn observe_page(tree: &TreeCache, action: &Action, seen: &mut Observed) {
     let (old, new) = (&*action.before.outline, &**tree.outline());
     let texts = || for_journal(texts_since(&action.before, new, tree, MOST_TEXTS, |_| true));
-    if action.is_new_page(tree) {
+    seen.is_new_page = action.is_new_page(tree);
+    if seen.is_new_page {
         // Only the answer to a form says something that its address does not.
         if seen.page.is_none() || seen.has_write() {
             seen.texts = texts();

@@ -55,6 +55,8 @@ pub struct Notice {
     pub text: String,
     pub gone: bool,
     pub alert: bool,
+    /// The page has marked it as a notice. Otherwise it only floats as one does.
+    pub live: bool,
 }
 
 #[derive(Default, Deserialize)]

@@ -8,7 +8,7 @@ use super::{Line, Outline};
 use crate::engine::{Role, States};
 
 /// In the order in which they tell of an outcome.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum TextKind {
     Alert,
     /// A status or a toast.
@@ -136,7 +136,7 @@ fn record_of(outline: &Outline, at: usize) -> Option<usize> {
     [at].into_iter().chain(outline.ancestors(at)).find(is_record).or_else(|| in_run().map(|item| item.start))
 }
 
-/// In the page's order, each text once, and at most `most` of each kind.
+/// In the page's order, with at most `most` of each kind, and each of those once.
 pub fn new_texts(earlier: &EarlierPage, new: &Outline, most: usize) -> Vec<NewText> {
     let olds = || [&earlier.outline].into_iter().chain(&earlier.behind_dialog);
     let is_untouched = |line: &Line| {
@@ -157,7 +157,7 @@ pub fn new_texts(earlier: &EarlierPage, new: &Outline, most: usize) -> Vec<NewTe
         let kind = kind_of(new, at);
         for shown @ (text, is_value) in texts_of(line) {
             let kind = if is_value { TextKind::Value } else { kind };
-            if of_kind[kind as usize] == most || seen.contains(text) {
+            if of_kind[kind as usize] == most || seen.contains(&(text, kind)) {
                 continue;
             }
             let row = wording_of_row(line).filter(|_| in_new_rows.contains(&shown));
@@ -166,7 +166,7 @@ pub fn new_texts(earlier: &EarlierPage, new: &Outline, most: usize) -> Vec<NewTe
                 None => has_grown((shown, None)),
             };
             if is_new || kind <= TextKind::Notice {
-                seen.insert(text);
+                seen.insert((text, kind));
                 of_kind[kind as usize] += 1;
                 found.push(NewText {
                     record: record_of(new, at),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -22,6 +23,7 @@ use crate::browser::tab::{DownloadFate, TabFacts};
 use crate::browser::{Session, Tab};
 use crate::error::{Error, ErrorKind};
 use crate::flow::{Effect, Entry, Flow, Identity, Journal, Record, Step, Values, route_of, sensitive};
+use crate::timing::TIMING;
 
 pub struct Run<'a> {
     pub session: &'a Arc<Session>,
@@ -337,22 +339,55 @@ impl<'a> Playing<'a, '_> {
         }
         // A later answer must not tell of these as news.
         tab.state().take_untold();
-        self.pass_sign_in(at, &tab)
+        self.pass_sign_in(at, &tab).await
+    }
+
+    /// Whether the first target of these steps comes, or that of an optional one before it.
+    async fn has_form(&self, steps: &RangeInclusive<usize>, tab: &Tab, patience: Duration) -> bool {
+        let first = steps.clone().find(|&at| !self.at(at).0.optional).unwrap_or(*steps.end());
+        let (session, mut idle_since, began) = (self.runner.session, Instant::now(), Instant::now());
+        loop {
+            for at in *steps.start()..=first {
+                if self.at(at).1.has_target(session, tab).await {
+                    return true;
+                }
+            }
+            if tab.state().read(|facts| !facts.loading(None).is_empty()) {
+                idle_since = Instant::now();
+            }
+            if idle_since.elapsed() > patience
+                || began.elapsed() > TIMING.flow_patience.max(self.runner.call.options.timeout)
+            {
+                return false;
+            }
+            tokio::time::sleep(TIMING.wait_poll).await;
+        }
     }
 
     /// If step `at` has led past a sign-in, its steps are left out, provided that the account is known to be the right one.
-    fn pass_sign_in(&mut self, at: usize, tab: &Tab) -> usize {
+    async fn pass_sign_in(&mut self, at: usize, tab: &Tab) -> usize {
         let Run { session, call, flow, sign_ins, .. } = self.runner;
         let Some(steps) = &sign_ins[at] else { return at };
         let values = Values { vars: self.plan.vars.clone(), secrets: &call.options.secrets.now() };
         let values = sign_in::values_digest(flow, steps, &values);
         let url = tab.state().read(|facts| facts.navigation.url.clone());
-        if self.at(at).1.expectation.outcome.page.as_ref().is_none_or(|page| page.matches(&route_of(&url))) {
+        let is_elsewhere = self
+            .at(at)
+            .1
+            .expectation
+            .outcome
+            .page
+            .as_ref()
+            .is_some_and(|page| !page.matches(&route_of(&url)));
+        let is_known = sign_in::is_known(session, &values);
+        // Some apps show themselves at the address of their form, which a slow one may not have drawn yet.
+        let patience = if is_known { TIMING.linger } else { TIMING.flow_patience };
+        if !is_elsewhere && self.has_form(steps, tab, patience).await {
             session.flows.lock().sign_in = None;
             self.signing_in = Some((*steps.end(), values));
             return at;
         }
-        if !sign_in::is_known(session, &values) {
+        if !is_known {
             let why = format!(
                 "The site shows no sign-in, and the session is not known to have signed in with these values, so the \
                  account may be another. Sign out or call state clear, and run again. A flow whose rows have different \

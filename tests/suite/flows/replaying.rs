@@ -157,6 +157,28 @@ fn a_sign_in_is_skipped_only_for_the_values_that_the_session_signed_in_with() {
 }
 
 #[test]
+fn an_app_that_shows_itself_at_the_address_of_its_sign_in_is_known_as_signed_in() {
+    on_chromium("signing-in-in-place", |a| {
+        show(
+            a,
+            "<div id=form><input aria-label=User><input type=password aria-label=Password><button id=enter>Enter</button></div>
+            <button id=water onclick=hit('water')>Water</button><script>
+            const draw = () => water.hidden = !(form.hidden = Boolean(document.cookie));
+            enter.onclick = () => fetch('/hit', {method: 'POST'}).then(() => draw(document.cookie = 'in=1'));
+            draw()</script>",
+        );
+        a.type_into("User", "kim");
+        a.type_into("Password", "q7");
+        a.click("Enter");
+        a.click("Water");
+        let saved = Saved::from(a, &[]);
+        saved.run(a, &["PASSWORD=q7"]).succeeded().has("signed in");
+        saved.run(a, &["PASSWORD=x"]).failed().has("not known");
+        a.saw(&["water"; 2]);
+    });
+}
+
+#[test]
 fn a_view_that_is_drawn_after_its_route_is_waited_for() {
     on_chromium("late-route", |a| {
         show(

@@ -162,10 +162,13 @@ impl Chooser<'_> {
         if missed.as_ref().is_err_and(|failure| !is_stale(failure)) {
             self.chosen.pop();
         }
-        if let Some(shortfall) = missed? {
-            return Ok(Some(shortfall));
-        }
+        let missed = missed?;
         self.list.await_shown(&option).await?;
+        // A list that chooses at the press has closed before the release.
+        let was_pressed = matches!(&missed, Some(Shortfall::MoveFailed(_, how)) if matches!(**how, Shortfall::MovedBeforeRelease));
+        if missed.is_some() && !(was_pressed && self.list.now.shows_value(&option.label)) {
+            return Ok(missed);
+        }
         // The list did not say that the option was chosen, and the click has switched it off.
         let is_off = !self.list.now.shows(&option, &self.list.known)
             && self.list.now.is_certainly_chosen(&option) != Some(true);

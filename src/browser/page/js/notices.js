@@ -94,5 +94,5 @@ function lookAtCandidates() {
 
 export function latestNotices() {
   if (candidates.size || notices.length) lookAtCandidates();
-  return notices.map(({ id, text, element, alert }) => ({ id, text, gone: !element, alert }));
+  return notices.map(({ id, text, element, alert, live }) => ({ id, text, gone: !element, alert, live }));
 }
