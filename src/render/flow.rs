@@ -59,7 +59,13 @@ pub(super) fn differs(found: &Difference, seen: &Observed) -> String {
     texts.retain(|new| {
         new.is_notice() || !has_notice || (new.is_message() && seen.texts.len() <= 2 * WORDS_QUOTED)
     });
-    let words = joined(texts.iter().take(WORDS_QUOTED).map(|new| quote_clipped(&new.text, 300)), ", ");
+    let words = joined(
+        texts
+            .iter()
+            .take(if has_notice { 3 * WORDS_QUOTED } else { WORDS_QUOTED })
+            .map(|new| quote_clipped(&new.text, 300)),
+        ", ",
+    );
     if words.is_empty() { difference(found) } else { format!("{} The page says {words}.", difference(found)) }
 }
 

@@ -15,6 +15,7 @@ on_engines_with_layout!(
     a_choice_that_a_drawn_list_ignores_is_a_failure,
     a_hidden_native_list_gives_way_to_its_widget,
     a_datalist_offers_its_values,
+    a_list_that_chooses_at_the_press_is_read_back,
     clicking_an_option_of_a_native_list_chooses_it,
 );
 
@@ -94,4 +95,18 @@ fn clicking_an_option_of_a_native_list_chooses_it(a: &Agent) {
     a.open("controls/lists");
     a.ok("click", json!({"selector": "[aria-label=Knot] option:nth-child(2)"}));
     a.saw(&["Bowline"]);
+}
+
+fn a_list_that_chooses_at_the_press_is_read_back(a: &Agent) {
+    crate::web::show(
+        a,
+        "<input role=combobox aria-label=Way aria-controls=list id=way value=Card aria-expanded=false>
+        <ul role=listbox id=list hidden><li role=option>Card<li role=option>Transfer</ul><script>
+        const open = is => { list.hidden = !is; way.ariaExpanded = is };
+        way.onfocus = () => open(true);
+        way.onblur = () => open(false);
+        list.onmousedown = event => hit(way.value = event.target.textContent)</script>",
+    );
+    a.ok("select", json!({"name": "Way", "values": ["Transfer"]}));
+    a.saw(&["Transfer"]);
 }

@@ -166,7 +166,7 @@ impl Chooser<'_> {
         self.list.await_shown(&option).await?;
         // A list that chooses at the press has closed before the release.
         let was_pressed = matches!(&missed, Some(Shortfall::MoveFailed(_, how)) if matches!(**how, Shortfall::MovedBeforeRelease));
-        if missed.is_some() && !(was_pressed && self.list.now.shows_value(&option.label)) {
+        if missed.is_some() && !(was_pressed && self.list.now.shows(&option, &self.list.known)) {
             return Ok(missed);
         }
         // The list did not say that the option was chosen, and the click has switched it off.
