@@ -51,7 +51,9 @@ timing! {
     /// How long a text that a flow does not expect may stay beside the outcome, as a spinner's caption does.
     flow_passing_text = 700;
     /// A write that starts so long after a recorded step still belongs to it.
-    flow_late_write = 3000;
+    flow_late_write = 5500;
+    /// How long a run stays on a page whose last press sent no request, since it may have written over a socket.
+    flow_unseen_write = 1000;
     /// For the browser to confirm that a tab has closed. A hung renderer never does.
     tab_close = 3000;
     /// For a tab's title in `list_tabs`, which a stuck page must not hold up.

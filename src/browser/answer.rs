@@ -352,6 +352,8 @@ pub struct RowsRun {
     pub last: FlowRun,
     pub results: PathBuf,
     pub unused_columns: Vec<String>,
+    /// The variables that nothing has given a value.
+    pub defaults: Vec<String>,
 }
 
 /// A row that may have taken effect, and runs only if a person says so.

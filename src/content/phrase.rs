@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use regex::Regex;
 
 use super::matching::{fold, is_unspaced};
+use super::typed_text::numbers_meant;
 
 /// These stand for the gaps while a phrase is folded. Unicode keeps them for such use.
 const NUMBER: char = '\u{fdd0}';
@@ -20,6 +21,8 @@ pub enum Fragment {
     Text(String),
     /// A word with a digit in it: a count, an id or a date.
     Number,
+    /// A number with this value, however the page writes it.
+    Amount(String),
     /// A word or its ending, which may be missing: a month, or the plural of a noun.
     Letters,
     Anything,
@@ -30,6 +33,8 @@ pub struct Phrase {
     shown: String,
     /// Folded, with a sign for each gap.
     marked: String,
+    /// For each number, what it must be worth. Empty if it may be any.
+    amounts: Vec<Vec<f64>>,
     is_path: bool,
     /// Made at its first use, since most phrases of a long file of rows are only checked.
     regex: Arc<OnceLock<Option<Regex>>>,
@@ -42,20 +47,36 @@ fn core(text: &str) -> String {
         .into()
 }
 
+/// What the number in a word can mean, without its sign.
+pub fn values_of(word: &str) -> Vec<f64> {
+    numbers_meant(
+        &word
+            .trim_matches(|c: char| !c.is_ascii_digit())
+            .replace(|c: char| c.is_whitespace() || c == '\'', ""),
+    )
+}
+
 impl Phrase {
     pub fn new(fragments: &[Fragment]) -> Self {
         let spelled = |[number, anything, letters]: [char; 3]| -> String {
             let spell = |fragment: &Fragment| match fragment {
                 Fragment::Text(text) => text.replace(GAPS, ""),
-                Fragment::Number => number.into(),
+                Fragment::Amount(value) if number != NUMBER => value.clone(),
+                Fragment::Number | Fragment::Amount(_) => number.into(),
                 Fragment::Anything => anything.into(),
                 Fragment::Letters => letters.into(),
             };
             fragments.iter().map(spell).collect()
         };
+        let amount = |fragment: &Fragment| match fragment {
+            Fragment::Amount(value) => Some(values_of(value)),
+            Fragment::Number => Some(Vec::new()),
+            _ => None,
+        };
         Self {
             shown: spelled(['#', '*', '~']),
             marked: core(&spelled(GAPS)),
+            amounts: fragments.iter().filter_map(amount).collect(),
             is_path: false,
             regex: Arc::default(),
         }
@@ -110,14 +131,23 @@ impl Phrase {
         }
     }
 
-    /// The same where the text is to prove something. "0 rows saved" is no case of "# rows saved".
+    /// The same where the text is to prove something. An amount must be the right one, and "0 rows saved" is no
+    /// case of "# rows saved".
     pub fn is_proved_by(&self, text: &str) -> bool {
-        let has_zero = || {
+        let is_right = |(shown, wanted): (Option<regex::Match<'_>>, &Vec<f64>)| {
+            let shown = shown.map_or("", |shown| shown.as_str());
+            if wanted.is_empty() {
+                shown != "0"
+            } else {
+                values_of(shown).iter().any(|value| wanted.contains(value))
+            }
+        };
+        let has_right_numbers = || {
             let text = core(text);
             let numbers = self.regex().and_then(|regex| regex.captures(&text));
-            numbers.is_some_and(|all| all.iter().skip(1).flatten().any(|number| number.as_str() == "0"))
+            numbers.is_some_and(|all| all.iter().skip(1).zip(&self.amounts).all(is_right))
         };
-        self.matches(text) && !(self.marked.contains(NUMBER) && has_zero())
+        self.matches(text) && (self.amounts.is_empty() || has_right_numbers())
     }
 }
 
@@ -159,5 +189,7 @@ mod tests {
         let added = Phrase::new(&[Number, Text(" row".into()), Letters]);
         assert!(added.is_proved_by("10 rows") && !added.is_proved_by("0 rows"));
         assert!(!added.matches("2 rows failed"));
+        let paid = Phrase::new(&[Text("Paid $".into()), Fragment::Amount("1200,5".into())]);
+        assert!(paid.is_proved_by("Paid $1,200.50") && !paid.is_proved_by("Paid $12005.00"));
     }
 }

@@ -70,7 +70,16 @@ impl Flow {
         let last_action = own().rfind(|(_, step)| step.target.is_some() || step.commits()).map(|(at, _)| at);
         let effect = |(at, step): (usize, &Step)| {
             let is_press = (step.commits() && !step.only_leads_on()) || !step.dialogs.is_empty();
-            let prepares = last_write.is_some_and(|write| at < write) && step.expect.requests.is_empty();
+            let leads_to = |name: &String| {
+                self.steps[at + 1..].iter().any(|later| {
+                    later.target.as_ref().is_some_and(|target| target.name.as_ref() == Some(name))
+                })
+            };
+            let only_opens = step.expect.page.is_some()
+                || step.args.contains_key("checked")
+                || step.expect.appears.iter().any(leads_to);
+            let prepares =
+                only_opens && last_write.is_some_and(|write| at < write) && step.expect.requests.is_empty();
             match () {
                 () if is_aside[at] => Effect::Aside,
                 () if step.has_recorded_write() || (is_press && prepares) => Effect::Seen,

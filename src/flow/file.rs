@@ -86,6 +86,9 @@ pub struct Expect<T> {
     /// Whole lines, cells or values of fields that must be new.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub appears: Vec<T>,
+    /// Whole lines that must be there, new or not, such as the heading that says whose record is open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shows: Vec<T>,
     /// Alerts and messages that may come, and need not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub allows: Vec<T>,
@@ -121,6 +124,7 @@ impl<T> Expect<T> {
             sends: self.sends.iter().map(&path).collect(),
             requests: self.requests.iter().map(&path).collect(),
             appears: self.appears.iter().map(&text).collect(),
+            shows: self.shows.iter().map(&text).collect(),
             allows: self.allows.iter().map(&text).collect(),
             nothing_else: self.nothing_else,
             gone: self.gone.iter().map(&text).collect(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
-use super::{Dialog, Identity, Step};
+use super::{Dialog, Identity, Step, commits};
 use crate::content::tree::new_texts::NewText;
 use crate::content::tree::signature::Signature;
 
@@ -40,6 +40,8 @@ pub struct Observed {
     /// The method and route of each request to the page's own site that has not failed.
     pub requests: Vec<(String, String)>,
     pub texts: Vec<NewText>,
+    /// The page's first headings, or the lines that have the text which was waited for.
+    pub shown: Vec<String>,
     /// The texts that are nowhere on the page any more.
     pub gone_texts: Vec<String>,
     pub closed_dialog: Option<String>,
@@ -116,7 +118,14 @@ impl Entry {
         let lookalikes =
             |spot: &Spot| if let Spot::Seen(signature, _) = spot { signature.lookalikes.len() } else { 0 };
         let lookalikes: usize = done.target.iter().chain(&done.to).map(lookalikes).sum();
-        let texts: usize = done.observed.texts.iter().map(|new| new.text.len()).sum();
+        let texts: usize = done
+            .observed
+            .texts
+            .iter()
+            .map(|new| &new.text)
+            .chain(&done.observed.shown)
+            .map(String::len)
+            .sum();
         let args = serde_json::json!(done.args).to_string().len();
         self.url.len() + lookalikes * 4 * size_of::<usize>() + args + texts
     }
@@ -144,6 +153,12 @@ impl Journal {
             (Entry { record: Record::Done(done), .. }, _) => Some(&mut done.observed),
             _ => None,
         }
+    }
+
+    /// Whether the last step is a press that the page has answered with a text, and with no request.
+    pub fn ends_in_silent_press(&self) -> bool {
+        let Some((Entry { record: Record::Done(done), .. }, _)) = self.entries.back() else { return false };
+        commits(done.tool, &done.args) && done.observed.requests.is_empty() && !done.observed.texts.is_empty()
     }
 
     /// Forgets a flow's steps from this index on, which are about to run again.

@@ -19,7 +19,7 @@ mod variables;
 
 pub use self::compose::{Composed, compose};
 pub use self::effects::Effect;
-pub use self::file::{Dialog, Expect, Flow, Step, for_each_text};
+pub use self::file::{Dialog, Expect, Flow, Step, commits, for_each_text};
 pub use self::identity::{Identity, digest};
 pub use self::journal::{Done, Entry, Journal, Observed, Record, Spot, is_write, route_of};
 pub use self::template::Values;

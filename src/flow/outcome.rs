@@ -10,6 +10,7 @@ const MOST_REQUESTS: usize = 4;
 const MOST_ALLOWED: usize = 12;
 /// More new texts than this are data, and no message.
 const MESSAGE_LINES: usize = 3;
+const RECEIPT_LINES: usize = 12;
 /// These mark a text that will read otherwise next time. A miss only makes a later run stop.
 const RELATIVE_WORDS: [&str; 8] =
     ["ago", "now", "today", "yesterday", "назад", "только что", "сегодня", "вчера"];
@@ -40,6 +41,12 @@ fn has_steady_words(text: &str) -> bool {
     !is_relative && folded.split(' ').any(is_word)
 }
 
+/// A tick, a cross or the like.
+fn is_mark(text: &str) -> bool {
+    text.chars().count() <= 2
+        && text.starts_with(|c| matches!(c, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}'))
+}
+
 fn first_distinct(all: impl Iterator<Item = String>, most: usize) -> Vec<String> {
     let mut kept = Vec::new();
     all.for_each(|one| kept.extend(Some(one).filter(|one| kept.len() < most && !kept.contains(one))));
@@ -63,8 +70,10 @@ struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     fn of(seen: &'a Observed, vars: &'a Variables) -> Self {
         let is_steady = |new: &&NewText| {
-            let can_tell =
-                has_steady_words(&new.text) || vars.is_in(&new.text) || new.kind == TextKind::Value;
+            let can_tell = has_steady_words(&new.text)
+                || vars.is_in(&new.text)
+                || new.kind == TextKind::Value
+                || is_mark(&new.text);
             // A slug is made of a value in a way that only the app knows.
             let is_derived = vars.resembles(&new.text) && !vars.is_in(&new.text);
             !new.is_unsteady && !new.is_repeated && can_tell && !is_derived
@@ -88,20 +97,25 @@ impl<'a> Candidates<'a> {
 
     /// Whatever a refusal would lack: the app's message, or else the record that it has made, with its state.
     fn of_write(&self, seen: &Observed, manner: Manner) -> Vec<&'a NewText> {
-        let mut chosen = self.first(MESSAGE_LINES, NewText::is_notice);
-        let has_few = plain_messages(seen) <= MESSAGE_LINES;
-        chosen.extend(self.first(MESSAGE_LINES, |new| has_few && new.is_message() && !new.is_notice()));
         let valued = self.with_value();
         let is_sentence = |new: &&NewText| new.is_message() && self.vars.has_more_than_values(&new.text);
+        if manner.signs_in && seen.page.is_some() {
+            return Vec::from_iter(valued.filter(is_sentence));
+        }
+        let mut chosen = self.first(MESSAGE_LINES, NewText::is_notice);
+        let (has_notice, has_few) = (!chosen.is_empty(), plain_messages(seen) <= MESSAGE_LINES);
+        // Any line of a receipt may be the one that says whether it has worked.
+        let is_told =
+            |new: &NewText| new.kind != TextKind::Name && (new.record.is_none() || seen.is_new_page);
+        if !has_notice && seen.texts.iter().filter(|new| is_told(new)).count() <= RECEIPT_LINES {
+            chosen.extend(self.first(RECEIPT_LINES, is_told));
+        }
+        chosen.extend(self.first(MESSAGE_LINES, |new| has_few && is_sentence(&new)));
         // A new page may have a notice whatever the outcome is.
-        if chosen.is_empty() || seen.is_new_page {
+        if !has_notice || seen.is_new_page {
             chosen.extend(valued.filter(is_sentence));
         }
-        if manner.signs_in && seen.page.is_some() {
-            chosen.retain(|new| has_few || is_sentence(new) && self.vars.is_in(&new.text));
-            return chosen;
-        }
-        if chosen.iter().any(|new| new.is_notice() || (is_sentence(new) && self.vars.is_in(&new.text))) {
+        if has_notice || valued.is_some_and(|new| is_sentence(&new)) {
             return chosen;
         }
         chosen.extend(valued);

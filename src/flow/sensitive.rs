@@ -18,16 +18,21 @@ fn pattern(source: &str) -> Regex {
 }
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9](?:[ \-\u{a0}]?[0-9])*"));
-/// The folded label of a field for a password or a card.
+/// The folded label of a field for a card's number, or for a group of its digits.
+static CARD_LABEL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\bcard\b|\bкарт[аы]\b|卡号|카드|カード|karte|tarjeta"));
+/// The same for a password or a key.
 static SECRET_LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"card n(umber|o\b)|\bcv[vc]2?\b|security code|пароль|номер карты|密码|卡号|安全码")
+    pattern(
+        r"\bcv[vc]2?\b|security code|(secret|access|license|private) key|пароль|секретный ключ|ключ (api|доступа)|密码|密钥|口令|安全码|비밀번호|パスワード|passwort|kennwort|contraseña|mot de passe|senha",
+    )
 });
 /// The same for a one-time code.
 static CODE_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^\W*(enter (the |your )?|введите )?(code|код|código|codice)\W*$|\b([th]?otp|[2m]fa|sms|смс|tan)\b|one.time|two.factor|digit code|",
         r"verif|authenticat|confirmation code|recovery code|backup code|login code|bestätigung|einmal|",
-        r"код подтвержд|код из|одноразов|проверочн|验证码|驗證碼|动态码|校验码|確認コード|認証コード"
+        r"код подтвержд|код из|одноразов|проверочн|验证码|驗證碼|动态码|校验码|確認コード|認証コード|인증"
     ))
 });
 /// A token in a path is known by the word before it, since a document's id looks the same.
@@ -60,6 +65,22 @@ pub fn is_credential(label: &str, text: &str) -> bool {
     mask::is_secret_label(label)
         || SECRET_LABEL.is_match(&folded)
         || (is_code && CODE_LABEL.is_match(&folded))
+        || is_part_of_card(&folded, text)
+}
+
+fn is_part_of_card(label: &str, text: &str) -> bool {
+    text.len() >= 4
+        && text.bytes().all(|byte| byte.is_ascii_digit() || b" -".contains(&byte))
+        && CARD_LABEL.is_match(label)
+}
+
+/// For a variable whose label has no Latin letters to name it by.
+pub(super) fn usual_name(label: &str, text: &str) -> &'static str {
+    match () {
+        () if is_card_number(text) || is_part_of_card(&fold(label), text) => "CARD_NUMBER",
+        () if CODE_LABEL.is_match(&fold(label)) => "CODE",
+        () => "PASSWORD",
+    }
 }
 
 /// With [`MASK`] in the place of each login, key and token.
@@ -161,7 +182,9 @@ mod tests {
 
     #[test]
     fn codes_are_told_from_other_numbers_by_their_labels() {
-        for label in ["Code", "Verification code", "Код из СМС", "短信验证码", "CVC"] {
+        for label in
+            ["Code", "Verification code", "Код из СМС", "短信验证码", "CVC", "Card 2", "Secret access key"]
+        {
             assert!(is_credential(label, "482913"), "{label}");
         }
         for label in ["Postal code", "Код товара", "Amount"] {

@@ -1,4 +1,5 @@
-//! The texts of a flow file: `{{NAME}}` is a variable or a secret, `{{#}}` a number, `{{~}}` letters,
+//! The texts of a flow file: `{{NAME}}` is a variable or a secret, `{{#}}` a number, `{{#NAME}}` one of that value,
+//! `{{~}}` letters,
 //! `{{*}}` anything, and `{{{{` two braces. A value that is filled in is never read for placeholders.
 
 use std::collections::BTreeMap;
@@ -7,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 
 use super::file::for_each_text;
-use crate::content::phrase::{Fragment, Phrase};
+use crate::content::phrase::{Fragment, Phrase, values_of};
 use crate::error::{Error, Result};
 use crate::policy::secrets::Secrets;
 
@@ -34,7 +35,8 @@ fn placeholder(inside: &str) -> Option<Part> {
         "#" => Some(Part::Fixed(Fragment::Number)),
         "~" => Some(Part::Fixed(Fragment::Letters)),
         "*" => Some(Part::Fixed(Fragment::Anything)),
-        name => is_name(name.trim_start_matches("totp:")).then(|| Part::Name(name.into())),
+        name => is_name(name.strip_prefix('#').unwrap_or(name.trim_start_matches("totp:")))
+            .then(|| Part::Name(name.into())),
     }
 }
 
@@ -67,7 +69,7 @@ pub fn parse(mut text: &str) -> Vec<Part> {
 pub fn write(parts: &[Part]) -> String {
     let spell = |part: &Part| match part {
         Part::Fixed(Fragment::Text(text)) => text.replace("{{", "{{{{"),
-        Part::Fixed(Fragment::Number) => "{{#}}".into(),
+        Part::Fixed(Fragment::Number | Fragment::Amount(_)) => "{{#}}".into(),
         Part::Fixed(Fragment::Letters) => "{{~}}".into(),
         Part::Fixed(Fragment::Anything) => "{{*}}".into(),
         Part::Name(name) => format!("{{{{{name}}}}}"),
@@ -76,7 +78,9 @@ pub fn write(parts: &[Part]) -> String {
 }
 
 pub fn names_in(text: &str) -> impl Iterator<Item = String> + use<> {
-    parse(text).into_iter().filter_map(|part| if let Part::Name(name) = part { Some(name) } else { None })
+    parse(text).into_iter().filter_map(|part| {
+        if let Part::Name(name) = part { Some(name.trim_start_matches('#').into()) } else { None }
+    })
 }
 
 pub fn encode_for_url(value: &str) -> String {
@@ -93,6 +97,14 @@ impl Values<'_> {
     fn fragments(&self, text: &str) -> Vec<Fragment> {
         let fragment = |part| match part {
             Part::Fixed(fragment) => fragment,
+            Part::Name(name) if name.starts_with('#') => {
+                let value = self.vars.get(&name[1..]).cloned().unwrap_or_default();
+                if value.contains(char::is_alphabetic) || values_of(&value).is_empty() {
+                    Fragment::Anything
+                } else {
+                    Fragment::Amount(value)
+                }
+            }
             Part::Name(name) => {
                 let value = self.vars.get(&name).cloned().unwrap_or_else(|| write(&[Part::Name(name)]));
                 Fragment::Text(self.secrets.fill_for_comparing(&value))

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::sensitive::{is_credential, usual_name};
 use super::template::{self, Part, encode_for_url};
 use crate::content::matching::{fold, has_words, is_unspaced, letters};
-use crate::content::phrase::{Fragment, UNSPACED};
+use crate::content::phrase::{Fragment, UNSPACED, values_of};
 use crate::content::text::quote_clipped;
 use crate::error::{Error, Result};
 
@@ -121,12 +122,40 @@ fn split_at(parts: Vec<Part>, value: &str, with: &Part) -> Vec<Part> {
     parts.into_iter().flat_map(split).collect()
 }
 
-fn with_gaps(part: Part) -> Vec<Part> {
+/// A reference or a password that the app has made up becomes a gap.
+fn without_codes(part: Part) -> Vec<Part> {
+    let Part::Fixed(Fragment::Text(text)) = &part else { return vec![part] };
+    if let Some((label, value)) = text.split_once([':', '：'])
+        && !value.trim().is_empty()
+        && !value.trim().contains(|c: char| c.is_whitespace() || is_unspaced(c))
+        && is_credential(label, value.trim())
+    {
+        return vec![
+            Part::text(text[..text.len() - value.trim_start().len()].as_ref()),
+            Part::Fixed(Fragment::Anything),
+        ];
+    }
+    let is_random = |word: &&str| {
+        let humps = word
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let is_capitals = word.len() >= 6 && word.bytes().all(|letter| letter.is_ascii_uppercase());
+        word.bytes().all(|letter| letter.is_ascii_alphabetic())
+            && (humps.count() >= 3
+                || (is_capitals && word.matches(['A', 'E', 'I', 'O', 'U', 'Y']).count() < 2))
+    };
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(is_random);
+    words.fold(vec![part.clone()], |parts, word| split_at(parts, word, &Part::Fixed(Fragment::Letters)))
+}
+
+/// `amounts` are the variables whose values are numbers.
+fn with_gaps(part: Part, amounts: &[(&String, Vec<f64>)]) -> Vec<Part> {
     let Part::Fixed(Fragment::Text(text)) = &part else { return vec![part] };
     let (mut parts, mut done) = (Vec::new(), 0);
     let mut gap = |range: std::ops::Range<usize>, gap| {
         if range.start >= done {
-            parts.extend([Part::text(&text[done..range.start]), Part::Fixed(gap)]);
+            parts.extend([Part::text(&text[done..range.start]), gap]);
             done = range.end;
         }
     };
@@ -134,17 +163,25 @@ fn with_gaps(part: Part) -> Vec<Part> {
     for found in CHANGING.captures_iter(text).filter(|_| has_digit) {
         let whole = found.get_match();
         match (found.name("id"), found.name("number")) {
-            (None, None) => gap(whole.range(), Fragment::Letters),
-            // "0 errors" must stay so.
-            _ if whole.as_str() == "0" => {}
+            (None, None) => gap(whole.range(), Part::Fixed(Fragment::Letters)),
+            // "0 errors" and "code 00" must stay so.
+            _ if whole.as_str().bytes().all(|digit| digit == b'0') => {}
             _ => {
-                gap(whole.range(), Fragment::Number);
+                let shown = values_of(whole.as_str());
+                let is_it =
+                    |(_, values): &&(&String, Vec<f64>)| values.iter().any(|value| shown.contains(value));
+                let amount =
+                    amounts.iter().find(is_it).filter(|_| !whole.as_str().contains(char::is_alphabetic));
+                gap(
+                    whole.range(),
+                    amount.map_or(Part::Fixed(Fragment::Number), |(name, _)| Part::Name(format!("#{name}"))),
+                );
                 let is_id = text[..whole.start()].trim_end().ends_with(['#', '№']);
                 let after = AFTER_NUMBER.captures(&text[whole.end()..]).filter(|_| !is_id);
                 let open = after
                     .and_then(|after| after.name("month").or(after.name("half")).or(after.name("ending")));
                 if let Some(open) = open {
-                    gap(whole.end() + open.start()..whole.end() + open.end(), Fragment::Letters);
+                    gap(whole.end() + open.start()..whole.end() + open.end(), Part::Fixed(Fragment::Letters));
                 }
             }
         }
@@ -176,12 +213,16 @@ impl Variables {
 
     /// A variable without a default for `value`: the one that has it, or a new one named after `label`.
     pub fn hide(&mut self, value: &str, label: &str) -> String {
-        let known = self.all.iter().find(|variable| variable.value == value).map(|known| known.name.clone());
-        let name = known.unwrap_or_else(|| {
+        // Two groups of a card's digits may be equal by chance.
+        let is_same = |known: &&Variable| {
+            known.value == value && (value.len() > 4 || !known.is_used || !self.hidden.contains(&known.name))
+        };
+        let name = self.all.iter().find(is_same).map(|known| known.name.clone()).unwrap_or_else(|| {
             let words: Vec<_> =
-                label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+                label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
             let stem = words[..words.len().min(3)].join("_").to_uppercase();
-            let stem = if stem.starts_with(char::is_alphabetic) { stem } else { "PASSWORD".into() };
+            let is_usable = stem.is_ascii() && stem.starts_with(char::is_alphabetic);
+            let stem = if is_usable { stem } else { usual_name(label, value).into() };
             let names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
             names.into_iter().find(|name| self.all.iter().all(|other| other.name != *name)).unwrap_or(stem)
         });
@@ -286,7 +327,11 @@ impl Variables {
     pub fn identifying(&mut self, text: &str, has_count: bool) -> String {
         let parts = self.naming(text);
         let has_gaps = parts.iter().any(|part| matches!(part, Part::Name(_))) || has_count;
-        template::write(&if has_gaps { parts.into_iter().flat_map(with_gaps).collect() } else { parts })
+        template::write(&if has_gaps {
+            parts.into_iter().flat_map(|part| with_gaps(part, &[])).collect()
+        } else {
+            parts
+        })
     }
 
     /// For a text that a tool looks for, which knows no gaps.
@@ -297,7 +342,17 @@ impl Variables {
     /// For a text that a step brought up or took away.
     pub fn outcome(&mut self, text: &str) -> String {
         let parts = self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned, false);
-        template::write(&parts.into_iter().flat_map(with_gaps).collect::<Vec<_>>())
+        // A page has a small whole number by chance.
+        let is_amount = |variable: &&Variable| {
+            variable.entered == Some(true)
+                && variable.value.len() > 1
+                && !variable.value.contains(char::is_alphabetic)
+        };
+        let amounts =
+            self.all.iter().filter(is_amount).filter(|variable| !self.hidden.contains(&variable.name));
+        let amounts: Vec<_> = amounts.map(|variable| (&variable.name, values_of(&variable.value))).collect();
+        let parts = parts.into_iter().flat_map(without_codes).flat_map(|part| with_gaps(part, &amounts));
+        template::write(&parts.collect::<Vec<_>>())
     }
 
     /// For a URL's route. A segment that is made of a value is anything, since sites spell those as they like.
@@ -351,6 +406,8 @@ mod tests {
         let mut vars = Variables::default();
         vars.add("PLANT", "Moss", false);
         vars.add("USER", "admin", true);
+        vars.add("SUM", "12,5", true);
+        vars.note_entered("SUM", None);
         vars.add("WHO", "张三", false);
         for (text, wanted) in [
             ("Order #17 for Moss: 2 items", "Order #{{#}} for {{PLANT}}: {{#}} item{{~}}"),
@@ -359,6 +416,8 @@ mod tests {
                 "2 января 2027: 3 строки на 1 200,50, ошибок 0",
                 "{{#}} {{~}} {{#}}: {{#}} строк{{~}} на {{#}}, ошибок 0",
             ),
+            ("Booking QXKZPL APPROVED for 12.50", "Booking {{~}} APPROVED for {{#SUM}}"),
+            ("Temporary password: tulip", "Temporary password: {{*}}"),
             ("已为张三提交订单1041", "已为{{WHO}}提交订单{{#}}"),
             ("Mossy {{PLANT}}", "Mossy {{{{PLANT}}"),
         ] {

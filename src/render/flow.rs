@@ -206,6 +206,12 @@ fn saved(
             "it sends a write, but the page showed nothing to check. A refusal that shows nothing either would pass. \
              Add a wait for something that proves it, and save again",
         ),
+        about_steps(
+            &Vec::from_iter(
+                flow.steps.last().filter(|step| step.expect.closes_tab).map(|_| flow.steps.len()),
+            ),
+            "it closes its tab, and nothing checks the result. Add a wait for the text that the other tab shows, and save again",
+        ),
         about_steps(&numbers(|step| step.optional), "optional, since it only closed something"),
         about_steps(
             &relearnt,
@@ -277,7 +283,7 @@ fn held_rows(held: &[HeldRow]) -> impl Iterator<Item = String> {
 }
 
 fn rows_reply(
-    RowsRun { total, done, done_before, with_notes, held, line, last, results, unused_columns }: RowsRun,
+    RowsRun { total, done, done_before, with_notes, held, line, last, results, unused_columns, defaults }: RowsRun,
 ) -> Reply {
     let earlier = if done_before > 0 { format!(", {done_before} of them before") } else { String::new() };
     let (has_stopped, was_sent) = (last.stop.is_some(), last.stop.is_some() && last.sent.is_some());
@@ -292,6 +298,8 @@ fn rows_reply(
     let lines = [
         Some(format!("{done} of {} done{earlier}. Results: {}", count(total, "row"), results.display())),
         unused.map(|names| format!("No variable has the column {}.", quote_clipped(&names, 100))),
+        (!defaults.is_empty())
+            .then(|| format!("All rows had the recorded value of {}.", defaults.join(", "))),
         (with_notes > 0).then(|| {
             format!(
                 "In {} the page handled a request that went otherwise. See the results.",

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
@@ -195,7 +196,13 @@ impl Expectation {
         };
         let is_left =
             |text: &&Phrase| lines.iter().flat_map(|line| line.texts()).any(|cell| text.matches(cell));
-        let absent = expect.appears.iter().find(|text| !has_come(text));
+        let is_shown =
+            |text: &&Phrase| lines.iter().flat_map(|line| line.texts()).any(|cell| text.is_proved_by(cell));
+        let absent = expect
+            .appears
+            .iter()
+            .find(|text| !has_come(text))
+            .or_else(|| expect.shows.iter().find(|text| !is_shown(text)));
         absent
             .map(|text| Difference::TextAbsent(text.to_string()))
             .or_else(|| {
@@ -253,7 +260,16 @@ impl Expectation {
         // A page that is only opened may say what it likes.
         let is_visit = expect.page.is_some() && expect.sends.is_empty();
         let heeds_texts = !is_visit && !self.place.is_imported;
-        let is_silent_write = expect.nothing_else && expect.appears.is_empty() && expect.page.is_none();
+        let has_no_requests = expect.sends.is_empty() && expect.requests.is_empty();
+        let stay = match () {
+            () if expect.page.is_some() || expect.download || expect.opens_tab.is_some() => Duration::ZERO,
+            // With no text to wait for, a refusal needs a moment to be drawn.
+            () if expect.nothing_else && expect.appears.is_empty() => TIMING.linger,
+            () if self.place.is_last && self.place.commits && has_no_requests && heeds_texts => {
+                TIMING.flow_unseen_write
+            }
+            () => Duration::ZERO,
+        };
         loop {
             if self.is_form_refused(tree, step_start) {
                 return Ok(Judgement::Differs(Difference::FormRefused));
@@ -281,8 +297,7 @@ impl Expectation {
             let is_unsure = !is_whole
                 && !(expect.gone.is_empty() && expect.sends.is_empty())
                 && !tree.outline().gaps.is_empty();
-            // With no text to wait for, a refusal needs a moment to be drawn.
-            let is_unsure = is_unsure || (is_silent_write && last_busy.elapsed() < TIMING.linger);
+            let is_unsure = is_unsure || last_busy.elapsed() < stay;
             let is_busy = tree
                 .tab()
                 .read(|facts| !facts.loading(Some((step_start.requests, step_start.at))).is_empty());

@@ -15,6 +15,7 @@ use crate::flow::{Observed, route_of};
 use crate::timing::TIMING;
 
 const MOST_TEXTS: usize = 40;
+const MOST_HEADINGS: usize = 6;
 const TEXT_BYTES: usize = 400;
 
 /// How a tab stood when a step began.
@@ -169,6 +170,9 @@ pub fn observe(tree: &TreeCache, step_start: &StepStart, action: Option<&Action>
         }
     });
     action.inspect(|action| observe_page(tree, action, &mut seen));
+    let headings =
+        tree.outline().lines.iter().filter(|line| line.role == Role::Heading && line.name.len() < TEXT_BYTES);
+    seen.shown = headings.take(MOST_HEADINGS).map(|line| line.name.clone()).collect();
     seen
 }
 

@@ -114,7 +114,8 @@ fn kind_of(outline: &Outline, at: usize) -> TextKind {
         _ if is_in(Role::Alert) => TextKind::Alert,
         _ if is_in(Role::Status) => TextKind::Notice,
         Role::Heading => TextKind::Heading,
-        // A landmark, a table or a picture is named for screen readers.
+        Role::Image if line.row.is_some() => TextKind::Text,
+        // A landmark or a table is named for screen readers.
         Role::Plain | Role::Row | Role::ListItem | Role::Cell | Role::GridCell => TextKind::Text,
         _ if !line.pieces.is_empty() => TextKind::Text,
         _ => TextKind::Name,

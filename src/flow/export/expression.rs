@@ -49,7 +49,7 @@ pub fn pattern(helper: &str, template: &str, is_path: bool) -> String {
         (Part::Name(name), _) => variable(&name),
         (Part::Fixed(Fragment::Number), true) => r"/[^/]*\d[^/]*/".into(),
         (Part::Fixed(Fragment::Number), false) => r"/\S*\d\S*/".into(),
-        (Part::Fixed(Fragment::Letters), _) => r"/\S*/".into(),
+        (Part::Fixed(Fragment::Letters | Fragment::Amount(_)), _) => r"/\S*/".into(),
         (Part::Fixed(Fragment::Anything), true) => "/[^/]*/".into(),
         (Part::Fixed(Fragment::Anything), false) => "/.*/".into(),
     };

@@ -1,6 +1,6 @@
 //! What has become of each row, as a file of results tells it. The order of its lines does not matter.
 //!
-//! A line's key is `v2 ROW.TRY FLOW COLUMNS EXACT SAME LIKE OTHERS`. Format 1 has `kEXACT-N`, and one line for a row.
+//! A line's key is `v2 ROW.TRY FLOW COLUMNS EXACT SAME LIKE NEAR OTHERS`. Format 1 has `kEXACT-N`, and one line for a row.
 
 mod file;
 #[cfg(test)]
@@ -14,6 +14,9 @@ use super::{Effect, Identity};
 use crate::content::saved_text::Flaw;
 
 const FORMAT: &str = "v2";
+
+/// What two rows are compared by.
+type Way = fn(&RowKey) -> String;
 
 /// Of the lines of one try, the one that comes last here holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
@@ -86,9 +89,9 @@ pub fn key_cell(id: &str, attempt: u32, Owner { flow, columns }: &Owner, key: &R
         flow.id.as_deref().unwrap_or_default(),
         percent_encoding::NON_ALPHANUMERIC,
     );
-    let RowKey { exact, same, like, .. } = key;
+    let RowKey { exact, same, like, near, .. } = key;
     format!(
-        "{FORMAT} {id}.{attempt} {own_id}/{}/{} {columns} {exact} {same} {like} {others}.",
+        "{FORMAT} {id}.{attempt} {own_id}/{}/{} {columns} {exact} {same} {like} {near} {others}.",
         flow.name, flow.steps
     )
 }
@@ -100,14 +103,14 @@ fn parse_key(cell: &str) -> Option<(String, u32, Option<Owner>, RowKey)> {
         return Some((cell.into(), 0, None, RowKey { exact: exact.into(), ..RowKey::default() }));
     }
     let parts: Vec<_> = cell.strip_suffix('.')?.split(' ').collect();
-    let [FORMAT, row, flow, columns, exact, same, like, others] = parts[..] else { return None };
+    let [FORMAT, row, flow, columns, exact, same, like, near, others] = parts[..] else { return None };
     let ((id, attempt), flow) = (row.split_once('.')?, flow.split('/').collect::<Vec<_>>());
     let [own_id, name, steps] = flow[..] else { return None };
     let own_id = Some(percent_encoding::percent_decode_str(own_id).decode_utf8_lossy().into_owned());
     let flow = Identity { id: own_id.filter(|id| !id.is_empty()), name: name.into(), steps: steps.into() };
     let others = others.split('/').filter_map(|one| one.split_at_checked(4));
     let others = others.map(|(name, value)| (name.into(), value.into())).collect();
-    let key = RowKey { exact: exact.into(), same: same.into(), like: like.into(), others };
+    let key = RowKey { exact: exact.into(), same: same.into(), like: like.into(), near: near.into(), others };
     Some((id.into(), attempt.parse().ok()?, Some(Owner { flow, columns: columns.into() }), key))
 }
 
@@ -174,13 +177,15 @@ impl Results {
     pub fn matches(&self, keys: &[RowKey]) -> Vec<Match<'_>> {
         let (mut found, mut is_taken): (Vec<_>, _) =
             (keys.iter().map(|_| Match::New).collect(), vec![false; self.items.len()]);
-        let whole = |key: &RowKey| format!("{}{:?}", key.exact, key.others);
-        let ways: [&dyn Fn(&RowKey) -> String; 5] =
-            [&whole, &|key| key.exact.clone(), &|key| key.same.clone(), &|key| key.same.clone(), &|key| {
-                key.like.clone()
-            }];
-        for (turn, way) in ways.into_iter().enumerate() {
-            let is_sure = turn < 3;
+        let ways: [(bool, Way); 6] = [
+            (true, |key| format!("{}{:?}", key.exact, key.others)),
+            (true, |key| key.exact.clone()),
+            (true, |key| key.same.clone()),
+            (false, |key| key.exact.clone()),
+            (false, |key| key.like.clone()),
+            (false, |key| key.near.clone()),
+        ];
+        for (is_sure, way) in ways {
             let mut waiting = HashMap::<_, Vec<_>>::new();
             for (at, item) in self.items.iter().enumerate().rev().filter(|(at, _)| !is_taken[*at]) {
                 waiting

@@ -21,8 +21,9 @@ static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static SHORTENED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-?[0-9](?:[.,][0-9]{1,5})?E\+[0-9]{2}$"));
-static ERROR: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:#{3,}|#N/A|#Н/Д|#[A-ZА-Я]+(?:/0)?[!?])$|^\?{2}[? ]*$|\u{fffd}"));
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:#{3,}|#N/A|#Н/Д|#[A-ZА-Я]+(?:/0)?[!?])$|^\?{2}[? ]*$|^[^/=]*\?[\p{Latin}][^/=]*$|\u{fffd}")
+});
 /// What 10.5 becomes where the decimal sign is a comma.
 static AS_DATE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:[0-9]{1,2}[-.] ?\p{L}{3}|\p{L}{3}[-. ][0-9]{2}|[0-9]{1,2}月[0-9]{1,2}日)$")

@@ -1,7 +1,9 @@
 //! How a row is known again after its file has been sorted, filtered or saved by a spreadsheet.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::LazyLock;
+use std::time::{Duration, UNIX_EPOCH};
 
 use regex::Regex;
 
@@ -10,6 +12,23 @@ use crate::content::text::tidy;
 use crate::flow::{digest, sensitive};
 
 const MOST_OTHER_COLUMNS: usize = 40;
+/// A spreadsheet's numbers for the days from 1970 to 2070.
+const DAY_OF_1970: f64 = 25_569.0;
+const DAYS: Range<f64> = DAY_OF_1970..62_094.0;
+const MONTHS: [&str; 12] = [
+    "jan янв",
+    "feb фев",
+    "mar мар mär",
+    "apr апр",
+    "may ма mai",
+    "jun июн",
+    "jul июл",
+    "aug авг",
+    "sep сен",
+    "oct окт okt",
+    "nov ноя",
+    "dec дек dez",
+];
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed")
@@ -27,6 +46,9 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static NAMED_MONTH: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^([0-9]{1,2})[-. ]+(\p{L}{3,9})[-. ]+([0-9]{2}|[0-9]{4})(?: ?г\.?)?$"));
+
 /// Digests of a row's cells.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RowKey {
@@ -36,6 +58,8 @@ pub struct RowKey {
     pub same: String,
     /// Of what no spreadsheet changes. Rows that agree only in this may be one row, or two.
     pub like: String,
+    /// The same, with 1.500 read as a fraction.
+    pub near: String,
     /// For each column that is no variable, and each variable that is no column, of its name and its value.
     pub others: BTreeMap<String, String>,
 }
@@ -44,6 +68,13 @@ pub struct RowKey {
 struct Forms {
     same: String,
     like: String,
+    near: String,
+}
+
+impl Forms {
+    fn new(same: String, like: String) -> Self {
+        Self { same, near: like.clone(), like }
+    }
 }
 
 /// The whole part and the fraction. A last group of three digits is a fraction only if `is_decimal` says so.
@@ -68,17 +99,37 @@ pub(super) fn number(cell: &str) -> Option<f64> {
 }
 
 fn number_forms(cell: &str) -> Option<Forms> {
-    let found = NUMBER.captures(cell)?;
+    let bracketed =
+        cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).map(|inner| format!("-{inner}"));
+    let found = NUMBER.captures(bracketed.as_deref().unwrap_or(cell))?;
     let (digits, sign) = (found.name("digits")?.as_str(), found["sign"].replace('+', ""));
-    let ((whole, fraction), (grouped, rest)) = (split_number(digits, true)?, split_number(digits, false)?);
-    let same = format!("{whole}.{fraction}");
-    // A spreadsheet keeps 15 digits.
-    let like = format!("{sign}{grouped:.15}/{}.{rest}", grouped.len());
-    Some(Forms { same: format!("{sign}{same}{}{}", &found["before"], &found["after"]), like })
+    let (as_fraction, as_group) = (split_number(digits, true)?, split_number(digits, false)?);
+    let same = if as_fraction == as_group { format!("{}.{}", as_group.0, as_group.1) } else { digits.into() };
+    // A spreadsheet keeps 15 digits, shows two decimals, and has a date as the number of its day.
+    let kept = |(whole, fraction): &(String, &str)| match format!("0{whole}.{fraction}0").parse::<f64>() {
+        Ok(day) if fraction.is_empty() && sign.is_empty() && DAYS.contains(&day) => {
+            let date =
+                httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs_f64((day - DAY_OF_1970) * 86_400.0));
+            date.get(5..16).and_then(date_forms).map(|forms| forms.like).unwrap_or_default()
+        }
+        Ok(value) if whole.len() < 13 => format!("{sign}{:.2}", value + 1e-9),
+        _ => format!("{sign}{whole:.15}/{}", whole.len()),
+    };
+    let same = format!("{sign}{same}{}{}", &found["before"], &found["after"]);
+    Some(Forms { same, like: kept(&as_group), near: kept(&as_fraction) })
+}
+
+/// As `d.m.y`, if it has the name of a month between its day and its year.
+fn with_month_as_number(cell: &str) -> Option<String> {
+    let found = NAMED_MONTH.captures(cell)?;
+    let name = found[2].to_lowercase();
+    let month = MONTHS.iter().position(|names| names.split(' ').any(|start| name.starts_with(start)))?;
+    Some(format!("{}.{}.{}", &found[1], month + 1, &found[3]))
 }
 
 fn date_forms(cell: &str) -> Option<Forms> {
-    let found = DATE.captures(cell).filter(|_| !cell.is_empty())?;
+    let numbered = with_month_as_number(cell);
+    let found = DATE.captures(numbered.as_deref().unwrap_or(cell)).filter(|_| !cell.is_empty())?;
     let part = |at| found.get(at).and_then(|part| part.as_str().parse::<u32>().ok()).unwrap_or_default();
     let (first, second, third) = (part(1), part(3), part(4));
     let hour = match found.get(8).map(|half| half.as_str().eq_ignore_ascii_case("p")) {
@@ -92,29 +143,21 @@ fn date_forms(cell: &str) -> Option<Forms> {
         () => (third, first, second, second > 12 || first == second),
     };
     let minute = format!("{hour}:{}", part(6));
-    Some(Forms {
-        same: if is_sure {
-            format!("{}-{month}-{day} {minute}:{}", year % 100, part(7))
-        } else {
-            cell.into()
-        },
-        like: format!("{}-{}-{} {minute}", year % 100, month.min(day), month.max(day)),
-    })
+    Some(Forms::new(
+        if is_sure { format!("{}-{month}-{day} {minute}:{}", year % 100, part(7)) } else { cell.into() },
+        format!("{}-{}-{} {minute}", year % 100, month.min(day), month.max(day)),
+    ))
 }
 
 fn forms(cell: &str) -> Forms {
     date_forms(cell).or_else(|| number_forms(cell)).unwrap_or_else(|| match &*letters(cell) {
-        "true" | "истина" | "wahr" | "vrai" | "verdadero" => {
-            Forms { same: "true".into(), like: "true".into() }
-        }
-        "false" | "ложь" | "falsch" | "faux" | "falso" => {
-            Forms { same: "false".into(), like: "false".into() }
-        }
+        "true" | "истина" | "wahr" | "vrai" | "verdadero" => Forms::new("true".into(), "true".into()),
+        "false" | "ложь" | "falsch" | "faux" | "falso" => Forms::new("false".into(), "false".into()),
         // A telephone number loses its plus and its spaces.
         digits if digits.bytes().all(|c| c.is_ascii_digit()) => {
-            Forms { same: tidy(cell), like: number_forms(digits).map(|forms| forms.like).unwrap_or_default() }
+            Forms::new(tidy(cell), number_forms(digits).map(|forms| forms.like).unwrap_or_default())
         }
-        plain => Forms { same: tidy(cell), like: plain.into() },
+        plain => Forms::new(tidy(cell), plain.into()),
     })
 }
 
@@ -130,19 +173,17 @@ impl RowKey {
     ) -> Self {
         let all: Vec<_> = values.iter().map(|(name, cell)| (name, cell, forms(cell))).collect();
         // A row stays the same row when its password has changed.
-        let lasting =
-            all.iter().filter(|(name, cell, _)| all.len() == 1 || !sensitive::is_credential(name, cell));
+        let lasting: Vec<_> = all
+            .iter()
+            .filter(|(name, cell, _)| all.len() == 1 || !sensitive::is_credential(name, cell))
+            .collect();
+        let of_all = |forms: Vec<&String>| digest(&serde_json::json!(forms).to_string(), 6);
         let other = |(name, cell): (&String, &String)| (column_key(name), digest(&forms(cell).like, 4));
         Self {
             exact: digest(&serde_json::json!(values).to_string(), 6),
-            same: digest(
-                &serde_json::Value::from_iter(all.iter().map(|(.., forms)| &*forms.same)).to_string(),
-                6,
-            ),
-            like: digest(
-                &serde_json::Value::from_iter(lasting.map(|(.., forms)| &*forms.like)).to_string(),
-                6,
-            ),
+            same: of_all(all.iter().map(|(.., forms)| &forms.same).collect()),
+            like: of_all(lasting.iter().map(|(.., forms)| &forms.like).collect()),
+            near: of_all(lasting.iter().map(|(.., forms)| &forms.near).collect()),
             others: others.take(MOST_OTHER_COLUMNS).map(other).collect(),
         }
     }
@@ -171,14 +212,22 @@ mod tests {
             ("2027-01-25 15:04:00", "1/25/27 3:04 PM"),
             ("2027-01-02", "2027/1/2"),
             ("true", "ИСТИНА"),
+            ("2027-01-13", "13.янв.27"),
+            ("-15", "(15.00)"),
         ] {
             assert_eq!(forms(one).same, forms(other).same, "{one}");
         }
-        for (one, other) in
-            [("2027-01-02", "1/2/2027"), ("1,200", "1200"), ("1234567890123456789", "1234567890123450000")]
-        {
+        for (one, other) in [
+            ("2027-01-02", "1/2/2027"),
+            ("1,200", "1200"),
+            ("2027-01-13", "46400"),
+            ("1500", "1 500,00 ₽"),
+            ("1234567890123456789", "1234567890123450000"),
+        ] {
             assert!(forms(one).same != forms(other).same && forms(one).like == forms(other).like, "{one}");
         }
+        assert_eq!(forms("10.456").near, forms("10.46").near);
+        assert_ne!(forms("1,500").same, forms("1.5").same);
         for (one, other) in [("10", "100"), ("1.5", "15"), ("-5", "5"), ("2027-01-02", "2027-01-03")] {
             assert_ne!(forms(one).like, forms(other).like, "{one}");
         }

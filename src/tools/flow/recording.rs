@@ -14,10 +14,12 @@ use crate::browser::outcome::{Action, Baseline, Finding, LateOutcome, Operation,
 use crate::browser::page::{Look, TreeCache};
 use crate::browser::tab::{Loss, TabFacts, TabState};
 use crate::browser::{HIDDEN_TAB, Session};
-use crate::content::tree::Key;
+use crate::content::matching::fold;
 use crate::content::tree::signature::Signature;
+use crate::content::tree::{Key, Line};
 use crate::engine::{Role, States};
-use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot, route_of};
+use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot, commits, route_of};
+use crate::timing::TIMING;
 
 const OF_THE_CALL: [&str; 3] = ["tab_id", "session", "overwrite"];
 const OF_THE_ANSWER: [&str; 2] = ["query", "max_chars"];
@@ -74,6 +76,19 @@ fn amend_last_step(session: &Session, tree: &TreeCache, now: &Baseline) {
 pub async fn catch_up(session: &Arc<Session>, limit: Duration) {
     let tab = session.flows.lock().last_step.as_ref().and_then(|(id, _)| session.live_tab(id));
     let Some(tab) = tab else { return };
+    // A page may hold its write back for a moment, so that it can be undone.
+    let last_step =
+        session.flows.lock().last_step.as_ref().map(|(_, late)| (late.step_start.requests, late.ended));
+    let is_silent_press = session.journal.lock().ends_in_silent_press();
+    if let Some((requests, ended)) = last_step.filter(|_| is_silent_press) {
+        let has_written = |facts: &TabFacts| {
+            facts
+                .network
+                .entries()
+                .any(|entry| entry.number > requests && entry.is_write() && entry.ended.is_some())
+        };
+        tab.state().until_by(ended + TIMING.flow_late_write, has_written).await;
+    }
     let looking = Turn::aside(session, &tab, limit, |turn| {
         Box::pin(async move {
             turn.parts.for_reading().0.refresh(Look::thorough()).await?;
@@ -149,7 +164,12 @@ impl Recording {
         let mut flows = session.flows.lock();
         if self.done.is_some() {
             flows.disturb_sign_in();
-            flows.sign_in.take_if(|_| action.is_private);
+            // A press may switch the account behind the same cookie.
+            let is_press = self
+                .done
+                .as_ref()
+                .is_some_and(|done| commits(done.tool, &done.args) || done.tool == actions::SELECT.name);
+            flows.sign_in.take_if(|_| action.is_private || is_press);
         }
         let writes: Vec<_> = self.tab.read(|facts| {
             let new =
@@ -225,10 +245,15 @@ impl Recording {
             }
             _ => {}
         }
-        let (seen, may_write) = (
-            observe(tree, &self.step_start, Some(action)),
-            done.target.is_some() || done.tool == actions::PRESS.name,
-        );
+        let mut seen = observe(tree, &self.step_start, Some(action));
+        let may_write = done.target.is_some() || done.tool == actions::PRESS.name;
+        if done.tool == actions::WAIT.name {
+            let awaited = done.args.get("text").and_then(|text| text.as_str()).map(fold);
+            let texts = tree.outline().lines.iter().flat_map(Line::texts);
+            let found =
+                texts.filter(|text| awaited.as_ref().is_some_and(|awaited| fold(text).contains(awaited)));
+            seen.shown = found.min_by_key(|text| text.len()).map(String::from).into_iter().collect();
+        }
         // The page as it was takes much memory if it is large.
         if may_write && (seen.has_write() || !tree.is_large()) {
             let late = LateOutcome {

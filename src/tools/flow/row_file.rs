@@ -23,6 +23,8 @@ pub struct RowFile {
     pub keys: Vec<RowKey>,
     /// The variables that it gives.
     pub columns: Vec<String>,
+    /// Those that keep their defaults.
+    pub defaults: Vec<String>,
 }
 
 pub fn flawed(path: &Path, flaw: Flaw) -> Error {
@@ -96,6 +98,6 @@ impl RowFile {
             RowKey::new(&row.values, fixed.chain(table.unused.iter().zip(&row.other_cells)))
         };
         let keys = table.rows.iter().map(key).collect();
-        Ok(Self { path, table, keys, columns })
+        Ok(Self { path, table, keys, columns, defaults: forgotten.into_iter().map(String::from).collect() })
     }
 }

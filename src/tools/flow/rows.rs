@@ -271,6 +271,7 @@ pub async fn run(
         held,
         results: results_path,
         unused_columns: job.rows.table.unused.clone(),
+        defaults: job.rows.defaults.clone(),
         ..RowsRun::default()
     };
     job.play(open, file, &mut told).await?;

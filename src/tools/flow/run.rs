@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -21,9 +20,8 @@ use crate::browser::failure::Result;
 use crate::browser::outcome::{Difference, Note, Shortfall};
 use crate::browser::tab::{DownloadFate, TabFacts};
 use crate::browser::{Session, Tab};
-use crate::error::{Error, ErrorKind};
-use crate::flow::{Effect, Entry, Flow, Identity, Journal, Record, Step, Values, route_of, sensitive};
-use crate::timing::TIMING;
+use crate::error::Error;
+use crate::flow::{Effect, Entry, Flow, Identity, Journal, Record, Step, route_of, sensitive};
 
 pub struct Run<'a> {
     pub session: &'a Arc<Session>,
@@ -37,17 +35,15 @@ pub struct Run<'a> {
 }
 
 /// A run under way.
-struct Playing<'a, 't> {
-    runner: &'a Run<'a>,
-    plan: &'a Plan,
+pub(super) struct Playing<'a, 't> {
+    pub runner: &'a Run<'a>,
+    pub plan: &'a Plan,
     effects: &'a [Effect],
     tabs: &'a mut RunTabs<'t>,
-    run: FlowRun,
+    pub run: FlowRun,
     entries: Vec<Entry>,
     /// The optional steps that were not needed so far.
     passed_over: Vec<usize>,
-    /// The last step of a sign-in that is being done, with the digest of its values.
-    signing_in: Option<(usize, String)>,
 }
 
 /// How a tab stood before a step.
@@ -164,7 +160,6 @@ impl<'a> Run<'a> {
             run: FlowRun { steps, ..FlowRun::default() },
             entries: Vec::new(),
             passed_over: Vec::new(),
-            signing_in: None,
         };
         let mut at = plan.from;
         while at < steps && playing.run.stop.is_none() {
@@ -220,17 +215,17 @@ impl<'a> Run<'a> {
 }
 
 impl<'a> Playing<'a, '_> {
-    fn at(&self, at: usize) -> (&'a Step, &'a ReadyStep) {
+    pub fn at(&self, at: usize) -> (&'a Step, &'a ReadyStep) {
         (&self.runner.flow.steps[at], &self.plan.steps[at - self.plan.from])
     }
 
-    fn stop(&mut self, at: usize, outcome: Result<Answer>) {
+    pub fn stop(&mut self, at: usize, outcome: Result<Answer>) {
         let ready = self.at(at).1;
         self.run.stop =
             Some(FlowStop { number: at + 1, tool: ready.tool, target: ready.target.clone(), outcome });
     }
 
-    fn enter(&mut self, at: usize, tab: &Tab, url: String, record: Option<Record>) {
+    pub fn enter(&mut self, at: usize, tab: &Tab, url: String, record: Option<Record>) {
         let as_written = || Record::Replayed(at, Box::new(self.at(at).0.clone()));
         self.entries.push(entry(tab.state(), url, record.unwrap_or_else(as_written)));
     }
@@ -311,11 +306,6 @@ impl<'a> Playing<'a, '_> {
         let has_worked = ready.has_worked(&outcome);
         if has_worked || is_handed_over {
             self.enter(at, &tab, before.url, None);
-            let is_over = |(end, _): &mut (usize, String)| at >= *end || is_handed_over;
-            self.signing_in
-                .take_if(is_over)
-                .into_iter()
-                .for_each(|(_, values)| sign_in::note(session, values));
         } else if let Some(Shortfall::Differs(_, seen)) = shortfall_of(&outcome) {
             self.enter(
                 at,
@@ -340,65 +330,5 @@ impl<'a> Playing<'a, '_> {
         // A later answer must not tell of these as news.
         tab.state().take_untold();
         self.pass_sign_in(at, &tab).await
-    }
-
-    /// Whether the first target of these steps comes, or that of an optional one before it.
-    async fn has_form(&self, steps: &RangeInclusive<usize>, tab: &Tab, patience: Duration) -> bool {
-        let first = steps.clone().find(|&at| !self.at(at).0.optional).unwrap_or(*steps.end());
-        let (session, mut idle_since, began) = (self.runner.session, Instant::now(), Instant::now());
-        loop {
-            for at in *steps.start()..=first {
-                if self.at(at).1.has_target(session, tab).await {
-                    return true;
-                }
-            }
-            if tab.state().read(|facts| !facts.loading(None).is_empty()) {
-                idle_since = Instant::now();
-            }
-            if idle_since.elapsed() > patience
-                || began.elapsed() > TIMING.flow_patience.max(self.runner.call.options.timeout)
-            {
-                return false;
-            }
-            tokio::time::sleep(TIMING.wait_poll).await;
-        }
-    }
-
-    /// If step `at` has led past a sign-in, its steps are left out, provided that the account is known to be the right one.
-    async fn pass_sign_in(&mut self, at: usize, tab: &Tab) -> usize {
-        let Run { session, call, flow, sign_ins, .. } = self.runner;
-        let Some(steps) = &sign_ins[at] else { return at };
-        let values = Values { vars: self.plan.vars.clone(), secrets: &call.options.secrets.now() };
-        let values = sign_in::values_digest(flow, steps, &values);
-        let url = tab.state().read(|facts| facts.navigation.url.clone());
-        let is_elsewhere = self
-            .at(at)
-            .1
-            .expectation
-            .outcome
-            .page
-            .as_ref()
-            .is_some_and(|page| !page.matches(&route_of(&url)));
-        let is_known = sign_in::is_known(session, &values);
-        // Some apps show themselves at the address of their form, which a slow one may not have drawn yet.
-        let patience = if is_known { TIMING.linger } else { TIMING.flow_patience };
-        if !is_elsewhere && self.has_form(steps, tab, patience).await {
-            session.flows.lock().sign_in = None;
-            self.signing_in = Some((*steps.end(), values));
-            return at;
-        }
-        if !is_known {
-            let why = format!(
-                "The site shows no sign-in, and the session is not known to have signed in with these values, so the \
-                 account may be another. Sign out or call state clear, and run again. A flow whose rows have different \
-                 accounts must end by signing out. If the account is right, a single run can go on with from={}.",
-                steps.end() + 2
-            );
-            self.stop(at, Err(ErrorKind::NotApplied.error(why).into()));
-            return at;
-        }
-        steps.clone().for_each(|skipped| self.enter(skipped, tab, url.clone(), None));
-        self.run.skipped = Some(steps.start() + 1..=steps.end() + 1);
-        *steps.end()
     }
 }

@@ -119,12 +119,12 @@ fn an_outcome_that_comes_after_the_answer_is_recorded() {
 #[test]
 fn the_page_that_a_form_leads_to_is_read() {
     on_chromium("landing", |a| {
-        a.site.page("/result", "<h1>Result</h1><p>Paid");
+        a.site.page("/result", "<h1>Result</h1><table><tr><td>Kind<td>Card<tr><td>State<td>Paid</table>");
         show(a, "<form method=post action=/result><button>Pay</button></form>");
         a.click("Pay");
         let saved = Saved::from(a, &[]);
         saved.run(a, &[]).succeeded();
-        a.site.page("/result", "<h1>Result</h1><p>Not paid");
+        a.site.page("/result", "<h1>Result</h1><table><tr><td>Kind<td>Card<tr><td>State<td>Not paid</table>");
         saved.run(a, &[]).failed().has("Not paid");
     });
 }
@@ -148,5 +148,45 @@ fn cards_codes_and_keys_reach_neither_the_flow_nor_its_export() {
         for private in ["4111 1", "482913", "775511", "AIza"] {
             assert!(!written.contains(private), "{written}");
         }
+    });
+}
+
+#[test]
+fn an_amount_and_the_heading_of_a_record_must_be_those_of_the_run() {
+    on_chromium("right-record", |a| {
+        show(
+            a,
+            "<button onclick=\"who.textContent = 'Client Moss'\">Moss</button><button>Oak</button><h1 id=who>Client Moss</h1>
+            <input aria-label=Sum id=sum><input aria-label=Count><p id=out></p>
+            <button onclick=\"hit(sum.value); out.textContent = `Paid ${Math.min(sum.value, 500).toFixed(2)}`\">Pay</button>",
+        );
+        a.click("Moss");
+        a.type_into("Sum", "30");
+        a.click("Pay");
+        let saved = Saved::from(a, &["NAME=Moss", "SUM=30"]);
+        saved.run(a, &["SUM=41"]).succeeded();
+        saved.run(a, &["SUM=900"]).failed().has("Paid 500.00");
+        saved.run(a, &["NAME=Oak"]).failed().has("Client Oak");
+        a.saw(&["30", "41", "900"]);
+
+        a.ok("flow", json!({"action": "start"}));
+        a.type_into("Sum", "1");
+        a.type_into("Count", "1");
+        a.refused("flow", json!({"action": "save", "path": saved.path(), "vars": ["SUM=1"]}))
+            .has("both entered");
+    });
+}
+
+#[test]
+fn a_write_that_the_page_holds_back_is_waited_for() {
+    on_chromium("undo-send", |a| {
+        show(
+            a,
+            "<p id=out role=status></p><button onclick=\"out.textContent = 'Sent';
+            setTimeout(() => fetch('/hit?v=sent', {method: 'POST'}), 1500)\">Send</button>",
+        );
+        a.click("Send");
+        Saved::from(a, &[]).run(a, &[]).succeeded();
+        assert_eq!(a.site.hits(), ["sent"; 2]);
     });
 }

@@ -1,18 +1,19 @@
 //! Makes a flow out of a journal.
 
+mod mending;
+
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::effects::SIGN_IN_FIELDS;
-use super::file::{FORMAT, SETTINGS, commits, for_each_text};
+use super::file::{FORMAT, SETTINGS, for_each_text};
 use super::journal::MOST_ENTRIES;
 use super::outcome::{self, Manner};
 use super::template::{self, Part};
 use super::variables::Variables;
 use super::{Dialog, Done, Entry, Flow, Journal, Observed, Record, Spot, Step, Values, describe, sensitive};
 use crate::content::matching::{fold, has_words};
-use crate::content::tree::new_texts::TextKind;
 use crate::error::{Error, Result};
 use crate::policy::mask::{MASK, Masker};
 use crate::policy::secrets::Secrets;
@@ -119,6 +120,7 @@ pub fn compose(
             "Nothing was saved: no step typed, chose or named the value of {name}, or no other than for another variable."
         )));
     }
+    check_each_value_has_one_field(&steps, given)?;
     steps.iter_mut().for_each(|step| conceal(step, secrets, typed));
     steps.iter_mut().for_each(|step| sensitive::hide_cards(step, &mut vars));
     let id = journal.flow.as_ref().and_then(|flow| flow.id.clone());
@@ -148,6 +150,28 @@ pub fn compose(
     })
 }
 
+/// Two fields may have got the same small number by chance, and only one of them is meant.
+fn check_each_value_has_one_field(steps: &[Step], given: &BTreeMap<String, String>) -> Result<()> {
+    for (name, _) in given.iter().filter(|(_, value)| {
+        value.chars().count() < 3 || (value.len() < 6 && !value.contains(char::is_alphabetic))
+    }) {
+        let placeholder = template::write(&[Part::Name(name.clone())]);
+        let enters = |step: &Step| {
+            ["text", "values"].iter().any(|arg| json!(step.args.get(*arg)).to_string().contains(&placeholder))
+        };
+        let mut entering = (1..).zip(steps).filter(|(_, step)| enters(step));
+        if let Some((first, one)) = entering.next()
+            && let Some((second, _)) = entering.find(|(_, other)| other.target != one.target)
+        {
+            return Err(Error::Input(format!(
+                "Nothing was saved: steps {first} and {second} both entered the value of {name}, and it is too short to \
+                 show that both are meant. Call flow start, and do the chore with values that differ, or with a longer one."
+            )));
+        }
+    }
+    Ok(())
+}
+
 fn opens_url(entry: &Entry) -> bool {
     match &entry.record {
         Record::Done(done) => done.tool != "wait" && done.args.contains_key("url"),
@@ -169,45 +193,6 @@ fn conceal(step: &mut Step, secrets: &Secrets, typed: &Masker) {
 }
 
 impl Composer<'_> {
-    /// Whether a call by hand went to the target of a replayed step.
-    fn has_same_target(&self, step: &Step, done: &Done) -> bool {
-        let name = step.target.as_ref().and_then(|target| target.name.as_deref()).unwrap_or_default();
-        done.tool == step.tool && self.replayed.phrase(name).matches(field_name(done))
-    }
-
-    fn is_done_again(&self, entry: &Entry, later: &[&Entry]) -> bool {
-        let Record::Differed(_, step, _) = &entry.record else { return false };
-        later
-            .iter()
-            .any(|entry| matches!(&entry.record, Record::Done(done) if self.has_same_target(step, done)))
-    }
-
-    /// A value that is typed by hand over a variable's mends that run. As a step it would be typed in every run.
-    fn take_as_correction(&mut self, entry: &Entry) -> bool {
-        let Record::Done(done) = &entry.record else { return false };
-        let entered = |args: &serde_json::Map<String, Value>| {
-            let value = args.get("text").or(args.get("values"))?;
-            Some(value.get(0).unwrap_or(value).as_str()?.to_owned())
-        };
-        let on_page = self
-            .steps
-            .iter()
-            .rev()
-            .take_while(|step| step.expect.page.is_none() && step.expect.sends.is_empty());
-        let earlier = on_page.filter(|_| !field_name(done).is_empty()).find(|step| {
-            self.has_same_target(step, done)
-                && step.target.as_ref().is_some_and(|one| one.nth.is_none() && one.row.is_empty())
-        });
-        let parts = earlier.and_then(|step| entered(&step.args)).map(|text| template::parse(&text));
-        match (parts.as_deref(), entered(&done.args)) {
-            (Some([Part::Name(name)]), Some(value)) if self.replayed.vars.contains_key(name) => {
-                self.vars.note_entered(name, Some(&value));
-                !commits(done.tool, &done.args)
-            }
-            _ => false,
-        }
-    }
-
     /// Whether a click only got rid of something that came unasked, such as a banner. A run needs that only while it
     /// is there. What could be about the chore's own data is never taken for it.
     fn only_dismisses(&self, done: &Done, step: &Step) -> bool {
@@ -303,38 +288,21 @@ impl Composer<'_> {
         }
     }
 
+    /// A step that chooses a record must bring up the heading that names it, though that may have been there before.
+    /// A wait must find the whole line.
+    fn expect_shown(&mut self, step: &mut Step, seen: &Observed) {
+        let chooses_record =
+            template::names_in(&json!([&step.target, step.args.get("url")]).to_string()).next().is_some();
+        let is_telling = |text: &&String| {
+            step.tool == "wait" || (chooses_record && step.expect.sends.is_empty() && self.vars.is_in(text))
+        };
+        let shown = seen.shown.iter().find(is_telling).map(|text| self.vars.outcome(text));
+        step.expect.shows.extend(shown.filter(|text| !step.expect.appears.contains(text)));
+    }
+
     fn entries_on_page(&self) -> usize {
         let on_page = self.steps.iter().rev().take_while(|step| step.expect.page.is_none());
         on_page.filter(|step| matches!(step.tool.as_str(), "type" | "select")).count()
-    }
-
-    fn replayed_step(&mut self, step: &Step) -> Step {
-        let entered = ENTERED.iter().filter_map(|name| step.args.get(*name));
-        entered
-            .flat_map(|text| template::names_in(&text.to_string()))
-            .for_each(|name| self.vars.note_entered(&name, None));
-        // What it has brought up is not known.
-        self.was_in_dialog = step.expect.page.is_none();
-        step.clone()
-    }
-
-    /// Saving accepts the other outcome, unless the app has plainly refused.
-    fn differed_step(&mut self, step: &Step, seen: &Observed) -> Step {
-        let mut step = self.replayed_step(step);
-        let has_alert = seen.texts.iter().any(|new| new.kind == TextKind::Alert);
-        let was_refused =
-            seen.status.is_some() || (!step.expect.sends.is_empty() && (!seen.has_write() || has_alert));
-        if !was_refused {
-            let manner = Manner {
-                commits: step.commits(),
-                delivers: !step.expect.sends.is_empty(),
-                has_goal: false,
-                signs_in: false,
-            };
-            step.expect = outcome::expect(seen, manner, &mut self.vars);
-            self.relearnt.push(self.steps.len() + 1);
-        }
-        step
     }
 
     fn step(&mut self, done: &Done, is_final: bool) -> Step {
@@ -365,6 +333,7 @@ impl Composer<'_> {
         step.optional = self.only_dismisses(done, &step);
         if !step.optional {
             step.expect = outcome::expect(seen, manner, &mut self.vars);
+            self.expect_shown(&mut step, seen);
         }
         self.has_password &= seen.page.is_none();
         if seen.page.is_some() && !step.commits() {
