@@ -7,6 +7,7 @@ mod describe;
 mod effects;
 pub mod export;
 mod file;
+mod gaps;
 mod identity;
 mod journal;
 mod outcome;
@@ -24,3 +25,7 @@ pub use self::identity::{Identity, digest};
 pub use self::journal::{Done, Entry, Journal, Observed, Record, Spot, is_write, route_of};
 pub use self::template::Values;
 pub use self::variables::parse_assignments;
+
+fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is fixed")
+}

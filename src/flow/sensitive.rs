@@ -6,16 +6,13 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::file::for_each_text;
+use super::pattern;
 use super::template::{self, Part};
 use super::variables::Variables;
 use super::{Flow, Step};
 use crate::content::matching::fold;
 use crate::content::phrase::Fragment;
 use crate::policy::mask::{self, MASK, Masker};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is fixed")
-}
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9](?:[ \-\u{a0}]?[0-9])*"));
 /// The folded label of a field for a card's number, or for a group of its digits.

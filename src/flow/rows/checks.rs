@@ -7,12 +7,9 @@ use regex::Regex;
 use super::key::number;
 use crate::content::matching::fold;
 use crate::content::saved_text::Flaw;
+use crate::flow::pattern;
 
 pub(super) type Record = (usize, Vec<String>);
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is fixed")
-}
 
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(

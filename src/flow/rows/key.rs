@@ -9,7 +9,7 @@ use regex::Regex;
 
 use crate::content::matching::letters;
 use crate::content::text::tidy;
-use crate::flow::{digest, sensitive};
+use crate::flow::{digest, pattern, sensitive};
 
 const MOST_OTHER_COLUMNS: usize = 40;
 /// A spreadsheet's numbers for the days from 1970 to 2070.
@@ -29,10 +29,6 @@ const MONTHS: [&str; 12] = [
     "nov ноя",
     "dec дек dez",
 ];
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is fixed")
-}
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
