@@ -5,6 +5,7 @@
 mod device;
 mod event;
 mod input;
+pub mod keys;
 mod node;
 mod role;
 mod settings;

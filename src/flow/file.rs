@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{recorder, template};
+use super::{Recorded, recorder, template};
 use crate::content::saved_text;
 use crate::content::tree::description::Description;
 
@@ -54,6 +54,9 @@ pub struct Step {
     pub dialogs: Vec<Dialog>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Expect<String>,
+    /// Only a step of an imported recording has it, and no file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<Recorded>,
 }
 
 /// One that a step opens, and its answer.
@@ -235,6 +238,9 @@ impl Flow {
                 if target.nth == Some(0) {
                     return wrong("nth counts from 1");
                 }
+            }
+            if step.recorded.is_some() && !self.is_imported {
+                return wrong("recorded is no field of a step");
             }
             if step.optional && step.target.is_none() {
                 return wrong("an optional step needs a target, by which it is known whether it is needed");

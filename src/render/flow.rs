@@ -235,6 +235,7 @@ pub(super) fn reply(answer: FlowAnswer) -> Reply {
                 Some(format!("wrote {}", path.display())),
                 needs.map(|names| format!("It needs {names} in its environment.")),
                 about_steps(&exported.left_out, "left out, since Playwright has nothing for it"),
+                about_steps(&exported.failing, "fails the test until it is written by hand"),
             ];
             Reply::text(joined(lines.into_iter().flatten(), "\n"))
         }

@@ -81,7 +81,11 @@ pub const CLICK: Tool = Tool::new(
 
 async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
     let ClickArguments { x, y, button, count, modifiers, checked, expanded, select_text } = call.parse()?;
-    let spot = spot("click", "", call.target, x, y)?;
+    // In a flow, a point beside a target counts from the target's corner.
+    let offset =
+        x.zip(y).filter(|_| call.target.is_some() && call.expectation.is_some()).map(|(x, y)| Point { x, y });
+    let spot =
+        spot("click", "", call.target, x.filter(|_| offset.is_none()), y.filter(|_| offset.is_none()))?;
     let wrong = |why: &str| Err(Error::Input(why.into()).into());
     let goal = match (checked, expanded) {
         (Some(_), Some(_)) => return wrong("Give checked or expanded, not both."),
@@ -103,7 +107,8 @@ async fn click(mut turn: Turn<'_>, call: Call) -> Result<Action> {
         Some(Button::Right) => engine::Button::Right,
         Some(Button::Middle) => engine::Button::Middle,
     };
-    let click = Click { button, repeats: count.map_or(0, |count| count - 1), goal, ..Click::default() };
+    let click =
+        Click { button, repeats: count.map_or(0, |count| count - 1), goal, offset, ..Click::default() };
     let mut cx = turn.context();
     let click = click.with_modifiers(&modifiers, &cx)?;
     act::click(&mut cx, spot, click).await

@@ -16,7 +16,8 @@ use crate::browser::outcome::{
 };
 use crate::browser::page::replies::{PressReport, Purpose, Toggle, ToggleState};
 use crate::content::tree::{DocId, Key, Line};
-use crate::engine::{Input, Point, Role, States};
+use crate::engine::{Abilities, Input, Point, Role, States};
+use crate::error::ErrorKind;
 use crate::timing::TIMING;
 
 /// How often the pointer is moved into a frame before the target is checked anew.
@@ -51,6 +52,9 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
         // A native drop-down's options are outside the page, where no pointer reaches.
         if let Some(option) = found.element.option.take() {
             return choose_option(cx, target, found.element, option).await;
+        }
+        if let Some(offset) = click.offset {
+            found.point = point_at_offset(cx, &found.element, offset).await?;
         }
         found.scripted |= !cx.pointing.carries(click.modifiers);
         let before = match click.goal {
@@ -88,6 +92,20 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
         }
         sleep(TIMING.actionability_poll).await;
     }
+}
+
+async fn point_at_offset(cx: &Context<'_>, element: &Element, offset: Point) -> Result<Point> {
+    cx.tree.helper().require(Abilities::LAYOUT)?;
+    let Key { doc, node } = element.key;
+    let point = cx.tree.in_document(doc).point_at_offset(node, offset).await?;
+    let point = cx.tree.lift_points(doc, point.into_iter().collect()).await?.pop();
+    point.ok_or_else(|| {
+        let said = format!(
+            "Not clicked: its target does not reach to the point {}, {}, or is covered there.",
+            offset.x, offset.y
+        );
+        ErrorKind::Covered.error(said).into()
+    })
 }
 
 fn state(on: bool) -> ToggleState {

@@ -21,6 +21,8 @@ pub struct Click {
     pub modifiers: Modifiers,
     /// Click only if that is needed to switch this state on or off.
     pub goal: Option<(Toggle, bool)>,
+    /// Where on the target, from its top left corner.
+    pub offset: Option<Point>,
 }
 
 impl Click {

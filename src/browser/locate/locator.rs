@@ -86,13 +86,17 @@ impl<'a> Locator<'a> {
 
     /// Brings the tree up to date, and looks for the target once.
     pub(super) async fn find(&mut self, target: &Target, suits: Suits, look: Look) -> Found {
-        let reach =
-            if matches!(target, Target::Among(_) | Target::Described(_)) { Reach::Whole } else { look.reach };
+        let reach = if matches!(target, Target::Among(_) | Target::Described(_) | Target::Recorded(_)) {
+            Reach::Whole
+        } else {
+            look.reach
+        };
         // What a field holds changes without a mutation.
         let has_fields = matches!(target, Target::Ref(number) if self.refs.is_told_by_values(*number));
         self.tree.refresh(Look { reach, thorough: look.thorough || has_fields, ..look }).await?;
         let found = match target {
             Target::Described(wanted) => self.find_described(wanted).await,
+            Target::Recorded(wanted) => self.find_recorded(wanted).await,
             Target::Ref(number) => self.find_ref(*number).await,
             Target::Selector(selector) => self.find_selector(selector).await,
             Target::Name(name) => self.find_name(name, suits).await,
@@ -188,6 +192,9 @@ impl<'a> Locator<'a> {
             (Miss::NotAmong(found), Target::Described(wanted)) => {
                 self.explain_described(wanted, &found, caveats)
             }
+            (Miss::NotAmong(found), Target::Recorded(wanted)) => {
+                self.explain_recorded(wanted, &found, caveats)
+            }
             (Miss::NotAmong(found), _) => self.explain_choice(target, &found, caveats).await,
             (Miss::Reworded { number, shown, index, .. }, _) => {
                 let elsewhere = self.refs.candidates(outline, shown.moved_to(outline));
@@ -195,6 +202,7 @@ impl<'a> Locator<'a> {
                 Refusal::RefChanged { number, was: shown.label(), now, elsewhere }
             }
             (_, Target::Described(wanted)) => self.explain_described(wanted, &[], caveats),
+            (_, Target::Recorded(wanted)) => self.explain_recorded(wanted, &[], caveats),
             _ if matches!(target, Target::Among(_) | Target::Region(_)) => {
                 self.explain_choice(target, &[], caveats).await
             }

@@ -6,6 +6,7 @@ mod described;
 mod labels;
 mod locator;
 mod named;
+mod recorded;
 mod refs;
 mod resolved;
 mod target;

@@ -7,6 +7,7 @@ use crate::content::text::quote_clipped;
 use crate::content::tree::Key;
 use crate::content::tree::description::Description;
 use crate::error::{Error, Result};
+use crate::flow::Recorded;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
@@ -21,6 +22,8 @@ pub enum Target {
     Region(String),
     /// As a flow has it.
     Described(Arc<Description<Phrase>>),
+    /// As Chrome's Recorder has it.
+    Recorded(Arc<Recorded>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,6 +15,7 @@ use super::rows::*;
 use crate::content::tree::Guess;
 use crate::engine::{FrameId, NodeId, Point};
 use crate::error::{Error, Result};
+use crate::flow::RecordedInput;
 
 /// The helper in one frame. A call borrows nothing, and is sent when it is first polled.
 #[derive(Clone)]
@@ -130,6 +131,16 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     SelectText = "selectText" =>
         /// `None` for an editor that keeps its selection to itself.
         select_text(node: NodeId, text: &str) -> Option<String>;
+
+    // Recordings of Chrome's DevTools
+    OwnAddress = "ownAddress" => own_address() -> String;
+    FramesAt = "framesAt" => frames_at(index: usize) -> Vec<NodeId>;
+    FindRecorded = "findRecorded" => find_recorded(selectors: &[Vec<String>], most: usize) -> SelectorMatches;
+    RecordedUse = "recordedUse" =>
+        recorded_use(node: NodeId, number: usize, input: RecordedInput, value: &str) -> RecordedUse;
+    PointAtOffset = "pointAtOffset" =>
+        /// `None` if the node is not under that point.
+        point_at_offset(node: NodeId, offset: Point) -> Option<Point>;
 
     // Dragging
     DropPoint = "dropPoint" => drop_point(node: NodeId) -> Option<Point>;

@@ -193,6 +193,29 @@ pub struct SelectorMatches {
     pub shown: bool,
 }
 
+/// What an input of Chrome's Recorder comes to.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", tag = "use")]
+pub enum RecordedUse {
+    Plain,
+    /// The step before has done it, or the page is that way already.
+    Nothing,
+    /// A click that must land this far from the element's corner.
+    Point {
+        x: f64,
+        y: f64,
+    },
+    Choose,
+    Tick {
+        on: bool,
+    },
+    Scroll {
+        by: i64,
+        sideways: bool,
+        page: bool,
+    },
+}
+
 /// What a target is checked for.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

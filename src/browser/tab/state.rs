@@ -33,6 +33,7 @@ pub trait TabHost: Send + Sync {
 
 pub struct TabState {
     id: String,
+    pub opened: Instant,
     me: Weak<Self>,
     /// The tab that opened this one.
     opener: OnceLock<Weak<Self>>,
@@ -53,6 +54,7 @@ impl TabState {
     pub fn new(id: String, host: Weak<dyn TabHost>) -> Arc<Self> {
         Arc::new_cyclic(|me| Self {
             id,
+            opened: Instant::now(),
             me: me.clone(),
             opener: OnceLock::new(),
             host,

@@ -2,23 +2,8 @@
 
 use super::super::template::{self, Part};
 use crate::content::phrase::Fragment;
-use crate::content::tree::description::{Description, TEXT};
-
-/// The roles of jmcp's own, which Playwright does not know.
-const OWN_ROLES: [&str; 9] =
-    [TEXT, "clickable", "date", "datetime", "clock", "color", "canvas", "video", "audio"];
-const LANDMARKS: [&str; 10] = [
-    "main",
-    "navigation",
-    "banner",
-    "contentinfo",
-    "complementary",
-    "search",
-    "dialog",
-    "menu",
-    "table",
-    "tablist",
-];
+use crate::content::tree::description::Description;
+use crate::flow::Recorded;
 
 pub fn string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
@@ -42,69 +27,69 @@ pub fn text(template: &str, is_url: bool) -> String {
     if parts.is_empty() { string("") } else { parts.join(" + ") }
 }
 
-/// A call of the helper `like`, `counted` or `containing`.
-pub fn pattern(helper: &str, template: &str, is_path: bool) -> String {
-    let part = |part: Part| match (part, is_path) {
-        (Part::Fixed(Fragment::Text(text)), _) => string(&text),
-        (Part::Name(name), _) => variable(&name),
-        (Part::Fixed(Fragment::Number), true) => r"/[^/]*\d[^/]*/".into(),
-        (Part::Fixed(Fragment::Number), false) => r"/\S*\d\S*/".into(),
-        (Part::Fixed(Fragment::Letters | Fragment::Amount(_)), _) => r"/\S*/".into(),
-        (Part::Fixed(Fragment::Anything), true) => "/[^/]*/".into(),
-        (Part::Fixed(Fragment::Anything), false) => "/.*/".into(),
+/// A call of the helper `like` or `path`.
+pub fn pattern(helper: &str, template: &str) -> String {
+    let part = |part: Part| match part {
+        Part::Fixed(Fragment::Text(text)) => string(&text),
+        Part::Name(name) => variable(&name),
+        Part::Fixed(Fragment::Number) => "NUMBER".into(),
+        Part::Fixed(Fragment::Letters) => "LETTERS".into(),
+        Part::Fixed(Fragment::Anything) => "ANYTHING".into(),
     };
-    let core = template.trim_end_matches([':', ' ', '*', '…', '/']);
-    format!("{helper}({})", template::parse(core).into_iter().map(part).collect::<Vec<_>>().join(", "))
+    format!("{helper}({})", template::parse(template).into_iter().map(part).collect::<Vec<_>>().join(", "))
 }
 
-/// The page, or the frame that the target is in.
-pub fn root(page: &str, target: &Description<String>) -> String {
-    match target.frame.as_deref() {
-        None => page.into(),
-        Some("") => format!("{page}.locator(\"iframe:visible\").first().contentFrame()"),
-        Some(title) => format!(
-            "called({page}, {}).and({page}.locator(\"iframe\")).contentFrame()",
-            pattern("like", title, false)
-        ),
-    }
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(items).join(", "))
 }
 
-pub fn locator(page: &str, target: &Description<String>) -> String {
-    let (root, like) = (root(page, target), |text: &String| pattern("like", text, false));
-    let role = target.role.as_deref().filter(|role| !OWN_ROLES.contains(role));
-    let mut found = match (role, target.name.as_ref().or(target.text.first()), &target.selector) {
-        (Some(role), Some(name), _) if target.guessed => {
-            format!("beside({root}, {root}.getByRole({}), {})", string(role), like(name))
-        }
-        // These often gain a count, as "Issues 3".
-        (Some(role @ ("link" | "tab")), Some(name), _)
-            if target.name.is_some() && !name.contains(|c: char| c == '{' || c.is_ascii_digit()) =>
-        {
-            format!("{root}.getByRole({}, {{ name: {} }})", string(role), pattern("counted", name, false))
-        }
-        (Some(role), Some(name), _) if target.name.is_some() => {
-            format!("{root}.getByRole({}, {{ name: {} }})", string(role), like(name))
-        }
-        (Some(role), ..) => {
-            let has =
-                |text: &String| format!(".filter({{ hasText: {} }})", pattern("containing", text, false));
-            format!("{root}.getByRole({}){}", string(role), target.text.iter().map(has).collect::<String>())
-        }
-        (None, Some(name), _) => format!("called({root}, {})", like(name)),
-        (None, None, Some(css)) => format!("{root}.locator({})", string(css)),
-        (None, None, None) => format!("{root}.locator(\"input, canvas, [onclick], [tabindex]\")"),
-    };
-    let landmark = target.section.as_ref().filter(|section| LANDMARKS.contains(&section.as_str()));
-    let beside: Vec<_> = target.row.iter().chain(&target.label).map(like).collect();
-    if !beside.is_empty() {
-        found = format!("beside({root}, {found}, {})", beside.join(", "));
-    }
-    match (landmark, &target.section) {
-        (Some(role), _) => {
-            found = format!("{root}.getByRole({}, {{ name: /^$/ }}).locator({found})", string(role))
-        }
-        (None, Some(section)) => found = format!("beside({root}, {found}, {})", like(section)),
-        (None, None) => {}
-    }
-    found + &target.nth.map(|nth| format!(".nth({})", nth.saturating_sub(1))).unwrap_or_default()
+/// `None` for no texts.
+pub fn patterns<'a>(helper: &str, templates: impl IntoIterator<Item = &'a String>) -> Option<String> {
+    Some(list(templates.into_iter().map(|template| pattern(helper, template)))).filter(|all| all != "[]")
+}
+
+pub type Field = (&'static str, Option<String>);
+
+pub fn flag(name: &'static str, is_set: bool) -> Field {
+    (name, is_set.then(|| "true".into()))
+}
+
+/// Those that have a value, each as `name: value`.
+pub fn present(fields: impl IntoIterator<Item = Field>) -> Vec<String> {
+    fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect()
+}
+
+pub fn object(fields: impl IntoIterator<Item = Field>) -> Option<String> {
+    Some(present(fields)).filter(|all| !all.is_empty()).map(|all| format!("{{ {} }}", all.join(", ")))
+}
+
+/// Leaves out the arguments that are absent.
+pub fn call(function: &str, arguments: impl IntoIterator<Item = Option<String>>) -> String {
+    format!("{function}({})", arguments.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+pub fn described(target: &Description<String>) -> String {
+    let like = |text: &Option<String>| text.as_ref().map(|text| pattern("like", text));
+    let fields = [
+        ("role", target.role.as_deref().map(string)),
+        ("name", like(&target.name)),
+        flag("guessed", target.guessed),
+        ("text", patterns("like", &target.text)),
+        ("label", like(&target.label)),
+        ("row", patterns("like", &target.row)),
+        ("section", like(&target.section)),
+        ("frame", like(&target.frame)),
+        ("selector", target.selector.as_deref().map(string)),
+        ("nth", target.nth.map(|nth| nth.to_string())),
+        ("of", target.of.map(|of| of.to_string())),
+    ];
+    call("the", [object(fields)])
+}
+
+/// Of its address only the place is written, since a query may hold a key.
+pub fn recorded(step: &Recorded) -> String {
+    let chain = |links: &Vec<String>| list(links.iter().map(|link| text(link, false)));
+    let frame = Some(list(step.frame.iter().map(usize::to_string))).filter(|_| !step.frame.is_empty());
+    let whereabouts = object([("place", step.place().as_deref().map(string)), ("frame", frame)]);
+    call("recorded", [Some(list(step.selectors.iter().map(chain))), whereabouts])
 }

@@ -1,5 +1,6 @@
 //! The tool that saves a session's steps, replays them and exports them.
 
+mod imported;
 mod plan;
 mod recording;
 mod replay;

@@ -8,9 +8,11 @@ use tokio::time::Instant;
 use super::super::arguments::Call;
 use super::super::step::{Step, Turn};
 use super::super::{Run, Targets, actions, extract, handoff, tabs};
+use super::imported::{Imported, Move};
+use super::run_tabs::RunTabs;
 use crate::browser::act;
 use crate::browser::answer::{Answer, Body, HeldByPerson};
-use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
+use crate::browser::failure::{Cause, Failure, Result};
 use crate::browser::locate::Target;
 use crate::browser::outcome::{
     Action, Expectation, Finding, Judgement, Note, Operation, PlaceInFlow, Shortfall, StepStart, observe,
@@ -34,6 +36,7 @@ pub struct ReadyStep {
     args: Map<String, Value>,
     answers: Vec<DialogAnswer>,
     options: Arc<Options>,
+    imported: Option<Imported>,
 }
 
 /// What to do if a page asks whether it is to be left.
@@ -127,6 +130,11 @@ impl ReadyStep {
             answers: step.dialogs.iter().map(answer).collect::<Result<_, Error>>()?,
             expectation: Arc::new(expectation),
             options: options.clone(),
+            imported: step
+                .recorded
+                .as_ref()
+                .map(|one| Imported::new(one, values, options.timeout))
+                .transpose()?,
         };
         let Step { tool, call } = ready.admit(&step.tool, ready.args.clone())?;
         if !matches!(tool.run, Run::Action(_) | Run::Page(_))
@@ -152,18 +160,45 @@ impl ReadyStep {
         Ok(ready)
     }
 
-    fn admit(&self, tool: &str, mut args: Map<String, Value>) -> Result<Step, Error> {
+    pub async fn tab(
+        &self,
+        session: &Arc<Session>,
+        tabs: &mut RunTabs<'_>,
+        step: &flow::Step,
+    ) -> Result<Arc<Tab>, Error> {
+        match &self.imported {
+            Some(imported) => imported.tab(session, tabs, step).await,
+            None => tabs.tab_for(step),
+        }
+    }
+
+    fn own_target(&self) -> Option<Target> {
+        let recorded = self.imported.as_ref().map(|imported| Target::Recorded(imported.recorded.clone()));
+        self.target.as_ref().map(|target| recorded.unwrap_or_else(|| target_of(target)))
+    }
+
+    fn admit(&self, tool: &str, args: Map<String, Value>) -> Result<Step, Error> {
+        self.admit_on(self.own_target(), tool, args)
+    }
+
+    fn admit_on(
+        &self,
+        target: Option<Target>,
+        tool: &str,
+        mut args: Map<String, Value>,
+    ) -> Result<Step, Error> {
         // The checks of the arguments ask for a target's name, which the description then replaces.
         let takes_target = super::super::find(tool).is_none_or(|tool| tool.targets != Targets::No);
-        if self.target.is_some() && !takes_target {
+        if target.is_some() && !takes_target {
             return Err(Error::Input(format!("{tool} takes no target")));
         }
-        let names = [("name", &self.target), ("to_name", &self.to)]
-            .into_iter()
-            .filter(|(_, target)| target.is_some());
-        args.extend(names.map(|(name, _)| (name.into(), "target".into())));
+        // The journal keeps a selector for an element that it cannot describe.
+        let css = self.imported.as_ref().and_then(|imported| imported.recorded.css());
+        let named = css.map_or(("name".into(), "target".into()), |css| ("selector".into(), css.into()));
+        args.extend(target.is_some().then_some(named));
+        args.extend(self.to.is_some().then(|| ("to_name".into(), "target".into())));
         let mut step = Step::admit(tool, args, &self.options)?;
-        step.call.target = self.target.as_ref().map(target_of).or(step.call.target);
+        step.call.target = target.or(step.call.target);
         step.call.destination = self.to.as_ref().map(target_of);
         (step.call.expectation, step.call.is_journalled) =
             (Some(self.expectation.clone()), self.expectation.place.is_imported);
@@ -222,12 +257,28 @@ impl ReadyStep {
 
     /// Looks once, without waiting.
     pub async fn has_target(&self, session: &Arc<Session>, tab: &Tab) -> bool {
-        let Some(target) = self.target.as_ref().map(target_of) else { return true };
+        let Some(target) = self.own_target() else { return true };
         let looking = Turn::aside(session, tab, self.options.timeout, |mut turn| {
             Box::pin(async move { turn.context().locator().is_there(&target).await })
         });
         // The step itself tells what is wrong with the tab.
         looking.await.unwrap_or(true)
+    }
+
+    async fn try_once(
+        &self,
+        args: Map<String, Value>,
+        session: &Arc<Session>,
+        tab: &Tab,
+        leaving: Leaving,
+    ) -> Result<Answer> {
+        let written = Move { tool: self.tool, args, target: self.own_target() };
+        let adapted = match &self.imported {
+            Some(imported) => imported.adapt(session, tab, written).await?,
+            None => Some(written),
+        };
+        let Some(Move { tool, args, target }) = adapted else { return Ok(Body::Nothing.into()) };
+        self.play_once(self.admit_on(target, tool, args)?, session, tab, leaving).await
     }
 
     /// `passed_over` are optional steps whose targets may yet come, and be in the way.
@@ -239,22 +290,11 @@ impl ReadyStep {
         passed_over: &[&Self],
     ) -> Result<Answer> {
         let mut passed_over = passed_over.to_vec();
-        let (began, mut tool, mut args) = (Instant::now(), self.tool, self.args.clone());
+        let (began, mut args) = (Instant::now(), self.args.clone());
         loop {
-            let outcome = self.play_once(self.admit(tool, args.clone())?, session, tab, leaving).await;
+            let outcome = self.try_once(args.clone(), session, tab, leaving).await;
             let is_busy = || tab.state().read(|facts| !facts.loading(None).is_empty());
             match &outcome {
-                // The Recorder has one kind of step for fields and for lists.
-                Err(Failure { cause, .. })
-                    if self.expectation.place.is_imported
-                        && tool == actions::TYPE.name
-                        && matches!(**cause, Cause::Refusal(Refusal::Target(_, Obstacle::IsList))) =>
-                {
-                    (tool, args) = (
-                        actions::SELECT.name,
-                        Map::from_iter([("values".into(), vec![args["text"].take()].into())]),
-                    );
-                }
                 Err(failure)
                     if may_pass(failure)
                         && (began.elapsed() < TIMING.flow_patience
@@ -274,7 +314,7 @@ impl ReadyStep {
                     tokio::time::sleep(TIMING.wait_poll).await;
                 }
                 Ok(Answer { body: Body::Rows(rows), .. })
-                    if tool == extract::EXTRACT.name
+                    if self.tool == extract::EXTRACT.name
                         && rows.saved_to.is_some()
                         && rows.stopped.as_ref().is_some_and(|stop| stop.is_pause()) =>
                 {

@@ -271,7 +271,7 @@ impl<'a> Playing<'a, '_> {
     /// Gives the index of the last step that it has dealt with.
     async fn step(&mut self, at: usize) -> usize {
         let ((step, ready), session) = (self.at(at), self.runner.session);
-        let mut tab = match self.tabs.tab_for(step) {
+        let mut tab = match ready.tab(session, self.tabs, step).await {
             Ok(tab) => tab,
             Err(error) => {
                 self.stop(at, Err(error.into()));

@@ -5,6 +5,7 @@ mod drawn_list;
 mod matching;
 mod native;
 
+pub(super) use self::native::name_for_value;
 use super::{Context, Typing, type_text};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Element, Target};

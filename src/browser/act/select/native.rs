@@ -46,6 +46,16 @@ fn index_of(list: &NativeList, wanted: &str) -> Result<usize, Obstacle> {
     }
 }
 
+/// What names the option that has exactly this value. The value itself may be another option's label.
+pub(in crate::browser::act) fn name_for_value(list: &NativeList, value: &str) -> Result<String, Obstacle> {
+    let labels_of_value = list.options.iter().filter(|option| option.value == value).map(name_of);
+    let leads_to_it =
+        |name: &&str| index_of(list, name).is_ok_and(|index| list.options[index].value == value);
+    let name = [value].into_iter().chain(labels_of_value).find(leads_to_it);
+    name.map(Into::into)
+        .ok_or_else(|| Obstacle::NoSuchOption { wanted: value.into(), options: labels(list, |_| true) })
+}
+
 fn labels(list: &NativeList, is_meant: impl Fn(usize) -> bool) -> Vec<String> {
     (0..list.options.len())
         .filter(|&index| is_meant(index))
