@@ -270,7 +270,7 @@ fn a_recording_is_exported_as_it_runs() {
     on_chromium("export-recording", |a| {
         let (html, steps) = frames_and_popups(a);
         let fields = "<select id=s onchange=hit(value)><option value=0>none<option value=1>0<option value=2>1</select>
-            <canvas id=c onclick=hit([event.offsetX,event.offsetY].map(n=>Math.round(n/10)))></canvas><button onclick=hit('small')>Go</button>
+            <canvas id=c onclick='hit([event.offsetX,event.offsetY].map(n => Math.round(n / 10)))'></canvas><button onclick=hit('small')>Go</button>
             <div role=group aria-label='Invoice 7'>Due <input type=checkbox onchange=hit(checked)></div>";
         let items =
             ["7", "71"].map(|n| format!("<p onclick=hit({n})>Close invoice {n} for good</p>")).concat();

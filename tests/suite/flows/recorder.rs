@@ -111,7 +111,7 @@ fn a_position_never_overrules_the_words(a: &Agent) {
 
 fn a_point_is_kept_where_it_matters(a: &Agent) {
     let html = "<button onclick=hit('small')>Go</button><div style=height:1500px></div>
-        <canvas id=c width=400 height=200 style=display:block onclick=hit([event.offsetX,event.offsetY].map(n=>Math.round(n/10)))></canvas>
+        <canvas id=c width=400 height=200 style=display:block onclick='hit([event.offsetX,event.offsetY].map(n => Math.round(n / 10)))'></canvas>
         <div id=t style=width:300px;height:12px></div><input type=range id=r onchange=hit(value)>
         <label id=l for=k style=margin-left:80px>Urgent</label><input type=checkbox id=k onchange=hit(checked)>
         <script>addEventListener('click', e => e.target == t && hit(e.offsetX))</script>";

@@ -12,18 +12,22 @@ import { fits, fold, proves, routeOf } from "./texts.js";
 
 /** @typedef {{url: string, view: View, sent: () => Sent[], dialogs: {left: number, odd?: string}}} Start */
 
+/** Such a text tells of work under way, and of no outcome. */
+const LOADING =
+  /^(loading|saving|sending|submitting|processing|please wait|загрузка|подождите|正在(加载|保存|提交|处理)|(加载|保存|提交|处理)中|请稍[候等])(.{0,25}(…|\.\.\.))?$/i;
+
 /**
  * The first line that speaks against the outcome, even if all that was expected has come.
  * @param {(Line & {repeated: boolean, gone?: boolean})[]} lines @param {Step} step @param {boolean} isNewDialog
  */
-function unexpectedLine(lines, { known = [], sends = [], appears = [], nothingElse, last }, isNewDialog) {
+function unexpectedLine(lines, { known = [], sends = [], appears = [], nothingElse, last, page }, isNewDialog) {
   const writes = sends.length > 0;
   const knownLines = lines.filter((line) => known.some((wanted) => fits(wanted, line.text)));
   const isOddDialog = isNewDialog && (writes || last) && !knownLines.some((line) => line.inDialog);
   const counts = (/** @type {(typeof lines)[0]} */ { kind, text, row, inDialog, repeated, gone }) => {
     if (repeated && !(writes && !appears.length)) return false;
-    // One that trails off tells of work under way.
-    if (kind === "alert") return !(gone && /^(\S+ ?){1,3}(…|\.\.\.)$|^loading$/i.test(text));
+    if (LOADING.test(text)) return false;
+    if (kind === "alert") return true;
     if (inDialog && isOddDialog) return true;
     if (kind === "notice") return writes && !(gone && appears.length);
     return nothingElse && !gone && kind !== "name" && !row;
@@ -35,7 +39,10 @@ function unexpectedLine(lines, { known = [], sends = [], appears = [], nothingEl
   const odd = lines.filter(
     (line) => !line.joined && /\p{L}/u.test(line.text) && counts(line) && !isPartOfKnown(line),
   );
-  return odd.find((line) => line.kind === "alert") ?? odd[0];
+  const notice = odd.find((line) => line.kind === "alert") ?? odd.find((line) => line.kind === "notice");
+  // On the page that it was to reach, many lines are content that is drawn late, and no message.
+  const isContent = page && appears.length && !isOddDialog && odd.length > 3;
+  return notice ?? (isContent ? undefined : odd[0]);
 }
 
 /** What has yet to come or go. @param {Line[]} lines The new ones. @param {View} view @param {Step} step @param {Start} start */

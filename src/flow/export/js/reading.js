@@ -79,11 +79,12 @@ function readDocument() {
       if (child instanceof Text && isShown) text += run[run.push(child) - 1].data;
     }
     if (isApart) endLine(place);
+    text = text.replace(/\s+/g, " ");
     if (
       isApart &&
       lines.length > first + 1 &&
       text.length < 600 &&
-      text.trim().replace(/\s+/g, " ") !== lines.at(-1)?.text
+      text.trim() !== lines.at(-1)?.text
     )
       add(text, element, { ...place, joined: true });
     if (!isShown) return text;
