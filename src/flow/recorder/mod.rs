@@ -140,9 +140,8 @@ impl Importer<'_> {
             self.steps.push(step);
         }
         let reached = recorded["assertedEvents"][0]["url"].as_str().filter(|url| url.starts_with("http"));
-        let is_in_frame = !whereabouts(recorded)?.frame.is_empty();
         // The Recorder gives a navigation the URL that was asked for, before any redirect.
-        let leading = self.steps.last_mut().filter(|step| !step.opens_url() && !is_in_frame);
+        let leading = self.steps.last_mut().filter(|step| !step.opens_url());
         if let (Some(url), Some(step)) = (reached, leading) {
             step.expect.page = Some(Variables::default().route(&route_of(url)));
         }

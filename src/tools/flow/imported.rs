@@ -1,6 +1,7 @@
 //! A step of Chrome's Recorder in a run: the tab that it is for, and the call that it comes to.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
@@ -14,9 +15,10 @@ use crate::browser::failure::{Cause, Refusal, Result};
 use crate::browser::locate::Target;
 use crate::browser::page::replies::RecordedUse;
 use crate::browser::{Session, Tab};
+use crate::content::phrase::Phrase;
 use crate::content::text::quote_clipped;
 use crate::error::{Error, ErrorKind};
-use crate::flow::{Recorded, RecordedInput, Step, Values};
+use crate::flow::{Recorded, RecordedInput, Step, Values, route_of};
 use crate::timing::TIMING;
 
 pub struct Imported {
@@ -24,6 +26,8 @@ pub struct Imported {
     /// A popup from before this is another run's.
     since: Instant,
     limit: Duration,
+    /// Its address has turned out to be a frame's.
+    is_at_frame: AtomicBool,
 }
 
 /// A tool with its arguments.
@@ -34,13 +38,22 @@ pub struct Move {
     pub target: Option<Target>,
 }
 
+fn is_busy(tab: &Tab) -> bool {
+    tab.state().read(|facts| !facts.loading(None).is_empty())
+}
+
 impl Imported {
     pub fn new(recorded: &Recorded, values: &Values<'_>, limit: Duration) -> Result<Self, Error> {
         let mut recorded = recorded.clone();
         for text in recorded.selectors.iter_mut().flatten().chain(&mut recorded.address) {
             *text = values.argument("selector", text)?;
         }
-        Ok(Self { recorded: Arc::new(recorded), since: Instant::now(), limit })
+        Ok(Self {
+            recorded: Arc::new(recorded),
+            since: Instant::now(),
+            limit,
+            is_at_frame: AtomicBool::default(),
+        })
     }
 
     /// `main` and the popups that have come of it.
@@ -55,6 +68,14 @@ impl Imported {
         family
     }
 
+    /// Of the tab, and then of its frames.
+    async fn addresses(&self, session: &Arc<Session>, tab: &Tab) -> Vec<String> {
+        let looking = Turn::aside(session, tab, self.limit, |mut turn| {
+            Box::pin(async move { turn.context().locator().addresses().await })
+        });
+        looking.await.unwrap_or_default()
+    }
+
     async fn tabs_at_address(
         &self,
         session: &Arc<Session>,
@@ -63,17 +84,42 @@ impl Imported {
     ) -> Vec<Arc<Tab>> {
         let (mut all, mut is_loaded) = (Vec::new(), true);
         for (at, tab) in family.into_iter().enumerate() {
-            let looking = Turn::aside(session, &tab, self.limit, |mut turn| {
-                Box::pin(async move { turn.context().locator().addresses().await })
-            });
-            let addresses = looking.await.unwrap_or_default().into_iter();
-            let addresses = addresses.take(if in_frames { usize::MAX } else { 1 }).skip(usize::from(at == 0));
-            all.extend(addresses.map(|address| (tab.clone(), address)));
-            is_loaded &= tab.state().read(|facts| facts.loading(None).is_empty());
+            let addresses = self.addresses(session, &tab).await.into_iter().enumerate();
+            let addresses = addresses.filter(|(depth, _)| if *depth == 0 { at > 0 } else { in_frames });
+            all.extend(addresses.map(|(depth, address)| ((tab.clone(), depth > 0), address)));
+            is_loaded &= !is_busy(&tab);
         }
         let mut found = self.recorded.at_address(all, is_loaded);
-        found.dedup_by(|one, other| Arc::ptr_eq(one, other));
-        found
+        found.dedup_by(|(one, _), (other, _)| Arc::ptr_eq(one, other));
+        self.is_at_frame.store(found.iter().any(|(_, is_frame)| *is_frame), Ordering::Relaxed);
+        found.into_iter().map(|(tab, _)| tab).collect()
+    }
+
+    pub fn is_in_frame(&self) -> bool {
+        !self.recorded.frame.is_empty() || self.is_at_frame.load(Ordering::Relaxed)
+    }
+
+    fn is_late(&self, began: Instant, is_busy: bool) -> bool {
+        began.elapsed() > if is_busy { self.limit } else { TIMING.flow_patience }
+    }
+
+    /// The page that the recording has a step in a frame lead to is that frame's.
+    pub async fn await_frame_at(
+        &self,
+        session: &Arc<Session>,
+        tab: &Tab,
+        page: &Phrase,
+    ) -> Result<(), Error> {
+        let began = Instant::now();
+        while !self.addresses(session, tab).await.iter().any(|address| page.matches(&route_of(address))) {
+            if self.is_late(began, is_busy(tab)) {
+                let page = quote_clipped(&page.to_string(), 200);
+                return Err(ErrorKind::NotApplied
+                    .error(format!("It was done, but its frame did not come to {page}.")));
+            }
+            sleep(TIMING.wait_poll).await;
+        }
+        Ok(())
     }
 
     /// The recording names a popup or a cross-site frame by the URL that it had at this step.
@@ -88,8 +134,7 @@ impl Imported {
         let in_frames = step.target.is_some() || step.commits();
         loop {
             let family = self.family(session, &main);
-            let is_busy = family.iter().any(|tab| tab.state().read(|facts| !facts.loading(None).is_empty()));
-            let is_late = began.elapsed() > if is_busy { self.limit } else { TIMING.flow_patience };
+            let is_late = self.is_late(began, family.iter().any(|tab| is_busy(tab)));
             let place = quote_clipped(&place, 200);
             match &self.tabs_at_address(session, family, in_frames).await[..] {
                 [tab] if Arc::ptr_eq(tab, &main) => return Ok(main),

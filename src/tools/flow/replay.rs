@@ -278,7 +278,20 @@ impl ReadyStep {
             None => Some(written),
         };
         let Some(Move { tool, args, target }) = adapted else { return Ok(Body::Nothing.into()) };
-        self.play_once(self.admit_on(target, tool, args)?, session, tab, leaving).await
+        let mut step = self.admit_on(target, tool, args)?;
+        let Expectation { outcome, dialogs, place } = &*self.expectation;
+        let in_frame = self.imported.as_ref().filter(|imported| imported.is_in_frame());
+        let Some((imported, page)) = in_frame.zip(outcome.page.as_ref()) else {
+            return self.play_once(step, session, tab, leaving).await;
+        };
+        let outcome = flow::Expect { page: None, ..outcome.clone() };
+        step.call.expectation =
+            Some(Arc::new(Expectation { outcome, dialogs: dialogs.clone(), place: place.clone() }));
+        let outcome = self.play_once(step, session, tab, leaving).await;
+        if self.has_worked(&outcome) {
+            imported.await_frame_at(session, tab, page).await?;
+        }
+        outcome
     }
 
     /// `passed_over` are optional steps whose targets may yet come, and be in the way.

@@ -163,6 +163,11 @@ fn what_the_recording_lacked_fails_the_test() {
             fails("Over the limit", &saying("", "/pay", alert), json!([paid(json!({}))])),
             passes(&saying("", "/pay", alert), json!([paid(json!({"allows": ["Over the limit"]}))])),
             fails("Held for review", &saying("", "/pay", line), json!([paid(json!({"nothing_else": true}))])),
+            fails(
+                "Held",
+                &saying("", "/pay", "<p>Paid</p><div style=position:fixed;bottom:0>Held</div>"),
+                json!([paid(json!({}))]),
+            ),
             passes(&saying("", "/pay", line), json!([paid(json!({}))])),
             passes(&checking("/check"), json!([check("/check"), paid(json!({}))])),
             fails("400", &checking("/check"), json!([check("/check")])),

@@ -144,12 +144,13 @@ fn a_scroll_goes_to_its_position(a: &Agent) {
 pub(super) fn frames_and_popups(a: &Agent) -> (String, Value) {
     let form = |name| {
         format!(
-            "<label>Serial <input id=s></label><button id=b onclick=hit('{name}'+s.value)>Register</button>"
+            "<label>Serial <input id=s></label><button id=b onclick=hit('{name}'+s.value)>Register</button><a href=/end>Next</a>"
         )
     };
     for name in ["near", "far", "next"] {
         a.site.page(&format!("/{name}"), &form(name));
     }
+    a.site.page("/end", "Done");
     a.site.page("/nest", "<iframe src=/near></iframe>");
     a.site.page("/popup", "<a href=/next>Next</a>");
     let html = form("outer")
@@ -161,6 +162,11 @@ pub(super) fn frames_and_popups(a: &Agent) -> (String, Value) {
         with(serial.clone(), "frame", [0, 0]),
         with(register.clone(), "frame", [1, 0]),
         at(&register, &a.site.away, "/far?visit=1"),
+        with(
+            at(&click(json!(["aria/Next"])), &a.site.away, "/far?visit=1"),
+            "assertedEvents",
+            json!([{"type": "navigation", "url": format!("{}/end", a.site.away)}])
+        ),
         click(json!(["aria/Open"])),
         at(&click(json!(["aria/Next"])), &a.site.home, "/popup"),
         at(&serial, &a.site.home, "/next"),

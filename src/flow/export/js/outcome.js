@@ -20,7 +20,11 @@ const LOADING =
  * The first line that speaks against the outcome, even if all that was expected has come.
  * @param {(Line & {repeated: boolean, gone?: boolean})[]} lines @param {Step} step @param {boolean} isNewDialog
  */
-function unexpectedLine(lines, { known = [], sends = [], appears = [], nothingElse, last, page }, isNewDialog) {
+function unexpectedLine(
+  lines,
+  { known = [], sends = [], appears = [], nothingElse, last, page },
+  isNewDialog,
+) {
   const writes = sends.length > 0;
   const knownLines = lines.filter((line) => known.some((wanted) => fits(wanted, line.text)));
   const isOddDialog = isNewDialog && (writes || last) && !knownLines.some((line) => line.inDialog);
@@ -29,7 +33,7 @@ function unexpectedLine(lines, { known = [], sends = [], appears = [], nothingEl
     if (LOADING.test(text)) return false;
     if (kind === "alert") return true;
     if (inDialog && isOddDialog) return true;
-    if (kind === "notice") return writes && !(gone && appears.length);
+    if (kind === "notice" || kind === "toast") return writes && !(gone && appears.length);
     return nothingElse && !gone && kind !== "name" && !row;
   };
   const isPartOfKnown = (/** @type {Line} */ line) =>
@@ -84,7 +88,12 @@ async function awaitDifference(page, step, start) {
     const isLate = now - lastBusy > patience || now - began > 6 * patience;
     if (!view && isLate) return "the page cannot be read";
     if (!view) continue;
-    const fresh = newLines(start.view.lines, view.lines);
+    // A new page's bars float too.
+    const isBar = (/** @type {Line} */ line) => line.kind === "toast" && sent.some(isPage);
+    const shown = view.lines.map((line) =>
+      isBar(line) ? /** @type {Line} */ ({ ...line, kind: "text" }) : line,
+    );
+    const fresh = newLines(start.view.lines, shown);
     for (const line of fresh) if (/alert|notice|toast/.test(line.kind)) notices.set(line.text, line);
     const past = [...notices.values()].filter((old) => !fresh.some((line) => line.text === old.text));
     const lines = [...fresh, ...past.map((line) => ({ ...line, gone: true }))];
@@ -94,8 +103,16 @@ async function awaitDifference(page, step, start) {
       line.inDialog && dismissals.some((name) => fits(name, line.text));
     const isHidden = isNewDialog && !sends.length && !step.last && lines.some(isDismissal);
     // A form that is refused comes back under its own address, which a gap may match.
+    const hasStayed = sends.length && page.url() === start.url;
+    // A recording names the page that a step has led its frame to.
+    const urls = step.imported
+      ? page
+          .frames()
+          .map((frame) => frame.url())
+          .filter(Boolean)
+      : [page.url()];
     const isThere =
-      !step.page || (fits(step.page, routeOf(page.url())) && !(sends.length && page.url() === start.url));
+      !step.page || (!hasStayed && urls.some((url) => step.page && fits(step.page, routeOf(url))));
     const missing =
       (start.dialogs.left ? "no dialog opened" : requests.open) ??
       (isThere ? undefined : `the page is ${routeOf(page.url())}, not ${step.page?.shown}`) ??

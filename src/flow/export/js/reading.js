@@ -28,6 +28,7 @@ function readDocument() {
   const { ids, changes, invalid } = holder[key];
   const NAMED =
     "a[href],button,summary,label,legend,h1,h2,h3,h4,h5,h6,[role=heading],[role=button],[role=link],[role=tab],[role=option],[role^=menuitem]";
+  const POPUP = "dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip]";
   /** @type {Line[]} */
   const lines = [];
   /** @type {Text[]} */
@@ -55,13 +56,18 @@ function readDocument() {
     if (isIcon || !(element.checkVisibility() || style.display === "contents")) return "";
     if (element.matches("br")) return (run.push(new Text(" ")), " ");
     const place = { ...outer };
-    const isLow = style.position === "fixed" && element.clientHeight < innerHeight / 3;
+    const floats = () =>
+      style.position === "fixed" &&
+      (element.clientHeight < innerHeight / 3 || style.pointerEvents === "none") &&
+      !element.closest(POPUP) &&
+      !element.querySelector(`${POPUP},input`);
+    const isLive = element.matches("[aria-live=polite],[aria-live=assertive]") && element.clientHeight > 2;
     if (element.matches("[role=alert]")) place.kind = "alert";
     else if (element.matches("[role=status],output") && outer.kind !== "alert") place.kind = "notice";
     else if (element.matches(NAMED) && (outer.kind !== "alert" || element.matches("a,button")))
       place.kind = "name";
-    else if (outer.kind === "text" && (isLow || element.matches("[aria-live]:not([aria-live=off])")))
-      place.kind = "toast";
+    else if (outer.kind === "text" && isLive) place.kind = "notice";
+    else if (outer.kind === "text" && floats()) place.kind = "toast";
     if (isRecord(element)) place.row = `:${element.textContent?.replace(/\P{L}/gu, "").slice(0, 300)}`;
     place.inDialog ||= element.matches("dialog:modal,[aria-modal=true]");
     const isField = element.matches("input,textarea,select");
@@ -80,12 +86,7 @@ function readDocument() {
     }
     if (isApart) endLine(place);
     text = text.replace(/\s+/g, " ");
-    if (
-      isApart &&
-      lines.length > first + 1 &&
-      text.length < 600 &&
-      text.trim() !== lines.at(-1)?.text
-    )
+    if (isApart && lines.length > first + 1 && text.length < 600 && text.trim() !== lines.at(-1)?.text)
       add(text, element, { ...place, joined: true });
     if (!isShown) return text;
     const { type, value } = /** @type {HTMLInputElement} */ (element);

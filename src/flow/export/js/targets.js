@@ -42,7 +42,7 @@ function waysTo(root, { role, name, guessed, text = [], selector }) {
       .reduce((all, one) => all.or(one));
   const family = FAMILIES.find((roles) => roles.includes(role ?? "")) ?? (role ? [role] : FAMILIES.flat());
   const plain = root.locator(WITHOUT_ROLE[role ?? ""] ?? ":not(*)");
-  const isText = !role || role === "text" || family.includes("clickable");
+  const isText = !role || role === "text" || role === "clickable";
   const byText = isText && words ? [root.getByText(words)] : [];
   if (!name || guessed) {
     const nameless = text.length ? undefined : /^[^\p{L}\p{N}]*$/u;
