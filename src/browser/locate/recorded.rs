@@ -62,17 +62,19 @@ impl Locator<'_> {
         Ok(Ok(self.element(key, Label::text(&words_of(wanted)))))
     }
 
-    /// Words in an element of their own have no line, so a saved flow names them by the line that they are in.
+    /// A saved flow names a label by its control, and words in an element of their own by the line that they are in.
     async fn note_line_around(&mut self, wanted: &Arc<Recorded>, key: Key) -> Result<()> {
-        if self.tree.outline().line_of(key).is_some() {
+        let (document, outline) = (self.tree.in_document(key.doc), self.tree.outline());
+        if outline.line_of(key).is_some() {
             return Ok(());
         }
-        let texts = self.tree.in_document(key.doc).visible_texts(&[key.node]).await?;
+        let (control, texts) =
+            futures::try_join!(document.labelled_control(key.node), document.visible_texts(&[key.node]))?;
         let words = texts.into_iter().flatten().next().unwrap_or_default();
-        let (spans, outline) = (self.spans_of(&[key]).await?, self.tree.outline());
-        let line =
-            spans.first().filter(|span| span.len() == 1).and_then(|span| outline.lines.get(span.start));
-        if let Some(line) = line.filter(|line| !words.is_empty() && line.name.contains(&words)) {
+        let span = self.spans_of(&[key]).await?.pop().filter(|span| span.len() == 1 && !words.is_empty());
+        let around =
+            span.and_then(|span| outline.lines.get(span.start)).filter(|line| line.name.contains(&words));
+        if let Some(line) = control.and_then(|node| outline.line_of(Key { node, ..key })).or(around) {
             let element = Element { key: line.key, label: Label::default(), words, option: None };
             self.refs.resolved.note(&Target::Recorded(wanted.clone()), outline, &element);
         }

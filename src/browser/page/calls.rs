@@ -136,6 +136,7 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     OwnAddress = "ownAddress" => own_address() -> String;
     FramesAt = "framesAt" => frames_at(index: usize) -> Vec<NodeId>;
     FindRecorded = "findRecorded" => find_recorded(selectors: &[Vec<String>], most: usize) -> SelectorMatches;
+    LabelledControl = "labelledControl" => labelled_control(node: NodeId) -> Option<NodeId>;
     RecordedUse = "recordedUse" =>
         recorded_use(node: NodeId, number: usize, input: RecordedInput, value: &str) -> RecordedUse;
     PointAtOffset = "pointAtOffset" =>

@@ -56,7 +56,7 @@ fn does_twice(a: &Agent, html: &str, steps: Value, hits: &[&str]) {
     recording(a, html, steps).run(a, &[]).succeeded();
     a.saw(hits);
     let saved = Saved::from(a, &[]);
-    println!("{}", saved.text());
+    assert!(!saved.text().contains("nth-of-type"), "{}", saved.text());
     saved.run(a, &[]).succeeded();
     a.saw(&[hits, hits].concat());
 }
@@ -121,7 +121,7 @@ fn a_point_is_kept_where_it_matters(a: &Agent) {
         click_at(json!(["#t"]), 240, 5),
         change(json!(["#r"]), "51"),
         click_at(json!(["#r"]), 3, 5),
-        click(json!(["#l"])),
+        click(json!(["label:nth-of-type(1)"])),
         click_at(json!(["#k"]), 60, 5),
     ]);
     does_twice(a, html, steps, &["small", "2,3", "240", "51", "true"]);

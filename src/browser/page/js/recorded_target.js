@@ -156,6 +156,12 @@ export function findRecorded({ selectors, most }) {
 /** The fields that earlier steps have led to, and may have changed. @type {WeakSet<Element>} */
 const typedInto = new WeakSet();
 
+/** The control whose label the node is, or lies in. @param {{node: Node | null}} options */
+export function labelledControl({ node }) {
+  const label = closest(node, `${CONTROL},label`);
+  return label instanceof HTMLLabelElement ? label.control : null;
+}
+
 export const ownAddress = () => location.href;
 
 /**

@@ -49,6 +49,14 @@ function unexpectedLine(
   return notice ?? (isContent ? undefined : odd[0]);
 }
 
+/** @param {Line[]} lines */
+function quoting(lines) {
+  const texts = new Set(
+    lines.filter((line) => !line.joined && /\p{L}/u.test(line.text)).map(({ text }) => `"${text}"`),
+  );
+  return texts.size ? `The page says ${[...texts].slice(0, 8).join(", ")}` : "The page says nothing new";
+}
+
 /** What has yet to come or go. @param {Line[]} lines The new ones. @param {View} view @param {Step} step @param {Start} start */
 function missingText(lines, view, { appears = [], gone = [], changes }, start) {
   const absent = appears.find((wanted) => !lines.some((line) => proves(wanted, line.text)));
@@ -122,10 +130,9 @@ async function awaitDifference(page, step, start) {
     const odd =
       step.imported || (step.page && !sends.length) ? undefined : unexpectedLine(lines, step, isNewDialog);
     if (!odd || (missing && odd.kind !== "alert")) lastFine = now;
-    if (odd && (now - lastFine > 700 || (isLate && !missing))) return `the page says "${odd.text}"`;
-    const said = lines.filter((line) => !line.joined && line.kind !== "name").slice(0, 5);
-    if (missing && isLate)
-      return [missing, ...said.map((line) => `the page says "${line.text}"`)].join(", and ");
+    if (odd && (now - lastFine > 700 || (isLate && !missing)))
+      return quoting([odd, ...lines.filter((line) => line.kind === odd.kind)]);
+    if (missing && isLate) return `${missing}. ${quoting(lines.filter((line) => line.kind !== "name"))}`;
     // A refusal needs a moment to be drawn, and a page a moment to get ready for the next step.
     const quiet = step.commits || step.page || step.settles ? 300 : 0;
     const isSettled =

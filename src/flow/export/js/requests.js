@@ -22,7 +22,9 @@ export function watchRequests(page) {
   });
   page.on("response", (response) => {
     const news = { status: response.status(), failed: response.status() >= 400 };
-    note(response.request(), news);
+    // A body that the page never reads is never finished.
+    const isWhole = response.request().resourceType() === "fetch" && "content-length" in response.headers();
+    note(response.request(), isWhole ? { ...news, ended: true } : news);
     if (news.failed && !response.request().isNavigationRequest())
       note(response.request().redirectedFrom(), news);
   });

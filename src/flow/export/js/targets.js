@@ -147,7 +147,7 @@ async function inPlace(way, { name, guessed, text = [], row = [], label, section
     !wanted || texts.some((one) => fits(wanted, one));
   const isInMarkup = (/** @type {string} */ markup) =>
     fits(
-      like(ANYTHING, `<${name?.shown.replaceAll(" ", "<")}<`, ANYTHING),
+      like(ANYTHING, `<${name?.shown.trim().replaceAll(" ", "<")}<`, ANYTHING),
       `<${fold(markup).replace(/[^\p{L}\p{N}]+/gu, "<")}<`,
     );
   const found = [...(await way.evaluateAll(cluesOf)).entries()].filter(

@@ -44,7 +44,9 @@ function phrase(parts, isPath) {
     return isNeeded && !around.some((other) => isIn(`${UNSPACED}\\p{P}`, other)) ? "\\s+" : "\\s*";
   });
   const edge = "[\\s:：*/…\\p{Co}\\p{Cf}]*";
-  const shown = signs.map((sign) => (typeof sign === "string" ? sign : sign.description)).join("");
+  const shown = signs.length
+    ? parts.map((part) => (typeof part === "string" ? part : part.description)).join("")
+    : "";
   return Object.assign(new RegExp(`^${edge}${pieces.join("")}${edge}$`, "iu"), { shown });
 }
 
