@@ -22,6 +22,8 @@ struct Importer<'a> {
     recording: &'a [Value],
     steps: Vec<Step>,
     keyboard: Keyboard,
+    /// The selectors of the fields that have been changed.
+    fields: Vec<Vec<String>>,
 }
 
 fn literal(text: &str) -> String {
@@ -136,7 +138,14 @@ impl Importer<'_> {
 
     fn add(&mut self, at: usize, recorded: &Value) -> Result<(), String> {
         for mut step in self.convert(at, recorded)? {
-            step.recorded.iter_mut().for_each(|recorded| recorded.number = self.steps.len());
+            if let Some(recorded) = &mut step.recorded {
+                recorded.number = self.steps.len();
+                selectors::drop_typed_text(&mut recorded.selectors, &self.fields);
+                step.target = step.target.map(|_| recorded.describe());
+                if recorded.input == RecordedInput::Change {
+                    self.fields.extend(recorded.selectors.clone());
+                }
+            }
             self.steps.push(step);
         }
         let reached = recorded["assertedEvents"][0]["url"].as_str().filter(|url| url.starts_with("http"));
@@ -151,9 +160,27 @@ impl Importer<'_> {
 
 pub fn import(recording: &Value) -> Result<Flow, String> {
     let recording = recording["steps"].as_array().map_or(&[][..], Vec::as_slice);
-    let mut importer = Importer { recording, steps: Vec::new(), keyboard: Keyboard::default() };
+    let mut importer =
+        Importer { recording, steps: Vec::new(), keyboard: Keyboard::default(), fields: Vec::new() };
     for (at, step) in recording.iter().enumerate() {
         importer.add(at, step).map_err(|why| format!("step {} of the recording: {why}", at + 1))?;
     }
     Ok(Flow { format: FORMAT, steps: importer.steps, is_imported: true, ..Flow::default() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_was_typed_into_a_field_is_no_selector_of_it() {
+        let steps = json!([
+            {"type": "change", "value": "tulip-4471", "selectors": ["#key"]},
+            {"type": "click", "selectors": ["#key", "text/tulip-4471"]},
+            {"type": "click", "selectors": ["li", "text/tulip-4471"]},
+        ]);
+        let flow = import(&json!({"steps": steps})).unwrap();
+        let has_text = |step: &Step| json!(step).to_string().contains("tulip");
+        assert_eq!([has_text(&flow.steps[1]), has_text(&flow.steps[2])], [false, true]);
+    }
 }

@@ -15,6 +15,15 @@ pub fn chains(step: &Value) -> Result<Vec<Vec<String>>, String> {
     all.filter(|all| !all.is_empty()).ok_or_else(|| "it has no selectors that can be read".into())
 }
 
+/// The text of a field is what was typed into it, which may be a password. `fields` are the chains of earlier changes.
+pub fn drop_typed_text(chains: &mut Vec<Vec<String>>, fields: &[Vec<String>]) {
+    let is_text = |chain: &Vec<String>| chain.iter().any(|link| link.starts_with("text/"));
+    let is_field = chains.iter().filter(|chain| !is_text(chain)).all(|chain| fields.contains(chain));
+    if is_field && !chains.iter().all(is_text) {
+        chains.retain(|chain| !is_text(chain));
+    }
+}
+
 /// The chain as one CSS selector, in which a space also leads into a shadow root.
 pub fn css(chain: &[String]) -> Option<String> {
     let link = |link: &'_ String| match link.split_once('/') {

@@ -62,8 +62,8 @@ fn does_twice(a: &Agent, html: &str, steps: Value, hits: &[&str]) {
 }
 
 fn each_kind_of_field_gets_its_change(a: &Agent) {
-    let html = "<select id=s onchange=hit(value)><option value=0>none<option value=1>0<option value=2>1</select>
-        <input type=checkbox id=k onchange=hit('k'+checked)><input type=radio id=r onchange=hit('r'+checked)>
+    let html = "<select id=s onchange=hit(this.value)><option value=0>none<option value=1>0<option value=2>1</select>
+        <input type=checkbox id=k onchange=hit('k'+this.checked)><input type=radio id=r onchange=hit('r'+this.checked)>
         <div contenteditable id=e aria-label=Text>old</div><input id=n aria-label=Name><button onclick=hit([e.textContent,n.value])>Send</button>";
     let key = |key| json!({"type": "keyDown", "key": key});
     let steps = json!([
@@ -89,7 +89,8 @@ fn the_last_link_of_a_chain_is_the_target(a: &Agent) {
         )
     };
     let html = row(6) + &row(7) + "<button>Keep</button><p id=host></p><div style=cursor:pointer onclick=hit('words')>Open <b>the May books</b></div><script>
-        host.attachShadow({mode: 'open'}).innerHTML = `<button onclick=hit('inner')><i>Keep</i></button>`</script>";
+        host.attachShadow({mode: 'open'}).innerHTML = '<button><i>Keep</i></button>';
+        host.shadowRoot.firstChild.onclick = () => hit('inner')</script>";
     let steps = json!([
         click(json!([["aria/Invoice 7", "aria/[role=\"checkbox\"]"], ["div:nth-of-type(1) > input"]])),
         click(json!([["div > b"], ["text/the May books"]])),

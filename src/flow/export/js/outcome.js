@@ -144,7 +144,7 @@ async function awaitDifference(page, step, start) {
 
 /** How long an idle page is given, in milliseconds. */
 export function patienceMs() {
-  return Number(process.env.FLOW_PATIENCE_MS ?? 5000);
+  return Number(process.env.JMCP_PATIENCE_MS ?? 5000);
 }
 
 /** @param {Page} page @param {Step} step @param {Start} start */

@@ -54,6 +54,7 @@ function waysTo(root, { role, name, guessed, text = [], selector }) {
   return [
     byRole(role ? [role] : family, name),
     byRole(family, name),
+    ...(role === "button" || role === "link" ? [plain.filter({ hasText: name })] : []),
     !role || role === "clickable" ? called : called.and(byRole(family, undefined).or(plain)),
     ...byText,
     ...(role === "link" || role === "tab" ? [byRole([role], counted)] : []),
