@@ -31,8 +31,9 @@ pub fn text(template: &str, is_url: bool) -> String {
 pub fn pattern(helper: &str, template: &str) -> String {
     let part = |part: Part| match part {
         Part::Fixed(Fragment::Text(text)) => string(&text),
+        Part::Name(name) if name.starts_with('#') => format!("amount({})", variable(&name[1..])),
         Part::Name(name) => variable(&name),
-        Part::Fixed(Fragment::Number) => "NUMBER".into(),
+        Part::Fixed(Fragment::Number | Fragment::Amount(_)) => "NUMBER".into(),
         Part::Fixed(Fragment::Letters) => "LETTERS".into(),
         Part::Fixed(Fragment::Anything) => "ANYTHING".into(),
     };

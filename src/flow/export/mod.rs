@@ -70,6 +70,7 @@ fn outcome(step: &Step) -> Vec<Field> {
         ("sends", patterns("path", &expect.sends)),
         ("requests", patterns("path", &expect.requests)),
         ("appears", patterns("like", &expect.appears)),
+        ("shows", patterns("like", &expect.shows)),
         ("gone", patterns("like", &expect.gone)),
         flag("nothingElse", expect.nothing_else),
         flag("changes", expect.changes),

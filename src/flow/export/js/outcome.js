@@ -58,12 +58,16 @@ function quoting(lines) {
 }
 
 /** What has yet to come or go. @param {Line[]} lines The new ones. @param {View} view @param {Step} step @param {Start} start */
-function missingText(lines, view, { appears = [], gone = [], changes }, start) {
+function missingText(lines, view, { appears = [], shows = [], gone = [], changes }, start) {
   const absent = appears.find((wanted) => !lines.some((line) => proves(wanted, line.text)));
   const left = gone.find((wanted) =>
     view.lines.some((line) => line.kind !== "value" && fits(wanted, line.text)),
   );
   if (absent) return `"${absent.shown}" did not appear`;
+  const unshown = shows.find(
+    (wanted) => !view.lines.some((line) => line.kind !== "value" && proves(wanted, line.text)),
+  );
+  if (unshown) return `"${unshown.shown}" is not shown`;
   if (left) return `"${left.shown}" is still there`;
   return changes && view.changes === start.view.changes && !start.sent().length
     ? "nothing changed"
@@ -134,7 +138,8 @@ async function awaitDifference(page, step, start) {
       return quoting([odd, ...lines.filter((line) => line.kind === odd.kind)]);
     if (missing && isLate) return `${missing}. ${quoting(lines.filter((line) => line.kind !== "name"))}`;
     // A refusal needs a moment to be drawn, and a page a moment to get ready for the next step.
-    const quiet = step.commits || step.page || step.settles ? 300 : 0;
+    const isUnseenWrite = step.last && step.commits && !sends.length && !step.page;
+    const quiet = isUnseenWrite ? 1000 : step.commits || step.page || step.settles ? 300 : 0;
     const isSettled =
       now - lastBusy > quiet ||
       now - began > (step.settles ? 2 * patience : appears.length ? 2000 : patience);

@@ -23,6 +23,7 @@ import { proves } from "./texts.js";
  * @property {Phrase[]} [sends]
  * @property {Phrase[]} [requests]
  * @property {Phrase[]} [appears]
+ * @property {Phrase[]} [shows]
  * @property {Phrase[]} [gone]
  * @property {boolean} [nothingElse]
  * @property {boolean} [changes]

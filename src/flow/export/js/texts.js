@@ -1,6 +1,6 @@
 // Compares texts as `content/phrase.rs` does. The patterns hold every spelling, since Playwright folds nothing.
 
-/** @typedef {RegExp & {shown: string}} Phrase */
+/** @typedef {RegExp & {shown: string, amounts: number[][]}} Phrase */
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 
@@ -11,6 +11,22 @@ export const NUMBER = Symbol("#");
 export const LETTERS = Symbol("~");
 
 export const ANYTHING = Symbol("*");
+
+/** A number of this value, however the page writes it. @param {string} value */
+export function amount(value) {
+  return /\p{L}/u.test(value) || !valuesOf(value).length ? ANYTHING : Symbol.for(value);
+}
+
+/** What the number in a word can mean, with a point or with a comma. @param {string} word */
+function valuesOf(word) {
+  const digits = word.replace(/^\D+|\D+$|[\s']/g, "");
+  const forms = [
+    /^([1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.(\d+))?$/,
+    /^([1-9]\d{0,2}(?:\.\d{2,3})*\.\d{3}|\d+)(?:,(\d+))?$/,
+  ];
+  const readings = forms.map((form) => form.exec(digits)).filter((found) => found !== null);
+  return readings.map(([, whole, fraction = "0"]) => Number(`${whole.replace(/\D/g, "")}.${fraction}`));
+}
 
 /** A whole text, in any case and spacing. @param {(string | symbol)[]} parts @returns {Phrase} */
 export function like(...parts) {
@@ -24,8 +40,16 @@ export function path(...parts) {
 
 /** @param {(string | symbol)[]} parts @param {boolean} isPath */
 function phrase(parts, isPath) {
+  const valueOf = (/** @type {string | symbol} */ part) =>
+    typeof part === "string" ? undefined : Symbol.keyFor(part);
+  const amounts = parts
+    .filter((part) => part === NUMBER || valueOf(part))
+    .map((part) => valuesOf(valueOf(part) ?? ""));
   const signs = parts.flatMap(
-    (part) => /** @type {(string | symbol)[]} */ (typeof part === "string" ? [...fold(part)] : [part]),
+    (part) =>
+      /** @type {(string | symbol)[]} */ (
+        typeof part === "string" ? [...fold(part)] : [valueOf(part) ? NUMBER : part]
+      ),
   );
   const isEdge = (/** @type {unknown} */ sign) => typeof sign === "string" && " :*/".includes(sign);
   while (isEdge(signs[0])) signs.shift();
@@ -47,7 +71,7 @@ function phrase(parts, isPath) {
   const shown = signs.length
     ? parts.map((part) => (typeof part === "string" ? part : part.description)).join("")
     : "";
-  return Object.assign(new RegExp(`^${edge}${pieces.join("")}${edge}$`, "iu"), { shown });
+  return Object.assign(new RegExp(`^${edge}${pieces.join("")}${edge}$`, "iu"), { shown, amounts });
 }
 
 /** Escaped by number, so that no sign can end the selector that Playwright puts it in. @param {string} sign */
@@ -78,9 +102,13 @@ export function fits(wanted, text) {
   return wanted.exec(folded) ?? wanted.exec(joined);
 }
 
-/** "0 rows saved" is no case of "# rows saved". @param {RegExp} wanted @param {string} text */
+/** An amount must be the right one, and "0 rows saved" is no case of "# rows saved". @param {Phrase} wanted @param {string} text */
 export function proves(wanted, text) {
-  return fits(wanted, text)?.slice(1).includes("0") === false;
+  const isRight = (/** @type {string} */ shown, /** @type {number} */ at) =>
+    wanted.amounts[at].length
+      ? valuesOf(shown).some((value) => wanted.amounts[at].includes(value))
+      : shown !== "0";
+  return fits(wanted, text)?.slice(1).every(isRight) ?? false;
 }
 
 /** The path of a URL, with a fragment that is a route. @param {string} address */
