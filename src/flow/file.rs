@@ -92,6 +92,9 @@ pub struct Expect<T> {
     /// Whole lines that must be there, new or not, such as the heading that says whose record is open.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shows: Vec<T>,
+    /// If a new row has the first of these texts, it must have the others too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub row: Vec<T>,
     /// Alerts and messages that may come, and need not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub allows: Vec<T>,
@@ -128,6 +131,7 @@ impl<T> Expect<T> {
             requests: self.requests.iter().map(&path).collect(),
             appears: self.appears.iter().map(&text).collect(),
             shows: self.shows.iter().map(&text).collect(),
+            row: self.row.iter().map(&text).collect(),
             allows: self.allows.iter().map(&text).collect(),
             nothing_else: self.nothing_else,
             gone: self.gone.iter().map(&text).collect(),

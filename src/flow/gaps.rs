@@ -16,7 +16,7 @@ static CHANGING: LazyLock<Regex> = LazyLock::new(|| {
     let month = "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|\
         Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?|Mon|Tue|Wed|Thu|Fri|Sat|Sun|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day";
     pattern(&format!(
-        r"(?<id>\b[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})|(?<number>\d{{1,3}}(?:\s\d{{3}})+\b(?:[.,]\d+)?|{word}(?:[-.,:/]{word})*)|\b(?:{month})\b\.?"
+        r"(?<id>\b[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})|(?<number>\d{{1,3}}(?:\s\d{{3}})+\b(?:[.,]\d+)?|{word}(?:[-.,:/]{word})*)|\b(?:{month})\b\.?|(?<weekday>(?:星期|周)[一二三四五六日天])"
     ))
 });
 /// What follows a number and changes with it: a month before its year, the half of the day, or a counted noun.
@@ -82,8 +82,31 @@ pub(super) fn without_codes(part: Part) -> Vec<Part> {
     words.fold(vec![part.clone()], |parts, word| split_at(parts, word, &Part::Fixed(Fragment::Letters)))
 }
 
+/// Whether it reads as "2 of 2", which "1 of 2" must not pass for.
+fn says_all(text: &str) -> bool {
+    let numbers: Vec<_> = text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
+    let is_joined = |all: &str| {
+        text.split(all).nth(1).is_some_and(|word| word.chars().count() < 8 && word.contains([' ', '/']))
+    };
+    matches!(numbers[..], [one, other] if one == other && is_joined(one))
+}
+
+fn is_status(before: &str, number: &str) -> bool {
+    let before = before.to_lowercase();
+    number == "200"
+        && ["code", "status", "http", "код", "статус", "码"].iter().any(|word| before.contains(word))
+}
+
+/// A small number before a word, or after a colon at the end.
+fn is_count(before: &str, number: &str, after: &str) -> bool {
+    number.len() <= 3
+        && !before.trim_end().ends_with(['#', '№'])
+        && (after.trim_start().starts_with(char::is_alphabetic)
+            || (after.is_empty() && before.trim_end().ends_with([':', '：'])))
+}
+
 /// `amounts` are the variables whose values are numbers.
-pub(super) fn with_gaps(part: Part, amounts: &[(&String, Vec<f64>)]) -> Vec<Part> {
+pub(super) fn with_gaps(part: Part, amounts: &[(&String, Vec<f64>)], keeps_counts: bool) -> Vec<Part> {
     let Part::Fixed(Fragment::Text(text)) = &part else { return vec![part] };
     let (mut parts, mut done) = (Vec::new(), 0);
     let mut gap = |range: std::ops::Range<usize>, gap| {
@@ -96,6 +119,7 @@ pub(super) fn with_gaps(part: Part, amounts: &[(&String, Vec<f64>)]) -> Vec<Part
     for found in CHANGING.captures_iter(text).filter(|_| has_digit) {
         let whole = found.get_match();
         match (found.name("id"), found.name("number")) {
+            _ if found.name("weekday").is_some() => gap(whole.range(), Part::Fixed(Fragment::Anything)),
             (None, None) => gap(whole.range(), Part::Fixed(Fragment::Letters)),
             // "0 errors" and "code 00" must stay so.
             _ if whole.as_str().bytes().all(|digit| digit == b'0') => {}
@@ -105,6 +129,14 @@ pub(super) fn with_gaps(part: Part, amounts: &[(&String, Vec<f64>)]) -> Vec<Part
                     |(_, values): &&(&String, Vec<f64>)| values.iter().any(|value| shown.contains(value));
                 let amount =
                     amounts.iter().find(is_it).filter(|_| !whole.as_str().contains(char::is_alphabetic));
+                let (before, after) = (&text[..whole.start()], &text[whole.end()..]);
+                if amount.is_none()
+                    && (says_all(text)
+                        || is_status(before, whole.as_str())
+                        || (keeps_counts && is_count(before, whole.as_str(), after)))
+                {
+                    continue;
+                }
                 gap(
                     whole.range(),
                     amount.map_or(Part::Fixed(Fragment::Number), |(name, _)| Part::Name(format!("#{name}"))),

@@ -115,7 +115,8 @@ impl<'a> Candidates<'a> {
         if !has_notice || seen.is_new_page {
             chosen.extend(valued.filter(is_sentence));
         }
-        if has_notice || valued.is_some_and(|new| is_sentence(&new)) {
+        // Beside a message, a list may well not show the new row.
+        if has_notice || chosen.iter().any(is_sentence) {
             return chosen;
         }
         chosen.extend(valued);
@@ -136,13 +137,27 @@ impl<'a> Candidates<'a> {
         chosen
     }
 
+    /// A value in a new row, and that row's other texts.
+    fn new_row(&self) -> Vec<&'a NewText> {
+        let is_value = |new: &NewText| new.record.is_some() && self.vars.is_in(&new.text);
+        let Some(&valued) = self.first(1, is_value).first() else { return Vec::new() };
+        let is_state = |new: &NewText| {
+            new.kind == TextKind::Text && new.record == valued.record && !self.vars.is_in(&new.text)
+        };
+        let states = self.first(MESSAGE_LINES, is_state);
+        if states.is_empty() { states } else { [vec![valued], states].concat() }
+    }
+
     fn of_other(&self, seen: &Observed) -> Vec<&'a NewText> {
         let has_names = seen.texts.iter().any(|new| new.kind >= TextKind::Heading);
         let is_text = |new: &NewText| new.kind <= TextKind::Value;
         // What a request for data brings up is that data.
         let has_only_opened =
             seen.requests.is_empty() && seen.gone_texts.is_empty() && seen.closed_dialog.is_none();
+        // What a dialog asks may depend on the record, and the next step answers it.
+        let question = self.few(|new| new.is_in_dialog && new.kind == TextKind::Text).unwrap_or_default();
         let choices = [
+            question,
             self.first(2, NewText::is_notice),
             Vec::from_iter(self.with_value()),
             self.few(is_text).filter(|_| !has_names).unwrap_or_default(),
@@ -181,7 +196,11 @@ pub fn expect(seen: &Observed, manner: Manner, vars: &mut Variables) -> Expect<S
     // Without a notice of success, a refusal may show as one line more.
     let nothing_else =
         has_written && !chosen.iter().any(|new| new.is_notice()) && plain_messages(seen) <= MESSAGE_LINES;
-    let chosen: Vec<_> = chosen.into_iter().map(|new| new.text.clone()).collect();
+    let row =
+        Some(candidates.new_row()).filter(|row| has_written && !row.iter().all(|new| chosen.contains(new)));
+    expect.row = row.into_iter().flatten().map(|new| new.text.clone()).collect();
+    let chosen: Vec<_> = chosen.into_iter().cloned().collect();
+    expect.row.iter_mut().for_each(|text| *text = vars.outcome(text));
     let gone = seen.gone_texts.iter().filter(|text| vars.is_in(text) && chosen.is_empty());
     let gone = seen.closed_dialog.iter().chain(gone).find(|text| has_steady_words(text));
     // A gap would match other rows, which stay.
@@ -189,7 +208,10 @@ pub fn expect(seen: &Observed, manner: Manner, vars: &mut Variables) -> Expect<S
     expect
         .gone
         .extend(gone.filter(|_| has_stayed && manner.commits).map(|text| vars.identifying(text, false)));
-    expect.appears = first_distinct(chosen.iter().map(|text| vars.outcome(text)), usize::MAX);
+    let written = |new: &NewText| {
+        if new.is_in_dialog && !has_written { vars.question(&new.text) } else { vars.outcome(&new.text) }
+    };
+    expect.appears = first_distinct(chosen.iter().map(written), usize::MAX);
     expect.changes = manner.commits && seen.has_changed && !manner.has_goal && expect == Expect::default();
 
     let may_come = |new: &&NewText| match new.kind {

@@ -21,16 +21,19 @@ static CARD_LABEL: LazyLock<Regex> =
 /// The same for a password or a key.
 static SECRET_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\bcv[vc]2?\b|security code|(secret|access|license|private) key|пароль|секретный ключ|ключ (api|доступа)|密码|密钥|口令|安全码|비밀번호|パスワード|passwort|kennwort|contraseña|mot de passe|senha",
+        r"\bcv[vc]2?\b|security code|(secret|access|license|private) key|пароль|кодовое слово|секретный ключ|ключ (api|доступа)|密码|密钥|口令|安全码|비밀번호|パスワード|passwort|kennwort|contraseña|mot de passe|senha",
     )
 });
 /// The same for a one-time code.
 static CODE_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"^\W*(enter (the |your )?|введите )?(code|код|código|codice)\W*$|\b([th]?otp|[2m]fa|sms|смс|tan)\b|one.time|two.factor|digit code|",
+        r"^\W*(enter (the |your )?|введите )?(code|код|código|codice)\W*$|\b([th]?otp|[2m]fa|sms|смс|tan)\b|one.time|two.factor|digit code|\b(digit|цифра) \d\b|",
         r"verif|authenticat|confirmation code|recovery code|backup code|login code|bestätigung|einmal|",
         r"код подтвержд|код из|одноразов|проверочн|验证码|驗證碼|动态码|校验码|確認コード|認証コード|인증"
     ))
+});
+static KNOWN_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk[-_]|AKIA|AIza|eyJ)[A-Za-z0-9_.-]{16,}")
 });
 /// A token in a path is known by the word before it, since a document's id looks the same.
 static PATH_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,7 +60,7 @@ pub fn card_numbers(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the label of a field or a prompt says that `text` is a credential.
 pub fn is_credential(label: &str, text: &str) -> bool {
-    let is_code = (4..=24).contains(&text.len()) && text.contains(|c: char| c.is_ascii_digit());
+    let is_code = text.len() <= 24 && text.contains(|c: char| c.is_ascii_digit());
     let folded = fold(label);
     mask::is_secret_label(label)
         || SECRET_LABEL.is_match(&folded)
@@ -160,7 +163,13 @@ pub fn hide_in(flow: &mut Flow) {
 
 /// Whether a variable's value may not be written as its default.
 pub fn is_private_value(value: &str) -> bool {
-    card_numbers(value).next().is_some() || (value.contains("://") && masked(value) != value)
+    card_numbers(value).next().is_some() || has_key(value)
+}
+
+/// Whether a text has an address with a login or a key in it, or a token of a well-known kind.
+pub(super) fn has_key(text: &str) -> bool {
+    text.split_whitespace().any(|word| word.contains("://") && masked(word) != word)
+        || KNOWN_TOKEN.is_match(text)
 }
 
 #[cfg(test)]

@@ -126,7 +126,11 @@ impl Variables {
         spell: fn(&str) -> String,
         splits_numbers: bool,
     ) -> Vec<Part> {
-        for variable in self.all.iter_mut().filter(|variable| applies(variable)) {
+        // A digit of a code is in other texts by chance.
+        let is_part_of_code =
+            |variable: &Variable| variable.value.len() < 2 && self.hidden.contains(&variable.name);
+        for variable in self.all.iter_mut().filter(|variable| applies(variable) && !is_part_of_code(variable))
+        {
             let (name, value) = (Part::Name(variable.name.clone()), spell(&variable.value));
             if matches!(&parts[..], [Part::Fixed(Fragment::Text(text))] if fold(text) == fold(&value)) {
                 parts = vec![name.clone()];
@@ -214,7 +218,7 @@ impl Variables {
         let parts = self.naming(text);
         let has_gaps = parts.iter().any(|part| matches!(part, Part::Name(_))) || has_count;
         template::write(&if has_gaps {
-            parts.into_iter().flat_map(|part| with_gaps(part, &[])).collect()
+            parts.into_iter().flat_map(|part| with_gaps(part, &[], false)).collect()
         } else {
             parts
         })
@@ -227,17 +231,32 @@ impl Variables {
 
     /// For a text that a step brought up or took away.
     pub fn outcome(&mut self, text: &str) -> String {
+        self.message(text, false)
+    }
+
+    /// For the words of a dialog. Its counts stay, since "Delete 250 records?" is another question than the recorded one.
+    pub fn question(&mut self, text: &str) -> String {
+        self.message(text, true)
+    }
+
+    fn message(&mut self, text: &str, keeps_counts: bool) -> String {
+        // A variable that only a message has would change nothing in a run.
+        let were_used: Vec<_> = self.all.iter().map(|variable| variable.is_used).collect();
         let parts = self.replace(vec![Part::text(text)], Variable::may_be_shown, str::to_owned, false);
+        self.all.iter_mut().zip(were_used).for_each(|(variable, was_used)| variable.is_used = was_used);
         // A page has a small whole number by chance.
         let is_amount = |variable: &&Variable| {
             variable.entered == Some(true)
-                && variable.value.len() > 1
+                && (keeps_counts || variable.value.len() > 1)
                 && !variable.value.contains(char::is_alphabetic)
         };
         let amounts =
             self.all.iter().filter(is_amount).filter(|variable| !self.hidden.contains(&variable.name));
         let amounts: Vec<_> = amounts.map(|variable| (&variable.name, values_of(&variable.value))).collect();
-        let parts = parts.into_iter().flat_map(without_codes).flat_map(|part| with_gaps(part, &amounts));
+        let parts = parts
+            .into_iter()
+            .flat_map(without_codes)
+            .flat_map(|part| with_gaps(part, &amounts, keeps_counts));
         template::write(&parts.collect::<Vec<_>>())
     }
 
@@ -304,6 +323,8 @@ mod tests {
             ),
             ("Booking QXKZPL APPROVED for 12.50", "Booking {{~}} APPROVED for {{#SUM}}"),
             ("Temporary password: tulip", "Temporary password: {{*}}"),
+            ("Проведено 2 из 2", "Проведено 2 из 2"),
+            ("返回码：200 (星期六)", "返回码：200 ({{*}})"),
             ("已为张三提交订单1041", "已为{{WHO}}提交订单{{#}}"),
             ("Mossy {{PLANT}}", "Mossy {{{{PLANT}}"),
         ] {
@@ -311,6 +332,7 @@ mod tests {
         }
         assert_eq!(vars.identifying("Invoice 42", Variables::shows_count("Invoice 42")), "Invoice 42");
         assert_eq!(vars.identifying("Cart (2)", Variables::shows_count("Cart (2)")), "Cart ({{#}})");
+        assert_eq!(vars.question("Delete 3 rows of order 17?"), "Delete 3 rows of order {{#}}?");
         assert_eq!(vars.route("/admin/moss/17/change/"), "/admin/{{*}}/{{#}}/change/");
         assert_eq!(vars.entered(vec![Part::text("admin")]), "{{USER}}");
         assert_eq!(

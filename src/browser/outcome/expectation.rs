@@ -198,11 +198,13 @@ impl Expectation {
             |text: &&Phrase| lines.iter().flat_map(|line| line.texts()).any(|cell| text.matches(cell));
         let is_shown =
             |text: &&Phrase| lines.iter().flat_map(|line| line.texts()).any(|cell| text.is_proved_by(cell));
+        let has_row = expect.row.first().is_some_and(|first| has_come(&first));
         let absent = expect
             .appears
             .iter()
             .find(|text| !has_come(text))
-            .or_else(|| expect.shows.iter().find(|text| !is_shown(text)));
+            .or_else(|| expect.shows.iter().find(|text| !is_shown(text)))
+            .or_else(|| expect.row.iter().find(|text| has_row && !has_come(text)));
         absent
             .map(|text| Difference::TextAbsent(text.to_string()))
             .or_else(|| {

@@ -140,7 +140,8 @@ fn observe_page(tree: &TreeCache, action: &Action, seen: &mut Observed) {
     // A modal dialog takes the page out of the tree, and gives it back.
     match (&old.modal, &new.modal) {
         (Some(modal), None) if !diff.removed.is_empty() => {
-            seen.closed_dialog = texts_beyond(old.lines[modal.clone()].iter(), new).into_iter().next();
+            seen.gone_texts = texts_beyond(old.lines[modal.clone()].iter(), new);
+            seen.closed_dialog = seen.gone_texts.first().cloned();
         }
         (None, Some(_)) => {}
         _ => seen.gone_texts = texts_beyond(diff.removed.iter().map(|&at| &old.lines[at]), new),

@@ -1,5 +1,6 @@
 //! Makes a flow out of a journal.
 
+mod checks;
 mod mending;
 
 use std::collections::BTreeMap;
@@ -49,6 +50,8 @@ struct Composer<'a> {
     /// A password has been typed on the present page.
     has_password: bool,
     relearnt: Vec<usize>,
+    /// Each with the index of the step that has brought it up.
+    numbers_made: Vec<(usize, String)>,
 }
 
 fn field_name(done: &Done) -> &str {
@@ -93,6 +96,7 @@ pub fn compose(
         was_in_dialog: false,
         has_password: false,
         relearnt: Vec::new(),
+        numbers_made: Vec::new(),
     };
     let replayed = journal.vars.iter().map(|(name, (_, value))| (name, value));
     for (name, value) in replayed.chain(given) {
@@ -112,7 +116,10 @@ pub fn compose(
             "The journal has no step yet. Do the chore with the other tools, then save.".into(),
         ));
     }
-    let Composer { mut vars, mut steps, relearnt, .. } = composer;
+    let Composer { mut vars, mut steps, relearnt, numbers_made, .. } = composer;
+    checks::each_value_has_one_field(&steps, given)?;
+    checks::no_address_keeps_a_value(&steps, given)?;
+    checks::no_step_names_a_new_record(&steps, &numbers_made)?;
     // A flow ends with its chore, which must not be passed over.
     steps.iter_mut().rev().take_while(|step| step.optional).for_each(|step| step.optional = false);
     if let Some(name) = given.keys().find(|name| !vars.is_used(name)) {
@@ -120,7 +127,6 @@ pub fn compose(
             "Nothing was saved: no step typed, chose or named the value of {name}, or no other than for another variable."
         )));
     }
-    check_each_value_has_one_field(&steps, given)?;
     steps.iter_mut().for_each(|step| conceal(step, secrets, typed));
     steps.iter_mut().for_each(|step| sensitive::hide_cards(step, &mut vars));
     let id = journal.flow.as_ref().and_then(|flow| flow.id.clone());
@@ -148,28 +154,6 @@ pub fn compose(
         values: vars.values(),
         flow,
     })
-}
-
-/// Two fields may have got the same small number by chance, and only one of them is meant.
-fn check_each_value_has_one_field(steps: &[Step], given: &BTreeMap<String, String>) -> Result<()> {
-    for (name, _) in given.iter().filter(|(_, value)| {
-        value.chars().count() < 3 || (value.len() < 6 && !value.contains(char::is_alphabetic))
-    }) {
-        let placeholder = template::write(&[Part::Name(name.clone())]);
-        let enters = |step: &Step| {
-            ["text", "values"].iter().any(|arg| json!(step.args.get(*arg)).to_string().contains(&placeholder))
-        };
-        let mut entering = (1..).zip(steps).filter(|(_, step)| enters(step));
-        if let Some((first, one)) = entering.next()
-            && let Some((second, _)) = entering.find(|(_, other)| other.target != one.target)
-        {
-            return Err(Error::Input(format!(
-                "Nothing was saved: steps {first} and {second} both entered the value of {name}, and it is too short to \
-                 show that both are meant. Call flow start, and do the chore with values that differ, or with a longer one."
-            )));
-        }
-    }
-    Ok(())
 }
 
 fn opens_url(entry: &Entry) -> bool {
@@ -264,7 +248,9 @@ impl Composer<'_> {
                 self.vars.entered(template::parse(text))
             }
             () if self.secrets.conceal(text.into()) != text => template::write(&[Part::text(text)]),
-            () if !text.is_empty() && (is_secret || sensitive::is_credential(label, text)) => {
+            () if !text.is_empty()
+                && (is_secret || sensitive::is_credential(label, text) || sensitive::has_key(text)) =>
+            {
                 self.vars.hide(text, label)
             }
             () => self.vars.entered(vec![Part::text(text)]),
@@ -315,7 +301,7 @@ impl Composer<'_> {
         for Dialog { message, accept, text } in &done.dialogs {
             let asked = message.as_deref().unwrap_or_default();
             let message =
-                message.as_ref().filter(|text| !text.is_empty()).map(|text| self.vars.outcome(text));
+                message.as_ref().filter(|text| !text.is_empty()).map(|text| self.vars.question(text));
             let text = text.as_ref().map(|text| self.entered(text, false, asked));
             step.dialogs.push(Dialog { message, accept: *accept, text });
         }
@@ -334,7 +320,14 @@ impl Composer<'_> {
         if !step.optional {
             step.expect = outcome::expect(seen, manner, &mut self.vars);
             self.expect_shown(&mut step, seen);
+        } else {
+            // Its words tell it from another dialog with the same button.
+            let words =
+                seen.gone_texts.iter().filter(|text| *text != field_name(done)).max_by_key(|text| text.len());
+            step.expect.gone.extend(words.map(|text| self.vars.outcome(text)));
         }
+        let made = checks::numbers_made(seen).filter(|_| !manner.signs_in);
+        self.numbers_made.extend(made.map(|number| (self.steps.len(), number)));
         self.has_password &= seen.page.is_none();
         if seen.page.is_some() && !step.commits() {
             self.opened.clear();

@@ -103,6 +103,7 @@ fn number_forms(cell: &str) -> Option<Forms> {
     let same = if as_fraction == as_group { format!("{}.{}", as_group.0, as_group.1) } else { digits.into() };
     // A spreadsheet keeps 15 digits, shows two decimals, and has a date as the number of its day.
     let kept = |(whole, fraction): &(String, &str)| match format!("0{whole}.{fraction}0").parse::<f64>() {
+        Ok(value) if &found["after"] == "%" => format!("{sign}{:.2}", value / 100.0 + 1e-9),
         Ok(day) if fraction.is_empty() && sign.is_empty() && DAYS.contains(&day) => {
             let date =
                 httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs_f64((day - DAY_OF_1970) * 86_400.0));
@@ -111,7 +112,13 @@ fn number_forms(cell: &str) -> Option<Forms> {
         Ok(value) if whole.len() < 13 => format!("{sign}{:.2}", value + 1e-9),
         _ => format!("{sign}{whole:.15}/{}", whole.len()),
     };
-    let same = format!("{sign}{same}{}{}", &found["before"], &found["after"]);
+    // 0042 may be another account than 42.
+    let zeros = digits
+        .split(['.', ','])
+        .next()
+        .filter(|whole| whole.len() > 1 && whole.starts_with('0'))
+        .map_or(0, str::len);
+    let same = format!("{sign}{same}/{zeros}{}{}", &found["before"], &found["after"]);
     Some(Forms { same, like: kept(&as_group), near: kept(&as_fraction) })
 }
 
@@ -202,7 +209,6 @@ mod tests {
         for (one, other) in [
             ("10.50", "10,5"),
             ("1 200,00", "1200"),
-            ("007", "7"),
             ("+4930", "4930"),
             ("2027-01-02", "02.01.2027"),
             ("2027-01-25 15:04:00", "1/25/27 3:04 PM"),
@@ -216,6 +222,8 @@ mod tests {
         for (one, other) in [
             ("2027-01-02", "1/2/2027"),
             ("1,200", "1200"),
+            ("007", "7"),
+            ("0.15", "15%"),
             ("2027-01-13", "46400"),
             ("1500", "1 500,00 ₽"),
             ("1234567890123456789", "1234567890123450000"),

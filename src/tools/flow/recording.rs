@@ -18,7 +18,7 @@ use crate::content::matching::fold;
 use crate::content::tree::signature::Signature;
 use crate::content::tree::{Key, Line};
 use crate::engine::{Role, States};
-use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot, commits, route_of};
+use crate::flow::{Dialog, Done, Entry, Observed, Record, Spot, commits, route_of, sensitive};
 use crate::timing::TIMING;
 
 const OF_THE_CALL: [&str; 3] = ["tab_id", "session", "overwrite"];
@@ -239,7 +239,9 @@ impl Recording {
                 done.args.insert("expanded".into(), now.states.contains(States::EXPANDED).into());
             }
             (Operation::Pressed { key, .. }, _, Some(field))
-                if field.states.contains(States::FILLED) && key.chars().count() == 1 =>
+                if key.chars().count() == 1
+                    && (field.states.contains(States::FILLED)
+                        || (field.takes_text() && sensitive::is_credential(&field.name, key))) =>
             {
                 return self.enter_password_key(tree, field.key, key);
             }

@@ -49,6 +49,10 @@ fn an_outcome_is_a_whole_line_a_cell_or_the_value_of_a_field() {
         let table = "<table id=out><tr><td>Oak<td>Paid<tr><td>Ash<td>Paid</table>";
         let row = form(table, "out.innerHTML += `<tr><td>${who.value}<td>${said}`");
         tells_apart(a, &row, "Paid", "Paid", "Declined");
+        let with_notice = row
+            .replace("<script>", "<p id=note role=status></p><script>")
+            .replace("out.inner", "note.append('Handled'); out.inner");
+        tells_apart(a, &with_notice, "Paid", "Paid", "Declined");
     });
 }
 
@@ -188,5 +192,48 @@ fn a_write_that_the_page_holds_back_is_waited_for() {
         a.click("Send");
         Saved::from(a, &[]).run(a, &[]).succeeded();
         assert_eq!(a.site.hits(), ["sent"; 2]);
+    });
+}
+
+#[test]
+fn steps_that_would_go_back_to_the_recorded_record_are_not_saved() {
+    on_chromium("frozen-records", |a| {
+        let folder = tempfile::tempdir().unwrap();
+        let save = json!({"action": "save", "path": folder.path().join("f.json"), "vars": ["NAME=Acme Ltd"]});
+        let page = form("<p id=out></p>", "out.textContent = said");
+        a.site.route("/api", Route::body("Created order 184"));
+        for (next, why) in [("/order/184", "the app made in step 3"), ("/client/acme-ltd", "as \"acme-ltd\"")]
+        {
+            a.ok("flow", json!({"action": "start"}));
+            show(a, &page);
+            a.type_into("Name", "Acme Ltd");
+            a.click("Send");
+            a.ok("goto", json!({"url": a.site.page(next, "<p>Record")}));
+            a.refused("flow", save.clone()).has(why);
+        }
+    });
+}
+
+#[test]
+fn a_dialog_that_asks_something_else_is_not_confirmed() {
+    on_chromium("other-question", |a| {
+        let page = |welcome: &str, question: &str| {
+            format!(
+                "<button onclick=ask.showModal()>Delete</button>
+                <dialog id=hello><p>{welcome}</p><button onclick=hello.close()>OK</button></dialog>
+                <dialog id=ask aria-label=Note><p>{question}</p><button onclick=hit('deleted')>Yes</button></dialog>
+                <script>hello.showModal()</script>"
+            )
+        };
+        show(a, &page("Welcome back", "Delete 1 record?"));
+        for name in ["OK", "Delete", "Yes"] {
+            a.click(name);
+        }
+        let saved = Saved::from(a, &[]);
+        a.site.page("/", &page("Welcome back", "Delete 250 records?"));
+        saved.run(a, &[]).failed().has("250");
+        a.site.page("/", &page("This account is blocked", "Delete 1 record?"));
+        saved.run(a, &[]).failed().has("step 3 of");
+        a.saw(&["deleted"]);
     });
 }
