@@ -52,6 +52,8 @@ timing! {
     flow_passing_text = 700;
     /// A write that starts so long after a recorded step still belongs to it.
     flow_late_write = 5500;
+    /// How often `flow save` looks for the outcome of its last step.
+    flow_late_poll = 150;
     /// How long a run stays on a page whose last press sent no request, since it may have written over a socket.
     flow_unseen_write = 1000;
     /// For the browser to confirm that a tab has closed. A hung renderer never does.

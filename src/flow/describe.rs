@@ -71,6 +71,8 @@ fn of_signature(signature: &Signature, within: Option<&str>, vars: &mut Variable
     }
     let same: Vec<_> = left(&chosen).into_iter().filter(|(_, has_role)| *has_role).collect();
     let may_have_lookalikes = !same.is_empty() || (signature.is_partial && chosen.is_empty());
+    let first_of_row = chosen.iter().find(|clue| clue.kind == ClueKind::Row);
+    let column = first_of_row.filter(|clue| vars.names_with(&clue.text)).map(|clue| clue.place);
     let mut texts = |kind| -> Vec<String> {
         chosen
             .iter()
@@ -86,6 +88,7 @@ fn of_signature(signature: &Signature, within: Option<&str>, vars: &mut Variable
         text: texts(ClueKind::Text),
         label: texts(ClueKind::Label).pop(),
         row: texts(ClueKind::Row),
+        column,
         section: texts(ClueKind::Section).pop(),
         name: (!signature.name.is_empty()).then(|| vars.identifying(&signature.name, has_count)),
         frame: signature.frame.as_ref().map(|title| vars.outcome(title)),

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::{Dialog, Identity, Step, commits};
-use crate::content::tree::new_texts::NewText;
+use crate::content::tree::new_texts::{NewText, TextKind};
 use crate::content::tree::signature::Signature;
 
 pub const MOST_ENTRIES: usize = 1000;
@@ -155,10 +155,17 @@ impl Journal {
         }
     }
 
-    /// Whether the last step is a press that the page has answered with a text, and with no request.
-    pub fn ends_in_silent_press(&self) -> bool {
+    /// Whether the last step is a press that has only a text or only a write so far. A page may hold its write back
+    /// so that it can be undone, or get its result in a queue.
+    pub fn awaits_outcome(&self) -> bool {
         let Some((Entry { record: Record::Done(done), .. }, _)) = self.entries.back() else { return false };
-        commits(done.tool, &done.args) && done.observed.requests.is_empty() && !done.observed.texts.is_empty()
+        let seen = &done.observed;
+        let has_text = seen.texts.iter().any(|new| {
+            new.kind != TextKind::Name && !new.is_unsteady && new.text.contains(char::is_alphanumeric)
+        });
+        commits(done.tool, &done.args)
+            && seen.page.is_none()
+            && if seen.has_write() { !has_text } else { has_text && seen.requests.is_empty() }
     }
 
     /// Forgets a flow's steps from this index on, which are about to run again.

@@ -72,7 +72,7 @@ impl<'a> Candidates<'a> {
         let is_steady = |new: &&NewText| {
             let can_tell = has_steady_words(&new.text)
                 || vars.is_in(&new.text)
-                || new.kind == TextKind::Value
+                || (new.kind == TextKind::Value && !letters(&new.text).is_empty())
                 || is_mark(&new.text);
             // A slug is made of a value in a way that only the app knows.
             let is_derived = vars.resembles(&new.text) && !vars.is_in(&new.text);
@@ -99,7 +99,7 @@ impl<'a> Candidates<'a> {
     fn of_write(&self, seen: &Observed, manner: Manner) -> Vec<&'a NewText> {
         let valued = self.with_value();
         let is_sentence = |new: &&NewText| new.is_message() && self.vars.has_more_than_values(&new.text);
-        if manner.signs_in && seen.page.is_some() {
+        if manner.signs_in && (seen.page.is_some() || seen.is_new_page) {
             return Vec::from_iter(valued.filter(is_sentence));
         }
         let mut chosen = self.first(MESSAGE_LINES, NewText::is_notice);
@@ -130,9 +130,6 @@ impl<'a> Candidates<'a> {
         if chosen.iter().all(|new| !self.vars.has_more_than_values(&new.text)) {
             chosen.extend(self.first(1, |new| new.kind == TextKind::Heading && new.record.is_none()));
             chosen.extend(self.first(1, NewText::is_message));
-        }
-        if chosen.is_empty() {
-            chosen.extend(self.first(1, |new| new.kind == TextKind::Name && new.record.is_none()));
         }
         chosen
     }
@@ -194,8 +191,10 @@ pub fn expect(seen: &Observed, manner: Manner, vars: &mut Variables) -> Expect<S
         () => Vec::new(),
     };
     // Without a notice of success, a refusal may show as one line more.
-    let nothing_else =
-        has_written && !chosen.iter().any(|new| new.is_notice()) && plain_messages(seen) <= MESSAGE_LINES;
+    let nothing_else = has_written
+        && !manner.signs_in
+        && !chosen.iter().any(|new| new.is_notice())
+        && plain_messages(seen) <= MESSAGE_LINES;
     let row =
         Some(candidates.new_row()).filter(|row| has_written && !row.iter().all(|new| chosen.contains(new)));
     expect.row = row.into_iter().flatten().map(|new| new.text.clone()).collect();

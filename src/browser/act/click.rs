@@ -78,6 +78,7 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
         }
         if let Some(action) = press_on(cx, &found, click).await? {
             let action = read_back(cx, action, key, click.goal).await?;
+            cx.refs.opened_field = action.opened_field(key, cx.tree).map(|field| (key, field));
             // From mixed, a box goes to one of the two states, and the other is a click further.
             let is_halfway = before == Some(ToggleState::Mixed)
                 && matches!(action.finding, Finding::Missed(Shortfall::WrongState(_, now)) if now != ToggleState::Mixed);

@@ -103,6 +103,8 @@ pub struct RefTable {
     /// The names made from markup that an answer has shown.
     pub(super) shown_guesses: Arc<HashSet<String>>,
     pub resolved: ResolvedTargets,
+    /// A control that the last click has expanded, and the field that alone came of that.
+    pub opened_field: Option<(Key, Key)>,
 }
 
 impl RefTable {
@@ -110,6 +112,7 @@ impl RefTable {
         Self {
             last,
             records: HashMap::new(),
+            opened_field: None,
             numbers: HashMap::new(),
             shown_guesses: Arc::default(),
             resolved: ResolvedTargets::default(),

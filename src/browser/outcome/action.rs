@@ -7,8 +7,9 @@ use std::time::Duration;
 use super::{Baseline, Finding, Note, Operation, Pending, Shortfall};
 use crate::browser::locate::Element;
 use crate::browser::page::TreeCache;
-use crate::content::tree::diff::Diff;
+use crate::content::tree::diff::{Diff, Kind};
 use crate::content::tree::{Key, Label, Line, Outline};
+use crate::engine::States;
 use crate::error::{Error, Result};
 use crate::off_thread::off_thread_if;
 use crate::timing::TIMING;
@@ -145,6 +146,21 @@ impl Action {
     pub fn only_redrew<'t>(&self, key: Key, tree: &'t TreeCache) -> Option<&'t Line> {
         let copy = self.drawn_as(key, tree);
         tree.outline().line_of(copy).filter(|_| copy != key && self.diff(tree).is_empty())
+    }
+
+    /// The text field that is the only control to have come when this one was expanded.
+    pub fn opened_field(&self, control: Key, tree: &TreeCache) -> Option<Key> {
+        let outline = tree.outline();
+        outline
+            .line_of(control)
+            .filter(|line| line.states.contains(States::EXPANDED) && !self.is_new_page(tree))?;
+        let diff = self.diff(tree);
+        let added =
+            diff.changes.iter().filter(|(_, kind)| *kind == Kind::Added).map(|&(at, _)| &outline.lines[at]);
+        match added.filter(|line| line.actionable).collect::<Vec<_>>()[..] {
+            [field] if field.takes_text() => Some(field.identity()),
+            _ => None,
+        }
     }
 
     /// Whether the page shows that it got some input. Unlike a reaction, a moved focus does not.

@@ -227,15 +227,16 @@ impl Expectation {
             tree.untold_notices().any(|(_, notice)| notice.text.contains(text) && is_known(&notice.text))
         };
         let writes = !expect.sends.is_empty();
+        let is_unchecked = writes && expect.appears.is_empty();
         let is_odd_dialog = is_new_dialog
             && (writes || self.place.is_last)
             && !texts.iter().any(|new| new.is_in_dialog && is_known(&new.text));
         let counts = |new: &&NewText| match new.kind {
-            _ if new.is_repeated && !(writes && expect.appears.is_empty()) => false,
+            _ if new.is_repeated && !is_unchecked => false,
             TextKind::Alert => !is_loading_text(&new.text),
             _ if new.is_in_dialog && is_odd_dialog => true,
             _ if new.is_unsteady => false,
-            TextKind::Notice => writes && !(new.is_gone && !expect.appears.is_empty()),
+            TextKind::Notice => writes && (is_unchecked || !new.is_gone),
             _ => expect.nothing_else && new.is_message(),
         };
         let has_words = |new: &&NewText| new.text.contains(char::is_alphabetic);
@@ -296,9 +297,8 @@ impl Expectation {
                 requests.open.or_else(|| self.check_page(tree, action, &texts).filter(|_| !is_hidden));
             let unexpected = self.unexpected(tree, &texts, is_new_dialog).filter(|_| heeds_texts);
             // Only the whole page can show that a text is gone, or that none has come.
-            let is_unsure = !is_whole
-                && !(expect.gone.is_empty() && expect.sends.is_empty())
-                && !tree.outline().gaps.is_empty();
+            let needs_whole = !expect.gone.is_empty() || !expect.sends.is_empty();
+            let is_unsure = needs_whole && !is_whole && !tree.outline().gaps.is_empty();
             let is_unsure = is_unsure || last_busy.elapsed() < stay;
             let is_busy = tree
                 .tab()

@@ -42,6 +42,9 @@ pub struct Description<T> {
     /// Texts of its row, list item or card.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub row: Vec<T>,
+    /// The first of `row` is this one of so many texts, from 1. In a row with as many, another column does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<(usize, usize)>,
     /// The name or role of something around it, or the heading above it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub section: Option<T>,
@@ -68,6 +71,7 @@ impl<T> Description<T> {
             text: self.text.iter().map(&map).collect(),
             label: self.label.as_ref().map(&map),
             row: self.row.iter().map(&map).collect(),
+            column: self.column,
             section: self.section.as_ref().map(&map),
             frame: self.frame.as_ref().map(&map),
             selector: self.selector.clone(),
@@ -171,7 +175,12 @@ impl Description<Phrase> {
                 wanted.as_ref().is_none_or(|wanted| text.is_some_and(|text| wanted.matches(text)))
             };
             let is_in = |section: &Phrase| sections_of(outline, index).any(|name| section.matches(name));
-            self.row.iter().all(|wanted| row_texts(outline, index).any(|text| wanted.matches(text)))
+            let is_in_column = |((nth, of), wanted): ((usize, usize), &Phrase)| {
+                let texts: Vec<_> = row_texts(outline, index).collect();
+                texts.len() != of || texts.get(nth.wrapping_sub(1)).is_some_and(|text| wanted.matches(text))
+            };
+            self.column.zip(self.row.first()).is_none_or(is_in_column)
+                && self.row.iter().all(|wanted| row_texts(outline, index).any(|text| wanted.matches(text)))
                 && has(&self.label, label_of(outline, index))
                 && has(&self.frame, frame_of(outline, index))
                 && self.section.as_ref().is_none_or(is_in)

@@ -27,6 +27,8 @@ pub enum ClueKind {
 pub struct Clue {
     pub kind: ClueKind,
     pub text: String,
+    /// Which of how many texts of its kind it is, from 1.
+    pub place: (usize, usize),
     /// The lookalikes that it holds for as well, by their lines.
     pub shared: Vec<usize>,
 }
@@ -137,7 +139,7 @@ impl Signature {
             is_partial: !outline.gaps.is_empty(),
         };
         signature.add_clues(ClueKind::Text, |at| parts_of(&outline.lines[at]).filter(move |_| is_card));
-        signature.add_clues(ClueKind::Row, |at| row_texts(outline, at).filter(move |text| *text != name));
+        signature.add_clues(ClueKind::Row, |at| row_texts(outline, at));
         // A table's thousand buttons are told apart by their rows, without a search for each one's heading.
         if signature.lookalikes.is_empty() || signature.clues.iter().all(|clue| !clue.shared.is_empty()) {
             signature.add_clues(ClueKind::Label, |at| label_of(outline, at).into_iter());
@@ -147,9 +149,18 @@ impl Signature {
     }
 
     fn add_clues<'a, T: Iterator<Item = &'a str>>(&mut self, kind: ClueKind, texts_of: impl Fn(usize) -> T) {
-        let own = texts_of(self.index).filter(|text| text.contains(char::is_alphanumeric)).take(MOST_CLUES);
-        let mut clues: Vec<_> =
-            own.map(|text| Clue { kind, text: text.into(), shared: Vec::new() }).collect();
+        let (all, is_name) =
+            (texts_of(self.index).count(), |text: &str| kind == ClueKind::Row && text == self.name);
+        let own = (1..)
+            .zip(texts_of(self.index))
+            .filter(|(_, text)| text.contains(char::is_alphanumeric) && !is_name(text));
+        let clue = |(nth, text): (usize, &str)| Clue {
+            kind,
+            text: text.into(),
+            place: (nth, all),
+            shared: Vec::new(),
+        };
+        let mut clues: Vec<_> = own.take(MOST_CLUES).map(clue).collect();
         for &(lookalike, _) in self.lookalikes.iter().take(if clues.is_empty() { 0 } else { usize::MAX }) {
             for text in texts_of(lookalike) {
                 let same = clues.iter_mut().filter(|clue| clue.text.eq_ignore_ascii_case(text));

@@ -15,6 +15,7 @@ const COLUMNS: [&str; 5] = ["line", "row", "result", "detail", "key"];
 
 /// The cells of [`COLUMNS`].
 pub type Line = [String; 5];
+type Lines = Vec<(usize, Line)>;
 
 /// How the file is written. A spreadsheet may have saved it in its own way.
 struct Dialect {
@@ -35,7 +36,8 @@ pub struct ResultsFile {
     lines: Vec<(usize, Line)>,
 }
 
-fn read(bytes: &[u8]) -> Result<(Dialect, String, Vec<(usize, Line)>), Flaw> {
+/// Also gives what must come before a new line.
+fn read(bytes: &[u8]) -> Result<(Dialect, String, Lines), Flaw> {
     // What jmcp reads of it is ASCII, whatever code page a spreadsheet has chosen.
     let text = saved_text::decode(bytes).unwrap_or_else(|_| {
         String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")

@@ -72,32 +72,32 @@ fn amend_last_step(session: &Session, tree: &TreeCache, now: &Baseline) {
     }
 }
 
-/// Looks at the page of the last step once more, before the journal is used.
+/// Watches the page of the last step until that has an outcome or has had its time, before the journal is used.
 pub async fn catch_up(session: &Arc<Session>, limit: Duration) {
-    let tab = session.flows.lock().last_step.as_ref().and_then(|(id, _)| session.live_tab(id));
-    let Some(tab) = tab else { return };
-    // A page may hold its write back for a moment, so that it can be undone.
-    let last_step =
-        session.flows.lock().last_step.as_ref().map(|(_, late)| (late.step_start.requests, late.ended));
-    let is_silent_press = session.journal.lock().ends_in_silent_press();
-    if let Some((requests, ended)) = last_step.filter(|_| is_silent_press) {
-        let has_written = |facts: &TabFacts| {
-            facts
-                .network
-                .entries()
-                .any(|entry| entry.number > requests && entry.is_write() && entry.ended.is_some())
-        };
-        tab.state().until_by(ended + TIMING.flow_late_write, has_written).await;
+    let last = session
+        .flows
+        .lock()
+        .last_step
+        .as_ref()
+        .and_then(|(id, late)| Some((session.live_tab(id)?, late.ended)));
+    let Some((tab, ended)) = last else { return };
+    loop {
+        let looking = Turn::aside(session, &tab, limit, |turn| {
+            Box::pin(async move {
+                turn.parts.for_reading().0.refresh(Look::thorough()).await?;
+                amend_last_step(&*turn.session()?, turn.parts.tree(), &Baseline::of(turn.parts.tree()));
+                Ok(())
+            })
+        });
+        // If it fails, what was seen at the time still holds.
+        if looking.await.is_err()
+            || ended.elapsed() > TIMING.flow_late_write
+            || !session.journal.lock().awaits_outcome()
+        {
+            return;
+        }
+        tokio::time::sleep(TIMING.flow_late_poll).await;
     }
-    let looking = Turn::aside(session, &tab, limit, |turn| {
-        Box::pin(async move {
-            turn.parts.for_reading().0.refresh(Look::thorough()).await?;
-            amend_last_step(&*turn.session()?, turn.parts.tree(), &Baseline::of(turn.parts.tree()));
-            Ok(())
-        })
-    });
-    // What was seen at the time still holds.
-    let _ = looking.await;
 }
 
 impl Recording {
@@ -137,10 +137,10 @@ impl Recording {
         };
         let is_own = |target: &Target| Some(target) == self.target.as_ref();
         let (target, to) = (spot("", &is_own), spot("to_", &|target| !is_own(target)));
-        // Text without a target went to the field that had the focus.
-        let focused =
-            (done.tool == actions::TYPE.name && target.is_none()).then(|| self.resolved.signature(|_| true));
-        done.target = target.or(focused.flatten().map(|field| Spot::Seen(Box::new(field), None)));
+        // Text went to the field that had the focus, or to the one that its target had opened.
+        let is_unnamed = done.tool == actions::TYPE.name && !matches!(target, Some(Spot::Seen(..)));
+        let field = self.resolved.signature(|_| is_unnamed);
+        done.target = field.map(|field| Spot::Seen(Box::new(field), None)).or(target);
         done.to = to;
         done.args.retain(|name, _| !TARGET.contains(&&**name) && !OF_THE_TARGETS.contains(&&**name));
     }

@@ -21,6 +21,7 @@ use crate::browser::outcome::{
 use crate::browser::tab::DialogAnswer;
 use crate::browser::{Options, Session, Tab};
 use crate::content::phrase::Phrase;
+use crate::content::tree::Line;
 use crate::content::tree::description::Description;
 use crate::content::tree::new_texts::TextKind;
 use crate::engine::Abilities;
@@ -37,6 +38,7 @@ pub struct ReadyStep {
     answers: Vec<DialogAnswer>,
     options: Arc<Options>,
     imported: Option<Imported>,
+    is_optional: bool,
 }
 
 /// What to do if a page asks whether it is to be left.
@@ -130,6 +132,7 @@ impl ReadyStep {
             answers: step.dialogs.iter().map(answer).collect::<Result<_, Error>>()?,
             expectation: Arc::new(expectation),
             options: options.clone(),
+            is_optional: step.optional,
             imported: step
                 .recorded
                 .as_ref()
@@ -255,11 +258,16 @@ impl ReadyStep {
         self.play_once(self.admit(actions::WAIT.name, Map::new())?, session, tab, Leaving::Ask).await
     }
 
-    /// Looks once, without waiting.
+    /// Looks once, without waiting. An optional step goes by the words of what it closes, if it has them.
     pub async fn has_target(&self, session: &Arc<Session>, tab: &Tab) -> bool {
         let Some(target) = self.own_target() else { return true };
+        let words = self.expectation.outcome.gone.first().filter(|_| self.is_optional).cloned();
         let looking = Turn::aside(session, tab, self.options.timeout, |mut turn| {
-            Box::pin(async move { turn.context().locator().is_there(&target).await })
+            Box::pin(async move {
+                let is_there = turn.context().locator().is_there(&target).await?;
+                let mut texts = turn.parts.tree().outline().lines.iter().flat_map(Line::texts);
+                Ok(words.map_or(is_there, |words| texts.any(|text| words.matches(text))))
+            })
         });
         // The step itself tells what is wrong with the tab.
         looking.await.unwrap_or(true)

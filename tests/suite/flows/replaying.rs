@@ -179,6 +179,42 @@ fn an_app_that_shows_itself_at_the_address_of_its_sign_in_is_known_as_signed_in(
 }
 
 #[test]
+fn a_value_names_a_row_only_in_the_recorded_column() {
+    on_chromium("other-column", |a| {
+        let row = |[name, manager]: [&str; 2]| {
+            format!("<tr><td>{name}<td>{manager}<td><a href=# onclick=hit('{name}')>Pay</a>")
+        };
+        show(
+            a,
+            &format!(
+                "<table>{}</table>",
+                [["Moss", "Ash"], ["Oak", "Fern"], ["Ash", "Elm"]].map(row).concat()
+            ),
+        );
+        a.ok("click", json!({"name": "Pay", "within": "Moss"}));
+        let saved = Saved::from(a, &["NAME=Moss"]);
+        saved.run(a, &["NAME=Fern"]).failed();
+        saved.run(a, &["NAME=Ash"]).succeeded();
+        a.saw(&["Moss", "Ash"]);
+    });
+}
+
+#[test]
+fn text_for_a_button_goes_to_the_one_field_that_it_has_opened() {
+    on_chromium("opened-field", |a| {
+        show(
+            a,
+            "<button aria-expanded=false onclick='ariaExpanded = true; panel.hidden = false'>Search</button>
+            <input aria-label=Other><div id=panel hidden><input aria-label=Words oninput=hit(value)></div>",
+        );
+        a.refused("type", json!({"name": "Search", "text": "x"}));
+        a.click("Search");
+        a.type_into("Search", "x").has("Words");
+        assert!(Saved::from(a, &[]).text().contains("Words"));
+    });
+}
+
+#[test]
 fn a_view_that_is_drawn_after_its_route_is_waited_for() {
     on_chromium("late-route", |a| {
         show(

@@ -9,7 +9,7 @@ use self::judge::{TextGoal, Typed};
 use self::typist::Typist;
 use super::altered::{Moment, altered_value};
 use super::{Context, value};
-use crate::browser::failure::{Obstacle, Result};
+use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
 use crate::browser::locate::{Actionable, Element, Target};
 use crate::browser::outcome::{
     Action, Expected, Finding, Note, Operation, Shortfall, Withheld, await_reaction, patience,
@@ -218,7 +218,19 @@ async fn reach_field(cx: &mut Context<'_>, target: Option<Target>) -> Result<(El
             Target::Ref(cx.refs.bare(focus.ok_or_else(none)?.identity()))
         }
     };
-    let Actionable { element, field, .. } = cx.locator().actionable(&target, Purpose::Type).await?;
+    let mut found = cx.locator().actionable(&target, Purpose::Type).await;
+    let is_no_field = |failure: &Failure| {
+        matches!(*failure.cause, Cause::Refusal(Refusal::Target(_, Obstacle::NoTextField)))
+    };
+    if let Some((opener, field)) = cx.refs.opened_field.filter(|_| found.as_ref().is_err_and(is_no_field))
+        && cx.locator().locate(&target, |_| true).await.is_ok_and(|element| element.key == opener)
+        && cx.tree.outline().line_of(field).is_some()
+    {
+        cx.refs.resolved.clear();
+        let field = Target::Ref(cx.refs.bare(field));
+        found = cx.locator().actionable(&field, Purpose::Type).await;
+    }
+    let Actionable { element, field, .. } = found?;
     match field.ok_or(Error::Stale)? {
         field if field.kind == FieldKind::Select => Err(Obstacle::IsList.of(&element.label)),
         field if field.read_only => Err(Obstacle::ReadOnly.of(&element.label)),
