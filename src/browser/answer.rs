@@ -375,6 +375,8 @@ pub struct SentWrite {
 #[derive(Debug, Default)]
 pub struct FlowRun {
     pub steps: usize,
+    /// The index of the step that it began at.
+    pub from: usize,
     pub took: Duration,
     /// Where it ended.
     pub page: Option<PageInfo>,

@@ -48,8 +48,11 @@ impl Flow {
             }
         }
         // A flow that ends with it does its chore there, as a payment by card does.
-        let has_chore =
-            |end: &usize| steps[end + 1..].iter().any(|step| step.target.is_some() || step.opens_url());
+        let does_more = |step: &Step| {
+            let only_moves = step.expect.page.is_some() && step.expect.sends.is_empty();
+            !(only_moves || step.optional || step.tool == "wait")
+        };
+        let has_chore = |end: &usize| steps[end + 1..].iter().any(does_more);
         end.filter(has_chore).map(|end| at + 1..=end)
     }
 

@@ -108,6 +108,8 @@ pub struct Journal {
     pub scripts: usize,
     /// The flow that its steps were last saved as, or come from.
     pub flow: Option<Identity>,
+    /// That flow's run has stopped, so what follows mends it.
+    pub is_mending: bool,
     /// The variables of the flows that were replayed: the default of each, and its value in the run.
     pub vars: BTreeMap<String, (Option<String>, String)>,
 }

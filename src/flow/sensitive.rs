@@ -21,7 +21,7 @@ static CARD_LABEL: LazyLock<Regex> =
 /// The same for a password or a key.
 static SECRET_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\bcv[vc]2?\b|security code|(secret|access|license|private) key|пароль|кодовое слово|секретный ключ|ключ (api|доступа)|密码|密钥|口令|安全码|비밀번호|パスワード|passwort|kennwort|contraseña|mot de passe|senha",
+        r"\bcv[vc]2?\b|security code|(secret|access|license|private) key|пароль|\bпин\b|\bpin\b|кодовое слово|секретный ключ|ключ (api|доступа)|密码|密钥|口令|安全码|비밀번호|パスワード|passwort|kennwort|contraseña|mot de passe|senha",
     )
 });
 /// The same for a one-time code.

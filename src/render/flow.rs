@@ -255,7 +255,8 @@ pub(super) fn reply(answer: FlowAnswer) -> Reply {
             reply
         }
         FlowAnswer::Ran(run) => {
-            let done = format!("ran {} in {:.1} s", count(run.steps, "step"), run.took.as_secs_f64());
+            let done =
+                format!("ran {} in {:.1} s", count(run.steps - run.from, "step"), run.took.as_secs_f64());
             let next = "The tab is left there. Finish by hand, or run with from; flow save then writes the mended flow.";
             run_reply(run, done, next.into())
         }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Composer, ENTERED, field_name};
 use crate::content::tree::new_texts::TextKind;
+use crate::error::{Error, Result};
 use crate::flow::outcome::{self, Manner};
 use crate::flow::template::{self, Part};
 use crate::flow::{Done, Entry, Observed, Record, Step, commits};
@@ -46,6 +47,31 @@ impl Composer<'_> {
             }
             _ => false,
         }
+    }
+
+    /// A chore that was begun anew by hand would be in the flow twice, once with the values of that day.
+    pub(super) fn check_is_no_repeat(
+        &self,
+        entry: &Entry,
+        earlier: &[&Entry],
+        is_mending: bool,
+    ) -> Result<()> {
+        let (Record::Done(done), true) = (&entry.record, is_mending) else { return Ok(()) };
+        let is_repeated = |step: &Step| {
+            let has_variable = !step.names().is_empty() && !step.commits();
+            let has_written = !step.expect.sends.is_empty() && done.observed.has_write();
+            (has_variable || has_written) && !field_name(done).is_empty() && self.has_same_target(step, done)
+        };
+        let repeated = earlier.iter().find_map(|entry| match &entry.record {
+            Record::Replayed(at, step) if is_repeated(step) => Some(at + 1),
+            _ => None,
+        });
+        repeated.map_or(Ok(()), |number| {
+            Err(Error::Input(format!(
+                "Nothing was saved: step {number} of the run that stopped was done again by hand, and the flow would do \
+                 it twice. Call flow start and record the whole chore, or run the flow and do only the step that fails."
+            )))
+        })
     }
 
     pub(super) fn replayed_step(&mut self, step: &Step) -> Step {

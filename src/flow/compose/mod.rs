@@ -108,6 +108,7 @@ pub fn compose(
     for (at, entry) in entries.iter().enumerate() {
         let later = &entries[at + 1..];
         if !composer.is_done_again(entry, later) && !composer.take_as_correction(entry) {
+            composer.check_is_no_repeat(entry, &entries[..at], journal.is_mending)?;
             composer.add(entry, later.first().is_none_or(|next| opens_url(next)));
         }
     }

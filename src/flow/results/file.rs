@@ -1,15 +1,18 @@
 //! The CSV file of results. One run has it at a time, and only ever adds lines to it.
 
+use std::collections::HashMap;
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
+use super::{FORMAT, RowState};
 use crate::content::saved_text::{self, Flaw};
 use crate::content::sheet;
 use crate::error::{Error, Result};
 use crate::flow::rows::{SEPARATORS, records};
+use crate::policy::files::{Files, private_copy_of};
 
 const COLUMNS: [&str; 5] = ["line", "row", "result", "detail", "key"];
 
@@ -84,6 +87,35 @@ pub fn lines_in(bytes: &[u8]) -> Vec<(usize, Line)> {
 
 impl ResultsFile {
     pub fn open(path: &Path) -> Result<Self> {
+        let mut file = Self::lock(path)?;
+        file.add_lost_lines()?;
+        Ok(file)
+    }
+
+    /// A spreadsheet that had the file open during a run saves it without that run's lines, and a person may tidy it.
+    /// So each line's result and key are also kept elsewhere. A file that has none of those keys is another one.
+    fn add_lost_lines(&mut self) -> Result<()> {
+        let copy = private_copy_of(&self.path)
+            .and_then(|copy| std::fs::read_to_string(copy).ok())
+            .unwrap_or_default();
+        let known: Vec<_> = copy.lines().filter_map(|line| line.split_once('\t')).collect();
+        let mut present = HashMap::<String, usize>::new();
+        self.lines.iter().for_each(|(_, line)| *present.entry(line[4].clone()).or_default() += 1);
+        if !known.iter().any(|(_, key)| present.contains_key(*key)) {
+            return Ok(());
+        }
+        // The first lines of a key are taken for those that are there, whatever a person has made of their results.
+        let is_lost = |(_, key): &&(&str, &str)| {
+            present.get_mut(*key).and_then(|left| left.checked_sub(1).map(|less| *left = less)).is_none()
+        };
+        let line = |(result, key): &(&str, &str)| {
+            ["", "", result, "The file had lost this line.", key].map(String::from)
+        };
+        let lost: Vec<_> = known.iter().filter(is_lost).map(line).collect();
+        lost.into_iter().try_for_each(|line| self.append(line))
+    }
+
+    fn lock(path: &Path) -> Result<Self> {
         let unusable = |cause: io::Error| {
             Error::File(format!("Nothing was run. Cannot use {}: {cause}.", path.display()))
         };
@@ -141,7 +173,7 @@ impl ResultsFile {
             return Ok(());
         }
         let _ = self.file.as_file().unlock();
-        let mut anew = Self::open(&self.path)?;
+        let mut anew = Self::lock(&self.path)?;
         let kept: std::collections::HashSet<_> =
             anew.lines.iter().map(|(_, line)| (&line[2], &line[4])).collect();
         let lost =
@@ -183,6 +215,20 @@ impl Drop for ResultsFile {
     fn drop(&mut self) {
         if self.length == 0 && Handle::from_path(&self.path).is_ok_and(|now| now == self.file) {
             let _ = std::fs::remove_file(&self.path);
+        }
+        if let Some(copy) = private_copy_of(&self.path).filter(|_| !self.lines.is_empty()) {
+            let safe = |result: &str| {
+                if result.parse().is_ok_and(|state: RowState| state != RowState::Again) {
+                    result.to_owned()
+                } else {
+                    "started".into()
+                }
+            };
+            let own =
+                self.lines.iter().filter(|(_, line)| line[4].starts_with(FORMAT) && line[4].ends_with('.'));
+            let kept: String = own.map(|(_, line)| format!("{}\t{}\n", safe(&line[2]), line[4])).collect();
+            // Without it, only the file itself is known.
+            let _ = Files::write(&copy, kept.as_bytes());
         }
         // A browser that is being started holds a copy of the descriptor for a moment.
         let _ = self.file.as_file().unlock();

@@ -37,6 +37,12 @@ fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
+/// Where the user's processes may keep what they need to know of a file that people edit.
+pub fn private_copy_of(path: &Path) -> Option<PathBuf> {
+    let ledger = Ledger::of_user()?;
+    Some(ledger.0.join("copies").join(ledger.place(path).1))
+}
+
 impl Ledger {
     /// In the temporary folder for a user whose home cannot be written to.
     pub fn of_user() -> Option<Self> {

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
+pub use self::ledger::private_copy_of;
 pub use self::output::OutputFile;
 pub use self::uploads::Upload;
 use super::secrets::SecretStore;

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::super::arguments::Call;
 use super::super::step::{Step, Turn};
-use super::super::{Run, Targets, actions, extract, handoff, tabs};
+use super::super::{Run, Targets, actions, extract, handoff, navigation, tabs};
 use super::imported::{Imported, Move};
 use super::run_tabs::RunTabs;
 use crate::browser::act;
@@ -256,6 +256,12 @@ impl ReadyStep {
         }
         tab.state().until(handoff::is_over).await;
         self.play_once(self.admit(actions::WAIT.name, Map::new())?, session, tab, Leaving::Ask).await
+    }
+
+    pub async fn reload(&self, session: &Arc<Session>, tab: &Tab, leaving: Leaving) -> Result<Answer> {
+        let mut step = self.admit(navigation::REFRESH.name, Map::new())?;
+        step.call.is_journalled = false;
+        self.play_once(step, session, tab, leaving).await
     }
 
     /// Looks once, without waiting. An optional step goes by the words of what it closes, if it has them.

@@ -130,6 +130,16 @@ impl<'a> Run<'a> {
             let earlier = journal.vars.iter().filter(|(name, _)| is_same && self.names.contains(*name));
             vars.extend(earlier.map(|(name, (_, value))| (name.clone(), value.clone())));
         }
+        let entered: BTreeSet<_> = self.flow.steps[..from].iter().flat_map(Step::names).collect();
+        let has_changed = |(name, value): &(&String, &String)| {
+            entered.contains(*name) && vars.get(*name).is_some_and(|was| was != *value)
+        };
+        if let Some((name, _)) = given.iter().find(has_changed) {
+            let why = format!(
+                "the steps before from have run with another value of {name}. Run the flow from its start"
+            );
+            return Err(refused(&Error::Input(why), ""));
+        }
         vars.extend(given);
         let plan = self.plan(&vars, from).map_err(|error| refused(&error, ""))?;
         sign_in::confirm(self.session).await;
@@ -157,7 +167,7 @@ impl<'a> Run<'a> {
             plan,
             effects,
             tabs,
-            run: FlowRun { steps, ..FlowRun::default() },
+            run: FlowRun { steps, from: plan.from, ..FlowRun::default() },
             entries: Vec::new(),
             passed_over: Vec::new(),
         };
@@ -205,6 +215,7 @@ impl<'a> Run<'a> {
             journal.forget_from(plan.from);
         }
         journal.flow = Some(self.identity.clone());
+        journal.is_mending |= has_stopped;
         entries.into_iter().for_each(|entry| journal.push(entry));
         for (name, default) in &self.flow.vars {
             journal
@@ -238,8 +249,13 @@ impl<'a> Playing<'a, '_> {
         if has_dialog && !(is_own && dismiss_dialog(tab, limit).await) {
             *tab = self.tabs.replace(step)?;
         }
-        let outcome =
-            ready.play(session, tab, if is_own { Leaving::Accept } else { Leaving::Ask }, &[]).await;
+        let leaving = if is_own { Leaving::Accept } else { Leaving::Ask };
+        let commits = |tab: &Tab| tab.state().read(|facts| facts.navigation.commits);
+        let (before, mut outcome) = (commits(tab), ready.play(session, tab, leaving, &[]).await);
+        // An address that differs only after its # leaves the page as the last run left it.
+        if ready.has_worked(&outcome) && commits(tab) == before && tab.url().contains('#') {
+            outcome = ready.reload(session, tab, leaving).await;
+        }
         let is_guarded =
             tab.state().read(|facts| facts.dialogs.current().is_some_and(|open| open.kind == "beforeunload"));
         if !is_guarded {

@@ -139,3 +139,14 @@ fn a_run_has_its_tab_and_its_results_to_itself() {
     assert!([first, second].iter_mut().all(|run| run.wait().unwrap().success()));
     assert_eq!(bank.paid(), ["Ann", "Bob", "Cy", "Dee", "Ed"]);
 }
+
+#[test]
+fn results_that_are_saved_from_an_older_copy_get_their_lines_back() {
+    let (bank, rows) = (Bank::open(), "PAYEE,SUM\nBad,1\nAnn,2\n");
+    bank.run(1, rows, &[], "declined");
+    let older = bank.results();
+    bank.run(1, rows, &["--resume"], "1 of 2 rows done");
+    bank.write("rows.results.csv", older.replace("\"sent\"", "done"));
+    bank.run(0, rows, &["--resume"], "2 of them before");
+    assert_eq!(bank.paid(), ["Bad", "Ann"]);
+}

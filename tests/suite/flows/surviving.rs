@@ -119,6 +119,28 @@ fn a_value_that_is_mended_by_hand_stays_a_variable_and_a_flow_is_saved_once() {
         a.type_into("Sum", "50");
         a.click("Pay");
         Saved::from(a, &[]).run(a, &["SUM=14"]).succeeded();
+        saved.run(a, &["SUM=500"]).failed();
+        a.refused("flow", json!({"action": "run", "path": saved.path(), "from": 3, "vars": ["SUM=5"]}))
+            .has("another value");
+        a.ok("refresh", json!({}));
+        a.type_into("Sum", "7");
+        a.refused("flow", json!({"action": "save", "path": saved.path()})).has("twice");
         a.saw(&["12", "13", "50", "14"]);
+    });
+}
+
+#[test]
+fn a_run_at_a_hash_route_does_not_take_over_what_the_page_holds() {
+    on_chromium("hash-route", |a| {
+        let url = a.site.page(
+            "/",
+            "<input aria-label=Note id=note><a href=#/list onclick=\"hit('saved ' + note.value)\">Save</a>",
+        );
+        a.ok("goto", json!({"url": format!("{url}#/list")}));
+        a.click("Save");
+        let saved = Saved::from(a, &[]);
+        a.type_into("Note", "left over");
+        saved.run(a, &[]).succeeded();
+        a.saw(&["saved "; 2]);
     });
 }
