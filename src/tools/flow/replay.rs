@@ -318,14 +318,17 @@ impl ReadyStep {
     ) -> Result<Answer> {
         let mut passed_over = passed_over.to_vec();
         let (began, mut args) = (Instant::now(), self.args.clone());
+        let (mut last_busy, mut requests) = (began, tab.state().read(|facts| facts.network.total));
         loop {
             let outcome = self.try_once(args.clone(), session, tab, leaving).await;
-            let is_busy = || tab.state().read(|facts| !facts.loading(None).is_empty());
+            if tab.state().read(|facts| !facts.loading(None).is_empty() || facts.network.total != requests) {
+                (last_busy, requests) = (Instant::now(), tab.state().read(|facts| facts.network.total));
+            }
             match &outcome {
                 Err(failure)
                     if may_pass(failure)
-                        && (began.elapsed() < TIMING.flow_patience
-                            || is_busy() && began.elapsed() < self.options.timeout) =>
+                        && last_busy.elapsed() < TIMING.flow_patience
+                        && began.elapsed() < self.options.timeout.max(TIMING.flow_patience) =>
                 {
                     for optional in std::mem::take(&mut passed_over) {
                         if !optional.has_target(session, tab).await {
