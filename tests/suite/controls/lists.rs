@@ -103,9 +103,9 @@ fn a_list_that_chooses_at_the_press_is_read_back(a: &Agent) {
         "<input role=combobox aria-label=Way aria-controls=list id=way value=Card aria-expanded=false>
         <ul role=listbox id=list hidden><li role=option>Card<li role=option>Transfer</ul><script>
         const open = is => { list.hidden = !is; way.ariaExpanded = is };
-        way.onfocus = () => open(true);
+        way.onclick = () => open(true);
         way.onblur = () => open(false);
-        list.onmousedown = event => hit(way.value = event.target.textContent)</script>",
+        list.onmousedown = event => { hit(way.value = event.target.textContent); open(false) }</script>",
     );
     a.ok("select", json!({"name": "Way", "values": ["Transfer"]}));
     a.saw(&["Transfer"]);
