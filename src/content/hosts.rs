@@ -72,6 +72,33 @@ pub fn place_of(url: &str) -> Option<(String, u16)> {
     Some((canonical(url.host_str()?)?, url.port_or_known_default()?))
 }
 
+/// What has one owner: a name under a public suffix, such as `example.co.uk` or `ann.github.io`, or else a whole host.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site(String);
+
+impl Site {
+    /// `host` is [`canonical`].
+    pub fn of_host(host: &str) -> Self {
+        let name = host.parse::<IpAddr>().is_err().then(|| psl::domain_str(host)).flatten();
+        Self(name.unwrap_or(host).to_owned())
+    }
+
+    /// `None` for an address without a host, such as `about:blank` or a `file:` URL.
+    pub fn of(url: &str) -> Option<Self> {
+        place_of(url.strip_prefix("blob:").unwrap_or(url)).map(|(host, _)| Self::of_host(&host))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Site {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct HostRules {
     /// Empty allows all.
@@ -131,6 +158,24 @@ mod tests {
         }
         for wrong in ["", ".example.com", "example.com/path", "10.0.0.0/8", "a b", "a:b"] {
             assert!(wrong.parse::<HostPattern>().is_err(), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_site_is_a_name_under_a_public_suffix() {
+        for (url, site) in [
+            ("https://a.b.Example.com./x", Some("example.com")),
+            ("wss://shop.example.co.uk", Some("example.co.uk")),
+            ("https://www.example.com.cn", Some("example.com.cn")),
+            ("https://ann.github.io", Some("ann.github.io")),
+            ("https://github.io", Some("github.io")),
+            ("blob:https://www.example.com/1", Some("example.com")),
+            ("http://localhost:3000", Some("localhost")),
+            ("http://10.1.2.3", Some("10.1.2.3")),
+            ("about:blank", None),
+            ("file:///a", None),
+        ] {
+            assert_eq!(Site::of(url).as_ref().map(Site::as_str), site, "{url}");
         }
     }
 

@@ -1,12 +1,12 @@
 //! What a step led to, for the journal.
 
 use tokio::time::Instant;
-use url::Url;
 
 use super::{Action, Baseline, Operation, is_loading_text};
 use crate::browser::page::TreeCache;
 use crate::browser::tab::network::Entry;
 use crate::browser::tab::{TabFacts, TabState};
+use crate::content::hosts::Site;
 use crate::content::matching::letters;
 use crate::content::tree::new_texts::{NewText, TextKind, new_texts};
 use crate::content::tree::{DocId, Line, Outline};
@@ -49,24 +49,19 @@ impl StepStart {
 
     /// Those of them that the step itself has led to, and that went to the page's own site.
     pub fn own_requests<'a>(&self, facts: &'a TabFacts) -> impl Iterator<Item = &'a Entry> {
-        let site = site_of(&self.url);
+        let site = Site::of(&self.url);
         // What a new page loads is its own affair.
         let is_same_page = facts.navigation.commits == self.commits;
         self.requests(facts).filter(move |entry| {
             let is_document = entry.request.kind == "document";
             (is_same_page || entry.number <= facts.network.before_page + 1)
-                && if is_document { entry.is_write() } else { site_of(&entry.request.url) == site }
+                && if is_document { entry.is_write() } else { Site::of(&entry.request.url) == site }
         })
     }
 
     pub(super) fn has_download(&self, facts: &TabFacts) -> bool {
         facts.side.download.is_some() || facts.side.downloads_since(self.at).next().is_some()
     }
-}
-
-/// The last two labels of the host, which an app's API mostly shares and its trackers do not.
-fn site_of(url: &str) -> Option<Vec<String>> {
-    Some(Url::parse(url).ok()?.host_str()?.rsplit('.').take(2).map(String::from).collect())
 }
 
 /// The names of the lines, and of a row's cells, that `other` does not have.
