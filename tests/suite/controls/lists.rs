@@ -97,6 +97,7 @@ fn clicking_an_option_of_a_native_list_chooses_it(a: &Agent) {
     a.saw(&["Bowline"]);
 }
 
+/// The list must not close on blur: in Firefox, any other test's tab may take the focus.
 fn a_list_that_chooses_at_the_press_is_read_back(a: &Agent) {
     crate::web::show(
         a,
@@ -104,7 +105,6 @@ fn a_list_that_chooses_at_the_press_is_read_back(a: &Agent) {
         <ul role=listbox id=list hidden><li role=option>Card<li role=option>Transfer</ul><script>
         const open = is => { list.hidden = !is; way.ariaExpanded = is };
         way.onclick = () => open(true);
-        way.onblur = () => open(false);
         list.onmousedown = event => { hit(way.value = event.target.textContent); open(false) }</script>",
     );
     a.ok("select", json!({"name": "Way", "values": ["Transfer"]}));
