@@ -53,6 +53,7 @@ pub use cli::main;
 pub use content::search::Hit as SearchResult;
 pub use content::tree::ChangeKind;
 pub use error::ErrorKind;
+pub use policy::guards::Choice;
 pub use render::{
     Change, ConsoleMessage, Cookie, Crawled, Dialog, Element, FailedUrl, Level, Node, Page, RequestDetail,
     Rows, SavedFile,

@@ -26,6 +26,23 @@ timing! {
     /// A tab that a person took unasked goes back to the agent when no view has been open for this long.
     view_abandoned = 60_000;
 
+    // Guards
+
+    /// For the other requests of an action, so that a person is asked about them together.
+    question_gathering = 60;
+    /// A question that nobody has answered by then is denied.
+    question_limit = 600_000;
+    /// A request that starts so long after a step has ended is still its doing, as a debounced save is.
+    late_request = 3000;
+    /// How far a page's timer may be off its period, besides a share of it.
+    timer_jitter = 60;
+    /// For the event that tells which document a paused request is from.
+    request_event = 500;
+    /// For Firefox to announce the tab of a paused request. A request without one is refused.
+    guarded_tab_announcement = 10_000;
+    /// For the request that a connection was opened ahead of.
+    proxy_clearance = 5000;
+
     // Calls, tabs and sessions
 
     /// The limit on one call without `--timeout`. MCP clients commonly give up after 60 s.

@@ -317,8 +317,10 @@ options! {
         location: &str,
         /// All that are to be granted, such as `camera`.
         permissions: &[&str],
-        /// All that go with every request, each as `Name: value`.
+        /// All that go with the requests to the tab's site, each as `Name: value`.
         headers: &[&str],
+        /// The other hosts that get `headers`, such as `*.example.com`.
+        header_hosts: &[&str],
         /// `slow-3g`, `3g`, `4g` or `none`.
         throttle: &str,
     }

@@ -1,14 +1,20 @@
 //! How a browser is started, and what calls may reach.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
+
+use super::Question;
 use crate::browser::Options;
 use crate::content::hosts::{HostPattern, HostRules};
 use crate::engine::PageOptions;
 use crate::error::{Error, Result};
 use crate::launch::{DEFAULT_VIEWPORT, EngineKind, LaunchSettings, Origin};
 use crate::policy::files::Files;
+use crate::policy::guards::{Choice, Guards, Remembered};
+use crate::tools::Asker;
 use crate::{os, tools};
 
 /// A browser that jmcp can launch.
@@ -37,6 +43,9 @@ pub struct LaunchOptions {
     search_url: Option<String>,
     allowed_hosts: Vec<String>,
     blocked_hosts: Vec<String>,
+    guards: Guards,
+    trusted_hosts: Vec<String>,
+    pub(super) asker: Option<Asker>,
     tools: Vec<String>,
     secrets: Option<PathBuf>,
     output_dir: Option<PathBuf>,
@@ -86,6 +95,14 @@ setters! { it;
     allow_host(pattern: &str) => it.allowed_hosts.push(pattern.into());
     /// One more host that may not be reached.
     block_host(pattern: &str) => it.blocked_hosts.push(pattern.into());
+    /// Whether to let no write, such as a POST or a WebSocket message, leave the tabs.
+    read_only(is_read_only: bool) => it.guards.read_only = is_read_only;
+    /// Whether a write waits for the answer of [`Self::on_question`].
+    confirm_writes(confirms: bool) => it.guards.confirms_writes = confirms;
+    /// Whether a request to a new site waits for the answer of [`Self::on_question`].
+    confirm_sites(confirms: bool) => it.guards.confirms_sites = confirms;
+    /// One more host that those three leave alone.
+    trust_host(pattern: &str) => it.trusted_hosts.push(pattern.into());
     /// Allows only the tools of these names.
     tools(names: &[&str]) => it.tools = names.iter().map(|name| (*name).into()).collect();
     /// A dotenv file whose values are typed for `{{NAME}}`, and shown in no result.
@@ -117,6 +134,21 @@ impl LaunchOptions {
         Self::default()
     }
 
+    /// Who answers the guards' questions. The call that has met one waits meanwhile.
+    pub fn on_question<F>(self, ask: impl Fn(Question) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Choice> + Send + 'static,
+    {
+        let asker: Asker = Arc::new(move |question, _| {
+            let choices = question.choices();
+            let is_offered = move |choice: &Choice| choices.iter().any(|(offered, _)| offered == choice);
+            ask(Question::of(&question))
+                .map(|choice| Some(choice).filter(is_offered).or(Some(Choice::Deny)))
+                .boxed()
+        });
+        Self { asker: Some(asker), ..self }
+    }
+
     fn check_values(&self) -> Result<()> {
         let flaw = if self
             .viewport
@@ -127,6 +159,8 @@ impl LaunchOptions {
             "The timeout must be above zero, and at most a day."
         } else if self.search_url.as_ref().is_some_and(|url| !url.contains("{query}")) {
             "The search URL must hold {query}."
+        } else if (self.guards.confirms_writes || self.guards.confirms_sites) && self.asker.is_none() {
+            "confirm_writes and confirm_sites need on_question."
         } else {
             return Ok(());
         };
@@ -158,12 +192,18 @@ impl LaunchOptions {
             }
         };
         let usual = Options::usual()?;
-        Ok(Options {
+        let guards = Guards {
+            trusted: patterns(&self.trusted_hosts)?,
+            remembered: Remembered::of_user(),
+            ..self.guards
+        };
+        let options = Options {
             origin,
             own_browser: (engine, options),
             pages: PageOptions {
                 init_scripts: Files::read_scripts(&self.init_scripts)?,
                 ignores_https_errors: self.ignores_https_errors,
+                ..PageOptions::default()
             },
             files,
             secrets,
@@ -171,7 +211,8 @@ impl LaunchOptions {
             timeout: self.timeout.unwrap_or(usual.timeout),
             search_url: self.search_url.unwrap_or(usual.search_url),
             ..usual
-        })
+        };
+        options.with_guards(guards)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::browser::outcome::Verdict;
+use crate::policy::guards::{self, Choice};
 use crate::render::{Change, Dialog, Element, Facts, Node, Page};
 
 /// What came of an action. It prints as the text that the tool gives a model.
@@ -96,4 +97,29 @@ pub struct Image {
     pub bytes: Vec<u8>,
     /// `image/png` or `image/jpeg`.
     pub mime: &'static str,
+}
+
+/// What a guard asks before it lets requests go.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Question {
+    /// The site that it is mainly about, and that an answer is remembered for.
+    pub site: String,
+    /// Whether it is about a write, and not only about a visit.
+    pub is_write: bool,
+    /// For a person: which site, which control, and what would be sent.
+    pub text: String,
+    /// The answers that it takes, each with a label. Any other counts as [`Choice::Deny`].
+    pub choices: Vec<(Choice, String)>,
+}
+
+impl Question {
+    pub(super) fn of(question: &guards::Question) -> Self {
+        Self {
+            site: question.site().map(ToString::to_string).unwrap_or_default(),
+            is_write: question.requests.iter().any(|one| one.needs.write),
+            text: question.text(),
+            choices: question.choices(),
+        }
+    }
 }

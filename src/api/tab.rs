@@ -16,12 +16,18 @@ use crate::tools;
 
 /// An open tab. It does one thing at a time, in the order asked.
 pub struct Tab {
-    client: Arc<Client>,
+    caller: Arc<Caller>,
     id: String,
 }
 
-pub(super) async fn ask(client: &Client, tool: &str, arguments: Value) -> Result<Reply, Error> {
-    let reply = tools::call_for_data(client, tool, arguments).await;
+pub(super) struct Caller {
+    pub client: Client,
+    pub asker: Option<tools::Asker>,
+}
+
+pub(super) async fn ask(caller: &Caller, tool: &str, arguments: Value) -> Result<Reply, Error> {
+    let options = tools::CallOptions { wants_data: true, asker: caller.asker.clone(), ..Default::default() };
+    let reply = tools::call_with(&caller.client, tool, arguments, options).await;
     if reply.is_error() { Err(Error::of(reply)) } else { Ok(reply) }
 }
 
@@ -35,8 +41,8 @@ macro_rules! data {
 pub(super) use data;
 
 impl Tab {
-    pub(super) fn new(client: Arc<Client>, id: String) -> Self {
-        Self { client, id }
+    pub(super) fn new(caller: Arc<Caller>, id: String) -> Self {
+        Self { caller, id }
     }
 
     /// `arguments` are objects, whose fields are put together.
@@ -45,7 +51,7 @@ impl Tab {
         tool: &str,
         arguments: [Value; N],
     ) -> Result<Reply, Error> {
-        ask(&self.client, tool, merged(arguments.into_iter().chain([json!({"tab_id": self.id})])).into())
+        ask(&self.caller, tool, merged(arguments.into_iter().chain([json!({"tab_id": self.id})])).into())
             .await
     }
 

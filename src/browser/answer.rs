@@ -98,6 +98,7 @@ pub enum Structured {
     },
     Emulated {
         set: Box<Emulation>,
+        headers: crate::policy::headers::ExtraHeaders,
         misses_workers: bool,
         lacks_touch: bool,
     },

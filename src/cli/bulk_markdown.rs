@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use super::output::{self, complain, print};
 use super::runner::{Runner, read_input};
 use super::subcommands::is_set;
+use crate::browser::tab::Meter;
 use crate::content::{saved_text, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::files::OutputFile;
@@ -111,11 +112,16 @@ pub async fn run(
         ));
     }
     runner.prepare().await?;
+    let (meter, bar) =
+        (Meter::with_notices(), output::progress(urls.len() as u64, "{bar:30} {pos}/{len} {eta}"));
     let read = async |url: &String, path: Option<PathBuf>| {
         let file = path.map(|path| OutputFile::new(path, overwrite)).transpose()?;
         let mut arguments = arguments.clone();
         arguments.insert("url".into(), url.as_str().into());
-        record(url, runner.call(tool, arguments, true, Default::default()).await?, file)
+        tokio::select! {
+            answer = runner.call(tool, arguments, true, meter.clone()) => record(url, answer?, file),
+            never = output::show_notices(&meter, &bar) => match never {},
+        }
     };
     let mut taken = HashSet::new();
     let reads = urls.iter().map(|url| {
@@ -124,7 +130,6 @@ pub async fn run(
     });
     let jobs = matches.get_one::<u8>("jobs").copied().unwrap_or(1);
     let mut outcomes = std::pin::pin!(futures::stream::iter(reads).buffered(jobs.into()));
-    let bar = output::progress(urls.len() as u64, "{bar:30} {pos}/{len} {eta}");
     let mut failures = 0;
     bar.tick();
     while let Some((url, outcome)) = outcomes.next().await {

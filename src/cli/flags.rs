@@ -19,6 +19,7 @@ use crate::launch::{DEFAULT_VIEWPORT, EngineKind, Grid, LaunchSettings, Origin, 
 use crate::mcp::local::Caller;
 use crate::os;
 use crate::policy::files::Files;
+use crate::policy::guards::{Guards, Remembered};
 use crate::tools;
 
 const OF_SERVE: &str = "Options of serve";
@@ -89,6 +90,15 @@ pub struct Flags {
     /// Never reach these hosts
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     block_host: Vec<HostPattern>,
+    /// Let no write, such as a POST or a WebSocket message, leave the agent's tabs
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    read_only: bool,
+    /// Ask a person before a write is sent, or before anything goes to a new site
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = ["writes", "sites"])]
+    confirm: Vec<String>,
+    /// The hosts that --read-only and --confirm leave alone
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    trust_host: Vec<HostPattern>,
     /// A dotenv file whose values type fills in for {{NAME}}, and no answer shows
     #[arg(long, value_name = "FILE")]
     secrets: Option<PathBuf>,
@@ -191,6 +201,7 @@ impl Flags {
             search_url: options.search_url.clone(),
             closed: Vec::new(),
             aside: false,
+            stays: false,
         }
     }
 
@@ -211,6 +222,7 @@ impl Flags {
             profile: self.profile.clone(),
             proxy: self.proxy.clone().filter(|proxy| !proxy.trim().is_empty()),
             viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+            ..LaunchSettings::default()
         };
         Ok((options.check(self.engine)?, options))
     }
@@ -256,12 +268,14 @@ impl Flags {
         let secrets =
             self.secrets.as_deref().map(|path| files.read_secrets(path)).transpose()?.unwrap_or_default();
         self.private_paths().iter().for_each(|path| files.withhold(path));
-        Ok(Options {
+        let options = Options {
+            guards: Guards::default(),
             origin: self.origin(matches)?,
             own_browser: self.launch_options(matches)?,
             pages: PageOptions {
                 init_scripts: Files::read_scripts(&self.init_script)?,
                 ignores_https_errors: self.ignore_https_errors,
+                ..PageOptions::default()
             },
             files,
             secrets,
@@ -273,6 +287,18 @@ impl Flags {
                 .as_ref()
                 .map(|tree| if tree == "script" { TreeSource::Script } else { TreeSource::Native }),
             search_url: self.search_url.clone(),
-        })
+        };
+        options.with_guards(self.guards())
+    }
+
+    pub fn guards(&self) -> Guards {
+        let confirms = |what| self.confirm.iter().any(|given| given == what);
+        Guards {
+            read_only: self.read_only,
+            confirms_writes: confirms("writes"),
+            confirms_sites: confirms("sites"),
+            trusted: self.trust_host.clone(),
+            remembered: Remembered::of_user().filter(|_| !self.serving.is_remote()),
+        }
     }
 }

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use super::config::{self, Defaults};
 use super::flags::Flags;
 use super::snippets::Host;
-use super::{background, bulk_markdown, install, subcommands};
+use super::{approvals, background, bulk_markdown, install, subcommands};
 use crate::error::Result;
 use crate::tools::{self, verify};
 
@@ -45,6 +45,11 @@ pub fn command(config: &Defaults, words: &[String]) -> Command {
     let others = [
         own("status", "Whether a browser runs in the background, and its tabs.", "status --json"),
         own("view", "Print a link at which to watch the background browser, and to take a tab over.", "view"),
+        approvals::add_to(own(
+            approvals::COMMAND,
+            "List the sites that --confirm no longer asks about, or forget one.",
+            "approvals --forget shop.example",
+        )),
         own("stop", "Close the background browser and its tabs.", "stop"),
         own(
             "doctor",

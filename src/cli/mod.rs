@@ -1,5 +1,6 @@
 //! The command line front.
 
+mod approvals;
 mod background;
 mod bulk_markdown;
 mod config;
@@ -83,8 +84,12 @@ async fn run() -> anyhow::Result<ExitCode> {
     let Some((name, matches)) = matches.subcommand() else { return Ok(WRONG_USAGE.into()) };
     let flags = Flags::from_arg_matches(matches)?;
     start_logging(flags.log_level);
-    if let Some(text) = plain_text(name, matches) {
+    if let Some(text) = plain_text(name, matches, &flags) {
         print(text.trim_end());
+        return Ok(ExitCode::SUCCESS);
+    }
+    if name == approvals::COMMAND {
+        print(&approvals::run(matches, flags.json)?);
         return Ok(ExitCode::SUCCESS);
     }
     if name == "stop" {
@@ -144,7 +149,7 @@ async fn run() -> anyhow::Result<ExitCode> {
 }
 
 /// The output of a subcommand that does nothing else.
-fn plain_text(name: &str, matches: &ArgMatches) -> Option<String> {
+fn plain_text(name: &str, matches: &ArgMatches, flags: &Flags) -> Option<String> {
     Some(match name {
         "reference" => tools::reference::markdown(),
         grammar::FLAGS => {
@@ -154,6 +159,7 @@ fn plain_text(name: &str, matches: &ArgMatches) -> Option<String> {
         }
         "config" => {
             let (snippet, place) = snippets::snippet(*matches.get_one("client")?, matches);
+            snippets::advice(flags, matches).inspect(|advice| complain(advice));
             complain(&format!("add this to {place}:"));
             snippet
         }

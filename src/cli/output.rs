@@ -99,6 +99,14 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
+/// Prints them as they come, until it is dropped.
+pub async fn show_notices(meter: &Meter, bar: &ProgressBar) -> std::convert::Infallible {
+    loop {
+        tokio::time::sleep(TIMING.spinner_frame).await;
+        meter.take_notices().iter().for_each(|notice| bar.suspend(|| complain(notice)));
+    }
+}
+
 /// Spins until it is dropped, and becomes a bar once the call counts something.
 pub async fn spinner(doing: &'static str, meter: &Meter) -> std::convert::Infallible {
     tokio::time::sleep(TIMING.spinner_delay).await;

@@ -11,6 +11,7 @@ use super::whole_extraction;
 use crate::browser::Client;
 use crate::browser::tab::Meter;
 use crate::error::{Error, Result};
+use crate::mcp::approval::showing_link;
 use crate::mcp::local::Caller;
 use crate::render::Reply;
 use crate::tools::{self, CallOptions, TabChoice, Tool};
@@ -40,17 +41,17 @@ impl Runner {
         match self {
             Self::Own(client) => {
                 let tab = if aside { TabChoice::Hidden } else { TabChoice::Usual };
-                Ok(tools::call_with(
-                    client,
-                    tool.name,
-                    arguments.into(),
-                    CallOptions { tab, meter, ..CallOptions::default() },
-                )
-                .await)
+                let options =
+                    CallOptions { tab, asker: Some(showing_link(&meter)), meter, ..CallOptions::default() };
+                Ok(tools::call_with(client, tool.name, arguments.into(), options).await)
             }
             Self::Shared { background, settings, caller } => {
+                // A later `jmcp wait` could not finish these, and at a terminal the person is there.
+                let stays = aside
+                    || tool.name == whole_extraction::TOOL && whole_extraction::wants_all(&arguments)
+                    || std::io::stderr().is_terminal();
                 let (socket, caller) =
-                    (background.connect(settings).await?, Caller { aside, ..caller.clone() });
+                    (background.connect(settings).await?, Caller { aside, stays, ..caller.clone() });
                 let calling =
                     tokio::task::spawn_blocking(move || caller.call(socket, tool.name, arguments, &meter));
                 calling.await.map_err(|error| Error::Internal(error.to_string()))
@@ -93,7 +94,11 @@ impl Runner {
             outcome = self.call_to_end(tool, arguments, &meter) => outcome?,
             never = output::spinner(tool.name, &meter) => match never {},
         };
+        // A script must not take the link for what it was to read.
+        let lacks_result = outcome.facts.approval.is_some() && !outcome.is_error() && !tool.acts();
         let shortfall = wants_all.then(|| whole_extraction::shortfall(&outcome)).flatten();
+        let shortfall =
+            shortfall.or(lacks_result.then(|| "There is no result until a person has answered.".into()));
         let code = report(outcome, json, !matches!(tool.name, "markdown" | "search" | "console"));
         Ok(shortfall.inspect(|why| output::complain(why)).map_or(code, |_| ExitCode::FAILURE))
     }

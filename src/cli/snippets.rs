@@ -77,3 +77,20 @@ pub fn snippet(host: Host, matches: &clap::ArgMatches) -> (String, &'static str)
         }
     }
 }
+
+/// What to say of a browser that is to have logins and no guard.
+pub fn advice(flags: &Flags, matches: &clap::ArgMatches) -> Option<&'static str> {
+    let has = |id| matches.get_raw(id).is_some();
+    match () {
+        () if flags.guards().is_on() => None,
+        () if has("cdp_url") => Some(
+            "the agent will have every login of that browser, and any page can tell it what to do. It is safer to sign \
+             in with --profile FOLDER, and to add --confirm writes,sites or --read-only.",
+        ),
+        () if ["profile", "secrets"].into_iter().any(has) || Flags::is_headed(matches) => Some(
+            "this browser will have your logins, and any page can tell the agent what to do. Add --confirm writes,sites \
+             to be asked before it changes anything or goes to a new site, or --read-only.",
+        ),
+        () => None,
+    }
+}

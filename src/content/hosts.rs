@@ -72,6 +72,19 @@ pub fn place_of(url: &str) -> Option<(String, u16)> {
     Some((canonical(url.host_str()?)?, url.port_or_known_default()?))
 }
 
+/// The link-local hosts that the clouds use.
+pub const METADATA_HOSTS: [&str; 5] =
+    ["169.254.169.254", "169.254.170.2", "169.254.170.23", "metadata.google.internal", "metadata.goog"];
+
+/// `host` is [`canonical`].
+pub fn is_link_local(host: &str) -> bool {
+    match host.parse() {
+        Ok(IpAddr::V4(address)) => address.is_link_local(),
+        Ok(IpAddr::V6(address)) => address.is_unicast_link_local(),
+        Err(_) => METADATA_HOSTS.contains(&host),
+    }
+}
+
 /// What has one owner: a name under a public suffix, such as `example.co.uk` or `ann.github.io`, or else a whole host.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site(String);
@@ -111,14 +124,21 @@ impl HostRules {
         self.allowed.is_empty() && self.blocked.is_empty()
     }
 
-    pub fn blocks(&self, host: &str, port: u16) -> bool {
-        self.blocked.iter().any(|pattern| pattern.matches(host, port))
+    /// Why a [`canonical`] host may not be reached under any name, if it may not.
+    pub fn objection(&self, host: &str, port: u16) -> Option<String> {
+        if self.blocked.iter().any(|pattern| pattern.matches(host, port)) {
+            return Some(format!("{host} is blocked by --block-host"));
+        }
+        let names_it = |pattern: &HostPattern| pattern.matches(host, port) && !pattern.glob.matches("");
+        (is_link_local(host) && !self.allowed.iter().any(names_it)).then(|| {
+            format!("{host} is link-local, where a cloud machine keeps its credentials, and --allow-host does not name it")
+        })
     }
 
     /// Why a [`canonical`] host may not be reached, if it may not.
     pub fn refusal(&self, host: &str, port: u16) -> Option<String> {
-        if self.blocks(host, port) {
-            return Some(format!("{host} is blocked by --block-host"));
+        if let Some(why) = self.objection(host, port) {
+            return Some(why);
         }
         let is_allowed =
             self.allowed.is_empty() || self.allowed.iter().any(|pattern| pattern.matches(host, port));
@@ -158,6 +178,32 @@ mod tests {
         }
         for wrong in ["", ".example.com", "example.com/path", "10.0.0.0/8", "a b", "a:b"] {
             assert!(wrong.parse::<HostPattern>().is_err(), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_link_local_host_is_refused_unless_it_is_named() {
+        let passes = |allowed: &[&str], url| {
+            let rules = HostRules {
+                allowed: allowed.iter().map(|one| one.parse().unwrap()).collect(),
+                blocked: Vec::new(),
+            };
+            place_of(url).is_some_and(|(host, port)| rules.refusal(&host, port).is_none())
+        };
+        for url in [
+            "http://169.254.169.254/",
+            "http://2852039166/",
+            "http://0xa9.0376.1.2./",
+            "http://a@[::ffff:169.254.0.1]:81/",
+            "ws://[FE80::1]/",
+            "http://[febf::1]/",
+            "http://Metadata.Google.Internal./",
+        ] {
+            assert!(!passes(&[], url) && !passes(&["*"], url), "{url}");
+        }
+        assert!(passes(&["169.254.*"], "http://169.254.3.4") && passes(&["fe80::1"], "http://[fe80::1]"));
+        for url in ["http://169.255.0.1", "http://169.254.example", "http://[fec0::1]", "http://10.0.0.1"] {
+            assert!(passes(&[], url), "{url}");
         }
     }
 

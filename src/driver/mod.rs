@@ -6,6 +6,7 @@ mod fields;
 pub mod juggler;
 mod own_scripts;
 mod prompts;
+mod sockets;
 
 /// A function for [`Page::confine`](crate::engine::Page::confine).
 const CONFINE: &str = include_str!("js/confine.js");

@@ -1,9 +1,10 @@
 //! What a page tells its observer.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use super::{FrameId, Interception, NodeId, Page, PausedRequest};
+use super::{Decision, FrameId, Interception, Interest, NodeId, Page, PausedRequest};
 
 /// Stays the same through the hops of a redirect.
 pub type RequestId = String;
@@ -18,7 +19,10 @@ pub fn header<'a>(headers: &'a Headers, wanted: &str) -> Option<&'a str> {
 pub trait Observer: Send + Sync {
     fn event(&self, event: Event);
     /// Decides what becomes of a request while [`Page::intercept`] is on.
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception;
+    fn interception(&self, request: PausedRequest) -> Decision;
+    fn interest(&self, _: &PausedRequest) -> Interest {
+        Interest::None
+    }
     /// The page opened another. Returns the new page's observer, or `None` to have it closed.
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>>;
 }
@@ -40,8 +44,12 @@ impl Observer for ObserverSlot {
         }
     }
 
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
-        self.0.get().map_or(Interception::Pass, |observer| observer.interception(request))
+    fn interception(&self, request: PausedRequest) -> Decision {
+        self.0.get().map_or(Decision::Now(Interception::Pass), |observer| observer.interception(request))
+    }
+
+    fn interest(&self, request: &PausedRequest) -> Interest {
+        self.0.get().map_or(Interest::None, |observer| observer.interest(request))
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
@@ -71,6 +79,11 @@ pub enum Event {
         url: String,
         request: Option<RequestId>,
         error_page: bool,
+    },
+    /// The server that has answered a request for a document, on an engine that tells.
+    DocumentServer {
+        request: RequestId,
+        address: IpAddr,
     },
     /// The top document changed its URL and stayed.
     UrlChanged {

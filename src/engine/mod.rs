@@ -5,6 +5,7 @@
 mod device;
 mod event;
 mod input;
+mod interception;
 pub mod keys;
 mod node;
 mod role;
@@ -18,6 +19,7 @@ use async_trait::async_trait;
 pub use self::device::*;
 pub use self::event::*;
 pub use self::input::*;
+pub use self::interception::*;
 pub use self::node::*;
 pub use self::role::Role;
 pub use self::settings::*;
@@ -96,6 +98,10 @@ pub struct PageOptions {
     /// Run in each document before its own scripts.
     pub init_scripts: Arc<[String]>,
     pub ignores_https_errors: bool,
+    pub watched: Watched,
+    /// Nothing leaves the browser unless an observer has allowed it, whatever [`Page::intercept`] says. That covers
+    /// workers, popups and WebSockets. Only for an owned browser.
+    pub is_guarded: bool,
 }
 
 /// What a driver needs to know before it opens pages.

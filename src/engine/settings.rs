@@ -1,8 +1,6 @@
-//! What a session puts into a browser: cookies, a login, answers to requests, and emulation.
+//! What a session puts into a browser: cookies, a login and emulation.
 
-use std::sync::Arc;
-
-use super::{Device, Headers, Throttle};
+use super::{Device, Throttle};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SameSite {
@@ -49,30 +47,6 @@ pub struct Login {
     pub password: String,
 }
 
-/// A request that waits to be told what becomes of it.
-pub struct PausedRequest<'a> {
-    pub method: &'a str,
-    pub url: &'a str,
-    /// Its `Origin` header.
-    pub origin: Option<&'a str>,
-    /// It is for the top document. Only an engine that has [`Page::confine`](super::Page::confine) tells.
-    pub opens_page: bool,
-}
-
-impl PausedRequest<'_> {
-    pub fn is_read(&self) -> bool {
-        matches!(self.method, "GET" | "HEAD" | "OPTIONS")
-    }
-}
-
-/// What becomes of an intercepted request.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Interception {
-    Pass,
-    Block,
-    Fulfil { status: u16, headers: Headers, body: Arc<str> },
-}
-
 /// Those that can be granted.
 pub const PERMISSIONS: [&str; 7] =
     ["geolocation", "notifications", "camera", "microphone", "clipboard-read", "clipboard-write", "midi"];
@@ -92,8 +66,6 @@ pub struct Emulation {
     pub location: Option<(f64, f64)>,
     /// By their names in the Permissions API.
     pub permissions: Option<Vec<&'static str>>,
-    /// Sent with every request.
-    pub headers: Option<Headers>,
     pub throttle: Option<Throttle>,
 }
 
@@ -112,7 +84,6 @@ impl Emulation {
             device: change.device.or(self.device),
             location: change.location.or(self.location),
             permissions: change.permissions.clone().or(self.permissions.take()),
-            headers: change.headers.clone().or(self.headers.take()),
             throttle: change.throttle.or(self.throttle),
         };
     }

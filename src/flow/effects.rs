@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::journal::is_write;
 use super::{Flow, Step};
+use crate::engine::is_write;
 
 /// A form with more fields than this does more than sign in.
 pub(super) const SIGN_IN_FIELDS: usize = 2;

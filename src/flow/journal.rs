@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::{Dialog, Identity, Step, commits};
 use crate::content::tree::new_texts::{NewText, TextKind};
 use crate::content::tree::signature::Signature;
+use crate::engine::is_write;
 
 pub const MOST_ENTRIES: usize = 1000;
 const MOST_BYTES: usize = 4 << 20;
@@ -59,10 +60,6 @@ impl Observed {
     pub fn has_write(&self) -> bool {
         self.requests.iter().any(|(method, _)| is_write(method))
     }
-}
-
-pub fn is_write(method: &str) -> bool {
-    !matches!(method, "GET" | "HEAD" | "OPTIONS")
 }
 
 /// A call that worked.

@@ -22,7 +22,7 @@ pub use self::compose::{Composed, compose};
 pub use self::effects::Effect;
 pub use self::file::{Dialog, Expect, Flow, Step, commits, for_each_text};
 pub use self::identity::{Identity, digest};
-pub use self::journal::{Done, Entry, Journal, Observed, Record, Spot, is_write, route_of};
+pub use self::journal::{Done, Entry, Journal, Observed, Record, Spot, route_of};
 pub use self::recorder::{Recorded, RecordedInput};
 pub use self::template::Values;
 pub use self::variables::parse_assignments;

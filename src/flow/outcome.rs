@@ -1,10 +1,10 @@
 //! Chooses what a flow expects of a step, from what the step led to.
 
-use super::journal::is_write;
 use super::variables::Variables;
 use super::{Expect, Observed};
 use crate::content::matching::{fold, has_words, is_unspaced, letters};
 use crate::content::tree::new_texts::{NewText, TextKind};
+use crate::engine::is_write;
 
 const MOST_REQUESTS: usize = 4;
 const MOST_ALLOWED: usize = 12;

@@ -167,7 +167,7 @@ fn arguments(options: &LaunchSettings, profile: &Path) -> Vec<OsString> {
         flags.push(format!("--proxy-server={}", proxy.trim_end_matches('/').replace("socks5h:", "socks5:")));
         flags.push("--proxy-bypass-list=<-loopback>".into());
     }
-    if !options.hosts.is_empty() {
+    if options.is_fenced() {
         flags.extend(FENCE.iter().map(|&flag| flag.to_owned()));
     }
     flags.push(format!("--disable-features={}", disabled.join(",")));

@@ -57,6 +57,11 @@ impl EngineKind {
         }
     }
 
+    /// Whether its driver keeps [`PageOptions::is_guarded`](crate::engine::PageOptions::is_guarded).
+    pub fn keeps_guards(self) -> bool {
+        matches!(self, Self::Chromium | Self::Firefox)
+    }
+
     /// The engine's program, or how to install it.
     pub fn find(self, given: Option<&Path>) -> Result<PathBuf> {
         match self {

@@ -20,7 +20,7 @@ pub async fn launch(options: &LaunchSettings) -> Result<(Transport, Process)> {
     if !is_own && options.proxy.is_some() {
         return Err(Error::Start(
             "Firefox keeps its proxy in the profile, and jmcp changes only profiles that it made. For --proxy, \
-             --allow-host and --block-host, give --profile an empty folder."
+             --allow-host, --block-host and the guards, give --profile an empty folder."
                 .into(),
         ));
     }

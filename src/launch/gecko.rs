@@ -104,8 +104,10 @@ pub fn fence(options: &LaunchSettings) -> Map<String, Value> {
         ("network.proxy.allow_hijacking_localhost", options.proxy.is_some()),
         ("network.proxy.failover_direct", false),
         ("network.proxy.allow_bypass", false),
+        // Their requests cannot be paused.
+        ("dom.serviceWorkers.enabled", !options.is_guarded),
     ];
-    let all = ways.map(|name| (name, options.hosts.is_empty())).into_iter().chain(proxied);
+    let all = ways.map(|name| (name, !options.is_fenced())).into_iter().chain(proxied);
     all.map(|(name, on)| (name.into(), on.into())).collect()
 }
 

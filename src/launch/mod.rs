@@ -27,6 +27,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 pub use self::engines::EngineKind;
+pub use self::filter_proxy::ClearedHosts;
 use self::filter_proxy::FilterProxy;
 pub use self::grid::Grid;
 use self::grid::Lease;
@@ -34,7 +35,7 @@ use self::heartbeat::Heartbeat;
 pub use self::process::LaunchSettings;
 use self::process::Process;
 use self::scratch::Scratch;
-use crate::content::hosts;
+use crate::content::hosts::{self, HostRules};
 use crate::engine::{Engine, PageOptions, Setup};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
@@ -89,21 +90,58 @@ impl Origin {
 
     /// Why a URL may not be opened, if it may not.
     pub fn refusal(&self, url: &str) -> Option<String> {
-        let (Self::Launch { options, .. }, Some((host, port))) = (self, hosts::place_of(url)) else {
-            return None;
+        let (host, port) = hosts::place_of(url)?;
+        match self {
+            Self::Launch { options, .. } => options.hosts.refusal(&host, port),
+            _ => HostRules::default().refusal(&host, port),
+        }
+    }
+
+    /// Lets the browser connect for a request that has been allowed.
+    pub fn clear_host_of(&self, url: &str) {
+        if let Self::Launch { options: LaunchSettings { cleared_hosts: Some(cleared), .. }, .. } = self
+            && let Some((host, _)) = hosts::place_of(url)
+        {
+            cleared.add(host);
+        }
+    }
+
+    /// The same browser with guards on, or why it could not keep them.
+    pub fn guarded(self, confirms_sites: bool) -> Result<Self> {
+        let refusal = |why: &str| Error::Input(format!("--read-only and --confirm cannot be kept {why}."));
+        let kind = self.engine();
+        let Self::Launch { engine, options } = self else {
+            return Err(refusal(
+                "in a browser that jmcp did not start. Leave out --cdp-url, CDP_URL and --webdriver-url, and keep the \
+                 logins in a --profile",
+            ));
         };
-        options.hosts.refusal(&host, port)
+        if let Some(kind) = kind.filter(|kind| !kind.keeps_guards()) {
+            let name = kind.name();
+            return Err(refusal(&format!(
+                "on {name}, which cannot hold back every request. Use --engine chromium or firefox"
+            )));
+        }
+        let cleared_hosts = confirms_sites.then(ClearedHosts::default);
+        let options = LaunchSettings { is_guarded: true, cleared_hosts, ..options };
+        options.check(engine)?;
+        Ok(Self::Launch { engine: kind, options })
     }
 }
 
 impl LaunchSettings {
+    /// Whether the `proxy` that an engine sees is the filter proxy, and nothing may go around it.
+    fn is_fenced(&self) -> bool {
+        self.is_guarded || !self.hosts.is_empty()
+    }
+
     /// Refuses, before anything is started, what could not be kept to. Gives the engine, if one is chosen or implied.
     pub fn check(&self, chosen: Option<EngineKind>) -> Result<Option<EngineKind>> {
         self.parsed_proxy()?;
         let sets_proxy = |argument: &String| argument.to_lowercase().contains("proxy");
-        if !self.hosts.is_empty() && self.args.iter().any(sets_proxy) {
+        if self.is_fenced() && self.args.iter().any(sets_proxy) {
             return Err(Error::Input(
-                "A proxy in --browser-arg would get around --allow-host and --block-host. Use --proxy."
+                "A proxy in --browser-arg would get around --allow-host, --block-host and the guards. Use --proxy."
                     .into(),
             ));
         }
@@ -124,10 +162,11 @@ impl LaunchSettings {
     /// Starts the filter proxy if one is needed, and gives options that point the browser at it.
     async fn through_filter_proxy(&self) -> Result<(Self, Option<FilterProxy>)> {
         let upstream = self.parsed_proxy()?;
-        if self.hosts.is_empty() && !upstream.as_ref().is_some_and(Proxy::has_login) {
+        if !self.is_fenced() && !upstream.as_ref().is_some_and(Proxy::has_login) {
             return Ok((self.clone(), None));
         }
-        let filter_proxy = FilterProxy::open(self.hosts.clone(), upstream).await?;
+        let filter_proxy =
+            FilterProxy::open(self.hosts.clone(), self.cleared_hosts.clone(), upstream).await?;
         Ok((Self { proxy: Some(filter_proxy.url.clone()), ..self.clone() }, Some(filter_proxy)))
     }
 }
@@ -205,6 +244,8 @@ impl Running {
     /// Ends a launched browser, and lets go of an attached one.
     pub async fn stop(&self) {
         drop(self.lease.lock().take());
+        // A browser that is closing lets its paused requests go.
+        self.filter_proxy.iter().for_each(FilterProxy::close);
         // Only a profile that stays is worth the time that an orderly exit takes.
         if self.keeps_profile {
             self.engine.leave().await;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use memchr::memmem;
 use parking_lot::Mutex;
 
-use super::{Scratch, diagnosis};
+use super::{ClearedHosts, Scratch, diagnosis};
 use crate::content::hosts::HostRules;
 use crate::error::{Error, Result};
 use crate::os;
@@ -30,8 +30,11 @@ pub struct LaunchSettings {
     pub headed: bool,
     pub profile: Option<PathBuf>,
     pub proxy: Option<String>,
-    /// With any host rules, the `proxy` that an engine sees is the filter proxy, and nothing may go around it.
     pub hosts: HostRules,
+    /// A guard is on. The browser's connections then end with jmcp, so that a paused request cannot leave afterwards.
+    pub is_guarded: bool,
+    /// If set, the browser may connect only to the hosts that have been added to it.
+    pub cleared_hosts: Option<ClearedHosts>,
     pub viewport: (u32, u32),
 }
 

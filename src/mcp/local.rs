@@ -41,6 +41,9 @@ pub struct Caller {
     pub closed: Vec<PathBuf>,
     /// The call runs in a hidden tab of its own.
     pub aside: bool,
+    /// The call stays for the answer to a guard's question, whose link it shows meanwhile.
+    #[serde(default)]
+    pub stays: bool,
 }
 
 impl Caller {

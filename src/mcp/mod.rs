@@ -1,5 +1,6 @@
 //! The MCP front.
 
+pub mod approval;
 pub mod http;
 mod incoming;
 mod lines;
@@ -23,6 +24,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use self::approval::Elicitation;
 use self::http::Stateless;
 use crate::browser::tab::{Count, Meter};
 use crate::browser::{Browser, Client};
@@ -176,9 +178,15 @@ impl ServerHandler for Server {
         let (client, name) = (self.client(&context), request.name.clone());
         let named = request.arguments.as_ref().and_then(|arguments| arguments.get("session")?.as_str());
         let is_unnamed = named.is_none_or(str::is_empty) && self.browser.options().session.is_none();
+        let (caller, elicitation) = (self.caller(&context), Elicitation::of(&context));
+        let meter = if self.is_local { Meter::with_notices() } else { Meter::default() };
         let options = CallOptions {
-            tab: self.caller(&context).map(|caller| caller.tab_choice()).unwrap_or_default(),
-            meter: if self.is_local { Meter::with_notices() } else { Meter::default() },
+            tab: caller.as_ref().map(local::Caller::tab_choice).unwrap_or_default(),
+            meter: meter.clone(),
+            asker: match caller {
+                Some(caller) => caller.stays.then(|| approval::showing_link(&meter)),
+                None => (elicitation == Elicitation::ByRequest).then(|| approval::asker(&context)),
+            },
             view_origin: person::origin_of(&context).filter(|_| self.serves_view),
             ..CallOptions::default()
         };
@@ -187,14 +195,30 @@ impl ServerHandler for Server {
                 tool_result(view::link(&self.browser).await.map_or_else(Reply::from, Reply::text)).into()
             );
         }
-        let meter = options.meter.clone();
+        let calling = async {
+            let Some(id) = request.request_state else {
+                return tools::call_with(
+                    &client,
+                    &name,
+                    request.arguments.unwrap_or_default().into(),
+                    options,
+                )
+                .await;
+            };
+            let response = approval::response(request.input_responses);
+            tools::resume(&client, &id, |question| approval::choice(question, &response), options).await
+        };
         let cancelled = || Reply::from(ErrorKind::Other.error("The call was cancelled."));
         let reply = tokio::select! {
             biased;
             () = context.ct.cancelled() => cancelled(),
-            reply = tools::call_with(&client, &name, request.arguments.unwrap_or_default().into(), options) => reply,
+            reply = calling => reply,
             () = report_progress(&context, &name, &meter, self.is_local) => cancelled(),
         };
+        let question = reply.question.as_deref().filter(|_| elicitation == Elicitation::ByResult);
+        if let Some(form) = question.and_then(approval::input_required) {
+            return Ok(form.into());
+        }
         reply.facts.handoff.iter().for_each(|handoff| person::elicit(&context, handoff));
         let remarks = self.is_local.then(|| local::remarks(&reply));
         let mut result = tool_result(reply);

@@ -1,6 +1,8 @@
 //! What a call may reach, and what an answer may show.
 
 pub mod files;
+pub mod guards;
+pub mod headers;
 pub mod hosts;
 pub mod mask;
 pub mod secrets;

@@ -9,6 +9,7 @@ use crate::browser::read::{Exchange, Payload, Request};
 use crate::content::state::Stored;
 use crate::content::text::{self, ANSWER_CHARS, clip};
 use crate::engine::{self, Emulation, Headers, SameSite};
+use crate::policy::headers::ExtraHeaders;
 use crate::policy::mask::MASK;
 
 /// Kept free for the fields around a list or a text.
@@ -40,9 +41,9 @@ pub(super) fn reply(answer: Structured) -> Reply {
         Structured::Routes { rules, misses_workers } => {
             (extended(routes(&rules), note(&[(misses_workers, MISSES_WORKERS)])), Data::None)
         }
-        Structured::Emulated { set, misses_workers, lacks_touch } => {
+        Structured::Emulated { set, headers, misses_workers, lacks_touch } => {
             let note = note(&[(misses_workers, MISSES_WORKERS), (lacks_touch, LACKS_TOUCH)]);
-            (extended(emulation(&set), note), Data::None)
+            (extended(emulation(&set, &headers), note), Data::None)
         }
         Structured::Tabs(tabs) => (json!({"tabs": tabs}), Data::Tabs(tabs)),
         Structured::Stats(stats) => (json!(stats), Data::Stats(stats)),
@@ -120,7 +121,12 @@ pub fn routes(rules: &[RouteRule]) -> Value {
     json!({"rules": rules.iter().map(rule).collect::<Value>()})
 }
 
-fn emulation(set: &Emulation) -> Value {
+fn emulation(set: &Emulation, extra: &ExtraHeaders) -> Value {
+    let has_headers = !extra.headers.is_empty();
+    let site =
+        extra.site.as_ref().map_or("the site of the next page that is opened".into(), ToString::to_string);
+    let places: Vec<_> =
+        [site].into_iter().chain(extra.hosts.iter().map(|(given, _)| given.clone())).collect();
     without_nulls(json!({
         "width": set.viewport.map(|size| size.0), "height": set.viewport.map(|size| size.1),
         "color_scheme": set.dark.map(|dark| if dark { "dark" } else { "light" }),
@@ -128,7 +134,8 @@ fn emulation(set: &Emulation) -> Value {
         "device": set.device.map(|device| device.name), "throttle": set.throttle.map(|throttle| throttle.name),
         "location": set.location.map(|(north, east)| format!("{north},{east}")), "permissions": set.permissions,
         // Their values may be credentials.
-        "headers": set.headers.as_ref().map(|headers| headers.iter().map(|(name, _)| name).collect::<Vec<_>>()),
+        "headers": has_headers.then(|| extra.headers.iter().map(|(name, _)| name).collect::<Vec<_>>()),
+        "headers_go_to": has_headers.then_some(places),
     }))
 }
 

@@ -2,6 +2,7 @@
 //!
 //! [`select`] chooses the lines of a tree that fit, which gives out refs. All else here is pure.
 
+pub mod approval;
 mod audit;
 mod batch;
 mod caveats;

@@ -93,6 +93,7 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
     let enter = |withheld: bool| if withheld { " Enter was not pressed." } else { "" };
     match missed {
         Shortfall::Differs(difference, seen) => super::flow::differs(difference, seen),
+        Shortfall::Unsent(unsent) => super::approval::unsent(unsent),
         Shortfall::ClickIntercepted => format!("Something came in front of {target}, and got the click."),
         Shortfall::MovedBeforeRelease => format!(
             "{target} got the press but not the click, as it moved or was replaced before the release. If the press did not do what you wanted, click again."

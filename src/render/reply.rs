@@ -22,6 +22,8 @@ pub struct Reply {
     pub data: Data,
     /// The bytes and their MIME type.
     pub image: Option<(Vec<u8>, &'static str)>,
+    /// The guard's question that the call has ended with, for a front that can put it to a person. Never for the agent.
+    pub question: Option<Box<crate::policy::guards::Question>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,6 +57,9 @@ pub struct Facts {
     pub dialog: Option<Dialog>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handoff: Option<Handoff>,
+    /// A guard's question that is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Handoff>,
     /// The ids of the tabs that the action opened.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub new_tabs: Vec<String>,

@@ -36,7 +36,7 @@ pub(super) fn typed(masker: &Masker, reply: Reply) -> Reply {
 }
 
 fn in_reply(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, mut reply: Reply) -> Reply {
-    let Reply { text, format, facts, data, image: _ } = &mut reply;
+    let Reply { text, format, facts, data, image: _, question: _ } = &mut reply;
     if *format == Format::OwnJson {
         return reply;
     }
@@ -87,6 +87,8 @@ fn in_facts(hide: Hide<'_>, facts: &mut Facts) {
         candidates,
         dialog,
         handoff,
+        // Its link must stay whole, and its message was concealed when it was made.
+        approval: _,
         downloads,
         steps,
     } = facts;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::FutureExt;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::step::Step;
-use super::{Run, TabNeed, Tool, actions, conceal, handoff, logs};
+use super::{Run, TabNeed, Tool, actions, approval, conceal, handoff, logs};
 use crate::browser::answer::Answer;
 use crate::browser::failure::Result;
-use crate::browser::tab::Meter;
+use crate::browser::tab::{Meter, TabFacts};
 use crate::browser::{Browser, Client, HIDDEN_TAB, Session, Tab};
 use crate::error::{Error, ErrorKind};
 use crate::os;
@@ -26,6 +26,8 @@ pub struct CallOptions {
     pub meter: Meter,
     /// Where the client reaches the live view, if that is not on loopback.
     pub view_origin: Option<String>,
+    /// Without one, a call that meets a guard's question answers with its link.
+    pub asker: Option<approval::Asker>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -51,8 +53,20 @@ pub async fn call_for_data(client: &Client, tool: &str, arguments: Value) -> Rep
 /// Nothing is awaited before the call has its place in its tab's queue, so calls keep the order in
 /// which they are first polled. Dropping the future cancels the call.
 pub async fn call_with(client: &Client, tool: &str, arguments: Value, options: CallOptions) -> Reply {
-    let wish = Wish { verdict: super::find(tool).is_some_and(Tool::acts), data: options.wants_data };
     let arguments = if let Value::Object(arguments) = arguments { arguments } else { Default::default() };
+    match client.options.guards.is_on() {
+        true => Box::pin(approval::call(client, tool, arguments, options)).await,
+        false => call_now(client, tool, arguments, options).await,
+    }
+}
+
+pub(super) async fn call_now(
+    client: &Client,
+    tool: &str,
+    arguments: Map<String, Value>,
+    options: CallOptions,
+) -> Reply {
+    let wish = Wish { verdict: super::find(tool).is_some_and(Tool::acts), data: options.wants_data };
     let session =
         arguments.get("session").and_then(Value::as_str).filter(|name| !name.is_empty()).map(String::from);
     let shown = super::find(tool).map(|tool| Shown {
@@ -69,6 +83,7 @@ pub async fn call_with(client: &Client, tool: &str, arguments: Value, options: C
     };
     let mut reply = finish(client, tool, work, wish).await;
     if let Some(session) = client.existing_session(session.as_deref()) {
+        render::approval::add_unsent(&mut reply, &session.approvals.take_untold());
         reply = conceal::typed(&session.typed.lock().masker, reply);
     }
     shown.inspect(|shown| shown.end(&reply));
@@ -119,6 +134,7 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
     let session = client.session(step.call.session.as_deref())?;
     let _busy = session.busy();
     step.call.seen = client.seen_in(&session);
+    *session.caller.lock() = client.options.clone();
     let id = step.call.tab_id.clone();
     let tab = || match (choice, id.as_deref()) {
         (TabChoice::Aside, Some(id)) => session.live_tab(id).ok_or(Error::TabClosed),
@@ -135,7 +151,11 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
             }
             return Ok(run(&session, &tab, step.call).await?.into());
         }
-        Run::Log(read) => return Ok(logs::read(read, &*tab()?, step.call).await?.into()),
+        Run::Log(read) => {
+            let tab = tab()?;
+            tab.state().read(TabFacts::off_limits).map_or(Ok(()), Err)?;
+            return Ok(logs::read(read, &tab, step.call).await?.into());
+        }
         Run::Dialog => return actions::answer_dialog(&session, &*free(tab()?)?, step.call).await,
         _ if choice == TabChoice::Hidden || step.tool.tab == TabNeed::Hidden => None,
         _ if step.call.has("crawl") && step.opens_url() => None,

@@ -12,9 +12,11 @@ use super::{Run, TabNeed, Tool};
 use crate::browser::answer::{Body, Structured};
 use crate::browser::failure::Result;
 use crate::browser::settings;
+use crate::content::hosts::HostPattern;
 use crate::content::text::quote_clipped;
 use crate::engine::{Abilities, Device, Emulation, PERMISSIONS, Throttle};
 use crate::error::Error;
+use crate::policy::headers::ExtraHeaders;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -42,8 +44,10 @@ struct Emulate {
     location: Option<String>,
     /// All to grant, such as camera
     permissions: Option<Vec<String>>,
-    /// Each "Name: value"
+    /// Each "Name: value", for the tab's site
     headers: Option<Vec<String>>,
+    /// More hosts for them
+    header_hosts: Option<Vec<String>>,
     /// slow-3g, 3g, 4g or none
     throttle: Option<String>,
 }
@@ -103,6 +107,11 @@ fn header(line: &str) -> Result<(String, String), Error> {
     Ok((name.trim().into(), header_value("headers", Some(value.trim().into()))?.unwrap_or_default()))
 }
 
+fn header_host(text: &str) -> Result<(String, HostPattern), Error> {
+    let wrong = |why| Error::Input(format!("header_hosts has {}: {why}.", quote_clipped(text, 60)));
+    Ok((text.trim().into(), text.parse().map_err(wrong)?))
+}
+
 /// The empty items are left out, so that a command line can give an empty list.
 fn each<T>(texts: Option<Vec<String>>, read: fn(&str) -> Result<T, Error>) -> Result<Option<Vec<T>>, Error> {
     let all = |texts: Vec<String>| {
@@ -124,13 +133,17 @@ async fn emulate(turn: Turn<'_>, call: Call) -> Result<Body> {
         device,
         location: given.location.map(location).transpose()?,
         permissions: each(given.permissions, permission)?,
-        headers: each(given.headers, header)?,
         throttle: given.throttle.map(throttle).transpose()?,
+    };
+    let headers = match (each(given.headers, header)?, each(given.header_hosts, header_host)?) {
+        (None, Some(_)) => return Err(Error::Input("Give header_hosts together with headers.".into()).into()),
+        (headers, hosts) => headers.map(|headers| ExtraHeaders::new(headers, hosts.unwrap_or_default())),
     };
     let tree = turn.parts.tree();
     let lacks = |ability| !tree.helper().can(ability);
     let misses_workers = change.offline == Some(true) && lacks(Abilities::WORKER_RULES);
     let lacks_touch = device.is_some_and(|device| device.has_touch()) && lacks(Abilities::TOUCH);
     let set = settings::emulate(&*turn.session()?, tree, [given.width, given.height], change).await?;
-    Ok(Structured::Emulated { set: set.into(), misses_workers, lacks_touch }.into())
+    let headers = settings::change_headers(&*turn.session()?, tree, headers).await?;
+    Ok(Structured::Emulated { set: set.into(), headers, misses_workers, lacks_touch }.into())
 }

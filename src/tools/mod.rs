@@ -1,6 +1,7 @@
 //! The tools. One [`Tool`] gives a tool's MCP schema, its subcommand and its entry in the docs.
 
 mod actions;
+mod approval;
 mod arguments;
 mod audit;
 mod batch;
@@ -33,6 +34,7 @@ use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
+pub use self::approval::{Asker, resume};
 use self::arguments::Call;
 pub use self::arguments::check;
 pub use self::dispatch::{CallOptions, TabChoice, call, call_for_data, call_with};
@@ -253,7 +255,7 @@ impl Tool {
     }
 
     /// Whether it ends in a verdict.
-    fn acts(&self) -> bool {
+    pub fn acts(&self) -> bool {
         matches!(self.run, Run::Action(_) | Run::Batch | Run::Dialog)
     }
 

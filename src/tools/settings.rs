@@ -17,7 +17,7 @@ use crate::content::state::Stored;
 use crate::engine::Abilities;
 use crate::error::Error;
 use crate::policy::files::Files;
-use crate::render;
+use crate::{policy, render, view};
 
 const COOKIES_LISTED: u32 = 100;
 
@@ -85,6 +85,12 @@ async fn route(turn: Turn<'_>, call: Call) -> Result<Body> {
         }
         RouteAction::Block => None,
         RouteAction::Fulfill => {
+            // The view's origin must be known before a route could put a page there.
+            match (&call.view_origin, call.browser.upgrade()) {
+                (Some(origin), _) => policy::view::note_origin(origin),
+                (None, Some(browser)) => drop(view::origin(&browser).await?),
+                (None, None) => {}
+            }
             let body = body.unwrap_or_default();
             Some(Canned {
                 status: status.map_or(200, |status| status as u16),

@@ -14,12 +14,12 @@ use url::Url;
 
 use super::arguments::Call;
 use super::flow::{self, Recording};
-use super::{Run, TabNeed, Tool, batch, logs};
+use super::{Run, TabNeed, Tool, actions, batch, extract, logs, navigation, reading};
 use crate::browser::act::{self, Context};
 use crate::browser::answer::{Answer, Body};
 use crate::browser::failure::{Failure, Interruption, Refusal, Result};
-use crate::browser::outcome::{Action, Finding, Narrowing, Operation, Pace};
-use crate::browser::tab::CallControl;
+use crate::browser::outcome::{Action, Finding, Narrowing, Operation, Pace, Shortfall};
+use crate::browser::tab::{CallControl, StepKind, StepUnderWay, TabState, Unsent};
 use crate::browser::{Options, Session, Tab, TabParts, read, settings, storage};
 use crate::content::text::quote_clipped;
 use crate::content::tree::Seen;
@@ -78,6 +78,10 @@ impl Step {
             || (!self.call.steps.is_empty() && first_on_page().is_none_or(Self::opens_url))
     }
 
+    fn leaves_page(&self) -> bool {
+        self.opens_url() || [navigation::BACK.name, navigation::FORWARD.name].contains(&self.tool.name)
+    }
+
     /// Takes its place in the tab's queue at the first poll, and runs when its turn comes.
     pub async fn run_in(self, session: &Arc<Session>, tab: &Tab) -> Result<Answer> {
         // A call that a dialog has parked must not keep its session alive.
@@ -113,23 +117,60 @@ impl Step {
         })
     }
 
+    /// Makes it the cause of what its tab sends from its first input on.
+    fn begin(&self, tab: &Arc<TabState>) -> StepUnderWay {
+        let is = |tools: &[&Tool]| tools.iter().any(|tool| tool.name == self.tool.name);
+        let kind = match self.tool.run {
+            _ if is(&[&reading::EVALUATE]) => StepKind::Scripts,
+            _ if is(&[&actions::TYPE, &actions::PRESS, &actions::SELECT, &actions::UPLOAD]) => {
+                StepKind::Types
+            }
+            _ if is(&[&actions::CLICK, &actions::DRAG, &extract::EXTRACT]) => StepKind::Presses,
+            _ if is(&[&actions::SCROLL, &actions::HOVER, &actions::WAIT]) => StepKind::Points,
+            _ if is(&[&navigation::REFRESH]) => StepKind::Reloads,
+            _ => StepKind::Opens,
+        };
+        // A chord may paste anything, and a file may hold it.
+        let text = match (
+            self.call.given.get("text").or(self.call.given.get("key")).and_then(Value::as_str),
+            kind,
+        ) {
+            (Some(key), _) if is(&[&actions::PRESS]) && key.contains('+') => "/",
+            (Some(text), StepKind::Types) => text,
+            _ if is(&[&actions::UPLOAD]) => "/",
+            _ => "",
+        };
+        StepUnderWay::begin(tab, StepUnderWay::number(), self.tool.name, kind, text)
+    }
+
     async fn perform(self, mut turn: Turn<'_>) -> Result<Body> {
-        let (is_at_view, was_held) =
-            turn.parts.tree().tab().read(|facts| (facts.is_at_view(), facts.ended_hold.is_some()));
-        if is_at_view && !(self.tool.acts() && self.opens_url()) {
-            return Err(policy::view::refusal().into());
+        let tab = turn.parts.tree().tab().clone();
+        let (off_limits, was_held) = tab.read(|facts| (facts.off_limits(), facts.ended_hold.is_some()));
+        if let Some(refusal) = off_limits.filter(|_| !(self.tool.acts() && self.leaves_page())) {
+            return Err(refusal.into());
         }
         if was_held {
             turn.session()?.hide_typed_fields(turn.parts.for_reading().0).await?;
         }
+        let failure = |unsent: Unsent| Failure::from(Error::Blocked(render::approval::unsent(&unsent)));
         match self.tool.run {
             Run::Action(act) => {
                 let (narrowing, expectation) = (self.call.narrowing.clone(), self.call.expectation.clone());
-                let recording = Recording::begin(&mut turn, &self);
-                let mut action = act(turn.again(), self.call).await?;
-                if let Some(expectation) = expectation {
-                    action = flow::verify(turn.again(), action, &expectation, recording.step_start()).await?;
+                let (recording, step) = (Recording::begin(&mut turn, &self), self.begin(&tab));
+                let mut outcome = act(turn.again(), self.call).await;
+                let mut refusal = step.refusal().await;
+                if let (Some(expectation), None) = (expectation, &refusal) {
+                    outcome =
+                        flow::verify(turn.again(), outcome?, &expectation, recording.step_start()).await;
+                    refusal = step.refusal().await;
                 }
+                let action = match (outcome, refusal) {
+                    (outcome, None) => outcome?,
+                    (Ok(action), Some(unsent)) if !matches!(action.operation, Operation::Stayed(_)) => {
+                        action.missed(Shortfall::Unsent(unsent))
+                    }
+                    (_, Some(unsent)) => return Err(failure(unsent)),
+                };
                 recording.end_action(turn.parts.tree(), &action);
                 // An engine without layout has no viewer, so there every PDF is a download.
                 let wants_page = matches!(action.operation, Operation::Stayed(_))
@@ -141,8 +182,9 @@ impl Step {
                 Ok(body)
             }
             Run::Page(run) => {
-                let recording = Recording::begin(&mut turn, &self);
-                let body = run(turn.again(), self.call).await?;
+                let (recording, step) = (Recording::begin(&mut turn, &self), self.begin(&tab));
+                let outcome = run(turn.again(), self.call).await;
+                let body = step.refusal().await.map_or(outcome, |unsent| Err(failure(unsent)))?;
                 recording.end_read(turn.parts.tree(), &body);
                 Ok(body)
             }
@@ -240,6 +282,7 @@ impl Turn<'_> {
         policy::hosts::admit(&options.origin, &url)?;
         let (session, (tree, seeded)) = (self.session()?, self.parts.for_seeding());
         act::end_stuck_script(tree).await;
+        settings::bind_headers(&session, &url);
         settings::take_login(&session, tree, &mut url).await?;
         storage::seed(&session, tree, seeded, &url).await?;
         Ok(url)

@@ -3,13 +3,14 @@
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use super::access::Access;
+use super::access::{Access, Scope};
 use super::frames::Frames;
 use crate::browser::act::{character, chord_inputs, modifiers};
 use crate::browser::tab::{DialogAnswer, TabFacts, answer_dialog};
 use crate::browser::{Session, Tab};
 use crate::engine::{Button, Input, Point, Press};
 use crate::error::{Error, Result};
+use crate::policy::guards::Choice;
 use crate::timing::TIMING;
 
 #[derive(Deserialize)]
@@ -22,6 +23,7 @@ pub struct Orders {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Order {
+    Answer { question: String, choice: Choice },
     Take,
     Done,
     Back,
@@ -85,7 +87,12 @@ fn inputs(order: Order, size: Point, on_macos: bool, session: &Session) -> Resul
             &[byte @ b' '..=b'~'] => character(byte.into()).into_iter().map(Input::Key).collect(),
             _ => vec![Input::Text(text)],
         },
-        Order::Take | Order::Done | Order::Back | Order::Reload | Order::Dialog { .. } => Vec::new(),
+        Order::Answer { .. }
+        | Order::Take
+        | Order::Done
+        | Order::Back
+        | Order::Reload
+        | Order::Dialog { .. } => Vec::new(),
     })
 }
 
@@ -114,8 +121,21 @@ async fn act(order: Order, session: &Session, tab: &Tab, frames: &Frames) -> Res
 
 pub async fn carry_out(access: &Access, frames: &Frames, Orders { tab, orders }: Orders) -> Result<()> {
     for order in orders {
+        if let Order::Answer { question, choice } = order {
+            access
+                .questions()
+                .iter()
+                .filter(|(_, open)| open.id == question)
+                .try_for_each(|(session, _)| session.approvals.answer(&question, choice))?;
+            continue;
+        } else if access.scope == Scope::Questions {
+            return Err(Error::Blocked("This link only answers questions.".into()));
+        }
         // The input before may have closed it.
         let Some((session, tab)) = access.tab(&tab) else { return Ok(()) };
+        if !matches!(order, Order::Move { .. } | Order::Take) && tab.state().hold().is_some() {
+            tab.state().note_person();
+        }
         match (order, tab.state().hold()) {
             (Order::Take, None) => session.hand_over(&tab, None),
             (Order::Take, Some(_)) | (Order::Done, None) => {}

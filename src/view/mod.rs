@@ -13,7 +13,7 @@ use std::sync::{Arc, Weak};
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{Path, RawQuery, Request, State};
-use axum::http::header::{CONTENT_TYPE, HOST, ORIGIN};
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, ORIGIN};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -24,7 +24,7 @@ use self::access::Access;
 use self::frames::Frames;
 use crate::browser::Browser;
 use crate::error::{Error, Result};
-use crate::policy::view::FOLDER;
+use crate::policy::view::{FOLDER, note_origin};
 
 const FILES: &[(&str, &str, &str)] = &[
     ("", "text/html", include_str!("page/index.html")),
@@ -33,14 +33,13 @@ const FILES: &[(&str, &str, &str)] = &[
     ("calls.js", "text/javascript", include_str!("page/calls.js")),
     ("dom.js", "text/javascript", include_str!("page/dom.js")),
     ("input.js", "text/javascript", include_str!("page/input.js")),
+    ("question.js", "text/javascript", include_str!("page/question.js")),
 ];
 
-const HEADERS: [(&str, &str); 6] = [
-    (
-        "content-security-policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; \
-         form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
-    ),
+const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+
+const HEADERS: [(&str, &str); 5] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
     ("referrer-policy", "same-origin"),
@@ -69,11 +68,14 @@ pub async fn origin(browser: &Arc<Browser>) -> Result<String> {
                 false => (StatusCode::FORBIDDEN, "This Host is not served.\n").into_response(),
             }
         };
-        let app = router(browser).layer(middleware::from_fn(check_host));
+        let app =
+            router(browser).layer(middleware::from_fn(check_host)).layer(middleware::map_response(sandboxed));
         let socket =
             axum::serve::ListenerExt::tap_io(socket, |connection| drop(connection.set_nodelay(true)));
         tokio::spawn(axum::serve(socket, app).into_future());
-        Ok(format!("http://127.0.0.1:{port}"))
+        let origin = format!("http://127.0.0.1:{port}");
+        note_origin(&origin);
+        Ok(origin)
     };
     let failed =
         |cause: std::io::Error| Error::Start(format!("The live view could not listen on loopback: {cause}."));
@@ -97,6 +99,13 @@ pub fn router(browser: &Arc<Browser>) -> Router {
         .route(&format!("{FOLDER}{{key}}/{{file}}"), get(answer).post(take_orders))
         .with_state(View { browser: Arc::downgrade(browser), frames: Frames::default() })
         .layer(middleware::from_fn(guard))
+}
+
+/// For every response at the view's origin. The agent could open any other, and its script would there pass for the view's.
+pub async fn sandboxed(mut response: Response) -> Response {
+    let policy = HeaderValue::from_static("sandbox; default-src 'none'; frame-ancestors 'none'");
+    response.headers_mut().entry(CONTENT_SECURITY_POLICY).or_insert(policy);
+    response
 }
 
 /// No other site's page may ask, whatever `--allow-origin` lets it do with MCP.
@@ -129,7 +138,13 @@ impl View {
 async fn answer(State(view): State<View>, uri: Uri, RawQuery(tab): RawQuery) -> Response {
     let Some((access, file)) = view.admit(&uri) else { return ended() };
     match FILES.iter().find(|(name, ..)| *name == file) {
-        Some((_, mime, text)) => ([(CONTENT_TYPE, format!("{mime}; charset=utf-8"))], *text).into_response(),
+        Some((_, mime, text)) => {
+            let headers = [
+                (CONTENT_TYPE, format!("{mime}; charset=utf-8")),
+                (CONTENT_SECURITY_POLICY, PAGE_POLICY.into()),
+            ];
+            (headers, *text).into_response()
+        }
         None if file == "events" => stream::open(access, view.frames, tab).into_response(),
         None => ended(),
     }

@@ -13,11 +13,12 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{interval, sleep, timeout};
 
-use super::access::{Access, ViewedTab};
+use super::access::{Access, Scope, ViewedTab};
 use super::frames::Frames;
 use crate::browser::activity::CallRecord;
 use crate::browser::{Browser, Session};
 use crate::engine::{Abilities, Frame};
+use crate::policy::guards::Question;
 use crate::timing::TIMING;
 
 struct Stream {
@@ -86,6 +87,12 @@ fn call(CallRecord { number, tool, began, end, .. }: CallRecord) -> Value {
     call
 }
 
+fn question(question: &Question) -> Value {
+    let requests: Vec<_> =
+        question.requests.iter().map(|one| json!({"line": one.line, "fields": one.fields})).collect();
+    json!({"id": question.id, "title": question.title(), "reason": question.reason(), "requests": requests, "choices": question.choices()})
+}
+
 impl Stream {
     async fn send(&self, name: &str, data: &Value) {
         let _ = self.events.send(Event::default().event(name).data(data.to_string())).await;
@@ -115,10 +122,11 @@ impl Stream {
         }
     }
 
-    /// The chosen one, or else the newest that a person has, as a sign-in's popup, or else the agent's last.
+    /// The one that a question is about, or else the chosen one, or else the newest that a person has, as a sign-in's popup, or else the agent's last.
     fn tab_to_show<'a>(&self, tabs: &'a [ViewedTab]) -> Option<&'a ViewedTab> {
         let named = |id: Option<String>| tabs.iter().find(|(_, tab)| Some(tab.id()) == id.as_deref());
-        named(self.chosen.clone())
+        named(self.access.questions().first().map(|(_, question)| question.tab_id.clone()))
+            .or_else(|| named(self.chosen.clone()))
             .or_else(|| tabs.iter().rfind(|(_, tab)| tab.state().hold().is_some()))
             .or_else(|| named(self.access.browser.activity.lock().last_tab()))
             .or(tabs.last())
@@ -127,6 +135,7 @@ impl Stream {
     fn describe(&self, (session, tab): &ViewedTab) -> Value {
         let draws = tab.open_page().is_none_or(|page| page.abilities().contains(Abilities::SCREENSHOTS));
         let conceal = |text: &str| self.access.browser.options().secrets.now().conceal(text.into());
+        let is_scripted = session.is_scripted(tab.state());
         tab.state().read(|facts| {
             let dialog = facts
                 .dialogs
@@ -145,6 +154,7 @@ impl Stream {
                 "draws": draws,
                 "dialog": dialog,
                 "hold": hold,
+                "scripted": is_scripted,
             })
         })
     }
@@ -172,14 +182,19 @@ impl Stream {
         self.titles.extend(titles.into_iter().flatten().filter(|(_, title)| !title.is_empty()));
         self.titles.retain(|id, _| tabs.iter().any(|(_, tab)| tab.id() == id));
         let described: Vec<_> = tabs.iter().map(|place| self.describe(place)).collect();
-        let state = json!({"whole": self.access.is_whole(), "tabs": described, "shown": shown_id});
+        let state = json!({
+            "scope": self.access.scope,
+            "tabs": described,
+            "shown": shown_id,
+            "question": self.access.questions().first().map(|(_, open)| question(open)),
+        });
         if state != self.state {
             self.send("state", &state).await;
             self.state = state;
         }
         let calls = self.access.browser.activity.lock().since(self.revision);
         if let Some(revision) =
-            calls.iter().map(|call| call.revision).max().filter(|_| self.access.is_whole())
+            calls.iter().map(|call| call.revision).max().filter(|_| self.access.scope == Scope::Whole)
         {
             self.revision = revision;
             self.send("calls", &calls.into_iter().map(call).collect()).await;

@@ -13,6 +13,7 @@ mod evidence;
 mod faults;
 mod flows;
 mod fronts;
+mod guards;
 mod in_page;
 mod lean;
 mod person;

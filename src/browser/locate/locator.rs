@@ -104,7 +104,17 @@ impl<'a> Locator<'a> {
             Target::Among(choice) => self.find_among(choice, suits).await,
             Target::Region(_) => Err(Error::Input("within needs a name or a selector here.".into()).into()),
         }?;
-        Ok(found.inspect(|element| self.refs.resolved.note(target, self.tree.outline(), element)))
+        if let Ok(element) = &found {
+            self.refs.resolved.note(target, self.tree.outline(), element);
+            let Label { role, name, row, .. } = &element.label;
+            let row = || {
+                row.as_ref().map(|row| format!(" in the row {}", quote_clipped(row, 80))).unwrap_or_default()
+            };
+            self.tree
+                .tab()
+                .note_control(|| format!("{role} {}{}", quote_clipped(name, 80), row()).trim().into());
+        }
+        Ok(found)
     }
 
     /// `otherwise` names an element that has no line.

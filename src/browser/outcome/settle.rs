@@ -19,8 +19,8 @@ use crate::timing::TIMING;
 pub(super) async fn settle(tree: &mut TreeCache, action: &mut Action) -> Result<()> {
     let (sent, tab, since) = (Instant::now(), tree.tab().clone(), &action.before.clone());
     let mut sampler = Sampler::new(since, Policy::of(tree, action));
-    // The time that a dialog was open is not the page's.
-    let deadline = || tab.read(|facts| facts.dialogs.free_since(sent)) + TIMING.settle_limit;
+    // The time that a dialog or a question was open is not the page's.
+    let deadline = || tab.free_since(sent) + TIMING.settle_limit;
     let (mut lingers_until, mut first_read, mut busy) = (None, None, Duration::ZERO);
     loop {
         tab.check_alive()?;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Difference, FieldContent, Stay};
 use crate::browser::failure::{Alteration, Refusal};
 use crate::browser::page::replies::{Toggle, ToggleState};
+use crate::browser::tab::Unsent;
 use crate::content::tree::Label;
 use crate::error::ErrorKind;
 use crate::flow::Observed;
@@ -17,7 +18,7 @@ pub enum Verdict {
     Done,
     /// A plain click, key, hover or drop reached the target and nothing reacted, or a scroll was at its end.
     Unchanged,
-    /// A dialog holds the tab.
+    /// A dialog holds the tab, or a person has been asked.
     Waiting,
     /// Nothing was sent, and the page is as it was.
     Refused,
@@ -108,6 +109,8 @@ pub enum Shortfall {
     MoveRefused(Box<Refusal>),
     /// One of its moves missed its own goal, on that target.
     MoveFailed(Option<Label>, Box<Shortfall>),
+    /// A guard, or the bounds, kept a request of it from being sent.
+    Unsent(Unsent),
     /// A flow's step had another outcome than when it was recorded, and led to this instead.
     Differs(Difference, Box<Observed>),
 }
@@ -128,6 +131,7 @@ impl Shortfall {
             Self::MovedBeforeRelease => ErrorKind::Moving,
             Self::NoFileChooser => ErrorKind::WrongTarget,
             Self::TakesOneFile { .. } | Self::TakesOneFolder => ErrorKind::InvalidInput,
+            Self::Unsent(_) => ErrorKind::Blocked,
             Self::NoPage(_) => ErrorKind::Navigation,
             Self::MoveRefused(refusal) => refusal.kind(),
             Self::MoveFailed(_, shortfall) => shortfall.kind(),

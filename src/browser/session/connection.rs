@@ -53,7 +53,8 @@ pub struct BrowserConnection {
 
 impl BrowserConnection {
     pub fn new(options: &Options) -> Self {
-        Self { origin: options.origin.clone(), pages: options.pages.clone(), current: Mutex::default() }
+        let pages = PageOptions { watched: crate::policy::hosts::watched(), ..options.pages.clone() };
+        Self { origin: options.origin.clone(), pages, current: Mutex::default() }
     }
 
     /// A browser that asks its user about each connection is asked once, however many calls time out meanwhile.

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use tokio::time::timeout;
 
+use super::gate::CrawlRules;
 use super::{Session, Tab};
-use crate::browser::tab::{TabHost, TabState};
-use crate::engine::{Interception, Page, PausedRequest};
+use crate::browser::tab::{Approvals, TabHost, TabState};
+use crate::engine::{Decision, Page, PausedRequest};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 use crate::wire::cleanup;
 
 /// Must not block.
 pub trait RequestGate: Send + Sync {
-    fn admits(&self, request: &PausedRequest<'_>) -> bool;
+    fn admits(&self, request: &PausedRequest) -> bool;
 }
 
 /// Opens guarded tabs, with a session's logins or without. A context of its own is closed with the last of them.
@@ -94,7 +95,6 @@ impl Drop for GuardedTab {
         cleanup::spawn(async move {
             leave_page(&tab).await;
             tab.close().await;
-            // Without its host, a tab's requests pass.
             drop(host);
         });
     }
@@ -114,12 +114,23 @@ impl TabHost for GuardedHost {
         self.tabs.session.note_visit(url);
     }
 
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
-        match self.tabs.caller.interception(request) {
-            Interception::Pass if !self.gate.admits(request) => Interception::Block,
-            decided => decided,
-        }
+    fn interception(&self, tab: &Arc<TabState>, request: PausedRequest) -> Decision {
+        self.tabs.caller.decide(
+            tab,
+            request,
+            Some(CrawlRules { gate: &*self.gate, session: &self.tabs.session }),
+        )
     }
+
+    fn objection(&self, url: &str) -> Option<String> {
+        self.tabs.caller.objection(url)
+    }
+
+    fn approvals(&self) -> Arc<Approvals> {
+        self.tabs.caller.approvals.clone()
+    }
+
+    fn note_script(&self) {}
 
     fn has_request_rules(&self) -> bool {
         true

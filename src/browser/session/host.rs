@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::Session;
-use crate::browser::tab::{TabHost, TabState};
-use crate::engine::{Interception, Page, PausedRequest};
+use crate::browser::tab::{Approvals, TabHost, TabState};
+use crate::engine::{Decision, Page, PausedRequest};
 use crate::error::Result;
 
 impl TabHost for Session {
@@ -25,12 +26,24 @@ impl TabHost for Session {
         self.settings.lock().note_origin(url);
     }
 
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
-        self.settings.lock().routes.interception(request.method, request.url, request.origin)
+    fn interception(&self, tab: &Arc<TabState>, request: PausedRequest) -> Decision {
+        self.decide(tab, request, None)
+    }
+
+    fn objection(&self, url: &str) -> Option<String> {
+        Self::objection(self, url)
+    }
+
+    fn approvals(&self) -> Arc<Approvals> {
+        self.approvals.clone()
+    }
+
+    fn note_script(&self) {
+        self.has_run_script.store(true, Ordering::Relaxed);
     }
 
     fn has_request_rules(&self) -> bool {
-        !self.settings.lock().routes.is_empty()
+        self.settings.lock().intercepts()
     }
 
     fn add_popup(&self, page: Arc<dyn Page>) -> Option<Arc<TabState>> {

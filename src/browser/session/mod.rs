@@ -6,6 +6,7 @@ mod client;
 mod connection;
 mod context;
 mod flows;
+mod gate;
 mod guarded;
 mod host;
 mod options;

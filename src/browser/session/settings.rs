@@ -14,6 +14,7 @@ use crate::browser::page::TreeCache;
 use crate::content::state::Storage;
 use crate::engine::{Cookie, Emulation, Login, Page};
 use crate::error::{Error, Result};
+use crate::policy::headers::ExtraHeaders;
 use crate::timing::TIMING;
 
 const MAX_ORIGINS: usize = 200;
@@ -21,6 +22,7 @@ const MAX_ORIGINS: usize = 200;
 #[derive(Default)]
 pub(super) struct Settings {
     pub routes: Routes,
+    pub headers: ExtraHeaders,
     emulation: Emulation,
     login: Option<Login>,
     /// Where the session may have `localStorage`, which no browser lists. The latest comes last.
@@ -33,15 +35,17 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn is_empty(&self) -> bool {
-        self.routes.is_empty() && self.carried.is_empty() && self.emulation == Emulation::default()
+        !self.intercepts() && self.carried.is_empty() && self.emulation == Emulation::default()
+    }
+
+    /// Whether every request must be looked at.
+    pub fn intercepts(&self) -> bool {
+        !self.routes.is_empty() || !self.headers.headers.is_empty()
     }
 
     /// How pages are to look, without anything that could tell who the user is.
     pub fn signed_out(&self) -> Self {
-        Self {
-            emulation: Emulation { headers: None, permissions: None, ..self.emulation.clone() },
-            ..Self::default()
-        }
+        Self { emulation: Emulation { permissions: None, ..self.emulation.clone() }, ..Self::default() }
     }
 
     pub fn note_origin(&mut self, url: &str) {
@@ -54,7 +58,7 @@ impl Settings {
 
     /// Every command leaves at the first poll, which is before a popup is let run.
     pub fn apply_to(&self, page: Arc<dyn Page>) -> impl Future<Output = Result<Arc<dyn Page>>> + use<> {
-        let (intercepts, login) = (!self.routes.is_empty(), self.login.clone());
+        let (intercepts, login) = (self.intercepts(), self.login.clone());
         let emulation = Some(self.emulation.clone()).filter(|emulation| *emulation != Emulation::default());
         async move {
             let (a, b, c) = futures::join!(
@@ -88,9 +92,29 @@ pub async fn change_routes(
     change: impl FnOnce(&mut Routes) -> Result<()>,
 ) -> Result<Vec<RouteRule>> {
     change(&mut session.settings.lock().routes)?;
-    let on = !session.settings.lock().routes.is_empty();
+    let on = session.settings.lock().intercepts();
     on_every_page(session, own, |page| async move { page.intercept(on).await }).await?;
     Ok(session.settings.lock().routes.rules())
+}
+
+/// With `None`, it only gives those that are in force.
+pub async fn change_headers(
+    session: &Session,
+    own: &TreeCache,
+    headers: Option<ExtraHeaders>,
+) -> Result<ExtraHeaders> {
+    if let Some(mut headers) = headers {
+        own.tab().read(|facts| headers.bind(&facts.navigation.url));
+        session.settings.lock().headers = headers;
+        let on = session.settings.lock().intercepts();
+        on_every_page(session, own, |page| async move { page.intercept(on).await }).await?;
+    }
+    Ok(session.settings.lock().headers.clone())
+}
+
+/// Headers that were set before any page was open belong to the site of the first.
+pub fn bind_headers(session: &Session, url: &Url) {
+    session.settings.lock().headers.bind(url.as_str());
 }
 
 /// A permission holds for every page of its context, and a person's clipboard for all of their programs.

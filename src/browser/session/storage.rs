@@ -89,7 +89,7 @@ pub async fn seed(session: &Session, own: &TreeCache, seeded: &mut Storage, url:
     let change = if seeds.is_empty() { Change::Clear } else { Change::Add(&seeds) };
     exchange_at(own.helper(), own.tab(), url, change).await?;
     seeded.insert(origin, seeds);
-    let intercepts = !session.settings.lock().routes.is_empty();
+    let intercepts = session.settings.lock().intercepts();
     own.helper().page().intercept(intercepts).await
 }
 

@@ -21,7 +21,6 @@ use crate::browser::tab::{
 };
 use crate::engine::{Abilities, Page};
 use crate::error::{Error, ErrorKind};
-use crate::policy::view;
 use crate::timing::TIMING;
 
 const SILENT_TRIES: usize = 5;
@@ -73,7 +72,7 @@ impl Tab {
         self.state.id()
     }
 
-    pub fn state(&self) -> &TabState {
+    pub fn state(&self) -> &Arc<TabState> {
         &self.state
     }
 
@@ -221,7 +220,7 @@ impl Tab {
             }
             Ok(Ending::TabLost) => Error::TabClosed.into(),
             Ok(Ending::Taken) => Failure::interrupted(Interruption::Taken, control.progress()),
-            Ok(Ending::AtView) => view::refusal().into(),
+            Ok(Ending::OffLimits) => self.state.read(TabFacts::off_limits).unwrap_or(Error::Stale).into(),
             Ok(Ending::TimedOut) => self.explain_timeout(&control).await,
             Err(dialog) if self.state.end_input() => return waiting(dialog, true),
             Err(dialog) => Failure::interrupted(Interruption::HeldUp(dialog), control.progress()),

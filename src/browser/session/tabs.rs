@@ -1,23 +1,24 @@
 //! An isolated set of tabs and cookies.
 
+use std::any::Any;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::{join_all, maybe_done};
 use parking_lot::Mutex;
 
-use super::Tab;
 use super::browser::Common;
 use super::connection::SharedTask;
 use super::flows::FlowState;
 use super::person::PersonInput;
 use super::settings::Settings;
+use super::{Options, Tab};
 use crate::browser::answer::TabEntry;
-use crate::browser::tab::{Loss, SideEvent, TabHost, TabName, TabState};
+use crate::browser::tab::{Approvals, Loss, SideEvent, TabHost, TabName, TabState};
 use crate::content::address::readable;
 use crate::content::text::{clip, quote_clipped};
 use crate::content::tree::Seen;
@@ -54,6 +55,14 @@ pub struct Session {
     /// Held by the flow that is running.
     pub flow_turn: tokio::sync::Mutex<()>,
     pub typed: Mutex<PersonInput>,
+    pub approvals: Arc<Approvals>,
+    /// Those of the last call, whose folders are the ones that its pages may have files from.
+    pub caller: Mutex<Arc<Options>>,
+    /// The agent has run a script in some tab.
+    pub(super) has_run_script: AtomicBool,
+    /// A route has answered a request, so any page may hold the agent's code.
+    pub(super) has_forged: AtomicBool,
+    extension: OnceLock<Arc<dyn Any + Send + Sync>>,
     /// How many calls are under way, and when the last one ended.
     activity: Mutex<(usize, Instant)>,
 }
@@ -102,6 +111,11 @@ impl Session {
             me: me.clone(),
             name: name.into(),
             uses_profile,
+            approvals: Approvals::new(common.options.guards.clone()),
+            caller: Mutex::new(common.options.clone()),
+            has_run_script: AtomicBool::new(false),
+            has_forged: AtomicBool::new(false),
+            extension: OnceLock::new(),
             common,
             context: tokio::sync::Mutex::default(),
             is_closed: AtomicBool::new(false),
@@ -119,6 +133,11 @@ impl Session {
 
     pub(super) fn weak(&self) -> Weak<Self> {
         self.me.clone()
+    }
+
+    /// What the layer above keeps with the session, which is of one type.
+    pub fn extension<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        self.extension.get_or_init(|| Arc::new(T::default())).clone().downcast().unwrap_or_default()
     }
 
     pub fn downloads(&self) -> Vec<PathBuf> {
@@ -157,6 +176,7 @@ impl Session {
             || !tabs.foreign.is_empty()
             || self.journal.lock().entries().next().is_some()
             || !self.settings.lock().is_empty()
+            || self.approvals.has_grants()
             || self.context.try_lock().map_or(true, |context| context.is_some())
     }
 
@@ -342,6 +362,7 @@ impl Session {
     }
 
     pub(super) async fn close(&self) -> Vec<String> {
+        self.approvals.withdraw(|_| true);
         let tabs = std::mem::take(&mut *self.tabs.lock()).open;
         let (adopted, own): (Vec<_>, Vec<_>) = tabs.iter().partition(|tab| tab.is_adopted());
         let closed = own.iter().map(|tab| tab.id().to_owned()).collect();

@@ -1,4 +1,4 @@
-//! A time limit whose clock stands still while a dialog holds the tab.
+//! A time limit whose clock stands still while a dialog holds the tab, or a person is asked a question.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,14 +12,14 @@ pub struct Deadline {
     tab: Arc<TabState>,
     limit: Duration,
     started: Instant,
-    /// How long dialogs had been open before the start.
-    earlier_dialogs: Duration,
+    /// How long the tab had been held before the start.
+    held_before: Duration,
 }
 
 impl Deadline {
     pub fn start(tab: &Arc<TabState>, limit: Duration) -> Self {
-        let earlier_dialogs = tab.read(|facts| facts.dialogs.time_open());
-        Self { tab: tab.clone(), limit, started: Instant::now(), earlier_dialogs }
+        let held_before = tab.time_held();
+        Self { tab: tab.clone(), limit, started: Instant::now(), held_before }
     }
 
     pub fn limit(&self) -> Duration {
@@ -32,7 +32,7 @@ impl Deadline {
     }
 
     pub fn spent(&self) -> Duration {
-        let paused = self.tab.read(|facts| facts.dialogs.time_open()).saturating_sub(self.earlier_dialogs);
+        let paused = self.tab.time_held().saturating_sub(self.held_before);
         self.started.elapsed().saturating_sub(paused)
     }
 

@@ -9,9 +9,12 @@ use super::dialogs::{DialogAnswer, Dialogs};
 use super::hold::Hold;
 use super::navigation::Navigation;
 use super::network::NetworkLog;
+use super::provenance::Provenance;
 use super::side_events::{DialogFate, FileChooser, SideEvent, SideEvents, Untold};
+use crate::content::hosts::is_link_local;
 use crate::content::text::clip;
-use crate::engine::{Event, NetworkEvent};
+use crate::engine::{Event, NetworkEvent, RequestId};
+use crate::error::Error;
 use crate::policy::mask::Masker;
 use crate::policy::view;
 
@@ -30,6 +33,11 @@ pub struct TabFacts {
     pub network: NetworkLog,
     pub console: ConsoleLog,
     pub masker: Masker,
+    pub provenance: Provenance,
+    /// Why the page, or a frame of it, may not be read. The engine could not be kept from loading it.
+    pub(super) trespass: Option<String>,
+    /// The request for a document that a link-local address has answered.
+    pub(super) from_link_local: Option<RequestId>,
     pub crashed: bool,
     pub lost: Option<Loss>,
     pub hold: Option<Arc<Hold>>,
@@ -54,8 +62,13 @@ impl TabFacts {
         clip(&self.masker.location(url), 500).into_owned()
     }
 
-    pub fn is_at_view(&self) -> bool {
+    /// Why no call may work on the page, other than one that leaves it.
+    pub fn off_limits(&self) -> Option<Error> {
+        let trespass =
+            |why| Error::Blocked(format!("This page may not be read, as {why}. Go to another page."));
         view::is_view(&self.navigation.url)
+            .then(view::refusal)
+            .or_else(|| self.trespass.as_ref().map(trespass))
     }
 
     pub(super) fn apply(&mut self, event: Event) {
@@ -70,6 +83,11 @@ impl TabFacts {
             Event::NavigationDropped { top: true, .. } => navigation.stay(),
             Event::Committed { top: true, url, request, error_page, .. } => {
                 let entry = request.as_ref().and_then(|id| self.network.by_protocol_id(id));
+                self.provenance.begin_document(
+                    entry
+                        .is_none_or(|entry| entry.number <= self.network.before_page + 1 && entry.opens_page)
+                        && url != "about:blank",
+                );
                 navigation.commit(url, entry, error_page);
                 self.network.leave_page(request.as_deref());
                 self.console.begin_page(self.location());
@@ -80,6 +98,11 @@ impl TabFacts {
             | Event::Committed { frame, .. }
             | Event::FrameDetached { frame } => {
                 navigation.loading_frames.remove(&frame);
+            }
+            Event::DocumentServer { request, address } => {
+                if is_link_local(&address.to_canonical().to_string()) {
+                    self.from_link_local = Some(request);
+                }
             }
             Event::UrlChanged { url } => navigation.arrive(url),
             Event::Network(event) => self.network.apply(event, self.acting),

@@ -34,6 +34,8 @@ impl Meter {
 
     /// False if no person would see it before the call ends.
     pub fn tell(&self, notice: String) -> bool {
+        // A command hears of notices with the count.
+        self.count.lock().get_or_insert(Count { done: 0, total: None });
         self.notices.as_ref().map(|notices| notices.lock().push(notice)).is_some()
     }
 

@@ -6,8 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tokio::time::Instant;
 
 use crate::content::text::clip;
-use crate::engine::{Headers, NetworkEvent, Request, RequestId, header};
-use crate::flow::is_write;
+use crate::engine::{Headers, NetworkEvent, Request, RequestId, header, is_write};
 use crate::timing::TIMING;
 
 const MAX_ENTRIES: usize = 1000;
@@ -32,7 +31,6 @@ pub struct Entry {
     cancelled: bool,
     pub answered: Option<Instant>,
     heard: Instant,
-    /// Equal for requests that differ only in counters and timestamps.
     shape: u64,
     /// The page made it while no action was under way.
     unprompted: bool,
@@ -137,12 +135,7 @@ impl NetworkLog {
         if request.url.starts_with("data:") && request.kind != "document" {
             return;
         }
-        let mut hasher = DefaultHasher::new();
-        let parts = [&request.method, &request.url].into_iter().chain(&request.body);
-        parts
-            .flat_map(|part| part.bytes().take(2000))
-            .filter(|byte| !byte.is_ascii_digit())
-            .for_each(|byte| byte.hash(&mut hasher));
+        let shape = shape_of(&request.method, &request.url, request.body.as_deref());
         request.url = clip(&request.url, URL_CHARS).into();
         request.body.take_if(|body| body.len() > KEPT_BODY_BYTES);
         request.headers = bounded(request.headers);
@@ -165,7 +158,7 @@ impl NetworkLog {
             cancelled: false,
             answered: None,
             heard: now,
-            shape: hasher.finish(),
+            shape,
             unprompted: !acting,
             raw: [false; 2],
         });
@@ -285,6 +278,14 @@ impl NetworkLog {
         let is_data = matches!(entry.request.kind.as_str(), "fetch" | "xhr");
         is_data && (repeats >= 3 || (unprompted >= 2 && entry.started > at + TIMING.prompt_request))
     }
+}
+
+/// Equal for requests that differ only in counters and timestamps.
+pub(super) fn shape_of(method: &str, url: &str, body: Option<&str>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let bytes = [method, url].into_iter().chain(body).flat_map(|part| part.bytes().take(2000));
+    bytes.filter(|byte| !byte.is_ascii_digit()).for_each(|byte| byte.hash(&mut hasher));
+    hasher.finish()
 }
 
 fn bounded(headers: Headers) -> Headers {

@@ -61,8 +61,8 @@ pub enum Ending<T> {
     TimedOut,
     /// A person has taken the tab.
     Taken,
-    /// The tab has come to the live view.
-    AtView,
+    /// The tab has come to a page that no call may work on.
+    OffLimits,
 }
 
 /// A fair lock, which holds the call that a dialog has parked.
@@ -94,14 +94,16 @@ impl<T> Turn<'_, T> {
     /// Polls `call` until it ends or something else must be said. `page` gives the page once it is open.
     pub async fn drive(&mut self, mut call: Call<T>, page: impl Fn() -> Option<Arc<dyn Page>>) -> Ending<T> {
         let deadline = &call.control.deadline;
-        // A call may leave the view, which is all that it can do there.
-        let (was_at_view, commits) = self.tab.read(|facts| (facts.is_at_view(), facts.navigation.commits));
-        let has_come_to_view =
-            |facts: &TabFacts| (!was_at_view || facts.navigation.commits != commits) && facts.is_at_view();
+        // A call may leave such a page, which is all that it can do there.
+        let (was_off_limits, commits) =
+            self.tab.read(|facts| (facts.off_limits().is_some(), facts.navigation.commits));
+        let has_gone_off_limits = |facts: &TabFacts| {
+            (!was_off_limits || facts.navigation.commits != commits) && facts.off_limits().is_some()
+        };
         let dialog = tokio::select! {
             biased;
             () = self.tab.until(|facts| facts.hold.is_some() && facts.lost.is_none()) => return Ending::Taken,
-            () = self.tab.until(has_come_to_view) => return Ending::AtView,
+            () = self.tab.until(has_gone_off_limits) => return Ending::OffLimits,
             () = self.tab.until(|facts| facts.lost.is_some()) => return Ending::TabLost,
             outcome = &mut call.work => return Ending::Finished(outcome),
             dialog = unplanned_dialog(self.tab, page, deadline.limit()) => dialog,

@@ -2,20 +2,26 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::approvals::Approvals;
 use super::dialogs::DialogAnswer;
 use super::facts::{Loss, TabFacts};
 use super::hold::Hold;
 use super::navigation::PageInfo;
 use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
 use super::write_guard;
+use crate::content::hosts::Site;
 use crate::engine::{
-    Dialog, DownloadOutcome, Event, Interception, NetworkEvent, Observer, Page, PausedRequest,
+    Decision, Dialog, DownloadOutcome, Event, Interception, Interest, NetworkEvent, Observer, Page,
+    PausedRequest, header,
 };
 use crate::error::{Error, Result};
+use crate::policy::guards::{Guards, Influence};
 
 /// What a tab needs of the session that holds it.
 pub trait TabHost: Send + Sync {
@@ -24,7 +30,12 @@ pub trait TabHost: Send + Sync {
     /// Gives the path and size under which a finished download is kept.
     fn keep_download(&self, staged: &Path, name: &str) -> Result<(PathBuf, u64)>;
     fn note_visit(&self, url: &str);
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception;
+    fn interception(&self, tab: &Arc<TabState>, request: PausedRequest) -> Decision;
+    /// Why no page may have what is at this address.
+    fn objection(&self, url: &str) -> Option<String>;
+    fn approvals(&self) -> Arc<Approvals>;
+    /// The agent has run a script in one of its tabs.
+    fn note_script(&self);
     /// Whether it needs its tabs' requests to be intercepted.
     fn has_request_rules(&self) -> bool;
     /// `None` if there is no room for another tab.
@@ -37,7 +48,10 @@ pub struct TabState {
     me: Weak<Self>,
     /// The tab that opened this one.
     opener: OnceLock<Weak<Self>>,
+    /// The tabs whose pages can reach into each other, by having opened one another. They share this list.
+    family: Mutex<Arc<Mutex<Vec<Weak<Self>>>>>,
     host: Weak<dyn TabHost>,
+    pub(super) approvals: Arc<Approvals>,
     facts: watch::Sender<TabFacts>,
 }
 
@@ -57,6 +71,10 @@ impl TabState {
             opened: Instant::now(),
             me: me.clone(),
             opener: OnceLock::new(),
+            family: Mutex::new(Arc::new(Mutex::new(vec![me.clone()]))),
+            approvals: host
+                .upgrade()
+                .map_or_else(|| Approvals::new(Guards::default()), |host| host.approvals()),
             host,
             facts: watch::Sender::default(),
         })
@@ -128,7 +146,10 @@ impl TabState {
     }
 
     pub fn hand_over(&self, hold: Arc<Hold>) {
-        self.change(|facts| (facts.hold, facts.dialogs.planned) = (Some(hold), None));
+        self.change(|facts| {
+            facts.provenance.person_has_acted &= facts.hold.is_some();
+            (facts.hold, facts.dialogs.planned) = (Some(hold), None);
+        });
     }
 
     pub fn hand_back(&self) {
@@ -143,8 +164,38 @@ impl TabState {
         self.change(|facts| facts.ended_hold = None);
     }
 
+    pub fn opener(&self) -> Option<Arc<Self>> {
+        self.opener.get()?.upgrade()
+    }
+
     pub fn opener_id(&self) -> Option<String> {
-        Some(self.opener.get()?.upgrade()?.id.clone())
+        Some(self.opener()?.id.clone())
+    }
+
+    fn relatives(&self) -> Vec<Arc<Self>> {
+        let family = self.family.lock().clone();
+        let mut family = family.lock();
+        family.retain(|tab| tab.upgrade().is_some_and(|tab| tab.read(|facts| facts.lost.is_none())));
+        family.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// A script of the agent's in one tab may have put itself into the others of its family.
+    pub(super) fn share_script(&self) {
+        let family = self.relatives();
+        if family.iter().any(|tab| tab.read(|facts| facts.provenance.influence == Influence::Script)) {
+            family.iter().for_each(|tab| tab.change(|facts| facts.provenance.raise(Influence::Script)));
+            self.host.upgrade().inspect(|host| host.note_script());
+        }
+    }
+
+    /// How long dialogs and questions to a person have held it so far.
+    pub(super) fn time_held(&self) -> Duration {
+        self.read(|facts| facts.dialogs.time_open()) + self.approvals.time_open()
+    }
+
+    /// Since when neither has: `at` or later.
+    pub fn free_since(&self, at: Instant) -> Instant {
+        self.approvals.free_since(self.read(|facts| facts.dialogs.free_since(at)))
     }
 
     /// Forgets the popup, the download and the dialogs of the step before.
@@ -159,6 +210,9 @@ impl TabState {
         self.change(|facts| {
             let message = facts.dialogs.current().map(|dialog| dialog.message.clone());
             facts.dialogs.note_answer(&message.unwrap_or_default(), answer.clone());
+            if facts.hold.is_none() {
+                facts.provenance.answer_dialog(answer.text.as_deref());
+            }
         });
     }
 
@@ -167,6 +221,7 @@ impl TabState {
         self.change(|facts| {
             (facts.acting, facts.side.chooser, facts.dialogs.dismissed) = (true, None, None);
             (facts.inputs, facts.last_input) = (facts.inputs + 1, Some(Instant::now()));
+            facts.provenance.begin_input(facts.inputs);
         });
     }
 
@@ -259,6 +314,22 @@ impl TabState {
         });
     }
 
+    /// Not every engine pauses the request for a file, and a name can stand for a link-local address.
+    fn check_document(&self, is_top: bool, url: &str, request: Option<&String>) {
+        let host = self.host.upgrade();
+        let why =
+            self.read(|facts| match facts.from_link_local.as_ref().is_some_and(|id| Some(id) == request) {
+                true => host
+                    .as_ref()?
+                    .objection("http://169.254.0.0/")
+                    .map(|_| "a link-local address has served it".into()),
+                false => host.as_ref()?.objection(url),
+            });
+        if why.is_some() || is_top {
+            self.change(|facts| facts.trespass = why);
+        }
+    }
+
     fn download_fate(&self, name: &str, outcome: &DownloadOutcome) -> DownloadFate {
         match (outcome, self.host.upgrade()) {
             (DownloadOutcome::Staged(staged), Some(host)) if staged.exists() => host
@@ -279,6 +350,10 @@ impl Observer for TabState {
         if let Some(opener) = self.download_owner(&event) {
             return opener.event(event);
         }
+        let is_new_page = matches!(event, Event::Committed { top: true, .. });
+        if let Event::Committed { top, url, request, error_page, .. } = &event {
+            self.check_document(*top, if *error_page { "" } else { url }, request.as_ref());
+        }
         match &mut event {
             Event::Network(NetworkEvent::Failed { id, reason, cancelled: false }) => {
                 let url = self.read(|facts| Some(facts.network.by_protocol_id(id)?.request.url.clone()));
@@ -295,25 +370,51 @@ impl Observer for TabState {
             Event::DownloadEnded { id, outcome } => self.end_download(id, outcome),
             event => self.change(|facts| facts.apply(event)),
         }
+        if is_new_page {
+            self.share_script();
+        }
     }
 
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
+    fn interception(&self, request: PausedRequest) -> Decision {
         if self.read(|facts| facts.serves_blank) {
             let headers = [("content-type", "text/html"), ("cache-control", "no-store")];
             let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
             let body = "<!doctype html><link rel=icon href=data:,>".into();
-            return Interception::Fulfil { status: 200, headers, body };
+            return Decision::Now(Interception::Fulfil { status: 200, headers, body });
         }
-        let refused = (!request.is_read()).then(|| self.change(|facts| write_guard::refuse(facts, request)));
-        let ruled = || self.host.upgrade().map_or(Interception::Pass, |host| host.interception(request));
-        refused.flatten().unwrap_or_else(ruled)
+        let refused = request.is_write().then(|| self.change(|facts| write_guard::refuse(facts, &request)));
+        match (refused.flatten(), self.host.upgrade().zip(self.me.upgrade())) {
+            (Some(refusal), _) => Decision::Now(refusal),
+            (None, Some((host, me))) => host.interception(&me, request),
+            (None, None) => Decision::Now(Interception::Block),
+        }
+    }
+
+    fn interest(&self, request: &PausedRequest) -> Interest {
+        let from = request.origin().or(header(&request.headers, "referer")).and_then(Site::of);
+        let site = from.or_else(|| Site::of(&request.url));
+        self.read(|facts| {
+            let places = [&facts.navigation.url].into_iter().chain(&facts.navigation.destination);
+            match places.map(|url| Site::of(url)).any(|own| own == site) && facts.lost.is_none() {
+                true if facts.provenance.is_at_work() || facts.hold.is_some() => Interest::Acting,
+                true => Interest::SameSite,
+                false => Interest::None,
+            }
+        })
     }
 
     fn popup(&self, page: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {
         let popup = self.host.upgrade()?.add_popup(page);
         if let Some(popup) = &popup {
             let _ = popup.opener.set(self.me.clone());
+            let family = self.family.lock().clone();
+            family.lock().push(popup.me.clone());
+            *popup.family.lock() = family;
+            self.share_script();
             self.hold().into_iter().for_each(|hold| popup.hand_over(hold));
+            if self.read(|facts| facts.provenance.person_has_acted) {
+                popup.note_person();
+            }
         }
         self.change(|facts| {
             facts.navigation.new_tab_intent = None;

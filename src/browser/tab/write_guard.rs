@@ -27,10 +27,8 @@ impl Drop for WriteGuard {
 }
 
 /// `None` unless a guard refuses the request.
-pub(super) fn refuse(facts: &mut TabFacts, request: &PausedRequest<'_>) -> Option<Interception> {
-    let shown = format!("{} {}", request.method, facts.masker.location(request.url));
+pub(super) fn refuse(facts: &mut TabFacts, request: &PausedRequest) -> Option<Interception> {
+    let shown = format!("{} {}", request.method, facts.masker.location(&request.url));
     facts.refused_writes.as_mut()?.push(shown);
-    // A page that is blocked gives way to an error page, and one without content leaves the list in place.
-    let no_content = Interception::Fulfil { status: 204, headers: Vec::new(), body: "".into() };
-    Some(if request.opens_page { no_content } else { Interception::Block })
+    Some(request.refusal())
 }

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::policy::files::Files;
 
 /// The flags that a later server gets as the first had them.
-const KEPT: [&str; 4] = ["allow_host", "block_host", "tools", "secrets"];
+const KEPT: [&str; 7] =
+    ["allow_host", "block_host", "read_only", "confirm", "trust_host", "tools", "secrets"];
 /// These can hold a password, so they are not stored. A later command must give them again.
 const ASKED_AGAIN: [&str; 1] = ["proxy"];
 

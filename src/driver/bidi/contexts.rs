@@ -30,11 +30,14 @@ messages! {
     }
 
     struct ScriptMessage {
+        channel: String,
         data: RemoteValue,
+        source: EventSource,
     }
 
     struct EventSource {
         context: String,
+        realm: String,
     }
 
     pub(super) struct ContextInfo {
@@ -154,8 +157,12 @@ impl Bidi {
             "network.authRequired" if is_blocked => self.password_asked(page.as_deref(), &parse(params)?),
             _ => {
                 if method == "network.beforeRequestSent" && is_blocked {
-                    self.request_paused(page.as_deref(), &context, &parse::<RequestEvent>(params)?);
+                    match self.setup.pages.is_guarded {
+                        true => self.paused_in_guarded_browser(context.clone(), parse(params)?),
+                        false => self.decide(page.as_deref(), &context, &parse(params)?),
+                    }
                 }
+                let params = &*self.without_ticket(params);
                 match page {
                     Some(page) => self.translate(&page, context, method, params)?,
                     None => self.hold(context, method, params),
@@ -193,8 +200,11 @@ impl Bidi {
                 page.drop_navigation(frame, &download.navigation);
             }
             Some(("script", "message")) => {
-                let report = parse::<ScriptMessage>(params)?.data.value.into_text().unwrap_or_default();
-                if let Some(request) = prompts::read_report(&report) {
+                let ScriptMessage { channel, data, source } = parse(params)?;
+                let report = data.value.into_text().unwrap_or_default();
+                if channel == super::guard::CHANNEL {
+                    self.socket_paused(page, &frame, source.realm, &report);
+                } else if let Some(request) = prompts::read_report(&report) {
                     page.emit(Event::Asked(request));
                 }
             }

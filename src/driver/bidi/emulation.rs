@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::page::BidiPage;
-use super::script::string;
 use crate::engine::{Abilities, Emulation};
 use crate::error::{Error, Result};
 use crate::wire::Pending;
@@ -46,11 +45,6 @@ impl BidiPage {
             change.location.map(|(latitude, longitude)| {
                 let place = json!({"latitude": latitude, "longitude": longitude});
                 send("emulation.setGeolocationOverride", "coordinates", place)
-            }),
-            change.headers.as_ref().map(|headers| {
-                let header =
-                    |(name, value): &(String, String)| json!({"name": name, "value": string(&**value)});
-                send("network.setExtraHeaders", "headers", headers.iter().map(header).collect())
             }),
         ];
         try_join_all(sent.into_iter().flatten()).await?;

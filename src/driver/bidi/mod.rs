@@ -5,6 +5,7 @@ mod contexts;
 mod cookies;
 mod emulation;
 mod focus;
+mod guard;
 mod input;
 mod keys;
 mod navigation;
@@ -134,8 +135,12 @@ impl Bidi {
         // Whole modules, since a name that an older browser lacks would fail the subscription.
         let events = json!({"events": ["browsingContext", "network", "log"]});
         self.send("session.subscribe", events).await?;
+        if self.setup.pages.is_guarded {
+            self.guard_browser().await?;
+        }
         let mut extras = vec![self.send("session.subscribe", json!({"events": ["input"]}))];
         if self.setup.owned {
+            extras.extend(self.watch_hosts());
             extras.extend([self.keep_bodies(None), self.stage_downloads(None)]);
         }
         if let Some(watcher) = prompts::watcher(&self.setup) {

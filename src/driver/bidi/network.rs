@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use crate::driver::fields::messages;
-use crate::engine::{Headers, NetworkEvent, Request};
+use crate::engine::{Headers, NetworkEvent, PausedRequest, Request, RequestBody, RequestKind};
 
 pub(super) const ABORTED: &str = "NS_BINDING_ABORTED";
 
@@ -84,6 +84,29 @@ impl RequestEvent {
                 vec![NetworkEvent::Failed { id, cancelled: reason == ABORTED, reason }]
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// `context` is the one that the event names, and `tab` the top one around it.
+    pub fn to_request(&self, context: &str, tab: &str) -> PausedRequest {
+        let (request, in_frame) = (&self.request, context != tab);
+        PausedRequest {
+            id: Some(request.id.clone()),
+            method: request.method.clone(),
+            url: request.url.clone(),
+            headers: headers(&request.headers),
+            body: if request.body_size > 0 { RequestBody::Unknown } else { RequestBody::None },
+            kind: match self.kind() {
+                "document" if in_frame => RequestKind::Frame,
+                "document" => RequestKind::Page,
+                "script" | "stylesheet" | "image" | "font" | "media" => RequestKind::Asset,
+                // A paused beacon has no initiator yet.
+                "ping" | "other" if request.method == "POST" => RequestKind::Beacon,
+                _ => RequestKind::Data,
+            },
+            is_image: matches!(self.kind(), "image" | "media"),
+            in_frame,
+            is_stray: false,
         }
     }
 

@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::Bidi;
-use super::network::{self, RequestEvent};
+use super::network::RequestEvent;
 use super::page::BidiPage;
 use crate::driver::fields::{ReadFields, messages};
-use crate::engine::{Interception, Login, Observer, PausedRequest};
+use crate::engine::{Decision, Headers, Interception, Login, Observer};
 use crate::error::Result;
+use crate::wire::{Connection, Pending};
 
 messages! {
     struct NewIntercept {
@@ -68,36 +69,47 @@ impl BidiPage {
     }
 }
 
+pub(super) fn resume(connection: &Connection, request: &str, outcome: Interception) {
+    let list = |headers: Headers| {
+        let entry = |(name, value)| json!({"name": name, "value": {"type": "string", "value": value}});
+        headers.into_iter().map(entry).collect::<Value>()
+    };
+    let mut params = json!({"request": request});
+    let method = match outcome {
+        Interception::Pass => "network.continueRequest",
+        Interception::PassWith(headers) => {
+            params["headers"] = list(headers);
+            "network.continueRequest"
+        }
+        Interception::Block => "network.failRequest",
+        Interception::Fulfil { status, headers, body } => {
+            params["statusCode"] = status.into();
+            params["headers"] = list(headers);
+            params["body"] = json!({"type": "base64", "value": BASE64_STANDARD.encode(body.as_bytes())});
+            "network.provideResponse"
+        }
+    };
+    connection.send(None, method, params);
+}
+
 impl Bidi {
+    pub(super) fn watch_hosts(&self) -> Option<Pending> {
+        let hosts = Some(self.setup.pages.watched.hosts).filter(|hosts| !hosts.is_empty())?;
+        let patterns: Value = hosts.iter().map(|host| json!({"type": "pattern", "hostname": host})).collect();
+        Some(
+            self.send(
+                "network.addIntercept",
+                json!({"phases": ["beforeRequestSent"], "urlPatterns": patterns}),
+            ),
+        )
+    }
+
     /// A request whose tab is no longer driven must go on too.
-    pub(super) fn request_paused(&self, page: Option<&BidiPage>, context: &str, event: &RequestEvent) {
-        let request = &event.request;
-        let headers = network::headers(&request.headers);
-        let origin = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("origin"));
-        let ask = |page: &BidiPage| {
-            page.observer.interception(&PausedRequest {
-                method: &request.method,
-                url: &request.url,
-                origin: origin.map(|(_, value)| &**value),
-                opens_page: event.navigation.is_some() && context == &*page.id,
-            })
-        };
-        let mut params = json!({"request": request.id});
-        let method = match page.map_or(Interception::Pass, ask) {
-            Interception::Pass => "network.continueRequest",
-            Interception::Block => "network.failRequest",
-            Interception::Fulfil { status, headers, body } => {
-                let string = |value: &str| json!({"type": "string", "value": value});
-                params["statusCode"] = status.into();
-                params["headers"] = headers
-                    .iter()
-                    .map(|(name, value)| json!({"name": name, "value": string(value)}))
-                    .collect();
-                params["body"] = json!({"type": "base64", "value": BASE64_STANDARD.encode(body.as_bytes())});
-                "network.provideResponse"
-            }
-        };
-        self.send(method, params);
+    pub(super) fn decide(&self, page: Option<&BidiPage>, context: &str, event: &RequestEvent) {
+        let ask = |page: &BidiPage| page.observer.interception(event.to_request(context, &page.id));
+        let (connection, id) = (self.connection.clone(), event.request.id.clone());
+        page.map_or(Decision::Now(Interception::Pass), ask)
+            .then(move |outcome| resume(&connection, &id, outcome));
     }
 
     pub(super) fn password_asked(&self, page: Option<&BidiPage>, event: &RequestEvent) {

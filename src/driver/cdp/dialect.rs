@@ -5,7 +5,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::fetch::RequestPattern;
 
 use super::overrides::RequestPaused;
 use super::page::CdpPage;
-use crate::engine::{FrameId, NodeId};
+use crate::engine::{FrameId, NodeId, Watched};
 use crate::error::Result;
 
 /// Chosen once, when a page is made.
@@ -17,9 +17,10 @@ pub(super) trait Dialect: Send + Sync {
     /// An address on the origin that asks for a password.
     fn challenger<'a>(&self, challenge_origin: &'a str, request_url: &'a str) -> &'a str;
 
-    /// The requests that the driver intercepts for its own ends.
-    fn own_patterns(&self) -> Vec<RequestPattern> {
-        Vec::new()
+    /// The requests that are always intercepted: those that are `watched`, and those that the driver needs.
+    fn own_patterns(&self, watched: &Watched) -> Vec<RequestPattern> {
+        let pattern = |part| RequestPattern { url_pattern: Some(format!("*{part}*")), ..Default::default() };
+        watched.parts.iter().map(pattern).collect()
     }
 
     /// Gives the request back, unless the dialect sees to it.

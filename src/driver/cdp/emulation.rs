@@ -6,7 +6,6 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::{self, UserAgentMetadata};
 use chromiumoxide_cdp::cdp::browser_protocol::network;
 use futures::future::join_all;
-use serde_json::Value;
 
 use super::page::CdpPage;
 use super::{SessionId, command, context_id};
@@ -151,10 +150,6 @@ impl CdpPage {
                 up.map_or(-1.0, bytes),
             );
             sent.push(self.send_in(session, command));
-        }
-        if let Some(headers) = &change.headers {
-            let headers = network::Headers::new(Value::from_iter(headers.iter().cloned()));
-            sent.push(self.send_in(session, network::SetExtraHttpHeadersParams::new(headers)));
         }
         sent
     }

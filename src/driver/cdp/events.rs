@@ -34,7 +34,9 @@ messages! {
     }
 
     struct BindingCalled {
+        name: String,
         payload: String,
+        execution_context_id: i64,
     }
 
     struct FrameNavigated {
@@ -100,7 +102,10 @@ impl CdpPage {
             // The page has a request of its own for each that its service worker passes on.
             ("Network", _) if self.state.lock().service_workers.contains(session) => {}
             ("Runtime", "bindingCalled") => {
-                if let Some(request) = prompts::read_report(&parse::<BindingCalled>(params)?.payload) {
+                let BindingCalled { name, payload, execution_context_id } = parse(params)?;
+                if name == super::guard::BINDING {
+                    self.socket_paused(session, execution_context_id, &payload);
+                } else if let Some(request) = prompts::read_report(&payload) {
                     self.emit(Event::Asked(request));
                 }
             }

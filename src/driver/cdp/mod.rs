@@ -6,6 +6,7 @@ mod dialect;
 mod editing;
 mod emulation;
 mod events;
+mod guard;
 mod input;
 mod lightpanda;
 mod listeners;
@@ -34,6 +35,7 @@ use self::command::RawCommand;
 use self::cookies::CdpCookies;
 use self::dialect::{ChromiumDialect, Dialect};
 use self::emulation::Product;
+use self::guard::AllowedRequests;
 pub use self::lightpanda::{Dial, Lightpanda};
 use self::page::CdpPage;
 use self::targets::TargetInfo;
@@ -87,6 +89,7 @@ struct SessionRegistry {
     pages: HashMap<SessionId, Arc<CdpPage>>,
     contexts: HashSet<ContextId>,
     downloads: HashMap<String, Arc<CdpPage>>,
+    allowed: AllowedRequests,
 }
 
 /// Closes a new tab whose set-up fails or is given up.
@@ -140,6 +143,9 @@ impl Cdp {
         cdp.watch_targets();
         cdp.route_downloads(None);
         let BrowserVersion { product, user_agent } = version.fields().await?;
+        if cdp.setup.pages.is_guarded {
+            cdp.guard_browser().await?;
+        }
         let desktop_agent = (cdp.setup.owned && user_agent.contains("HeadlessChrome"))
             .then(|| user_agent.replace("HeadlessChrome", "Chrome"));
         let _ = cdp.product.set(Product {

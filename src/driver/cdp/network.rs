@@ -30,10 +30,13 @@ messages! {
         status: u16,
         headers: Value,
         mime_type: String,
+        #[serde(rename = "remoteIPAddress")]
+        remote_address: String,
     }
 
     struct ResponseReceived {
         request_id: String,
+        r#type: String,
         response: CdpResponse,
     }
 
@@ -66,7 +69,12 @@ impl CdpPage {
         match name {
             "requestWillBeSent" => self.request_sent(parse(params)?),
             "responseReceived" => {
-                let ResponseReceived { request_id, response } = parse(params)?;
+                let ResponseReceived { request_id, r#type: kind, response } = parse(params)?;
+                if let ("Document", Ok(address)) =
+                    (&*kind, response.remote_address.trim_matches(['[', ']']).parse())
+                {
+                    self.emit(Event::DocumentServer { request: request_id.clone(), address });
+                }
                 emit(response.into_event(request_id));
             }
             "requestWillBeSentExtraInfo" | "responseReceivedExtraInfo" => {
@@ -141,12 +149,6 @@ impl CdpPage {
     }
 }
 
-impl CdpRequest {
-    pub fn origin_header(&self) -> Option<&str> {
-        ["Origin", "origin"].into_iter().find_map(|name| self.headers.get(name)?.as_str())
-    }
-}
-
 impl CdpResponse {
     fn into_event(self, id: String) -> NetworkEvent {
         NetworkEvent::Response {
@@ -158,7 +160,7 @@ impl CdpResponse {
     }
 }
 
-fn headers(by_name: Value) -> Headers {
+pub(super) fn headers(by_name: Value) -> Headers {
     let Value::Object(by_name) = by_name else { return Headers::new() };
     by_name.into_iter().map(|(name, value)| (name, String::from_scalar(value).unwrap_or_default())).collect()
 }

@@ -8,13 +8,13 @@ use chromiumoxide_cdp::cdp::browser_protocol::{network, page};
 use futures::future::try_join_all;
 use url::Url;
 
-use super::SessionId;
-use super::network::CdpRequest;
+use super::network::{CdpRequest, headers};
 use super::page::CdpPage;
+use super::{SessionId, command};
 use crate::driver::fields::messages;
-use crate::engine::{Emulation, Interception, Login, Observer, Page, PausedRequest};
+use crate::engine::{Emulation, Interception, Login, Observer, PausedRequest, RequestBody, RequestKind};
 use crate::error::Result;
-use crate::wire::Pending;
+use crate::wire::{Connection, Pending};
 
 messages! {
     pub(super) struct RequestPaused {
@@ -53,6 +53,69 @@ pub(super) struct CdpOverrides {
     answered: Option<String>,
 }
 
+impl RequestPaused {
+    pub(super) fn to_request(&self, top_frame: &str) -> PausedRequest {
+        let CdpRequest { method, url, has_post_data, post_data, .. } = &self.request;
+        let in_frame = self.frame_id != top_frame;
+        PausedRequest {
+            id: Some(self.network_id.clone()).filter(|id| !id.is_empty()),
+            method: method.clone(),
+            url: url.clone(),
+            headers: headers(self.request.headers.clone()),
+            body: match post_data {
+                Some(text) => RequestBody::Text(text.clone()),
+                None if *has_post_data => RequestBody::Unknown,
+                None => RequestBody::None,
+            },
+            kind: match self.resource_type.as_str() {
+                "Document" if in_frame => RequestKind::Frame,
+                "Document" => RequestKind::Page,
+                "Image" | "Script" | "Stylesheet" | "Font" | "Media" | "TextTrack" | "Manifest" => {
+                    RequestKind::Asset
+                }
+                "Ping" | "CSPViolationReport" => RequestKind::Beacon,
+                _ => RequestKind::Data,
+            },
+            is_image: matches!(self.resource_type.as_str(), "Image" | "Media"),
+            in_frame,
+            is_stray: false,
+        }
+    }
+}
+
+pub(super) fn resume(
+    connection: &Connection,
+    session: Option<&SessionId>,
+    id: String,
+    outcome: Interception,
+) {
+    let entries = |headers: crate::engine::Headers| {
+        Some(headers.into_iter().map(|(name, value)| HeaderEntry { name, value }).collect())
+    };
+    match outcome {
+        Interception::Pass => command::send(connection, session, fetch::ContinueRequestParams::new(id)),
+        Interception::PassWith(headers) => {
+            let command = fetch::ContinueRequestParams {
+                headers: entries(headers),
+                ..fetch::ContinueRequestParams::new(id)
+            };
+            command::send(connection, session, command)
+        }
+        Interception::Block => {
+            let command = fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient);
+            command::send(connection, session, command)
+        }
+        Interception::Fulfil { status, headers, body } => {
+            let command = fetch::FulfillRequestParams {
+                response_headers: entries(headers),
+                body: Some(BASE64_STANDARD.encode(body.as_bytes()).into()),
+                ..fetch::FulfillRequestParams::new(id, status)
+            };
+            command::send(connection, session, command)
+        }
+    };
+}
+
 impl CdpPage {
     pub(super) fn sessions(&self) -> Vec<SessionId> {
         let remote = self.state.lock().remote_frames.values().cloned().collect::<Vec<_>>();
@@ -66,7 +129,12 @@ impl CdpPage {
     /// For a session that has just begun.
     pub(super) fn repeat_fetch(&self, session: &SessionId) {
         let overrides = self.state.lock().overrides.clone();
-        if overrides.intercepts || overrides.login.is_some() {
+        let pages = &self.setup.pages;
+        if overrides.intercepts
+            || overrides.login.is_some()
+            || pages.is_guarded
+            || !pages.watched.parts.is_empty()
+        {
             self.switch_fetch(session);
         }
     }
@@ -86,8 +154,8 @@ impl CdpPage {
     pub(super) fn switch_fetch(&self, session: &SessionId) -> Pending {
         let CdpOverrides { intercepts, login, .. } = self.state.lock().overrides.clone();
         let of_login = login.as_ref().map(|login| format!("{}/*", login.origin));
-        let wanted = intercepts.then(|| "*".to_owned()).or(of_login);
-        let mut patterns = self.dialect.own_patterns();
+        let wanted = (intercepts || self.setup.pages.is_guarded).then(|| "*".to_owned()).or(of_login);
+        let mut patterns = self.dialect.own_patterns(&self.setup.pages.watched);
         patterns
             .extend(wanted.map(|url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() }));
         if patterns.is_empty() {
@@ -102,33 +170,20 @@ impl CdpPage {
         self.send_in(session, page::AddScriptToEvaluateOnNewDocumentParams::new(source))
     }
 
-    /// `url` is the request's own, or that of its next hop.
-    pub(super) fn decide(&self, paused: &RequestPaused, url: &str) -> Interception {
-        self.observer.interception(&PausedRequest {
-            method: &paused.request.method,
-            url,
-            origin: paused.request.origin_header(),
-            opens_page: paused.resource_type == "Document" && *paused.frame_id == *self.main_frame(),
-        })
-    }
-
     pub(super) fn request_paused(&self, session: &SessionId, paused: RequestPaused) {
         let Some(paused) = self.dialect.request_paused(self, paused) else { return };
-        let id = paused.request_id.clone();
-        match self.decide(&paused, &paused.request.url) {
-            Interception::Pass => self.send_in(session, fetch::ContinueRequestParams::new(id)),
-            Interception::Block => self
-                .send_in(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient)),
-            Interception::Fulfil { status, headers, body } => {
-                let headers = headers.into_iter().map(|(name, value)| HeaderEntry { name, value });
-                let command = fetch::FulfillRequestParams {
-                    response_headers: Some(headers.collect()),
-                    body: Some(BASE64_STANDARD.encode(body.as_bytes()).into()),
-                    ..fetch::FulfillRequestParams::new(id, status)
-                };
-                self.send_in(session, command)
+        let (connection, session) = (self.connection.clone(), session.clone());
+        let guarded = self.cdp.upgrade().filter(|_| self.setup.pages.is_guarded);
+        // Each of its tabs would be asked. The browser's session pauses it again, and asks one.
+        if guarded.is_some() && self.state.lock().service_workers.contains(&session) {
+            return resume(&connection, Some(&session), paused.request_id, Interception::Pass);
+        }
+        self.observer.interception(paused.to_request(&self.target)).then(move |outcome| {
+            if let Some(cdp) = guarded.filter(|_| outcome.passes()) {
+                cdp.registry.lock().allowed.add(paused.fingerprint());
             }
-        };
+            resume(&connection, Some(&session), paused.request_id, outcome);
+        });
     }
 
     pub(super) fn password_asked(&self, session: &SessionId, paused: RequestPaused) {

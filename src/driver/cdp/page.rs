@@ -72,7 +72,7 @@ messages! {
 }
 
 pub struct CdpPage {
-    cdp: Weak<Cdp>,
+    pub(super) cdp: Weak<Cdp>,
     pub(super) connection: Connection,
     pub(super) setup: Setup,
     pub(super) product: Product,

@@ -20,6 +20,7 @@ impl CdpPage {
         let emulated = self.state.lock().overrides.emulation.viewport;
         self.resize(emulated.or(viewport));
         self.preload_helper();
+        self.repeat_fetch(&self.session);
         self.watch_frames(&self.session)
     }
 
@@ -46,6 +47,7 @@ impl CdpPage {
             };
             self.send_in(session, command);
         }
+        self.guard_documents(session);
         self.apply_page_options(session);
         self.send_in(session, targets::auto_attach(&["iframe", "worker", "service_worker"]));
         self.watch_worker(session)

@@ -111,6 +111,7 @@ impl Cdp {
             }
             ("Target.targetCreated", None) => self.page_discovered(parse::<TargetEvent>(params)?.target_info),
             ("Target.detachedFromTarget", _) => self.detached(&parse::<TargetEvent>(params)?.session_id),
+            ("Fetch.requestPaused", None) if session.is_none() => self.paused_in_browser(parse(params)?),
             ("Browser.downloadWillBegin", _) => self.download_began(parse(params)?),
             ("Browser.downloadProgress", _) => self.download_went_on(parse(params)?),
             (_, Some((session, page))) => page.translate(&session, method, params)?,
@@ -189,6 +190,9 @@ impl Cdp {
     fn frame_attached(&self, page: &Arc<CdpPage>, event: TargetEvent) {
         let (session, info) = (SessionId::from(event.session_id), event.target_info);
         self.registry.lock().pages.insert(session.clone(), page.clone());
+        if info.r#type != "iframe" {
+            page.guard_worker(&session);
+        }
         match info.r#type.as_str() {
             "iframe" => page.frame_moved_out(info.target_id.into(), &session),
             "service_worker" => page.watch_service_worker(&session),

@@ -1,7 +1,5 @@
 //! Request interception, HTTP logins and emulation.
 
-use std::sync::Arc;
-
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use futures::future::join_all;
 use hyper::StatusCode;
@@ -10,7 +8,7 @@ use tokio::time::timeout;
 
 use super::navigation::TOP;
 use super::page::JugglerPage;
-use crate::engine::{self, Emulation, Interception, Login, Observer, Request};
+use crate::engine::{Decision, Emulation, Headers, Interception, Login, PausedRequest, Request};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
 
@@ -35,22 +33,32 @@ impl JugglerPage {
     }
 
     pub(super) fn request_paused(&self, id: &str, request: &Request) {
-        let origin = engine::header(&request.headers, "origin");
-        let paused =
-            engine::PausedRequest { method: &request.method, url: &request.url, origin, opens_page: false };
-        let decide = |observer: Arc<dyn Observer>| observer.interception(&paused);
-        match self.observer().map_or(Interception::Pass, decide) {
-            Interception::Pass => self.send("Network.resumeInterceptedRequest", json!({"requestId": id})),
-            Interception::Block => self.send(
+        let Request { method, url, headers, .. } = request;
+        let paused = PausedRequest {
+            method: method.clone(),
+            url: url.clone(),
+            headers: headers.clone(),
+            ..Default::default()
+        };
+        let decision = self.observer().map(|observer| observer.interception(paused));
+        let list = |headers: Headers| {
+            headers.into_iter().map(|(name, value)| json!({"name": name, "value": value})).collect::<Value>()
+        };
+        match decision.unwrap_or(Decision::Now(Interception::Pass)) {
+            Decision::Now(Interception::Pass) => {
+                self.send("Network.resumeInterceptedRequest", json!({"requestId": id}))
+            }
+            Decision::Now(Interception::PassWith(headers)) => self
+                .send("Network.resumeInterceptedRequest", json!({"requestId": id, "headers": list(headers)})),
+            // Only a guard decides later, and this engine keeps none.
+            Decision::Now(Interception::Block) | Decision::Later(_) => self.send(
                 "Network.abortInterceptedRequest",
                 json!({"requestId": id, "errorCode": "blockedbyclient"}),
             ),
-            Interception::Fulfil { status, headers, body } => {
-                let headers: Value =
-                    headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+            Decision::Now(Interception::Fulfil { status, headers, body }) => {
                 let phrase = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
                 let params = json!({
-                    "requestId": id, "status": status, "statusText": phrase.unwrap_or_default(), "headers": headers,
+                    "requestId": id, "status": status, "statusText": phrase.unwrap_or_default(), "headers": list(headers),
                     "base64body": BASE64_STANDARD.encode(body.as_bytes()),
                 });
                 self.send("Network.fulfillInterceptedRequest", params)
@@ -113,11 +121,12 @@ impl JugglerPage {
             named("Browser.setUserAgentOverride", "userAgent", &change.user_agent),
             named("Browser.setTimezoneOverride", "timezoneId", &change.timezone),
             named("Browser.setLocaleOverride", "locale", &change.locale),
-            (change.locale.is_some() || change.headers.is_some()).then(|| {
-                let language = now.locale.iter().map(|locale| ("Accept-Language", locale));
-                let own = now.headers.iter().flatten().map(|(name, value)| (name.as_str(), value));
-                let headers = language.chain(own).map(|(name, value)| json!({"name": name, "value": value}));
-                set("Browser.setExtraHTTPHeaders", "headers", headers.collect())
+            change.locale.as_ref().map(|locale| {
+                set(
+                    "Browser.setExtraHTTPHeaders",
+                    "headers",
+                    json!([{"name": "Accept-Language", "value": locale}]),
+                )
             }),
             change.location.map(|(latitude, longitude)| {
                 set(

@@ -5,7 +5,7 @@
 
 mod upstream;
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream, lookup_host};
+use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, timeout};
 
@@ -35,21 +36,47 @@ pub struct FilterProxy {
     task: AbortHandle,
 }
 
+/// The hosts to which a request has been allowed. A page can have others looked up and dialled without any request,
+/// and a name can carry text.
+#[derive(Clone, Debug, Default)]
+pub struct ClearedHosts(watch::Sender<HashSet<String>>);
+
+impl ClearedHosts {
+    pub fn add(&self, host: String) {
+        self.0.send_if_modified(|hosts| hosts.insert(host));
+    }
+
+    /// A browser connects ahead of its request, and the request would fail with that connection.
+    async fn admits(&self, host: &str) -> bool {
+        let mut hosts = self.0.subscribe();
+        timeout(TIMING.proxy_clearance, hosts.wait_for(|hosts| hosts.contains(host))).await.is_ok()
+    }
+}
+
 struct SocksServer {
     rules: HostRules,
+    cleared: Option<ClearedHosts>,
     upstream: Option<Proxy>,
     /// A browser reports only that its proxy failed.
     failures: Mutex<VecDeque<(Instant, HostAndPort, String)>>,
 }
 
 impl FilterProxy {
-    pub async fn open(rules: HostRules, upstream: Option<Proxy>) -> Result<Self> {
+    pub async fn open(
+        rules: HostRules,
+        cleared: Option<ClearedHosts>,
+        upstream: Option<Proxy>,
+    ) -> Result<Self> {
         let failed =
             |cause| Error::Start(format!("Could not listen on loopback for the browser's traffic: {cause}."));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
         let url = format!("socks5h://{}", listener.local_addr().map_err(failed)?);
-        let socks = Arc::new(SocksServer { rules, upstream, failures: Mutex::default() });
+        let socks = Arc::new(SocksServer { rules, cleared, upstream, failures: Mutex::default() });
         Ok(Self { url, socks: socks.clone(), task: tokio::spawn(socks.accept(listener)).abort_handle() })
+    }
+
+    pub fn close(&self) {
+        self.task.abort();
     }
 
     /// Why a request for `url` has just failed, if it failed here.
@@ -65,7 +92,7 @@ impl FilterProxy {
 
 impl Drop for FilterProxy {
     fn drop(&mut self) {
-        self.task.abort();
+        self.close();
     }
 }
 
@@ -96,6 +123,11 @@ impl SocksServer {
         if self.rules.refusal(&place.0, place.1).is_some() {
             return reply(&mut browser, NOT_ALLOWED).await;
         }
+        if let Some(cleared) = &self.cleared
+            && !cleared.admits(&place.0).await
+        {
+            return reply(&mut browser, NOT_ALLOWED).await;
+        }
         if let Some(upstream) = &self.upstream {
             reply(&mut browser, GRANTED).await?;
             upstream::relay(upstream, browser, &place, |why| self.note_failure(&place, why)).await;
@@ -123,10 +155,10 @@ impl SocksServer {
                 .collect()
         };
         // Anyone can give a blocked address a name. The address that is checked is the one that is dialled.
-        let is_blocked =
-            |address: &&SocketAddr| self.rules.blocks(&address.ip().to_canonical().to_string(), *port);
-        if let Some(address) = addresses.iter().find(is_blocked) {
-            return Err(format!("{host} is {}, which is blocked by --block-host", address.ip()));
+        let objection =
+            |address: &SocketAddr| self.rules.objection(&address.ip().to_canonical().to_string(), *port);
+        if let Some(why) = addresses.iter().find_map(objection) {
+            return Err(format!("{host} leads to an address that is closed: {why}"));
         }
         let mut why = format!("{host} has no address");
         for address in addresses {

@@ -71,6 +71,7 @@ pub async fn serve(
         // A person's browser sends no token. The key in the view's link stands in for it.
         .merge(view.unwrap_or_default())
         .layer(from_fn_with_state(access, guard::check_host_and_origin))
-        .route("/healthz", get(async || "ok\n"));
+        .route("/healthz", get(async || "ok\n"))
+        .layer(axum::middleware::map_response(view::sandboxed));
     axum::serve(listener.socket, app.into_make_service_with_connect_info::<Stateless>()).await
 }

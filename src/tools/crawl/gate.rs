@@ -9,13 +9,15 @@ use url::Url;
 use super::frontier::{is_file, is_inside, is_same_page};
 use crate::browser::RequestGate;
 use crate::content::acting_links::{address_may_act, address_names_action};
-use crate::engine::PausedRequest;
+use crate::engine::{PausedRequest, RequestKind};
 
 const MOST_HELD: usize = 1000;
 
 /// What all tabs of a crawl have in common.
 pub struct Rules {
     pub signed_in: bool,
+    /// The number under which a person is asked about its requests.
+    pub step: u64,
     pub scope: Mutex<Scope>,
     /// The method and the address, without its query, of each request of a page that was not sent.
     pub held: Mutex<BTreeSet<(String, Url)>>,
@@ -31,7 +33,7 @@ pub enum Scope {
 }
 
 pub struct TabGate {
-    rules: Arc<Rules>,
+    pub rules: Arc<Rules>,
     asked: Mutex<Option<Url>>,
     refused: Mutex<Option<Url>>,
 }
@@ -80,10 +82,10 @@ impl TabGate {
 }
 
 impl RequestGate for TabGate {
-    fn admits(&self, request: &PausedRequest<'_>) -> bool {
-        let Ok(mut url) = Url::parse(request.url) else { return false };
-        let is_read = request.is_read();
-        if request.opens_page && url.has_host() {
+    fn admits(&self, request: &PausedRequest) -> bool {
+        let Ok(mut url) = Url::parse(&request.url) else { return false };
+        let is_read = !request.is_write();
+        if request.kind == RequestKind::Page && url.has_host() {
             let is_admitted = is_read
                 && self.asked.lock().as_ref().is_some_and(|asked| self.rules.admits_page(asked, &url));
             if !is_admitted {
@@ -100,7 +102,7 @@ impl RequestGate for TabGate {
         url.set_query(None);
         let mut held = self.rules.held.lock();
         if held.len() < MOST_HELD {
-            held.insert((request.method.into(), url));
+            held.insert((request.method.clone(), url));
         }
         false
     }
@@ -115,7 +117,7 @@ mod tests {
         let url = |text| Url::parse(text).unwrap();
         let admits = |scope: fn(Url) -> Scope, to| {
             let scope = Mutex::new(scope(url("http://a.test/docs/")));
-            Rules { signed_in: true, scope, held: Mutex::default() }
+            Rules { signed_in: true, step: 0, scope, held: Mutex::default() }
                 .admits_page(&url("http://a.test/start#/x"), &url(to))
         };
         for (to, at_first, later) in [

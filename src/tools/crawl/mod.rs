@@ -31,6 +31,7 @@ use crate::browser::answer::{Crawl, CrawlFailure};
 use crate::browser::failure::Result;
 use crate::browser::outcome::Note;
 use crate::browser::tab::PageInfo;
+use crate::browser::tab::StepUnderWay;
 use crate::content::caveat::Caveat;
 use crate::content::markdown::SitePage;
 use crate::error::{Error, ErrorKind};
@@ -147,7 +148,12 @@ pub(super) async fn run(
     let roughly = scope(under, &start, call)?;
     let at_first =
         if signed_in || under.is_some() { Scope::Roughly(roughly.clone()) } else { Scope::Anywhere };
-    let rules = Arc::new(Rules { signed_in, scope: Mutex::new(at_first), held: Mutex::default() });
+    let rules = Arc::new(Rules {
+        signed_in,
+        step: StepUnderWay::number(),
+        scope: Mutex::new(at_first),
+        held: Mutex::default(),
+    });
     let tabs = GuardedTabs::new(&session, signed_in);
     let open_tab = || CrawlTab::open(&tabs, &rules, options);
     let deadline = turn.control.deadline.with_margin().with_margin().with_margin();

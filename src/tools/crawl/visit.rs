@@ -11,6 +11,7 @@ use crate::browser::answer::CrawlFailure;
 use crate::browser::failure::Result;
 use crate::browser::page::replies::{CrawlLink, Fetched};
 use crate::browser::read::{self, Shown};
+use crate::browser::tab::{StepKind, StepUnderWay};
 use crate::browser::{GuardedTab, GuardedTabs, Options, Session, act, storage};
 use crate::content::site_files::MOST_BYTES;
 use crate::engine::{Abilities, Evaluated};
@@ -111,8 +112,13 @@ impl CrawlTab {
         Self { tab: tabs.open(gate.clone()), gate, session: tabs.session.clone(), options: options.clone() }
     }
 
+    fn begin(&self, kind: StepKind) -> StepUnderWay {
+        StepUnderWay::begin(self.tab.state(), self.gate.rules.step, "a crawl", kind, "")
+    }
+
     pub async fn visit(&self, url: Url) -> Result<Visit, CrawlFailure> {
         self.gate.expect(url.clone());
+        let _step = self.begin(StepKind::Opens);
         let before = self.tab.state().read(|facts| facts.network.total);
         let options = self.options.clone();
         let outcome = Turn::aside(&self.session, &self.tab, TIMING.crawled_page, move |turn| {
@@ -140,7 +146,7 @@ impl CrawlTab {
 
     /// For a tab that has visited no page.
     pub async fn fetch(&self, url: Url, limit: Duration) -> Result<Fetched> {
-        let options = self.options.clone();
+        let (options, _step) = (self.options.clone(), self.begin(StepKind::Fetches));
         Turn::aside(&self.session, &self.tab, limit, move |turn| {
             async move { fetch_file(turn, url, &options).await }.boxed()
         })

@@ -3,8 +3,10 @@
 import { showCalls } from "./calls.js";
 import { byId, make, part, say } from "./dom.js";
 import { watchInput } from "./input.js";
+import { drawQuestion } from "./question.js";
 
 /** @import {Order} from "./input.js" */
+/** @import {Question} from "./question.js" */
 /**
  * @typedef {object} Tab
  * @property {string} id
@@ -13,6 +15,7 @@ import { watchInput } from "./input.js";
  * @property {string} url
  * @property {boolean} crashed
  * @property {boolean} draws
+ * @property {boolean} scripted
  * @property {{kind: string, message: string, text: string} | null} dialog
  * @property {{message: string | null} | null} hold
  */
@@ -23,7 +26,7 @@ const field = byId("page", HTMLTextAreaElement);
 const picture = byId("picture", HTMLImageElement);
 const answer = byId("dialog-text", HTMLInputElement);
 
-/** @type {{whole: boolean, tabs: Tab[], shown: string | null} | null} */
+/** @type {{scope: "whole" | "handoff" | "questions", tabs: Tab[], shown: string | null, question: Question | null} | null} */
 let state = null;
 /** @type {"connecting" | "live" | "lost" | "ended"} */
 let connection = "connecting";
@@ -37,6 +40,7 @@ let events = null;
 const unsent = [];
 let sending = Promise.resolve();
 
+const isWhole = () => state?.scope === "whole";
 const shownTab = () => state?.tabs.find((tab) => tab.id === state?.shown);
 
 async function flush() {
@@ -51,7 +55,7 @@ async function flush() {
     "problem",
     response ? (response.status === 409 ? await response.text() : "") : "That did not reach the browser.",
   );
-  if (response?.ok && !state?.whole && orders.some((order) => order.kind === "done")) end();
+  if (response?.ok && !isWhole() && orders.some((order) => order.kind === "done")) end();
 }
 
 /** @param {Order} order */
@@ -63,10 +67,16 @@ function send(order) {
   sending = sending.then(flush);
 }
 
+/** @param {string} question @param {string} choice */
+function answerQuestion(question, choice) {
+  unsent.push({ tab: "", order: { kind: "answer", question, choice } });
+  sending = sending.then(flush);
+}
+
 /** @param {Tab} tab */
 function tabButton(tab) {
   const place = URL.parse(tab.url)?.host || tab.url;
-  const remark = tab.crashed ? "crashed" : tab.hold && state?.whole ? "yours" : place;
+  const remark = tab.crashed ? "crashed" : tab.hold && isWhole() ? "yours" : place;
   const button = make("button", make("span", tab.title || place), make("small", `${tab.id} · ${remark}`));
   button.dataset.tab = tab.id;
   button.ariaCurrent = String(tab.id === state?.shown);
@@ -79,21 +89,27 @@ function drawTabs() {
   const sessions = Map.groupBy(state?.tabs ?? [], (tab) => tab.session);
   nav.replaceChildren(
     ...[...sessions].flatMap(([name, tabs]) => [
-      make("h2", state?.whole ? name : "Tabs"),
+      make("h2", isWhole() ? name : "Tabs"),
       ...tabs.map(tabButton),
     ]),
   );
-  nav.hidden = connection === "ended" || (state?.tabs.length ?? 0) < (state?.whole ? 1 : 2);
+  nav.hidden = connection === "ended" || (state?.tabs.length ?? 0) < (isWhole() ? 1 : 2);
   [...nav.querySelectorAll("button")].find((button) => button.dataset.tab === focused)?.focus();
 }
 
 /** @param {Tab | undefined} tab @returns {[string, string] | null} */
 function noticeFor(tab) {
+  const isForQuestions = state?.scope === "questions";
   if (connection === "ended")
-    return ["The agent has the tab again", "This link has ended. You can close this page."];
+    return [
+      isForQuestions ? "The session is over" : "The agent has the tab again",
+      "This link has ended. You can close this page.",
+    ];
   if (connection === "lost")
     return ["The connection is lost", "jmcp may have stopped. This page keeps trying."];
-  if (!state) return null;
+  if (!state || state.question) return null;
+  if (isForQuestions)
+    return ["Nothing is waiting for you", "Keep this page open, and the next question appears here."];
   if (!tab) return ["No tabs are open", "The next page that the agent opens is shown here."];
   if (tab.crashed)
     return ["This page has crashed", tab.hold ? "Reload it to go on." : "The agent can load it again."];
@@ -129,11 +145,12 @@ function draw() {
     { connecting: "Connecting…", live: "Live", lost: "Reconnecting…", ended: "Ended" }[connection],
   );
   drawTabs();
-  part("activity").hidden = !state?.whole;
+  drawQuestion(isLive ? state?.question : null, answerQuestion);
+  part("activity").hidden = !isWhole();
   part("notice").hidden = !notice;
   say("notice-title", notice?.[0] ?? "");
   say("notice-text", notice?.[1] ?? "");
-  part("control").hidden = !isLive || !tab?.draws;
+  part("control").hidden = !isLive || !tab?.draws || state?.scope === "questions";
   part("control").classList.toggle("held", isHeld);
   say(
     "holder",
@@ -146,6 +163,7 @@ function draw() {
   part("window").classList.toggle("stale", !isLive || pictured !== tab?.id);
   part("scroller").hidden = Boolean(tab?.crashed);
   part("hint").hidden = !isHeld || Boolean(notice);
+  part("scripted").hidden = !isHeld || !tab?.scripted;
   say("address", tab?.url ?? "");
   field.readOnly = !isHeld || pictured !== tab?.id;
   for (const id of ["back", "reload", "keyboard"]) part(id).toggleAttribute("disabled", !isHeld);
@@ -161,7 +179,7 @@ function end() {
 /** A stream that is refused does not say why, so the page itself is asked for. */
 async function reconnect() {
   const response = await fetch(".", { method: "HEAD" }).catch(() => null);
-  if (response?.status === 404 && !state?.whole) end();
+  if (response?.status === 404 && !isWhole()) end();
   else if (connection === "lost") connect();
 }
 

@@ -114,7 +114,7 @@ impl Sent {
 
 pub struct Client {
     pub process: Mutex<Child>,
-    input: Mutex<Option<ChildStdin>>,
+    input: Arc<Mutex<Option<ChildStdin>>>,
     waiting: Waiting,
     last_id: AtomicU64,
 }
@@ -125,21 +125,38 @@ impl Client {
     }
 
     pub fn start(command: &mut Command) -> Self {
-        let client = Self::unintroduced(command);
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
-        client.request("initialize", hello).message();
-        client.notify("notifications/initialized", json!({}));
-        client
+        Self::unintroduced(command).introduced(json!({}))
+    }
+
+    /// `person` gets the parameters of each form that the server sends, and gives the result.
+    pub fn with_person(command: &mut Command, person: impl Fn(&Value) -> Value + Send + 'static) -> Self {
+        Self::spawn(command, person).introduced(json!({"elicitation": {}}))
+    }
+
+    fn introduced(self, capabilities: Value) -> Self {
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": {"name": "tests", "version": "1"}});
+        self.request("initialize", hello).message();
+        self.notify("notifications/initialized", json!({}));
+        self
     }
 
     pub fn unintroduced(command: &mut Command) -> Self {
+        Self::spawn(command, |_| json!({"action": "cancel"}))
+    }
+
+    fn spawn(command: &mut Command, person: impl Fn(&Value) -> Value + Send + 'static) -> Self {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, waiting) = (BufReader::new(process.stdout.take().unwrap()), Waiting::default());
-        let answers = waiting.clone();
+        let input = Arc::new(Mutex::new(process.stdin.take()));
+        let (answers, replies) = (waiting.clone(), input.clone());
         std::thread::spawn(move || {
             // Anything but JSON on standard output ends this thread, and with it every test that waits.
             for message in output.lines().map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok()) {
-                if let Some(waiter) =
+                if message["method"] == "elicitation/create" {
+                    let reply =
+                        json!({"jsonrpc": "2.0", "id": message["id"], "result": person(&message["params"])});
+                    replies.lock().unwrap().iter_mut().for_each(|input| drop(writeln!(input, "{reply}")));
+                } else if let Some(waiter) =
                     message["id"].as_u64().and_then(|id| answers.lock().unwrap().remove(&id))
                 {
                     let _ = waiter.send(message);
@@ -147,7 +164,6 @@ impl Client {
             }
             answers.lock().unwrap().clear();
         });
-        let input = Mutex::new(process.stdin.take());
         Self { process: Mutex::new(process), input, waiting, last_id: AtomicU64::new(0) }
     }
 

@@ -38,7 +38,7 @@ impl Person {
     }
 
     #[track_caller]
-    fn sees(&self, text: &str) -> Reply {
+    pub fn sees(&self, text: &str) -> Reply {
         eventually(text, || Some(self.call("snapshot", json!({}))).filter(|page| page.text.contains(text)))
     }
 

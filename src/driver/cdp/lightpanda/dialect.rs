@@ -14,7 +14,7 @@ use crate::driver::cdp::overrides::RequestPaused;
 use crate::driver::cdp::page::{CdpPage, DescribedNode};
 use crate::driver::cdp::remote_object::RemoteObject;
 use crate::driver::fields::{ReadFields, messages};
-use crate::engine::{FrameId, NodeId};
+use crate::engine::{FrameId, NodeId, Watched};
 use crate::error::Result;
 
 messages! {
@@ -42,7 +42,7 @@ impl Dialect for LightpandaDialect {
         if challenge_origin.is_empty() { request_url } else { challenge_origin }
     }
 
-    fn own_patterns(&self) -> Vec<RequestPattern> {
+    fn own_patterns(&self, _: &Watched) -> Vec<RequestPattern> {
         Documents::patterns()
     }
 

@@ -18,7 +18,10 @@ use super::attachment;
 use crate::driver::cdp::overrides::RequestPaused;
 use crate::driver::cdp::page::CdpPage;
 use crate::driver::fields::{ReadFields, messages};
-use crate::engine::{DownloadOutcome, Event, Headers, Interception, NetworkEvent, Observer, header};
+use crate::engine::{
+    Decision, DownloadOutcome, Event, Headers, Interception, NetworkEvent, Observer, PausedRequest,
+    RequestKind, header,
+};
 use crate::error::Result;
 
 /// These describe the body as it was sent, and not as the browser gives it.
@@ -88,8 +91,12 @@ impl Documents {
 
     /// An answer that a route gives would not be intercepted as a response.
     fn popup_requested(&self, page: &CdpPage, paused: RequestPaused) -> Option<RequestPaused> {
-        let decision = page.decide(&paused, &paused.request.url);
-        let Interception::Fulfil { status, headers, body } = decision else { return Some(paused) };
+        let request = PausedRequest { kind: RequestKind::Data, ..paused.to_request(&page.target) };
+        let Decision::Now(Interception::Fulfil { status, headers, body }) =
+            page.observer.interception(request)
+        else {
+            return Some(paused);
+        };
         let body_base64 = BASE64_STANDARD.encode(body.as_bytes());
         (self.open_popup)(Box::pin(ready(Ok(Response {
             url: paused.request.url,

@@ -20,8 +20,8 @@ use crate::driver::cdp::listeners::is_clickable;
 use crate::driver::cdp::page::CdpPage;
 use crate::driver::fields::{ReadFields, messages};
 use crate::engine::{
-    Abilities, Capture, Emulation, Evaluated, Event, FrameId, Input, Interception, Login, NetworkEvent,
-    NodeId, Observer, Page, PausedRequest, Reply, RequestId, ResponseBody,
+    Abilities, Capture, Decision, Emulation, Evaluated, Event, FrameId, Input, Interception, Login,
+    NetworkEvent, NodeId, Observer, Page, PausedRequest, Reply, RequestId, ResponseBody,
 };
 use crate::error::{Error, Result};
 
@@ -164,8 +164,10 @@ impl Observer for EventAdapter {
         observer.event(event);
     }
 
-    fn interception(&self, request: &PausedRequest<'_>) -> Interception {
-        self.observer.get().map_or(Interception::Pass, |observer| observer.interception(request))
+    fn interception(&self, request: PausedRequest) -> Decision {
+        self.observer
+            .get()
+            .map_or(Decision::Now(Interception::Pass), |observer| observer.interception(request))
     }
 
     fn popup(&self, _: Arc<dyn Page>) -> Option<Arc<dyn Observer>> {

@@ -1,0 +1,202 @@
+//! The one decision on each paused request: the bounds, the routes, a crawl's limits, the guards and extra headers.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use futures::FutureExt;
+use tokio::time::Instant;
+use uuid::Uuid;
+
+use super::{RequestGate, Session};
+use crate::browser::tab::{TabFacts, TabState, Unsent};
+use crate::content::hosts::Site;
+use crate::content::text::clip;
+use crate::engine::{Decision, Interception, PausedRequest, RequestKind, header};
+use crate::policy::guards::{Asked, Cause, Influence, Needs, Question, Reason, Ruling, Source, Standing};
+use crate::policy::{self, view};
+use crate::timing::TIMING;
+
+const URL_CHARS: usize = 1500;
+
+/// A tab of a crawl, which has its own limits, and its caller's headers only if it is signed in.
+pub(super) struct CrawlRules<'a> {
+    pub gate: &'a dyn RequestGate,
+    pub session: &'a Session,
+}
+
+impl Session {
+    pub(super) fn decide(
+        &self,
+        tab: &Arc<TabState>,
+        request: PausedRequest,
+        crawl: Option<CrawlRules<'_>>,
+    ) -> Decision {
+        if let Some(why) = self.objection(&request.url) {
+            let by = self.cause_of(tab, &request).filter(|_| request.kind == RequestKind::Page);
+            self.refuse(tab, by.map(|(tab, _)| tab), &request, Reason::Bounds(why));
+            return Decision::Now(request.refusal());
+        }
+        match self.route(tab, &request) {
+            Interception::Pass if crawl.as_ref().is_none_or(|crawl| crawl.gate.admits(&request)) => {}
+            Interception::Pass => return Decision::Now(Interception::Block),
+            routed => return Decision::Now(routed),
+        }
+        let passing = crawl.map_or(self, |crawl| crawl.session).settings.lock().headers.apply(&request);
+        let needs = self.approvals.needs(&request.url, request.is_write());
+        let Some(session) = self.weak().upgrade().filter(|_| needs.any()) else {
+            self.common.options.origin.clear_host_of(&request.url);
+            return Decision::Now(passing);
+        };
+        let (tab, cause) = (tab.clone(), self.cause_of(tab, &request));
+        let undecided = cause.as_ref().map(|(tab, _)| tab.begin_decision());
+        let deciding = async move {
+            let is_admitted = session.admits(&tab, &request, needs, cause).await;
+            drop(undecided);
+            if !is_admitted {
+                return request.refusal();
+            }
+            session.common.options.origin.clear_host_of(&request.url);
+            passing
+        };
+        Decision::Later(deciding.boxed())
+    }
+
+    /// Why no page of this session may have what is at `url`.
+    pub(super) fn objection(&self, url: &str) -> Option<String> {
+        let options = self.caller.lock().clone();
+        policy::hosts::objection(&options.origin, &options.files, url)
+    }
+
+    /// The agent may not put its own pages before a person, or where they could act for one, or where they would last.
+    fn route(&self, tab: &TabState, request: &PausedRequest) -> Interception {
+        if tab.hold().is_some() || view::is_at_origin(&request.url) {
+            return Interception::Pass;
+        }
+        match self.settings.lock().routes.interception(&request.method, &request.url, request.origin()) {
+            Interception::Fulfil { .. } if header(&request.headers, "service-worker").is_some() => {
+                Interception::Block
+            }
+            routed => {
+                self.has_forged.fetch_or(matches!(routed, Interception::Fulfil { .. }), Ordering::Relaxed);
+                routed
+            }
+        }
+    }
+
+    /// Whether code of the agent's may be running in the tab.
+    pub fn is_scripted(&self, tab: &TabState) -> bool {
+        self.has_forged.load(Ordering::Relaxed)
+            || tab.read(|facts| facts.provenance.influence == Influence::Script)
+    }
+
+    /// With the tab in which that step works. A popup's page is the doing of its opener's step.
+    fn cause_of(&self, tab: &Arc<TabState>, request: &PausedRequest) -> Option<(Arc<TabState>, Cause)> {
+        let opener = |tab: &Arc<TabState>| tab.opener().filter(|_| request.kind == RequestKind::Page);
+        let mut tabs =
+            std::iter::successors(Some(tab.clone()), opener).take_while(|tab| tab.hold().is_none());
+        tabs.find_map(|tab| tab.read(|facts| facts.cause_of(request)).map(|cause| (tab, cause)))
+    }
+
+    /// The influence on the document that has made a request. One that is being left can still make some, and the next
+    /// may do so before it is announced, so the request is looked up in the tab's log.
+    async fn influence_on(&self, tab: &TabState, request: &PausedRequest) -> Influence {
+        let may_be_script = self.has_run_script.load(Ordering::Relaxed);
+        let is_current = |facts: &TabFacts| {
+            let entry = facts.network.by_protocol_id(request.id.as_ref()?)?;
+            Some(entry.number > facts.network.before_page)
+        };
+        if request.id.is_some()
+            && tab.hold().is_none()
+            && (may_be_script || tab.read(|facts| facts.navigation.is_leaving()))
+        {
+            tab.until_by(Instant::now() + TIMING.request_event, |facts| is_current(facts).is_some()).await;
+        }
+        // A socket's report comes in order with the events of its document.
+        let is_placed = matches!(request.kind, RequestKind::Socket | RequestKind::Message)
+            || tab.read(is_current) == Some(true);
+        match self.is_scripted(tab) || may_be_script && !is_placed {
+            true => Influence::Script,
+            false => tab.read(|facts| facts.provenance.influence),
+        }
+    }
+
+    async fn admits(
+        &self,
+        tab: &Arc<TabState>,
+        request: &PausedRequest,
+        mut needs: Needs,
+        cause: Option<(Arc<TabState>, Cause)>,
+    ) -> bool {
+        let (guards, approvals) = (&self.common.options.guards, &self.approvals);
+        let Some(site) = Site::of(&request.url) else { return false };
+        let is_never =
+            approvals.standing(&site) == Some(Standing::Never) && request.kind != RequestKind::Page;
+        if needs.visit && !is_never && request.kind != RequestKind::Page {
+            let influence = self.influence_on(tab, request).await;
+            let is_allowed = !approvals.needs(&tab.read(|facts| facts.navigation.url.clone()), false).visit;
+            needs.visit = !(is_allowed && tab.adopt_request(request, &site, influence));
+        }
+        let may_be_script =
+            self.is_scripted(tab) || request.is_stray && self.has_run_script.load(Ordering::Relaxed);
+        let source = tab.read(|facts| match &facts.hold {
+            Some(_) if facts.provenance.person_has_acted && !may_be_script => Source::Person,
+            Some(_) if !facts.is_routine(request) => Source::PersonOrAgent,
+            _ if cause.is_some() => Source::Agent,
+            _ => Source::Page,
+        });
+        // A site that is denied for good is one that the page does without.
+        let is_dispensable = is_never && tab.read(TabFacts::site).as_ref() != Some(&site);
+        let outcome = match guards.ruling(needs, source) {
+            Ruling::Pass => Ok(()),
+            Ruling::Refuse(reason) => Err(reason),
+            Ruling::Ask => {
+                let asker = cause.as_ref().map_or(tab, |(tab, _)| tab);
+                let asked = Asked::new(request, site, needs, self.line(tab, request), |body| {
+                    self.conceal(tab.read(|facts| facts.masker.body(body)))
+                });
+                let question = Question {
+                    id: Uuid::new_v4().simple().to_string(),
+                    tab_id: asker.id().into(),
+                    page: asker.read(|facts| (self.conceal(facts.location()), facts.site())),
+                    cause: cause.as_ref().map(|(_, cause)| cause.clone()),
+                    requests: Vec::new(),
+                    can_remember: guards.remembered.is_some(),
+                };
+                let may_follow = !may_be_script && asker.read(|facts| facts.provenance.has_step_under_way());
+                tokio::select! {
+                    outcome = approvals.ask(question, asked, may_follow) => outcome,
+                    () = asker.until(|facts| facts.lost.is_some()) => {
+                        approvals.withdraw(|question| question.tab_id == asker.id());
+                        Err(Reason::Unanswered)
+                    }
+                }
+            }
+        };
+        let by = cause.filter(|_| !is_dispensable).map(|(tab, _)| tab);
+        outcome.map_err(|reason| self.refuse(tab, by, request, reason)).is_ok()
+    }
+
+    fn conceal(&self, text: String) -> String {
+        self.typed.lock().masker.text(&self.common.options.secrets.now().conceal(text))
+    }
+
+    fn line(&self, tab: &TabState, request: &PausedRequest) -> String {
+        let url = self.conceal(tab.read(|facts| facts.masker.readable_url(&request.url)));
+        let verb = match request.kind {
+            RequestKind::Socket => "a connection to",
+            RequestKind::Message => "a message to",
+            _ => &request.method,
+        };
+        format!("{verb} {}", clip(&url, URL_CHARS))
+    }
+
+    /// `by` is the tab of the step that fails for it.
+    fn refuse(&self, tab: &TabState, by: Option<Arc<TabState>>, request: &PausedRequest, reason: Reason) {
+        let unsent = Unsent { line: self.line(tab, request), reason };
+        match by {
+            Some(asker) => asker.fail_step(unsent),
+            None if tab.sight(request) && tab.hold().is_none() => self.approvals.note(unsent),
+            None => {}
+        }
+    }
+}
