@@ -56,9 +56,6 @@ fn untold_events(tab: &TabState) -> Vec<Note> {
 fn trouble(facts: &TabFacts, action: &Action) -> Vec<Note> {
     let (before, network) = (&action.before, &facts.network);
     let failed = network.since(before.requests, before.at).filter(|entry| entry.has_failed());
-    // What the page has been refused is told with the reason.
-    let failed =
-        failed.filter(|entry| !facts.provenance.has_sighted(&entry.request.method, &entry.request.url));
     let failed = failed.map(|entry| RequestLine::of(entry, &facts.masker));
     let mut notes = first_few(failed, Note::FailedRequest, Log::Network);
     let thrown = facts.console.uncaught_since(before.messages).map(|message| clip(message, 200).into_owned());

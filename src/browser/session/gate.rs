@@ -18,6 +18,9 @@ use crate::timing::TIMING;
 
 const URL_CHARS: usize = 1500;
 
+/// A step, with the tab in which it works.
+type StepInTab = (Arc<TabState>, Cause);
+
 /// A tab of a crawl, which has its own limits, and its caller's headers only if it is signed in.
 pub(super) struct CrawlRules<'a> {
     pub gate: &'a dyn RequestGate,
@@ -33,7 +36,7 @@ impl Session {
     ) -> Decision {
         if let Some(why) = self.objection(&request.url) {
             let by = self.cause_of(tab, &request).filter(|_| request.kind == RequestKind::Page);
-            self.refuse(tab, by.map(|(tab, _)| tab), &request, Reason::Bounds(why));
+            self.refuse(tab, by, &request, Reason::Bounds(why));
             return Decision::Now(request.refusal());
         }
         match self.route(tab, &request) {
@@ -89,8 +92,8 @@ impl Session {
             || tab.read(|facts| facts.provenance.influence == Influence::Script)
     }
 
-    /// With the tab in which that step works. A popup's page is the doing of its opener's step.
-    fn cause_of(&self, tab: &Arc<TabState>, request: &PausedRequest) -> Option<(Arc<TabState>, Cause)> {
+    /// A popup's page is the doing of its opener's step.
+    fn cause_of(&self, tab: &Arc<TabState>, request: &PausedRequest) -> Option<StepInTab> {
         let opener = |tab: &Arc<TabState>| tab.opener().filter(|_| request.kind == RequestKind::Page);
         let mut tabs =
             std::iter::successors(Some(tab.clone()), opener).take_while(|tab| tab.hold().is_none());
@@ -125,7 +128,7 @@ impl Session {
         tab: &Arc<TabState>,
         request: &PausedRequest,
         mut needs: Needs,
-        cause: Option<(Arc<TabState>, Cause)>,
+        cause: Option<StepInTab>,
     ) -> bool {
         let (guards, approvals) = (&self.common.options.guards, &self.approvals);
         let Some(site) = Site::of(&request.url) else { return false };
@@ -172,7 +175,7 @@ impl Session {
                 }
             }
         };
-        let by = cause.filter(|_| !is_dispensable).map(|(tab, _)| tab);
+        let by = cause.filter(|_| !is_dispensable);
         outcome.map_err(|reason| self.refuse(tab, by, request, reason)).is_ok()
     }
 
@@ -190,11 +193,12 @@ impl Session {
         format!("{verb} {}", clip(&url, URL_CHARS))
     }
 
-    /// `by` is the tab of the step that fails for it.
-    fn refuse(&self, tab: &TabState, by: Option<Arc<TabState>>, request: &PausedRequest, reason: Reason) {
+    /// `by` is the step that fails for it.
+    fn refuse(&self, tab: &TabState, by: Option<StepInTab>, request: &PausedRequest, reason: Reason) {
         let unsent = Unsent { line: self.line(tab, request), reason };
+        tab.note_unsent(request);
         match by {
-            Some(asker) => asker.fail_step(unsent),
+            Some((asker, cause)) => asker.fail_step(&cause, unsent),
             None if tab.sight(request) && tab.hold().is_none() => self.approvals.note(unsent),
             None => {}
         }

@@ -10,6 +10,7 @@ use crate::engine::{Headers, NetworkEvent, Request, RequestId, header, is_write}
 use crate::timing::TIMING;
 
 const MAX_ENTRIES: usize = 1000;
+const MOST_UNSENT: usize = 100;
 const URL_CHARS: usize = 4000;
 const HEADER_BYTES: usize = 8000;
 /// Larger bodies are asked of the browser when they are wanted.
@@ -79,6 +80,8 @@ pub struct NetworkLog {
     pub before_page: u64,
     /// Raw headers that came before their request.
     early: VecDeque<(RequestId, bool, Headers)>,
+    /// The latest that the gate has refused. What the browser reports of them is jmcp's own answer.
+    unsent: VecDeque<RequestId>,
 }
 
 impl NetworkLog {
@@ -95,6 +98,11 @@ impl NetworkLog {
         self.entries.iter().rfind(|entry| entry.request.id == id)
     }
 
+    pub fn note_unsent(&mut self, id: RequestId) {
+        self.unsent.drain(..self.unsent.len().saturating_sub(MOST_UNSENT));
+        self.unsent.push_back(id);
+    }
+
     pub fn apply(&mut self, event: NetworkEvent, acting: bool) {
         let now = Instant::now();
         let id = match &event {
@@ -106,7 +114,13 @@ impl NetworkLog {
             | NetworkEvent::Failed { id, .. } => id,
         };
         let entry = self.entries.iter_mut().rfind(|entry| entry.request.id == *id);
+        let is_unsent = self.unsent.contains(id);
         match (event, entry) {
+            (NetworkEvent::Response { status: 204, .. } | NetworkEvent::Failed { .. }, Some(entry))
+                if is_unsent =>
+            {
+                (entry.failure, entry.cancelled, entry.ended) = (Some("not sent".into()), true, Some(now));
+            }
             (NetworkEvent::Request(request), _) => self.push(request, acting),
             (NetworkEvent::RawHeaders { id, response, headers }, _) => {
                 self.take_raw(id, response, bounded(headers))

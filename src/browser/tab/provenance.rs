@@ -150,13 +150,6 @@ impl Provenance {
             last.elapsed().abs_diff(last - before) <= TIMING.timer_jitter + (last - before) / 8
         })
     }
-
-    /// Whether an earlier request of the page was refused in the same way.
-    pub fn has_sighted(&self, method: &str, url: &str) -> bool {
-        let endpoint =
-            endpoint(&PausedRequest { method: method.into(), url: url.into(), ..Default::default() });
-        self.background.iter().any(|one| one.endpoint == endpoint)
-    }
 }
 
 impl TabFacts {
@@ -208,7 +201,7 @@ impl TabState {
         self.change(|facts| {
             let (provenance, endpoint) = (&mut facts.provenance, endpoint(request));
             let may_be_of_step = provenance.has_step_under_way() && provenance.is_touched;
-            let is_news = !provenance.has_sighted(&request.method, &request.url)
+            let is_news = !provenance.background.iter().any(|one| one.endpoint == endpoint)
                 || may_be_of_step && request.kind == RequestKind::Data && !provenance.is_due(&endpoint);
             provenance.background.drain(..provenance.background.len().saturating_sub(MOST_SIGHTINGS));
             provenance.background.push_back(Sighting { endpoint, shape: shape(request), at: Instant::now() });
@@ -216,11 +209,16 @@ impl TabState {
         })
     }
 
-    /// Fails the step under way. Without one, the next answer tells of it.
-    pub fn fail_step(&self, unsent: Unsent) {
+    pub fn note_unsent(&self, request: &PausedRequest) {
+        self.change(|facts| request.id.iter().for_each(|id| facts.network.note_unsent(id.clone())));
+    }
+
+    /// Fails the step that it has come of. If that has ended, the next answer tells of it.
+    pub fn fail_step(&self, cause: &Cause, unsent: Unsent) {
         let unclaimed = self.change(|facts| {
             let provenance = &mut facts.provenance;
-            match provenance.has_step_under_way() && provenance.refused.is_none() {
+            let is_last = provenance.last.as_ref().is_some_and(|last| last.cause.step == cause.step);
+            match is_last && provenance.has_step_under_way() && provenance.refused.is_none() {
                 true => provenance.refused.replace(unsent),
                 false => Some(unsent).filter(|other| provenance.refused.as_ref() != Some(other)),
             }

@@ -101,6 +101,7 @@ impl CdpPage {
             ("Page", name) => self.page_event(name, params)?,
             // The page has a request of its own for each that its service worker passes on.
             ("Network", _) if self.state.lock().service_workers.contains(session) => {}
+            ("Debugger", "paused") => self.worker_paused(session),
             ("Runtime", "bindingCalled") => {
                 let BindingCalled { name, payload, execution_context_id } = parse(params)?;
                 if name == super::guard::BINDING {

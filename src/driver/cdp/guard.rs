@@ -8,13 +8,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{fetch, page};
-use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::js_protocol::{debugger, runtime};
 
+use super::command::send;
 use super::overrides::{RequestPaused, resume};
 use super::page::CdpPage;
 use super::{Cdp, SessionId, targets};
 use crate::driver::sockets;
 use crate::engine::{Decision, Interception, Interest, Observer, PausedRequest};
+use crate::wire::Pending;
 
 /// The global through which the socket guard reports. It is taken away before the page can see it.
 pub(super) const BINDING: &str = "jmcpSockets";
@@ -95,13 +97,34 @@ impl CdpPage {
         }
     }
 
-    /// For a worker that has not been let run yet.
+    /// A command can be overtaken by the worker's start, so a worker is also stopped before its script.
     pub(super) fn guard_worker(&self, session: &SessionId) {
         if self.setup.pages.is_guarded {
             self.send_in(session, runtime::AddBindingParams::new(BINDING));
-            self.send_in(session, runtime::EvaluateParams::new(socket_guard()));
+            self.send_in(session, debugger::EnableParams::default());
+            let before_script = debugger::SetInstrumentationBreakpointInstrumentation::BeforeScriptExecution;
+            self.send_in(session, debugger::SetInstrumentationBreakpointParams::new(before_script));
             self.send_in(session, targets::auto_attach(&["worker"]));
+            self.run_socket_guard(session);
         }
+    }
+
+    fn run_socket_guard(&self, session: &SessionId) -> Pending {
+        let command = runtime::EvaluateParams::new(socket_guard());
+        self.send_in(session, runtime::EvaluateParams { disable_breaks: Some(true), ..command })
+    }
+
+    /// A service worker keeps its breakpoint, since it may be started again.
+    pub(super) fn worker_paused(&self, session: &SessionId) {
+        let restarts = self.state.lock().service_workers.contains(session);
+        let (guarded, connection, session) =
+            (self.run_socket_guard(session), self.connection.clone(), session.clone());
+        tokio::spawn(async move {
+            guarded.await.map(|_| match restarts {
+                true => drop(send(&connection, Some(&session), debugger::ResumeParams::default())),
+                false => drop(send(&connection, Some(&session), debugger::DisableParams::default())),
+            })
+        });
     }
 
     pub(super) fn socket_paused(&self, session: &SessionId, context: i64, report: &str) {
@@ -112,7 +135,7 @@ impl CdpPage {
                 execution_context_id: Some(runtime::ExecutionContextId::new(context)),
                 ..runtime::CallFunctionOnParams::new(function)
             };
-            super::command::send(&connection, Some(&session), command);
+            send(&connection, Some(&session), command);
         };
         sockets::answer_report(report, in_frame, |request| self.observer.interception(request), answer);
     }

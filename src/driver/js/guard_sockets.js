@@ -27,7 +27,6 @@ function guardSockets(report, key, ticket) {
   const { slice, indexOf, toWellFormed } = String.prototype;
   const { send, close } = Native.prototype;
   const { addEventListener } = EventTarget.prototype;
-  const copy = structuredClone;
   /** @param {string} name @returns {(socket: WebSocket) => any} */
   const reader = (name) => {
     const get = Object.getOwnPropertyDescriptor(Native.prototype, name)?.get;
@@ -138,7 +137,7 @@ function guardSockets(report, key, ticket) {
         throw new DOMException("Still in CONNECTING state.", "InvalidStateError");
       if (this.#state !== STATES.OPEN) return;
       const isBinary = given instanceof Blob || given instanceof ArrayBuffer || ArrayBuffer.isView(given);
-      const data = isBinary ? copy(given) : `${given}`;
+      const data = isBinary ? structuredClone(given) : `${given}`;
       /** @type {Message} */
       const message = { data, isAllowed: null, next: null };
       if (this.#first && this.#last) this.#last.next = message;

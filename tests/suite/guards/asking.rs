@@ -16,7 +16,7 @@ fn an_action_makes_one_question_and_a_page_none(engine: &str) {
         |path| format!("fetch('{path}', {{method: 'POST', body: JSON.stringify({{street: 'Elm 4'}})}})");
     let page = format!(
         "<script src=@away/script.js></script><script>{}; navigator.sendBeacon('@away/beat')</script>
-        <input aria-label=Note oninput=\"new Image().src = value\"><p id=said>
+        <input aria-label=Note oninput=\"new Image().src = value\"><p id=said></p>
         <button onclick=\"new Image().src = '@away/photo'; navigator.sendBeacon('@away/beat'); said.innerText = 'Shown'\">Show</button>
         <button onclick=\"Promise.all([{}, {}]).then(() => {}).then(() => said.innerText = 'Saved')\">Save</button>",
         post("/beat"), post("/save/1"), post("/save/2"), post("/save/3"),

@@ -99,7 +99,7 @@ fn none_takes_effect_when_the_person_denies(engine: &str) {
         ("select", json!({"name": "Plan", "values": ["New"]})),
         ("upload", json!({"name": "Scan", "paths": ["go.json"]})),
         ("type", json!({"name": "Note", "text": "x", "submit": true})),
-        ("press", json!({"key": "Enter", "name": "Note"})),
+        ("press", json!({"key": "F2"})),
         ("evaluate", json!({"expression": "void harm()"})),
     ];
     // A hover gives a page nothing to carry, so what it then reads from another site is its own affair.

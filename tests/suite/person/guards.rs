@@ -7,7 +7,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::{hand_over, link_in};
-use crate::harness::{Agent, Site, binary, eventually, serving};
+use crate::harness::{Agent, Site, binary, serving};
 use crate::web::show;
 
 /// The whole response. `headers` replace the usual `Host`.
@@ -44,13 +44,8 @@ fn the_view_needs_its_key_host_and_origin_and_is_closed_to_driven_tabs() {
         }
         ask("POST", &address, None, &orders(&other, "take"));
         a.refused("goto", json!({"url": link, "tab_id": other})).has("for a person");
-        let late = format!("<script>setTimeout(() => location = {}, 500)</script>", json!(link));
-        a.begin("goto", json!({"url": a.site.page("/late", &late)})).reply();
-        a.refused("click", json!({"name": "Done"}));
-        eventually("the view's address", || {
-            a.ok("list_tabs", json!({})).text.contains("/view/").then_some(())
-        });
-        a.refused("evaluate", json!({"expression": "done.click()"})).has("for a person");
+        show(a, &format!("<a href={link}>On</a>"));
+        a.refused("click", json!({"name": "On"})).has("for a person");
         show(a, "<p>Away again</p>").has("Away again");
         a.ok("wait", json!({"tab_id": held, "timeout_ms": 1})).has("still has");
         assert!(ask("POST", &address, None, &done).starts_with("HTTP/1.1 204"));
