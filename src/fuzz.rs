@@ -90,7 +90,7 @@ proptest! {
     #[test]
     fn secrets_fill_and_conceal_any_text(bytes in damaged(SECRETS), text in damaged_text(ANSWERS)) {
         if let Ok(secrets) = Secrets::parse(&bytes) {
-            let filled = secrets.fill(&text, "http://x.a.example");
+            let filled = secrets.fill(&text, "https://x.a.example");
             prop_assert!(secrets.are_asked_for(&text) || filled.is_ok_and(|filled| filled == text));
             let concealed = secrets.conceal(text.clone());
             prop_assert!(concealed == text || concealed.contains("{{"));

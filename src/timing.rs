@@ -327,7 +327,10 @@ timing! {
     progress_interval = 1000;
     /// How long a client may cache the lists of tools, prompts and templates, which only a restart changes.
     list_cache = 3_600_000;
-    /// For the body of an HTTP request, so that a client that stalls does not keep its connection.
+    /// For the head of an HTTP request, from the connection's start or its last answer, so that a client that stalls
+    /// does not keep its connection.
+    http_head = 30_000;
+    /// The same for the body, which may be some megabytes.
     http_body = 60_000;
     /// How long a web page may cache a CORS preflight, which spares it one before each call.
     cors_preflight_cache = 600_000;

@@ -446,6 +446,7 @@ impl Answer {
             Body::Action(report) => report.verdict.is_error(),
             Body::Batch(batch) => {
                 batch.outcomes.last().is_some_and(|last| last.as_ref().map_or(true, Self::is_error))
+                    || batch.effect.as_ref().is_some_and(Self::is_error)
             }
             Body::StateLoaded(loaded) => {
                 let left_out =

@@ -82,7 +82,8 @@ impl Serving {
                 (true, false) => tell_view(&view::link(browser).await?),
                 (false, _) => {}
             }
-            Ok(http::serve(listener, access, ttl.unwrap_or(TIMING.session_ttl), browser.clone()).await?)
+            http::serve(listener, access, ttl.unwrap_or(TIMING.session_ttl), browser.clone()).await;
+            Ok(())
         };
         tokio::select! {
             outcome = serving => outcome,

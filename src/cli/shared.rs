@@ -8,6 +8,7 @@ use super::serve::tell_view;
 use crate::browser::Options;
 use crate::error::{Error, Result};
 use crate::mcp::local::{self, Caller};
+use crate::mcp::relay::relay;
 use crate::off_thread::off_thread;
 use crate::render::Reply;
 
@@ -32,10 +33,25 @@ pub async fn serve(flags: &Flags, options: &Options, settings: &FixedFlags) -> a
         .into());
     }
     let background = Background::new()?;
-    let caller = Caller { closed: background.close_paths(&flags.private_paths())?, ..flags.caller(options) };
-    let socket = background.connect(settings).await?;
+    let connect = async || {
+        let caller =
+            Caller { closed: background.close_paths(&flags.private_paths())?, ..flags.caller(options) };
+        caller.introduce(background.connect(settings).await?)
+    };
+    let first = connect().await?;
     if flags.serving.view {
         tell_view(&view(flags, options, settings).await?.text);
     }
-    tokio::task::spawn_blocking(move || caller.relay(socket)).await?
+    let (ask, mut asked) = tokio::sync::mpsc::unbounded_channel();
+    let (give, given) = std::sync::mpsc::channel();
+    let again = move || {
+        let socket = ask.send(()).ok().and_then(|()| given.recv().ok());
+        socket.unwrap_or_else(|| Err(Error::Lost("jmcp is ending.".into())))
+    };
+    let relaying =
+        tokio::task::spawn_blocking(move || relay(std::io::stdin(), std::io::stdout(), first, again));
+    while asked.recv().await.is_some() {
+        let _ = give.send(connect().await);
+    }
+    Ok(relaying.await??)
 }

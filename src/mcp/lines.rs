@@ -65,7 +65,7 @@ pub fn open(
 }
 
 /// Of a line past the limit only the start is kept, as the error. `None` at the end of the input.
-fn read_line(input: &mut impl BufRead) -> Option<Result<Vec<u8>, Vec<u8>>> {
+pub(super) fn read_line(input: &mut impl BufRead) -> Option<Result<Vec<u8>, Vec<u8>>> {
     let mut line = Vec::new();
     let read = input
         .by_ref()
@@ -96,16 +96,18 @@ fn id_in(ends: &[u8]) -> Value {
     after.and_then(|rest| serde_json::from_str(rest.split([',', '}']).next()?).ok()).unwrap_or_default()
 }
 
+/// The JSON in a line that is not blank, or the error to answer it with.
+pub(super) fn read_value(line: Result<Vec<u8>, Vec<u8>>) -> Result<Option<Value>, Value> {
+    let line = line.map_err(|ends| incoming::too_large(&id_in(&ends)))?;
+    (!line.trim_ascii().is_empty()).then(|| incoming::parse(&line)).transpose()
+}
+
 /// The message in a line, or the error to answer it with.
 fn parse(
     line: Result<Vec<u8>, Vec<u8>>,
     unanswered: &Unanswered,
 ) -> Result<Option<ClientJsonRpcMessage>, Value> {
-    let line = line.map_err(|ends| incoming::too_large(&id_in(&ends)))?;
-    if line.trim_ascii().is_empty() {
-        return Ok(None);
-    }
-    let mut value = incoming::parse(&line)?;
+    let Some(mut value) = read_value(line)? else { return Ok(None) };
     incoming::complete(&mut value, None);
     let (id, is_request) = (value["id"].clone(), value["method"].is_string() && !value["id"].is_null());
     let cancelled =

@@ -62,20 +62,16 @@ impl Caller {
         if self.aside { TabChoice::Hidden } else { TabChoice::Usual }
     }
 
-    /// Passes standard input to the background browser, and its answers back. Blocks until one of them ends.
-    pub fn relay(&self, mut socket: LocalStream) -> anyhow::Result<()> {
-        writeln!(socket, "{}", Value::from_iter([(AGENT, serde_json::to_value(self)?)]))?;
-        let mut sending = socket.try_clone()?;
-        let (ended, has_ended) = std::sync::mpsc::channel();
-        std::thread::spawn(move || {
-            let _ = std::io::copy(&mut std::io::stdin(), &mut sending);
-            let _ = ended.send(());
-            sending.shutdown(std::net::Shutdown::Write)
-        });
-        let _ = std::io::copy(&mut socket, &mut std::io::stdout());
-        has_ended
-            .try_recv()
-            .map_err(|_| anyhow::anyhow!("The background browser has ended, and its tabs with it."))
+    /// Makes `socket` an agent's, on which MCP is then spoken.
+    pub fn introduce(&self, mut socket: LocalStream) -> Result<LocalStream> {
+        writeln!(socket, "{}", Value::from_iter([(AGENT, self.to_json()?)]))
+            .map_err(|cause| Error::Lost(format!("The background browser has ended: {cause}.")))?;
+        Ok(socket)
+    }
+
+    fn to_json(&self) -> Result<Value> {
+        serde_json::to_value(self)
+            .map_err(|_| Error::Input("The working folder's name is not Unicode. Add --once.".into()))
     }
 
     /// Blocks until the answer has come.
@@ -96,8 +92,7 @@ impl Caller {
         arguments: Map<String, Value>,
         meter: &Meter,
     ) -> Result<Reply> {
-        let caller = serde_json::to_value(self)
-            .map_err(|_| Error::Input("The working folder's name is not Unicode. Add --once.".into()))?;
+        let caller = self.to_json()?;
         let meta = json!({
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
             "io.modelcontextprotocol/clientCapabilities": {},

@@ -7,6 +7,7 @@ mod lines;
 pub mod local;
 mod person;
 mod prompts;
+pub mod relay;
 mod resources;
 
 use std::io::{Read, Write};
@@ -105,6 +106,14 @@ impl Server {
     }
 }
 
+/// Clients over HTTP may be strangers to each other, and so each has its own files.
+fn with_files(client: Arc<Client>, context: &Context, session: Option<&str>) -> Arc<Client> {
+    match context.extensions.get::<axum::http::request::Parts>() {
+        Some(_) => Arc::new(client.with_own_files(session.filter(|name| !name.is_empty()))),
+        None => client,
+    }
+}
+
 fn tool_result(reply: Reply) -> CallToolResult {
     if reply.is_error() {
         return CallToolResult::error(vec![ContentBlock::text(reply.text)]);
@@ -177,6 +186,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let (client, name) = (self.client(&context), request.name.clone());
         let named = request.arguments.as_ref().and_then(|arguments| arguments.get("session")?.as_str());
+        let client = with_files(client, &context, named);
         let is_unnamed = named.is_none_or(str::is_empty) && self.browser.options().session.is_none();
         let (caller, elicitation) = (self.caller(&context), Elicitation::of(&context));
         let meter = if self.is_local { Meter::with_notices() } else { Meter::default() };
@@ -249,7 +259,8 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let client = self.client(&context);
+        let client =
+            with_files(self.client(&context), &context, resources::session_in(&request.uri).as_deref());
         let reading = context.ct.run_until_cancelled(resources::read(&client, &request.uri)).await;
         Ok(reading.ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))??.into())
     }

@@ -62,12 +62,16 @@ pub fn list(client: &Client) -> Vec<Resource> {
     listed
 }
 
+pub fn session_in(uri: &str) -> Option<String> {
+    Url::parse(uri).ok()?.query_pairs().find(|(name, _)| name == "session").map(|(_, value)| value.into())
+}
+
 pub async fn read(client: &Client, uri: &str) -> Result<ReadResourceResult, ErrorData> {
     let missing =
         || ErrorData::resource_not_found("There is no such resource. resources/list names them.", None);
     let failed = |why| ErrorData::internal_error(why, None);
     let url = Url::parse(uri).ok().filter(|url| url.scheme() == "jmcp").ok_or_else(missing)?;
-    let session = url.query_pairs().find(|(name, _)| name == "session").map(|(_, value)| value);
+    let session = session_in(uri);
     let parts: Vec<_> = url.host_str().into_iter().chain(url.path_segments().into_iter().flatten()).collect();
     let contents = match parts[..] {
         ["tabs", id, name] if resources::tabs(client, session.as_deref()).iter().any(|tab| tab.id == id) => {

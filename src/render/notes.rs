@@ -115,7 +115,7 @@ fn side_event(event: &SideEvent) -> String {
             };
             format!("{} dialog {} {fate}", dialog.kind, quote_clipped(&dialog.message, 500))
         }
-        SideEvent::Download { name, fate } => {
+        SideEvent::Download { name, fate, .. } => {
             let name = quote_clipped(name, 120);
             match fate {
                 DownloadFate::Saved { path, bytes } => {

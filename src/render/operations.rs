@@ -155,6 +155,7 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
             format!("The page changed the selection in {target} to {}.", quote_clipped(text, 100))
         }
         Shortfall::ScrollUndone => "The page scrolled back to where it was.".into(),
+        Shortfall::DownloadLost => "A download was lost, so there is no file.".into(),
         Shortfall::NoFileChooser => {
             format!(
                 "Nothing was uploaded: {target} opened no file chooser when it was clicked, and takes no dropped files."

@@ -174,13 +174,13 @@ impl Reply {
     /// Tells of the downloads that have ended since the answer was made. One that was not kept is a failure.
     pub fn add_downloads(&mut self, untold: Vec<Untold>) {
         for event in untold {
-            let Untold::Event(SideEvent::Download { name, fate }) = event else { continue };
+            let Untold::Event(SideEvent::Download { name, fate, began }) = event else { continue };
             match &fate {
                 DownloadFate::Saved { path, .. } => self.facts.downloads.push(path.to_string_lossy().into()),
                 DownloadFate::OnBrowsersMachine => {}
                 DownloadFate::NotKept(_) | DownloadFate::Failed => self.facts.kind = Some(ErrorKind::File),
             }
-            let note = super::notes::note(&Note::Side(SideEvent::Download { name, fate }));
+            let note = super::notes::note(&Note::Side(SideEvent::Download { name, fate, began }));
             if self.format == Format::Text {
                 self.text += &format!("\n{note}");
             }

@@ -1,14 +1,15 @@
-//! The one place where secrets are taken out of all that leaves jmcp: replies, resources and HAR files.
+//! The one place where secrets are taken out of all that leaves jmcp: replies, resources and saved files.
 //!
 //! Each struct is taken apart by name, so a new field cannot be added without a decision here.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::browser::TabEntry;
 use crate::browser::read::{Link, Request, Stats};
+use crate::browser::{Options, Session, TabEntry};
 use crate::content::search::Hit;
 use crate::flow::for_each_text;
 use crate::policy::mask::Masker;
@@ -28,10 +29,7 @@ pub(super) fn reply(secrets: &Secrets, reply: Reply) -> Reply {
 
 /// For what a person has typed.
 pub(super) fn typed(masker: &Masker, reply: Reply) -> Reply {
-    let in_json = |mut value| {
-        for_each_text(&mut value, &mut |text| *text = masker.text(text));
-        value
-    };
+    let in_json = |value| typed_in_json(masker, value);
     if masker.has_passwords() { in_reply(&|text| masker.text(&text), in_json, reply) } else { reply }
 }
 
@@ -53,16 +51,44 @@ fn in_reply(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, mut reply: Reply) 
     reply
 }
 
-pub(super) fn text(secrets: &Secrets, text: String) -> String {
-    secrets.conceal(text)
+/// For what leaves jmcp other than in a reply. It hides the secrets, and what people have typed in the session so far.
+#[derive(Clone)]
+pub(super) struct Concealer {
+    secrets: Arc<Secrets>,
+    typed: Masker,
 }
 
-pub(super) fn bytes(secrets: &Secrets, bytes: Vec<u8>) -> Vec<u8> {
-    secrets.conceal_bytes(bytes)
+impl Concealer {
+    pub fn new(options: &Options, session: &Session) -> Self {
+        Self { secrets: options.secrets.now(), typed: session.typed.lock().masker.clone() }
+    }
+
+    pub fn text(&self, text: String) -> String {
+        let text = self.secrets.conceal(text);
+        if self.typed.has_passwords() { self.typed.text(&text) } else { text }
+    }
+
+    pub fn bytes(&self, bytes: Vec<u8>) -> Vec<u8> {
+        let bytes = self.secrets.conceal_bytes(bytes);
+        if self.typed.has_passwords() { self.typed.bytes(&bytes) } else { bytes }
+    }
+
+    pub fn json(&self, value: Value) -> Value {
+        typed_in_json(&self.typed, json(&self.secrets, value))
+    }
+
+    pub fn reply(&self, shown: Reply) -> Reply {
+        typed(&self.typed, reply(&self.secrets, shown))
+    }
 }
 
-pub(super) fn json(secrets: &Secrets, mut value: Value) -> Value {
+fn json(secrets: &Secrets, mut value: Value) -> Value {
     secrets.conceal_json(&mut value, false);
+    value
+}
+
+fn typed_in_json(masker: &Masker, mut value: Value) -> Value {
+    for_each_text(&mut value, &mut |text| *text = masker.text(text));
     value
 }
 

@@ -154,7 +154,7 @@ async fn route(client: &Client, mut step: Step, choice: TabChoice) -> Result<Ans
         Run::Log(read) => {
             let tab = tab()?;
             tab.state().read(TabFacts::off_limits).map_or(Ok(()), Err)?;
-            return Ok(logs::read(read, &tab, step.call).await?.into());
+            return Ok(logs::read(read, &session, &tab, step.call).await?.into());
         }
         Run::Dialog => return actions::answer_dialog(&session, &*free(tab()?)?, step.call).await,
         _ if choice == TabChoice::Hidden || step.tool.tab == TabNeed::Hidden => None,

@@ -2,7 +2,7 @@
 
 use tokio::time::Instant;
 
-use super::conceal;
+use super::conceal::Concealer;
 use crate::browser::Client;
 use crate::browser::tab::TabFacts;
 use crate::error::Error;
@@ -12,7 +12,8 @@ use crate::render::Reply;
 pub async fn await_downloads(client: &Client, mut reply: Reply) -> Reply {
     let limit = client.options.timeout;
     let deadline = Instant::now() + limit;
-    for tab in client.existing_session(None).iter().flat_map(|session| session.live_tabs()) {
+    let Some(session) = client.existing_session(None) else { return reply };
+    for tab in session.live_tabs() {
         let is_done = |facts: &TabFacts| facts.side.downloads.is_empty() || facts.lost.is_some();
         if !tab.state().until_by(deadline, is_done).await {
             let seconds = limit.as_secs_f64();
@@ -22,5 +23,5 @@ pub async fn await_downloads(client: &Client, mut reply: Reply) -> Reply {
         }
         reply.add_downloads(tab.state().take_untold());
     }
-    conceal::reply(&client.options.secrets.now(), reply)
+    Concealer::new(&client.options, &session).reply(reply)
 }

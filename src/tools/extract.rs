@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::Call;
+use super::conceal::Concealer;
 use super::schema::params;
 use super::step::Turn;
-use super::{Run, Targets, Tool, conceal};
+use super::{Run, Targets, Tool};
 use crate::browser::act::extract::{Extent, Extraction, Store};
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;
@@ -16,7 +17,6 @@ use crate::browser::page::rows::FieldWish;
 use crate::content::sheet;
 use crate::content::text::quote_clipped;
 use crate::error::Error;
-use crate::policy::files::OutputFile;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -79,16 +79,21 @@ async fn extract(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let Arguments { fields, all, next, limit, path, overwrite, resume } = call.parse()?;
     let fields = parse_fields(&fields)?;
     let path = path.map(|path| call.options.files.writable(&path, &sheet::EXTENSIONS)).transpose()?;
-    let file = path.clone().filter(|_| !resume).map(|path| OutputFile::new(path, overwrite)).transpose()?;
+    let file = path
+        .clone()
+        .filter(|_| !resume)
+        .map(|path| call.options.files.output_at(path, overwrite))
+        .transpose()?;
     // A call that resumes may repeat the arguments of the first.
     if let Some(no_page) = turn.open_first(call.url.filter(|_| !resume), &call.options).await? {
         return Ok(no_page);
     }
     let deadline = turn.control.deadline.with_margin().with_margin();
+    let concealer = Concealer::new(&call.options, &*turn.session()?);
+    let conceal = Box::new(move |text| concealer.text(text));
     let (mut cx, last) = turn.parts.for_extracting();
     if !resume {
-        let secrets = call.options.secrets.now();
-        let store = Store::new(file, Box::new(move |text| conceal::text(&secrets, text)))?;
+        let store = Store::new(file, conceal.clone())?;
         *last = Some(Extraction::start(&mut cx, call.target.as_ref(), &fields, store).await?);
     }
     let extraction =
@@ -96,6 +101,8 @@ async fn extract(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     if path.is_some() && path.as_deref() != extraction.file().map(|file| file.path()) {
         return Err(Error::Input("resume cannot change the path. Start again without resume.".into()).into());
     }
+    // A person may have signed in since the last call.
+    extraction.conceal_with(conceal);
     if let Some(file) = extraction.file().filter(|_| overwrite) {
         file.allow_overwrite();
     }

@@ -6,22 +6,23 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::Call;
+use super::conceal::Concealer;
 use super::reading::paging;
 use super::schema::params;
-use super::{Outcome, Run, Tool, conceal};
-use crate::browser::Tab;
+use super::{Outcome, Run, Tool};
 use crate::browser::answer::{Body, Saved, Structured};
 use crate::browser::failure::Result;
 use crate::browser::read::{self, Har};
+use crate::browser::{Session, Tab};
 use crate::engine::Level;
 use crate::off_thread::off_thread;
 
-pub(super) type Reader = for<'a> fn(&'a Tab, Call) -> Outcome<'a, Body>;
+pub(super) type Reader = for<'a> fn(&'a Session, &'a Tab, Call) -> Outcome<'a, Body>;
 
 /// The logs of a tab that a person holds would show what they do there.
-pub(super) async fn read(reader: Reader, tab: &Tab, call: Call) -> Result<Body> {
+pub(super) async fn read(reader: Reader, session: &Session, tab: &Tab, call: Call) -> Result<Body> {
     tab.check_not_held()?;
-    reader(tab, call).await
+    reader(session, tab, call).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,22 +48,23 @@ pub const NETWORK_REQUESTS: Tool = Tool::new(
     "network_requests",
     "The tab's requests, oldest first. Credentials and cookies are masked.",
     "network-requests --filter failed",
-    Run::Log(|tab, call| requests(tab, call).boxed()),
+    Run::Log(|session, tab, call| requests(session, tab, call).boxed()),
 )
 .takes(params!(Requests), &[]);
 
-async fn requests(tab: &Tab, call: Call) -> Result<Body> {
+async fn requests(session: &Session, tab: &Tab, call: Call) -> Result<Body> {
     let Requests { filter, limit, offset, id, har_path, overwrite, this_page } = call.parse()?;
     Ok(Body::Structured(match (har_path, id) {
         (Some(path), _) => {
             let file = call.options.files.output(&path, &["har"], overwrite)?;
             let Har { entries, dropped } =
                 read::har(tab.state(), &*tab.page().await?, filter.as_deref(), this_page).await;
-            let (count, secrets, path) = (entries.len(), call.options.secrets.now(), file.path().into());
+            let (count, concealer, path) =
+                (entries.len(), Concealer::new(&call.options, session), file.path().into());
             let save = move || {
                 let creator = json!({"name": "jmcp", "version": env!("CARGO_PKG_VERSION")});
                 let mut log = json!({"log": {"version": "1.2", "creator": creator}});
-                log["log"]["entries"] = conceal::json(&secrets, entries.into());
+                log["log"]["entries"] = concealer.json(entries.into());
                 let text = log.to_string();
                 file.write(text.as_bytes()).map(|()| text.len())
             };
@@ -107,7 +109,7 @@ pub const CONSOLE: Tool = Tool::new(
     "console",
     "The tab's console messages and uncaught errors, with their source.",
     "console --level error",
-    Run::Log(|tab, call| console(tab, call).boxed()),
+    Run::Log(|_, tab, call| console(tab, call).boxed()),
 )
 .takes(params!(Console), &[])
 .reads();

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::Call;
+use super::conceal::Concealer;
 use super::reading::save_bot_check;
 use super::schema::params;
 use super::step::Turn;
-use super::{Run, Targets, Tool, conceal, crawl};
+use super::{Run, Targets, Tool, crawl};
 use crate::browser::answer::Body;
 use crate::browser::failure::Result;
 use crate::browser::outcome::Note;
@@ -146,7 +147,7 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
         )
         .into());
     }
-    let (budget, secrets) = (arguments.budget(is_pdf), call.options.secrets.now());
+    let (budget, concealer) = (arguments.budget(is_pdf), Concealer::new(&call.options, &*turn.session()?));
     let Arguments { main, query, outline, offset, .. } = arguments;
     let is_bot_check = notes.iter().any(|note| matches!(note, Note::Caveat(Caveat::Challenge)));
     let told = off_thread(move || {
@@ -156,7 +157,7 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
             &Options { main: main && !is_pdf, query: query.as_deref(), outline },
         )?;
         let Some(file) = file else { return Ok(whole) };
-        let text = conceal::text(&secrets, whole.clone()) + "\n";
+        let text = concealer.text(whole.clone()) + "\n";
         if is_bot_check {
             return Err(save_bot_check(&file, text.as_bytes()));
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::conceal;
+use super::conceal::Concealer;
 use crate::browser::Client;
 use crate::browser::tab::TabName;
 use crate::error::{Error, Result};
@@ -16,26 +16,20 @@ pub enum DownloadContent {
 }
 
 pub fn tabs(client: &Client, session: Option<&str>) -> Vec<TabName> {
-    let tabs = client.existing_session(session).map(|session| session.live_tabs()).unwrap_or_default();
-    tabs.iter()
-        .filter(|tab| tab.state().hold().is_none())
-        .map(|tab| TabName {
-            id: tab.id().into(),
-            url: conceal::text(&client.options.secrets.now(), tab.url()),
-        })
-        .collect()
+    let Some(session) = client.existing_session(session) else { return Vec::new() };
+    let concealer = Concealer::new(&client.options, &session);
+    let free = session.live_tabs().into_iter().filter(|tab| tab.state().hold().is_none());
+    free.map(|tab| TabName { id: tab.id().into(), url: concealer.text(tab.url()) }).collect()
 }
 
-fn shown_name(client: &Client, path: &Path) -> String {
-    conceal::text(
-        &client.options.secrets.now(),
-        path.file_name().unwrap_or_default().to_string_lossy().into(),
-    )
+fn shown_name(concealer: &Concealer, path: &Path) -> String {
+    concealer.text(path.file_name().unwrap_or_default().to_string_lossy().into())
 }
 
 pub fn download_names(client: &Client) -> Vec<String> {
-    let paths = client.existing_session(None).map(|session| session.downloads()).unwrap_or_default();
-    paths.iter().map(|path| shown_name(client, path)).collect()
+    let Some(session) = client.existing_session(None) else { return Vec::new() };
+    let concealer = Concealer::new(&client.options, &session);
+    session.downloads().iter().map(|path| shown_name(&concealer, path)).collect()
 }
 
 /// `None` if the session has no download of that name. An error is its text.
@@ -44,12 +38,9 @@ pub fn download(
     session: Option<&str>,
     name: &str,
 ) -> Option<Result<DownloadContent, String>> {
-    let path = client
-        .existing_session(session)?
-        .downloads()
-        .into_iter()
-        .rfind(|path| shown_name(client, path) == name)?;
-    let secrets = &client.options.secrets.now();
+    let session = client.existing_session(session)?;
+    let concealer = Concealer::new(&client.options, &session);
+    let path = session.downloads().into_iter().rfind(|path| shown_name(&concealer, path) == name)?;
     let bytes = if path.metadata().ok()?.len() > MAX_DOWNLOAD_BYTES {
         Err(Error::File(format!(
             "It is larger than {} MiB. It is at {}.",
@@ -60,11 +51,10 @@ pub fn download(
         Files::read(&path)
     };
     Some(match bytes.map(String::from_utf8) {
-        Ok(Ok(text)) if !text.contains('\0') => Ok(DownloadContent::Text(conceal::text(secrets, text))),
-        Ok(other) => Ok(DownloadContent::Binary(conceal::bytes(
-            secrets,
-            other.map_or_else(|error| error.into_bytes(), String::into_bytes),
-        ))),
-        Err(error) => Err(conceal::text(secrets, error.to_string())),
+        Ok(Ok(text)) if !text.contains('\0') => Ok(DownloadContent::Text(concealer.text(text))),
+        Ok(other) => Ok(DownloadContent::Binary(
+            concealer.bytes(other.map_or_else(|error| error.into_bytes(), String::into_bytes)),
+        )),
+        Err(error) => Err(concealer.text(error.to_string())),
     })
 }

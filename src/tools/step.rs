@@ -189,8 +189,9 @@ impl Step {
                 Ok(body)
             }
             Run::Log(read) => {
-                let tab = turn.session()?.live_tab(turn.parts.tree().tab().id()).ok_or(Error::TabClosed)?;
-                logs::read(read, &tab, self.call).await
+                let session = turn.session()?;
+                let tab = session.live_tab(turn.parts.tree().tab().id()).ok_or(Error::TabClosed)?;
+                logs::read(read, &session, &tab, self.call).await
             }
             Run::Batch => batch::run(turn, self.call.steps, self.call.narrowing).await,
             // The step that opens a dialog cannot end before it is answered, so the batch gave this answer ahead.

@@ -25,6 +25,7 @@ use self::frames::Frames;
 use crate::browser::Browser;
 use crate::error::{Error, Result};
 use crate::policy::view::{FOLDER, note_origin};
+use crate::wire::http_server::{self, Peer};
 
 const FILES: &[(&str, &str, &str)] = &[
     ("", "text/html", include_str!("page/index.html")),
@@ -70,9 +71,7 @@ pub async fn origin(browser: &Arc<Browser>) -> Result<String> {
         };
         let app =
             router(browser).layer(middleware::from_fn(check_host)).layer(middleware::map_response(sandboxed));
-        let socket =
-            axum::serve::ListenerExt::tap_io(socket, |connection| drop(connection.set_nodelay(true)));
-        tokio::spawn(axum::serve(socket, app).into_future());
+        tokio::spawn(http_server::serve(socket, app, Peer::default));
         let origin = format!("http://127.0.0.1:{port}");
         note_origin(&origin);
         Ok(origin)

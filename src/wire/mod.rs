@@ -2,6 +2,7 @@
 
 pub mod cleanup;
 mod connection;
+pub mod http_server;
 pub mod surrogates;
 pub mod transport;
 

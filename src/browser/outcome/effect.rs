@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::time::Instant;
+
 use super::side_effects::{invalid_fields, side_effects, unseen_changes};
 use super::{
     Action, Baseline, Finding, Matches, Note, Operation, PageView, RequestLine, Scope, Shortfall, Verdict,
@@ -104,6 +106,12 @@ impl Told {
     }
 }
 
+/// `None` for a wait, which is how a download of any earlier action is seen to its end.
+fn answers_for_downloads_since(action: &Action) -> Option<Instant> {
+    let is_wait = matches!(action.operation, Operation::Paused(_) | Operation::ConditionsHeld { .. });
+    (!is_wait).then_some(action.before.at)
+}
+
 /// Turns finished actions into reports.
 pub struct Reporter<'a> {
     tree: &'a mut TreeCache,
@@ -186,6 +194,8 @@ impl<'a> Reporter<'a> {
         let reacted = !diff.is_empty() || self.has_reacted_beside_tree(&action);
         let mut notes = action.notes.clone();
         notes.extend(invalid_fields(self.tree, self.refs));
+        let lost = self.tree.tab().take_lost_downloads(answers_for_downloads_since(&action));
+        notes.extend(lost.into_iter().map(Note::Side));
         notes.extend(action.pending.first().map(|first| Note::StillLoading(vec![first.clone()])));
         Ok(self.finish(action, reacted, notes, Content::Omitted))
     }
@@ -225,7 +235,13 @@ impl<'a> Reporter<'a> {
     }
 
     fn finish(&self, action: Action, reacted: bool, notes: Vec<Note>, content: Content) -> Report {
-        let Action { operation, target, finding, .. } = action;
+        let since = answers_for_downloads_since(&action);
+        let Action { operation, target, mut finding, .. } = action;
+        if !matches!(finding, Finding::Missed(_))
+            && notes.iter().any(|note| matches!(note, Note::Side(event) if event.is_lost_download(since)))
+        {
+            finding = Finding::Missed(Shortfall::DownloadLost);
+        }
         let only_blurred = notes.iter().any(|note| matches!(note, Note::OnlyBlurred));
         let verdict = finding.verdict(reacted && !only_blurred);
         let shortfall = if let Finding::Missed(shortfall) = finding { Some(shortfall) } else { None };

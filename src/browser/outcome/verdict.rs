@@ -98,6 +98,8 @@ pub enum Shortfall {
     WrongSelection(String),
     /// The page went back to where it was.
     ScrollUndone,
+    /// A download that it began or waited for left no file. A note says why.
+    DownloadLost,
     NoFileChooser,
     TakesOneFile {
         given: usize,
@@ -129,6 +131,7 @@ impl Shortfall {
         match self {
             Self::ClickIntercepted => ErrorKind::Covered,
             Self::MovedBeforeRelease => ErrorKind::Moving,
+            Self::DownloadLost => ErrorKind::File,
             Self::NoFileChooser => ErrorKind::WrongTarget,
             Self::TakesOneFile { .. } | Self::TakesOneFolder => ErrorKind::InvalidInput,
             Self::Unsent(_) => ErrorKind::Blocked,

@@ -75,8 +75,11 @@ pub async fn har(tab: &TabState, page: &dyn Page, filter: Option<&str>, this_pag
                 facts.network.by_protocol_id(&one.request.id).is_some_and(|last| last.number == one.number);
             let is_media = matches!(one.request.kind.as_str(), "image" | "font" | "media");
             let sent = one.request.has_body && one.request.body.is_none();
-            let got =
-                is_last_hop && one.ended.is_some() && !is_media && (1..=MAX_BODY_BYTES).contains(&one.size);
+            let got = is_last_hop
+                && !one.is_masked
+                && one.ended.is_some()
+                && !is_media
+                && (1..=MAX_BODY_BYTES).contains(&one.size);
             (entry(one, &masker), one.request.id.clone(), sent, got.then(|| charset(&one.response_headers)))
         };
         let start = if this_page { facts.network.before_page } else { 0 };

@@ -171,14 +171,19 @@ pub async fn request(
         };
         // The hops of a redirect share an id, under which only the last has a body.
         let is_last_hop = facts.network.by_protocol_id(&request.id).is_some_and(|last| last.number == number);
-        Some((detail, request.id.clone(), request.has_body.then(|| request.body.clone()), is_last_hop))
+        Some((
+            detail,
+            request.id.clone(),
+            request.has_body.then(|| request.body.clone()),
+            is_last_hop && !entry.is_masked,
+        ))
     });
     let unknown = || {
         Error::Input(format!(
             "There is no request with the id {number} in this tab's log. List them without id."
         ))
     };
-    let ((mut detail, id, sent, is_last_hop), page) = found.zip(page).ok_or_else(unknown)?;
+    let ((mut detail, id, sent, shows_answer), page) = found.zip(page).ok_or_else(unknown)?;
     detail.request_body = match sent {
         Some(Some(kept)) => {
             Some(Payload::read(async { Ok(ResponseBody::Bytes(kept.into_bytes())) }, None, &masker).await)
@@ -188,7 +193,7 @@ pub async fn request(
         }
         None => None,
     };
-    if is_last_hop && detail.summary.status.is_some() {
+    if shows_answer && detail.summary.status.is_some() {
         detail.response_body =
             Some(Payload::read(page.response_body(&id), charset(&detail.response_headers), &masker).await);
     }

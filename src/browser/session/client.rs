@@ -43,6 +43,12 @@ impl Client {
         Self { browser: self.browser.clone(), options, own: self.own.clone(), closes_session: false }
     }
 
+    /// For a call over HTTP, whose files are closed to the server's other clients unless they name the same session.
+    pub fn with_own_files(&self, session: Option<&str>) -> Self {
+        let files = self.options.files.owned_by(&[&self.own, self.name_for(session)]);
+        self.sibling(Arc::new(Options { files, ..(*self.options).clone() }))
+    }
+
     pub fn fresh_name() -> String {
         format!("s{}", uuid::Uuid::new_v4().simple().to_string().split_off(20))
     }

@@ -15,11 +15,8 @@ impl TabHost for Session {
     }
 
     fn keep_download(&self, staged: &Path, name: &str) -> Result<(PathBuf, u64)> {
-        self.common
-            .options
-            .files
-            .keep_download(staged, name)
-            .inspect(|(path, _)| self.note_download(path.clone()))
+        let caller = self.caller.lock().clone();
+        caller.files.keep_download(staged, name).inspect(|(path, _)| self.note_download(path.clone()))
     }
 
     fn note_visit(&self, url: &str) {

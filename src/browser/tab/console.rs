@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::content::text::clip;
 use crate::engine::{ConsoleMessage, Level};
+use crate::policy::mask::Masker;
 
 const MAX_MESSAGES: usize = 1000;
 const MESSAGE_CHARS: usize = 2000;
@@ -18,11 +19,12 @@ pub struct ConsoleLog {
 }
 
 impl ConsoleLog {
-    pub fn push(&mut self, message: ConsoleMessage) {
+    pub fn push(&mut self, message: ConsoleMessage, masker: &Masker) {
         if self.messages.len() >= MAX_MESSAGES {
             self.messages.pop_front();
         }
-        let (text, source) = (clip(&message.text, MESSAGE_CHARS).into(), clip(&message.source, 200).into());
+        let text = masker.message(&clip(&message.text, MESSAGE_CHARS));
+        let source = clip(&masker.message(&clip(&message.source, MESSAGE_CHARS)), 200).into();
         self.messages.push_back(ConsoleMessage { text, source, ..message });
         self.total += 1;
     }

@@ -15,7 +15,7 @@ use crate::content::hosts::is_link_local;
 use crate::content::text::clip;
 use crate::engine::{Event, NetworkEvent, RequestId};
 use crate::error::Error;
-use crate::policy::mask::Masker;
+use crate::policy::mask::{Keystrokes, Masker};
 use crate::policy::view;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,8 @@ pub struct TabFacts {
     pub(super) trespass: Option<String>,
     /// The request for a document that a link-local address has answered.
     pub(super) from_link_local: Option<RequestId>,
+    /// While a password is being typed.
+    pub(super) keystrokes: Option<Keystrokes>,
     pub crashed: bool,
     pub lost: Option<Loss>,
     pub hold: Option<Arc<Hold>>,
@@ -105,8 +107,11 @@ impl TabFacts {
                 }
             }
             Event::UrlChanged { url } => navigation.arrive(url),
-            Event::Network(event) => self.network.apply(event, self.acting),
-            Event::Console(message) => self.console.push(message),
+            Event::Network(event) => self.network.apply(event, self.acting, self.keystrokes.as_ref()),
+            Event::Console(mut message) => {
+                self.keystrokes.iter().for_each(|keys| keys.mask_message(&mut message.text));
+                self.console.push(message, &self.masker);
+            }
             Event::DialogOpened(dialog) => self.dialogs.open(dialog),
             Event::DialogPassed { dialog, answer } => {
                 let text = self.dialogs.planned.take().and_then(|planned| planned.text);

@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use crate::content::text::clip;
 use crate::engine::{Headers, NetworkEvent, Request, RequestId, header, is_write};
+use crate::policy::mask::Keystrokes;
 use crate::timing::TIMING;
 
 const MAX_ENTRIES: usize = 1000;
@@ -29,6 +30,8 @@ pub struct Entry {
     pub ended: Option<Instant>,
     /// It brought a top document.
     pub opens_page: bool,
+    /// It was sent while a password was typed. What it carried is masked, and its answer is not to be shown.
+    pub is_masked: bool,
     cancelled: bool,
     pub answered: Option<Instant>,
     heard: Instant,
@@ -103,7 +106,7 @@ impl NetworkLog {
         self.unsent.push_back(id);
     }
 
-    pub fn apply(&mut self, event: NetworkEvent, acting: bool) {
+    pub fn apply(&mut self, event: NetworkEvent, acting: bool, keystrokes: Option<&Keystrokes>) {
         let now = Instant::now();
         let id = match &event {
             NetworkEvent::Request(request) => &request.id,
@@ -121,7 +124,7 @@ impl NetworkLog {
             {
                 (entry.failure, entry.cancelled, entry.ended) = (Some("not sent".into()), true, Some(now));
             }
-            (NetworkEvent::Request(request), _) => self.push(request, acting),
+            (NetworkEvent::Request(request), _) => self.push(request, acting, keystrokes),
             (NetworkEvent::RawHeaders { id, response, headers }, _) => {
                 self.take_raw(id, response, bounded(headers))
             }
@@ -145,7 +148,7 @@ impl NetworkLog {
         }
     }
 
-    fn push(&mut self, mut request: Request, acting: bool) {
+    fn push(&mut self, mut request: Request, acting: bool, keystrokes: Option<&Keystrokes>) {
         if request.url.starts_with("data:") && request.kind != "document" {
             return;
         }
@@ -153,6 +156,7 @@ impl NetworkLog {
         request.url = clip(&request.url, URL_CHARS).into();
         request.body.take_if(|body| body.len() > KEPT_BODY_BYTES);
         request.headers = bounded(request.headers);
+        let is_masked = keystrokes.is_some_and(|keys| keys.mask_request(&mut request));
         if self.entries.len() >= MAX_ENTRIES {
             self.entries.pop_front();
         }
@@ -169,6 +173,7 @@ impl NetworkLog {
             started: now,
             ended: None,
             opens_page: false,
+            is_masked,
             cancelled: false,
             answered: None,
             heard: now,
@@ -182,11 +187,14 @@ impl NetworkLog {
     }
 
     /// The nth raw headers of an id belong to its nth hop.
-    fn take_raw(&mut self, id: RequestId, response: bool, headers: Headers) {
+    fn take_raw(&mut self, id: RequestId, response: bool, mut headers: Headers) {
         let side = usize::from(response);
         match self.entries.iter_mut().find(|entry| entry.request.id == id && !entry.raw[side]) {
             Some(entry) => {
                 entry.raw[side] = true;
+                if entry.is_masked && !response {
+                    Keystrokes::mask_headers(&mut headers);
+                }
                 *(if response { &mut entry.response_headers } else { &mut entry.request.headers }) = headers;
             }
             None => {

@@ -28,6 +28,7 @@ pub enum SideEvent {
     Download {
         name: String,
         fate: DownloadFate,
+        began: Instant,
     },
     Asked(PageRequest),
     /// A popup was closed at once, since the session has too many tabs.
@@ -54,6 +55,14 @@ pub enum DownloadFate {
     NotKept(Error),
     Failed,
     OnBrowsersMachine,
+}
+
+impl SideEvent {
+    /// Whether it is a download that left no file, and that began at `since` or later if that is given.
+    pub fn is_lost_download(&self, since: Option<Instant>) -> bool {
+        matches!(self, Self::Download { fate: DownloadFate::Failed | DownloadFate::NotKept(_), began, .. }
+            if since.is_none_or(|since| *began >= since))
+    }
 }
 
 pub enum Untold {

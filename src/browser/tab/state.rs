@@ -22,6 +22,7 @@ use crate::engine::{
 };
 use crate::error::{Error, Result};
 use crate::policy::guards::{Guards, Influence};
+use crate::policy::mask::Keystrokes;
 
 /// What a tab needs of the session that holds it.
 pub trait TabHost: Send + Sync {
@@ -61,6 +62,15 @@ pub struct ServingBlank<'a>(&'a TabState);
 impl Drop for ServingBlank<'_> {
     fn drop(&mut self) {
         self.0.change(|facts| facts.serves_blank = false);
+    }
+}
+
+/// Ends [`TabState::mask_keystrokes`].
+pub struct MaskingKeystrokes<'a>(&'a TabState);
+
+impl Drop for MaskingKeystrokes<'_> {
+    fn drop(&mut self) {
+        self.0.change(|facts| facts.keystrokes = None);
     }
 }
 
@@ -268,6 +278,16 @@ impl TabState {
         self.change(|facts| facts.masker.learn(password));
     }
 
+    pub fn note_password_typed_by_keys(&self, password: &str) {
+        self.change(|facts| facts.masker.learn_starts(password));
+    }
+
+    /// Keeps the parts of a password out of the logs, until the result is dropped.
+    pub fn mask_keystrokes(&self, password: &str) -> MaskingKeystrokes<'_> {
+        self.change(|facts| facts.keystrokes = Some(Keystrokes::of(password)));
+        MaskingKeystrokes(self)
+    }
+
     pub fn note_closed(&self) {
         self.change(|facts| facts.lost = facts.lost.or(Some(Loss::Closed)));
     }
@@ -278,6 +298,20 @@ impl TabState {
 
     pub fn take_untold(&self) -> Vec<Untold> {
         self.change(|facts| std::mem::take(&mut facts.side.untold))
+    }
+
+    /// Leaves the other events for a later answer.
+    pub fn take_lost_downloads(&self, since: Option<Instant>) -> Vec<SideEvent> {
+        let is_lost =
+            |untold: &Untold| matches!(untold, Untold::Event(event) if event.is_lost_download(since));
+        if !self.read(|facts| facts.side.untold.iter().any(is_lost)) {
+            return Vec::new();
+        }
+        self.change(|facts| {
+            let lost = facts.side.untold.extract_if(.., |untold| is_lost(untold));
+            lost.filter_map(|untold| if let Untold::Event(event) = untold { Some(event) } else { None })
+                .collect()
+        })
     }
 
     pub fn take_chooser(&self) -> Option<FileChooser> {
@@ -302,13 +336,13 @@ impl TabState {
 
     /// On another thread, since the file may have to be copied. It counts as under way until then.
     fn end_download(&self, id: String, outcome: DownloadOutcome) {
-        let name = self.read(|facts| facts.side.downloads.get(&id).map(|(name, _)| name.clone()));
-        let (Some(name), Some(me)) = (name, self.me.upgrade()) else { return };
+        let download = self.read(|facts| facts.side.downloads.get(&id).cloned());
+        let (Some((name, began)), Some(me)) = (download, self.me.upgrade()) else { return };
         tokio::task::spawn_blocking(move || {
             let fate = me.download_fate(&name, &outcome);
             me.change(|facts| {
                 facts.side.download = Some(fate.clone());
-                facts.side.push(Untold::Event(SideEvent::Download { name, fate }));
+                facts.side.push(Untold::Event(SideEvent::Download { name, fate, began }));
                 facts.apply(Event::DownloadEnded { id, outcome });
             });
         });

@@ -28,7 +28,7 @@ impl Drop for WriteGuard {
 
 /// `None` unless a guard refuses the request.
 pub(super) fn refuse(facts: &mut TabFacts, request: &PausedRequest) -> Option<Interception> {
-    let shown = format!("{} {}", request.method, facts.masker.location(&request.url));
+    let shown = format!("{} {}", request.method, facts.masker.readable_url(&request.url));
     facts.refused_writes.as_mut()?.push(shown);
     Some(request.refusal())
 }

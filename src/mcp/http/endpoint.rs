@@ -16,7 +16,6 @@ use serde_json::Value;
 use super::{SESSION_HEADER, Stateless};
 use crate::mcp::Server;
 use crate::mcp::incoming::{self, INVALID_REQUEST, MAX_REQUEST_BYTES};
-use crate::timing::TIMING;
 
 const MAX_CLIENTS: usize = 2000;
 const MAX_BATCH: usize = 100;
@@ -38,13 +37,13 @@ fn refuse(status: StatusCode, id: &Value, why: &str) -> Response {
 }
 
 /// `None` if it is too large. The rest is read and dropped, or its sender would see a reset and not the refusal.
-async fn read_body(body: Body) -> Option<Vec<u8>> {
+async fn read_body(body: Body) -> Result<Option<Vec<u8>>, axum::Error> {
     let (mut chunks, mut kept) = (body.into_data_stream(), Some(Vec::new()));
-    while let Some(Ok(chunk)) = chunks.next().await {
+    while let Some(chunk) = chunks.next().await.transpose()? {
         kept.take_if(|kept| kept.len() + chunk.len() > MAX_REQUEST_BYTES);
         kept.iter_mut().for_each(|kept| kept.extend_from_slice(&chunk));
     }
-    kept
+    Ok(kept)
 }
 
 pub async fn answer(
@@ -71,7 +70,7 @@ pub async fn answer(
     if !head.headers.contains_key(SESSION_HEADER) {
         connection.mark(&mut head);
     }
-    let message = match tokio::time::timeout(TIMING.http_body, read_body(body)).await {
+    let message = match read_body(body).await {
         Ok(Some(bytes)) => incoming::parse(&bytes),
         Ok(None) => return json(StatusCode::PAYLOAD_TOO_LARGE, &incoming::too_large(&Value::Null)),
         Err(_) => return StatusCode::REQUEST_TIMEOUT.into_response(),

@@ -24,16 +24,13 @@ use super::Server;
 use crate::browser::Browser;
 use crate::timing::TIMING;
 use crate::view;
+use crate::wire::http_server;
 
 const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
-/// Returns only if the listener fails.
-pub async fn serve(
-    listener: HttpListener,
-    access: HttpGuard,
-    session_ttl: Duration,
-    browser: Arc<Browser>,
-) -> std::io::Result<()> {
+/// Never returns.
+pub async fn serve(listener: HttpListener, access: HttpGuard, session_ttl: Duration, browser: Arc<Browser>) {
+    browser.options().files.forget_deleted();
     let mut clients = LocalSessionManager::default();
     clients.session_config.keep_alive = Some(session_ttl);
     // An answer is the first event of its stream, which is all that a simple client reads.
@@ -73,5 +70,5 @@ pub async fn serve(
         .layer(from_fn_with_state(access, guard::check_host_and_origin))
         .route("/healthz", get(async || "ok\n"))
         .layer(axum::middleware::map_response(view::sandboxed));
-    axum::serve(listener.socket, app.into_make_service_with_connect_info::<Stateless>()).await
+    http_server::serve(listener.socket, app, || Stateless::peer(session_ttl)).await
 }

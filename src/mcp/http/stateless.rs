@@ -5,14 +5,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use axum::extract::connect_info::Connected;
+use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
-use axum::serve::IncomingStream;
-use tokio::net::TcpListener;
 
 use crate::browser::Client;
 use crate::mcp::Context;
+use crate::wire::http_server::Peer;
 
 #[derive(Clone)]
 pub struct Stateless {
@@ -20,17 +20,21 @@ pub struct Stateless {
     told: Arc<AtomicBool>,
 }
 
-impl Connected<IncomingStream<'_, TcpListener>> for Stateless {
-    fn connect_info(connection: IncomingStream<'_, TcpListener>) -> Self {
-        // The one place that sees each new connection. Events are small, and must not wait for more.
-        let _ = connection.io().set_nodelay(true);
-        Self::fresh()
-    }
-}
-
 impl Stateless {
     fn fresh() -> Self {
         Self { session: Client::fresh_name(), told: Arc::default() }
+    }
+
+    /// For a new connection. Once it has a session, it may be idle for as long as that lasts.
+    pub(super) fn peer(session_ttl: Duration) -> Peer {
+        let (own, mut peer) = (Self::fresh(), Peer::default());
+        let has_session = own.told.clone();
+        peer.extensions.insert(ConnectInfo(own));
+        peer.extra_wait = Some(Box::new(move || match has_session.load(Ordering::Relaxed) {
+            true => session_ttl,
+            false => Duration::ZERO,
+        }));
+        peer
     }
 
     /// Marks a request that came over this connection. A proxy's connection carries many clients.

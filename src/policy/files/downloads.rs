@@ -37,10 +37,11 @@ impl Files {
         })?;
         let folder = self.download_folder()?;
         let path = claim(&folder, suggested_name).map_err(|cause| unwritable(&folder, &cause))?;
-        if let Err(cause) = fs::rename(staged, &path).or_else(|_| move_by_copy(staged, &folder, &path)) {
-            let _ = fs::remove_file(&path);
-            return Err(unwritable(&path, &cause));
-        }
+        let kept = self.owner.iter().try_for_each(|owner| owner.claim(&path)).and_then(|()| {
+            let moved = fs::rename(staged, &path).or_else(|_| move_by_copy(staged, &folder, &path));
+            moved.map_err(|cause| unwritable(&path, &cause))
+        });
+        kept.inspect_err(|_| drop(fs::remove_file(&path)))?;
         Ok((path, size))
     }
 }

@@ -19,7 +19,7 @@ const HASH_BYTES: usize = 16;
 #[derive(Clone, Debug)]
 pub(super) struct Ledger(pub PathBuf);
 
-fn hex(hash: Digest) -> String {
+pub(super) fn hex(hash: Digest) -> String {
     HEXLOWER.encode(&hash.as_ref()[..HASH_BYTES])
 }
 
@@ -33,7 +33,7 @@ fn content_hash(path: &Path) -> io::Result<String> {
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 

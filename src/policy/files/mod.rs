@@ -3,6 +3,7 @@
 mod downloads;
 mod ledger;
 mod output;
+mod owners;
 mod uploads;
 
 use std::fs::{self, File};
@@ -14,6 +15,7 @@ use tempfile::NamedTempFile;
 
 pub use self::ledger::private_copy_of;
 pub use self::output::OutputFile;
+use self::owners::Owner;
 pub use self::uploads::Upload;
 use super::secrets::SecretStore;
 use crate::content::saved_text;
@@ -30,6 +32,8 @@ pub struct Files {
     working: PathBuf,
     roots: Vec<PathBuf>,
     withheld: Vec<PathBuf>,
+    /// `None` where all callers are one user.
+    owner: Option<Owner>,
 }
 
 impl Files {
@@ -66,6 +70,7 @@ impl Files {
             working: roots.first().cloned().unwrap_or_default(),
             roots,
             withheld: Vec::new(),
+            owner: None,
         })
     }
 
@@ -106,6 +111,7 @@ impl Files {
     /// An existing file or folder that may be read.
     pub(super) fn existing(&self, path: &Path) -> Result<PathBuf> {
         let real = self.permitted(path)?;
+        self.check_owner(&real)?;
         match real.metadata() {
             Ok(_) => Ok(real),
             Err(cause) => {
@@ -271,6 +277,7 @@ mod tests {
                 working: open.clone(),
                 roots: vec![open.clone()],
                 withheld: Vec::new(),
+                owner: None,
             },
             open,
         )

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::ledger::Ledger;
-use super::{Files, draft, unwritable};
+use super::{Files, Owner, draft, unwritable};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -13,12 +13,18 @@ pub struct OutputFile {
     path: PathBuf,
     overwrite: bool,
     ledger: Option<Ledger>,
+    owner: Option<Owner>,
 }
 
 impl Files {
     /// Fails before any work is done for a file that could not be written.
     pub fn output(&self, path: &str, extensions: &[&str], overwrite: bool) -> Result<OutputFile> {
-        OutputFile::new(self.writable(path, extensions)?, overwrite)
+        self.output_at(self.writable(path, extensions)?, overwrite)
+    }
+
+    /// The same for a path that [`Self::writable`] has given.
+    pub fn output_at(&self, path: PathBuf, overwrite: bool) -> Result<OutputFile> {
+        OutputFile::for_owner(path, overwrite, self.owner.clone())
     }
 
     /// The same where `is_same_kind` can tell that a file holds something else, even if jmcp wrote that.
@@ -39,21 +45,25 @@ impl Files {
                 path.display()
             )));
         }
-        OutputFile::new(path, overwrite)
+        self.output_at(path, overwrite)
     }
 
     /// The same check, for a caller that does not know what kind of file will be written.
     pub fn check_replaceable(&self, path: &str) -> Result<()> {
         let path = self.output_path(path)?;
-        if path.is_file() { OutputFile::new(path, false).map(drop) } else { Ok(()) }
+        if path.is_file() { self.output_at(path, false).map(drop) } else { Ok(()) }
     }
 }
 
 impl OutputFile {
     /// For a path that needs no other check.
     pub fn new(path: PathBuf, overwrite: bool) -> Result<Self> {
+        Self::for_owner(path, overwrite, None)
+    }
+
+    fn for_owner(path: PathBuf, overwrite: bool, owner: Option<Owner>) -> Result<Self> {
         let path = super::resolve(&path).map_err(|cause| unwritable(&path, &cause))?;
-        let file = Self { path, overwrite, ledger: Ledger::of_user() };
+        let file = Self { path, overwrite, ledger: Ledger::of_user(), owner };
         file.check().map(|()| file)
     }
 
@@ -73,18 +83,25 @@ impl OutputFile {
         }
     }
 
-    /// The file holds what jmcp last wrote there.
+    fn is_anothers(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.is_anothers(&self.path))
+    }
+
+    /// The file holds what jmcp last wrote there, and not for another client.
     pub fn is_own(&self) -> bool {
-        self.ledger.as_ref().is_some_and(|ledger| ledger.has(&self.path))
+        !self.is_anothers() && self.ledger.as_ref().is_some_and(|ledger| ledger.has(&self.path))
     }
 
     fn check(&self) -> Result<()> {
         if self.overwrite || self.is_vacant() || self.is_own() {
             return Ok(());
         }
+        let why = match self.is_anothers() {
+            true => "it was saved by another client, or over an earlier connection",
+            false => "jmcp did not write it, or it has changed since",
+        };
         Err(Error::File(format!(
-            "{} was not replaced: jmcp did not write it, or it has changed since. Choose another path, or give \
-             overwrite to replace it.",
+            "{} was not replaced: {why}. Choose another path, or give overwrite to replace it.",
             self.path.display()
         )))
     }
@@ -118,7 +135,9 @@ impl OutputFile {
             entry.inspect_err(|error| tracing::warn!(%error, "a written file was not noted")).ok()
         });
         self.check()?;
+        self.owner.iter().try_for_each(|owner| owner.close_to_all(&self.path))?;
         draft.persist(&self.path).map_err(|failure| unwritable(&self.path, &failure.error))?;
+        self.owner.iter().try_for_each(|owner| owner.claim(&self.path))?;
         self.ledger.iter().for_each(|ledger| ledger.prune(&self.path, entry.as_deref()));
         Ok(())
     }
@@ -136,7 +155,12 @@ mod tests {
     use super::*;
 
     fn file_in(folder: &Path, name: &str) -> OutputFile {
-        OutputFile { path: folder.join(name), overwrite: false, ledger: Some(Ledger(folder.join("ledger"))) }
+        OutputFile {
+            path: folder.join(name),
+            overwrite: false,
+            ledger: Some(Ledger(folder.join("ledger"))),
+            owner: None,
+        }
     }
 
     #[test]

@@ -40,7 +40,7 @@ impl Files {
         for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
             let entry =
                 entry.map_err(|cause| Error::File(format!("Cannot read {}: {cause}.", path.display())))?;
-            let real = self.permitted(entry.path())?;
+            let real = self.existing(entry.path())?;
             if entry.file_type().is_dir() {
                 continue;
             }

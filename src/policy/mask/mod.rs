@@ -1,15 +1,22 @@
 //! Hides credentials in URLs, headers and bodies.
 
 mod body;
+mod keystrokes;
 mod lines;
 mod password;
 #[cfg(test)]
 mod tests;
 mod xml;
 
-use percent_encoding::percent_decode_str;
+use std::ops::Range;
+use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
+use regex::{Captures, Regex};
+
+pub use self::keystrokes::Keystrokes;
 use self::password::Password;
+use super::secrets::{binary, pattern};
 use crate::content::address::readable;
 
 pub const MASK: &str = "***";
@@ -48,12 +55,36 @@ fn is_secret(name: &str) -> bool {
 /// Whether a parameter of an address holds a key. Its name alone may as well be that of a record's key.
 fn is_key(name: &str, value: &str) -> bool {
     let name = name.to_lowercase();
-    let is_named = name.ends_with("key") || ["session", "sid", "sig", "code", "ticket"].contains(&&*name);
+    let is_named = ["key", "sessid"].iter().any(|end| name.ends_with(end))
+        || ["session", "sid", "sig", "sign", "hmac", "code", "ticket"].contains(&&*name);
     let has = |is_kind: fn(&char) -> bool| value.chars().any(|c| is_kind(&c));
     let is_random = value.len() >= 20 || (value.len() >= 7 && !value.contains(['-', '_', ' ']));
-    let is_mixed = has(char::is_ascii_digit) && has(char::is_ascii_alphabetic);
+    let is_mixed = has(char::is_ascii_digit) && has(char::is_ascii_alphabetic)
+        || value.len() >= 20
+            && has(char::is_ascii_uppercase)
+            && has(char::is_ascii_lowercase)
+            && !value.contains(' ');
     (is_named && is_random && is_mixed)
         || ["accesskey", "appkey", "authkey"].contains(&&*name.replace(['_', '-'], ""))
+}
+
+/// Whether a parameter of a page's own address opens more than that page, as the token in a link to a file does not.
+fn opens_account(name: &str) -> bool {
+    let plain = name.to_lowercase().replace(['_', '-'], "");
+    [
+        "password",
+        "accesstoken",
+        "refreshtoken",
+        "idtoken",
+        "apikey",
+        "accesskey",
+        "secretkey",
+        "clientsecret",
+        "jsessionid",
+        "phpsessid",
+    ]
+    .iter()
+    .any(|part| plain.contains(part))
 }
 
 /// Whether a field or a prompt with these words asks for a credential.
@@ -82,6 +113,13 @@ impl Masker {
         }
     }
 
+    /// For a password that is typed key by key.
+    pub fn learn_starts(&mut self, password: &str) {
+        if !self.passwords.iter().any(|known| known.is_starts && known.text == password) {
+            self.passwords.push(Password::starts_of(password));
+        }
+    }
+
     pub fn has_passwords(&self) -> bool {
         !self.passwords.is_empty()
     }
@@ -91,12 +129,22 @@ impl Masker {
         password::hide(text, &self.passwords)
     }
 
+    /// The same, but only in the places that `accepts` takes.
+    pub fn text_where(&self, text: &str, accepts: impl Fn(Range<usize>) -> bool) -> String {
+        pattern::replace(text, password::find(text, &self.passwords, accepts))
+    }
+
+    /// The same for a file that is not UTF-8 text.
+    pub fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        binary::replace_in_bytes(bytes, |text| password::find(text, &self.passwords, |_| true))
+    }
+
     pub fn is_password(&self, text: &str) -> bool {
-        self.passwords.iter().any(|known| known.text == text)
+        self.passwords.iter().any(|known| !known.is_starts && known.is(text))
     }
 
     fn hides(&self, name: &str, value: &str) -> bool {
-        !value.is_empty() && (is_secret(name) || self.is_password(value))
+        !value.is_empty() && (is_secret(name) || self.passwords.iter().any(|known| known.is(value)))
     }
 
     /// For the address of a request in an answer.
@@ -109,11 +157,19 @@ impl Masker {
         self.rewrite_url(url, &|name, value| self.hides(name, value) || is_key(name, value))
     }
 
-    /// For the address of a page, which the agent may need again: only passwords are hidden.
+    /// For the address of a page, which the agent may need again: only what opens an account is hidden.
     pub fn location(&self, url: &str) -> String {
-        let hides =
-            |name: &str, value: &str| self.hides("", value) || name.to_lowercase().contains("password");
+        let hides = |name: &str, value: &str| self.hides("", value) || opens_account(name);
         readable(&self.rewrite_url(url, &hides))
+    }
+
+    /// For a console message, in which browsers give the addresses of requests.
+    pub fn message(&self, text: &str) -> String {
+        static URL: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(r#"\b(?:http|ws)s?://[^\s"'<>]+"#).ok());
+        let masked =
+            URL.as_ref().map(|url| url.replace_all(text, |found: &Captures<'_>| self.url(&found[0])));
+        self.text(masked.as_deref().unwrap_or(text))
     }
 
     fn rewrite_url(&self, url: &str, hides: &dyn Fn(&str, &str) -> bool) -> String {
@@ -125,13 +181,30 @@ impl Masker {
         {
             url = parsed.into();
         }
-        match url.find(['?', '#']) {
-            Some(at) => {
-                let parts: Vec<_> = url[at + 1..].split('#').map(|part| form(part, hides)).collect();
-                format!("{}{}", &url[..=at], parts.join("#"))
+        // A login page is given the address to return to, with all that is in it.
+        let holds_key = |value: &str| {
+            value
+                .split(['?', '#', '&'])
+                .skip(1)
+                .filter_map(|pair| pair.split_once('='))
+                .any(|(name, value)| hides(name, value))
+        };
+        let hides = |name: &str, value: &str| hides(name, value) || holds_key(value);
+        let (path, rest) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
+        // Servlets put the session into the path, as in `/cart;jsessionid=1`.
+        let in_path = |part: &str| form(part, &|name, _| opens_account(name));
+        let path = match path.split_once(';') {
+            Some((start, parameters)) => {
+                parameters.split(';').fold(start.into(), |path, part| format!("{path};{}", in_path(part)))
             }
-            None => url,
-        }
+            None => path.to_owned(),
+        };
+        let parts = rest.split_inclusive('#').map(|part| {
+            let pairs = part.strip_prefix('?').unwrap_or(part);
+            let (start, bare) = (&part[..part.len() - pairs.len()], pairs.trim_end_matches('#'));
+            [start, &form(bare, &hides), &pairs[bare.len()..]].concat()
+        });
+        std::iter::once(path).chain(parts).collect()
     }
 
     pub fn header(&self, name: &str, value: &str) -> String {
@@ -145,7 +218,8 @@ impl Masker {
                 };
                 value.lines().map(one).collect::<Vec<_>>().join("\n")
             }
-            "referer" | "location" | ":path" => self.url(value),
+            "referer" | "location" | "content-location" | ":path" => self.url(value),
+            "link" | "refresh" => self.message(value),
             name if !name.starts_with("access-control-") && self.hides(name, value) => MASK.into(),
             _ => value.into(),
         }

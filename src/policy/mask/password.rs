@@ -26,25 +26,44 @@ enum Reach {
     Anywhere,
 }
 
+impl Reach {
+    fn of(password: &str) -> Self {
+        let core = password.trim();
+        let is_uniform = core.chars().all(char::is_alphabetic) || core.chars().all(char::is_numeric);
+        match core.chars().count() {
+            ..MIN_TELLING_CHARS => Self::Value,
+            length if length >= MIN_UNIQUE_CHARS * if is_uniform { 2 } else { 1 } => Self::Anywhere,
+            // A word such as `password` also names fields.
+            length if is_uniform && (length < MIN_UNUSUAL_CHARS || is_secret(core)) => Self::Value,
+            _ => Self::Word,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Password {
     pub text: String,
     pattern: Pattern,
     reach: Reach,
+    /// It stands for each of its starts, which is hidden as a password of that length would be.
+    pub is_starts: bool,
 }
 
 impl Password {
     pub fn new(text: &str) -> Self {
-        let core = text.trim();
-        let is_uniform = core.chars().all(char::is_alphabetic) || core.chars().all(char::is_numeric);
-        let reach = match core.chars().count() {
-            ..MIN_TELLING_CHARS => Reach::Value,
-            length if length >= MIN_UNIQUE_CHARS * if is_uniform { 2 } else { 1 } => Reach::Anywhere,
-            // A word such as `password` also names fields.
-            length if is_uniform && (length < MIN_UNUSUAL_CHARS || is_secret(core)) => Reach::Value,
-            _ => Reach::Word,
-        };
-        Self { text: text.into(), pattern: Pattern::new(text), reach }
+        Self { text: text.into(), pattern: Pattern::new(text), reach: Reach::of(text), is_starts: false }
+    }
+
+    pub fn starts_of(text: &str) -> Self {
+        Self { pattern: Pattern::new(text).with_starts(), is_starts: true, ..Self::new(text) }
+    }
+
+    /// Whether a whole value is this password.
+    pub fn is(&self, value: &str) -> bool {
+        match self.is_starts {
+            true => value.chars().count() >= MIN_TELLING_CHARS && self.text.starts_with(value),
+            false => self.text == value,
+        }
     }
 
     pub fn is_telling(&self) -> bool {
@@ -53,12 +72,17 @@ impl Password {
 
     /// Whether it cannot be mistaken for the name of a field, or for a number of JSON.
     pub fn is_unlike_names(&self) -> bool {
-        self.reach != Reach::Value && self.text.parse::<f64>().is_err()
+        !self.is_starts && self.reach != Reach::Value && self.text.parse::<f64>().is_err()
     }
 
     fn is_meant(&self, text: &str, place: Range<usize>) -> bool {
         let (before, after) = (&text[..place.start], &text[place.end..]);
-        if self.reach == Reach::Anywhere {
+        let reach = if self.is_starts { Reach::of(&unescape(&text[place.clone()])) } else { self.reach };
+        // Many a text begins as a password does, and goes on otherwise.
+        if self.is_starts && after.starts_with(is_word_part) && place.len() < 2 * MIN_UNIQUE_CHARS {
+            return false;
+        }
+        if reach == Reach::Anywhere {
             return true;
         }
         if after.starts_with(is_word_part) && self.text.ends_with(is_word_part) {
@@ -66,7 +90,7 @@ impl Password {
         }
         let start = before.char_indices().nth_back(CONTEXT_CHARS).map_or(0, |(at, _)| at);
         let before = unescape(&before[start..]);
-        if self.reach == Reach::Word {
+        if reach == Reach::Word {
             return !(before.ends_with(is_word_part) && self.text.starts_with(is_word_part));
         }
         let end = after.char_indices().nth(CONTEXT_CHARS).map_or(after.len(), |(at, _)| at);
@@ -100,11 +124,22 @@ fn is_word_part(c: char) -> bool {
 }
 
 pub fn hide<'a>(text: &str, passwords: impl IntoIterator<Item = &'a Password>) -> String {
+    pattern::replace(text, find(text, passwords, |_| true))
+}
+
+/// Each place of a password that `accepts` takes, with the mask to put there.
+pub fn find<'a>(
+    text: &str,
+    passwords: impl IntoIterator<Item = &'a Password>,
+    accepts: impl Fn(Range<usize>) -> bool,
+) -> Vec<(Range<usize>, &'static str)> {
     let passwords: Vec<_> = passwords.into_iter().collect();
     if passwords.is_empty() {
-        return text.into();
+        return Vec::new();
     }
     let patterns: Vec<_> = passwords.iter().map(|password| &password.pattern).collect();
-    let found = pattern::find(text, &patterns, |index, place| passwords[index].is_meant(text, place));
-    pattern::replace(text, found.into_iter().map(|(_, place)| (place, MASK)))
+    let found = pattern::find(text, &patterns, |index, place| {
+        passwords[index].is_meant(text, place.clone()) && accepts(place)
+    });
+    found.into_iter().map(|(_, place)| (place, MASK)).collect()
 }

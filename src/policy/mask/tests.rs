@@ -21,6 +21,33 @@ fn credentials_are_hidden_and_the_rest_is_kept() {
 }
 
 #[test]
+fn keys_are_hidden_wherever_an_address_has_them() {
+    let masker = Masker::default();
+    for (address, is_hidden_for_page) in [
+        ("/p?v=1&key=§&q=2", false),
+        ("/p?sig=§#top", false),
+        ("/reset?token=§", false),
+        ("/p?PHPSESSID=§", true),
+        ("/cart;jsessionid=§?step=2", true),
+        ("/cb#access_token=§&state=s", true),
+        ("/#/map?api-key=§", true),
+    ] {
+        let url = |key| format!("https://x.test{}", address.replace('§', key));
+        for key in ["AIzaFAKE111", "AbcdefghijKlmnopqrstuv"] {
+            assert_eq!(masker.url(&url(key)), url(MASK));
+            assert_eq!(masker.location(&url(key)), url(if is_hidden_for_page { MASK } else { key }));
+            assert_eq!(
+                masker.message(&format!("at '{}' from", url(key))),
+                format!("at '{}' from", url(MASK))
+            );
+        }
+    }
+    assert_eq!(masker.url("https://x.test/in?to=%2Fp%3Ftoken%3Dt&a=1"), "https://x.test/in?to=***&a=1");
+    let plain = "https://x.test/a;b=c?key=PROJ-12&code=ru&to=%2Fp%3Fq%3D1#a#b";
+    assert_eq!(masker.url(plain), plain);
+}
+
+#[test]
 fn a_typed_password_is_hidden_under_any_name() {
     let mut masker = Masker::default();
     masker.learn("open sesame");

@@ -1,5 +1,7 @@
 //! Conceals secrets in a file that is not UTF-8 text, and leaves its other bytes as they are.
 
+use std::ops::Range;
+
 use super::Secrets;
 
 /// Stands in for a byte or unit that is no text. It is one byte in UTF-8 and one unit in UTF-16.
@@ -42,35 +44,40 @@ impl Encoding {
 impl Secrets {
     /// Finds a secret that is written as UTF-8 or UTF-16, and writes `{{NAME}}` in the same encoding.
     pub fn conceal_bytes(&self, bytes: Vec<u8>) -> Vec<u8> {
-        use Encoding::*;
-        if self.is_empty() {
-            return bytes;
-        }
-        // Amid other data, UTF-16 may begin at an odd byte.
-        let views = [(Utf8, 0), (Utf16Le, 0), (Utf16Be, 0), (Utf16Le, 1), (Utf16Be, 1)];
-        let mut places = Vec::new();
-        for (encoding, offset) in views {
-            let text = encoding.read(bytes.get(offset..).unwrap_or_default());
-            let (mut read, mut end) = (0, offset);
-            for (place, placeholder) in self.find(&text, |_| true) {
-                let start = end + encoding.write(&text[read..place.start]).len();
-                (read, end) = (place.end, start + encoding.write(&text[place]).len());
-                places.push((start..end, encoding.write(placeholder)));
-            }
-        }
-        // Views overlap: UTF-16 of Latin letters also reads in the other byte order, one byte further on.
-        places.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
-        let (mut shown, mut done) = (Vec::with_capacity(bytes.len()), 0);
-        for (place, placeholder) in places {
-            if let Some(before) = bytes.get(done..place.start) {
-                shown.extend_from_slice(before);
-                shown.extend(placeholder);
-                done = place.end;
-            }
-        }
-        shown.extend_from_slice(&bytes[done..]);
-        shown
+        if self.is_empty() { bytes } else { replace_in_bytes(&bytes, |text| self.find(text, |_| true)) }
     }
+}
+
+/// `find` gives the places in a text, in order, each with what to put there.
+pub(in crate::policy) fn replace_in_bytes<'a>(
+    bytes: &[u8],
+    find: impl Fn(&str) -> Vec<(Range<usize>, &'a str)>,
+) -> Vec<u8> {
+    use Encoding::*;
+    // Amid other data, UTF-16 may begin at an odd byte.
+    let views = [(Utf8, 0), (Utf16Le, 0), (Utf16Be, 0), (Utf16Le, 1), (Utf16Be, 1)];
+    let mut places = Vec::new();
+    for (encoding, offset) in views {
+        let text = encoding.read(bytes.get(offset..).unwrap_or_default());
+        let (mut read, mut end) = (0, offset);
+        for (place, placeholder) in find(&text) {
+            let start = end + encoding.write(&text[read..place.start]).len();
+            (read, end) = (place.end, start + encoding.write(&text[place]).len());
+            places.push((start..end, encoding.write(placeholder)));
+        }
+    }
+    // Views overlap: UTF-16 of Latin letters also reads in the other byte order, one byte further on.
+    places.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
+    let (mut shown, mut done) = (Vec::with_capacity(bytes.len()), 0);
+    for (place, placeholder) in places {
+        if let Some(before) = bytes.get(done..place.start) {
+            shown.extend_from_slice(before);
+            shown.extend(placeholder);
+            done = place.end;
+        }
+    }
+    shown.extend_from_slice(&bytes[done..]);
+    shown
 }
 
 #[cfg(test)]

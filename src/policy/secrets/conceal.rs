@@ -27,31 +27,34 @@ fn handles(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Whether a place in `text` may be replaced. A secret may begin like a ref, but must then go on past it.
+fn sparing_handles(text: &str) -> impl Fn(Range<usize>) -> bool {
+    let handles = LazyCell::new(|| handles(text));
+    move |place| {
+        let next = handles.get(handles.partition_point(|handle| handle.end <= place.start));
+        next.is_none_or(|next| place.start < next.start || place.start == next.start && place.end > next.end)
+    }
+}
+
 impl Secrets {
     /// Each place of a secret that `accepts` takes, with the `{{NAME}}` to put there.
     pub(super) fn find(
         &self,
         text: &str,
         accepts: impl Fn(Range<usize>) -> bool,
-    ) -> impl Iterator<Item = (Range<usize>, &str)> {
+    ) -> Vec<(Range<usize>, &str)> {
         let patterns: Vec<_> = self.all.iter().map(|secret| &secret.pattern).collect();
         let found = pattern::find(text, &patterns, |_, place| accepts(place));
-        found.into_iter().map(|(index, place)| (place, self.all[index].placeholder.as_str()))
+        found.into_iter().map(|(index, place)| (place, self.all[index].placeholder.as_str())).collect()
     }
 
     pub fn conceal(&self, text: String) -> String {
         if self.is_empty() {
             return text;
         }
-        let handles = LazyCell::new(|| handles(&text));
-        // A secret may begin like a ref, but must then go on past it.
-        let spares_handles = |place: Range<usize>| {
-            let next = handles.get(handles.partition_point(|handle| handle.end <= place.start));
-            next.is_none_or(|next| {
-                place.start < next.start || place.start == next.start && place.end > next.end
-            })
-        };
-        pattern::replace(&text, self.find(&text, spares_handles))
+        let text = pattern::replace(&text, self.find(&text, sparing_handles(&text)));
+        let starts = self.usage.starts.lock().clone();
+        if starts.has_passwords() { starts.text_where(&text, sparing_handles(&text)) } else { text }
     }
 
     /// Keeps the JSON well-formed. Keys and numbers are jmcp's own, but for those under `result` and `rows`.
@@ -60,7 +63,7 @@ impl Secrets {
             Value::String(text) => *text = self.conceal(std::mem::take(text)),
             Value::Number(number) if is_pages => {
                 let shown = self.conceal(number.to_string());
-                if shown.contains('{') {
+                if shown.contains(['{', '*']) {
                     *value = shown.into();
                 }
             }
@@ -88,7 +91,7 @@ mod tests {
     use crate::policy::secrets::Secret;
 
     fn holding(value: &str) -> Secrets {
-        Secrets { all: vec![Secret::new("K".into(), value.into())], flaw: None }
+        Secrets { all: vec![Secret::new("K".into(), value.into())], ..Secrets::default() }
     }
 
     /// `text` as it is, and as URLs, JSON and HTML spell what is not ASCII.
@@ -130,6 +133,23 @@ mod tests {
             let value = format!("{letter}-{letter}");
             let text = format!("{} {}", value.to_uppercase(), value.to_lowercase());
             assert_eq!(holding(&value).conceal(text), "{{K}} {{K}}", "{letter}");
+        }
+    }
+
+    #[test]
+    fn the_starts_of_a_secret_are_concealed_once_it_was_typed_by_keys() {
+        for (value, text, shown) in [
+            ("tulip-4471", "Got tulip-4, TULIP-447 and tulip-4471", "Got ***, *** and {{K}}"),
+            ("tulip-4471", r#"["tuli","tulip"] a tulip, tulip-42"#, r#"["***","***"] a tulip, tulip-42"#),
+            ("пароль-Ёж9", "?v=%D0%BF%D0%B0%D1%80%D0%BE%D0%BB%D1%8C-&a=1", "?v=***&a=1"),
+            ("我的密码是七个字", "v=我的密码是", "v=***"),
+            ("https://a.example/k7", "https://b.example", "https://b.example"),
+            ("e123-rest", "[e123]", "[e123]"),
+        ] {
+            let secrets = holding(value);
+            assert!(!secrets.conceal(text.into()).contains("***"));
+            secrets.note_typed_by_keys("{{K}}");
+            assert_eq!(secrets.conceal(text.into()), shown);
         }
     }
 

@@ -1,19 +1,24 @@
 //! Values that the agent can have typed, and is never shown.
 
-mod binary;
+pub(super) mod binary;
 mod conceal;
 mod dotenv;
 pub(super) mod escapes;
 mod fold;
 pub(super) mod pattern;
+mod scope;
 mod store;
 mod totp;
 
+use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use parking_lot::Mutex;
+
+use self::scope::{AllowedHost, FirstSites};
 pub use self::store::SecretStore;
 use self::totp::Totp;
-use crate::content::hosts::HostPattern;
+use super::mask::Masker;
 use crate::content::saved_text::{self, Flaw};
 use crate::error::{Error, Result};
 use pattern::Pattern;
@@ -29,15 +34,25 @@ struct Secret {
     placeholder: String,
     value: String,
     pattern: Pattern,
-    /// Empty allows all.
-    hosts: Vec<HostPattern>,
+    /// Without any, it belongs to the first site that it is typed on.
+    hosts: Vec<AllowedHost>,
+    /// The name of a line that may have been meant to give its hosts.
+    misspelt_limit: Option<String>,
     can_be_typed: bool,
 }
 
 impl Secret {
     fn new(name: String, value: String) -> Self {
         let (placeholder, pattern) = (format!("{{{{{name}}}}}"), Pattern::new(&value));
-        Self { name, placeholder, value, pattern, hosts: Vec::new(), can_be_typed: true }
+        Self {
+            name,
+            placeholder,
+            value,
+            pattern,
+            hosts: Vec::new(),
+            misspelt_limit: None,
+            can_be_typed: true,
+        }
     }
 
     fn only_concealed(name: &str, value: &str) -> Self {
@@ -60,6 +75,15 @@ pub struct Secrets {
     all: Vec<Secret>,
     /// Why the file could not be read again.
     flaw: Option<Error>,
+    usage: Arc<Usage>,
+}
+
+/// What has been done with the secrets, which outlasts a change of their file.
+#[derive(Default)]
+struct Usage {
+    first_sites: FirstSites,
+    /// Hides the starts of those that were typed key by key.
+    starts: Mutex<Arc<Masker>>,
 }
 
 /// Each `{{NAME}}` with the text before it, and then the rest.
@@ -102,6 +126,11 @@ impl Secrets {
                 return Err(flaw("it names no host"));
             }
         }
+        let names: Vec<_> = all.iter().map(|secret| secret.name.clone()).collect();
+        for secret in all.iter_mut().filter(|secret| secret.hosts.is_empty()) {
+            secret.misspelt_limit =
+                names.iter().find(|other| scope::is_misspelt_limit(other, &secret.name)).cloned();
+        }
         if all.is_empty() {
             return Err(Flaw::at(1, "the file holds no NAME=value"));
         }
@@ -110,7 +139,7 @@ impl Secrets {
             (key != secret.value).then(|| Secret::only_concealed(&secret.name, &key))
         };
         all.extend(all.iter().filter_map(key_in_uri).collect::<Vec<_>>());
-        let mut secrets = Self { all, flaw: None };
+        let mut secrets = Self { all, ..Self::default() };
         secrets.sort();
         Ok(secrets)
     }
@@ -178,12 +207,9 @@ impl Secrets {
 
     /// `text` with the values in it, for a document at `origin`.
     pub fn fill(&self, text: &str, origin: &str) -> Result<String> {
-        let ((found, rest), mut filled) = (placeholders(text), String::new());
+        let ((found, rest), mut filled, mut used) = (placeholders(text), String::new(), Vec::new());
         for (before, placeholder) in found {
             let name = name_in(placeholder);
-            let is_allowed = |secret: &Secret| {
-                secret.hosts.is_empty() || secret.hosts.iter().any(|host| host.matches_url(origin))
-            };
             if let Some(flaw) = self
                 .flaw
                 .as_ref()
@@ -198,15 +224,15 @@ impl Secrets {
                 Some(secret) if secret.value.is_empty() => {
                     return Err(Error::Input(format!("Nothing was entered: the secret {name} is empty.")));
                 }
-                Some(secret) if is_allowed(secret) && name.starts_with(CODE_PREFIX) => {
-                    code = secret.totp()?.code(UNIX_EPOCH.elapsed().unwrap_or_default());
-                    &code
-                }
-                Some(secret) if is_allowed(secret) => &secret.value,
-                Some(_) => {
-                    return Err(Error::Blocked(format!(
-                        "Nothing was entered: the secret {name} is not for {origin:.200}."
-                    )));
+                Some(secret) => {
+                    secret.admit(origin, &self.usage.first_sites)?;
+                    used.push(secret);
+                    if name.starts_with(CODE_PREFIX) {
+                        code = secret.totp()?.code(UNIX_EPOCH.elapsed().unwrap_or_default());
+                        &code
+                    } else {
+                        &secret.value
+                    }
                 }
                 None if looks_like_secret(name) && !self.is_empty() => {
                     let (name, names) = (name.trim_start_matches(CODE_PREFIX), self.names().join(", "));
@@ -223,7 +249,15 @@ impl Secrets {
             };
             filled.extend([before, value]);
         }
+        used.into_iter().for_each(|secret| self.usage.first_sites.note(secret, origin));
         Ok(filled + rest)
+    }
+
+    /// Before `text` is filled in and typed key by key. The page may keep each step, and show or send it at any time.
+    pub fn note_typed_by_keys(&self, text: &str) {
+        for secret in placeholders(text).0.into_iter().filter_map(|(_, found)| self.named(name_in(found))) {
+            Arc::make_mut(&mut self.usage.starts.lock()).learn_starts(&secret.value);
+        }
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Pattern {
     folded: Vec<char>,
     /// How many of `folded` a clipped value must show to be found.
     telling: usize,
+    /// Such a start is found also where nothing marks it as clipped.
+    finds_starts: bool,
 }
 
 /// How far one reading of the text has come.
@@ -36,7 +38,11 @@ impl Pattern {
                 telling = folded.len();
             }
         }
-        Self { folded, telling }
+        Self { folded, telling, finds_starts: false }
+    }
+
+    pub fn with_starts(self) -> Self {
+        Self { finds_starts: true, ..self }
     }
 
     /// How much of the value is matched once `c` follows the first `matched` characters.
@@ -64,7 +70,7 @@ impl Pattern {
             let rest = &text[bytes..];
             if matched == self.folded.len() {
                 whole = Some(bytes);
-            } else if matched >= self.telling && rest.starts_with('…') {
+            } else if matched >= self.telling && (self.finds_starts || rest.starts_with('…')) {
                 clipped = Some(bytes);
             }
             readings(rest, |c, length| {

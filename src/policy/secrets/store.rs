@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
-use super::{Secret, Secrets};
+use super::{FirstSites, Secret, Secrets, Usage};
 use crate::error::{Error, Result};
 use crate::policy::files::Files;
 
@@ -38,7 +38,9 @@ impl From<Secrets> for SecretStore {
 impl SecretStore {
     pub fn open(path: PathBuf) -> Result<Self> {
         let stamp = stamp(&path);
-        let last = Arc::new(Mutex::new((stamp, Arc::new(read(&path)?))));
+        let first_sites = FirstSites::of_file(stamp.and_then(|_| dunce::canonicalize(&path).ok()));
+        let secrets = Secrets { usage: Arc::new(Usage { first_sites, ..Usage::default() }), ..read(&path)? };
+        let last = Arc::new(Mutex::new((stamp, Arc::new(secrets))));
         Ok(Self { path: stamp.map(|_| path), last })
     }
 
@@ -53,7 +55,9 @@ impl SecretStore {
         if stamp == last.0 {
             return;
         }
-        let mut secrets = read(path).unwrap_or_else(|error| Secrets { all: Vec::new(), flaw: Some(error) });
+        let mut secrets =
+            read(path).unwrap_or_else(|error| Secrets { flaw: Some(error), ..Secrets::default() });
+        secrets.usage = last.1.usage.clone();
         let gone = last.1.all.iter().filter(|old| secrets.all.iter().all(|new| new.value != old.value));
         let gone: Vec<_> = gone.map(|old| Secret::only_concealed(&old.name, &old.value)).collect();
         secrets.all.extend(gone);

@@ -134,7 +134,7 @@ pub(super) async fn run(
     arguments: &Arguments,
 ) -> Result<(PageInfo, Crawl, Vec<Url>)> {
     let (session, options, most) = (turn.session()?, &call.options, arguments.crawl.unwrap_or(1) as usize);
-    let output = Output::new(arguments, options)?;
+    let output = Output::new(arguments, options, &session)?;
     let here = || Url::parse(&turn.parts.tree().tab().read(|facts| facts.navigation.url.clone())).ok();
     let start = call
         .url

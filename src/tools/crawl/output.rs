@@ -8,25 +8,25 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::browser::Options;
 use crate::browser::answer::CrawlFailure;
 use crate::browser::outcome::Note;
 use crate::browser::read::Shown;
 use crate::browser::tab::PageInfo;
+use crate::browser::{Options, Session};
 use crate::content::caveat::Caveat;
 use crate::content::markdown::{self, SitePage};
 use crate::content::pdf::Flaw;
 use crate::content::text::file_stem;
 use crate::error::{ErrorKind, Result};
 use crate::off_thread::off_thread;
-use crate::policy::files::OutputFile;
-use crate::tools::conceal;
+use crate::tools::conceal::Concealer;
 use crate::tools::markdown::Arguments;
 
 const MOST_ADDRESS_BYTES: u64 = 1 << 16;
 
 pub struct Output {
     options: Arc<Options>,
+    concealer: Concealer,
     main: bool,
     overwrite: bool,
     pub query: Option<String>,
@@ -50,7 +50,7 @@ fn saved_page(path: &Path) -> Option<(String, String)> {
 }
 
 impl Output {
-    pub fn new(arguments: &Arguments, options: &Arc<Options>) -> Result<Self> {
+    pub fn new(arguments: &Arguments, options: &Arc<Options>, session: &Session) -> Result<Self> {
         let folder = arguments.path.as_ref().map(|path| options.files.writable_folder(path)).transpose()?;
         let entries = folder.iter().flat_map(std::fs::read_dir).flatten().flatten();
         let mut saved: Vec<_> = entries.filter_map(|entry| saved_page(&entry.path())).collect();
@@ -58,6 +58,7 @@ impl Output {
         saved.sort_by_key(|(_, name)| std::cmp::Reverse(name.len()));
         Ok(Self {
             options: options.clone(),
+            concealer: Concealer::new(options, session),
             main: arguments.main,
             overwrite: arguments.overwrite,
             query: arguments.query.clone().filter(|query| !query.trim().is_empty()),
@@ -83,10 +84,10 @@ impl Output {
             CrawlFailure::Call(ErrorKind::Navigation.error(said).into())
         });
         self.partial.extend(broken.into_iter().chain(caveats).map(|loss| (address.clone(), loss)));
-        let (secrets, main, is_searched) =
-            (self.options.secrets.now(), self.main && !is_pdf, self.query.is_some());
-        let place = conceal::text(&secrets, address.path().to_owned());
-        let earlier = self.earlier.remove(&conceal::text(&secrets, page.url.clone()));
+        let (concealer, main, is_searched) =
+            (self.concealer.clone(), self.main && !is_pdf, self.query.is_some());
+        let place = concealer.text(address.path().to_owned());
+        let earlier = self.earlier.remove(&concealer.text(page.url.clone()));
         let name = earlier
             .unwrap_or_else(|| file_stem(place.trim_end_matches(".html"), "index", &mut self.names))
             + ".md";
@@ -95,13 +96,17 @@ impl Output {
             .as_ref()
             .map(|folder| self.options.files.writable(&folder.join(name).to_string_lossy(), &["md"]));
         let file = path.transpose()?.and_then(|path| {
-            OutputFile::new(path.clone(), self.overwrite).inspect_err(|_| self.kept.push(path)).ok()
+            self.options
+                .files
+                .output_at(path.clone(), self.overwrite)
+                .inspect_err(|_| self.kept.push(path))
+                .ok()
         });
         self.read.push(page.clone());
         let searched = off_thread(move || {
             if let Some(file) = file {
                 let text = markdown::convert(&html, &url, &markdown::Options { main, ..Default::default() })?;
-                file.write(conceal::text(&secrets, format!("<{}>\n\n{text}\n", page.url)).as_bytes())?;
+                file.write(concealer.text(format!("<{}>\n\n{text}\n", page.url)).as_bytes())?;
             }
             is_searched.then(|| SitePage::new(&html, &url, &page.url)).transpose()
         });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::super::conceal;
+use super::super::conceal::Concealer;
 use super::plan::{Plan, refused};
 use super::row_file::{RowFile, flawed};
 use super::run::Run;
@@ -88,7 +88,7 @@ impl Job<'_> {
             .map(|(_, value)| value)
             .chain(&cards)
             .fold(text, |text, value| text.replace(value, "***"));
-        conceal::text(&self.runner.call.options.secrets.now(), text).replace(['\n', '\r'], " ")
+        Concealer::new(&self.runner.call.options, self.runner.session).text(text).replace(['\n', '\r'], " ")
     }
 
     fn line(&self, at: usize, id: &str, attempt: u32) -> Line {
@@ -221,6 +221,7 @@ pub async fn run(
     let owner = Owner { flow: runner.identity.clone(), columns: digest(&rows.columns.join(" "), 2) };
     let job = Job { effects: runner.effects(&given, &rows.columns), runner, given, rows, owner };
 
+    runner.call.options.files.claim(&results_path)?;
     let mut file = ResultsFile::open(&results_path)?;
     // Runs in one session share its cookies, so they take turns.
     let _turn = runner.session.flow_turn.lock().await;

@@ -39,6 +39,15 @@ fn what_a_person_types_reaches_the_page_and_not_the_agent(a: &Agent) {
     for tool in ["snapshot", "console", "network_requests", "markdown"] {
         a.ok(tool, json!({})).lacks("q7");
     }
+    a.evaluate("fetch('/?said=' + said.textContent.slice(9)).then(() => 0)");
+    let folder = tempfile::tempdir().unwrap();
+    let [text, rows, log] = ["page.md", "rows.csv", "log.har"].map(|name| folder.path().join(name));
+    a.ok("markdown", json!({"path": text}));
+    a.ok("extract", json!({"path": rows, "selector": "body", "fields": ["said=p"]}));
+    a.ok("network_requests", json!({"har_path": log}));
+    for saved in [text, rows, log].map(|path| std::fs::read_to_string(path).unwrap()) {
+        assert!(saved.contains("***") && !saved.contains("q7Z"), "{saved}");
+    }
     person.sees("This link has ended");
     person.call("refresh", json!({})).has("404");
 }

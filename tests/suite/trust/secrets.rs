@@ -10,7 +10,11 @@ const VALUE: &str = "plover \"8*8\" & é";
 fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
     let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
     let [file, log, har] = ["secrets.env", "log", "log.har"].map(|name| folder.path().join(name));
-    std::fs::write(&file, format!("export KEY='{VALUE}'\r\nKEY__HOSTS=127.0.0.1\r\nPASS=p@ss\r\n")).unwrap();
+    std::fs::write(
+        &file,
+        format!("export KEY='{VALUE}'\r\nKEY__HOSTS=127.0.0.1\r\nPASS=p@ss\r\nPIN=7w-kite92\r\n"),
+    )
+    .unwrap();
     site.route(
         "/api",
         Route::body(format!("Stored {VALUE}")).header("content-type", "text/plain; charset=utf-8"),
@@ -38,6 +42,22 @@ fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
     call("evaluate", json!({"expression": "throw new Error(key.value)"})).failed().has("{{KEY}}");
     call("network_requests", json!({"har_path": har, "filter": "/api"})).succeeded();
     call("goto", json!({"url": format!("file://{}", file.display())})).failed().has("secrets");
+    let steps = "<input type=password aria-label=Pin oninput=\"const v = value; console.log(btoa(v)); said.append(v + ' ');\
+        fetch('/step/' + v + '?b=' + btoa(v), {method: 'POST', body: btoa(v), headers: {'x-v': btoa(v)}});\
+        later.push(v)\"><p id=said></p><button onclick=\"fetch('/api?all=' + later.slice(3))\">Flush</button>\
+        <script>later = []</script>";
+    let steps = site.page("/steps", steps);
+    call("goto", json!({"url": steps})).succeeded();
+    call("type", json!({"name": "Pin", "text": "{{PIN}}", "slowly": true})).succeeded().lacks("7w-k");
+    call("click", json!({"name": "Flush"})).succeeded();
+    let steps_har = folder.path().join("steps.har");
+    call("network_requests", json!({"har_path": steps_har, "this_page": true})).succeeded();
+    let logs = [call("network_requests", json!({})).has("/step/***").text, call("console", json!({})).text];
+    for log in logs.into_iter().chain([std::fs::read_to_string(steps_har).unwrap()]) {
+        // The last step has the whole secret in Base64, which is not found.
+        let is_told = |step: &str| log.contains(&format!("{}\"", BASE64_STANDARD.encode(step)));
+        assert!(!log.contains("7w-") && !["7w-k", "7w-ki"].into_iter().any(is_told), "{log}");
+    }
     let keep = site.route("/keep", Route::body("Inner keep").guarded("Basic a2ltOnBAc3M="));
     call("goto", json!({"url": keep.replace("//", "//kim:{{PASS}}@")})).has("Inner keep");
     client.finish();
@@ -51,7 +71,7 @@ fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
 }
 
 #[test]
-fn resources_show_no_secret() {
+fn resources_show_no_secret_and_it_stays_with_its_first_site() {
     let (site, folder) = (Site::start(), tempfile::tempdir().unwrap());
     let file = folder.path().join("secrets.env");
     std::fs::write(&file, "KEY=plover88\n").unwrap();
@@ -70,6 +90,11 @@ fn resources_show_no_secret() {
         client.call("click", json!({"name": button})).succeeded().lacks("plover");
         eventually("the download", || list().contains(name).then_some(()));
     }
+    // The first site is known to a later process too.
+    let later = Client::start(serving("chromium").arg("--secrets").arg(&file));
+    let login = |url: &str| later.call("goto", json!({"url": url.replace("//", "//kim:{{KEY}}@")}));
+    login(&site.away).failed().has("first typed on 127.0.0.1").has("KEY__HOSTS");
+    login(&site.home).succeeded();
     assert!(list().contains("?k={{KEY}}") && !list().contains("plover"), "{}", list());
     let read =
         |uri| client.request("resources/read", json!({"uri": uri})).message()["result"]["contents"][0].take();

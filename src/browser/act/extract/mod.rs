@@ -161,6 +161,10 @@ impl Extraction {
         })
     }
 
+    pub fn conceal_with(&mut self, conceal: store::Conceal) {
+        self.store.conceal = conceal;
+    }
+
     pub fn file(&mut self) -> Option<&mut crate::policy::files::OutputFile> {
         self.store.file()
     }

@@ -76,7 +76,7 @@ impl Patience {
                     && (entry.status.is_some() || is_own(entry))
             })?;
             Some(Stop::RequestFailed {
-                url: facts.masker.location(&failed.request.url),
+                url: facts.masker.readable_url(&failed.request.url),
                 status: failed.status,
             })
         })

@@ -26,7 +26,7 @@ pub struct Store {
     spool: Option<Spool>,
     /// Rows have come since the last save began.
     is_save_due: bool,
-    conceal: Conceal,
+    pub(super) conceal: Conceal,
 }
 
 /// The columns are known only at the end, so the rows wait here, a line of JSON each.

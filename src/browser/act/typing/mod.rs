@@ -84,6 +84,7 @@ async fn type_once(
     let has_placeholder = secrets.are_asked_for(&typing.text);
     let is_code = Secrets::asks_for_code(&typing.text);
     let fills_secret = is_code || (has_placeholder && !secrets.is_empty());
+    let with_placeholders = fills_secret.then(|| typing.text.clone());
     if fills_secret {
         let document = cx.tree.in_document(key.doc);
         tokio::time::sleep(secrets.delay_for(&typing.text)).await;
@@ -102,9 +103,16 @@ async fn type_once(
     if let Some(held) = field.caretless.as_ref().filter(|_| typing.append) {
         typing = Typing { text: format!("{held}{}", typing.text), append: false, ..typing };
     }
-    if field.secret && (is_code || !fills_secret) {
-        cx.tree.tab().note_password(&typing.text);
+    let (tab, is_password) = (cx.tree.tab().clone(), field.secret && (is_code || !fills_secret));
+    if is_password {
+        tab.note_password(&typing.text);
     }
+    let before_keys = &|| {
+        with_placeholders.iter().for_each(|text| secrets.note_typed_by_keys(text));
+        if is_password {
+            tab.note_password_typed_by_keys(&typing.text);
+        }
+    };
     let mut action = cx.begin(Operation::Nothing).on(&element);
     action.is_private = field.secret || field.private;
     action.notes.extend(field.scripted.then_some(Note::UntrustedInput));
@@ -112,7 +120,8 @@ async fn type_once(
     let last_input_of = (!typing.submit).then(|| action.before.clone());
     let keeps_whole = field.secret && !secrets.is_empty();
     let watches = typing.watches;
-    let mut typist = Typist { tree: cx.tree, key, field: &field, last_input_of, keeps_whole, watches };
+    let mut typist =
+        Typist { tree: cx.tree, key, field: &field, last_input_of, keeps_whole, watches, before_keys };
     let mut goal = TextGoal { typed: typing.text.clone(), append: typing.append, ..TextGoal::default() };
     let mut reading = if field.kind == FieldKind::Value {
         if !typist.set_value(&typing.text).await? {
@@ -129,6 +138,7 @@ async fn type_once(
         }
         let is_editor = field.kind == FieldKind::Editor;
         goal.before = if is_editor { start.text.trim_end_matches('\n') } else { &start.text }.into();
+        let _masking = (field.secret && !typing.text.is_empty()).then(|| tab.mask_keystrokes(&typing.text));
         typist.fill(&typing, start, &mut goal).await?
     };
     let is_fit = |reading: &FieldReading| goal.is_fit_to_submit(&field, reading);

@@ -49,6 +49,8 @@ pub struct Typist<'a> {
     pub keeps_whole: bool,
     /// The field is to keep its text until that is sent.
     pub watches: bool,
+    /// Called before the text goes in key by key, which shows the page each of its starts.
+    pub before_keys: &'a (dyn Fn() + Sync),
 }
 
 impl Typist<'_> {
@@ -127,6 +129,7 @@ impl Typist<'_> {
     }
 
     async fn key_by_key(&mut self, text: &str, mut reading: FieldReading) -> Result<Option<FieldReading>> {
+        (self.before_keys)();
         for c in text.chars() {
             let Some(ready) =
                 self.read_until(reading, TIMING.typing_catch_up, |reading| !reading.full).await?
