@@ -62,7 +62,7 @@ proptest! {
     #[test]
     fn a_state_file_that_loads_can_be_saved_and_loaded_again(bytes in damaged(STATES)) {
         if let Ok(stored) = Stored::parse(&bytes) {
-            let again = Stored::parse(stored.to_json().to_string().as_bytes());
+            let again = Stored::parse(stored.to_json().unwrap().as_bytes());
             prop_assert_eq!(again.map(|again| (again.cookies.len(), again.storage)), Ok((stored.cookies.len(), stored.storage)));
         }
     }

@@ -79,8 +79,16 @@ timing! {
     tab_title = 500;
     /// For the other tabs to take a new route, login or emulation. A busy one takes it once it is free.
     other_tab_setting = 2000;
-    /// For another tab's `localStorage`, on an engine where each tab has its own. A busy tab is left out.
-    other_tab_storage = 1000;
+    /// For an open document to give or take its storage. A busy one is left out, and named.
+    other_tab_storage = 5000;
+    /// For an empty page to open and to give or take one origin's storage. A locked database never does.
+    storage_visit = 15_000;
+    /// For a tab to take the loaded `sessionStorage`, which leaves its `goto` time for the page.
+    storage_seeds = 15_000;
+    /// For a session's storage to leave an idle browser, and again to enter the next.
+    storage_carry = 120_000;
+    /// How often a profile's session cookies are saved, in case its browser is killed.
+    profile_cookies_poll = 5000;
     /// For a session that is closed in the background, so that a silent browser cannot delay the exit for ever.
     session_close = 10_000;
     /// For the tabs in an attached browser to close at the exit, which a client waits for.

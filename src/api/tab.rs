@@ -191,7 +191,7 @@ impl Tab {
         self.ask("emulate", [emulation.0.into()]).await.map(drop)
     }
 
-    /// Writes the cookies and `localStorage` to a `.json` file, as Playwright's `storageState`.
+    /// Writes the cookies and storage to a `.json` file, as Playwright's `storageState`. See [`SavedFile::left_out`].
     pub async fn save_state(&self, path: impl Into<SavePath>) -> Result<SavedFile, Error> {
         data!(Saved, self.ask("state", [json!({"action": "save"}), path.into().arguments("path")]))
     }
@@ -208,7 +208,7 @@ impl Tab {
         data!(Cookies, self.ask("state", [json!({"action": "cookies"})]))
     }
 
-    /// Clears the cookies and `localStorage`. In an attached browser this is refused.
+    /// Clears the cookies and storage. In an attached browser this is refused.
     pub async fn clear_state(&self) -> Result<(), Error> {
         self.ask("state", [json!({"action": "clear"})]).await.map(drop)
     }

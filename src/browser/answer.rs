@@ -17,6 +17,7 @@ use super::tab::console::Messages;
 use super::tab::{PageInfo, Progress};
 use crate::content::phrase::Phrase;
 use crate::content::search::Hit;
+use crate::content::state::{Omission, Part, Reason};
 use crate::content::tree::Listed;
 use crate::content::tree::description::Description;
 use crate::engine::{Cookie, Emulation};
@@ -64,10 +65,7 @@ pub enum Body {
     /// Of work in a hidden tab, whose result goes to the call that it is a part of.
     Nothing,
     StateLoaded(LoadedState),
-    StateCleared {
-        cookies: usize,
-        origins: usize,
-    },
+    StateCleared(ClearedState),
     TabClosed(ClosedTab),
     SessionClosed {
         name: String,
@@ -139,6 +137,8 @@ pub enum Saved {
     State {
         cookies: usize,
         origins: usize,
+        #[serde(skip)]
+        left_out: Vec<Omission>,
     },
 }
 
@@ -411,17 +411,32 @@ pub struct Waiting {
     pub progress: Option<Progress>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct LoadedState {
     pub cookies: usize,
+    /// Those whose storage was loaded whole.
     pub origins: usize,
     /// The names of the cookies that were left out.
     pub expired: Vec<String>,
     pub refused: Vec<String>,
-    /// The names of those that lost their `partitionKey`.
-    pub partitioned: Vec<String>,
-    /// The file has IndexedDB data, which is not loaded.
-    pub has_databases: bool,
+    /// The names of those that lost their `partitionKey`, on an engine without partitions.
+    pub unpartitioned: Vec<String>,
+    pub left_out: Vec<Omission>,
+}
+
+impl LoadedState {
+    /// All that the browser lacks now, and that it would have had otherwise.
+    pub fn losses(self) -> impl Iterator<Item = Omission> {
+        let cookie = |name| Omission { name, ..Omission::of(Part::Cookie, "", Reason::Failed) };
+        self.refused.into_iter().map(cookie).chain(self.left_out)
+    }
+}
+
+#[derive(Debug)]
+pub struct ClearedState {
+    pub cookies: usize,
+    pub origins: usize,
+    pub left_out: Vec<Omission>,
 }
 
 impl Body {
@@ -450,8 +465,11 @@ impl Answer {
             }
             Body::StateLoaded(loaded) => {
                 let left_out =
-                    !loaded.expired.is_empty() || !loaded.refused.is_empty() || loaded.has_databases;
+                    !loaded.expired.is_empty() || !loaded.refused.is_empty() || !loaded.left_out.is_empty();
                 left_out && loaded.cookies + loaded.origins == 0
+            }
+            Body::StateCleared(cleared) => {
+                cleared.left_out.iter().any(|kept| kept.reason != Reason::Unlisted)
             }
             Body::Flow(flow) => match &**flow {
                 FlowAnswer::Ran(run) => run.stop.is_some(),

@@ -8,6 +8,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args};
 use tracing::level_filters::LevelFilter;
 
+use super::background::Background;
 use super::config::{self, Defaults};
 use super::serve::Serving;
 use crate::browser::Options;
@@ -268,6 +269,7 @@ impl Flags {
         let secrets =
             self.secrets.as_deref().map(|path| files.read_secrets(path)).transpose()?.unwrap_or_default();
         self.private_paths().iter().for_each(|path| files.withhold(path));
+        files.withhold(&Background::folder());
         let options = Options {
             guards: Guards::default(),
             origin: self.origin(matches)?,

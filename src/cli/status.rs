@@ -7,19 +7,29 @@ use crate::content::text::quote;
 use crate::error::Result;
 use crate::mcp::local::Caller;
 use crate::render::Reply;
+use crate::render::json::without_nulls;
+
+/// With what the next one will have.
+fn resting(background: &Background, json: bool) -> Result<Reply> {
+    let (guards, has_logins) = (background.guards()?, background.has_logins());
+    if json {
+        let [fixed, kept] =
+            [guards.flags(), guards.kept_flags()].map(|flags| Some(flags).filter(|flags| !flags.is_empty()));
+        let said =
+            json!({"running": false, "guards": fixed, "flags": kept, "logins": has_logins.then_some(true)});
+        return Ok(Reply::json(&without_nulls(said)));
+    }
+    let kept: Vec<_> =
+        has_logins.then(|| "the logins".into()).into_iter().chain(guards.kept_flags()).collect();
+    let next =
+        (!kept.is_empty()).then(|| format!("; the next one keeps {} until `jmcp stop`", kept.join(", ")));
+    Ok(Reply::text(format!("no background browser is running{}", next.unwrap_or_default())))
+}
 
 pub async fn status(caller: Caller, json: bool) -> Result<Reply> {
     let background = Background::new()?;
     let Some((_, card)) = background.running() else {
-        let (flags, none) = (background.guards()?.flags(), "no background browser is running");
-        return Ok(match (json, flags.is_empty()) {
-            (true, true) => Reply::json(&json!({"running": false})),
-            (true, false) => Reply::json(&json!({"running": false, "guards": flags})),
-            (false, true) => Reply::text(none.into()),
-            (false, false) => {
-                Reply::text(format!("{none}; the next one keeps {} until `jmcp stop`", flags.join(", ")))
-            }
-        });
+        return resting(&background, json);
     };
     let asking = tokio::task::spawn_blocking(move || {
         ["health", "list_tabs"].map(|name| {

@@ -36,6 +36,16 @@ pub struct Cookie {
     pub secure: bool,
     /// `None` leaves it to the browser.
     pub same_site: Option<SameSite>,
+    pub partition: Option<CookiePartition>,
+}
+
+/// A partitioned cookie is sent only under pages of one site.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CookiePartition {
+    /// Such as `https://example.com`. `None` if the browser does not tell.
+    pub top_site: Option<String>,
+    /// It is for frames that are of another site than the top, or that lie inside one that is.
+    pub is_cross_site: bool,
 }
 
 /// For HTTP authentication.

@@ -65,6 +65,12 @@ impl Origin {
         )
     }
 
+    /// `--profile`, if a browser is launched with it.
+    pub fn profile_folder(&self) -> Option<PathBuf> {
+        let Self::Launch { options, .. } = self else { return None };
+        options.profile.as_deref().map(profile::absolute)
+    }
+
     pub fn is_shared_with_person(&self) -> bool {
         matches!(
             self,

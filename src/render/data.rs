@@ -158,6 +158,9 @@ pub struct SavedFile {
     /// Its absolute path.
     #[serde(rename = "saved_to")]
     pub path: PathBuf,
+    /// What a state file could not hold, a sentence for each kind.
+    #[serde(default)]
+    pub left_out: Vec<String>,
 }
 
 /// A request with its headers and bodies.
@@ -196,4 +199,6 @@ pub struct Cookie {
     pub secure: bool,
     /// `Strict`, `Lax` or `None`.
     pub same_site: String,
+    /// The site under whose pages alone it is sent, if it is partitioned.
+    pub partition_key: Option<String>,
 }

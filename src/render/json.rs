@@ -4,9 +4,9 @@ use serde_json::{Map, Value, json};
 
 use super::reading::{excerpt, fitting};
 use super::{Cookie, Data, Format, Reply, RequestDetail, SavedFile, joined};
-use crate::browser::answer::{Canned, Capabilities, Health, Paging, RouteRule, Structured};
+use crate::browser::answer::{Canned, Capabilities, Health, Paging, RouteRule, Saved, Structured};
 use crate::browser::read::{Exchange, Payload, Request};
-use crate::content::state::Stored;
+use crate::content::state::cookie_json;
 use crate::content::text::{self, ANSWER_CHARS, clip};
 use crate::engine::{self, Emulation, Headers, SameSite};
 use crate::policy::headers::ExtraHeaders;
@@ -35,8 +35,13 @@ pub(super) fn reply(answer: Structured) -> Reply {
         Structured::Request(exchange) => request(*exchange),
         Structured::Script(json) => script_result(json),
         Structured::Saved(path, contents) => {
+            let left_out = match &contents {
+                Saved::State { left_out, .. } => super::state::omissions("not saved", left_out),
+                _ => Vec::new(),
+            };
             let said = extended(json!({"saved_to": path.to_string_lossy()}), json!(contents));
-            (said, Data::Saved(SavedFile { path }))
+            let said = extended(said, json!({"left_out": Some(&left_out).filter(|lines| !lines.is_empty())}));
+            (said, Data::Saved(SavedFile { path, left_out }))
         }
         Structured::Routes { rules, misses_workers } => {
             (extended(routes(&rules), note(&[(misses_workers, MISSES_WORKERS)])), Data::None)
@@ -100,13 +105,23 @@ fn paginate(name: &str, items: impl ExactSizeIterator<Item = Value>, paging: Pag
 fn cookies(mut cookies: Vec<engine::Cookie>, paging: Paging) -> (Value, Data) {
     cookies.sort_by(|a, b| (&a.domain, &a.name).cmp(&(&b.domain, &b.name)));
     cookies.iter_mut().for_each(|cookie| cookie.value = MASK.into());
-    let stored = Stored { cookies, ..Stored::default() };
-    let items = stored.to_json()["cookies"].as_array().cloned().unwrap_or_default();
-    let public = |engine::Cookie { name, domain, path, expires, http_only, secure, same_site, .. }| {
-        let same_site = same_site.unwrap_or(SameSite::Lax).name().into();
-        Cookie { name, domain, path, expires: expires.unwrap_or(-1.0), http_only, secure, same_site }
-    };
-    let data = Data::Cookies(stored.cookies.into_iter().map(public).collect());
+    let items: Vec<_> = cookies.iter().map(cookie_json).collect();
+    let public =
+        |engine::Cookie { name, domain, path, expires, http_only, secure, same_site, partition, .. }| {
+            let same_site = same_site.unwrap_or(SameSite::Lax).name().into();
+            let partition_key = partition.and_then(|partition| partition.top_site);
+            Cookie {
+                name,
+                domain,
+                path,
+                expires: expires.unwrap_or(-1.0),
+                http_only,
+                secure,
+                same_site,
+                partition_key,
+            }
+        };
+    let data = Data::Cookies(cookies.into_iter().map(public).collect());
     (paginate("cookies", items.into_iter(), paging), data)
 }
 

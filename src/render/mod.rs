@@ -26,6 +26,7 @@ mod select;
 mod select_changes;
 mod select_page;
 mod session;
+mod state;
 
 pub use self::data::{
     ConsoleMessage, Cookie, Crawled, Data, FailedUrl, Level, Node, RequestDetail, Rows, SavedFile,
@@ -79,8 +80,8 @@ pub fn reply(outcome: Result<Answer>, wish: Wish) -> Reply {
         Body::Console(messages) => reading::console(messages),
         Body::Structured(answer) => json::reply(answer),
         Body::Nothing => Reply::default(),
-        Body::StateLoaded(loaded) => session::state_loaded(&loaded, is_error),
-        Body::StateCleared { cookies, origins } => Reply::text(session::state_cleared(cookies, origins)),
+        Body::StateLoaded(loaded) => state::loaded(&loaded, is_error),
+        Body::StateCleared(cleared) => state::cleared(&cleared, is_error),
         Body::TabClosed(closed) => Reply::text(session::tab_closed_as_asked(&closed)),
         Body::SessionClosed { name, tabs } => Reply::text(session::session_closed(&name, &tabs)),
     };

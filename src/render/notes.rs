@@ -138,6 +138,10 @@ fn side_event(event: &SideEvent) -> String {
                 tab_list(tabs)
             )
         }
+        SideEvent::NotKept(lost) => {
+            super::state::omissions("not kept when the browser was closed", lost).join("\n")
+        }
+        SideEvent::NotSeeded(missed) => super::state::omissions("not set in this tab", missed).join("\n"),
         SideEvent::HandedBack => "the person has handed the tab back".into(),
         SideEvent::BatchDropped(progress) => format!(
             "the dialog that held up a batch was closed in the browser, so {} did not run",

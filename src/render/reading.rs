@@ -113,7 +113,7 @@ pub(super) fn screenshot(
         {
             saved[name] = text.into();
         }
-        return Reply::json(&saved).with_data(Data::Saved(SavedFile { path }));
+        return Reply::json(&saved).with_data(Data::Saved(SavedFile { path, left_out: Vec::new() }));
     }
     let what = match &of {
         Area::Viewport => "the viewport".into(),

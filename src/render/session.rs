@@ -1,12 +1,11 @@
 //! Answers about tabs, dialogs and sessions, rather than about a page.
 
 use super::{Dialog, Facts, Handoff, Reply, joined};
-use crate::browser::answer::{AnsweredDialog, HeldByPerson, LoadedState, Waiting};
+use crate::browser::answer::{AnsweredDialog, HeldByPerson, Waiting};
 use crate::browser::failure::{ClosedTab, OpenDialog};
 use crate::browser::outcome::Verdict;
 use crate::browser::tab::{Progress, TabName};
 use crate::content::text::{clip, count, quote_clipped};
-use crate::error::ErrorKind;
 
 const MESSAGE_CHARS: usize = 1500;
 const DEFAULT_TEXT_CHARS: usize = 200;
@@ -116,35 +115,6 @@ pub(super) fn tab_closed_as_asked(ClosedTab { tab, current }: &ClosedTab) -> Str
 pub(super) fn session_closed(name: &str, tabs: &[String]) -> String {
     let ids = if tabs.is_empty() { String::new() } else { format!(": {}", tabs.join(", ")) };
     format!("closed session {} with {}{ids}", quote_clipped(name, 80), count(tabs.len(), "tab"))
-}
-
-pub(super) fn state_loaded(loaded: &LoadedState, is_error: bool) -> Reply {
-    let mut notes = Vec::new();
-    for (cookies, why) in [
-        (&loaded.expired, "expired"),
-        (&loaded.refused, "not taken by the browser"),
-        (&loaded.partitioned, "loaded without partitionKey, so for every embedding site"),
-    ] {
-        let named: Vec<_> = cookies.iter().take(10).map(|name| quote_clipped(name, 40)).collect();
-        if !named.is_empty() {
-            notes.push(format!("{} {why}: {}", count(cookies.len(), "cookie"), named.join(", ")));
-        }
-    }
-    notes.extend(loaded.has_databases.then(|| "The file's IndexedDB data was not loaded.".into()));
-    let said = format!(
-        "loaded {} and the localStorage of {}. Pages that are open use them after refresh.",
-        count(loaded.cookies, "cookie"),
-        count(loaded.origins, "origin")
-    );
-    let text = joined([said].into_iter().chain(notes.clone()), "\n");
-    Reply {
-        facts: Facts { kind: is_error.then_some(ErrorKind::NotApplied), notes, ..Facts::default() },
-        ..Reply::text(text)
-    }
-}
-
-pub(super) fn state_cleared(cookies: usize, origins: usize) -> String {
-    format!("cleared {} and the localStorage of {}", count(cookies, "cookie"), count(origins, "origin"))
 }
 
 pub(super) fn handoff(HeldByPerson { tab_id, message, link, has_window, waited }: HeldByPerson) -> Reply {

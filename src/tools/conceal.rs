@@ -182,11 +182,24 @@ fn in_data(hide: Hide<'_>, in_json: impl Fn(Value) -> Value, data: &mut Data) {
             each(hide, request_body.iter_mut().chain(response_body));
         }
         Data::Cookies(cookies) => {
-            for Cookie { expires: _, http_only: _, secure: _, same_site: _, name, domain, path } in cookies {
-                each(hide, [name, domain, path]);
+            for Cookie {
+                expires: _,
+                http_only: _,
+                secure: _,
+                same_site: _,
+                name,
+                domain,
+                path,
+                partition_key,
+            } in cookies
+            {
+                each(hide, [name, domain, path].into_iter().chain(partition_key));
             }
         }
-        Data::Saved(SavedFile { path }) => in_path(hide, path),
+        Data::Saved(SavedFile { path, left_out }) => {
+            in_path(hide, path);
+            each(hide, left_out);
+        }
         Data::Tabs(tabs) => each(
             hide,
             tabs.iter_mut().flat_map(|TabEntry { tab_id: _, current: _, url, title }| [url, title]),

@@ -127,7 +127,7 @@ struct State {
 
 pub const STATE: Tool = Tool::new(
     "state",
-    "Save, load, list (masked) or clear the session's cookies and localStorage, to stay signed in.",
+    "Save, load, list (masked) or clear the session's cookies and storage, to stay signed in.",
     "state save login.json",
     Run::Page(|turn, call| state(turn, call).boxed()),
 )
@@ -137,7 +137,7 @@ pub const STATE: Tool = Tool::new(
 async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
     let State { action, path, overwrite, offset } = call.parse()?;
     let path = path.ok_or_else(|| Error::Input("Give a path, such as login.json.".into()));
-    let (files, session, own) = (&call.options.files, turn.session()?, turn.parts.tree().helper());
+    let (files, session, limit) = (&call.options.files, turn.session()?, call.options.timeout);
     if matches!(action, StateAction::Load | StateAction::Clear) {
         session.flows.lock().sign_in = None;
     }
@@ -145,25 +145,24 @@ async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
         StateAction::Save => {
             let file =
                 files.output_of_kind(&path?, &["json"], overwrite, |bytes| Stored::parse(bytes).is_ok())?;
-            let stored = storage::read(&session, own).await?;
-            file.write(format!("{:#}\n", stored.to_json()).as_bytes())?;
-            let (cookies, origins) = (stored.cookies.len(), stored.storage.len());
-            Structured::Saved(file.path().into(), Saved::State { cookies, origins }).into()
+            let stored = storage::read(&session, limit).await?;
+            let text =
+                stored.to_json().map_err(|cause| Error::Internal(format!("Nothing was saved: {cause}.")))?;
+            file.write(text.as_bytes())?;
+            let (cookies, origins, left_out) = (stored.cookies.len(), stored.storage.len(), stored.left_out);
+            Structured::Saved(file.path().into(), Saved::State { cookies, origins, left_out }).into()
         }
         StateAction::Load => {
             let path = files.readable(&path?)?;
             let flawed = |flaw| Error::Input(format!("Nothing was loaded. {}, {flaw}.", path.display()));
             Body::StateLoaded(
-                storage::load(&session, own, Stored::parse(&Files::read(&path)?).map_err(flawed)?).await?,
+                storage::load(&session, Stored::parse(&Files::read(&path)?).map_err(flawed)?, limit).await?,
             )
         }
         StateAction::Cookies => {
             Structured::Cookies(storage::cookies(&session).await?, paging(offset, Some(COOKIES_LISTED)))
                 .into()
         }
-        StateAction::Clear => {
-            let (cookies, origins) = storage::clear(&session, own).await?;
-            Body::StateCleared { cookies, origins }
-        }
+        StateAction::Clear => Body::StateCleared(storage::clear(&session, limit).await?),
     })
 }

@@ -281,11 +281,11 @@ impl Turn<'_> {
     /// Gets the tab ready to open `url`, if the host rules allow that. Gives the URL without its login.
     pub async fn prepare_to_open(&mut self, mut url: Url, options: &Options) -> Result<Url, Error> {
         policy::hosts::admit(&options.origin, &url)?;
-        let (session, (tree, seeded)) = (self.session()?, self.parts.for_seeding());
+        let (session, tree) = (self.session()?, self.parts.tree());
         act::end_stuck_script(tree).await;
         settings::bind_headers(&session, &url);
         settings::take_login(&session, tree, &mut url).await?;
-        storage::seed(&session, tree, seeded, &url).await?;
+        storage::seed(&session, tree, &url).await?;
         Ok(url)
     }
 

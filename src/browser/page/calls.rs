@@ -12,6 +12,7 @@ use super::controls::*;
 use super::field::{AlteredValue, FieldReading};
 use super::replies::*;
 use super::rows::*;
+use crate::content::state::{Contents, Omission, Scope};
 use crate::content::tree::Guess;
 use crate::engine::{FrameId, NodeId, Point};
 use crate::error::{Error, Result};
@@ -269,10 +270,18 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     PagerListeners = "pagerListeners" => pager_listeners(nodes: &[NodeId]) -> ();
     PagerPlace = "pagerPlace" => pager_place(node: NodeId) -> Option<usize>;
 
+    // Storage
+    ReadStorage = "readStorage" =>
+        /// `None` if the document is not at `origin`. The databases may take `room` characters.
+        read_storage(origin: &str, scope: Scope, room: usize) -> Option<FoundStorage>;
+    ChangeStorage = "changeStorage" =>
+        /// What it could not do. `None` if the document is not at `origin`.
+        change_storage(origin: &str, clear: Scope, is_in_use: bool, add: &Contents) -> Option<Vec<Omission>>;
+    OriginAndFrames = "originAndFrames" => origin_and_frames() -> (String, Vec<NodeId>);
+    AddFrame = "addFrame" => add_frame(url: &str) -> NodeId;
+    ReplacePage = "replacePage" => replace_page(url: &str) -> ();
+
     // Settings
-    UseStorage = "useStorage" =>
-        /// What `localStorage` holds afterwards. `None` if the document is not at `origin`.
-        use_storage(origin: &str, add: &[(String, String)], clear: bool) -> Option<Vec<(String, String)>>;
     AuditLayout = "auditLayout" => audit_layout() -> Vec<PageFault>;
     AuditDocument = "auditDocument" => audit_document() -> Vec<PageFault>;
     Vitals = "vitals" => vitals() -> Vitals;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::field::Field;
 use crate::content::caveat::VirtualList;
 use crate::content::challenge;
+use crate::content::state::{Contents, Omission};
 use crate::content::tree::Mark;
 use crate::engine::{AxNode, NodeId, Point, Rect, Role, States};
 
@@ -438,4 +439,11 @@ pub struct CrawlLink {
     pub is_button: bool,
     /// Its markup has it ask for confirmation, or send a method other than GET.
     pub is_marked_action: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundStorage {
+    pub contents: Contents,
+    pub left_out: Vec<Omission>,
 }

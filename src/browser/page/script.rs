@@ -56,6 +56,7 @@ const MODULES: &[Module] = modules![
     "frames",
     "guess",
     "hit_test",
+    "indexed_db",
     "invoke",
     "known_elements",
     "layout",
@@ -106,6 +107,8 @@ const MODULES: &[Module] = modules![
     "split_code",
     "split_table",
     "states",
+    "storage",
+    "stored_values",
     "story",
     "strings",
     "synthetic_events",
@@ -149,6 +152,7 @@ const PARTS: &[&str] = &[
     "recorded_target",
     "serialize",
     "shapes",
+    "storage",
     "value_input",
 ];
 

@@ -150,17 +150,15 @@ impl Browser {
             if !is_launched || !is_unused() {
                 last_used = tokio::time::Instant::now();
             } else if last_used.elapsed() > idle / 2 {
-                let (sessions, patience) = (self.sessions(), self.options().timeout);
-                let cookies = futures::future::try_join_all(
-                    sessions.iter().map(|session| session.cookies_in_browser()),
-                );
-                if let Ok(Ok(cookies)) = tokio::time::timeout(patience, cookies).await
+                let (sessions, patience) = (self.sessions(), TIMING.storage_carry + self.options().timeout);
+                let logins =
+                    futures::future::try_join_all(sessions.iter().map(|session| session.logins_in_browser()));
+                if let Ok(Ok(logins)) = tokio::time::timeout(patience, logins).await
                     && is_unused()
                 {
-                    sessions
-                        .iter()
-                        .zip(cookies)
-                        .for_each(|(session, cookies)| session.settings.lock().carried.extend(cookies));
+                    for (session, logins) in sessions.iter().zip(logins) {
+                        logins.into_iter().for_each(|logins| session.carry(logins));
+                    }
                     self.common.connection.stop().await;
                 }
             }

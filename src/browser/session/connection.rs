@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
 use super::Options;
+use super::storage::ProfileCookies;
 use crate::browser::page::script;
 use crate::engine::PageOptions;
 use crate::error::{Error, Result};
@@ -48,13 +49,18 @@ impl<T: Clone + Send + Sync + 'static> SharedTask<T> {
 pub struct BrowserConnection {
     origin: Origin,
     pages: PageOptions,
+    pub(super) profile_cookies: Option<Arc<ProfileCookies>>,
     current: Mutex<Option<SharedTask<Arc<Running>>>>,
 }
 
 impl BrowserConnection {
     pub fn new(options: &Options) -> Self {
-        let pages = PageOptions { watched: crate::policy::hosts::watched(), ..options.pages.clone() };
-        Self { origin: options.origin.clone(), pages, current: Mutex::default() }
+        Self {
+            origin: options.origin.clone(),
+            pages: PageOptions { watched: crate::policy::hosts::watched(), ..options.pages.clone() },
+            profile_cookies: ProfileCookies::of(&options.origin),
+            current: Mutex::default(),
+        }
     }
 
     /// A browser that asks its user about each connection is asked once, however many calls time out meanwhile.
@@ -66,10 +72,13 @@ impl BrowserConnection {
                     .finished()
                     .is_none_or(|outcome| outcome.is_ok_and(|running| running.engine.is_connected()))
             };
-            let (origin, pages) = (self.origin.clone(), self.pages.clone());
+            let (origin, pages, cookies) =
+                (self.origin.clone(), self.pages.clone(), self.profile_cookies.clone());
             let attempt = current.take().filter(usable).unwrap_or_else(|| {
                 SharedTask::spawn(async move {
-                    Running::start(&origin, script::helper(), &pages).await.map(Arc::new)
+                    let running = Arc::new(Running::start(&origin, script::helper(), &pages).await?);
+                    OptionFuture::from(cookies.map(|cookies| cookies.attend(&running))).await;
+                    Ok(running)
                 })
             });
             current.insert(attempt).clone()
@@ -106,6 +115,8 @@ impl BrowserConnection {
         let Some(attempt) = self.current.lock().take() else { return };
         attempt.task.abort();
         if let Ok(running) = attempt.get().await {
+            OptionFuture::from(self.profile_cookies.as_ref().map(|cookies| cookies.save(&*running.engine)))
+                .await;
             running.stop().await;
         }
     }

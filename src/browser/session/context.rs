@@ -1,4 +1,4 @@
-//! A session's place in the browser: its context, its cookies, and the setting up of its pages.
+//! A session's place in the browser: its context and the setting up of its pages.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -6,21 +6,32 @@ use std::sync::atomic::Ordering;
 use futures::FutureExt;
 
 use super::Session;
-use crate::engine::{ContextId, Cookie, Engine, Page};
+use crate::browser::tab::{SideEvent, TabState};
+use crate::engine::{ContextId, Engine, Page};
 use crate::error::{Error, Result};
 use crate::launch::Running;
 
 impl Session {
-    /// The browser, started if need be, and this session's context in it.
+    /// The browser, started if need be, and this session's context in it, with the logins of an earlier one.
     pub(super) async fn engine(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
+        let found = self.context_as_it_is().await?;
+        self.restore_logins().await?;
+        Ok(found)
+    }
+
+    pub(super) async fn context_as_it_is(&self) -> Result<(Arc<dyn Engine>, Option<ContextId>)> {
         let running = self.common.connection.connect().await?;
-        let context = self.in_time(self.context_in(&running)).await?;
-        let carried = self.settings.lock().carried.clone();
-        if !carried.is_empty() {
-            self.in_time(running.engine.set_cookies(context.as_ref(), &carried)).await?;
-            self.settings.lock().carried.clear();
+        Ok((running.engine.clone(), self.in_time(self.context_in(&running)).await?))
+    }
+
+    /// Has the tab's next answer name what an earlier browser took with it.
+    pub(super) fn tell_losses(&self, tab: &TabState) {
+        let mut lost = std::mem::take(&mut self.settings.lock().carried.lost);
+        let profile = self.common.connection.profile_cookies.iter().filter(|_| self.uses_profile);
+        lost.extend(profile.flat_map(|cookies| cookies.take_lost()));
+        if !lost.is_empty() {
+            tab.note(SideEvent::NotKept(lost));
         }
-        Ok((running.engine.clone(), context))
     }
 
     /// For work that outlives its call. Left without an answer, it would hold up every later call.
@@ -29,15 +40,8 @@ impl Session {
         tokio::time::timeout(self.common.options.timeout, work).await.unwrap_or_else(silent)
     }
 
-    pub(super) async fn cookies_in_browser(&self) -> Result<Vec<Cookie>> {
-        let Some(running) = self.common.connection.running() else { return Ok(Vec::new()) };
-        match &*self.context.lock().await {
-            Some((owner, context)) if owner.as_ptr() == Arc::as_ptr(&running) => {
-                running.engine.cookies(Some(context)).await
-            }
-            None if self.uses_profile => running.engine.cookies(None).await,
-            _ => Ok(Vec::new()),
-        }
+    pub(super) async fn has_context_in(&self, running: &Arc<Running>) -> bool {
+        self.context.lock().await.as_ref().is_some_and(|(owner, _)| owner.as_ptr() == Arc::as_ptr(running))
     }
 
     /// A page that cannot take the session's settings is not left open without them.

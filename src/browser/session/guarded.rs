@@ -8,6 +8,7 @@ use tokio::time::timeout;
 use super::gate::CrawlRules;
 use super::{Session, Tab};
 use crate::browser::tab::{Approvals, TabHost, TabState};
+use crate::content::state::Place;
 use crate::engine::{Decision, Page, PausedRequest};
 use crate::error::{Error, Result};
 use crate::timing::TIMING;
@@ -110,8 +111,8 @@ impl TabHost for GuardedHost {
         Err(Error::Blocked("A crawl keeps no download.".into()))
     }
 
-    fn note_visit(&self, url: &str) {
-        self.tabs.session.note_visit(url);
+    fn note_visit(&self, place: Place) {
+        self.tabs.session.note_visit(place);
     }
 
     fn interception(&self, tab: &Arc<TabState>, request: PausedRequest) -> Decision {

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 
 use super::Session;
 use crate::browser::tab::{Approvals, TabHost, TabState};
+use crate::content::state::Place;
 use crate::engine::{Decision, Page, PausedRequest};
 use crate::error::Result;
 
@@ -19,8 +20,8 @@ impl TabHost for Session {
         caller.files.keep_download(staged, name).inspect(|(path, _)| self.note_download(path.clone()))
     }
 
-    fn note_visit(&self, url: &str) {
-        self.settings.lock().note_origin(url);
+    fn note_visit(&self, place: Place) {
+        self.settings.lock().places.note(place);
     }
 
     fn interception(&self, tab: &Arc<TabState>, request: PausedRequest) -> Decision {

@@ -8,14 +8,11 @@ use crate::browser::locate::RefTable;
 use crate::browser::outcome::{Pace, Reporter, Told};
 use crate::browser::page::{PageHelper, TreeCache};
 use crate::browser::tab::TabState;
-use crate::content::state::Storage;
 
 pub struct TabParts {
     tree: TreeCache,
     refs: RefTable,
     told: Told,
-    /// What this tab has got of the session's loaded storage.
-    seeded: Storage,
     /// The last one, which a call may resume.
     extraction: Option<Extraction>,
 }
@@ -27,7 +24,6 @@ impl TabParts {
             tree: TreeCache::new(helper, tab),
             refs: RefTable::new(last_ref),
             told: Told::default(),
-            seeded: Storage::new(),
             extraction: None,
         }
     }
@@ -46,10 +42,6 @@ impl TabParts {
 
     pub fn for_reading(&mut self) -> (&mut TreeCache, &mut RefTable) {
         (&mut self.tree, &mut self.refs)
-    }
-
-    pub fn for_seeding(&mut self) -> (&TreeCache, &mut Storage) {
-        (&self.tree, &mut self.seeded)
     }
 
     pub fn reporter(&mut self) -> Reporter<'_> {

@@ -1,6 +1,5 @@
 //! What holds for every tab of a session, later ones too: routes, emulation and a login.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use futures::future::{OptionFuture, join_all};
@@ -9,15 +8,14 @@ use url::Url;
 
 use super::Session;
 use super::routes::Routes;
+use super::storage::{Carried, Places, Seeds};
 use crate::browser::answer::RouteRule;
 use crate::browser::page::TreeCache;
-use crate::content::state::Storage;
-use crate::engine::{Cookie, Emulation, Login, Page};
+use crate::content::state::{Omission, Part, Reason};
+use crate::engine::{Emulation, Login, Page};
 use crate::error::{Error, Result};
 use crate::policy::headers::ExtraHeaders;
 use crate::timing::TIMING;
-
-const MAX_ORIGINS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Settings {
@@ -25,12 +23,9 @@ pub(super) struct Settings {
     pub headers: ExtraHeaders,
     emulation: Emulation,
     login: Option<Login>,
-    /// Where the session may have `localStorage`, which no browser lists. The latest comes last.
-    pub origins: VecDeque<String>,
-    /// What `state` has loaded, for an engine on which each tab has storage of its own.
-    pub seeds: Storage,
-    /// The cookies from a browser that was closed for being idle, until the next one has them.
-    pub carried: Vec<Cookie>,
+    pub places: Places,
+    pub seeds: Seeds,
+    pub carried: Carried,
 }
 
 impl Settings {
@@ -48,12 +43,16 @@ impl Settings {
         Self { emulation: Emulation { permissions: None, ..self.emulation.clone() }, ..Self::default() }
     }
 
-    pub fn note_origin(&mut self, url: &str) {
-        let Some(url) = url.starts_with("http").then(|| Url::parse(url).ok()).flatten() else { return };
-        let origin = url.origin().ascii_serialization();
-        self.origins.retain(|known| *known != origin);
-        self.origins.push_back(origin);
-        self.origins.drain(..self.origins.len().saturating_sub(MAX_ORIGINS));
+    pub fn login_origin(&self) -> Option<&str> {
+        self.login.as_ref().map(|login| &*login.origin)
+    }
+
+    /// What ends with this process, since no file holds it.
+    pub fn of_this_process(&self) -> impl Iterator<Item = Omission> {
+        let is_set_up = !self.routes.is_empty() || self.emulation != Emulation::default();
+        let login =
+            self.login_origin().map(|origin| Omission::of(Part::HttpLogin, origin, Reason::Unsupported));
+        login.into_iter().chain(is_set_up.then(|| Omission::of(Part::Settings, "", Reason::Unsupported)))
     }
 
     /// Every command leaves at the first poll, which is before a popup is let run.

@@ -44,6 +44,8 @@ pub struct Session {
     pub(super) context: tokio::sync::Mutex<Option<(Weak<Running>, ContextId)>>,
     /// A tab that is still opening must not make it a new context.
     pub(super) is_closed: AtomicBool,
+    /// Held while a new browser is given the logins of the last.
+    pub(super) restoring: tokio::sync::Mutex<()>,
     tabs: Mutex<Tabs>,
     pub(super) settings: Mutex<Settings>,
     /// The files that its tabs have downloaded, the latest last.
@@ -119,6 +121,7 @@ impl Session {
             common,
             context: tokio::sync::Mutex::default(),
             is_closed: AtomicBool::new(false),
+            restoring: tokio::sync::Mutex::default(),
             tabs: Mutex::default(),
             settings: Mutex::default(),
             downloads: Mutex::default(),
@@ -286,6 +289,18 @@ impl Session {
         ScratchTab(self.new_tab(HIDDEN_TAB.into()))
     }
 
+    /// One for empty pages only. It has none of the session's settings, and does not wait for its logins.
+    pub(super) fn storage_tab(&self) -> ScratchTab {
+        let state = TabState::new(HIDDEN_TAB.into(), self.me.clone());
+        let (session, observer) = (self.me.upgrade(), state.clone());
+        let page = SharedTask::spawn(async move {
+            let session = session.ok_or(Error::TabClosed)?;
+            let (engine, context) = session.context_as_it_is().await?;
+            session.in_time(engine.open_page(context.as_ref(), observer)).await
+        });
+        ScratchTab(Tab::new(state, page, false, self))
+    }
+
     /// A hidden tab whose requests `host` decides on.
     pub(super) fn confined_tab(&self, host: Weak<dyn TabHost>) -> Arc<Tab> {
         self.open_page_for(TabState::new(HIDDEN_TAB.into(), host), true)
@@ -300,6 +315,9 @@ impl Session {
         let page = SharedTask::spawn(async move {
             let session = session.ok_or(Error::TabClosed)?;
             let (engine, context) = session.engine().await?;
+            if observer.id() != HIDDEN_TAB {
+                session.tell_losses(&observer);
+            }
             let page = session.in_time(engine.open_page(context.as_ref(), observer)).await?;
             if is_confined && let Err(error) = session.in_time(page.confine()).await {
                 let _ = session.in_time(page.close()).await;

@@ -79,6 +79,8 @@ impl TabFacts {
             // These would hold what a person types or copies.
             Event::Network(NetworkEvent::Request(_)) | Event::Console(_) | Event::Asked(_)
                 if self.hold.is_some() => {}
+            // No server is asked for an empty page, and the agent has not opened it.
+            Event::Network(NetworkEvent::Request(_)) if self.serves_blank => {}
             Event::Intent { new_tab: true } => navigation.new_tab_intent = Some(Instant::now()),
             Event::Intent { new_tab: false } => navigation.intent = Some(Instant::now()),
             Event::NavigationStarted { frame, top, url } => navigation.start(frame, top, url),
@@ -90,7 +92,11 @@ impl TabFacts {
                         .is_none_or(|entry| entry.number <= self.network.before_page + 1 && entry.opens_page)
                         && url != "about:blank",
                 );
+                let visited = self.serves_blank.then(|| navigation.visited.clone());
                 navigation.commit(url, entry, error_page);
+                if let Some(visited) = visited {
+                    navigation.visited = visited;
+                }
                 self.network.leave_page(request.as_deref());
                 self.console.begin_page(self.location());
                 self.dialogs.close();

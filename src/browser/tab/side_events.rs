@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::{Progress, TabState};
+use crate::content::state::Omission;
 use crate::engine::{Dialog, FrameId, NodeId, PageRequest};
 use crate::error::Error;
 
@@ -35,6 +36,10 @@ pub enum SideEvent {
     PopupRefused,
     /// The browser that came before this tab's was lost with these tabs.
     BrowserLost(Vec<TabName>),
+    /// What did not come over from the browser before this one.
+    NotKept(Vec<Omission>),
+    /// What the tab could not be given of the session's loaded or cleared storage.
+    NotSeeded(Vec<Omission>),
     /// A person answered the dialog on which a batch was waiting.
     BatchDropped(Progress),
     /// A person had the tab, and has handed it back.

@@ -16,6 +16,7 @@ use super::navigation::PageInfo;
 use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
 use super::write_guard;
 use crate::content::hosts::Site;
+use crate::content::state::Place;
 use crate::engine::{
     Decision, Dialog, DownloadOutcome, Event, Interception, Interest, NetworkEvent, Observer, Page,
     PausedRequest, header,
@@ -30,7 +31,7 @@ pub trait TabHost: Send + Sync {
     fn explain_failure(&self, url: &str) -> Option<String>;
     /// Gives the path and size under which a finished download is kept.
     fn keep_download(&self, staged: &Path, name: &str) -> Result<(PathBuf, u64)>;
-    fn note_visit(&self, url: &str);
+    fn note_visit(&self, place: Place);
     fn interception(&self, tab: &Arc<TabState>, request: PausedRequest) -> Decision;
     /// Why no page may have what is at this address.
     fn objection(&self, url: &str) -> Option<String>;
@@ -92,6 +93,10 @@ impl TabState {
 
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    pub fn weak(&self) -> Weak<Self> {
+        self.me.clone()
     }
 
     pub fn name(&self) -> TabName {
@@ -324,6 +329,16 @@ impl TabState {
         ServingBlank(self)
     }
 
+    fn note_visit(&self, url: &str, is_top: bool) {
+        let place = self.read(|facts| {
+            let around = if is_top { &[] } else { std::slice::from_ref(&facts.navigation.url) };
+            Place::of(url, around).filter(|_| !facts.serves_blank)
+        });
+        if let Some((host, place)) = self.host.upgrade().zip(place) {
+            host.note_visit(place);
+        }
+    }
+
     /// A tab that was opened only for a download closes at once, so its opener has the download.
     fn download_owner(&self, event: &Event) -> Option<Arc<Self>> {
         let is_for_opener = self.read(|facts| match event {
@@ -395,9 +410,8 @@ impl Observer for TabState {
                     *reason = why;
                 }
             }
-            Event::Committed { url, error_page: false, .. } | Event::UrlChanged { url } => {
-                self.host.upgrade().inspect(|host| host.note_visit(url));
-            }
+            Event::Committed { url, top, error_page: false, .. } => self.note_visit(url, *top),
+            Event::UrlChanged { url } => self.note_visit(url, true),
             _ => {}
         }
         match event {

@@ -1,4 +1,4 @@
-//! The guards of the background browser, which outlast its process until `jmcp stop`.
+//! The flags of the background browser, which outlast its process until `jmcp stop`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -12,11 +12,13 @@ use super::{Background, FixedFlags};
 use crate::error::{Error, Result};
 use crate::policy::files::Files;
 
-/// The flags that a later server gets as the first had them.
+/// A later server gets every flag as the last had it. These guards it cannot be given in another way.
 const KEPT: [&str; 7] =
     ["allow_host", "block_host", "read_only", "confirm", "trust_host", "tools", "secrets"];
-/// These can hold a password, so they are not stored. A later command must give them again.
-const ASKED_AGAIN: [&str; 1] = ["proxy"];
+/// Nor these, which say whose logins the calls use and which way they go.
+const BINDING: [&str; 5] = ["profile", "cdp_url", "cdp_header", "webdriver_url", "proxy"];
+/// Each of these chooses a browser with logins of its own.
+const SOURCES: [&str; 3] = ["profile", "cdp_url", "webdriver_url"];
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,24 +35,39 @@ impl Guards {
         self.digests.keys().map(|id| FixedFlags::flag(id)).collect()
     }
 
-    /// What a new server is started with. Fails if the command would loosen a guard.
-    pub(super) fn add_to(&self, given: &FixedFlags) -> Result<FixedFlags> {
+    /// All flags that the next server gets, as they are typed.
+    pub fn kept_flags(&self) -> Vec<String> {
+        let ids: BTreeSet<_> = self.values.keys().chain(self.digests.keys()).collect();
+        ids.into_iter().map(|id| FixedFlags::flag(id)).collect()
+    }
+
+    /// What a new server is started with. Fails if the command would loosen a guard, or leave logins behind.
+    pub(super) fn add_to(&self, given: &FixedFlags, has_logins: bool) -> Result<FixedFlags> {
         let settings = given.with_missing(&self.values);
         let own = settings.digests();
-        let other = self.digests.iter().filter(|(id, digest)| own.get(*id) != Some(digest));
-        match other.map(|(id, _)| FixedFlags::flag(id)).collect::<Vec<_>>().join(", ") {
+        let changed =
+            self.digests.keys().map(String::as_str).filter(|&id| own.get(id) != self.digests.get(id));
+        let has_source = has_logins || SOURCES.iter().any(|&id| self.digests.contains_key(id));
+        let added = SOURCES
+            .into_iter()
+            .filter(|&id| has_source && own.contains_key(id) && !self.digests.contains_key(id));
+        match changed.chain(added).map(FixedFlags::flag).collect::<Vec<_>>().join(", ") {
             flags if flags.is_empty() => Ok(settings),
             flags => Err(Error::Input(format!(
                 "The background browser had another {flags}, which holds until `jmcp stop`, so nothing was done. \
-                 Give the same again, or run `jmcp stop`."
+                 Leave that out to go on as before, or run `jmcp stop`."
             ))),
         }
     }
 
     pub(super) fn keep(&mut self, settings: &FixedFlags) {
-        self.values = KEPT.iter().filter_map(|&id| Some((id.into(), settings.text(id)?.into()))).collect();
         self.digests = settings.digests();
-        self.digests.retain(|id, _| KEPT.contains(&id.as_str()) || ASKED_AGAIN.contains(&id.as_str()));
+        self.values =
+            self.digests.keys().filter_map(|id| Some((id.clone(), settings.text(id)?.into()))).collect();
+        // One that is not Unicode cannot be stored, so it must be given again.
+        self.digests.retain(|id, _| {
+            KEPT.contains(&id.as_str()) || BINDING.contains(&id.as_str()) || !self.values.contains_key(id)
+        });
     }
 }
 

@@ -33,14 +33,15 @@ pub struct Card {
     settings: settings::Digests,
 }
 
-/// The owner-only folder with the server's socket, card, log and locks.
+/// The owner-only folder with the server's socket, card, log and locks, and with what one server leaves to the next.
 #[derive(Clone)]
 pub struct Background {
     folder: PathBuf,
 }
 
 impl Background {
-    pub fn new() -> Result<Self> {
+    /// It holds logins, so no call may read it.
+    pub fn folder() -> PathBuf {
         let name = format!("jmcp-run{}", os::user_suffix());
         let places = [
             dirs::runtime_dir().filter(|folder| folder.is_dir()),
@@ -48,8 +49,11 @@ impl Background {
             Some("/tmp".into()),
         ];
         let mut folders = places.into_iter().flatten().map(|place| place.join(&name));
-        let folder = folders.find(|folder| folder.as_os_str().len() <= MAX_FOLDER_BYTES).unwrap_or_default();
-        let background = Self { folder };
+        folders.find(|folder| folder.as_os_str().len() <= MAX_FOLDER_BYTES).unwrap_or_default()
+    }
+
+    pub fn new() -> Result<Self> {
+        let background = Self { folder: Self::folder() };
         os::private_folder(&background.folder).map_err(|cause| background.unusable(cause))?;
         Ok(background)
     }
@@ -67,6 +71,15 @@ impl Background {
 
     fn card_path(&self) -> PathBuf {
         self.folder.join("card.json")
+    }
+
+    /// Where a server that exits for being idle leaves its sessions' logins.
+    fn logins_path(&self) -> PathBuf {
+        self.folder.join("logins.json")
+    }
+
+    pub fn has_logins(&self) -> bool {
+        self.logins_path().exists()
     }
 
     fn lock_file(&self, name: &str) -> Result<File> {
@@ -130,14 +143,14 @@ impl Background {
                 None if turn.is_none() => turn = self.lock("starting")?,
                 // One that is alive and does not answer is on its way out.
                 None if !self.is_alive()? => {
-                    let settings = self.guards()?.add_to(settings)?;
+                    let settings = self.guards()?.add_to(settings, self.has_logins())?;
                     self.change_guards(|guards| guards.keep(&settings))?;
                     child = Some(self.spawn(&settings).map_err(|cause| self.unusable(cause))?)
                 }
                 Some(child) if os::describe(child.id()).is_none() => {
                     let said = fs::read_to_string(self.folder.join("log")).unwrap_or_default();
                     return Err(Error::Start(format!(
-                        "The background browser did not start. {}",
+                        "The background browser did not start. {} `jmcp stop` forgets the flags of earlier commands.",
                         said.trim()
                     )));
                 }
@@ -160,9 +173,16 @@ impl Background {
         command.spawn()
     }
 
-    /// False if there was none. It goes by signal, which reaches a server of any version and in any state.
+    /// Ends the server, and forgets its flags and logins. False if there was none.
     pub async fn stop(&self) -> Result<bool> {
         self.drop_guards();
+        let outcome = self.end_server().await;
+        let _ = fs::remove_file(self.logins_path());
+        outcome
+    }
+
+    /// It goes by signal, which reaches a server of any version and in any state.
+    async fn end_server(&self) -> Result<bool> {
         let Some(card) = self.card().filter(|_| self.is_alive().unwrap_or_default()) else {
             return Ok(false);
         };

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use url::Url;
 
-use super::{Stored, checked, expiry};
+use super::storage::{Database, Entries, web_origin};
+use super::{Contents, Omission, Part, Place, Reason, Stored, checked, expiry, site_with_scheme};
 use crate::content::saved_text::{Flaw, line_after};
-use crate::engine::{Cookie, SameSite};
+use crate::engine::{Cookie, CookiePartition, SameSite};
 
 /// The file, whose parts are kept as slices of it so that each can tell its line.
 struct File<'a>(&'a str);
@@ -24,15 +26,53 @@ impl<'a> File<'a> {
         serde_json::from_str(part.get()).map_err(|_| self.flaw(part, format!("{shape} is expected here")))
     }
 
-    fn each<T>(
-        &self,
-        list: Option<&'a RawValue>,
-        read: fn(&Value) -> Result<T, String>,
-    ) -> Result<Vec<T>, Flaw> {
-        let items: Vec<&RawValue> = list.map_or(Ok(Vec::new()), |list| self.read(list, "a list"))?;
-        let one = |item| read(&self.read(item, "well-formed text")?).map_err(|what| self.flaw(item, what));
-        items.into_iter().map(one).collect()
+    fn items(&self, list: Option<&'a RawValue>) -> Result<Vec<&'a RawValue>, Flaw> {
+        list.map_or(Ok(Vec::new()), |list| {
+            self.read::<Option<_>>(list, "a list").map(Option::unwrap_or_default)
+        })
     }
+
+    fn parsed<T>(&self, item: &'a RawValue, read: fn(&Value) -> Result<T, String>) -> Result<T, Flaw> {
+        read(&self.read(item, "well-formed text")?).map_err(|what| self.flaw(item, what))
+    }
+
+    fn database(&self, item: &'a RawValue) -> Result<Database, Flaw> {
+        let DatabaseShape { name, .. } = self.read(item, "a database with its name, version and stores")?;
+        Ok(Database { name, json: item.get().into() })
+    }
+
+    fn add_origin(&self, item: &'a RawValue, stored: &mut Stored) -> Result<(), Flaw> {
+        let (place, mut contents) = self.parsed(item, origin)?;
+        let parts: Parts<'a> = self.read(item, "an object")?;
+        for database in self.items(parts.get("indexedDB").copied())? {
+            contents.databases.push(self.database(database)?);
+        }
+        if !self.items(parts.get("opfs").copied())?.is_empty() {
+            stored.left_out.push(Omission::of(Part::Files, &place, Reason::Unsupported));
+        }
+        stored.storage.entry(place).or_default().add(contents);
+        Ok(())
+    }
+}
+
+type Parts<'a> = HashMap<String, &'a RawValue>;
+
+/// What a database must have before any of the file is loaded.
+#[derive(Deserialize)]
+struct DatabaseShape {
+    name: String,
+    #[serde(rename = "version")]
+    _version: std::num::NonZeroU64,
+    #[serde(rename = "stores")]
+    _stores: Vec<StoreShape>,
+}
+
+#[derive(Deserialize)]
+struct StoreShape {
+    #[serde(rename = "name")]
+    _name: String,
+    #[serde(rename = "records")]
+    _records: Vec<HashMap<String, IgnoredAny>>,
 }
 
 pub fn parse(text: &str) -> Result<Stored, Flaw> {
@@ -40,20 +80,21 @@ pub fn parse(text: &str) -> Result<Stored, Flaw> {
         Flaw::at(error.line(), format!("the JSON is broken or cut short at column {}", error.column()))
     })?;
     let file = File(text);
-    let (cookies, origins) = if whole.get().starts_with('[') {
-        (Some(whole), None)
-    } else {
-        let parts: HashMap<String, &RawValue> = file.read(whole, "an object")?;
-        (parts.get("cookies").copied(), parts.get("origins").copied())
+    let parts: Parts<'_> = match whole.get().starts_with('[') {
+        true => [("cookies".into(), whole)].into(),
+        false => file.read(whole, "an object")?,
     };
-    if cookies.is_none() && origins.is_none() {
+    if !parts.contains_key("cookies") && !parts.contains_key("origins") {
         return Err(file.flaw(whole, "it has neither \"cookies\" nor \"origins\""));
     }
-    let mut stored = Stored { cookies: file.each(cookies, cookie)?, ..Stored::default() };
-    stored.partitioned = file.each(cookies, name_if_partitioned)?.into_iter().flatten().collect();
-    for Origin { name, entries, has_databases } in file.each(origins, origin)? {
-        stored.storage.entry(name).or_default().extend(entries);
-        stored.has_databases |= has_databases;
+    let items = |name| file.items(parts.get(name).copied());
+    let cookies = items("cookies")?.into_iter().map(|item| file.parsed(item, cookie));
+    let mut stored = Stored { cookies: cookies.collect::<Result<_, _>>()?, ..Stored::default() };
+    for item in items("origins")?.into_iter().chain(items("otherPartitions")?) {
+        file.add_origin(item, &mut stored)?;
+    }
+    if items("credentials").is_ok_and(|passkeys| !passkeys.is_empty()) {
+        stored.left_out.push(Omission::of(Part::Passkeys, "", Reason::Unsupported));
     }
     Ok(stored)
 }
@@ -94,31 +135,42 @@ fn cookie(object: &Value) -> Result<Cookie, String> {
         expires: expires.and_then(expiry).filter(|_| object["session"] != true),
         http_only: flag("httpOnly")?.unwrap_or_default(),
         secure: flag("secure")?.unwrap_or(url.is_some_and(|url| url.scheme() == "https")),
-        same_site: same_site.flatten(),
+        same_site: same_site.flatten().filter(|_| object["sameSiteUnset"] != true),
+        partition: partition(object)?,
     };
     checked(cookie, flag("hostOnly")?.map(|host_only| !host_only))
 }
 
-fn name_if_partitioned(cookie: &Value) -> Result<Option<String>, String> {
-    let is_partitioned = !cookie["partitionKey"].is_null() && cookie["partitionKey"] != "";
-    is_partitioned.then(|| text(cookie, "name")).transpose()
+/// Playwright writes the site as text. Puppeteer and extensions write an object.
+fn partition(cookie: &Value) -> Result<Option<CookiePartition>, String> {
+    let key = &cookie["partitionKey"];
+    let site = if key.is_object() {
+        ["topLevelSite", "sourceOrigin"].map(|name| &key[name]).into_iter().find(|site| !site.is_null())
+    } else {
+        Some(key)
+    };
+    let Some(site) = site.filter(|site| !site.is_null() && *site != "") else { return Ok(None) };
+    let site = site.as_str().map(|site| site_with_scheme(site).unwrap_or_else(|| site.into()));
+    let is_cross_site = key["hasCrossSiteAncestor"].as_bool().or(cookie["_crHasCrossSiteAncestor"].as_bool());
+    Ok(Some(CookiePartition {
+        top_site: Some(site.ok_or("\"partitionKey\" must be a site, such as https://example.com")?),
+        is_cross_site: is_cross_site.unwrap_or(true),
+    }))
 }
 
-struct Origin {
-    name: String,
-    entries: Vec<(String, String)>,
-    has_databases: bool,
+fn entries(object: &Value, name: &str) -> Result<Entries, String> {
+    let entries = field(object, &[name], "a list", Value::as_array)?.into_iter().flatten();
+    entries.map(|entry| Ok((text(entry, "name")?, text(entry, "value")?))).collect()
 }
 
-fn origin(object: &Value) -> Result<Origin, String> {
-    let url =
-        Url::parse(&text(object, "origin")?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let entries = field(object, &["localStorage"], "a list", Value::as_array)?.into_iter().flatten();
-    Ok(Origin {
-        name: url.ok_or("\"origin\" must be an http or https address")?.origin().ascii_serialization(),
-        entries: entries
-            .map(|entry| Ok((text(entry, "name")?, text(entry, "value")?)))
-            .collect::<Result<_, String>>()?,
-        has_databases: object["indexedDB"].as_array().is_some_and(|databases| !databases.is_empty()),
-    })
+fn origin(object: &Value) -> Result<(Place, Contents), String> {
+    let around = field(object, &["embeddedIn"], "a list of http or https addresses", |list| {
+        list.as_array()?.iter().map(|outer| web_origin(outer.as_str()?)).collect::<Option<Vec<_>>>()
+    })?;
+    let place = Place::of(text(object, "origin")?.trim(), &around.unwrap_or_default());
+    let (local, session) = (entries(object, "localStorage")?, entries(object, "sessionStorage")?);
+    Ok((
+        place.ok_or("\"origin\" must be an http or https address")?,
+        Contents { local, session, databases: Vec::new() },
+    ))
 }

@@ -1,27 +1,25 @@
-//! Cookies and `localStorage` as files: Playwright's `storageState`, and the exports of other tools.
+//! Cookies and storage as files: Playwright's `storageState`, and the exports of other tools.
 
 mod json;
 mod netscape;
+mod omission;
+mod storage;
+mod writing;
 
-use std::collections::BTreeMap;
-
-use serde_json::{Value, json};
 use url::Host;
 
+pub use self::omission::{Omission, Part, Reason};
+pub use self::storage::{Contents, Place, Scope, Storage, site_with_scheme};
+pub use self::writing::cookie_json;
 use super::saved_text::{self, Flaw};
 use crate::engine::{Cookie, SameSite};
 
-/// The entries of `localStorage`, by origin.
-pub type Storage = BTreeMap<String, Vec<(String, String)>>;
-
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stored {
     pub cookies: Vec<Cookie>,
     pub storage: Storage,
-    /// The file holds IndexedDB data too, which is not read.
-    pub has_databases: bool,
-    /// The names of the cookies that the file ties to one embedding site, which is not kept.
-    pub partitioned: Vec<String>,
+    /// What the file or the browser had besides.
+    pub left_out: Vec<Omission>,
 }
 
 impl Stored {
@@ -41,25 +39,24 @@ impl Stored {
         }
     }
 
-    /// As Playwright's `storageState`.
-    pub fn to_json(&self) -> Value {
-        let cookie = |cookie: &Cookie| {
-            json!({
-                "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "path": cookie.path,
-                "expires": cookie.expires.map_or(json!(-1), Value::from),
-                "httpOnly": cookie.http_only, "secure": cookie.secure,
-                "sameSite": cookie.same_site.unwrap_or(SameSite::Lax).name(),
-            })
-        };
-        let origin = |(origin, entries): (&String, &Vec<(String, String)>)| {
-            let entries: Value =
-                entries.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-            json!({"origin": origin, "localStorage": entries})
-        };
-        json!({
-            "cookies": self.cookies.iter().map(cookie).collect::<Value>(),
-            "origins": self.storage.iter().map(origin).collect::<Value>(),
-        })
+    /// Leaves out a cookie that would keep the file from loading, or that would load for more sites than it had.
+    pub fn add_cookies(&mut self, cookies: Vec<Cookie>) {
+        for cookie in cookies {
+            let reason = match &cookie.partition {
+                Some(partition) if partition.top_site.is_none() => Reason::UnknownPartition,
+                _ if checked(cookie.clone(), None).is_err() => Reason::Unwritable,
+                _ => {
+                    self.cookies.push(cookie);
+                    continue;
+                }
+            };
+            self.left_out.push(Omission {
+                part: Part::Cookie,
+                name: cookie.name,
+                owner: cookie.domain,
+                reason,
+            });
+        }
     }
 }
 
@@ -105,6 +102,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::engine::CookiePartition;
 
     fn only(text: &str) -> Cookie {
         let cookies = Stored::parse(text.as_bytes()).unwrap().cookies;
@@ -123,6 +121,7 @@ mod tests {
             http_only: true,
             secure: true,
             same_site: None,
+            partition: None,
         };
         for text in [
             "\u{feff}# Netscape\r\n\r\n#HttpOnly_.shop.example\tTRUE\t/\tTRUE\t2000000000\tsid\ta b\r\n",
@@ -148,6 +147,8 @@ mod tests {
             ("[\n{\"name\":\"k\",\"value\":\"hush\"}]", 2),
             ("[\n\n{\"name\":\"k\",\"value\":\"v\",\"domain\":\"a\",\"secure\":\"hush\"}]", 3),
             ("{\"cookies\":[],\n\"origins\":[{\"origin\":\"hush\",\"localStorage\":[]}]}", 2),
+            ("{\"origins\":[{\"origin\":\"http://a\",\"indexedDB\":[\n{\"name\":\"hush\"}]}]}", 2),
+            ("[\n{\"name\":\"k\",\"value\":\"v\",\"domain\":\"a\",\"partitionKey\":[\"hush\"]}]", 2),
             ("{\"cookies\":\n\"hush\"}", 2),
             ("{\"name\":\"hush\"}", 1),
             (".%2e\tTRUE\t/\tTRUE\t0\tk\thush", 1),
@@ -181,14 +182,19 @@ mod tests {
                 flag(domain.starts_with('.')), flag(secure), expires.unwrap_or(0),
             );
             let expires = expires.map(f64::from);
-            let cookie = Cookie { name, value, domain, path: "/".into(), expires, http_only, secure, same_site: None };
+            let cookie = Cookie { name, value, domain, path: "/".into(), expires, http_only, secure, same_site: None, partition: None };
             prop_assert_eq!(&only(&line), &cookie);
+            let partition = CookiePartition { top_site: Some("https://b.example".into()), is_cross_site: secure };
+            let json = r#"{"name":"d","version":2,"stores":[{"name":"s","records":[{"key":1,"value":0.30000000000000004}]}]}"#;
+            let databases = vec![storage::Database { name: "d".into(), json: json.into() }];
+            let contents = Contents { local: vec![entry.clone()], session: vec![entry], databases };
+            let places = [vec![], vec!["https://b.example".into()]].map(|around| Place::of("https://a.example", &around).unwrap());
             let stored = Stored {
-                cookies: vec![Cookie { same_site: Some(SameSite::Strict), ..cookie }],
-                storage: [("https://a.example".into(), vec![entry])].into(),
+                cookies: vec![cookie.clone(), Cookie { same_site: Some(SameSite::Strict), partition: Some(partition), ..cookie }],
+                storage: places.map(|place| (place, contents.clone())).into(),
                 ..Stored::default()
             };
-            prop_assert_eq!(Stored::parse(stored.to_json().to_string().as_bytes()).unwrap(), stored);
+            prop_assert_eq!(Stored::parse(stored.to_json().unwrap().as_bytes()).unwrap(), stored);
         }
     }
 }

@@ -54,6 +54,7 @@ fn cookie(line: &str) -> Result<Cookie, String> {
         http_only: line.starts_with(HTTP_ONLY),
         secure: flag(secure, "secure")?,
         same_site: None,
+        partition: None,
     };
     checked(cookie, Some(subdomains))
 }

@@ -71,6 +71,8 @@ messages! {
 
 #[derive(Default)]
 pub(super) struct ContextRegistry {
+    /// The sites whose partitions may hold cookies, which Firefox does not list.
+    pub top_sites: HashSet<String>,
     /// Every tab of the browser, with its page if it is driven.
     tabs: HashMap<FrameId, Option<Arc<BidiPage>>>,
     /// The frames of driven tabs.

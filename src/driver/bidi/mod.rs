@@ -26,10 +26,10 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::contexts::{ContextInfo, ContextRegistry};
-use self::cookies::BidiCookies;
 use self::page::BidiPage;
 use super::fields::{ReadFields, messages};
 use super::prompts;
+use crate::content::state::site_with_scheme;
 use crate::engine::{
     Abilities, ContextId, Cookie, Engine, Event, ForeignTab, Identity, Observer, Page, Setup,
 };
@@ -282,21 +282,24 @@ impl Engine for Bidi {
     }
 
     async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
-        let params = json!({"partition": cookies::partition(context)});
-        let reply: BidiCookies = self.send("storage.getCookies", params).fields().await?;
-        Ok(reply.cookies.into_iter().map(cookies::read).collect())
+        self.cookies_with_partitions(context).await
     }
 
     async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {
-        let set = |cookie| {
-            let params = json!({"cookie": cookies::write(cookie), "partition": cookies::partition(context)});
+        let set = |cookie: &Cookie| {
+            let site = cookie.partition.as_ref().and_then(|partition| partition.top_site.as_deref());
+            self.registry.lock().top_sites.extend(site.and_then(site_with_scheme));
+            let params =
+                json!({"cookie": cookies::write(cookie), "partition": cookies::partition(context, site)});
             self.send("storage.setCookie", params)
         };
         try_join_all(cookies.iter().map(set)).await.map(drop)
     }
 
     async fn clear_cookies(&self, context: Option<&ContextId>) -> Result<()> {
-        self.send("storage.deleteCookies", json!({"partition": cookies::partition(context)})).done().await
+        self.send("storage.deleteCookies", json!({"partition": cookies::partition(context, None)}))
+            .done()
+            .await
     }
 
     async fn open_page(

@@ -8,6 +8,7 @@ use url::Url;
 use super::network::{ABORTED, RequestEvent};
 use super::page::BidiPage;
 use super::says;
+use crate::content::state::site_with_scheme;
 use crate::driver::fields::messages;
 use crate::driver::prompts;
 use crate::engine::{Event, FrameId, PageRequest, RequestId};
@@ -162,6 +163,9 @@ impl BidiPage {
             (state.last_commit, state.url) = (id.clone(), url.clone());
         }
         drop(state);
+        if top {
+            self.registry(|registry| registry.top_sites.extend(site_with_scheme(&url)));
+        }
         self.emit(Event::Committed { frame: frame.clone(), top, url, request, error_page });
         if let Some(BidiNavigation { id, url, request }) = next {
             self.started(frame, &id, url, request);

@@ -260,9 +260,7 @@ impl Engine for Cdp {
     async fn cookies(&self, context: Option<&ContextId>) -> Result<Vec<Cookie>> {
         let command = storage::GetCookiesParams { browser_context_id: context_id(context) };
         let reply: CdpCookies = self.send(command).fields().await?;
-        // Without its partition, such a cookie would be set again for every site that embeds its own.
-        let plain = reply.cookies.into_iter().filter(|cookie| cookie.partition_key.is_null());
-        Ok(plain.map(cookies::read).collect())
+        Ok(reply.cookies.into_iter().map(cookies::read).collect())
     }
 
     async fn set_cookies(&self, context: Option<&ContextId>, cookies: &[Cookie]) -> Result<()> {

@@ -27,7 +27,7 @@ pub(super) fn read(cookie: JugglerCookie) -> Cookie {
     let expires = cookie.expires.filter(|seconds| *seconds >= 0.0);
     // A cookie that names no policy is told as `None` too, which other browsers refuse unless it is secure.
     let same_site = SameSite::named(&cookie.same_site).filter(|policy| secure || *policy != SameSite::None);
-    Cookie { name, value, domain, path, expires, http_only, secure, same_site }
+    Cookie { name, value, domain, path, expires, http_only, secure, same_site, partition: None }
 }
 
 pub(super) fn write(cookie: &Cookie) -> Value {

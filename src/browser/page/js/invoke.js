@@ -26,7 +26,7 @@ import { pressVerdict } from "./press_guard.js";
 import { contentShift, finishScroll, scrollPosition, scrollToNode, viewport } from "./scroll.js";
 import { choose, describeList } from "./select.js";
 import { querySelector } from "./selector.js";
-import { knowsTimeZone, ownOrigin, useStorage, windowSize } from "./settings.js";
+import { knowsTimeZone, ownOrigin, windowSize } from "./settings.js";
 import { pollActivity } from "./settling.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
@@ -56,7 +56,6 @@ export const METHODS = {
   readTree,
   noteListeners,
   visibleListeners,
-  useStorage,
   windowSize,
   knowsTimeZone,
   ownOrigin,

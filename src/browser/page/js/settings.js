@@ -1,17 +1,5 @@
 // What a session's settings need of a document.
 
-/**
- * Changes the storage, and gives what it then holds. Null if the document is at another origin.
- * @param {{origin: string, add: [string, string][], clear: boolean}} options
- */
-export function useStorage({ origin, add, clear }) {
-  if (location.origin !== origin) return null;
-  if (clear) localStorage.clear();
-  for (const [name, value] of add) localStorage.setItem(name, value);
-  const names = Array.from({ length: localStorage.length }, (_, index) => localStorage.key(index) ?? "");
-  return names.sort().map((name) => [name, localStorage.getItem(name) ?? ""]);
-}
-
 export const windowSize = () => [innerWidth, innerHeight];
 
 /** Chromium checks only the first zone that it is given. @param {{timeZone: string}} options */

@@ -106,7 +106,9 @@ impl Engine for Lightpanda {
     }
 
     async fn set_cookies(&self, context: Option<&ContextId>, new: &[Cookie]) -> Result<()> {
-        self.jar(context).change(|held| held.extend(new.iter().cloned().map(cookies::keyed))).await;
+        // It has no partitions.
+        let new = new.iter().map(|cookie| Cookie { partition: None, ..cookie.clone() });
+        self.jar(context).change(|held| held.extend(new.map(cookies::keyed))).await;
         Ok(())
     }
 
