@@ -228,6 +228,8 @@ options! {
         boxes: bool,
         /// Leave out the controls that each row repeats.
         brief: bool,
+        /// Also the text that a person cannot see, marked.
+        unseen: bool,
         /// The line to start at.
         offset: usize,
         /// The most characters of text. There is no limit unless set.
@@ -241,6 +243,8 @@ options! {
         query: &str,
         /// Only the headings, with each section's size.
         outline: bool,
+        /// Also the text that a person cannot see, marked.
+        unseen: bool,
         /// Follow links, and read at most this many pages.
         crawl: u32,
         /// The URL that a crawl stays under. The page's folder unless set.
@@ -272,6 +276,8 @@ options! {
         overwrite: bool,
         /// Go on where the tab's last extraction stopped.
         resume: bool,
+        /// Also the text that a person cannot see, marked.
+        unseen: bool,
     }
     /// What to capture, and how.
     ScreenshotOptions {

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
 use crate::browser::tab::{Count, Meter};
+use crate::content::unseen::printable;
 use crate::render::json::merged;
 use crate::render::{Format, Reply};
 use crate::timing::TIMING;
@@ -24,12 +25,7 @@ pub fn print(text: &str) -> bool {
 }
 
 pub fn complain(text: &str) {
-    let _ = writeln!(std::io::stderr(), "jmcp: {}", harmless(text));
-}
-
-/// A page must not be able to send a terminal its escape sequences.
-fn harmless(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+    let _ = writeln!(std::io::stderr(), "jmcp: {}", printable(text.into()));
 }
 
 fn painted(text: &str, style: Style) -> String {
@@ -80,11 +76,10 @@ pub fn report(reply: Reply, json: bool, is_tree: bool) -> ExitCode {
     let text = match reply.format {
         Format::Json | Format::OwnJson => reply.text,
         Format::Text if json => as_json(&reply),
-        Format::Text if !std::io::stdout().is_terminal() => reply.text,
-        Format::Text if is_tree && wants_colour() => {
-            harmless(&reply.text).lines().map(coloured).collect::<Vec<_>>().join("\n")
+        Format::Text if is_tree && std::io::stdout().is_terminal() && wants_colour() => {
+            reply.text.lines().map(coloured).collect::<Vec<_>>().join("\n")
         }
-        Format::Text => harmless(&reply.text),
+        Format::Text => reply.text,
     };
     print(&text);
     ExitCode::SUCCESS
@@ -132,11 +127,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn marks_and_refs_are_coloured_and_a_pages_escapes_are_not_passed_on() {
+    fn marks_and_refs_are_coloured() {
         assert_eq!(
             coloured(r#"+ link "[e1\]" [e2] x"#),
             "\x1b[32m+\x1b[0m link \"[e1\\]\" \x1b[36m[e2]\x1b[0m x"
         );
-        assert_eq!(harmless("a\x1b]0;title\x07\n"), "a\u{fffd}]0;title\u{fffd}\n");
     }
 }

@@ -20,6 +20,8 @@ pub enum Caveat {
     /// The address is a file of this type, which has no text.
     Media(String),
     Pdf(Flaw),
+    /// So many characters are left out, because a person cannot see them.
+    Unseen(usize),
     /// After so many seconds the page goes to this address, or loads itself again.
     Refresh {
         seconds: u32,
@@ -38,6 +40,10 @@ pub struct VirtualList {
 }
 
 impl Caveat {
+    pub fn of_unseen(chars: usize) -> Option<Self> {
+        (chars > 0).then_some(Self::Unseen(chars))
+    }
+
     /// Whether something that was not found may be on the page all the same.
     pub fn hides_content(&self) -> bool {
         !matches!(self, Self::Refresh { .. })

@@ -23,3 +23,4 @@ pub mod state;
 pub mod text;
 pub mod tree;
 pub mod typed_text;
+pub mod unseen;

@@ -39,11 +39,16 @@ pub(super) fn caveat(caveat: &Caveat) -> String {
             format!("this address is a file ({}), whose content cannot be read", clip(mime, 40))
         }
         Caveat::Pdf(flaw) => pdf_flaw(flaw),
+        Caveat::Unseen(chars) => format!("{} is left out", unseen_text(*chars)),
         Caveat::Refresh { seconds, url: Some(url) } => {
             format!("after {seconds} s the page goes on to {}", clip(url, 200))
         }
         Caveat::Refresh { seconds, url: None } => format!("the page loads itself again after {seconds} s"),
     }
+}
+
+pub fn unseen_text(chars: usize) -> String {
+    format!("unseen text of {}", count(chars, "character"))
 }
 
 fn pdf_flaw(flaw: &Flaw) -> String {

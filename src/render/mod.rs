@@ -28,6 +28,7 @@ mod select_page;
 mod session;
 mod state;
 
+pub use self::caveats::unseen_text;
 pub use self::data::{
     ConsoleMessage, Cookie, Crawled, Data, FailedUrl, Level, Node, RequestDetail, Rows, SavedFile,
 };

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::json::without_nulls;
-use super::{Data, Reply, Rows, failure, lines};
+use super::{Data, Reply, Rows, failure, lines, unseen_text};
 use crate::browser::act::extract::{Extracted, Gap, Omissions, Stop};
 use crate::content::paging::Doubt;
 use crate::content::sheet;
@@ -39,8 +39,16 @@ fn doubt_reason(doubt: &Doubt, count: usize) -> String {
 }
 
 fn left_out(omissions: &Omissions) -> Vec<String> {
-    let Omissions { texts, blank_rows, hidden_rows, pinned_rows, has_other_links, icon_columns, other_list } =
-        omissions;
+    let Omissions {
+        texts,
+        blank_rows,
+        hidden_rows,
+        pinned_rows,
+        unseen_chars,
+        has_other_links,
+        icon_columns,
+        other_list,
+    } = omissions;
     let rows = [
         (blank_rows, "empty row", "empty rows"),
         (hidden_rows, "hidden row", "hidden rows"),
@@ -67,6 +75,7 @@ fn left_out(omissions: &Omissions) -> Vec<String> {
         .chain(further)
         .chain(icon_columns.iter().map(|name| format!("the icons in the column {}", quote_clipped(name, 40))))
         .chain(rows)
+        .chain((*unseen_chars > 0).then(|| unseen_text(*unseen_chars)))
         .chain(has_other_links.then(|| "the links after a cell's first: fields can take them".into()))
         .chain(other)
         .collect()

@@ -1,4 +1,4 @@
-//! The one place where secrets are taken out of all that leaves jmcp: replies, resources and saved files.
+//! The one place where secrets and unseen characters are taken out of all that leaves jmcp: replies, resources and saved files.
 //!
 //! Each struct is taken apart by name, so a new field cannot be added without a decision here.
 
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::browser::read::{Link, Request, Stats};
 use crate::browser::{Options, Session, TabEntry};
 use crate::content::search::Hit;
+use crate::content::unseen;
 use crate::flow::for_each_text;
 use crate::policy::mask::Masker;
 use crate::policy::secrets::Secrets;
@@ -19,7 +20,20 @@ use crate::render::*;
 /// Changes a text so that it hides something.
 type Hide<'a> = &'a dyn Fn(String) -> String;
 
+/// Comes first, since a secret with an override in it would not be found, and would be whole once that is dropped.
+fn printable(mut reply: Reply) -> Reply {
+    let Reply { text, format, facts, data, .. } = &mut reply;
+    each(if *format == Format::Text { &unseen::printable } else { &unseen::printable_json }, [text]);
+    in_facts(&unseen::printable, facts);
+    // A program that asks for a body or a script's value needs it as it is.
+    if !matches!(data, Data::Script(_) | Data::Request(_)) {
+        in_data(&unseen::printable, |value| value, data);
+    }
+    reply
+}
+
 pub(super) fn reply(secrets: &Secrets, reply: Reply) -> Reply {
+    let reply = printable(reply);
     if secrets.is_empty() {
         reply
     } else {
@@ -64,7 +78,7 @@ impl Concealer {
     }
 
     pub fn text(&self, text: String) -> String {
-        let text = self.secrets.conceal(text);
+        let text = self.secrets.conceal(unseen::printable(text));
         if self.typed.has_passwords() { self.typed.text(&text) } else { text }
     }
 

@@ -37,6 +37,9 @@ struct Arguments {
     /// Go on where the last one stopped
     #[serde(default)]
     resume: bool,
+    /// Also text that a person cannot see, marked
+    #[serde(default)]
+    unseen: bool,
 }
 
 pub const EXTRACT: Tool = Tool::new(
@@ -76,7 +79,7 @@ fn parse_control(text: String) -> Target {
 }
 
 async fn extract(mut turn: Turn<'_>, call: Call) -> Result<Body> {
-    let Arguments { fields, all, next, limit, path, overwrite, resume } = call.parse()?;
+    let Arguments { fields, all, next, limit, path, overwrite, resume, unseen } = call.parse()?;
     let fields = parse_fields(&fields)?;
     let path = path.map(|path| call.options.files.writable(&path, &sheet::EXTENSIONS)).transpose()?;
     let file = path
@@ -94,7 +97,7 @@ async fn extract(mut turn: Turn<'_>, call: Call) -> Result<Body> {
     let (mut cx, last) = turn.parts.for_extracting();
     if !resume {
         let store = Store::new(file, conceal.clone())?;
-        *last = Some(Extraction::start(&mut cx, call.target.as_ref(), &fields, store).await?);
+        *last = Some(Extraction::start(&mut cx, call.target.as_ref(), &fields, unseen, store).await?);
     }
     let extraction =
         last.as_mut().ok_or_else(|| Error::Input("This tab has no extraction to resume.".into()))?;

@@ -38,6 +38,9 @@ pub(super) struct Arguments {
     /// Only the headings, with sizes and offsets
     #[serde(default)]
     outline: bool,
+    /// Also text that a person cannot see, marked
+    #[serde(default)]
+    pub unseen: bool,
     /// Follow links, and read at most this many pages
     #[schemars(range(min = 1, max = 10_000))]
     pub crawl: Option<u32>,
@@ -90,7 +93,12 @@ fn download_in(no_page: &Body) -> Option<PathBuf> {
 }
 
 /// Opens the call's URL and reads it. The error within is the answer for an address that brought no page.
-async fn read(turn: &mut Turn<'_>, call: &Call, with_notes: bool) -> Result<Result<Shown, Body>> {
+async fn read(
+    turn: &mut Turn<'_>,
+    call: &Call,
+    with_notes: bool,
+    unseen: bool,
+) -> Result<Result<Shown, Body>> {
     let is_pdf_file = |url: &&url::Url| url.scheme() == "file" && url.path().to_lowercase().ends_with(".pdf");
     let (mut file, mut no_page) =
         (call.url.as_ref().filter(is_pdf_file).and_then(|url| url.to_file_path().ok()), None);
@@ -102,14 +110,14 @@ async fn read(turn: &mut Turn<'_>, call: &Call, with_notes: bool) -> Result<Resu
         return Ok(match (pdf::of_file(path.clone()).await?, no_page) {
             (None, Some(no_page)) => Err(no_page),
             (None, None) => return Err(Error::Input(format!("{} is not a PDF.", path.display())).into()),
-            (Some(pdf), _) => Ok(Shown::of_pdf(&pdf, turn.parts.tree().page_info())),
+            (Some(pdf), _) => Ok(Shown::of_pdf(&pdf, turn.parts.tree().page_info(), unseen)),
         });
     }
     if let Some(no_page) = no_page {
         return Ok(Err(no_page));
     }
     let (tree, refs) = turn.parts.for_reading();
-    Ok(Ok(read::shown(tree, refs, call.target.as_ref(), with_notes).await?))
+    Ok(Ok(read::shown(tree, refs, call.target.as_ref(), with_notes, unseen).await?))
 }
 
 async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
@@ -127,10 +135,11 @@ async fn markdown(mut turn: Turn<'_>, call: Call) -> Result<Body> {
         .map(|path| call.options.files.output(path, &["md"], arguments.overwrite))
         .transpose()?;
     let with_notes = arguments.offset == 0 || file.is_some();
-    let Shown { page, html, url, is_pdf, notes } = match read(&mut turn, &call, with_notes).await? {
-        Ok(shown) => shown,
-        Err(no_page) => return Ok(no_page),
-    };
+    let Shown { page, html, url, is_pdf, notes } =
+        match read(&mut turn, &call, with_notes, arguments.unseen).await? {
+            Ok(shown) => shown,
+            Err(no_page) => return Ok(no_page),
+        };
     // A PDF may have come as a download, which left the tab on an earlier page.
     if file.is_some() && (!is_pdf || call.url.is_none()) {
         turn.check_worth_saving()?;

@@ -40,6 +40,9 @@ struct SnapshotArguments {
     /// Leave out the controls that each row repeats
     #[serde(default)]
     brief: bool,
+    /// Also text that a person cannot see, marked
+    #[serde(default)]
+    unseen: bool,
     /// Where a cut answer said to go on
     #[serde(default)]
     offset: usize,
@@ -58,12 +61,15 @@ pub const SNAPSHOT: Tool = Tool::new(
 .reads();
 
 async fn snapshot(turn: Turn<'_>, call: Call) -> Result<Body> {
-    let SnapshotArguments { query, interactive, boxes, brief, offset, max_chars } = call.parse()?;
+    let SnapshotArguments { query, interactive, boxes, brief, unseen, offset, max_chars } = call.parse()?;
     let (tree, refs) = turn.parts.for_reading();
     let wish =
         TreeWish { target: call.target, query, interactive, boxes, brief, offset, budget: budget(max_chars) };
-    let view = read::snapshot(tree, refs, wish).await?;
-    turn.parts.note_shown();
+    let view = read::snapshot(tree.showing_unseen(unseen).0, refs, wish).await?;
+    // The next outline will lack those texts again, which is no change.
+    if !unseen {
+        turn.parts.note_shown();
+    }
     Ok(Body::Tree(Box::new(view)))
 }
 

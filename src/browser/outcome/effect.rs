@@ -332,6 +332,11 @@ impl<'a> Reporter<'a> {
         if modal_opened && new.modal.as_ref().is_some_and(|modal| modal.len() * 2 > new.lines.len()) {
             diff.removed.clear();
         }
+        if diff.is_empty() {
+            notes.extend(
+                Caveat::of_unseen(new.unseen_chars.saturating_sub(old.unseen_chars)).map(Note::Caveat),
+            );
+        }
         let url_changed = self.tree.tab().read(|facts| facts.navigation.url != before.url);
         self.confirm_own_row(action, &diff);
         let title = &self.tree.top().summary.title;

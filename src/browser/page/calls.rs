@@ -246,7 +246,7 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
         /// Scrolls over the first `most` pixels, and back.
         pass_over_page(most: f64) -> ();
     MissingContent = "missingContent" => missing_content() -> MissingContent;
-    Serialize = "serialize" => shown_html(node: Option<NodeId>) -> Vec<Part<String>>;
+    Serialize = "serialize" => shown_html(node: Option<NodeId>, shows_unseen: bool) -> Vec<Part<ShownHtml>>;
     Shapes = "shapes" => shapes(within: Option<NodeId>) -> Vec<Shape>;
     CrawlFacts = "crawlFacts" => crawl_facts() -> super::replies::CrawlFacts;
     Links = "links" => links() -> Vec<Part<Link>>;
@@ -257,7 +257,7 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
         /// With the document's cookies. `None` if no answer came.
         fetch_file(url: &str, most: usize) -> Option<Fetched>;
     OpenRows = "openRows" =>
-        open_rows(wish: &CollectionWish<'_>, fields: &[FieldWish], parts: &[(String, String)]) -> Opened;
+        open_rows(wish: &CollectionWish<'_>, fields: &[FieldWish], parts: &[(String, String)], shows_unseen: bool) -> Opened;
     RankRows = "rankRows" =>
         /// What `open_rows` would open.
         rank_rows(wish: &CollectionWish<'_>, fields: &[FieldWish]) -> Opened;

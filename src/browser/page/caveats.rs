@@ -14,8 +14,9 @@ const PLACEHOLDER_CHARS: usize = 30;
 
 /// For the page as it was last read.
 pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
+    let unseen = Caveat::of_unseen(tree.outline().unseen_chars);
     if let Some(pdf) = tree.pdf() {
-        return pdf.flaws().into_iter().map(Caveat::Pdf).collect();
+        return pdf.flaws().into_iter().map(Caveat::Pdf).chain(unseen).collect();
     }
     let asking = tree.in_every_document(|frame| frame.describe_document());
     let documents = tree.tab().unless_leaving(asking).await.ok().flatten().unwrap_or_default();
@@ -34,6 +35,7 @@ pub async fn caveats(tree: &TreeCache) -> Vec<Caveat> {
     let frames = tree.documents().into_iter().flat_map(|document| document.source.frames.values());
     let unread = frames.filter(|&&frame| frame == Framed::PastLimit).count();
     caveats.extend((unread > 0).then_some(Caveat::FramesUnread(unread)));
+    caveats.extend(unseen);
     caveats
 }
 

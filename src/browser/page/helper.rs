@@ -31,12 +31,15 @@ pub struct PageHelper {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct ChangesWish {
     /// The number of the collection that was last taken in whole.
     pub after: u64,
     pub anew: bool,
     pub thorough: bool,
     pub arming: bool,
+    /// A person cannot see the document's frame.
+    pub is_unseen: bool,
 }
 
 impl PageHelper {

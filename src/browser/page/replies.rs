@@ -9,7 +9,7 @@ use super::field::Field;
 use crate::content::caveat::VirtualList;
 use crate::content::challenge;
 use crate::content::state::{Contents, Omission};
-use crate::content::tree::Mark;
+use crate::content::tree::{Mark, UnseenTexts};
 use crate::engine::{AxNode, NodeId, Point, Rect, Role, States};
 
 /// What a document says of itself besides its tree.
@@ -90,6 +90,8 @@ pub(super) struct CollectedChanges {
     pub root: NodeId,
     pub damage: Option<Damage>,
     pub marks: Vec<MarkedNode>,
+    /// `None` if they are as they were.
+    pub unseen: Option<UnseenTexts>,
     /// Elements that may have a closed shadow root.
     pub hosts: Vec<NodeId>,
     pub removed: Vec<String>,
@@ -403,6 +405,13 @@ pub struct Viewport {
 pub enum Part<T> {
     Frame(NodeId),
     Own(T),
+}
+
+#[derive(Deserialize)]
+pub struct ShownHtml {
+    pub html: String,
+    /// How many characters it leaves out because a person cannot see them.
+    pub unseen: usize,
 }
 
 #[derive(Deserialize)]

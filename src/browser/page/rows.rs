@@ -70,6 +70,8 @@ pub struct RowBatch {
     pub notes: usize,
     /// How many empty rows were passed over.
     pub blanks: usize,
+    /// How many characters the cells leave out because a person cannot see them.
+    pub unseen: usize,
     pub has_other_links: bool,
     /// The column of each part of a card, for the next page to use too.
     pub parts: Vec<(String, String)>,

@@ -216,6 +216,10 @@ pub async fn audit(tree: &mut TreeCache, refs: &mut RefTable, checks: Checks) ->
         errors,
         failed_requests,
         lacks_layout: !has_layout && (checks.layout || checks.accessibility),
-        caveats: page::caveats(tree).await.into_iter().filter(Caveat::hides_content).collect(),
+        caveats: page::caveats(tree)
+            .await
+            .into_iter()
+            .filter(|caveat| caveat.hides_content() && !matches!(caveat, Caveat::Unseen(_)))
+            .collect(),
     })
 }

@@ -24,7 +24,12 @@ pub async fn add_pdf_start(report: &mut Report) -> Option<()> {
     let path = downloaded(report)?;
     let (url, pdf) = (readable(Url::from_file_path(&path).ok()?.as_str()), pdf::of_file(path).await.ok()??);
     let start = Some(pdf.start(START_CHARS)).filter(|start| !start.is_empty());
-    let flaws = pdf.flaws().into_iter().map(|flaw| Note::Caveat(Caveat::Pdf(flaw)));
+    let flaws = pdf
+        .flaws()
+        .into_iter()
+        .map(Caveat::Pdf)
+        .chain(Caveat::of_unseen(pdf.chars_left_out(false)))
+        .map(Note::Caveat);
     report
         .effect
         .notes

@@ -8,7 +8,7 @@ use super::notes_for_reader;
 use crate::browser::failure::Result;
 use crate::browser::locate::{Locator, RefTable, Target};
 use crate::browser::outcome::Note;
-use crate::browser::page::replies::Part;
+use crate::browser::page::replies::{Part, ShownHtml};
 use crate::browser::page::{FrameHelper, Look, Reach, TreeCache, is_challenge};
 use crate::browser::tab::PageInfo;
 use crate::content::address::readable;
@@ -34,9 +34,10 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn of_pdf(pdf: &Pdf, page: PageInfo) -> Self {
-        let notes = pdf.flaws().into_iter().map(|flaw| Note::Caveat(Caveat::Pdf(flaw))).collect();
-        Self { html: pdf.html(), url: String::new(), is_pdf: true, notes, page }
+    pub fn of_pdf(pdf: &Pdf, page: PageInfo, shows_unseen: bool) -> Self {
+        let unseen = Caveat::of_unseen(pdf.chars_left_out(shows_unseen));
+        let notes = pdf.flaws().into_iter().map(Caveat::Pdf).chain(unseen).map(Note::Caveat).collect();
+        Self { html: pdf.html(shows_unseen), url: String::new(), is_pdf: true, notes, page }
     }
 }
 
@@ -59,12 +60,12 @@ pub struct MarkdownPart {
 }
 
 /// The parts of a document, with what `of_frame` gives for each frame in the frame's place.
-fn gather<T: Send + 'static>(
-    tree: &mut TreeCache,
+fn gather<'a, T: Send + 'static>(
+    tree: &'a mut TreeCache,
     doc: DocId,
     parts: Parts<T>,
-    of_frame: fn(FrameHelper) -> Parts<T>,
-) -> BoxFuture<'_, Result<Vec<T>, Error>> {
+    of_frame: &'a (dyn Fn(FrameHelper) -> Parts<T> + Sync),
+) -> BoxFuture<'a, Result<Vec<T>, Error>> {
     async move {
         let mut all = Vec::new();
         for part in parts.await? {
@@ -100,6 +101,7 @@ pub async fn shown(
     refs: &mut RefTable,
     target: Option<&Target>,
     with_notes: bool,
+    shows_unseen: bool,
 ) -> Result<Shown> {
     tree.refresh(Look::default()).await?;
     if let Some(pdf) = tree.pdf() {
@@ -107,7 +109,7 @@ pub async fn shown(
             Some(_) => {
                 Err(Error::Input("A PDF has no elements. Use query, outline or offset.".into()).into())
             }
-            None => Ok(Shown::of_pdf(pdf, tree.page_info())),
+            None => Ok(Shown::of_pdf(pdf, tree.page_info(), shows_unseen)),
         };
     }
     let roots = match target {
@@ -118,12 +120,17 @@ pub async fn shown(
         None => vec![(tree.top().id, None)],
     };
     // Asked first, so that a page that ends loading meanwhile is not taken to have been read whole.
-    let notes = if with_notes { notes_for_reader(tree).await } else { Vec::new() };
-    let mut htmls = Vec::new();
+    let mut notes = if with_notes { notes_for_reader(tree).await } else { Vec::new() };
+    let (mut htmls, mut unseen_chars) = (Vec::new(), 0);
     for (doc, node) in roots {
-        let parts = tree.in_document(doc).shown_html(node).boxed();
-        htmls.push(gather(tree, doc, parts, |frame| frame.shown_html(None).boxed()).await?.concat());
+        let parts = tree.in_document(doc).shown_html(node, shows_unseen).boxed();
+        let parts = gather(tree, doc, parts, &|frame| frame.shown_html(None, shows_unseen).boxed()).await?;
+        unseen_chars += parts.iter().map(|part| part.unseen).sum::<usize>();
+        htmls.push(parts.into_iter().map(|ShownHtml { html, .. }| html).collect::<String>());
     }
+    // The tree's count is of other text.
+    notes.retain(|note| !matches!(note, Note::Caveat(Caveat::Unseen(_))));
+    notes.extend(Caveat::of_unseen(unseen_chars).filter(|_| with_notes).map(Note::Caveat));
     // Keeps matches that flow with their text apart.
     let html = htmls.join("<p></p>");
     let (page, url) = (tree.page_info(), tree.tab().read(|facts| facts.navigation.url.clone()));
@@ -157,7 +164,7 @@ impl MarkdownPart {
 pub async fn links(tree: &mut TreeCache) -> Result<Vec<Link>, Error> {
     tree.refresh(Look::default()).await?;
     let (top, parts) = (tree.top().id, tree.in_top().links().boxed());
-    let links = gather(tree, top, parts, |frame| frame.links().boxed()).await?;
+    let links = gather(tree, top, parts, &|frame| frame.links().boxed()).await?;
     Ok(links.into_iter().map(|link| Link { url: readable(&link.url), text: link.text }).collect())
 }
 

@@ -11,13 +11,14 @@ use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, Line, PathSeg, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, InterpreterWarning, Paint, RenderContent, SoftMask, TransformExt, interpret_page,
+    InterpreterSettings, InterpreterWarning, RenderContent, SoftMask, TransformExt, interpret_page,
 };
 use skrifa::MetadataProvider;
 use unicode_normalization::UnicodeNormalization;
 
 use super::fields::{self, Field};
 use super::overlays;
+use super::sight::{self, Grounds};
 
 const UNITS_PER_EM: f64 = 1000.0;
 /// In points. A filled shape that is no wider is a rule.
@@ -40,12 +41,16 @@ pub struct Glyph {
     pub is_struck: bool,
     /// It is not painted, as the recognised text of a scan is not.
     pub is_invisible: bool,
+    /// A reader cannot see it, nor a picture of it.
+    pub is_unseen: bool,
 }
 
 #[derive(Default)]
 pub struct Drawing {
     /// In the order in which they are drawn.
     pub glyphs: Vec<Glyph>,
+    /// Those that a reader cannot see.
+    pub unseen: Vec<Glyph>,
     pub rules: Vec<Rect>,
     pub fields: Vec<Field>,
     /// Some glyph does not say which letter it is.
@@ -74,8 +79,16 @@ struct Recorder<'r> {
     spans: Vec<(usize, Option<String>)>,
     /// What each open clip leaves of the page. It is empty if that is no rectangle.
     clips: Vec<Rect>,
-    /// Whether each open group hides what is under it.
-    groups: Vec<bool>,
+    /// The page, and then the box around what each open clip leaves of it.
+    bounds: Vec<Rect>,
+    groups: Vec<Group>,
+    grounds: Grounds,
+}
+
+struct Group {
+    opacity: f32,
+    /// It has a mask or a blend mode.
+    is_mixed: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -96,15 +109,20 @@ impl<'a> Reader<'a> {
                 letters: &mut self.letters,
                 spans: Vec::new(),
                 clips: vec![area],
+                bounds: vec![area],
                 groups: Vec::new(),
+                grounds: Grounds::default(),
             };
             interpret_page(
                 page,
                 &mut Context::new(transform, area, &self.cache, page.xref(), settings),
                 &mut recorder,
             );
-            recorder.drawing.glyphs.retain(|glyph| !glyph.text.is_empty());
-            recorder.drawing
+            let Recorder { mut drawing, grounds, .. } = recorder;
+            let is_unseen = |glyph: &Glyph| glyph.is_unseen || glyph.is_invisible && !grounds.may_show(glyph);
+            (drawing.unseen, drawing.glyphs) =
+                drawing.glyphs.into_iter().filter(|glyph| !glyph.text.is_empty()).partition(is_unseen);
+            drawing
         };
         let mut drawing = draw(RenderContent::PAGE);
         drawing.is_undecoded |= lacks_font.load(Ordering::Relaxed);
@@ -117,12 +135,11 @@ impl<'a> Reader<'a> {
             && drawing.glyphs.iter().map(|glyph| glyph.width() * glyph.size).sum::<f64>()
                 < MOST_STAMP * page_area;
         // A field's look may be missing or show only a part, so its value stands for it.
-        let is_outside_fields = |glyph: &Glyph| {
-            let middle = Point::new(glyph.left.midpoint(glyph.right), glyph.y - glyph.size / 3.0);
-            let middle = Affine::rotate(f64::from(glyph.angle).to_radians()) * middle;
-            !drawing.fields.iter().any(|field| field.area.contains(middle))
-        };
-        drawing.glyphs.extend(draw(RenderContent::ANNOTATIONS).glyphs.into_iter().filter(is_outside_fields));
+        let is_outside_fields =
+            |glyph: &Glyph| !drawing.fields.iter().any(|field| field.area.contains(glyph.middle()));
+        let annotations = draw(RenderContent::ANNOTATIONS);
+        drawing.glyphs.extend(annotations.glyphs.into_iter().filter(is_outside_fields));
+        drawing.unseen.extend(annotations.unseen.into_iter().filter(is_outside_fields));
         drawing.is_undecoded |= drawing.glyphs.iter().any(|glyph| glyph.text.contains('\u{fffd}'));
         drawing
     }
@@ -133,16 +150,31 @@ impl Recorder<'_> {
         self.clips.last().map_or(area, |clip| clip.intersect(area))
     }
 
+    /// As it comes out of the open groups. `None` for a pattern, a mask or a blend.
+    fn colour(&self, props: &DrawProps) -> Option<sight::Colour> {
+        let is_mixed = props.soft_mask.is_some()
+            || props.blend_mode != BlendMode::Normal
+            || self.groups.iter().any(|group| group.is_mixed);
+        let mut colour = sight::colour_of(&props.paint).filter(|_| !is_mixed)?;
+        colour[3] *= self.groups.iter().map(|group| group.opacity).product::<f32>();
+        Some(colour)
+    }
+
+    fn bounded(&self, area: Rect) -> Rect {
+        self.bounds.last().map_or(area, |bounds| bounds.intersect(area))
+    }
+
     /// Empties the glyphs that an opaque rectangle hides. They keep their places, which `spans` count.
-    fn cover(&mut self, path: &BezPath, props: &DrawProps) {
-        let is_opaque = matches!(&props.paint, Paint::Color(color) if color.to_rgba().components()[3] >= 1.0)
-            && props.soft_mask.is_none()
-            && props.blend_mode == BlendMode::Normal
-            && !self.groups.contains(&false);
-        let Some(area) = is_opaque.then(|| overlays::as_rectangle(path, props.transform)).flatten() else {
-            return;
+    fn fill(&mut self, path: &BezPath, props: &DrawProps) {
+        let (colour, bounds) = (self.colour(props), props.transform.transform_rect_bbox(path.bounding_box()));
+        let flat =
+            colour.filter(|colour| colour[3] >= 1.0).zip(overlays::as_rectangle(path, props.transform));
+        let Some((colour, area)) =
+            flat.map(|(colour, area)| (colour, self.clipped(area))).filter(|(_, area)| area.area() > 0.0)
+        else {
+            return self.grounds.add_drawn(self.bounded(bounds), colour);
         };
-        let area = self.clipped(area);
+        self.grounds.add_flat(area, colour);
         for glyph in &mut self.drawing.glyphs {
             if !glyph.is_invisible && overlays::is_covered(glyph, area) {
                 glyph.text.clear();
@@ -238,16 +270,29 @@ impl<'a> Device<'a> for Recorder<'_> {
         let mean = run.glyphs().iter().map(|glyph| advance(glyph)).sum::<f64>() / run.glyphs().len() as f64;
         let scale =
             Some(mean / UNITS_PER_EM * 2.0).filter(|scale| *scale > 0.0 && !(0.3..3.0).contains(scale));
+        let (ink, first) = (self.colour(&props), self.drawing.glyphs.len());
         for drawn in run.glyphs() {
             let mut glyph =
                 place(self.text(drawn), props.transform * drawn.transform(), advance(drawn), is_vertical);
             if let (font::Glyph::Type3(_), Some(scale)) = (&**drawn, scale) {
                 glyph.size *= scale;
             }
-            glyph.is_invisible = matches!(mode, DrawMode::Invisible);
+            glyph.is_invisible = matches!(mode, DrawMode::Invisible) || ink.is_some_and(sight::is_clear);
+            // A Type 3 glyph may have colours of its own, and any size.
+            if matches!(**drawn, font::Glyph::Outline(_)) {
+                let ink = ink.filter(|_| !glyph.is_invisible && !matches!(mode, DrawMode::FillAndStroke(..)));
+                glyph.is_unseen = glyph.is_tiny() || ink.is_some_and(|ink| self.grounds.hides(&glyph, ink));
+            }
             if (glyph.left + glyph.right + glyph.y + glyph.size).is_finite() {
                 self.drawing.glyphs.push(glyph);
             }
+        }
+        // A value that is cut off at an edge must not lose its end.
+        let glyphs = &mut self.drawing.glyphs[first..];
+        if let Some((&page, &clip)) = self.bounds.first().zip(self.bounds.last())
+            && glyphs.iter().all(|glyph| glyph.is_out_of_sight(page, clip))
+        {
+            glyphs.iter_mut().for_each(|glyph| glyph.is_unseen = true);
         }
     }
 
@@ -256,7 +301,13 @@ impl<'a> Device<'a> for Recorder<'_> {
         let area = props.transform.transform_rect_bbox(path.bounding_box());
         let is_thin = area.width().min(area.height()) <= RULE_WIDTH;
         if !is_thin && matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..)) {
-            self.cover(path, &props);
+            self.fill(path, &props);
+        }
+        if let DrawMode::Stroke(stroke) = mode {
+            let reach = f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt() / 2.0;
+            if reach > RULE_WIDTH {
+                self.grounds.add_drawn(self.bounded(area.inflate(reach, reach)), self.colour(&props));
+            }
         }
         if matches!(mode, DrawMode::Fill(_)) {
             self.drawing.rules.extend(Some(area).filter(is_rule));
@@ -291,17 +342,20 @@ impl<'a> Device<'a> for Recorder<'_> {
     }
 
     fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
-        self.drawing.picture_area +=
-            props.transform.determinant().abs() * f64::from(image.width()) * f64::from(image.height());
+        let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
+        self.drawing.picture_area += props.transform.determinant().abs() * pixels.area();
+        self.grounds.add_drawn(self.bounded(props.transform.transform_rect_bbox(pixels)), None);
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
         let area = overlays::as_rectangle(&clip.path, Affine::IDENTITY).unwrap_or_default();
         self.clips.push(self.clipped(area));
+        self.bounds.push(self.bounded(clip.path.bounding_box()));
     }
 
     fn pop_clip(&mut self) {
         self.clips.pop();
+        self.bounds.truncate(self.clips.len().max(1));
     }
 
     fn push_transparency_group(
@@ -312,7 +366,7 @@ impl<'a> Device<'a> for Recorder<'_> {
         _: bool,
         _: bool,
     ) {
-        self.groups.push(opacity >= 1.0 && mask.is_none() && blend == BlendMode::Normal);
+        self.groups.push(Group { opacity, is_mixed: mask.is_some() || blend != BlendMode::Normal });
     }
 
     fn pop_transparency_group(&mut self) {

@@ -1,10 +1,11 @@
 //! Turns what a page draws into paragraphs and tables.
 
-use super::glyphs::Drawing;
+use super::glyphs::{Drawing, Glyph};
 use super::lines::{self, Line};
 use super::tables::Columns;
 use super::words::{self, is_cjk};
 use super::{Block, tables};
+use crate::content::text::tidy;
 
 /// In ems. A shorter line has not been wrapped.
 const FULL_LINE: f64 = 12.0;
@@ -22,6 +23,12 @@ pub fn blocks(drawing: Drawing, open: &mut Columns) -> Vec<Block> {
     blocks.extend(paragraphs(&lines[at..], most_pitch));
     blocks.extend(drawing.comments.iter().map(|text| Block::Paragraph(format!("(comment: {text})"))));
     blocks
+}
+
+/// All of them as one text.
+pub fn plain_text(glyphs: Vec<Glyph>) -> String {
+    let lines = lines::of(glyphs, Vec::new());
+    tidy(&lines.iter().map(|line| words::text(&line.glyphs)).collect::<Vec<_>>().join(" "))
 }
 
 /// In ems, from one baseline to the next.

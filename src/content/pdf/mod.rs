@@ -1,6 +1,6 @@
 //! The text of a PDF, page by page, and that text as a tree and as HTML.
 //!
-//! `parse` opens the file. `glyphs`, `overlays` and `fields` give what a page draws, and `layout` makes blocks of that with
+//! `parse` opens the file. `glyphs`, `overlays`, `sight` and `fields` give what a page draws, and `layout` makes blocks of that with
 //! `lines`, `words` and `tables`.
 
 mod damage;
@@ -10,16 +10,20 @@ mod layout;
 mod lines;
 mod overlays;
 mod parse;
+mod sight;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod words;
+
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::parse::parse;
 use super::text::tidy;
 use super::tree::Source;
+use super::unseen;
 use crate::engine::{AxNode, NodeId, Role};
 
 pub const MOST_BYTES: usize = 64 << 20;
@@ -66,12 +70,14 @@ pub enum Parsed {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Page {
     blocks: Vec<Block>,
+    /// What a reader cannot see on it.
+    unseen: String,
     is_damaged: bool,
     is_undecoded: bool,
     is_picture: bool,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Block {
     /// With its line breaks.
     Paragraph(String),
@@ -118,8 +124,8 @@ impl Pdf {
             Parsed::Flaw(flaw) => self.flaws.push(flaw),
             Parsed::Pages(count) => self.page_count = Some(count),
             Parsed::Page(page) => {
-                self.text_bytes +=
-                    page.blocks.iter().flat_map(Block::texts).map(|text| text.len() + 1).sum::<usize>();
+                self.text_bytes += page.unseen.len()
+                    + page.blocks.iter().flat_map(Block::texts).map(|text| text.len() + 1).sum::<usize>();
                 if self.text_bytes <= MOST_TEXT_BYTES {
                     self.pages.push(page);
                 }
@@ -157,33 +163,41 @@ impl Pdf {
 
     /// The heading and the blocks of each page that has or had text. The heading names a loss, because it goes with
     /// the text into a file, an excerpt or a crawl.
-    fn sections(&self) -> impl Iterator<Item = (String, &[Block])> {
+    fn sections(&self, shows_unseen: bool) -> impl Iterator<Item = (String, Cow<'_, [Block]>)> {
         let count = self.page_count.unwrap_or_default();
         (1..).zip(&self.pages).filter_map(move |(number, page): (usize, _)| {
+            let mut blocks = Cow::from(&page.blocks);
+            if shows_unseen && !page.unseen.is_empty() {
+                blocks.to_mut().push(Block::Paragraph(unseen::mark(&page.unseen)));
+            }
             let loss = match page {
                 Page { is_damaged: true, .. } => " (damaged)",
                 Page { is_undecoded: true, .. } => " (not all decoded)",
-                Page { blocks, .. } if blocks.is_empty() => return None,
+                _ if blocks.is_empty() => return None,
                 Page { is_picture: true, .. } => " (mostly a picture, which is not read)",
                 _ => "",
             };
-            Some((format!("Page {number} of {count}{loss}"), &page.blocks[..]))
+            Some((format!("Page {number} of {count}{loss}"), blocks))
         })
     }
 
+    pub fn chars_left_out(&self, shows_unseen: bool) -> usize {
+        self.pages.iter().filter(|_| !shows_unseen).map(|page| page.unseen.chars().count()).sum()
+    }
+
     pub fn start(&self, chars: usize) -> String {
-        let texts = self.sections().flat_map(|(_, blocks)| blocks).flat_map(Block::texts);
+        let texts = self.pages.iter().flat_map(|page| &page.blocks).flat_map(Block::texts);
         tidy(&texts.flat_map(|text| text.chars().chain([' '])).take(chars).collect::<String>())
     }
 
-    pub fn html(&self) -> String {
+    pub fn html(&self, shows_unseen: bool) -> String {
         let element = |tag: &str, text: &str| {
             format!("<{tag}>{}</{tag}>", html_escape::encode_text(text).replace('\n', "<br>"))
         };
         let mut html = String::new();
-        for (heading, blocks) in self.sections() {
+        for (heading, blocks) in self.sections(shows_unseen) {
             html += &element("h2", &heading);
-            for block in blocks {
+            for block in &*blocks {
                 match block {
                     Block::Paragraph(text) => html += &element("p", text),
                     Block::Table(rows) => {
@@ -203,10 +217,10 @@ impl Pdf {
     }
 
     /// Its nodes have no elements behind them.
-    pub fn source(&self) -> Source {
+    pub fn source(&self, shows_unseen: bool) -> Source {
         let mut nodes = Nodes::default();
         let mut children = Vec::new();
-        for (heading, blocks) in self.sections() {
+        for (heading, blocks) in self.sections(shows_unseen) {
             children.push(nodes.add(AxNode {
                 role: Role::Heading,
                 name: heading,

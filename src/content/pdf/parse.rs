@@ -22,9 +22,10 @@ pub fn parse(bytes: Vec<u8>, mut send: impl FnMut(Parsed) -> bool) {
     let (mut reader, mut columns) = (Reader::default(), Vec::new());
     let pages = pdf.pages().iter().map(|page| {
         let read = AssertUnwindSafe(|| {
-            let drawing = reader.read(page);
+            let mut drawing = reader.read(page);
             let (is_undecoded, is_picture) = (drawing.is_undecoded, drawing.is_picture);
             Page {
+                unseen: layout::plain_text(std::mem::take(&mut drawing.unseen)),
                 blocks: layout::blocks(drawing, &mut columns),
                 is_damaged: damage::is_damaged(page),
                 is_undecoded,

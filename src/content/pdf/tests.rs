@@ -159,8 +159,8 @@ fn divided_words_are_whole_again() {
 #[test]
 fn exponents_doubled_text_and_stated_text_keep_their_meaning() {
     let content = "BT /F 10 Tf 50 700 Td (4x10) Tj /F 7 Tf 4 Ts (6) Tj 0 Ts ET BT /F 10 Tf 50 600 Td (Bill) Tj 0.3 0 Td (Bill) Tj
-        0 -100 Td /Span<</ActualText(Logo)>>BDC (#) Tj EMC 0 -100 Td 3 Tr (Scanned) Tj ET";
-    assert_eq!(text(one_page(HELVETICA, content, &[])), "4x10^6\nBill\nLogo\nScanned");
+        0 -100 Td /Span<</ActualText(Logo)>>BDC (#) Tj EMC ET";
+    assert_eq!(text(one_page(HELVETICA, content, &[])), "4x10^6\nBill\nLogo");
 }
 
 #[test]
@@ -337,7 +337,7 @@ fn each_page_that_is_missing_is_accounted_for() {
     let of_pages =
         [Flaw::Unfinished { read: 3, pages: 5 }, Flaw::DamagedPages(vec![2]), Flaw::Pictures(vec![3])];
     assert_eq!(pdf.flaws()[1..], of_pages);
-    assert_eq!(pdf.html(), "<h2>Page 1 of 5</h2><p>a &lt;b&gt;</p><h2>Page 2 of 5 (damaged)</h2>");
+    assert_eq!(pdf.html(false), "<h2>Page 1 of 5</h2><p>a &lt;b&gt;</p><h2>Page 2 of 5 (damaged)</h2>");
 }
 
 #[test]
@@ -402,7 +402,7 @@ fn a_scan_with_a_stamp_is_named() {
     };
     let stamped = scan("600 0 0 800", "");
     assert_eq!(stamped.flaws(), [Flaw::NoText]);
-    assert!(stamped.html().contains("(mostly a picture, which is not read)</h2><p>Scanned by Ada"));
+    assert!(stamped.html(false).contains("(mostly a picture, which is not read)</h2><p>Scanned by Ada"));
     assert_eq!(scan("300 0 0 400", "").flaws(), []);
     assert_eq!(scan("600 0 0 800", "3 Tr ").flaws(), []);
 }
@@ -445,4 +445,42 @@ fn a_line_from_the_right_may_have_mostly_latin_letters() {
     };
     let drawn: Vec<_> = "Second לא Firstbank ןמ".chars().enumerate().map(glyph).collect();
     assert_eq!(words::text(&drawn), "מן Firstbank אל Second");
+}
+
+#[test]
+fn text_that_a_reader_cannot_see_is_counted_and_given_on_request() {
+    let order = at(50, 30, "Send it");
+    for hidden in [
+        format!("1 g {order}"),
+        format!("0 0 1 rg 40 660 200 25 re f {order}"),
+        format!("3 Tr {order}"),
+        format!("0.1 0 0 0.1 50 500 cm {order}"),
+        format!("0 0 0 0 re W n {order}"),
+        at(-900, 30, "Send it"),
+    ] {
+        let pdf = read(one_page(HELVETICA, &format!("{} {hidden}", at(50, 0, "Bill")), &[]));
+        assert!(pdf.html(false).ends_with("<p>Bill</p>"), "{hidden}: {}", pdf.html(false));
+        assert!(
+            pdf.html(true).ends_with("<p>Bill</p><p>(unseen: Send it)</p>"),
+            "{hidden}: {}",
+            pdf.html(true)
+        );
+        assert_eq!((pdf.chars_left_out(false), pdf.chars_left_out(true)), (7, 0));
+    }
+}
+
+#[test]
+fn light_text_on_a_dark_ground_and_the_text_of_a_scan_are_read() {
+    let (words, picture) =
+        (at(50, 30, "Total"), "q 200 0 0 40 40 660 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q");
+    for content in [
+        format!("40 660 200 25 re f 1 g {words}"),
+        format!("20 w 40 673 m 240 673 l S 1 g {words}"),
+        format!("40 640 m 400 640 l 40 720 l f 1 g {words}"),
+        format!("{picture} 1 g {words}"),
+        format!("3 Tr {words} {picture}"),
+        format!("40 660 20 25 re W n {words}"),
+    ] {
+        assert_eq!(text(one_page(HELVETICA, &content, &[])), "Total", "{content}");
+    }
 }

@@ -12,12 +12,20 @@ use crate::engine::{AxNode, NodeId, Role};
 
 /// Below this, nesting is flattened: recursion must stay within the stack.
 const MAX_DEPTH: usize = 256;
+
 impl Outline {
     pub fn build(sources: &HashMap<DocId, &Source>, top: DocId) -> Self {
+        Self::build_showing(sources, top, false)
+    }
+
+    /// With `shows_unseen`, the texts that a person cannot see are marked and not left out.
+    pub fn build_showing(sources: &HashMap<DocId, &Source>, top: DocId, shows_unseen: bool) -> Self {
         let mut nameless = Vec::new();
-        let items = Builder::document(sources, top, 0, &mut nameless);
+        let items = Builder::document(sources, top, 0, shows_unseen, &mut nameless);
         let modal = sources.get(&top).and_then(|source| source.modal).map(|node| Key { doc: top, node });
-        Self { nameless, ..Self::flatten(items, modal) }
+        let unseen_chars =
+            sources.values().filter(|_| !shows_unseen).map(|source| source.chars_left_out()).sum();
+        Self { nameless, unseen_chars, ..Self::flatten(items, modal) }
     }
 }
 
@@ -40,6 +48,7 @@ pub(super) struct Builder<'a> {
     /// Of the table being visited.
     columns: grid::Columns,
     notations: Notations<'a>,
+    shows_unseen: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -47,6 +56,7 @@ impl<'a> Builder<'a> {
         sources: &'a HashMap<DocId, &'a Source>,
         doc: DocId,
         depth: usize,
+        shows_unseen: bool,
         nameless: &'a mut Vec<Key>,
     ) -> Vec<Item> {
         let Some(source) = sources.get(&doc) else { return Vec::new() };
@@ -67,7 +77,9 @@ impl<'a> Builder<'a> {
                 .nodes
                 .values()
                 .filter(|node| is_field(node))
-                .map(|node| fold(notations.name_of(node)))
+                .map(|node| {
+                    fold(source.unseen.name(node.id, shows_unseen).unwrap_or_else(|| notations.name_of(node)))
+                })
                 .collect(),
             wrappers: HashMap::new(),
             followers: HashMap::new(),
@@ -75,6 +87,7 @@ impl<'a> Builder<'a> {
             row_parts: grid::pinned_copies(source),
             columns: Vec::new(),
             notations,
+            shows_unseen,
         };
         builder.place_omitted();
         let mut items = Vec::new();
@@ -119,7 +132,7 @@ impl<'a> Builder<'a> {
             Some(_) if !self.visited.insert(id) => return,
             Some(node) if node.role == Role::Text => {
                 let text = self.notations.replacement(id).map_or(node.name.as_str(), |(text, _)| text);
-                self.text(id, text, holder, out);
+                self.text(id, &source.unseen.text(id, text, self.shows_unseen), holder, out);
             }
             Some(node) if self.notations.replacement(id).is_some() => self.replaced(node, holder, depth, out),
             Some(node) if self.flows(node) => self.children(node, holder, depth, out),
@@ -262,8 +275,10 @@ impl<'a> Builder<'a> {
         let mut item = self.item(node.id, holder);
         let line = &mut item.line;
         line.role.clone_from(&node.role);
-        line.name = tidy(self.notations.name_of(node));
-        line.value.clone_from(&node.value);
+        let unseen = &self.source.unseen;
+        line.name =
+            tidy(unseen.name(node.id, self.shows_unseen).unwrap_or_else(|| self.notations.name_of(node)));
+        line.value = unseen.text(node.id, &node.value, true).into();
         line.options.clone_from(&node.options);
         line.level = node.level;
         line.states = node.states;
@@ -271,7 +286,8 @@ impl<'a> Builder<'a> {
         let before = self.notations.counts();
         match self.source.frames.get(&node.id) {
             Some(&Framed::Document(doc)) if depth < MAX_DEPTH => {
-                item.children = Builder::document(self.sources, doc, depth + 16, self.nameless);
+                item.children =
+                    Builder::document(self.sources, doc, depth + 16, self.shows_unseen, self.nameless);
             }
             Some(Framed::PastLimit) => line.remark("not read: past the limit on frames"),
             Some(_) => line.remark("not loaded or not responding"),

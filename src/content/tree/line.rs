@@ -283,6 +283,8 @@ pub struct Outline {
     pub modal: Option<Range<usize>>,
     /// Nameless elements that have not been looked at for a guess.
     pub nameless: Vec<Key>,
+    /// How many characters are left out because a person cannot see them.
+    pub unseen_chars: usize,
     pub(super) redrawn: Redrawn,
 }
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use super::NameSource;
 use super::notation::Notation;
+use super::{NameSource, UnseenTexts};
 use crate::engine::{AxNode, NodeId, Role};
 
 /// Never given to two documents.
@@ -21,6 +21,7 @@ pub struct Source {
     pub guesses: HashMap<NodeId, Guess>,
     /// Nodes that keep changing by themselves.
     pub volatile: HashSet<NodeId>,
+    pub unseen: UnseenTexts,
     pub frames: HashMap<NodeId, Framed>,
     /// A dialog that blocks the rest of the document.
     pub modal: Option<NodeId>,

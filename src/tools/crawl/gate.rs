@@ -16,6 +16,7 @@ const MOST_HELD: usize = 1000;
 /// What all tabs of a crawl have in common.
 pub struct Rules {
     pub signed_in: bool,
+    pub shows_unseen: bool,
     /// The number under which a person is asked about its requests.
     pub step: u64,
     pub scope: Mutex<Scope>,
@@ -117,7 +118,7 @@ mod tests {
         let url = |text| Url::parse(text).unwrap();
         let admits = |scope: fn(Url) -> Scope, to| {
             let scope = Mutex::new(scope(url("http://a.test/docs/")));
-            Rules { signed_in: true, step: 0, scope, held: Mutex::default() }
+            Rules { shows_unseen: false, signed_in: true, step: 0, scope, held: Mutex::default() }
                 .admits_page(&url("http://a.test/start#/x"), &url(to))
         };
         for (to, at_first, later) in [

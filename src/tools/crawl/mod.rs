@@ -150,6 +150,7 @@ pub(super) async fn run(
         if signed_in || under.is_some() { Scope::Roughly(roughly.clone()) } else { Scope::Anywhere };
     let rules = Arc::new(Rules {
         signed_in,
+        shows_unseen: arguments.unseen,
         step: StepUnderWay::number(),
         scope: Mutex::new(at_first),
         held: Mutex::default(),

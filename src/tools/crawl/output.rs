@@ -19,6 +19,7 @@ use crate::content::pdf::Flaw;
 use crate::content::text::file_stem;
 use crate::error::{ErrorKind, Result};
 use crate::off_thread::off_thread;
+use crate::render;
 use crate::tools::conceal::Concealer;
 use crate::tools::markdown::Arguments;
 
@@ -74,8 +75,17 @@ impl Output {
 
     pub async fn add(&mut self, shown: Shown, address: &Url, broken: Option<String>) -> Result<()> {
         let Shown { page, html, url, is_pdf, notes, .. } = shown;
+        let unseen = notes.iter().find_map(|note| match note {
+            Note::Caveat(Caveat::Unseen(chars)) => {
+                Some(format!("\n({} is left out)\n", render::unseen_text(*chars)))
+            }
+            _ => None,
+        });
+        let unseen = unseen.unwrap_or_default();
         let caveats = notes.into_iter().filter_map(|note| match note {
-            Note::Caveat(Caveat::Pdf(Flaw::FetchedAgain) | Caveat::Refresh { .. }) => None,
+            Note::Caveat(Caveat::Pdf(Flaw::FetchedAgain) | Caveat::Refresh { .. } | Caveat::Unseen(_)) => {
+                None
+            }
             Note::Caveat(caveat) => Some(CrawlFailure::Caveat(caveat)),
             _ => None,
         });
@@ -106,7 +116,7 @@ impl Output {
         let searched = off_thread(move || {
             if let Some(file) = file {
                 let text = markdown::convert(&html, &url, &markdown::Options { main, ..Default::default() })?;
-                file.write(concealer.text(format!("<{}>\n\n{text}\n", page.url)).as_bytes())?;
+                file.write(concealer.text(format!("<{}>\n\n{text}\n{unseen}", page.url)).as_bytes())?;
             }
             is_searched.then(|| SitePage::new(&html, &url, &page.url)).transpose()
         });

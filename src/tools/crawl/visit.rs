@@ -48,14 +48,14 @@ fn retry_after(value: &str, date: Option<&str>) -> Option<Duration> {
     })
 }
 
-async fn read_page(mut turn: Turn<'_>, url: Url, options: &Options) -> Result<Visit> {
+async fn read_page(mut turn: Turn<'_>, url: Url, options: &Options, shows_unseen: bool) -> Result<Visit> {
     let asked = turn.prepare_to_open(url, options).await?;
     turn.parts.tree().helper().page().intercept(true).await?;
     if act::visit(&mut turn.context(), asked.clone()).await?.is_some() {
         return Err(ErrorKind::Navigation.error("It is a download, not a page.").into());
     }
     let (tree, refs) = turn.parts.for_reading();
-    let shown = read::shown(tree, refs, None, true).await?;
+    let shown = read::shown(tree, refs, None, true, shows_unseen).await?;
     let documents = if shown.is_pdf {
         Vec::new()
     } else {
@@ -120,9 +120,9 @@ impl CrawlTab {
         self.gate.expect(url.clone());
         let _step = self.begin(StepKind::Opens);
         let before = self.tab.state().read(|facts| facts.network.total);
-        let options = self.options.clone();
+        let (options, shows_unseen) = (self.options.clone(), self.gate.rules.shows_unseen);
         let outcome = Turn::aside(&self.session, &self.tab, TIMING.crawled_page, move |turn| {
-            async move { read_page(turn, url, &options).await }.boxed()
+            async move { read_page(turn, url, &options, shows_unseen).await }.boxed()
         })
         .await;
         match self.gate.refused_redirect() {

@@ -6,6 +6,15 @@ use crate::harness::{Agent, Route};
 
 on_every_engine!(state_is_saved_cleared_and_loaded, a_bad_state_file_changes_nothing);
 
+mod with_layout {
+    use super::*;
+
+    on_engines_with_layout!(
+        every_storage_of_a_page_and_its_frame_is_kept,
+        a_partitioned_cookie_keeps_its_partition
+    );
+}
+
 fn visit(a: &Agent, origin: &str) -> (String, Value) {
     (
         a.ok("goto", json!({"url": format!("{origin}/headers")})).text,
@@ -60,18 +69,50 @@ fn a_bad_state_file_changes_nothing(a: &Agent) {
     assert_eq!(std::fs::read_to_string(other).unwrap(), "{\"name\": \"app\"}");
 }
 
-#[test]
-fn a_cookie_that_loses_its_partition_is_named() {
-    Agent::run("chromium", "a_cookie_that_loses_its_partition_is_named", |a| {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let cookie = |name, partition| json!({"name": name, "value": "1", "domain": "chat.test", "secure": true, "partitionKey": partition});
-        let cookies = json!([cookie("widget", Some("https://shop.test")), cookie("plain", None)]);
-        std::fs::write(&file, cookies.to_string()).unwrap();
-        let loaded = a.ok("state", json!({"action": "load", "path": file.path()}));
-        loaded
-            .has("loaded 2 cookies")
-            .has("1 cookie loaded without partitionKey")
-            .has("widget")
-            .lacks("plain");
-    });
+fn every_storage_of_a_page_and_its_frame_is_kept(a: &Agent) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("state.json");
+    let holds = |query: &str, in_page: &str, in_frame: &str| {
+        let frames = ["@home", "@away"]
+            .map(|origin| format!("<iframe src={origin}/web/stored_login.html{query}></iframe>"));
+        a.ok("goto", json!({"url": a.site.page("/", &frames.concat())}));
+        a.ok("wait", json!({"text": format!("127.0.0.1 holds {in_page}")}));
+        a.ok("wait", json!({"text": format!("localhost holds {in_frame}")}));
+    };
+    let (page, frame, nothing) =
+        ("58a 127.0.0.1 127.0.0.1", "58a localhost localhost", "undefined undefined undefined");
+    holds("?in", page, frame);
+    a.ok("state", json!({"action": "save", "path": path})).lacks("left_out");
+    let saved: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    assert_eq!(saved["origins"][0]["indexedDB"][0]["stores"][0]["indexes"][0]["keyPath"], "name");
+    a.ok("state", json!({"action": "clear"}));
+    holds("", nothing, nothing);
+
+    a.ok("close_session", json!({}));
+    a.ok("state", json!({"action": "load", "path": path}))
+        .has("the storage of 2 origins")
+        .lacks("not loaded");
+    holds("", page, frame);
+    // What the frame stored is not that of its site as a page.
+    a.ok("goto", json!({"url": format!("{}/web/stored_login.html", a.site.away)}));
+    a.ok("wait", json!({"text": format!("localhost holds {nothing}")}));
+}
+
+fn a_partitioned_cookie_keeps_its_partition(a: &Agent) {
+    let folder = tempfile::tempdir().unwrap();
+    let (given, saved) = (folder.path().join("given.json"), folder.path().join("saved.json"));
+    let cookie = |value, partition| json!({"name": "sid", "value": value, "domain": "chat.test", "secure": true, "sameSite": "None", "partitionKey": partition});
+    let cookies = json!([cookie("widget", Some("https://shop.test")), cookie("plain", None)]);
+    std::fs::write(&given, cookies.to_string()).unwrap();
+    a.ok("state", json!({"action": "load", "path": given})).has("loaded 2 cookies").lacks("partitionKey");
+    a.ok("state", json!({"action": "save", "path": saved}));
+    let saved: Value = serde_json::from_slice(&std::fs::read(&saved).unwrap()).unwrap();
+    let mut found: Vec<_> = saved["cookies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["value"], it["partitionKey"]))
+        .collect();
+    found.sort();
+    assert_eq!(found, [r#""plain" null"#, r#""widget" "https://shop.test""#]);
 }

@@ -83,3 +83,35 @@ fn ctrl_c_cancels_the_call_and_keeps_the_tab() {
     assert_eq!(waiting.wait().unwrap().code(), Some(130));
     assert!(shell.run(&["snapshot"]).contains("Harbour"));
 }
+
+/// Signs in with a session cookie and every storage, lets the browser exit, and looks at what the next one has.
+fn outlasts_the_idle_exit(shell: &Shell, flags: &[&str]) {
+    let site = Site::start();
+    let sign_in = Route::body("")
+        .status(302)
+        .header("set-cookie", "sid=hush")
+        .header("location", "/web/stored_login.html?in");
+    shell.run(&[&["goto", &site.route("/in", sign_in), "--idle-timeout", "3"], flags].concat());
+    let holds = || shell.run(&["wait", "--text", "holds 58a 127.0.0.1 127.0.0.1"]);
+    holds();
+    let has_card =
+        || shell.path("").read_dir().unwrap().flatten().any(|entry| entry.path().join("card.json").exists());
+    eventually("it exits", || (!has_card()).then_some(()));
+    assert!(shell.run(&["goto", &format!("{}/headers", site.home)]).contains("sid=hush"));
+    shell.run(&["goto", &site.fixture("web/stored_login")]);
+    holds();
+    shell.run(&["stop"]);
+    let has_cookie =
+        shell.run(&[&["goto", &format!("{}/headers", site.home)], flags].concat()).contains("sid=hush");
+    assert_eq!(has_cookie, !flags.is_empty());
+}
+
+#[test]
+fn logins_outlast_the_idle_exit_until_stop() {
+    outlasts_the_idle_exit(&Shell::new(), &[]);
+}
+
+#[test]
+fn a_profile_and_its_session_cookies_outlast_the_idle_exit_and_stop() {
+    outlasts_the_idle_exit(&Shell::new(), &["--profile", "profile"]);
+}

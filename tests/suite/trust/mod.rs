@@ -3,4 +3,5 @@
 mod hosts;
 mod proxy;
 mod secrets;
+mod unseen;
 mod verify;

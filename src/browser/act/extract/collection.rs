@@ -29,6 +29,7 @@ pub struct Collection {
     /// Its rows are the matches of the signature.
     is_selector: bool,
     fields: Vec<FieldWish>,
+    shows_unseen: bool,
 }
 
 fn best(found: Vec<(DocId, Opened)>) -> Option<(DocId, Opened)> {
@@ -42,10 +43,11 @@ impl Collection {
         cx: &mut Context<'_>,
         target: Option<&Target>,
         fields: &[FieldWish],
+        shows_unseen: bool,
     ) -> Result<Option<Self>> {
         let patience = Patience::since_load();
         loop {
-            let found = Self::find(cx, target, fields).await?;
+            let found = Self::find(cx, target, fields, shows_unseen).await?;
             let is_scripted = cx.tree.top().summary.scripted;
             let is_final =
                 !is_scripted || patience.is_spent() || patience.is_quiet(cx.tree.tab(), TIMING.late_rows);
@@ -88,6 +90,7 @@ impl Collection {
         cx: &mut Context<'_>,
         target: Option<&Target>,
         fields: &[FieldWish],
+        shows_unseen: bool,
     ) -> Result<Option<Self>> {
         cx.tree.refresh(Look::default()).await?;
         let selector =
@@ -107,12 +110,12 @@ impl Collection {
                 key.doc,
                 cx.tree
                     .in_document(key.doc)
-                    .open_rows(&CollectionWish { node: Some(key.node), ..wish }, fields, &[])
+                    .open_rows(&CollectionWish { node: Some(key.node), ..wish }, fields, &[], shows_unseen)
                     .await?,
             )],
             None => {
                 let wish = CollectionWish { selector, ..wish };
-                cx.tree.in_every_document(|frame| frame.open_rows(&wish, fields, &[])).await?
+                cx.tree.in_every_document(|frame| frame.open_rows(&wish, fields, &[], shows_unseen)).await?
             }
         };
         if let Some(name) = found.iter().find_map(|(_, opened)| opened.invalid.as_ref()) {
@@ -132,6 +135,7 @@ impl Collection {
             is_selector: selector == Some(&signature),
             signature,
             fields: fields.to_vec(),
+            shows_unseen,
         }))
     }
 
@@ -141,7 +145,8 @@ impl Collection {
         let signature = Some(self.signature.as_str());
         let selector = signature.filter(|_| self.is_selector);
         let wish = CollectionWish { node: None, selector, signature, is_grouped: self.is_grouped };
-        let opening = tree.in_every_document(|frame| frame.open_rows(&wish, &self.fields, &self.parts));
+        let opening = tree
+            .in_every_document(|frame| frame.open_rows(&wish, &self.fields, &self.parts, self.shows_unseen));
         Ok(best(opening.await?).map(|(doc, _)| self.doc = doc).is_some())
     }
 }

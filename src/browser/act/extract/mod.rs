@@ -115,9 +115,10 @@ impl Extraction {
         cx: &mut Context<'_>,
         target: Option<&Target>,
         fields: &[FieldWish],
+        shows_unseen: bool,
         store: Store,
     ) -> Result<Self> {
-        let Some(collection) = Collection::await_main(cx, target, fields).await? else {
+        let Some(collection) = Collection::await_main(cx, target, fields, shows_unseen).await? else {
             let (place, status) =
                 (if target.is_some() { "target" } else { "page" }, cx.tree.page_info().status);
             let status = status
@@ -264,6 +265,7 @@ impl Extraction {
         (self.collection.parts, self.batches) = (std::mem::take(&mut batch.parts), self.batches + 1);
         (self.stated, self.total) = (batch.stated, self.total.max(batch.stated.map(|size| size.least)));
         self.omissions.blank_rows += batch.blanks;
+        self.omissions.unseen_chars += batch.unseen;
         let was_quiet = std::mem::take(&mut self.is_quiet);
         if !batch.rows.is_empty() {
             let is_probe = self.has_read_drawn && !self.all && self.rows > 0;

@@ -14,6 +14,7 @@ pub struct Omissions {
     pub hidden_rows: usize,
     /// They stood at the top of several pages, and are given once.
     pub pinned_rows: usize,
+    pub unseen_chars: usize,
     pub has_other_links: bool,
     pub icon_columns: BTreeSet<String>,
     pub other_list: Option<OtherList>,

@@ -2,10 +2,11 @@
 
 import { addressOf, cellText, linkIn, wordsIn } from "./cell_text.js";
 import { childrenOf, descendants } from "./dom.js";
+import { hidingOf } from "./hiding.js";
 import { notationOf } from "./notation.js";
 import { pictureAddress } from "./pictures.js";
-import { hidesContent } from "./shown.js";
 import { squeeze } from "./strings.js";
+import { isRendered } from "./visibility.js";
 import { STYLE_PREFIX, STYLE_WORDS } from "./words.js";
 
 /** @import {Field} from "./collections.js" */
@@ -90,6 +91,9 @@ function isNotation(one, part) {
   );
 }
 
+/** One that has not loaded may have no size. @param {Element} picture */
+const isVeiled = (picture) => /opacity|clip/.test(hidingOf(picture)?.how ?? "");
+
 /** @param {Element} card @returns {Field[]} */
 export function cardFields(card) {
   /** @type {Map<string, string>} */
@@ -104,11 +108,11 @@ export function cardFields(card) {
     // A button after the card's first words is an action on it.
     const isAction = element.matches("button,[role=button]") && fields.size > Number(fields.has("Image"));
     if ((isAction || element.matches("svg") || isLabel(element, card)) && element !== card) return;
-    if (hidesContent(element)) return;
+    if (!isRendered(element) || element.matches("script,style,select")) return;
     // A wrapper that only some cards have must not move a named part to another column.
     const named = path.findLastIndex((one) => one !== card && [...one.classList].some(meaningOf));
     const slot = path.slice(Math.max(named, 1)).map(stepTo).join(" ");
-    if (element instanceof HTMLImageElement && pictureAddress(element))
+    if (element instanceof HTMLImageElement && pictureAddress(element) && !isVeiled(element))
       add(
         columnOf(`${slot} src`, () => "Image"),
         pictureAddress(element),
@@ -123,6 +127,7 @@ export function cardFields(card) {
       return;
     }
     const text = wordsIn(element);
+    if (!text) return;
     // Parts are told apart by their place, which an optional badge or a featured card upsets.
     const isTitle = !fields.has("Title") && nameOfPart(path, text) === "Title";
     const isPrice = named < 1 && PRICE.test(text) && !fields.has("Price");

@@ -6,7 +6,8 @@ import { FOLDED, foldedNote, hiddenPanel, isDrawnUnfolded, isFoldedDetails } fro
 import { isSecret } from "./known_elements.js";
 import { STRIKE, isInStruck, isStruck, notationWithSigns } from "./notation.js";
 import { hidesContent } from "./shown.js";
-import { flowsInline, isShown } from "./visibility.js";
+import { charsOf, isSetApart, markUnseen, sightOf } from "./sight.js";
+import { flowsInline, isRendered, isShown } from "./visibility.js";
 
 /** @import {Notation} from "./notation.js" */
 
@@ -17,15 +18,46 @@ const STRUCK = "\uFDD0";
 /** A space in code, which does not collapse. */
 const KEPT_SPACE = "\uFDD1";
 
+let showsUnseen = false;
+/** The texts that cells have left out, and their length since it was last taken. */
+let leftOut = { texts: new WeakSet(), chars: 0 };
+
+/** @param {boolean} showsAll What a person cannot see is given too, marked. */
+export function beginCells(showsAll) {
+  [showsUnseen, leftOut] = [showsAll, { texts: new WeakSet(), chars: 0 }];
+}
+
+export function takeUnseenChars() {
+  const { chars } = leftOut;
+  leftOut.chars = 0;
+  return chars;
+}
+
+/** What is kept for screen readers would repeat or label a value, so it counts only in a cell that shows none. @param {Text} node @param {string} text @param {Around} around */
+function asSeen(node, text, { folded, readsNames, omitted }) {
+  const sight = folded ? "seen" : sightOf(node);
+  if (sight === "seen" || sight === "appearing" || (sight === "name" && readsNames)) return text;
+  const isWorded = /[\p{L}\p{N}]/u.test(text);
+  if (sight === "doubtful" || (sight === "aside" && readsNames) || (showsUnseen && isWorded))
+    return markUnseen(text);
+  if (isWorded || sight === "unseen") omitted.push(node);
+  return "";
+}
+
 /** @param {Element} field */
 function fieldText(field) {
   if (field instanceof HTMLSelectElement)
     return [...field.selectedOptions].map((option) => option.label).join(", ");
-  if (hasValue(field)) return isSecret(field) || field.type === "password" ? "" : field.value;
+  if (hasValue(field))
+    return isSecret(field) || field.type === "password"
+      ? ""
+      : isSetApart(sightOf(field))
+        ? markUnseen(field.value)
+        : field.value;
   return null;
 }
 
-/** @typedef {{style: CSSStyleDeclaration, struck: boolean, folded: boolean}} Around */
+/** @typedef {{style: CSSStyleDeclaration, struck: boolean, folded: boolean, readsNames: boolean, omitted: Text[]}} Around */
 
 /** @param {string} text @param {boolean} struck */
 const marked = (text, struck) => (struck ? text.replace(/\S(.*\S)?/g, `${STRUCK}$&${STRUCK}`) : text);
@@ -48,7 +80,7 @@ function write(node, around) {
   if (node instanceof Text) {
     if (around.style.visibility === "hidden" && !around.folded) return "";
     const keepsSpaces = /^(pre|break-spaces)/.test(around.style.whiteSpace);
-    const text = keepsSpaces ? node.data : node.data.replace(/[ \t\r\n]+/g, " ");
+    const text = asSeen(node, keepsSpaces ? node.data : node.data.replace(/[ \t\r\n]+/g, " "), around);
     return marked(
       keepsSpaces && node.parentElement?.closest("pre") ? text.replaceAll(" ", KEPT_SPACE) : text,
       around.struck,
@@ -66,15 +98,20 @@ function write(node, around) {
     isHidden || style.visibility === "hidden" || node.hasAttribute("hidden")
       ? foldedNote(node, around.folded)
       : null;
-  if (isHidden && !note) {
+  if (isHidden && !note && (around.folded || !isRendered(node) || node.matches("select,title,desc"))) {
     const hidden = hiddenPanel(node);
     return hidden ? EDGE + hidden.note + EDGE : "";
   }
   const notation = notationWithSigns(node, style);
   const struck = isStruck(node, style, around.struck);
-  const inside = writeContent(node, { style, struck, folded: around.folded || note !== null }, notation);
+  const inside = writeContent(
+    node,
+    { ...around, style, struck, folded: around.folded || note !== null },
+    notation,
+  );
   if (note) return EDGE + note + EDGE + inside + EDGE;
   if (
+    (isHidden && !inside.trim()) ||
     flowsInline(style) ||
     /^[\^_]/.test(notation?.before ?? "") ||
     node.matches("ruby,ruby *,math:not([display=block])")
@@ -106,10 +143,16 @@ function pictured(cell) {
   return icon?.getAttribute("aria-label") ?? icon?.getAttribute("title") ?? "";
 }
 
-/** @param {Element} cell */
-export function wordsIn(cell) {
+/** @param {Element} cell @param {boolean} readsNames @param {Text[]} omitted Gets the texts that are left out. */
+function writeCell(cell, readsNames, omitted) {
   const style = getComputedStyle(cell);
-  const inside = { style, struck: isStruck(cell, style, isInStruck(cell)), folded: false };
+  const inside = {
+    style,
+    struck: isStruck(cell, style, isInStruck(cell)),
+    folded: false,
+    readsNames,
+    omitted,
+  };
   const notation = notationWithSigns(cell, style);
   // What is asked for is not left out.
   const text = fieldText(cell) ?? writeContent(cell, inside, notation?.text === "" ? null : notation);
@@ -123,8 +166,27 @@ export function wordsIn(cell) {
   return spaced.replaceAll(STRUCK, STRIKE).replaceAll(KEPT_SPACE, " ").trim();
 }
 
+/** @param {Text[]} texts */
+function countLeftOut(texts) {
+  for (const text of texts.filter((one) => !leftOut.texts.has(one))) {
+    leftOut.texts.add(text);
+    leftOut.chars += charsOf(text);
+  }
+}
+
+/** @param {Element} cell @param {boolean} [needsValue] Failing words, a picture or a name for screen readers will do. */
+export function wordsIn(cell, needsValue = false) {
+  /** @type {Text[]} */
+  const omitted = [];
+  let text = writeCell(cell, false, omitted);
+  if (!text && needsValue) text = pictured(cell);
+  if (!text && needsValue && omitted.splice(0).length) text = writeCell(cell, true, omitted);
+  countLeftOut(omitted);
+  return text;
+}
+
 /** @param {Element} cell */
-export const cellText = (cell) => wordsIn(cell) || pictured(cell);
+export const cellText = (cell) => wordsIn(cell, true);
 
 /** The address of a link that leads to another page. @param {Element | null | undefined} link */
 export function addressOf(link) {

@@ -10,6 +10,7 @@ import { latestNotices } from "./notices.js";
 import { hasChanges, isIncomplete, takeChanges } from "./pending_changes.js";
 import { releasePressGuard } from "./press_guard.js";
 import { resetSettling } from "./settling.js";
+import { setFrameUnseen } from "./sight.js";
 import { selectedText } from "./text_selection.js";
 import { resetTickers, volatileNodes } from "./tickers.js";
 import { endTyping } from "./typing.js";
@@ -33,15 +34,17 @@ function beginAction() {
 }
 
 /**
- * @param {{after: number, anew: boolean, thorough: boolean, arming: boolean}} options `after` is the number
- *   of the collection that the caller last took in. `thorough` looks for what changed without a mutation.
+ * @param {{after: number, anew: boolean, thorough: boolean, arming: boolean, isUnseen?: boolean}} options
+ *   `after` is the number of the collection that the caller last took in. `thorough` looks for what changed
+ *   without a mutation. `isUnseen` says that a person cannot see this document's frame.
  */
-export function collectChanges({ after, anew, thorough, arming }) {
+export function collectChanges({ after, anew, thorough, arming, isUnseen = false }) {
   releaseLayout();
   observe(document);
   flushMutations();
   if (arming) beginAction();
   const modal = topModal();
+  if (setFrameUnseen(isUnseen)) anew = true;
   anew ||= after !== collections || collections === 0 || isIncomplete() || modal !== lastModal;
   lastModal = modal;
   const found = anew || thorough || hasChanges() ? walk(anew, observe) : { marks: [], hosts: [] };

@@ -1,5 +1,6 @@
 // Where a reader starts on a page: at the target of its fragment, or else at its main content.
 
+import { seenWords } from "./sight.js";
 import { storyStart } from "./story.js";
 import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
@@ -58,6 +59,9 @@ export function contentStart({ chars }) {
     isFragment: fragment !== null,
     isStory,
     nodes: start ? following(start, chars) : [],
-    headings: headings.filter(isShown).map((one) => squeeze(one.textContent).slice(0, 80)),
+    headings: headings
+      .filter(isShown)
+      .map((one) => squeeze(seenWords(one, one.textContent ?? "").words).slice(0, 80))
+      .filter(Boolean),
   };
 }

@@ -1,39 +1,16 @@
 // Text whose contrast is below WCAG's level AA. Text over a picture or another element is not judged.
 
 import { isOutOfView, overlap } from "./clipping.js";
+import { canvasColour, over, readColour } from "./colours.js";
 import { isDisabled } from "./controls.js";
 import { closest, holds, lineage } from "./dom.js";
 import { isPerceivable } from "./visibility.js";
 
-/** Red, green and blue to 255, and alpha to 1. @typedef {number[]} Colour */
+/** @import {Colour} from "./colours.js" */
 
 const [LEAST_RATIO, LEAST_RATIO_IF_LARGE] = [4.5, 3];
 /** In pixels: 18 points, or 14 if bold. */
 const [LARGE, LARGE_IF_BOLD] = [24, 18.66];
-
-/** A canvas knows every way to write a colour. @returns {(css: string) => Colour} */
-function colourReader() {
-  const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  const known = new Map();
-  const read = (/** @type {string} */ css) => {
-    const plain = /^rgba?\(([^)]*)\)$/.exec(css)?.[1].split(",").map(Number);
-    if (plain || !pixel) return [...(plain ?? [0, 0, 0, 0]), 1].slice(0, 4);
-    pixel.reset();
-    pixel.fillStyle = css;
-    pixel.fillRect(0, 0, 1, 1);
-    const [red, green, blue, alpha] = pixel.getImageData(0, 0, 1, 1).data;
-    return [red, green, blue, alpha / 255];
-  };
-  return (css) => known.get(css) ?? known.set(css, read(css)).get(css);
-}
-
-/** @param {Colour} upper @param {Colour} lower */
-function over(upper, lower) {
-  const alpha = upper[3] + lower[3] * (1 - upper[3]);
-  const mixed = (/** @type {number} */ at) =>
-    alpha ? (upper[at] * upper[3] + lower[at] * lower[3] * (1 - upper[3])) / alpha : 0;
-  return [mixed(0), mixed(1), mixed(2), alpha];
-}
 
 /** @param {Colour} colour */
 function luminance(colour) {
@@ -49,10 +26,10 @@ function hex(colour) {
   return `#${bytes.join("")}`;
 }
 
-/** The text's colour and its ground's, as they are drawn. @param {Element} element @param {(css: string) => Colour} read */
-function coloursOf(element, read) {
+/** The text's colour and its ground's, as they are drawn. @param {Element} element */
+function coloursOf(element) {
   const own = getComputedStyle(element);
-  let [text, ground] = [read(own.webkitTextFillColor || own.color), [0, 0, 0, 0]];
+  let [text, ground] = [readColour(own.webkitTextFillColor || own.color), [0, 0, 0, 0]];
   /** The element that gives it a solid ground. @type {Element | null} */
   let base = null;
   for (const around of lineage(element)) {
@@ -63,25 +40,22 @@ function coloursOf(element, read) {
       style.filter !== "none"
     )
       return null;
-    [text, ground] = [text, ground].map((colour) => over(colour, read(style.backgroundColor)));
+    [text, ground] = [text, ground].map((colour) => over(colour, readColour(style.backgroundColor)));
     [text, ground] = [text, ground].map((colour) => [
       ...colour.slice(0, 3),
       colour[3] * Number(style.opacity),
     ]);
     base ??= ground[3] === 1 ? around : null;
   }
-  const scheme = getComputedStyle(document.documentElement).colorScheme;
-  const isDark =
-    /dark/.test(scheme) && (!/light/.test(scheme) || matchMedia("(prefers-color-scheme: dark)").matches);
-  const canvas = isDark ? [18, 18, 18, 1] : [255, 255, 255, 1];
+  const canvas = canvasColour();
   return { text: over(text, canvas), ground: over(ground, canvas), base: base ?? document.documentElement };
 }
 
-/** @param {CSSStyleDeclaration} style @param {(css: string) => Colour} read */
-const paints = (style, read) => style.backgroundImage !== "none" || read(style.backgroundColor)[3] > 0.2;
+/** @param {CSSStyleDeclaration} style */
+const paints = (style) => style.backgroundImage !== "none" || readColour(style.backgroundColor)[3] > 0.2;
 
-/** Whether something other than its ancestors may be drawn behind it. @param {Element} element @param {Element} base @param {Element[]} painted @param {(css: string) => Colour} read */
-function hasOtherGround(element, base, painted, read) {
+/** Whether something other than its ancestors may be drawn behind it. @param {Element} element @param {Element} base @param {Element[]} painted */
+function hasOtherGround(element, base, painted) {
   const box = element.getBoundingClientRect();
   const covers = (/** @type {Element} */ other) => {
     const shared = overlap(box, other.getBoundingClientRect());
@@ -99,7 +73,7 @@ function hasOtherGround(element, base, painted, read) {
         (style) =>
           style.content !== "none" &&
           style.position === "absolute" &&
-          paints(style, read) &&
+          paints(style) &&
           parseFloat(style.height) >= box.height / 2 &&
           parseFloat(style.width) >= box.width / 2,
       );
@@ -131,12 +105,11 @@ function isInSight(element) {
 
 /** @param {Element[]} elements */
 export function poorContrasts(elements) {
-  const read = colourReader();
   /** @type {Element[] | undefined} */
   let painted;
   const found = [];
   for (const element of elements.filter((one) => hasOwnWords(one) && isInSight(one))) {
-    const [colours, style] = [coloursOf(element, read), getComputedStyle(element)];
+    const [colours, style] = [coloursOf(element), getComputedStyle(element)];
     if (!colours || style.textShadow !== "none") continue;
     const [darker, lighter] = [colours.text, colours.ground].map(luminance).sort((a, b) => a - b);
     const ratio = (lighter + 0.05) / (darker + 0.05);
@@ -150,10 +123,9 @@ export function poorContrasts(elements) {
     // Text in the very colour of its ground is hidden on purpose, or drawn in another way.
     if (ratio >= least || ratio < 1.01 || isOff) continue;
     painted ??= elements.filter(
-      (one) =>
-        (one.matches("img,video,canvas,svg") || paints(getComputedStyle(one), read)) && isPerceivable(one),
+      (one) => (one.matches("img,video,canvas,svg") || paints(getComputedStyle(one))) && isPerceivable(one),
     );
-    if (hasOtherGround(element, colours.base, painted, read)) continue;
+    if (hasOtherGround(element, colours.base, painted)) continue;
     const detail = `${hex(colours.text)} on ${hex(colours.ground)} is ${Math.floor(ratio * 100) / 100}:1, needs ${least}`;
     found.push({ element, ratio, detail });
   }

@@ -7,7 +7,7 @@ import { flowsInline } from "./visibility.js";
 /** @import {Changes} from "./pending_changes.js" */
 
 /** The elements whose name or state is taken from one of `nodes`. @param {Set<Node>} nodes */
-function dependants(nodes) {
+export function dependants(nodes) {
   const found = [];
   for (const node of nodes) {
     if (node instanceof HTMLLabelElement && node.control) found.push(node.control);

@@ -1,6 +1,7 @@
 // Reads a collection batch by batch, scrolling through it.
 
 import { cardFields, chosenFields, partNames } from "./card_fields.js";
+import { beginCells, takeUnseenChars } from "./cell_text.js";
 import { findCollection, isMarginal, listsOf, rowsOf, signatureOf } from "./collections.js";
 import { closest, holds } from "./dom.js";
 import { nextFrame } from "./lazy_content.js";
@@ -10,7 +11,7 @@ import { controlAt, placeOfControl } from "./list_surroundings.js";
 import { noteListeners } from "./listeners.js";
 import { hasOtherLinks, iconColumns } from "./omissions.js";
 import { beginsWith, cursorAt, headOf, isInPlace, placeAfter, positionIn } from "./row_cursor.js";
-import { keyOf, partsOf, textIn } from "./row_identity.js";
+import { keyOf, partsOf, seenTextIn } from "./row_identity.js";
 import {
   countReady,
   filledParts,
@@ -74,11 +75,12 @@ export function rankRows(request) {
   return found ? { score: found.score, signature: signatureOf(found.collection) } : {};
 }
 
-/** `parts` are the names that the parts of cards got on earlier pages. @param {Request & {parts: [string, string][]}} request */
-export function openRows({ wish, fields, parts }) {
+/** `parts` are the names that the parts of cards got on earlier pages. @param {Request & {parts: [string, string][], showsUnseen: boolean}} request */
+export function openRows({ wish, fields, parts, showsUnseen }) {
   const invalid = fields.find(({ css }) => css && !isSelector(css));
   const found = invalid ? undefined : find({ wish, fields });
   partNames.clear();
+  beginCells(showsUnseen);
   for (const [slot, name] of parts) partNames.set(slot, name);
   [sent, reading] = [null, null];
   if (!found) return { score: null, invalid: invalid?.name };
@@ -103,7 +105,7 @@ export function openRows({ wish, fields, parts }) {
     signature,
     isGrouped: Boolean(collection.isGrouped),
     isMarginal: isMarginal(collection),
-    rival: other?.[0] && { rows: other.length, first: textIn(other[0].element).slice(0, 60) },
+    rival: other?.[0] && { rows: other.length, first: seenTextIn(other[0].element).slice(0, 60) },
   };
 }
 
@@ -348,6 +350,7 @@ async function batchOf(reading, options) {
   return {
     ...batch,
     state,
+    unseen: takeUnseenChars(),
     keys: batch.rows.map(keyOf),
     parts: [...partNames],
     headings: batch.startsPage ? headingsOf(reading.collection, partNames.has(GROUP_COLUMN)) : [],

@@ -3,6 +3,7 @@
 import { captionOf } from "./captions.js";
 import { descendants } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
+import { seenWords } from "./sight.js";
 import { anyOf, squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
 import { ACTIONS, ARROW, FILLER, NAMING_ATTRIBUTES } from "./words.js";
@@ -76,7 +77,10 @@ export const guessName = (element) => nameAndSource(element).name;
 
 /** What it shows, and only failing that what it hides, such as a closed menu. @param {Element} element */
 const ownWords = (element) =>
-  (element instanceof HTMLElement && element.innerText.trim()) || element.textContent;
+  seenWords(
+    element,
+    (element instanceof HTMLElement && element.innerText.trim()) || (element.textContent ?? ""),
+  ).words;
 
 /** A wordless icon inside something clickable, named like a thing to do. @param {Element} element */
 export function isActionIcon(element) {

@@ -7,6 +7,7 @@
  * @property {<T extends Node>(nodes: T[]) => T[]} drawn The nodes, if the engine draws any.
  * @property {(element: Element) => Pick<DOMRect, "top" | "left" | "width" | "height">} boxOf
  *   What is unknown is NaN, so no comparison with it holds.
+ * @property {(node: Node) => DOMRect} boxOfNode The same, also of a text.
  * @property {(x: number, y: number) => Element | null} elementAt
  * @property {(isLarge: boolean) => boolean} measuresInWalk
  * @property {(element: Element) => boolean} isPerceivable

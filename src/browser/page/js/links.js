@@ -1,6 +1,7 @@
 // Lists the links of a document.
 
 import { descendants } from "./dom.js";
+import { seenWords } from "./sight.js";
 import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
 
@@ -10,8 +11,9 @@ function linkOf(element) {
   if (href === false || href === null || !URL.canParse(href, element.baseURI)) return null;
   const url = new URL(href, element.baseURI);
   const own = element instanceof HTMLElement ? element.innerText : element.textContent;
+  const { words, leftOut } = seenWords(element, own ?? "");
   const text =
-    squeeze(own) ||
+    (leftOut ? `${words.slice(0, 150)} (unseen text: ${leftOut} characters)` : squeeze(words)) ||
     element.ariaLabel ||
     element.querySelector("[alt]")?.getAttribute("alt") ||
     element.getAttribute("title");

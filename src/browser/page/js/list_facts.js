@@ -5,7 +5,7 @@ import { listsOf } from "./collections.js";
 import { closest, lineage } from "./dom.js";
 import { surroundingsOf } from "./list_surroundings.js";
 import { leftOutOf } from "./omissions.js";
-import { textIn } from "./row_identity.js";
+import { seenTextIn } from "./row_identity.js";
 import { hidesColumns } from "./row_scrolling.js";
 import { holderOf, pinnedParts } from "./split_table.js";
 import { linesOf, ownLines } from "./table_rows.js";
@@ -25,7 +25,7 @@ export function headingsOf({ root }, hasGroups) {
       .slice(1, 3)
       .some((around) => nearest.parentElement === around);
   return [above.find((one) => one.matches("h1")), isClose ? nearest : undefined].map((one) =>
-    one ? textIn(one).slice(0, 200) : "",
+    one ? seenTextIn(one).slice(0, 200) : "",
   );
 }
 

@@ -1,7 +1,7 @@
 // One list that is drawn as several: under a heading for each letter or day, or as the rows of a grid of cards.
 
 import { childrenOf, lineage, parentOf } from "./dom.js";
-import { textIn } from "./row_identity.js";
+import { seenTextIn, textIn } from "./row_identity.js";
 import { isRendered } from "./visibility.js";
 
 /** How many wrappers a group may have around its list. */
@@ -78,11 +78,11 @@ export function groupsOf(list, isAlike) {
 /** The heading of one group among others. @param {Element} list @param {Element} holder What holds all the groups. */
 export function groupName(list, holder) {
   const caption = list.querySelector(":scope>caption");
-  if (caption) return textIn(caption);
+  if (caption) return seenTextIn(caption);
   for (let part = /** @type {Element | null} */ (list); part && part !== holder; part = parentOf(part)) {
     const before = part.previousElementSibling;
     const isHeading = before && kindOf(before) !== kindOf(part) && textIn(before).length <= HEADING_CHARS;
-    if (isHeading && isRendered(before) && !before.querySelector("table")) return textIn(before);
+    if (isHeading && isRendered(before) && !before.querySelector("table")) return seenTextIn(before);
   }
   return "";
 }

@@ -25,7 +25,8 @@ const CAPTIONS = {
 /** @type {Record<string, string>} */
 const BUTTON_WORDS = { submit: "Submit", reset: "Reset", image: "Submit", file: "Choose File", button: "" };
 
-/** @typedef {{seen: Set<Node>, referred: boolean, hidden: boolean}} Naming */
+/** @typedef {(text: Text, drawn: string) => string} Writer */
+/** @typedef {{seen: Set<Node>, referred: boolean, hidden: boolean, write: Writer}} Naming */
 
 /** @param {string} role */
 export const isNamedByContent = (role) => NAMED_BY_CONTENT.has(role);
@@ -35,7 +36,7 @@ function contentName(element, naming) {
   const style = getComputedStyle(element);
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
-    if (child instanceof Text) text += drawnText(child, style);
+    if (child instanceof Text) text += naming.write(child, drawnText(child, style));
     if (!(child instanceof Element) || child.matches("script,style,rt,rp") || text.length > 2000) continue;
     const inner = nameWithin(child, naming);
     const flows =
@@ -86,6 +87,7 @@ function givenName(element, naming) {
           seen: byId ? new Set() : naming.seen,
           referred: true,
           hidden: byId && !isShown(other),
+          write: naming.write,
         }),
       )
       .join(" ")
@@ -107,9 +109,9 @@ function givenName(element, naming) {
       : "";
 }
 
-/** @param {Element} element @param {string} role */
-export function nameOf(element, role) {
-  const naming = { seen: new Set(), referred: false, hidden: false };
+/** @param {Element} element @param {string} role @param {Writer} write */
+export function nameOf(element, role, write = (_, drawn) => drawn) {
+  const naming = { seen: new Set(), referred: false, hidden: false, write };
   // A cell's line is made of its content anyway.
   const byContent = NAMED_BY_CONTENT.has(role) && !/cell|header|term/.test(role);
   const content = () =>

@@ -7,6 +7,7 @@ import { hasDrawnStrike } from "./drawn_strike.js";
 import { formulaOf, mathOf } from "./formulas.js";
 import { layout } from "./layout.js";
 import { amountText, boxAround, generatedSigns, partsOfAmount, spacesAround } from "./numbers.js";
+import { holdsUnseen } from "./sight.js";
 import { setOf, squeeze } from "./strings.js";
 import { flowsInline } from "./visibility.js";
 import { ORDINAL_ENDINGS } from "./words.js";
@@ -154,6 +155,8 @@ export function notationOf(element, style) {
 /** The same with the signs that a style sheet writes, for a reader of the DOM. @param {Element} element @param {CSSStyleDeclaration} style @returns {Notation | null} */
 export function notationWithSigns(element, style) {
   const notation = notationOf(element, style);
+  // It would be made of every text, seen or not.
+  if (notation?.text && holdsUnseen(element)) return null;
   if (notation?.text !== undefined && !notation.texts) return notation;
   const [first, last] = generatedSigns(element);
   if (!first && !last) return notation;

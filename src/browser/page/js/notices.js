@@ -3,6 +3,7 @@
 import { lastActivity } from "./activity.js";
 import { closest, lineage } from "./dom.js";
 import { layout } from "./layout.js";
+import { seenWords } from "./sight.js";
 import { squeeze } from "./strings.js";
 import { setOwnTimer } from "./timers.js";
 import { isShown } from "./visibility.js";
@@ -47,7 +48,7 @@ function shownText(element) {
   const isTiny = (/** @type {Element} */ one) =>
     one.clientWidth <= 2 && one.clientHeight <= 2 && getComputedStyle(one).overflow === "hidden";
   if (layout.drawn(lineage(element).slice(0, 3)).some(isTiny)) return "";
-  const text = squeeze(element.innerText);
+  const text = squeeze(seenWords(element, element.innerText).words);
   return text.length <= MOST_CHARS ? text : "";
 }
 

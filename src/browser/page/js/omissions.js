@@ -5,6 +5,7 @@ import { layout } from "./layout.js";
 import { PRESSABLE } from "./pager_controls.js";
 import { textIn } from "./row_identity.js";
 import { blocksUnder } from "./shown.js";
+import { seenWords } from "./sight.js";
 import { isRendered, isShown } from "./visibility.js";
 
 /** @import {Field, Row} from "./collections.js" */
@@ -68,7 +69,8 @@ export function leftOutOf(lists, parts) {
     .filter(
       ({ one, own }) => !one.matches(PRESSABLE) && (one.querySelector(PRESSABLE) ? /\p{L}/u : /\S/).test(own),
     )
-    .map(({ one }) => blocksUnder(one).join(" | ").slice(0, 200));
+    .map(({ one }) => seenWords(one, blocksUnder(one).join(" | ")).words.slice(0, 200))
+    .filter(Boolean);
   return {
     texts,
     closedRows: parts.filter(

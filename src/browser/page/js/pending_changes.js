@@ -1,6 +1,7 @@
 // The nodes that have changed since the caller last collected them.
 
 import { squeeze } from "./strings.js";
+import { heldUnseen } from "./unseen_texts.js";
 
 /** More changed nodes than this are not listed: the document is read anew. */
 const MOST_CHANGES = 2000;
@@ -32,7 +33,7 @@ export const markRestyled = (element) => void pending.restyled.add(element);
 
 /** @param {Element} element */
 export function markRemoved(element) {
-  if (pending.removed.length < 5 && !element.matches("script,style,textarea")) {
+  if (pending.removed.length < 5 && !element.matches("script,style,textarea") && !heldUnseen(element)) {
     const words = squeeze(element.textContent?.slice(0, 200));
     if (words) pending.removed.push(words);
   }

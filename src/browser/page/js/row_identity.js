@@ -1,6 +1,7 @@
 // Whether two readings are of the same row, although some of its cells change by themselves.
 
 import { allRoots, childrenOf } from "./dom.js";
+import { seenWords } from "./sight.js";
 import { anyOf, squeeze } from "./strings.js";
 import { AGE, SERIAL_COLUMN } from "./words.js";
 
@@ -20,6 +21,9 @@ function textsIn(node) {
 /** @param {Element} element */
 export const textIn = (element) =>
   allRoots().length > 1 || element.shadowRoot ? textsIn(element).join(" ") : squeeze(element.textContent);
+
+/** The same for an answer, without what a person cannot see. @param {Element} element */
+export const seenTextIn = (element) => seenWords(element, textIn(element)).words;
 
 /** @param {string} text */
 const ageless = (text) => (text.length < 200 ? text.replace(SAYS_AGE, "") : text);

@@ -10,9 +10,11 @@ import {
   isFoldedDetails,
   unfilledNote,
 } from "./folded_panels.js";
+import { hidesAllInside } from "./hiding.js";
 import { isSecret } from "./known_elements.js";
 import { isInStruck, isStruck, notationWithSigns } from "./notation.js";
 import { pictureAddress } from "./pictures.js";
+import { charsOf, isSetApart, markUnseen, sightOf } from "./sight.js";
 import { isRendered } from "./visibility.js";
 
 const SKIPPED = new Set([
@@ -126,13 +128,16 @@ function codeOf(block, source) {
   return `<pre${attributesOf(block)}><code${attributesOf(code)}>${escapeHtml(source)}</code></pre>`;
 }
 
-/** What is shown, as HTML. A frame stands in it as its element. @param {{node: Node | null}} options */
-export function serialize({ node }) {
+/**
+ * What is shown, as HTML. A frame stands in it as its element. Each piece says how many characters it leaves out.
+ * @param {{node: Node | null, showsUnseen?: boolean}} options
+ */
+export function serialize({ node, showsUnseen }) {
   // The browser's own words in a frame that failed are not the page's.
-  if (location.protocol === "chrome-error:" && window !== top) return [""];
-  /** @type {(string | Element)[]} */
+  if (location.protocol === "chrome-error:" && window !== top) return [];
+  /** @type {({html: string, unseen: number} | Element)[]} */
   const parts = [];
-  let html = "";
+  let [html, unseen] = ["", 0];
   /** The cells of grids, which are written as tables. @type {Set<Element>} */
   const tabled = new Set();
   const root = (node && elementOf(node)) ?? document.documentElement;
@@ -144,12 +149,18 @@ export function serialize({ node }) {
       continue;
     }
     const [one, around] = next;
-    if (one instanceof Text && around.visible) html += textOf(one.data, around.struck);
+    if (one instanceof Text && around.visible) {
+      // What is folded is marked as that.
+      const sight = around.folded ? "seen" : sightOf(one);
+      if (sight === "unseen" && !showsUnseen) unseen += charsOf(one);
+      else html += textOf(isSetApart(sight) ? markUnseen(one.data) : one.data, around.struck);
+    }
     if (!(one instanceof Element) || SKIPPED.has(one.localName) || tabled.has(one)) continue;
     const style = getComputedStyle(one);
     const rendered = around.folded ? isDrawnUnfolded(one, style) : isRendered(one);
     const visible = rendered && (around.folded || !/hidden|collapse/.test(style.visibility));
-    const note = visible && !one.hasAttribute("hidden") ? null : foldedNote(one, around.folded);
+    const isOpen = visible && !one.hasAttribute("hidden") && (around.folded || !hidesAllInside(one));
+    const note = isOpen ? null : foldedNote(one, around.folded);
     if (!rendered && !note) {
       // The text is there for a query to tell that it is, and is never written.
       const hidden = hiddenPanel(one);
@@ -159,8 +170,8 @@ export function serialize({ node }) {
     const shown = visible || note !== null;
     if (one.matches("iframe,frame")) {
       if (visible && !around.folded) {
-        parts.push(html, one);
-        html = "";
+        parts.push({ html, unseen }, one);
+        [html, unseen] = ["", 0];
       }
       continue;
     }
@@ -190,7 +201,8 @@ export function serialize({ node }) {
     if (after) todo.push(textOf(after, struck));
     if (before) html += textOf(before, struck);
     if (text) html += textOf(text, struck);
-    else if (one instanceof HTMLTextAreaElement) html += isSecret(one) ? "" : escapeHtml(one.value);
+    else if (one instanceof HTMLTextAreaElement)
+      html += isSecret(one) ? "" : escapeHtml(isSetApart(sightOf(one)) ? markUnseen(one.value) : one.value);
     else if (one instanceof HTMLSelectElement)
       html += escapeHtml([...one.selectedOptions].map((option) => option.label).join(", "));
     else {
@@ -203,5 +215,5 @@ export function serialize({ node }) {
       for (const piece of tableOf(rows, inside).toReversed()) todo.push(piece);
     }
   }
-  return [...parts, html];
+  return [...parts, { html, unseen }];
 }

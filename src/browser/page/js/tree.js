@@ -38,7 +38,7 @@ const DESCRIBED = "[aria-label],[aria-labelledby],[aria-busy]";
 const LONG_TEXT_IDS = -1e12;
 
 /** The handle of a text brings all of the text along a second time. @param {Node} node */
-const idOf = (node) =>
+export const idOf = (node) =>
   usesHandles() && isLongText(node) ? { $node: LONG_TEXT_IDS - numberOf(node) } : encode(node);
 
 /** @param {Element} element @param {Element | null} modal */

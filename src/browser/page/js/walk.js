@@ -12,6 +12,7 @@ import { markOf } from "./marks.js";
 import { notationMark } from "./notation.js";
 import { isChanged, isRestyled, isTouched, markChanged, markRemoved } from "./pending_changes.js";
 import { setOf } from "./strings.js";
+import { unseenTexts } from "./unseen_texts.js";
 import { isRendered, isShown } from "./visibility.js";
 import { pathsToChanges, unwatchAll, watch } from "./walk_paths.js";
 
@@ -134,6 +135,8 @@ export function walk(anew, observe) {
   const marks = [];
   /** @type {Element[]} */
   const hosts = [];
+  /** @type {Element[]} */
+  const restyled = [];
   const isLarge = Boolean(document.getElementsByTagName("*").item(LARGE_DOCUMENT));
   const measures = layout.measuresInWalk(isLarge);
   const paths = isLarge && !anew && elementCount > LARGE_DOCUMENT ? pathsToChanges() : null;
@@ -182,6 +185,9 @@ export function walk(anew, observe) {
     const wasOpen = entry.open;
     entry.shown = shown;
     entry.open = shown || isRendered(element);
+    // An element without a box of its own is not shown, but its text is.
+    const mayDiffer = restyle || touched || entry.state !== state;
+    if (mayDiffer && (shown || (entry.open && !element.checkVisibility()))) restyled.push(element);
     entry.vouched = false;
     entry.state = state;
     if (shown && around.parent) around.parent.vouched = true;
@@ -213,5 +219,5 @@ export function walk(anew, observe) {
   forgetVariants();
   forgetPinnedRows();
   const unmarked = unmarkGone(isLarge);
-  return { marks: anew ? marks : [...marks, ...unmarked], hosts };
+  return { marks: anew ? marks : [...marks, ...unmarked], hosts, unseen: unseenTexts(restyled, anew) };
 }

@@ -17,6 +17,7 @@ import { isPerceivable } from "./visibility.js";
 export const WITH_LAYOUT = {
   drawn: (nodes) => nodes,
   boxOf: (element) => element.getBoundingClientRect(),
+  boxOfNode,
   elementAt,
   measuresInWalk: (isLarge) => !isLarge,
   isPerceivable,
@@ -46,6 +47,17 @@ export const WITH_LAYOUT = {
   scrollTo: (area, to) => area.scrollTo({ ...to, behavior: "instant" }),
   scrollAlong,
 };
+
+/** One serves for all, since each range that is not yet collected slows every mutation. @type {Range | undefined} */
+let range;
+
+/** @param {Node} node */
+function boxOfNode(node) {
+  if (node instanceof Element) return node.getBoundingClientRect();
+  range ??= document.createRange();
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
 
 /** @param {HTMLSelectElement} select */
 function isConcealed(select) {

@@ -16,6 +16,7 @@ const never = () => false;
 export const WITHOUT_LAYOUT = {
   drawn: () => [],
   boxOf: () => ({ top: NaN, left: NaN, width: NaN, height: NaN }),
+  boxOfNode: () => new DOMRect(NaN, NaN, NaN, NaN),
   elementAt: () => null,
   measuresInWalk: never,
   isPerceivable: never,

@@ -42,6 +42,8 @@ pub struct Document {
     told_notice: u64,
     /// The elements of the frames that are not read.
     frames_past_limit: Vec<NodeId>,
+    /// A person cannot see its frame.
+    is_unseen: bool,
     silent: bool,
     /// It is silent because it ran out of time.
     hung: bool,
@@ -63,6 +65,7 @@ impl Document {
             has_long_text: false,
             told_notice: 0,
             frames_past_limit: Vec::new(),
+            is_unseen: false,
             silent: false,
             hung: false,
             listener_ids: HashMap::new(),
@@ -135,10 +138,16 @@ impl Document {
         // Until these changes have been taken in whole, the next collection must start over.
         let after = std::mem::take(&mut self.summary.number);
         loop {
-            let wish = ChangesWish { after, anew, thorough: look.thorough, arming: look.arming };
+            let wish = ChangesWish {
+                after,
+                anew,
+                thorough: look.thorough,
+                arming: look.arming,
+                is_unseen: self.is_unseen,
+            };
             if let Some(changes) = helper.collect_changes(&self.frame, wish).await? {
                 if changes.summary.token != self.summary.token {
-                    *self = Self::new(self.frame.clone());
+                    *self = Self { is_unseen: self.is_unseen, ..Self::new(self.frame.clone()) };
                     self.summary.token.clone_from(&changes.summary.token);
                 }
                 return Ok(changes);
@@ -154,6 +163,9 @@ impl Document {
         (source.root, source.volatile, source.modal) = (changes.root, changes.volatile, changes.modal);
         if changes.anew {
             source.marks.clear();
+        }
+        if let Some(unseen) = changes.unseen {
+            (source.unseen, self.outdated) = (unseen, true);
         }
         for MarkedNode { node, mark } in changes.marks {
             if mark == Mark::default() {
@@ -194,6 +206,9 @@ impl Document {
                     self.frames.insert(owner, Self::new(frame));
                 }
             }
+        }
+        for (owner, child) in &mut self.frames {
+            child.is_unseen = self.source.unseen.is_left_out(*owner);
         }
         join_all(self.frames.values_mut().map(|child| child.refresh_as_frame(helper, look, depth + 1))).await;
         let framed =

@@ -67,6 +67,16 @@ pub struct TreeCache {
     pdf: Option<(DocId, Shared<BoxFuture<'static, Arc<Pdf>>>)>,
     /// The outline is of this document's PDF.
     outlined_pdf: Option<DocId>,
+    shows_unseen: bool,
+}
+
+/// Ends [`TreeCache::showing_unseen`], also when its call is cancelled.
+pub struct ShowingUnseen<'a>(pub &'a mut TreeCache);
+
+impl Drop for ShowingUnseen<'_> {
+    fn drop(&mut self) {
+        self.0.set_shows_unseen(false);
+    }
 }
 
 /// A document's frame, and the frames above it with the element that holds the one below, innermost first.
@@ -99,6 +109,19 @@ impl TreeCache {
             behind_dialog: None,
             pdf: None,
             outlined_pdf: None,
+            shows_unseen: false,
+        }
+    }
+
+    /// With `shows`, the outlines that are built meanwhile also have the texts that a person cannot see.
+    pub fn showing_unseen(&mut self, shows: bool) -> ShowingUnseen<'_> {
+        self.set_shows_unseen(shows);
+        ShowingUnseen(self)
+    }
+
+    fn set_shows_unseen(&mut self, shows: bool) {
+        if std::mem::replace(&mut self.shows_unseen, shows) != shows {
+            (self.top.outdated, self.outlined_pdf) = (true, None);
         }
     }
 
@@ -252,8 +275,12 @@ impl TreeCache {
         if self.outlined_pdf != Some(doc) {
             let reading = || (doc, pdf::of_tab(self.helper.clone(), self.tab.clone()).boxed().shared());
             let (_, reading) = self.pdf.get_or_insert_with(reading);
-            let pdf = reading.clone().await;
-            let build = move || Outline::build(&[(doc, &pdf.source())].into(), doc);
+            let (pdf, shows_unseen) = (reading.clone().await, self.shows_unseen);
+            let build = move || {
+                let mut outline = Outline::build(&[(doc, &pdf.source(shows_unseen))].into(), doc);
+                outline.unseen_chars = pdf.chars_left_out(shows_unseen);
+                outline
+            };
             (self.outline, self.outlined_pdf) = (Arc::new(off_thread_if(true, build).await?), Some(doc));
         }
         self.top.mark_built();
@@ -295,14 +322,19 @@ impl TreeCache {
     }
 
     async fn build(&self) -> Result<Outline> {
-        let (documents, top) = (self.documents(), self.top.id);
+        let (documents, top, shows_unseen) = (self.documents(), self.top.id, self.shows_unseen);
         let is_large = documents
             .iter()
             .any(|document| document.has_long_text || document.source.nodes.len() > MANY_LINES);
         let sources: Vec<_> =
             documents.into_iter().map(|document| (document.id, document.source.clone())).collect();
-        let build =
-            move || Outline::build(&sources.iter().map(|(id, source)| (*id, &**source)).collect(), top);
+        let build = move || {
+            Outline::build_showing(
+                &sources.iter().map(|(id, source)| (*id, &**source)).collect(),
+                top,
+                shows_unseen,
+            )
+        };
         off_thread_if(is_large, build).await
     }
 
