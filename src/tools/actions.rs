@@ -52,7 +52,7 @@ fn spot(
 
 #[derive(Deserialize, JsonSchema)]
 struct ClickArguments {
-    /// With y, instead of a target: CSS pixels in the viewport
+    /// With y, a point of the viewport in CSS pixels
     x: Option<f64>,
     y: Option<f64>,
     button: Option<Button>,
@@ -66,7 +66,7 @@ struct ClickArguments {
     checked: Option<bool>,
     /// The same to open or close it
     expanded: Option<bool>,
-    /// Select this text inside the target instead
+    /// Select this text in it instead
     select_text: Option<String>,
 }
 

@@ -37,7 +37,7 @@ struct Arguments {
     /// Go on where the last one stopped
     #[serde(default)]
     resume: bool,
-    /// Also text that a person cannot see, marked
+    /// Also invisible text, marked
     #[serde(default)]
     unseen: bool,
 }

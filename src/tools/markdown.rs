@@ -38,13 +38,13 @@ pub(super) struct Arguments {
     /// Only the headings, with sizes and offsets
     #[serde(default)]
     outline: bool,
-    /// Also text that a person cannot see, marked
+    /// Also invisible text, marked
     #[serde(default)]
     pub unseen: bool,
-    /// Follow links, and read at most this many pages
+    /// Follow links, to at most this many pages
     #[schemars(range(min = 1, max = 10_000))]
     pub crawl: Option<u32>,
-    /// The URL to crawl under; default the page's folder
+    /// URL to crawl under; default the page's folder
     pub under: Option<String>,
     /// Crawl with the session's logins
     #[serde(default)]
@@ -53,7 +53,7 @@ pub(super) struct Arguments {
     pub path: Option<String>,
     #[serde(default)]
     pub overwrite: bool,
-    /// Where a cut answer said to go on
+    /// From a cut answer
     #[serde(default)]
     offset: usize,
     /// Default 20000; 0 for no limit

@@ -29,21 +29,21 @@ pub(super) fn paging(offset: usize, limit: Option<u32>) -> Paging {
 
 #[derive(Deserialize, JsonSchema)]
 struct SnapshotArguments {
-    /// Show only the lines with this text, role or state, with their rows. a|b finds either
+    /// Only the lines with this text, role or state, with their rows. a|b finds either
     query: Option<String>,
-    /// Show only what can be acted on
+    /// Only what can be acted on
     #[serde(default)]
     interactive: bool,
-    /// Add x y width height to each line, and list drawn shapes with their colours
+    /// Add x y width height, and drawn shapes with their colours
     #[serde(default)]
     boxes: bool,
-    /// Leave out the controls that each row repeats
+    /// Omit the controls that each row repeats
     #[serde(default)]
     brief: bool,
-    /// Also text that a person cannot see, marked
+    /// Also invisible text, marked
     #[serde(default)]
     unseen: bool,
-    /// Where a cut answer said to go on
+    /// From a cut answer
     #[serde(default)]
     offset: usize,
     /// Default 20000; 0 for no limit
@@ -103,7 +103,7 @@ async fn links(mut turn: Turn<'_>, call: Call) -> Result<Body> {
 struct Screenshot {
     #[serde(default)]
     full_page: bool,
-    /// Save to this file instead of answering with the image
+    /// Save to this file instead
     path: Option<String>,
     #[serde(default)]
     overwrite: bool,

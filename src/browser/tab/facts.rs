@@ -116,6 +116,9 @@ impl TabFacts {
             Event::Network(event) => self.network.apply(event, self.acting, self.keystrokes.as_ref()),
             Event::Console(mut message) => {
                 self.keystrokes.iter().for_each(|keys| keys.mask_message(&mut message.text));
+                [&mut message.text, &mut message.source]
+                    .into_iter()
+                    .for_each(|text| self.network.mask_urls_in(text));
                 self.console.push(message, &self.masker);
             }
             Event::DialogOpened(dialog) => self.dialogs.open(dialog),

@@ -10,6 +10,7 @@ use crate::engine::{Headers, NetworkEvent, Request, RequestId, header, is_write}
 use crate::policy::mask::Keystrokes;
 use crate::timing::TIMING;
 
+const MOST_MASKED: usize = 200;
 const MAX_ENTRIES: usize = 1000;
 const MOST_UNSENT: usize = 100;
 const URL_CHARS: usize = 4000;
@@ -76,6 +77,8 @@ impl Entry {
 
 #[derive(Default)]
 pub struct NetworkLog {
+    /// The addresses that were asked for while a password was typed, each with how it is shown.
+    masked_urls: VecDeque<(String, String)>,
     entries: VecDeque<Entry>,
     /// How many there have ever been.
     pub total: u64,
@@ -99,6 +102,15 @@ impl NetworkLog {
     /// The last hop of that request.
     pub fn by_protocol_id(&self, id: &str) -> Option<&Entry> {
         self.entries.iter().rfind(|entry| entry.request.id == id)
+    }
+
+    /// A browser names a request that failed in the console, by then with the typing long over.
+    pub fn mask_urls_in(&self, text: &mut String) {
+        for (url, masked) in self.masked_urls.iter().rev() {
+            if text.contains(url) {
+                *text = text.replace(url, masked);
+            }
+        }
     }
 
     pub fn note_unsent(&mut self, id: RequestId) {
@@ -156,7 +168,13 @@ impl NetworkLog {
         request.url = clip(&request.url, URL_CHARS).into();
         request.body.take_if(|body| body.len() > KEPT_BODY_BYTES);
         request.headers = bounded(request.headers);
-        let is_masked = keystrokes.is_some_and(|keys| keys.mask_request(&mut request));
+        let unmasked = keystrokes.and_then(|keys| {
+            let url = request.url.clone();
+            keys.mask_request(&mut request).then_some(url)
+        });
+        let is_masked = unmasked.is_some();
+        self.masked_urls.drain(..self.masked_urls.len().saturating_sub(MOST_MASKED));
+        self.masked_urls.extend(unmasked.map(|url| (url, request.url.clone())));
         if self.entries.len() >= MAX_ENTRIES {
             self.entries.pop_front();
         }

@@ -158,9 +158,6 @@ impl CdpPage {
         let mut patterns = self.dialect.own_patterns(&self.setup.pages.watched);
         patterns
             .extend(wanted.map(|url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() }));
-        if patterns.is_empty() {
-            return self.send_in(session, fetch::DisableParams::default());
-        }
         let patterns = Some(patterns);
         self.send_in(session, fetch::EnableParams { patterns, handle_auth_requests: Some(login.is_some()) })
     }

@@ -124,10 +124,17 @@ fn commands_to_a_launched_browser() -> Vec<Value> {
         "--browser-path",
         &recorder,
         "--ignore-https-errors",
+        "--read-only",
         "--profile",
         profile.path().to_str().unwrap(),
     ]);
-    client.call("goto", json!({"url": "about:blank"})).succeeded();
+    let site = Site::start();
+    let script =
+        Route::body("fetch('/hit?v=' + self.constructor.name)").header("content-type", "text/javascript");
+    site.route("/worker.js", script);
+    let workers = "<script>new Worker('/worker.js'); navigator.serviceWorker.register('/worker.js')</script>";
+    client.call("goto", json!({"url": site.page("/", workers)})).succeeded();
+    eventually("both workers run", || (site.hits().len() == 2).then_some(()));
     client.finish();
     let sent = std::fs::read_to_string(folder.path().join("sent")).unwrap();
     sent.split_terminator('\0').map(|command| serde_json::from_str(command).unwrap()).collect()

@@ -131,8 +131,8 @@ fn none_takes_effect_when_the_person_denies(engine: &str) {
         ] {
             let mut arguments: Value = more;
             arguments["url"] = url.as_str().into();
-            agent.call(tool, arguments).failed();
-            assert_eq!(agent.questions().len(), 1, "{tool} {url}");
+            let said = agent.call(tool, arguments).failed().text;
+            assert_eq!(agent.questions().len(), 1, "{tool} {url}: {said}");
         }
     }
     let image = format!(

@@ -31,7 +31,7 @@ fn a_blocked_address_is_blocked_under_any_name_and_other_failures_keep_their_rea
     client
         .call("goto", json!({"url": format!("{}/leak", site.away)}))
         .failed()
-        .has("is 127.0.0.1")
+        .has("127.0.0.1 is blocked")
         .has("--block-host");
     assert_eq!(site.requests(), [""; 0]);
     let asker = format!("<button onclick=\"fetch('{}/leak').catch(() => {{}})\">Ask</button>", site.home);
