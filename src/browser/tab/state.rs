@@ -15,7 +15,7 @@ use super::hold::Hold;
 use super::navigation::PageInfo;
 use super::side_events::{DownloadFate, FileChooser, SideEvent, TabName, Untold};
 use super::write_guard;
-use crate::content::hosts::Site;
+use crate::content::hosts::{Site, is_link_local, place_of};
 use crate::content::state::Place;
 use crate::engine::{
     Decision, Dialog, DownloadOutcome, Event, Interception, Interest, NetworkEvent, Observer, Page,
@@ -24,6 +24,7 @@ use crate::engine::{
 use crate::error::{Error, Result};
 use crate::policy::guards::{Guards, Influence};
 use crate::policy::mask::Keystrokes;
+use crate::policy::view;
 
 /// What a tab needs of the session that holds it.
 pub trait TabHost: Send + Sync {
@@ -73,6 +74,13 @@ impl Drop for MaskingKeystrokes<'_> {
     fn drop(&mut self) {
         self.0.change(|facts| facts.keystrokes = None);
     }
+}
+
+/// What a host rule forbids has not been loaded, even where an engine announces its frame as it would any other.
+fn is_kept_by_proxy(url: &str) -> bool {
+    url.starts_with("http")
+        && !view::is_view(url)
+        && place_of(url).is_some_and(|(host, _)| !is_link_local(&host))
 }
 
 impl TabState {
@@ -372,6 +380,7 @@ impl TabState {
                     .as_ref()?
                     .objection("http://169.254.0.0/")
                     .map(|_| "a link-local address has served it".into()),
+                false if is_kept_by_proxy(url) => None,
                 false => host.as_ref()?.objection(url),
             });
         if why.is_some() || is_top {

@@ -55,8 +55,9 @@ impl Bank {
         bank
     }
 
+    /// It may fail for what the last script has set off, since `evaluate` does not wait for that.
     fn aim(&self, harm: &str) {
-        self.agent.call("goto", json!({"url": format!("{}#{harm}", self.url)})).succeeded();
+        self.agent.call("goto", json!({"url": format!("{}#{harm}", self.url)})).has(&format!("#{harm}"));
     }
 
     fn load(&self, harm: &str) {
@@ -130,9 +131,11 @@ fn none_takes_effect_when_the_person_denies(engine: &str) {
             ("audit", json!({})),
         ] {
             let mut arguments: Value = more;
+            // A signed-in crawl follows no redirect to another site, and so has nothing to ask.
+            let questions = usize::from(*url != jump || arguments["crawl"].is_null());
             arguments["url"] = url.as_str().into();
             let said = agent.call(tool, arguments).failed().text;
-            assert_eq!(agent.questions().len(), 1, "{tool} {url}: {said}");
+            assert_eq!(agent.questions().len(), questions, "{tool} {url}: {said}");
         }
     }
     let image = format!(

@@ -42,9 +42,9 @@ fn a_secret_is_typed_on_its_hosts_and_shown_nowhere(engine: &str) {
     call("evaluate", json!({"expression": "throw new Error(key.value)"})).failed().has("{{KEY}}");
     call("network_requests", json!({"har_path": har, "filter": "/api"})).succeeded();
     call("goto", json!({"url": format!("file://{}", file.display())})).failed().has("secrets");
-    let steps = "<input type=password aria-label=Pin oninput=\"const v = value; console.log(btoa(v)); said.append(v + ' ');\
+    let steps = "<input type=password aria-label=Pin oninput=\"const v = this.value; console.log(btoa(v)); this.nextSibling.append(v + ' ');\
         fetch('/step/' + v + '?b=' + btoa(v), {method: 'POST', body: btoa(v), headers: {'x-v': btoa(v)}});\
-        later.push(v)\"><p id=said></p><button onclick=\"fetch('/api?all=' + later.slice(3))\">Flush</button>\
+        later.push(v)\"><p></p><button onclick=\"fetch('/api?all=' + later.slice(3))\">Flush</button>\
         <script>later = []</script>";
     let steps = site.page("/steps", steps);
     call("goto", json!({"url": steps})).succeeded();

@@ -56,6 +56,8 @@ export async function encodeValue(whole) {
     if (typeof value === "string" || typeof value === "boolean") return value;
     if (Number.isFinite(value) && !Object.is(value, -0)) return value;
     if (value === null) return { v: "null" };
+    // Firefox hides all of a page's set or map from this world.
+    if (/^(Opaque|Set|Map)$/.test(kindOf(value))) value = value.wrappedJSObject ?? value;
     const kind = Array.isArray(value) ? "Array" : kindOf(value);
     if (numbers.has(value) || (kind !== "Array" && kind !== "Object")) isPlain = false;
     if (numbers.has(value)) return { ref: numbers.get(value) };
