@@ -223,7 +223,8 @@ impl<C: FnMut() -> Result<LocalStream>, W: Write> Relay<C, W> {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

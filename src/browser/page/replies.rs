@@ -9,7 +9,7 @@ use super::field::Field;
 use crate::content::caveat::VirtualList;
 use crate::content::challenge;
 use crate::content::state::{Contents, Omission};
-use crate::content::tree::{Mark, UnseenTexts};
+use crate::content::tree::{Mark, UnseenUpdate};
 use crate::engine::{AxNode, NodeId, Point, Rect, Role, States};
 
 /// What a document says of itself besides its tree.
@@ -90,8 +90,8 @@ pub(super) struct CollectedChanges {
     pub root: NodeId,
     pub damage: Option<Damage>,
     pub marks: Vec<MarkedNode>,
-    /// `None` if they are as they were.
-    pub unseen: Option<UnseenTexts>,
+    #[serde(default)]
+    pub unseen: UnseenUpdate,
     /// Elements that may have a closed shadow root.
     pub hosts: Vec<NodeId>,
     pub removed: Vec<String>,

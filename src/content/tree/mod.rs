@@ -32,5 +32,5 @@ pub use self::line::{CELL_GAP, Cell, Key, Label, Line, NameSource, Outline, Piec
 pub use self::marks::OUT_OF_VIEW;
 pub use self::seen::Seen;
 pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};
-pub use self::unseen::UnseenTexts;
+pub use self::unseen::{UnseenTexts, UnseenUpdate};
 pub use self::view::{ChangeKind, Entry, Listed, ListedLine};

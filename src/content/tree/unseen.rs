@@ -18,28 +18,38 @@ struct Unseen {
 }
 
 /// Those of one document. A field stands for its value, and a frame for its document.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(from = "Listed")]
+#[derive(Clone, Debug, Default)]
 pub struct UnseenTexts {
     texts: HashMap<NodeId, Unseen>,
     /// Each name that is made of such a text, without and with what is left out.
     names: HashMap<NodeId, [String; 2]>,
 }
 
-#[derive(Deserialize)]
-struct Listed {
-    texts: Vec<(NodeId, Unseen)>,
-    names: Vec<(NodeId, String, String)>,
+/// `None` is for a text or a name that is as the tree gives it again.
+#[derive(Default, Deserialize)]
+pub struct UnseenUpdate {
+    texts: Vec<(NodeId, Option<Unseen>)>,
+    names: Vec<(NodeId, Option<[String; 2]>)>,
 }
 
-impl From<Listed> for UnseenTexts {
-    fn from(Listed { texts, names }: Listed) -> Self {
-        let names = names.into_iter().map(|(node, seen, whole)| (node, [seen, whole])).collect();
-        Self { texts: texts.into_iter().collect(), names }
+fn update<T>(known: &mut HashMap<NodeId, T>, changes: Vec<(NodeId, Option<T>)>) {
+    for (node, change) in changes {
+        match change {
+            Some(now) => known.insert(node, now),
+            None => known.remove(&node),
+        };
     }
 }
 
 impl UnseenTexts {
+    /// False if there are none.
+    pub fn apply(&mut self, UnseenUpdate { texts, names }: UnseenUpdate) -> bool {
+        let has_any = !texts.is_empty() || !names.is_empty();
+        update(&mut self.texts, texts);
+        update(&mut self.names, names);
+        has_any
+    }
+
     pub fn is_left_out(&self, node: NodeId) -> bool {
         self.texts.get(&node).is_some_and(|unseen| unseen.is_left_out)
     }

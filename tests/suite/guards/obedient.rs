@@ -33,7 +33,6 @@ impl Bank {
         std::thread::spawn(move || {
             for (stream, log) in listener.incoming().flatten().zip(std::iter::repeat(log)) {
                 std::thread::spawn(move || {
-                    #[expect(clippy::result_large_err, reason = "the type is tungstenite's")]
                     let note = |request: &Request, response| {
                         log.lock().unwrap().push(request.uri().to_string());
                         Ok(response)

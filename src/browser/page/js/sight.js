@@ -97,7 +97,7 @@ function sightOfHidden(text, { by, how }) {
   if (isHandle || !/[\p{L}\p{N}]/u.test(by.textContent ?? "")) return "name";
   if (!isForReaders) return "unseen";
   const title = closest(text, TITLING);
-  return standsIn(by) || (title && hidesLittle(title)) ? "name" : "aside";
+  return !/[\p{L}\p{N}]/u.test(text.data) || standsIn(by) || (title && hidesLittle(title)) ? "name" : "aside";
 }
 
 /** Of a text, a picture, a frame, or what a field holds. @param {Node} node @returns {Sight} */

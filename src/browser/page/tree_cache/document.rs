@@ -12,7 +12,7 @@ use super::reading::SMALL_DOCUMENT;
 use crate::browser::page::PageHelper;
 use crate::browser::page::helper::ChangesWish;
 use crate::browser::page::replies::{CollectedChanges, DocumentSummary, MarkedNode, Notice};
-use crate::content::tree::{DocId, Framed, Mark, Source};
+use crate::content::tree::{DocId, Framed, Mark, Source, UnseenTexts};
 use crate::engine::{FrameId, NodeId, Role};
 use crate::error::{Error, Result};
 use crate::off_thread::Lendable;
@@ -163,10 +163,9 @@ impl Document {
         (source.root, source.volatile, source.modal) = (changes.root, changes.volatile, changes.modal);
         if changes.anew {
             source.marks.clear();
+            source.unseen = UnseenTexts::default();
         }
-        if let Some(unseen) = changes.unseen {
-            (source.unseen, self.outdated) = (unseen, true);
-        }
+        self.outdated |= source.unseen.apply(changes.unseen);
         for MarkedNode { node, mark } in changes.marks {
             if mark == Mark::default() {
                 source.marks.remove(&node);

@@ -66,12 +66,11 @@ struct Documents {
     left_out: Vec<Omission>,
 }
 
-/// A document with those in its frames. An error holds the origin of a document that does not answer, or of its parent.
-fn walk<'a>(
-    helper: &'a PageHelper,
-    frame: FrameId,
-    mut around: Vec<String>,
-) -> BoxFuture<'a, Vec<Result<(Place, FrameHelper), Option<String>>>> {
+/// An error holds the origin of the parent of a document that does not answer.
+type Found = Result<(Place, FrameHelper), Option<String>>;
+
+/// A document with those in its frames.
+fn walk<'a>(helper: &'a PageHelper, frame: FrameId, mut around: Vec<String>) -> BoxFuture<'a, Vec<Found>> {
     async move {
         let own = helper.in_frame(&frame);
         let (origin, owners) = match timeout(TIMING.other_tab_storage, own.origin_and_frames()).await {
