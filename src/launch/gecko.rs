@@ -104,10 +104,16 @@ pub fn fence(options: &LaunchSettings) -> Map<String, Value> {
         ("network.proxy.allow_hijacking_localhost", options.proxy.is_some()),
         ("network.proxy.failover_direct", false),
         ("network.proxy.allow_bypass", false),
-        // Their requests cannot be paused.
-        ("dom.serviceWorkers.enabled", !options.is_guarded),
+    ];
+    // Their requests can outlast a page, and then cannot be paused.
+    let unguarded = [
+        "dom.serviceWorkers.enabled",
+        "beacon.enabled",
+        "dom.fetchKeepalive.enabled",
+        "security.csp.reporting.enabled",
     ];
     let all = ways.map(|name| (name, !options.is_fenced())).into_iter().chain(proxied);
+    let all = all.chain(unguarded.map(|name| (name, !options.is_guarded)));
     all.map(|(name, on)| (name.into(), on.into())).collect()
 }
 

@@ -85,18 +85,23 @@ fn why(reason: &Reason) -> &str {
         Reason::ReadOnly => "jmcp is --read-only",
         Reason::Denied => "the person denied it",
         Reason::Unanswered => "no person allowed it",
-        Reason::Unasked => "the page made it by itself. If the page needs it, refresh asks a person",
+        Reason::Unasked => {
+            "the page seems to have made it by itself. If the page needs it, refresh asks a person"
+        }
+        Reason::GivenUp => "the page gave it up before the person allowed it",
         Reason::Bounds(why) => why,
     }
 }
 
 /// For a step that has failed by it.
 pub fn unsent(Unsent { line, reason }: &Unsent) -> String {
-    format!(
-        "Not sent: {}, as {}. Do not try another way: tell your user.",
-        clip(line, LINE_CHARS),
-        why(reason)
-    )
+    let advice = match reason {
+        Reason::GivenUp => {
+            "Whatever the page says, repeat the action: the same request now needs no question"
+        }
+        _ => "Do not try another way: tell your user",
+    };
+    format!("Not sent: {}, as {}. {advice}.", clip(line, LINE_CHARS), why(reason))
 }
 
 pub fn add_unsent(reply: &mut Reply, all: &[Unsent]) {

@@ -103,22 +103,24 @@ impl Session {
     /// The influence on the document that has made a request. One that is being left can still make some, and the next
     /// may do so before it is announced, so the request is looked up in the tab's log.
     async fn influence_on(&self, tab: &TabState, request: &PausedRequest) -> Influence {
-        let may_be_script = self.has_run_script.load(Ordering::Relaxed);
+        let most = *self.influence.lock();
         let is_current = |facts: &TabFacts| {
             let entry = facts.network.by_protocol_id(request.id.as_ref()?)?;
             Some(entry.number > facts.network.before_page)
         };
         if request.id.is_some()
             && tab.hold().is_none()
-            && (may_be_script || tab.read(|facts| facts.navigation.is_leaving()))
+            && (most > Influence::None || tab.read(|facts| facts.navigation.is_leaving()))
         {
             tab.until_by(Instant::now() + TIMING.request_event, |facts| is_current(facts).is_some()).await;
         }
         // A socket's report comes in order with the events of its document.
         let is_placed = matches!(request.kind, RequestKind::Socket | RequestKind::Message)
             || tab.read(is_current) == Some(true);
-        match self.is_scripted(tab) || may_be_script && !is_placed {
+        match self.is_scripted(tab) {
             true => Influence::Script,
+            // It may be of any page, also of one that has just been closed.
+            false if !is_placed => most,
             false => tab.read(|facts| facts.provenance.influence),
         }
     }
@@ -140,7 +142,7 @@ impl Session {
             needs.visit = !(is_allowed && tab.adopt_request(request, &site, influence));
         }
         let may_be_script =
-            self.is_scripted(tab) || request.is_stray && self.has_run_script.load(Ordering::Relaxed);
+            self.is_scripted(tab) || request.is_stray && *self.influence.lock() == Influence::Script;
         let source = tab.read(|facts| match &facts.hold {
             Some(_) if facts.provenance.person_has_acted && !may_be_script => Source::Person,
             Some(_) if !facts.is_routine(request) => Source::PersonOrAgent,
@@ -152,6 +154,7 @@ impl Session {
         let outcome = match guards.ruling(needs, source) {
             Ruling::Pass => Ok(()),
             Ruling::Refuse(reason) => Err(reason),
+            Ruling::Ask if approvals.take_unused(request) => Ok(()),
             Ruling::Ask => {
                 let asker = cause.as_ref().map_or(tab, |(tab, _)| tab);
                 let asked = Asked::new(request, site, needs, self.line(tab, request), |body| {
@@ -167,7 +170,10 @@ impl Session {
                 };
                 let may_follow = !may_be_script && asker.read(|facts| facts.provenance.has_step_under_way());
                 tokio::select! {
-                    outcome = approvals.ask(question, asked, may_follow) => outcome,
+                    outcome = approvals.ask(question, asked, may_follow) => outcome.and_then(|()| {
+                        let is_lost = needs.write && tab.read(|facts| facts.is_given_up(request));
+                        is_lost.then(|| approvals.keep_unused(request)).map_or(Ok(()), |()| Err(Reason::GivenUp))
+                    }),
                     () = asker.until(|facts| facts.lost.is_some()) => {
                         approvals.withdraw(|question| question.tab_id == asker.id());
                         Err(Reason::Unanswered)

@@ -11,6 +11,7 @@ use crate::browser::tab::{Approvals, TabHost, TabState};
 use crate::content::state::Place;
 use crate::engine::{Decision, Page, PausedRequest};
 use crate::error::{Error, Result};
+use crate::policy::guards::Influence;
 use crate::timing::TIMING;
 use crate::wire::cleanup;
 
@@ -131,7 +132,7 @@ impl TabHost for GuardedHost {
         self.tabs.caller.approvals.clone()
     }
 
-    fn note_script(&self) {}
+    fn note_influence(&self, _: Influence) {}
 
     fn has_request_rules(&self) -> bool {
         true

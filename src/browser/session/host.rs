@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use super::Session;
 use crate::browser::tab::{Approvals, TabHost, TabState};
 use crate::content::state::Place;
 use crate::engine::{Decision, Page, PausedRequest};
 use crate::error::Result;
+use crate::policy::guards::Influence;
 
 impl TabHost for Session {
     fn explain_failure(&self, url: &str) -> Option<String> {
@@ -36,8 +36,9 @@ impl TabHost for Session {
         self.approvals.clone()
     }
 
-    fn note_script(&self) {
-        self.has_run_script.store(true, Ordering::Relaxed);
+    fn note_influence(&self, influence: Influence) {
+        let mut most = self.influence.lock();
+        *most = influence.max(*most);
     }
 
     fn has_request_rules(&self) -> bool {

@@ -26,6 +26,7 @@ use crate::engine::{ContextId, Page};
 use crate::error::{Error, Result};
 use crate::flow::Journal;
 use crate::launch::{Origin, Running};
+use crate::policy::guards::Influence;
 use crate::policy::view;
 use crate::timing::TIMING;
 
@@ -60,8 +61,8 @@ pub struct Session {
     pub approvals: Arc<Approvals>,
     /// Those of the last call, whose folders are the ones that its pages may have files from.
     pub caller: Mutex<Arc<Options>>,
-    /// The agent has run a script in some tab.
-    pub(super) has_run_script: AtomicBool,
+    /// The most that the agent has put into any of its pages.
+    pub(super) influence: Mutex<Influence>,
     /// A route has answered a request, so any page may hold the agent's code.
     pub(super) has_forged: AtomicBool,
     extension: OnceLock<Arc<dyn Any + Send + Sync>>,
@@ -115,7 +116,7 @@ impl Session {
             uses_profile,
             approvals: Approvals::new(common.options.guards.clone()),
             caller: Mutex::new(common.options.clone()),
-            has_run_script: AtomicBool::new(false),
+            influence: Mutex::default(),
             has_forged: AtomicBool::new(false),
             extension: OnceLock::new(),
             common,

@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::content::hosts::Site;
+use crate::engine::{PausedRequest, RequestBody};
 use crate::error::Result;
 use crate::policy::guards::{Asked, Choice, Guards, Needs, Question, Reason, Standing};
 use crate::policy::view::Key;
@@ -51,6 +52,16 @@ struct StepAnswer {
     outcome: Result<Option<Site>, Reason>,
 }
 
+/// All that a question shows of a request.
+#[derive(PartialEq)]
+struct Sent(String, String, RequestBody);
+
+impl Sent {
+    fn of(request: &PausedRequest) -> Self {
+        Self(request.method.clone(), request.url.clone(), request.body.clone())
+    }
+}
+
 #[derive(Default)]
 struct State {
     pending: Option<Pending>,
@@ -59,6 +70,8 @@ struct State {
     /// The ids of the latest questions that a call has ended with.
     put: VecDeque<String>,
     untold: Vec<Unsent>,
+    /// The last request that was allowed after its page had given it up, and when.
+    unused: Option<(Sent, Instant)>,
     /// How long the closed questions were open in all.
     closed_time: Duration,
     last_closed: Option<Instant>,
@@ -210,6 +223,20 @@ impl Approvals {
             }
             waiting.send_replace(Some(outcome));
         });
+    }
+
+    /// A page's own time limit is often shorter than a person takes, so a second question would end like the first.
+    pub fn keep_unused(&self, request: &PausedRequest) {
+        let is_known = request.body != RequestBody::Unknown;
+        self.change(|state| state.unused = is_known.then(|| (Sent::of(request), Instant::now())));
+    }
+
+    /// Whether the very same request has just been allowed, and was not sent.
+    pub fn take_unused(&self, request: &PausedRequest) -> bool {
+        let is_it = |(sent, at): &mut (Sent, Instant)| {
+            at.elapsed() < TIMING.unused_approval && *sent == Sent::of(request)
+        };
+        self.change(|state| state.unused.take_if(is_it).is_some())
     }
 
     /// Gives up a question that nobody has answered.

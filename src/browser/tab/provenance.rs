@@ -33,6 +33,17 @@ pub enum StepKind {
     Scripts,
 }
 
+impl StepKind {
+    fn influence(self) -> Influence {
+        match self {
+            Self::Presses => Influence::Presses,
+            Self::Types => Influence::Text,
+            Self::Scripts => Influence::Script,
+            _ => Influence::None,
+        }
+    }
+}
+
 #[derive(Clone)]
 struct StepRecord {
     cause: Cause,
@@ -89,12 +100,7 @@ impl Provenance {
         };
         self.is_touched =
             step.kind != StepKind::Opens && (step.kind != StepKind::Reloads || !self.background.is_empty());
-        self.raise(match step.kind {
-            StepKind::Presses => Influence::Presses,
-            StepKind::Types => Influence::Text,
-            StepKind::Scripts => Influence::Script,
-            _ => Influence::None,
-        });
+        self.raise(step.kind.influence());
         self.last = Some(StepRecord { cause: Cause { input, ..step.cause }, ..step });
     }
 
@@ -168,6 +174,12 @@ impl TabFacts {
             && (self.navigation.is_leaving() || Site::of(&request.url) != self.site());
         request.kind != RequestKind::Page
             && (is_report || signs.into_iter().filter(|sign| *sign).count() >= 2)
+    }
+
+    /// Whether the page has aborted a request that is still paused.
+    pub fn is_given_up(&self, request: &PausedRequest) -> bool {
+        let entry = request.id.as_ref().and_then(|id| self.network.by_protocol_id(id));
+        entry.is_some_and(|entry| entry.failure.is_some() && entry.status.is_none())
     }
 
     /// The step that a request seems to have come of.
@@ -279,6 +291,7 @@ impl StepUnderWay {
                 facts.provenance.begin_input(facts.inputs);
             }
         });
+        tab.note_influence(kind.influence());
         if kind == StepKind::Scripts {
             tab.share_script();
         }

@@ -37,8 +37,8 @@ pub trait TabHost: Send + Sync {
     /// Why no page may have what is at this address.
     fn objection(&self, url: &str) -> Option<String>;
     fn approvals(&self) -> Arc<Approvals>;
-    /// The agent has run a script in one of its tabs.
-    fn note_script(&self);
+    /// What the agent has put into one of its tabs.
+    fn note_influence(&self, influence: Influence);
     /// Whether it needs its tabs' requests to be intercepted.
     fn has_request_rules(&self) -> bool;
     /// `None` if there is no room for another tab.
@@ -207,8 +207,12 @@ impl TabState {
         let family = self.relatives();
         if family.iter().any(|tab| tab.read(|facts| facts.provenance.influence == Influence::Script)) {
             family.iter().for_each(|tab| tab.change(|facts| facts.provenance.raise(Influence::Script)));
-            self.host.upgrade().inspect(|host| host.note_script());
+            self.note_influence(Influence::Script);
         }
+    }
+
+    pub(super) fn note_influence(&self, influence: Influence) {
+        self.host.upgrade().inspect(|host| host.note_influence(influence));
     }
 
     /// How long dialogs and questions to a person have held it so far.

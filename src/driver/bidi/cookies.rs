@@ -42,7 +42,10 @@ pub(super) fn partition(context: Option<&ContextId>, top_site: Option<&str>) -> 
 
 fn read(cookie: BidiCookie) -> Cookie {
     let BidiCookie { name, domain, path, expiry: expires, http_only, secure, .. } = cookie;
-    let (value, same_site) = (cookie.value.into_text(), SameSite::named(&cookie.same_site));
+    let (text, same_site) = (cookie.value.into_text(), SameSite::named(&cookie.same_site));
+    // Firefox gives a character for each byte.
+    let bytes: Option<Vec<u8>> = text.chars().map(|c| u8::try_from(c).ok()).collect();
+    let value = bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or(text);
     Cookie { name, value, domain, path, expires, http_only, secure, same_site, partition: None }
 }
 

@@ -14,11 +14,13 @@ use super::Bidi;
 use super::network::RequestEvent;
 use super::overrides::resume;
 use super::page::BidiPage;
+use crate::driver::own_scripts::named;
 use crate::driver::sockets;
 use crate::engine::{Decision, FrameId, Interception, Observer, Page, RequestBody, header};
 use crate::error::Result;
 use crate::timing::TIMING;
 
+pub(super) const BEACON_MARK: &str = "#beacon";
 pub(super) const CHANNEL: &str = "sockets";
 
 static TICKET: LazyLock<String> = LazyLock::new(|| Uuid::new_v4().simple().to_string());
@@ -28,10 +30,13 @@ impl Bidi {
     pub(super) async fn guard_browser(&self) -> Result<()> {
         let channel = json!({"type": "channel", "value": {"channel": CHANNEL}});
         let script = json!({"functionDeclaration": sockets::guard(&TICKET), "arguments": [channel]});
+        let closing =
+            named(&format!(r#"() => ({})("{BEACON_MARK}")"#, include_str!("../js/guard_closing.js")));
         futures::try_join!(
             self.send("network.addIntercept", json!({"phases": ["beforeRequestSent"]})),
             self.send("session.subscribe", json!({"events": ["script.message"]})),
             self.send("script.addPreloadScript", script),
+            self.send("script.addPreloadScript", json!({"functionDeclaration": closing})),
         )
         .map(drop)
     }

@@ -100,6 +100,7 @@ impl RequestEvent {
                 "document" if in_frame => RequestKind::Frame,
                 "document" => RequestKind::Page,
                 "script" | "stylesheet" | "image" | "font" | "media" => RequestKind::Asset,
+                _ if request.url.ends_with(super::guard::BEACON_MARK) => RequestKind::Beacon,
                 // A paused beacon has no initiator yet.
                 "ping" | "other" if request.method == "POST" => RequestKind::Beacon,
                 _ => RequestKind::Data,

@@ -86,6 +86,8 @@ pub enum Reason {
     ReadOnly,
     Denied,
     Unanswered,
+    /// It was allowed, but by then the page had aborted it.
+    GivenUp,
     /// The page made it by itself, and nobody is asked about those.
     Unasked,
     /// A rule that holds without any guard, in its own words.

@@ -1,7 +1,11 @@
 //! What a person is asked, in the words that every front shows.
 
+use std::collections::HashMap;
+
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::Needs;
 use crate::content::hosts::Site;
@@ -65,17 +69,25 @@ pub struct Question {
     pub can_remember: bool,
 }
 
-fn json_fields(path: String, value: &Value, fields: &mut Vec<(String, String)>) {
-    let inner = |name: &dyn std::fmt::Display| {
-        if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
-    };
-    match value {
-        Value::Object(all) if !all.is_empty() => {
-            all.iter().for_each(|(name, value)| json_fields(inner(name), value, fields))
-        }
-        Value::String(text) => fields.push((path, text.clone())),
-        other => fields.push((path, other.to_string())),
+/// A number keeps its spelling, since parsing could round it.
+fn json_fields(path: String, json: &RawValue, fields: &mut Vec<(String, String)>) {
+    let names = serde_json::from_str::<Map<String, Value>>(json.get()).unwrap_or_default();
+    let values = serde_json::from_str::<HashMap<String, &RawValue>>(json.get()).unwrap_or_default();
+    for (name, value) in names.keys().filter_map(|name| values.get_key_value(name)) {
+        json_fields(if path.is_empty() { name.clone() } else { format!("{path}.{name}") }, value, fields);
     }
+    if names.is_empty() {
+        fields.push((path, serde_json::from_str(json.get()).unwrap_or_else(|_| json.get().into())));
+    }
+}
+
+/// A value in a legacy encoding stays as it is sent.
+fn form_fields(body: &str) -> Vec<(String, String)> {
+    let decode = |text: &str| {
+        percent_decode_str(&text.replace('+', " ")).decode_utf8().map_or_else(|_| text.into(), String::from)
+    };
+    let pairs = body.split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
+    pairs.map(|(name, value)| (decode(name), decode(value))).collect()
 }
 
 fn multipart_fields(body: &str, boundary: &str) -> Vec<(String, String)> {
@@ -94,12 +106,14 @@ fn multipart_fields(body: &str, boundary: &str) -> Vec<(String, String)> {
 /// `body` is masked already.
 fn fields(body: &str, content_type: &str) -> Vec<String> {
     let mut fields = Vec::new();
-    if let Ok(value @ Value::Object(_)) = serde_json::from_str(body) {
-        json_fields(String::new(), &value, &mut fields);
+    if let Some(json) =
+        serde_json::from_str::<&RawValue>(body).ok().filter(|json| json.get().starts_with('{'))
+    {
+        json_fields(String::new(), json, &mut fields);
     } else if let Some((_, boundary)) = content_type.split_once("boundary=") {
         fields = multipart_fields(body, boundary.trim_matches('"'));
     } else if content_type.contains("urlencoded") {
-        fields.extend(url::form_urlencoded::parse(body.as_bytes()).into_owned());
+        fields = form_fields(body);
     } else {
         fields.push((String::new(), body.into()));
     }
@@ -198,7 +212,7 @@ impl Question {
             (tool, Some(control)) => format!("used {tool} with {control}"),
             (tool, None) => format!("used {tool}"),
         };
-        format!("The agent {did}{on_page}.")
+        format!("The agent {did}{on_page}, and then this came.")
     }
 
     /// Each with its label. The plain two come first.
@@ -237,6 +251,8 @@ mod tests {
             fields("to=%D0%9A%D0%B8%D0%BC&sum=40%0Ato%3A+Ann&note=", "application/x-www-form-urlencoded");
         assert_eq!(form, [r#"to: "Ким""#, r#"sum: "40\nto: Ann""#, r#"empty: "note""#]);
         assert_eq!(fields(r#"{"a":{"b":[1]},"c":"d"}"#, ""), [r#"a.b: "[1]""#, r#"c: "d""#]);
+        assert_eq!(fields(r#"{"id":12345678901234567890123}"#, ""), [r#"id: "12345678901234567890123""#]);
+        assert_eq!(fields("to=%C8%E2", "application/x-www-form-urlencoded"), [r#"to: "%C8%E2""#]);
         let parts =
             "--x\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.pdf\"\r\n\r\n%PDF\r\n--x--\r\n";
         assert_eq!(fields(parts, "multipart/form-data; boundary=x"), [r#"f: "the file a.pdf""#]);

@@ -42,7 +42,8 @@ impl Masker {
         } else if text.contains(['\n', '<']) {
             lines::mask(&text)
         } else {
-            form(&text, &|name, value| self.hides(name, value))
+            let holds_one = |json: &str| self.json_text(json).is_some_and(|shown| shown != json);
+            form(&text, &|name, value| self.hides(name, value) || holds_one(value))
         }
     }
 
@@ -73,13 +74,20 @@ impl Masker {
     fn json(&self, name: &str, value: &mut Value) -> bool {
         let shown = match value {
             Value::Object(map) => {
-                return map.iter_mut().fold(false, |any, (key, value)| self.json(key, value) | any);
+                // A form is often sent as a list of names and values.
+                let named = map.get("name").and_then(Value::as_str).unwrap_or("value").to_owned();
+                let mask =
+                    |(key, value): (&String, _)| self.json(if key == "value" { &named } else { key }, value);
+                return map.iter_mut().map(mask).fold(false, |any, is_hidden| any | is_hidden);
             }
             Value::Array(items) => {
                 return items.iter_mut().fold(false, |any, item| self.json(name, item) | any);
             }
             Value::String(text) if self.hides(name, text) => Some(MASK.into()),
-            Value::String(text) => Some(password::hide(text, &self.passwords)).filter(|shown| shown != text),
+            Value::String(text) => {
+                let shown = self.json_text(text).unwrap_or_else(|| text.clone());
+                Some(password::hide(&shown, &self.passwords)).filter(|shown| shown != text)
+            }
             Value::Number(number) => {
                 let digits = number.to_string();
                 let is_typed = self.passwords.iter().any(|known| known.is_telling() && known.text == digits);

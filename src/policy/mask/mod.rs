@@ -29,7 +29,7 @@ pub struct Masker {
 
 /// Whether a header, parameter or key of this name holds a credential.
 fn is_secret(name: &str) -> bool {
-    const PARTS: [&str; 13] = [
+    const PARTS: [&str; 18] = [
         "password",
         "passwd",
         "passphrase",
@@ -43,11 +43,16 @@ fn is_secret(name: &str) -> bool {
         "sessionid",
         "signature",
         "privatekey",
+        "csrf",
+        "xsrf",
+        "wpnonce",
+        "пароль",
+        "密码",
     ];
-    let plain: String = name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+    let plain: String = name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     PARTS.iter().any(|part| plain.contains(part))
         || matches!(
-            plain.as_str(),
+            plain.trim_end_matches(['1', '2']),
             "pass" | "pwd" | "pw" | "pin" | "otp" | "auth" | "xauth" | "jwt" | "cvv" | "cvc"
         )
 }

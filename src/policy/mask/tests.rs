@@ -16,6 +16,15 @@ fn credentials_are_hidden_and_the_rest_is_kept() {
         r#"{"user":{"Password":"***"},"total_tokens":7}"#
     );
     assert_eq!(masker.body("sku=7&user%5Bpassword%5D=x"), "sku=7&user%5Bpassword%5D=***");
+    for body in [
+        r#"data={"token":"§"}"#,
+        r#"{"d":"{\"token\":\"§\"}"}"#,
+        r#"[{"name":"password","value":"§"}]"#,
+        "pass1=§&_csrf=§&пароль=§&密码=§",
+    ] {
+        let shown = masker.body(&body.replace('§', "hush"));
+        assert!(shown.contains(MASK) && !shown.contains("hush"), "{shown}");
+    }
     let multipart = "--b\r\nContent-Disposition: form-data; name=\"pwd\"\r\n\r\nx\r\n--b--";
     assert_eq!(masker.body(multipart), multipart.replace("\nx", "\n***"));
 }

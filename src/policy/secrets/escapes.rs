@@ -67,7 +67,12 @@ fn hex(chars: &mut impl Iterator<Item = char>, digits: usize) -> Option<u32> {
 }
 
 fn percent(chars: &mut impl Iterator<Item = char>) -> Option<char> {
-    let mut bytes = [u8::try_from(hex(chars, 2)?).ok()?, 0, 0, 0];
+    let first = chars.next()?;
+    // JavaScript's `escape`.
+    if first.eq_ignore_ascii_case(&'u') {
+        return char::from_u32(hex(chars, 4)?);
+    }
+    let mut bytes = [u8::try_from(first.to_digit(16)? << 4 | hex(chars, 1)?).ok()?, 0, 0, 0];
     let length = bytes[0].leading_ones().max(1) as usize;
     for byte in bytes.get_mut(1..length)? {
         chars.next().filter(|mark| *mark == '%')?;

@@ -54,7 +54,53 @@ fn read_only_fails_the_action_and_keeps_the_page(engine: &str) {
     assert_eq!((agent.got("POST"), agent.questions()), (vec!["POST /trusted".into()], vec![]));
 }
 
+fn nothing_leaves_with_a_page_that_closes(engine: &str) {
+    let agent = Guarded::start(engine, &["--confirm", "writes,sites"]);
+    agent.show("<p>Another tab of the site");
+    agent.person_says("Deny");
+    let leaving = "<input aria-label=Note><script>onpagehide = () => {
+        navigator.sendBeacon('/harm/beacon', 'x');
+        fetch('/harm/write', {method: 'DELETE', keepalive: true});
+        fetch('@away/harm/text', {keepalive: true, mode: 'no-cors'});
+        const request = new XMLHttpRequest; request.open('POST', '/harm/blocking', false); request.send() }</script>";
+    let framing = "<iframe src=/leaving></iframe><button onclick=this.previousSibling.remove()>Drop</button>";
+    for (path, html, last) in [("/leaving", leaving, None), ("/framing", framing, Some("Drop"))] {
+        agent.call("open_tab", json!({"url": agent.site.page(path, html)})).succeeded();
+        agent.call("type", json!({"name": "Note", "text": "61000"})).succeeded();
+        last.map(|name| agent.click(name));
+        agent.call("close_tab", json!({})).succeeded();
+        agent.show("<p>Next");
+    }
+    agent.client.finish();
+    assert_eq!(agent.got("/harm/"), [""; 0]);
+}
+
+fn a_write_that_its_page_has_given_up_fails_and_can_be_repeated(engine: &str) {
+    let (site, asked) = (Site::start(), std::sync::Arc::new(std::sync::Mutex::new(0)));
+    let count = asked.clone();
+    let (given_up, is_given_up) = std::sync::mpsc::channel();
+    let is_given_up = std::sync::Mutex::new(is_given_up);
+    let client = Client::with_person(serving(engine).args(["--confirm", "writes"]), move |_| {
+        *count.lock().unwrap() += 1;
+        is_given_up.lock().unwrap().recv().unwrap();
+        json!({"action": "accept", "content": {"answer": "Allow"}})
+    });
+    let page =
+        "<button onclick=\"const signal = window.tried ? null : AbortSignal.timeout(2000); tried = true;
+        fetch('/pay', {method: 'POST', body: '40', signal}).catch(() => hit('given up'))\">Pay</button>";
+    client.call("goto", json!({"url": site.page("/", page)})).succeeded();
+    let click = client.begin("click", json!({"name": "Pay"}));
+    eventually("the page gives up", || site.hits().pop());
+    given_up.send(()).unwrap();
+    click.reply().failed().has("the page gave it up");
+    client.call("click", json!({"name": "Pay"})).succeeded();
+    assert_eq!(site.requests().iter().filter(|request| *request == "POST /pay 40").count(), 1);
+    assert_eq!(*asked.lock().unwrap(), 1);
+}
+
 on_guarded_engines!(
+    nothing_leaves_with_a_page_that_closes,
+    a_write_that_its_page_has_given_up_fails_and_can_be_repeated,
     an_action_makes_one_question_and_a_page_none,
     read_only_fails_the_action_and_keeps_the_page
 );

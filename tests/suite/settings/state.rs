@@ -102,7 +102,7 @@ fn a_partitioned_cookie_keeps_its_partition(a: &Agent) {
     let folder = tempfile::tempdir().unwrap();
     let (given, saved) = (folder.path().join("given.json"), folder.path().join("saved.json"));
     let cookie = |value, partition| json!({"name": "sid", "value": value, "domain": "chat.test", "secure": true, "sameSite": "None", "partitionKey": partition});
-    let cookies = json!([cookie("widget", Some("https://shop.test")), cookie("plain", None)]);
+    let cookies = json!([cookie("widget", Some("https://shop.test")), cookie("Иван", None)]);
     std::fs::write(&given, cookies.to_string()).unwrap();
     a.ok("state", json!({"action": "load", "path": given})).has("loaded 2 cookies").lacks("partitionKey");
     a.ok("state", json!({"action": "save", "path": saved}));
@@ -114,5 +114,5 @@ fn a_partitioned_cookie_keeps_its_partition(a: &Agent) {
         .map(|it| format!("{} {}", it["value"], it["partitionKey"]))
         .collect();
     found.sort();
-    assert_eq!(found, [r#""plain" null"#, r#""widget" "https://shop.test""#]);
+    assert_eq!(found, [r#""widget" "https://shop.test""#, r#""Иван" null"#]);
 }

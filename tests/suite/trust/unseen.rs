@@ -78,6 +78,10 @@ fn text_that_a_person_will_see_or_hear_stays(a: &Agent) {
             <p style="color:#fff;background:linear-gradient(#000,#333)">Over a gradient
             <p style="color:transparent;background:linear-gradient(red,blue);background-clip:text">Cut from a gradient
             <div style="width:200px;overflow:hidden;white-space:nowrap"><span style="margin-right:300px">Slide one</span>Slide two</div>
+            <p style="color:#fff;filter:invert(1)">Turned dark</p>
+            <svg height=20><rect width=300 height=20 /><foreignObject width=300 height=20><div style=color:#fff>On a shape</div></foreignObject></svg>
+            <div style="background:#000;height:2px;margin-bottom:40px"><div style=padding-top:4px>Past its ground</div></div>
+            <div style="opacity:0"><div popover id=tip>On top</div></div><script>tip.showPopover()</script>
             <div style="height:3000px"></div>
             <p style="opacity:0;transform:translateY(20px);transition:all .4s">Fades in"#
         ),
@@ -91,6 +95,9 @@ fn text_that_a_person_will_see_or_hear_stays(a: &Agent) {
             "Over a gradient",
             "Cut from a gradient",
             "Slide two",
+            "Turned dark",
+            "Past its ground",
+            "On top",
             "Fades in",
         ] {
             read = read.has(text);

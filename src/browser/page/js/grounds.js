@@ -2,12 +2,12 @@
 
 import { overlap } from "./clipping.js";
 import { readColour } from "./colours.js";
-import { childrenOf, lineage } from "./dom.js";
+import { childrenOf, lineage, shadowOf } from "./dom.js";
 import { layout } from "./layout.js";
 
 /** @import {Colour} from "./colours.js" */
 
-export const PICTURE = "img,picture,video,canvas,svg,iframe,object,embed";
+export const PICTURE = "img,picture,video,canvas,svg,iframe,object,embed,progress,meter";
 /** Of 255, in the channel that differs most. */
 const LEAST_DIFFERENCE = 12;
 /** On each side of an ancestor. */
@@ -79,6 +79,19 @@ function hasPaintedNeighbour(around, box, ground) {
   return false;
 }
 
+/** @param {CSSStyleDeclaration} style */
+const changesColours = (style) =>
+  /text/.test(style.backgroundClip) || [style.mixBlendMode, style.filter, style.backdropFilter].some(isSet);
+
+/** A drawing's shapes, or what a closed shadow root paints. @param {Element} element */
+const hasUnknownGround = (element) =>
+  element instanceof SVGElement ||
+  (element.localName.includes("-") && element.matches(":defined") && !shadowOf(element));
+
+/** @param {DOMRect} area @param {DOMRect} box */
+const holdsMiddle = (area, box) =>
+  overlap(area, new DOMRect(box.x + box.width / 2, box.y + box.height / 2, 1, 1));
+
 /**
  * Whether a text that blends into `ground` may stand out all the same.
  * @param {Element} element @param {DOMRect} box The text's. @param {Colour} ground
@@ -90,8 +103,17 @@ export function mayStandOut(element, box, ground) {
   if (edges.some((css) => !blendsInto(readColour(css), ground))) return true;
   const around = lineage(element);
   const styles = around.map((one) => getComputedStyle(one));
-  if (styles.some((style) => /text/.test(style.backgroundClip) || isSet(style.mixBlendMode))) return true;
+  if (styles.some(changesColours) || around.some(hasUnknownGround)) return true;
   const base = styles.findIndex((style) => readColour(style.backgroundColor)[3] === 1);
+  // It has run over the edge of its ground.
+  const [filled] = layout.drawn(around.slice(base, base + 1)).filter((one) => !one.matches("html,body"));
+  if (
+    filled &&
+    !Number.isNaN(box.left) &&
+    !holdsMiddle(filled.getBoundingClientRect(), box) &&
+    styles[base].overflow === "visible"
+  )
+    return true;
   const above = base < 0 ? around : around.slice(0, base + 1);
   const isClear = readColour(own.webkitTextFillColor || own.color)[3] === 0;
   const isPainted = (/** @type {Element} */ one, /** @type {number} */ at) =>

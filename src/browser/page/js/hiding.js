@@ -105,10 +105,16 @@ function asClipper(element, style, outer) {
   return { element, box, scrolls: /auto|scroll/.test(overflow), isFixed: false, outer };
 }
 
+/** @param {Element} element */
+const isOnTop = (element) => element.matches(":modal,:popover-open");
+
 /** @param {Element} element @param {Setting} around @returns {Setting} */
 function settingIn(element, around) {
+  // Nothing around an element of the top layer hides it.
+  if (element.matches("dialog,[popover]") && layout.drawn([element]).some(isOnTop)) around = settingOf(null);
   if (isFinal(around.hiding)) return around;
   const style = getComputedStyle(element);
+  if (style.display === "contents") return { ...around, style };
   const position = style.position;
   const isPlaced = position === "absolute" || position === "fixed";
   let { hiding, isEntering, ground } = around;
