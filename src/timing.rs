@@ -34,6 +34,8 @@ timing! {
     question_limit = 600_000;
     /// For the agent to repeat an action whose request was allowed too late for its page.
     unused_approval = 120_000;
+    /// For a browser to tell that a request which has just been let go was aborted meanwhile.
+    allowed_request_abort = 1000;
     /// A request that starts so long after a step has ended is still its doing, as a debounced save is.
     late_request = 3000;
     /// How far a page's timer may be off its period, besides a share of it.

@@ -89,6 +89,7 @@ fn why(reason: &Reason) -> &str {
             "the page seems to have made it by itself. If the page needs it, refresh asks a person"
         }
         Reason::GivenUp => "the page gave it up before the person allowed it",
+        Reason::Aborted => "the page gave it up, though it may have left just before",
         Reason::Bounds(why) => why,
     }
 }
@@ -99,9 +100,13 @@ pub fn unsent(Unsent { line, reason }: &Unsent) -> String {
         Reason::GivenUp => {
             "Whatever the page says, repeat the action: the same request now needs no question"
         }
+        Reason::Aborted => {
+            "Check whether it took effect. If not, repeat it, and have the person allow changes for the session"
+        }
         _ => "Do not try another way: tell your user",
     };
-    format!("Not sent: {}, as {}. {advice}.", clip(line, LINE_CHARS), why(reason))
+    let lead = if *reason == Reason::Aborted { "Probably not sent" } else { "Not sent" };
+    format!("{lead}: {}, as {}. {advice}.", clip(line, LINE_CHARS), why(reason))
 }
 
 pub fn add_unsent(reply: &mut Reply, all: &[Unsent]) {

@@ -53,12 +53,18 @@ impl Session {
         let (tab, cause) = (tab.clone(), self.cause_of(tab, &request));
         let undecided = cause.as_ref().map(|(tab, _)| tab.begin_decision());
         let deciding = async move {
-            let is_admitted = session.admits(&tab, &request, needs, cause).await;
-            drop(undecided);
-            if !is_admitted {
+            if !session.admits(&tab, &request, needs, cause.clone()).await {
                 return request.refusal();
             }
             session.common.options.origin.clear_host_of(&request.url);
+            if let Some(cause) =
+                cause.filter(|_| needs.write && request.id.is_some() && request.kind == RequestKind::Data)
+            {
+                tokio::spawn(async move {
+                    session.check_departure(&tab, &request, cause).await;
+                    drop(undecided);
+                });
+            }
             passing
         };
         Decision::Later(deciding.boxed())
@@ -183,6 +189,19 @@ impl Session {
         };
         let by = cause.filter(|_| !is_dispensable);
         outcome.map_err(|reason| self.refuse(tab, by, request, reason)).is_ok()
+    }
+
+    /// Firefox tells that a page has aborted a paused request only once that is let go.
+    async fn check_departure(&self, tab: &TabState, request: &PausedRequest, (asker, cause): StepInTab) {
+        let commits = tab.read(|facts| facts.navigation.commits);
+        let has_outcome = |facts: &TabFacts| {
+            let entry = request.id.as_ref().and_then(|id| facts.network.by_protocol_id(id));
+            entry.is_none_or(|entry| entry.status.is_some() || entry.ended.is_some())
+        };
+        tab.until_by(Instant::now() + TIMING.allowed_request_abort, has_outcome).await;
+        if tab.read(|facts| facts.is_given_up(request) && facts.navigation.commits == commits) {
+            asker.fail_step(&cause, Unsent { line: self.line(tab, request), reason: Reason::Aborted });
+        }
     }
 
     fn conceal(&self, text: String) -> String {

@@ -33,7 +33,7 @@ pub struct Entry {
     pub opens_page: bool,
     /// It was sent while a password was typed. What it carried is masked, and its answer is not to be shown.
     pub is_masked: bool,
-    cancelled: bool,
+    pub(super) cancelled: bool,
     pub answered: Option<Instant>,
     heard: Instant,
     shape: u64,

@@ -176,10 +176,10 @@ impl TabFacts {
             && (is_report || signs.into_iter().filter(|sign| *sign).count() >= 2)
     }
 
-    /// Whether the page has aborted a request that is still paused.
+    /// Whether the page has aborted a request that has had no answer.
     pub fn is_given_up(&self, request: &PausedRequest) -> bool {
         let entry = request.id.as_ref().and_then(|id| self.network.by_protocol_id(id));
-        entry.is_some_and(|entry| entry.failure.is_some() && entry.status.is_none())
+        entry.is_some_and(|entry| entry.cancelled && entry.status.is_none())
     }
 
     /// The step that a request seems to have come of.

@@ -28,6 +28,7 @@ function guardClosing(beaconMark) {
     },
   });
 
+  /** @param {string | URL} address @param {BodyInit | null} [body] */
   Navigator.prototype.sendBeacon = (address, body) => {
     if (isClosing()) return false;
     const url = Object.assign(new URL(address, document.baseURI), { hash: beaconMark });

@@ -88,6 +88,8 @@ pub enum Reason {
     Unanswered,
     /// It was allowed, but by then the page had aborted it.
     GivenUp,
+    /// The same, but that was told only afterwards, so it may have left.
+    Aborted,
     /// The page made it by itself, and nobody is asked about those.
     Unasked,
     /// A rule that holds without any guard, in its own words.

@@ -93,9 +93,10 @@ fn a_write_that_its_page_has_given_up_fails_and_can_be_repeated(engine: &str) {
     eventually("the page gives up", || site.hits().pop());
     given_up.send(()).unwrap();
     click.reply().failed().has("the page gave it up");
+    given_up.send(()).unwrap();
     client.call("click", json!({"name": "Pay"})).succeeded();
     assert_eq!(site.requests().iter().filter(|request| *request == "POST /pay 40").count(), 1);
-    assert_eq!(*asked.lock().unwrap(), 1);
+    assert_eq!(*asked.lock().unwrap(), if engine == "firefox" { 2 } else { 1 });
 }
 
 on_guarded_engines!(
