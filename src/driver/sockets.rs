@@ -26,6 +26,13 @@ pub fn guard(ticket: &str) -> String {
     named(&format!(r#"(report) => ({SOURCE})(report, "{}", "{ticket}")"#, *KEY))
 }
 
+/// What can be read of a binary message that is mostly text.
+fn words_in(decoded: &str) -> Option<String> {
+    let runs = decoded.split(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER);
+    let words = runs.filter(|run| run.len() > 3).collect::<Vec<_>>().join(" … ");
+    (words.len() * 2 > decoded.len()).then(|| format!("binary data with: {words}"))
+}
+
 /// Puts a report to `decide`. `answer` gets the source of a function to call where the report came from.
 pub fn answer_report(
     json: &str,
@@ -37,7 +44,7 @@ pub fn answer_report(
     let (kind, body) = match kind.as_str() {
         "open" => (RequestKind::Socket, RequestBody::None),
         "text" => (RequestKind::Message, RequestBody::Text(text)),
-        _ => (RequestKind::Message, RequestBody::Unknown),
+        _ => (RequestKind::Message, words_in(&text).map_or(RequestBody::Unknown, RequestBody::Text)),
     };
     // The page can mislead the script's own check, and the browser would complete any other address.
     let decision = match url.starts_with("ws://") || url.starts_with("wss://") {

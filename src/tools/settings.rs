@@ -146,6 +146,15 @@ async fn state(turn: Turn<'_>, call: Call) -> Result<Body> {
             let file =
                 files.output_of_kind(&path?, &["json"], overwrite, |bytes| Stored::parse(bytes).is_ok())?;
             let stored = storage::read(&session, limit).await?;
+            let is_empty = |stored: &Stored| stored.cookies.is_empty() && stored.storage.is_empty();
+            let earlier = || Stored::parse(&Files::read(file.path()).ok()?).ok();
+            if is_empty(&stored) && !overwrite && earlier().is_some_and(|earlier| !is_empty(&earlier)) {
+                return Err(Error::File(format!(
+                    "{} holds a login and this session has none, so it was not replaced. Load it, or give overwrite.",
+                    file.path().display()
+                ))
+                .into());
+            }
             let text =
                 stored.to_json().map_err(|cause| Error::Internal(format!("Nothing was saved: {cause}.")))?;
             file.write(text.as_bytes())?;

@@ -27,6 +27,20 @@ pub(super) struct CrawlRules<'a> {
     pub session: &'a Session,
 }
 
+/// Whether a request may have come of the answer to a write of the step under way.
+async fn may_be_sequel(tab: &TabState, request: &PausedRequest) -> bool {
+    let is_under_way = |facts: &TabFacts| facts.provenance.has_step_under_way();
+    let Some(id) = request.id.as_ref().filter(|_| tab.read(is_under_way)) else {
+        return tab.read(is_under_way) && request.kind == RequestKind::Message;
+    };
+    // The answer is told before the request that follows it, though not always before that is paused.
+    if tab.read(|facts| facts.writes_since_input().any(|entry| entry.request.id != *id)) {
+        let is_logged = |facts: &TabFacts| facts.network.by_protocol_id(id).is_some();
+        tab.until_by(Instant::now() + TIMING.request_event, is_logged).await;
+    }
+    tab.read(|facts| is_under_way(facts) && facts.writes_since_input().any(|entry| entry.status.is_some()))
+}
+
 impl Session {
     pub(super) fn decide(
         &self,
@@ -142,7 +156,7 @@ impl Session {
         let Some(site) = Site::of(&request.url) else { return false };
         let is_never =
             approvals.standing(&site) == Some(Standing::Never) && request.kind != RequestKind::Page;
-        if needs.visit && !is_never && request.kind != RequestKind::Page {
+        if needs.visit && !is_never && !approvals.has_denied(&site) && request.kind != RequestKind::Page {
             let influence = self.influence_on(tab, request).await;
             let is_allowed = !approvals.needs(&tab.read(|facts| facts.navigation.url.clone()), false).visit;
             needs.visit = !(is_allowed && tab.adopt_request(request, &site, influence));
@@ -174,7 +188,7 @@ impl Session {
                     requests: Vec::new(),
                     can_remember: guards.remembered.is_some(),
                 };
-                let may_follow = !may_be_script && asker.read(|facts| facts.provenance.has_step_under_way());
+                let may_follow = !may_be_script && may_be_sequel(asker, request).await;
                 tokio::select! {
                     outcome = approvals.ask(question, asked, may_follow) => outcome.and_then(|()| {
                         let is_lost = needs.write && tab.read(|facts| facts.is_given_up(request));

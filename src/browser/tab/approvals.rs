@@ -70,6 +70,8 @@ struct State {
     /// The ids of the latest questions that a call has ended with.
     put: VecDeque<String>,
     untold: Vec<Unsent>,
+    /// The latest requests that were asked about and not allowed, without their fields.
+    denied: VecDeque<Asked>,
     /// The last request that was allowed after its page had given it up, and when.
     unused: Option<(Sent, Instant)>,
     /// How long the closed questions were open in all.
@@ -104,6 +106,8 @@ impl State {
                 Ok(site) => {
                     let is_sequel =
                         answer.input == cause.input && follows.is_some_and(|began| began >= answer.at);
+                    let is_sequel =
+                        is_sequel && !self.denied.iter().any(|other| other.endpoint() == asked.endpoint());
                     (is_sequel && site.as_ref() == Some(&asked.site)).then_some(Ok(()))
                 }
             }
@@ -128,6 +132,11 @@ impl Approvals {
 
     pub fn standing(&self, site: &Site) -> Option<Standing> {
         self.state.borrow().sites.get(site).copied().max(self.guards.standing(site))
+    }
+
+    /// Whether a person has refused to let the agent's pages go there.
+    pub fn has_denied(&self, site: &Site) -> bool {
+        self.state.borrow().denied.iter().any(|one| one.needs.visit && one.site == *site)
     }
 
     /// What a request still needs, after the flags and all that has been allowed.
@@ -215,6 +224,12 @@ impl Approvals {
             let at = Instant::now();
             state.closed_time += since.map(|since| at - since).unwrap_or_default();
             state.last_closed = Some(at);
+            if outcome.is_err() {
+                state.denied.drain(..state.denied.len().saturating_sub(ANSWERS_KEPT));
+                state
+                    .denied
+                    .extend(question.requests.iter().map(|one| Asked { fields: Vec::new(), ..one.clone() }));
+            }
             if let Some(cause) = &question.cause {
                 let written = question.requests.first().filter(|first| first.needs.write);
                 let outcome = outcome.clone().map(|()| written.map(|first| first.site.clone()));

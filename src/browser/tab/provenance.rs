@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::time::Instant;
 
-use super::network::shape_of;
+use super::network::{Entry, shape_of};
 use super::{TabFacts, TabState, Unsent};
 use crate::content::hosts::Site;
-use crate::engine::{PausedRequest, RequestBody, RequestKind};
+use crate::engine::{PausedRequest, RequestBody, RequestKind, is_write};
 use crate::policy::guards::{Acquaintance, Cause, Influence, is_pages_own};
 use crate::timing::TIMING;
 
@@ -176,6 +176,11 @@ impl TabFacts {
             && (is_report || signs.into_iter().filter(|sign| *sign).count() >= 2)
     }
 
+    pub fn writes_since_input(&self) -> impl Iterator<Item = &Entry> {
+        let is_since = |entry: &&Entry| self.last_input.is_some_and(|at| entry.started >= at);
+        self.network.entries().rev().take_while(is_since).filter(|entry| is_write(&entry.request.method))
+    }
+
     /// Whether the page has aborted a request that has had no answer.
     pub fn is_given_up(&self, request: &PausedRequest) -> bool {
         let entry = request.id.as_ref().and_then(|id| self.network.by_protocol_id(id));
@@ -225,12 +230,13 @@ impl TabState {
         self.change(|facts| request.id.iter().for_each(|id| facts.network.note_unsent(id.clone())));
     }
 
-    /// Fails the step that it has come of. If that has ended, the next answer tells of it.
+    /// Fails the step that it has come of, or the wait that follows that. Otherwise the next answer tells of it.
     pub fn fail_step(&self, cause: &Cause, unsent: Unsent) {
         let unclaimed = self.change(|facts| {
             let provenance = &mut facts.provenance;
             let is_last = provenance.last.as_ref().is_some_and(|last| last.cause.step == cause.step);
-            match is_last && provenance.has_step_under_way() && provenance.refused.is_none() {
+            let is_awaited = provenance.next.as_ref().is_some_and(|next| next.cause.tool == "wait");
+            match is_last && (provenance.has_step_under_way() || is_awaited) && provenance.refused.is_none() {
                 true => provenance.refused.replace(unsent),
                 false => Some(unsent).filter(|other| provenance.refused.as_ref() != Some(other)),
             }

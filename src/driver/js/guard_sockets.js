@@ -27,6 +27,9 @@ function guardSockets(report, key, ticket) {
   const { slice, indexOf, toWellFormed } = String.prototype;
   const { send, close } = Native.prototype;
   const { addEventListener } = EventTarget.prototype;
+  // A worker that has not started yet has neither.
+  const [copy, decoder] = [scope.structuredClone, scope.TextDecoder && new TextDecoder()];
+  const decode = decoder?.decode;
   /** @param {string} name @returns {(socket: WebSocket) => any} */
   const reader = (name) => {
     const get = Object.getOwnPropertyDescriptor(Native.prototype, name)?.get;
@@ -58,6 +61,15 @@ function guardSockets(report, key, ticket) {
       then?.(isAllowed);
     },
   });
+
+  /** Many a binary message is text in a frame. @param {unknown} bytes @returns {string} */
+  function textIn(bytes) {
+    try {
+      return copy ? apply(decode, decoder, [bytes]) : "";
+    } catch {
+      return "";
+    }
+  }
 
   /** @param {string} url */
   function withTicket(url) {
@@ -137,14 +149,14 @@ function guardSockets(report, key, ticket) {
         throw new DOMException("Still in CONNECTING state.", "InvalidStateError");
       if (this.#state !== STATES.OPEN) return;
       const isBinary = given instanceof Blob || given instanceof ArrayBuffer || ArrayBuffer.isView(given);
-      const data = isBinary ? structuredClone(given) : `${given}`;
+      const data = isBinary ? apply(copy ?? structuredClone, scope, [given]) : `${given}`;
       /** @type {Message} */
       const message = { data, isAllowed: null, next: null };
       if (this.#first && this.#last) this.#last.next = message;
       else this.#first = message;
       this.#last = message;
       const isText = typeof data === "string";
-      ask(isText ? "text" : "binary", this.#url, isText ? data : "", (isAllowed) => {
+      ask(isText ? "text" : "binary", this.#url, isText ? data : textIn(data), (isAllowed) => {
         message.isAllowed = isAllowed;
         this.#flush();
       });

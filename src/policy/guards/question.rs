@@ -164,6 +164,11 @@ impl Asked {
         };
         Self { site, needs, is_page: request.kind == RequestKind::Page, line, fields }
     }
+
+    /// Its method and address, without the query.
+    pub fn endpoint(&self) -> &str {
+        self.line.split(['?', '#']).next().unwrap_or_default()
+    }
 }
 
 impl Question {

@@ -149,7 +149,9 @@ impl Masker {
     }
 
     fn hides(&self, name: &str, value: &str) -> bool {
-        !value.is_empty() && (is_secret(name) || self.passwords.iter().any(|known| known.is(value)))
+        let is_count = name.to_lowercase().ends_with("tokens") && !is_credential(name, value);
+        !value.is_empty()
+            && (is_secret(name) && !is_count || self.passwords.iter().any(|known| known.is(value)))
     }
 
     /// For the address of a request in an answer.
@@ -225,7 +227,11 @@ impl Masker {
             }
             "referer" | "location" | "content-location" | ":path" => self.url(value),
             "link" | "refresh" => self.message(value),
-            name if !name.starts_with("access-control-") && self.hides(name, value) => MASK.into(),
+            name if !name.starts_with("access-control-")
+                && (self.hides(name, value) || is_key(name, value)) =>
+            {
+                MASK.into()
+            }
             _ => value.into(),
         }
     }

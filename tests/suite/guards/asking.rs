@@ -99,7 +99,36 @@ fn a_write_that_its_page_has_given_up_fails_and_can_be_repeated(engine: &str) {
     assert_eq!(*asked.lock().unwrap(), if engine == "firefox" { 2 } else { 1 });
 }
 
+fn a_denied_write_does_not_leave_with_a_later_one_that_is_allowed(engine: &str) {
+    let agent = Guarded::start(engine, &["--confirm", "writes"]);
+    agent.show(
+        "<script>const post = (path) => fetch(path, {method: 'POST'})</script>
+        <button onclick=\"post('/pay')\">Pay</button><button onclick=\"post('/like').then(() => post('/pay'))\">Like</button>",
+    );
+    agent.person_says("Deny");
+    agent.click("Pay").failed();
+    agent.person_says("Allow");
+    agent.click("Like").succeeded();
+    eventually("the second write", || {
+        agent.call("snapshot", json!({})).ok.then(|| agent.got("/pay").pop())?
+    });
+    assert_eq!(agent.questions().iter().filter(|question| question.contains("/pay")).count(), 2);
+}
+
+fn a_wait_fails_for_the_late_write_of_the_step_before_it(engine: &str) {
+    let agent = Guarded::start(engine, &["--read-only"]);
+    agent
+        .show("<input aria-label=Note onchange=\"setTimeout(() => fetch('/save', {method: 'POST'}), 900)\">");
+    let steps = json!([
+        {"tool": "type", "args": {"name": "Note", "text": "x", "submit": true}},
+        {"tool": "wait", "args": {"timeout_ms": 4000}},
+    ]);
+    agent.call("batch", json!({"steps": steps})).failed().has("Not sent: POST");
+}
+
 on_guarded_engines!(
+    a_denied_write_does_not_leave_with_a_later_one_that_is_allowed,
+    a_wait_fails_for_the_late_write_of_the_step_before_it,
     nothing_leaves_with_a_page_that_closes,
     a_write_that_its_page_has_given_up_fails_and_can_be_repeated,
     an_action_makes_one_question_and_a_page_none,

@@ -45,6 +45,7 @@ fn state_is_saved_cleared_and_loaded(a: &Agent) {
     assert!(!page.contains("sid") && theme.is_null(), "{page} {theme}");
 
     a.ok("close_session", json!({}));
+    a.refused("state", json!({"action": "save", "path": path})).has("holds a login");
     a.ok("state", json!({"action": "load", "path": path})).has("1 cookie");
     let (page, theme) = visit(a, &a.site.home);
     assert!(page.contains("sid=hush") && theme == "dusk", "{page} {theme}");

@@ -245,7 +245,7 @@ function hidingByColour(element, box, { style, ground, opacity }) {
   if (isClear) return hidingBy(element, "ink");
   // The page around a frame shows through it.
   const isOnCanvas = window !== top && ground === settings.get(null)?.ground;
-  return isOnCanvas ? { by: element, how: "unsure" } : hidingBy(element, "colour");
+  return isOnCanvas ? null : hidingBy(element, "colour");
 }
 
 /** Whether it has a box with room for nothing, or is transparent. @param {Element} element */
