@@ -64,6 +64,7 @@ const MODULES: &[Module] = modules![
     "known_elements",
     "layout",
     "lazy_content",
+    "like_elements",
     "links",
     "list_control",
     "list_facts",

@@ -11,6 +11,7 @@ mod with_layout {
         unseen_text_is_left_out_counted_and_given_on_request,
         text_that_a_person_will_see_or_hear_stays,
         text_follows_its_style_in_and_out_of_sight,
+        one_row_among_thousands_is_judged_by_its_own_style,
         a_frame_that_cannot_be_seen_is_left_out,
     );
 }
@@ -117,6 +118,17 @@ fn text_follows_its_style_in_and_out_of_sight(a: &Agent) {
     a.ok("snapshot", json!({"unseen": true})).has("(unseen: Harbour)");
     a.click("Turn").has("+ \"Harbour and quay\"").lacks("unseen");
     a.click("Turn").has("- \"Harbour and quay\"");
+}
+
+fn one_row_among_thousands_is_judged_by_its_own_style(a: &Agent) {
+    let row = |at| format!("<tr><td>{at}<td{}>Item {at}", if at == 1500 { " style=color:#fff" } else { "" });
+    show(a, &format!("<table>{}</table>", (0..2000).map(row).collect::<String>()));
+    for tool in ["snapshot", "markdown"] {
+        a.ok(tool, json!({"max_chars": 0}))
+            .has("Item 1501")
+            .has("unseen text of 9 characters")
+            .lacks("Item 1500");
+    }
 }
 
 fn a_frame_that_cannot_be_seen_is_left_out(a: &Agent) {

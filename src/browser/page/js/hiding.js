@@ -248,8 +248,9 @@ function hidingByColour(element, box, { style, ground, opacity }) {
   return isOnCanvas ? null : hidingBy(element, "colour");
 }
 
-/** Whether it has a box with room for nothing, or is transparent. @param {Element} element */
-export function hidesAllInside(element) {
+/** Whether it has a box with room for nothing, or is transparent. @param {Element} element @param {CSSStyleDeclaration} style */
+export function hidesAllInside(element, style) {
+  if (style.overflow === "visible" && style.opacity !== "0") return false;
   const { hiding, clipper } = settingOf(element);
   return (
     (isFinal(hiding) && hiding?.by === element) ||

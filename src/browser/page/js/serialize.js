@@ -159,7 +159,7 @@ export function serialize({ node, showsUnseen }) {
     const style = getComputedStyle(one);
     const rendered = around.folded ? isDrawnUnfolded(one, style) : isRendered(one);
     const visible = rendered && (around.folded || !/hidden|collapse/.test(style.visibility));
-    const isOpen = visible && !one.hasAttribute("hidden") && (around.folded || !hidesAllInside(one));
+    const isOpen = visible && !one.hasAttribute("hidden") && (around.folded || !hidesAllInside(one, style));
     const note = isOpen ? null : foldedNote(one, around.folded);
     if (!rendered && !note) {
       // The text is there for a query to tell that it is, and is never written.

@@ -3,6 +3,7 @@
 import { CONTROL, hasValue } from "./controls.js";
 import { childrenOf, closest, elementOf } from "./dom.js";
 import { forgetSettings, hidingOf, isFinal } from "./hiding.js";
+import { forgetGroups, groupOf, isTakenAsSeen } from "./like_elements.js";
 import { squeeze } from "./strings.js";
 import { isRendered } from "./visibility.js";
 
@@ -38,6 +39,7 @@ export function setFrameUnseen(isUnseen) {
 /** Makes the next judgement look at the page as it is now. */
 export function lookAgain() {
   forgetSettings();
+  forgetGroups();
   amounts.clear();
 }
 
@@ -102,9 +104,11 @@ function sightOfHidden(text, { by, how }) {
 
 /** Of a text, a picture, a frame, or what a field holds. @param {Node} node @returns {Sight} */
 export function sightOf(node) {
-  if (!(node instanceof Element || isDrawnText(node))) return "seen";
+  const group = node instanceof Text ? groupOf(node.parentElement) : null;
+  if (isTakenAsSeen(group) || !(node instanceof Element || isDrawnText(node))) return "seen";
   if (node instanceof Element && hasValue(node) && node.value.length <= SHORT_CHARS) return "seen";
   const hiding = hidingHere(node);
+  if (group) group.seen = hiding ? -Infinity : group.seen + 1;
   if (!hiding) return "seen";
   if (hiding.how === "passing") return "appearing";
   if (node instanceof Text) return sightOfHidden(node, hiding);

@@ -3,6 +3,7 @@
 import { hasValue } from "./controls.js";
 import { dependants } from "./damage.js";
 import { focused, holds, lineage, shadowOf } from "./dom.js";
+import { groupOf, isTakenAsSeen } from "./like_elements.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 import { charsOf, isSetApart, lookAgain, markUnseen, sightOf } from "./sight.js";
@@ -14,22 +15,20 @@ import { idOf } from "./tree.js";
 const MOST_WATCHED = 200;
 /** How far up from the pointer or the focus their row may be. */
 const ROW_LEVELS = 3;
-/** Among more elements, one that is built like so many others that can be seen is taken to be seen too. */
-const [MANY_ELEMENTS, ENOUGH_ALIKE] = [2000, 2];
-const OWN_LOOK = "[style],[color],[bgcolor],[size],[hidden]";
+/** The names around so many restyled elements are made again. */
+const MOST_RESTYLED = 2000;
 
 /** CSS can bring these into view without a mutation. @type {Map<Node, Sight>} */
 const watched = new Map();
 /** The names that the caller has, as JSON. @type {Map<Element, string>} */
 const toldNames = new Map();
 
-/** True if the text is not simply seen. @param {Node} node @param {Set<Node>} changed */
+/** @param {Node} node @param {Set<Node>} changed */
 function judge(node, changed) {
   const [was, sight] = [watched.get(node) ?? "seen", node.isConnected ? sightOf(node) : "seen"];
   if (sight !== was && (isSetApart(sight) || isSetApart(was))) changed.add(node);
   if (sight === "appearing" || isSetApart(sight)) watched.set(node, sight);
   else watched.delete(node);
-  return sight !== "seen";
 }
 
 /** What is judged of an element itself. @param {Element} element */
@@ -42,28 +41,14 @@ function contentOf(element) {
   return texts;
 }
 
-/**
- * The elements with the same tag and classes, whose parents are of one kind. `seen` counts those whose texts are seen.
- * @typedef {{seen: number, inside: Map<string, Kind>}} Kind
- */
-
-/** @param {Element[]} elements Parents come before their children. @param {Set<Node>} changed */
+/** @param {Element[]} elements @param {Set<Node>} changed */
 function judgeAll(elements, changed) {
-  /** @type {Map<Element | null, Kind>} */
-  const kinds = new Map();
-  const sharesKinds = elements.length > MANY_ELEMENTS;
   for (const element of elements) {
-    const alike = sharesKinds && !element.matches(OWN_LOOK) ? kinds.get(element.parentElement)?.inside : null;
-    const key = alike ? `${element.localName} ${element.getAttribute("class")}` : "";
-    const kind = alike?.get(key) ?? { seen: 0, inside: new Map() };
-    alike?.set(key, kind);
-    if (sharesKinds) kinds.set(element, kind);
-    if (kind.seen >= ENOUGH_ALIKE && !watched.size) continue;
+    if (!watched.size && isTakenAsSeen(groupOf(element))) continue;
     for (const node of contentOf(element)) {
       // Its words may have changed, and with them its length.
       if (watched.has(node)) changed.add(node);
-      else if (kind.seen >= ENOUGH_ALIKE) continue;
-      kind.seen = judge(node, changed) ? -Infinity : kind.seen + 1;
+      judge(node, changed);
     }
   }
 }
@@ -98,7 +83,7 @@ function namesOf(element) {
 /** @param {Set<Node>} changed @param {Element[]} restyled */
 function changedNames(changed, restyled) {
   const around = new Set([...changed].flatMap((node) => (node instanceof Text ? lineage(node) : [])));
-  const touched = toldNames.size ? restyled.slice(0, MANY_ELEMENTS).flatMap(lineage) : [];
+  const touched = toldNames.size ? restyled.slice(0, MOST_RESTYLED).flatMap(lineage) : [];
   const stale = touched.filter((element) => toldNames.has(element));
   return [...new Set([...around, ...dependants(around), ...stale])].flatMap((element) => {
     const names = namesOf(element);
