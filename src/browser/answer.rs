@@ -14,7 +14,7 @@ use super::locate::Target;
 use super::outcome::{Note, Report};
 use super::read::{Audit, Exchange, Link, MarkdownPart, RequestList, Screenshot, Stats, TreeView};
 use super::tab::console::Messages;
-use super::tab::{PageInfo, Progress};
+use super::tab::{PageInfo, Progress, Unsent};
 use crate::content::phrase::Phrase;
 use crate::content::search::Hit;
 use crate::content::state::{Omission, Part, Reason};
@@ -70,6 +70,7 @@ pub enum Body {
     SessionClosed {
         name: String,
         tabs: Vec<String>,
+        unsent: Vec<Unsent>,
     },
 }
 

@@ -84,7 +84,11 @@ pub fn reply(outcome: Result<Answer>, wish: Wish) -> Reply {
         Body::StateLoaded(loaded) => state::loaded(&loaded, is_error),
         Body::StateCleared(cleared) => state::cleared(&cleared, is_error),
         Body::TabClosed(closed) => Reply::text(session::tab_closed_as_asked(&closed)),
-        Body::SessionClosed { name, tabs } => Reply::text(session::session_closed(&name, &tabs)),
+        Body::SessionClosed { name, tabs, unsent } => {
+            let mut reply = Reply::text(session::session_closed(&name, &tabs));
+            approval::add_unsent(&mut reply, &unsent);
+            reply
+        }
     };
     if !wish.data {
         reply.data = Data::None;

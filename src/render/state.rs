@@ -77,6 +77,7 @@ fn noun(part: Part) -> &'static str {
         Part::Files => "the private file system (OPFS)",
         Part::Passkeys => "the passkeys",
         Part::HttpLogin => "the HTTP login",
+        Part::Request => "the requests that were never sent:",
         Part::Settings => "the routes and the emulation",
     }
 }

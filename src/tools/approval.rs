@@ -195,9 +195,10 @@ impl GuardedCall<'_> {
         }
         let (client, options, name) =
             (self.client.sibling(self.client.options.clone()), self.options.clone(), tool.to_owned());
-        let work = async move { tell_earlier(call_now(&client, &name, arguments, options).await) };
+        let work = async move { call_now(&client, &name, arguments, options).await };
         let mut work = between_questions(approvals.clone(), work).boxed();
-        self.run(&mut work, Duration::ZERO).await.inspect_err(|_| parked.park(tool, work))
+        let outcome = self.run(&mut work, Duration::ZERO).await.inspect_err(|_| parked.park(tool, work));
+        Ok(tell_earlier(outcome.unwrap_or_else(|waiting| waiting)))
     }
 }
 

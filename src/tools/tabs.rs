@@ -56,7 +56,8 @@ pub const CLOSE_SESSION: Tool = Tool::new(
 );
 
 async fn close_session(browser: &Browser, session: &Arc<Session>) -> Result<Body> {
-    Ok(Body::SessionClosed { tabs: browser.close_session(session).await, name: session.name.clone() })
+    let unsent = session.approvals.take_outstanding();
+    Ok(Body::SessionClosed { tabs: browser.close_session(session).await, name: session.name.clone(), unsent })
 }
 
 pub const HEALTH: Tool = Tool::new(

@@ -254,6 +254,13 @@ impl Approvals {
         self.change(|state| state.unused.take_if(is_it).is_some())
     }
 
+    /// What has not been sent or told, for a session that ends and so will not hear of it again.
+    pub fn take_outstanding(&self) -> Vec<Unsent> {
+        let waiting = self.question().into_iter().flat_map(|open| open.requests);
+        let waiting = waiting.map(|one| Unsent { line: one.line, reason: Reason::Unanswered });
+        self.take_untold().into_iter().chain(waiting).collect()
+    }
+
     /// Gives up a question that nobody has answered.
     pub fn withdraw(&self, is_it: impl Fn(&Question) -> bool) {
         self.close(is_it, Err(Reason::Unanswered));

@@ -34,6 +34,8 @@ pub enum Part {
     HttpLogin,
     /// Routes and emulation.
     Settings,
+    /// One that a guard has held back.
+    Request,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -185,6 +185,15 @@ fn without_forms_the_question_has_a_link_that_no_tool_can_use() {
     person.clicks("Allow");
     client.call("wait", json!({})).succeeded().has("Paid");
 
+    // An outcome that nobody has waited for is told also by a call that has a question of its own.
+    let twice = "<button onclick=\"fetch('/like', {method: 'PUT'})\">Like</button>";
+    client.call("goto", json!({"url": site.page("/twice", twice)})).succeeded();
+    client.call("click", json!({"name": "Like"})).has("Not sent yet");
+    person.sees("/like");
+    person.clicks("Allow");
+    eventually("it is sent", || site.requests().contains(&"PUT /like".into()).then_some(()));
+    client.call("click", json!({"name": "Like"})).has("waited for a person has ended").has("Not sent yet");
+
     ask();
     let mut server = client.process.lock().unwrap();
     server.kill().and_then(|()| server.wait()).unwrap();

@@ -49,3 +49,24 @@ fn a_command_of_its_own_keeps_its_download_or_fails() {
     let said = exits_with(1, &mut shell.command(&["goto", &endless, "--once", "--timeout", "15"])).1;
     assert!(said.contains("given up"), "{said}");
 }
+
+#[test]
+fn a_write_that_nobody_has_allowed_is_named_when_its_session_or_browser_ends() {
+    let (shell, site) = (Shell::new(), Site::start());
+    let page = site.page("/", "<button onclick=\"fetch('/pay', {method: 'POST'})\">Pay</button>");
+    let ask = || {
+        let opened = shell.run(&["goto", &page, "--confirm", "writes", "--idle-timeout", "5"]);
+        assert!(shell.run(&["click", "--name", "Pay"]).contains("Not sent yet"));
+        opened
+    };
+    ask();
+    let closed = shell.run(&["close-session"]);
+    assert!(closed.contains("not sent: POST"), "{closed}");
+    ask();
+    eventually("it exits", || {
+        (shell.path("").read_dir().unwrap().flatten().all(|entry| !entry.path().join("card.json").exists()))
+            .then_some(())
+    });
+    let opened = ask();
+    assert!(opened.contains("never sent: \"POST"), "{opened}");
+}

@@ -76,6 +76,10 @@ impl Session {
             _ => all_lost(),
         };
         stored.left_out.extend(settings.carried.lost.iter().cloned().chain(settings.of_this_process()));
+        let unsent = self.approvals.take_outstanding().into_iter().map(|one| one.line);
+        stored.left_out.extend(
+            unsent.map(|name| Omission { name, ..Omission::of(Part::Request, "", Reason::Unsupported) }),
+        );
         if stored == Stored::default() {
             return Ok(None);
         }
