@@ -122,6 +122,14 @@ timing! {
     filtered_options = 1000;
     /// For scrolling through a list in search of an option. Several values must still fit in `call_limit`.
     list_scan = 10_000;
+    /// For a branch of a list to load its options.
+    branch_load = 3000;
+    /// For turning a picker to its date. It must fit in `call_limit`.
+    picker_limit = 20_000;
+    /// For scrolling until a text comes. It must fit in `call_limit`.
+    scroll_search = 22_000;
+    /// For a list that has been scrolled to its end to load more.
+    more_rows = 1500;
     /// For stepping a slider to its value.
     slider_limit = 10_000;
     /// For an app on a canvas to attach itself to a field that has got the focus, which it does a few frames later.

@@ -294,6 +294,13 @@ impl From<Error> for Failure {
     }
 }
 
+impl Failure {
+    /// Whether its element or its document has gone.
+    pub fn is_stale(&self) -> bool {
+        matches!(*self.cause, Cause::Error(Error::Stale))
+    }
+}
+
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         Self::of(Cause::Refusal(refusal))

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use super::config::{self, Defaults};
 use super::flags::Flags;
 use super::snippets::Host;
-use super::{approvals, background, bulk_markdown, install, subcommands};
+use super::{approvals, background, bulk_markdown, help, install, subcommands};
 use crate::error::Result;
 use crate::tools::{self, verify};
 
@@ -25,9 +25,10 @@ pub fn command(config: &Defaults, words: &[String]) -> Command {
     let named: Vec<_> = words.iter().filter_map(|word| tools::find(&word.replace('-', "_"))).collect();
     let is_brief = !named.is_empty();
     let is_wanted = |own: &Command| !is_brief || words.iter().any(|word| word == own.get_name());
-    let of_tool = |tool| {
+    let of_tool = |tool: &tools::Tool| {
         let command = subcommands::command(tool);
-        if tool.name == bulk_markdown::TOOL { bulk_markdown::add_to(command) } else { command }
+        let command = if tool.name == bulk_markdown::TOOL { bulk_markdown::add_to(command) } else { command };
+        help::shortened(command, tool.example)
     };
     let client = Arg::new("client").value_parser(value_parser!(Host)).ignore_case(true).required(true);
     let shell = Arg::new("shell").value_parser(value_parser!(Shell)).required(true);

@@ -7,6 +7,7 @@ mod config;
 mod doctor;
 mod flags;
 mod grammar;
+mod help;
 mod install;
 mod output;
 mod runner;

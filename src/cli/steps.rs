@@ -2,7 +2,9 @@
 
 use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::runner::read_input;
@@ -74,12 +76,19 @@ fn steps_of<'a>(source: &str, lines: impl Iterator<Item = &'a str>) -> Result<Ve
     (1..).zip(lines).filter_map(step).collect()
 }
 
+/// As a shell does, but a `#` that begins a later word, as in a colour, is no comment.
+fn split_words(line: &str) -> Option<Vec<String>> {
+    static HASH: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(\s)#([^\s#])").ok());
+    let words = shlex::split(&HASH.as_ref()?.replace_all(line, "$1\0$2"))?;
+    Some(words.into_iter().map(|word| word.replace('\0', "#")).collect())
+}
+
 /// `None` for a line that is empty or a comment.
 fn step(line: &str) -> Result<Option<Value>, String> {
     if line.trim_start().starts_with('{') {
         return serde_json::from_str(line).map(Some).map_err(|_| "the step is not JSON".into());
     }
-    let words = shlex::split(line.trim())
+    let words = split_words(line.trim())
         .ok_or("a quote is not closed. Put an apostrophe in double quotes, and write a step with a line break as JSON")?;
     let words = words.strip_prefix(&["jmcp".into()]).unwrap_or(&words);
     let Some(name) = words.first() else { return Ok(None) };

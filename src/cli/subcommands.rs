@@ -11,9 +11,7 @@ const WORDS: &str = "words";
 
 pub fn command(tool: &Tool) -> Command {
     let dashed = tool.name.replace('_', "-");
-    let mut command = Command::new(dashed.clone())
-        .about(tool.about)
-        .after_help(format!("Example:\n  jmcp {}", tool.example));
+    let mut command = Command::new(dashed.clone()).about(tool.about);
     if dashed != tool.name {
         command = command.alias(tool.name);
     }

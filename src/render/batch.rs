@@ -4,7 +4,7 @@ use super::lines::{short_status_line, status_line};
 use super::{Facts, Reply, StepFacts, Wish, joined, operations};
 use crate::browser::answer::{Answer, Batch, Body};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Movement, Operation, Report, Verdict};
+use crate::browser::outcome::{Operation, Report, Verdict};
 use crate::browser::tab::PageInfo;
 use crate::content::matching::Wanted;
 use crate::content::text::{ANSWER_CHARS, PAGE_CHARS, clip, count};
@@ -31,6 +31,7 @@ fn page_of(answer: &Answer) -> Option<PageInfo> {
 fn foreseen_operation(report: &Report, asked: Option<&Target>) -> Option<String> {
     let is_as_named = match (asked.map(Target::base), &report.target) {
         (Some(Target::Ref(_)), _) | (None, None) => true,
+        (None, Some(_)) => matches!(report.operation, Operation::Pressed { .. }),
         // A click on plain text may have been meant for a control. Text goes only into a field.
         (Some(Target::Name(name)), Some(found)) => {
             (found.role != Role::Plain || matches!(report.operation, Operation::Typed { .. }))
@@ -47,7 +48,7 @@ fn foreseen_operation(report: &Report, asked: Option<&Target>) -> Option<String>
             | Operation::Pressed { .. }
             | Operation::Typed { .. }
             | Operation::ValueSet
-            | Operation::Navigated(Movement::Back | Movement::Forward | Movement::Reloaded)
+            | Operation::Navigated(_)
     );
     (is_as_named && is_plain && report.verdict == Verdict::Done)
         .then(|| operations::operation(&report.operation, report.target.as_ref()))

@@ -46,9 +46,9 @@ pub(super) fn reply(report: &Report, lines: &[Listed]) -> Reply {
         Content::Changes(found) => {
             let unread: Vec<_> = found.removed_unread.iter().map(|words| quote_clipped(words, 80)).collect();
             let removed = unread.iter().map(|text| prefix(Some(ChangeKind::Removed), 0) + text);
-            // The new selection is the change.
-            let is_told =
-                matches!(report.operation, Operation::SelectedText(_)) && report.shortfall.is_none();
+            // The new selection is the change, and a size is in no line.
+            let is_told = matches!(report.operation, Operation::SelectedText(_) | Operation::ValueSet)
+                && report.shortfall.is_none();
             let nothing =
                 (found.diff.is_empty() && unread.is_empty() && !is_told).then(|| nothing_changed(found));
             let told = joined(head.into_iter().chain([listing(lines)]).chain(removed).chain(nothing), "\n");

@@ -222,7 +222,9 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         )),
         Obstacle::NoTextField => not_done("is no text field. If clicking it opens one, click it first."),
         Obstacle::IsList => not_typed("is a list. Use select."),
-        Obstacle::ReadOnly => not_typed("is read-only. If it has a picker, click it."),
+        Obstacle::ReadOnly => {
+            not_typed("is read-only. If it has a picker, give a date as 2030-12-31, or use select.")
+        }
         Obstacle::FocusWithheld { focus: holder } => {
             format!(
                 "Nothing was typed: the page keeps the focus from {target}. It is on {}.",
@@ -277,6 +279,7 @@ fn example(input_type: &str) -> &'static str {
         "month" => "2030-12",
         "week" => "2030-W52",
         "color" => "#ff8800",
+        "size" => "300px",
         _ => "42",
     }
 }

@@ -30,6 +30,10 @@ pub(super) fn note(note: &Note) -> String {
         Note::ReadInPart => "it draws only part of its text, so only that was read back".into(),
         Note::ChosenBefore(labels) => format!("chosen before that: {}", options(labels)),
         Note::ListLeftOpen => "its list does not close".into(),
+        Note::PickerLeftOpen => "its picker is still open, and may have a button that takes the value".into(),
+        Note::OnCanvas => {
+            "this is drawn on a canvas, whose text cannot be read: use screenshot to see it".into()
+        }
         Note::FieldHolds(content) => format!("but it holds {}", field_content(content)),
         Note::TargetInvalid(message) => format!("validation: it says {}", quote_clipped(message, 200)),
         Note::Invalid { field, message } => {
@@ -62,6 +66,7 @@ pub(super) fn note(note: &Note) -> String {
             format!("a notice had come before this: {}", quote_clipped(text, 300))
         }
         Note::Caveat(one) => caveat(one),
+        Note::NoMatch(query) => super::reading::no_match(query),
         Note::ModalOpened => "a modal dialog now covers the page".into(),
         Note::ModalClosed => "the modal dialog has closed".into(),
         Note::Title(title) => format!("the title is now {}", quote_clipped(title, 200)),

@@ -4,7 +4,7 @@ use super::failure::refusal;
 use super::lines::{self, label};
 use crate::browser::failure::Alteration;
 use crate::browser::outcome::{
-    FieldContent, Movement, Operation, Place, ScrollMove, Shortfall, Stay, Withheld,
+    FieldContent, Movement, Operation, PickerStop, Place, ScrollMove, Shortfall, Stay, Withheld,
 };
 use crate::browser::page::replies::{DropPosition, ScrollPosition, Toggle, ToggleState};
 use crate::content::text::{clip, count, quote_clipped};
@@ -142,6 +142,35 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
         Shortfall::ValueNotReached { holds } => {
             format!("{target} did not take that value: it holds {}.", quote_clipped(holds, 80))
         }
+        Shortfall::NotPicked { stop, holds } => {
+            let why = match stop {
+                PickerStop::NotOpened => "was clicked, and opened no calendar or clock that can be read",
+                PickerStop::NoDate => "has a picker that did not come to offer that date",
+                PickerStop::NoTime => "has a picker that does not offer that time",
+            };
+            format!("{target} {why}. It holds {}.", quote_clipped(holds, 80))
+        }
+        Shortfall::EnterNotPressed => {
+            format!("{target} has the value from its picker. Enter was not pressed: click what sends it.")
+        }
+        Shortfall::PickerGone => {
+            format!("{target} left the page while its picker was used, so it could not be read back.")
+        }
+        Shortfall::NoEditor => format!("{target} was double-clicked, and opened no field."),
+        Shortfall::NotConfirmed { clicked, buttons } => format!(
+            "Clicked {}, but {target} does not show that yet. What it opened is still open, with {}: finish there.",
+            options(clicked),
+            options(buttons)
+        ),
+        Shortfall::TextNotReached { text, is_at_end: true } => {
+            format!("Scrolled to the end, and {} did not come.", quote_clipped(text, 80))
+        }
+        Shortfall::TextNotReached { text, is_at_end: false } => {
+            format!(
+                "{} has not come yet, and the time is up. Call this again to go on.",
+                quote_clipped(text, 80)
+            )
+        }
         Shortfall::WrongPlace { after } => match after.as_deref() {
             None => format!(
                 "{target} was dragged there, but the page did not put it into that list. If it must be held first, give hold_ms."
@@ -164,7 +193,11 @@ pub(super) fn shortfall(missed: &Shortfall, target: Option<&Label>) -> String {
         Shortfall::TakesOneFile { given } => takes_one_file(&target, *given),
         Shortfall::TakesOneFolder => takes_one_folder(&target),
         Shortfall::NoPage(why) => format!("That address gave no page to read.\n{}", stay(*why)),
-        Shortfall::MoveRefused(why) => refusal(why),
+        Shortfall::MoveRefused(why) => {
+            let said = refusal(why);
+            let rest = said.strip_prefix("Nothing was ").and_then(|rest| rest.split_once([':', '.']));
+            rest.map_or(said.clone(), |(_, rest)| format!("It stopped halfway:{rest}"))
+        }
         Shortfall::MoveFailed(target, why) => shortfall(why, target.as_ref()),
     }
 }

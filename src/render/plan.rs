@@ -8,7 +8,7 @@ use super::select::Selection;
 use crate::browser::locate::RefTable;
 use crate::content::matching::fold;
 use crate::content::text::{clip, quote};
-use crate::content::tree::{CELL_GAP, ChangeKind, Entry, Line, Listed, ListedLine, Outline};
+use crate::content::tree::{CELL_GAP, ChangeKind, Entry, LesserHit, Line, Listed, ListedLine, Outline};
 
 /// What is left of each text in a row that is clipped.
 const CELL_CHARS: usize = 48;
@@ -79,6 +79,17 @@ impl<'a> Plan<'a> {
                 Entry::Line { index, depth } => slots.push(Slot { index, depth, ..Slot::default() }),
                 Entry::Excerpt { index, depth, ref text } => {
                     slots.push(Slot { index, depth, form: Form::Excerpt(text.clone()), ..Slot::default() });
+                }
+                Entry::HitsLeftOut(number, lesser) => {
+                    let place = match lesser {
+                        LesserHit::InsideWord => "inside longer words",
+                        LesserHit::BehindModal => "behind the dialog",
+                    };
+                    if let Some(last) = slots.last_mut() {
+                        let earlier =
+                            last.after.as_ref().map(|after| lines::listed(after) + " ").unwrap_or_default();
+                        last.after = Some(Listed::Fold(format!("{earlier}({number} more {place})")));
+                    }
                 }
                 Entry::ModalEnd => {
                     slots.last_mut().into_iter().for_each(|last| last.after = Some(Listed::ModalEnd))

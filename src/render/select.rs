@@ -93,7 +93,7 @@ pub(super) struct Selection {
 
 impl Selection {
     pub fn leaving_room_for_a_note(budget: usize) -> Self {
-        let room = budget.saturating_sub(CUT_NOTE_CHARS).max(budget / 2);
+        let room = budget.saturating_sub(CUT_NOTE_CHARS).max(budget / 3 * 2);
         Self { chosen: Vec::new(), room, value_chars: lines::VALUE_CHARS }
     }
 
@@ -143,9 +143,12 @@ pub(super) fn select_entries(
     }
     let printed = plan.print(&mut selection, refs).unwrap_or(plan.slots.len());
     folds::note_menus(&plan, printed, seen, url);
-    let mut unprinted = asked.iter().enumerate().filter(|(_, entry)| !matches!(entry, Entry::ModalEnd));
+    let mut unprinted = asked
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| !matches!(entry, Entry::ModalEnd | Entry::HitsLeftOut(..)));
     let next = offset + unprinted.nth(printed).map_or(asked.len(), |(at, _)| at);
-    let left = entries.len().saturating_sub(next);
+    let left = entries.iter().skip(next).filter(|entry| !matches!(entry, Entry::HitsLeftOut(..))).count();
     if has_unread || left > 0 {
         selection.chosen.push(Listed::More { lines: (!has_unread).then_some(left), offset: next });
     }

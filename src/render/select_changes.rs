@@ -30,7 +30,8 @@ const CHANCE_LINES: usize = 4;
 const MESSAGE_LINES: usize = 3;
 
 pub(super) fn select(changes: &Changes, room: Room, refs: &mut RefTable, seen: &Seen) -> Vec<Listed> {
-    let removed = removed(changes, refs, (room.most / SHARE_OF_REMOVED).max(LEAST_REMOVED_CHARS));
+    let removed =
+        removed(changes, refs, (room.most / SHARE_OF_REMOVED).max(LEAST_REMOVED_CHARS.min(room.most / 5)));
     let mut plan = Plan::new(&changes.new, slots(changes, refs));
     if let Some(folding) = room.folding(Subject::Changes, seen, "") {
         fold_scrolled(&mut plan, changes);
@@ -209,7 +210,13 @@ fn slots(changes: &Changes, refs: &mut RefTable) -> Vec<Slot> {
     slots
 }
 
-/// Hides what does not fit: first the lines that only moved, then the end of what is new, and messages, dialogs and
+/// Whether a line is one of at least three buttons in a row.
+fn is_in_toolbar(plan: &Plan, at: usize) -> bool {
+    let is_button = |at: usize| at < plan.slots.len() && plan.line(at).role == Role::Button;
+    (at.saturating_sub(2)..=at).any(|start| (start..start + 3).all(is_button))
+}
+
+/// Hides what does not fit: first the lines that only moved, then toolbars and the end of what is new, and messages, dialogs and
 /// changed lines last. Gives their positions.
 fn drop_least_useful(plan: &mut Plan, mut room: usize) -> Vec<usize> {
     let all: Vec<_> = (0..plan.slots.len()).collect();
@@ -224,9 +231,12 @@ fn drop_least_useful(plan: &mut Plan, mut room: usize) -> Vec<usize> {
             let closes_it = plan.line(at).role == Role::Button
                 && stretch[stretch.len().saturating_sub(MESSAGE_LINES)..].contains(&at);
             let rank = match slot.change {
-                _ if slot.is_minor => 3,
+                _ if slot.is_minor => 4,
                 _ if speaks_up(slot.index) || outline.ancestors(slot.index).any(speaks_up) => 0,
-                Some(ChangeKind::Added) if stretch.len() > MESSAGE_LINES && !closes_it => 2,
+                // What a view says is worth more than the buttons around it.
+                Some(ChangeKind::Added) if stretch.len() > MESSAGE_LINES && !closes_it => {
+                    2 + u8::from(plan.line(at).role == Role::Button && is_in_toolbar(plan, at))
+                }
                 _ => 1,
             };
             ranked.push((rank, at));

@@ -34,7 +34,7 @@ pub(super) fn select(
         let unfolded = plan.slots.clone();
         folding.apply(&mut plan);
         if plan.total_chars() > room.most {
-            let chars = (room.most / SHARE_BEFORE_CONTENT).max(LEAST_BEFORE_CONTENT.min(room.most * 2 / 3));
+            let chars = (room.most / SHARE_BEFORE_CONTENT).max(LEAST_BEFORE_CONTENT.min(room.most / 3));
             (plan.slots, folding.menu_chars) = (unfolded, chars / 2);
             folding.apply(&mut plan);
             cut_before(&mut plan, start, chars);

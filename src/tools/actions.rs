@@ -131,7 +131,7 @@ struct Type {
 
 pub const TYPE: Tool = Tool::new(
     "type",
-    "Replace the text of a field or editor (ref, selector or name), or set a slider, rating or date, and read it back.",
+    "Replace the text of a field or editor, or set a slider, splitter, rating or date picker, and read it back.",
     "type e4 'moss care' --submit",
     Run::Action(|turn, call| type_text(turn, call).boxed()),
 )
@@ -176,11 +176,15 @@ struct Scroll {
     direction: Option<Direction>,
     /// Pixels; default most of a screen
     amount: Option<usize>,
+    /// Until this text is in view
+    until: Option<String>,
+    x: Option<f64>,
+    y: Option<f64>,
 }
 
 pub const SCROLL: Tool = Tool::new(
     "scroll",
-    "Scroll the page, or the area that a target lies in. With only a target, bring it into view. Snapshots and actions need no scrolling.",
+    "Scroll the page, or the area that a target lies in. With only a target, bring it into view. Actions need no scrolling.",
     "scroll down 500",
     Run::Action(|turn, call| scroll(turn, call).boxed()),
 )
@@ -188,19 +192,25 @@ pub const SCROLL: Tool = Tool::new(
 .targets(Targets::Maybe);
 
 async fn scroll(mut turn: Turn<'_>, call: Call) -> Result<Action> {
-    let Scroll { direction, amount } = call.parse()?;
-    act::scroll(&mut turn.context(), call.target.as_ref(), direction, amount).await
+    let Scroll { direction, amount, until, x, y } = call.parse()?;
+    let has_spot = call.target.is_some() || x.is_some() || y.is_some();
+    let spot = has_spot.then(|| spot("scroll", "", call.target, x, y)).transpose()?;
+    match (until, amount) {
+        (Some(_), Some(_)) => Err(Error::Input("Give until or amount, not both.".into()).into()),
+        (Some(text), None) => act::scroll_until(&mut turn.context(), spot.as_ref(), direction, &text).await,
+        (None, _) => act::scroll(&mut turn.context(), spot.as_ref(), direction, amount).await,
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Select {
-    /// Labels or values of the options
+    /// Labels, values, or paths as A / B
     values: Vec<String>,
 }
 
 pub const SELECT: Tool = Tool::new(
     "select",
-    "Choose options in any list or drop-down (ref, selector or name), and read them back.",
+    "Choose options in any list or drop-down, and read them back.",
     "select e7 'Extra large'",
     Run::Action(|turn, call| select(turn, call).boxed()),
 )
@@ -221,7 +231,7 @@ struct Hover {
 
 pub const HOVER: Tool = Tool::new(
     "hover",
-    "Move the pointer over an element (ref, selector or name).",
+    "Move the pointer over an element.",
     "hover e9",
     Run::Action(|turn, call| hover(turn, call).boxed()),
 )
@@ -260,7 +270,7 @@ struct DragArguments {
 
 pub const DRAG: Tool = Tool::new(
     "drag",
-    "Drag an element (ref, selector or name) onto, before or after another (to_ref, to_selector or to_name), or between points.",
+    "Drag an element onto, before or after another (to_ref, to_selector or to_name), or between points.",
     "drag e3 --to-ref e5 --position after",
     Run::Action(|turn, call| drag(turn, call).boxed()),
 )
@@ -307,7 +317,7 @@ struct Upload {
 
 pub const UPLOAD: Tool = Tool::new(
     "upload",
-    "Give files or a folder to a file input, a button or a drop zone (ref, selector or name).",
+    "Give files or a folder to a file input, a button or a drop zone.",
     "upload e6 report.pdf",
     Run::Action(|turn, call| upload(turn, call).boxed()),
 )

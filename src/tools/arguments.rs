@@ -97,7 +97,8 @@ impl Call {
             _ => Target::from_arguments("", take("ref"), take("selector"), take("name"))?,
         };
         let target = Target::narrowed(target, "", take("within"), nth)?;
-        let narrowing = Narrowing { query: tool.acts().then(|| take("query")).flatten(), max_chars };
+        let narrowing =
+            Narrowing { query: tool.acts().then(|| take("query")).flatten(), max_chars, falls_back: false };
         if tool.targets == Targets::Always && target.is_none() {
             return Err(Error::Input(format!("{} needs one of ref, selector and name.", tool.name)));
         }

@@ -23,7 +23,6 @@ use crate::error::Error;
 const MAX_STEPS: usize = 100;
 /// So few changes are likely a message that the steps brought up, which a closing read may not show.
 const CHANGES_AFTER_READ: usize = 6;
-const CHARS_AFTER_FAILURE: usize = 800;
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
@@ -187,14 +186,8 @@ pub(super) async fn run(mut turn: Turn<'_>, steps: Vec<Step>, narrowing: Narrowi
     let action = Action { scope: Scope::Steps, ..Action::new(before, Operation::Nothing, Pace::Patient) };
     let action = if outcomes.iter().all(is_unchanged) { action } else { action.reached() };
     // The query was meant for a page that the steps have not reached.
-    let narrowing = if has_failed {
-        Narrowing {
-            query: None,
-            max_chars: narrowing.max_chars.or(narrowing.query.map(|_| CHARS_AFTER_FAILURE)),
-        }
-    } else {
-        narrowing
-    };
+    let narrowing =
+        Narrowing { query: narrowing.query.filter(|_| !has_failed), falls_back: true, ..narrowing };
     let has_query = narrowing.query.is_some();
     let ending = async {
         // An answer that found no dialog must not accept a later one.

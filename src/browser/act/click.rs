@@ -71,6 +71,14 @@ async fn click_target(cx: &mut Context<'_>, target: &Target, click: Click) -> Re
             return Ok(Action { scope: Scope::Nothing, ..action.on(&found.element).reached() });
         }
         let key = found.element.key;
+        if let Some((toggle, _)) = click.goal.filter(|_| found.element.label.role == Role::TreeItem)
+            && let Some(part) = cx.tree.in_document(key.doc).part_to_toggle(key.node, toggle).await?
+        {
+            found = cx
+                .locator()
+                .await_actionable(target, found.element, Some(part), suits, Purpose::Press)
+                .await?;
+        }
         if found.has_altered_value
             && let Some(altered) = altered_value(cx.tree, cx.refs, key.doc, Moment::Other).await?
         {
@@ -231,7 +239,7 @@ async fn read_back(
 }
 
 async fn click_point(cx: &mut Context<'_>, point: Point, click: Click) -> Result<Action> {
-    let UnderPoint { subject, target, disabled } = look_under(cx, point).await?;
+    let UnderPoint { subject, target, disabled, .. } = look_under(cx, point).await?;
     if disabled {
         return Err(Refusal::DisabledAt { point, target }.into());
     }

@@ -1,6 +1,7 @@
 //! The actions, one to a file. Each sends its input, waits for the page, and reads back its goal.
 
 mod altered;
+mod cell_editor;
 mod click;
 mod context;
 mod drag;
@@ -8,6 +9,7 @@ pub mod extract;
 mod file_transfer;
 mod hover;
 mod navigate;
+mod picker;
 mod pointer;
 mod pointing;
 mod press;
@@ -28,7 +30,7 @@ pub use self::navigate::{Destination, end_stuck_script, navigate, visit};
 pub use self::pointer::Click;
 pub use self::press::press;
 pub use self::recorded::{RecordedAction, recorded_action};
-pub use self::scroll::{Direction, scroll};
+pub use self::scroll::{Direction, scroll, scroll_until};
 pub use self::select::select;
 pub use self::select_text::select_text;
 pub use self::typing::{Typing, type_text};

@@ -58,6 +58,8 @@ pub(super) async fn point_at(cx: &Context<'_>, target: &Actionable, click: Optio
 
 /// What is at a point that a call names.
 pub(super) struct UnderPoint {
+    pub innermost: Option<Key>,
+    /// The nearest element that has a line.
     pub subject: Option<Key>,
     pub target: Option<Label>,
     pub disabled: bool,
@@ -77,6 +79,7 @@ pub(super) async fn look_under(cx: &mut Context<'_>, point: Point) -> Result<Und
     let mut around = hit.chain.iter().take(NEAREST_ELEMENTS).map(|&node| Key { doc, node });
     let subject = around.find(|&key| outline.line_of(key).is_some());
     Ok(UnderPoint {
+        innermost: hit.chain.first().map(|&node| Key { doc, node }),
         subject,
         target: subject.and_then(|key| cx.refs.label(outline, key)),
         disabled: hit.disabled,

@@ -1,12 +1,16 @@
 //! Scrolling.
 
-use super::Context;
+use futures::future::OptionFuture;
+use tokio::time::{Instant, sleep};
+
+use super::pointer::look_under;
+use super::{Context, Spot};
 use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Target;
-use crate::browser::outcome::{Action, Finding, Operation, ScrollMove, Shortfall};
-use crate::browser::page::Look;
+use crate::browser::outcome::{Action, Finding, Operation, Pace, Scope, ScrollMove, Shortfall};
 use crate::browser::page::replies::{ScrollPosition, Scrolled};
-use crate::content::tree::DocId;
+use crate::browser::page::{Look, Reach};
+use crate::content::tree::{DocId, Key, Label, within};
 use crate::engine::{Abilities, Input, Point};
 use crate::timing::TIMING;
 
@@ -22,15 +26,12 @@ pub enum Direction {
 /// With a target and no more, brings the target into view. Otherwise scrolls what it lies in.
 pub async fn scroll(
     cx: &mut Context<'_>,
-    target: Option<&Target>,
+    spot: Option<&Spot>,
     direction: Option<Direction>,
     amount: Option<usize>,
 ) -> Result<Action> {
-    let element = match target {
-        Some(target) => Some(cx.locator().locate(target, |_| true).await?),
-        None => cx.tree.refresh(Look::arming()).await.map(|()| None)?,
-    };
-    let (subject, target) = element.map(|element| (element.key, element.label)).unzip();
+    let (subject, target) = subject_of(cx, spot).await?;
+    let direction = direction.or(matches!(spot, Some(Spot::Point(_))).then_some(Direction::Down));
     let mut doc = subject.map_or(cx.tree.top().id, |key| key.doc);
     let sideways = matches!(direction, Some(Direction::Left | Direction::Right));
     let action =
@@ -47,7 +48,11 @@ pub async fn scroll(
             doc = framed.unwrap_or(doc);
             let node = subject.filter(|_| framed.is_none()).map(|key| key.node);
             let sign = if matches!(direction, Some(Direction::Up | Direction::Left)) { -1 } else { 1 };
-            let scrolled = cx.tree.in_document(doc).scroll_along(node, sideways, sign, amount).await?;
+            let mut scrolled = cx.tree.in_document(doc).scroll_along(node, sideways, sign, amount).await?;
+            // A map zooms around the pointer.
+            if let (Some(wheel), Some(Spot::Point(point)), None) = (&mut scrolled.wheel, spot, framed) {
+                *wheel = *point;
+            }
             turn_wheel_if_needed(cx, &scrolled, sideways, doc).await?;
             Some(scrolled)
         }
@@ -70,6 +75,64 @@ pub async fn scroll(
     // What the wheel moves by script has no position to tell.
     let position = position.filter(|_| moved != ScrollMove::Wheel);
     Ok(Action { operation: Operation::Scrolled { moved, position }, finding, ..action })
+}
+
+/// The element that is named, or that lies at the point.
+async fn subject_of(cx: &mut Context<'_>, spot: Option<&Spot>) -> Result<(Option<Key>, Option<Label>)> {
+    match spot {
+        Some(Spot::Target(target)) => {
+            let element = cx.locator().locate(target, |_| true).await?;
+            Ok((Some(element.key), Some(element.label)))
+        }
+        Some(&Spot::Point(point)) => {
+            let under = look_under(cx, point).await?;
+            Ok((under.innermost, under.target))
+        }
+        None => Ok(cx.tree.refresh(Look::arming()).await.map(|()| (None, None))?),
+    }
+}
+
+/// Scrolls until these whole words are in view, through a list that draws or loads its rows on the way.
+pub async fn scroll_until(
+    cx: &mut Context<'_>,
+    spot: Option<&Spot>,
+    direction: Option<Direction>,
+    text: &str,
+) -> Result<Action> {
+    cx.tree.helper().require(Abilities::LAYOUT)?;
+    let (subject, _) = subject_of(cx, spot).await?;
+    let doc = subject.map_or(cx.tree.top().id, |key| key.doc);
+    let (document, sideways) =
+        (cx.tree.in_document(doc), matches!(direction, Some(Direction::Left | Direction::Right)));
+    let pane = OptionFuture::from(subject.map(|key| document.scrolling_pane(key.node, sideways)))
+        .await
+        .transpose()?
+        .flatten();
+    let whole = Action { scope: Scope::Steps, ..cx.begin(Operation::Nothing) };
+    let area = pane.map(|node| Spot::Target(Target::Found(Key { doc, node })));
+    let (deadline, mut moved_at) = (Instant::now() + TIMING.scroll_search, Instant::now());
+    let is_at_end = loop {
+        cx.tree.refresh(Look::reaching(Reach::Whole)).await?;
+        let found = within::anchors(cx.tree.outline(), text).lines;
+        let nodes: Vec<_> =
+            found.iter().filter(|named| named.key.doc == doc).map(|named| named.key.node).collect();
+        if let Some(node) = document.first_in_pane(&nodes, pane).await? {
+            let row = Spot::Target(Target::Found(Key { doc, node }));
+            let last = scroll(cx, Some(&row), None, None).await?;
+            return Ok(Action { before: whole.before, scope: Scope::Steps, ..last });
+        }
+        if Instant::now() >= deadline || moved_at.elapsed() >= TIMING.more_rows {
+            break Instant::now() < deadline;
+        }
+        let mut hurried = Context::new(cx.tree, cx.refs, Pace::Hurried);
+        let step = scroll(&mut hurried, area.as_ref(), direction.or(Some(Direction::Down)), None).await?;
+        if step.is_reached() || !step.pending.is_empty() || step.left_a_trace(cx.tree) {
+            moved_at = Instant::now();
+        } else {
+            sleep(TIMING.actionability_poll).await;
+        }
+    };
+    Ok(whole.missed(Shortfall::TextNotReached { text: text.into(), is_at_end }))
 }
 
 /// Goes by the position that the page has kept. `None` if the page has put that back.

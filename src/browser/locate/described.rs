@@ -29,7 +29,7 @@ impl Locator<'_> {
         }
         let chosen = match wanted.nth {
             Some(nth) => found.get(nth - 1).copied().filter(|_| wanted.of.is_none_or(|of| of == found.len())),
-            None => Some(self.in_front(found.clone()).await).filter(|all| all.len() == 1).map(|all| all[0]),
+            None => found.first().copied().filter(|_| found.len() == 1),
         };
         let Some(Named { index, key }) = chosen else { return Ok(Err(Miss::NotAmong(found))) };
         let line = &self.tree.outline().lines[index];

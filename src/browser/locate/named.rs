@@ -27,7 +27,7 @@ impl Locator<'_> {
             self.tree.refresh(Look::reaching(Reach::Whole)).await?;
             search = self.search(name, suits, None).await?;
         }
-        let found = self.in_front(search.best(self.tree.outline())).await;
+        let found = search.best(self.tree.outline());
         if !found.is_empty() {
             return self.only_match_of_name(name, &found);
         }
@@ -65,19 +65,6 @@ impl Locator<'_> {
             !facts.loading(None).is_empty() || facts.last_input.is_some_and(|at| at.elapsed() < TIMING.linger)
         });
         if is_near && !may_change { Miss::OnlyNear } else { Miss::Nothing }
-    }
-
-    /// Of a few matches, the one that is not behind a dialog's backdrop, if just one is. Otherwise all.
-    pub(super) async fn in_front(&self, found: Vec<Named>) -> Vec<Named> {
-        let top = self.tree.top().id;
-        if !(2..=CANDIDATES).contains(&found.len()) || found.iter().any(|named| named.key.doc != top) {
-            return found;
-        }
-        let nodes: Vec<_> = found.iter().map(|named| named.key.node).collect();
-        let dimmed = self.tree.in_top().are_dimmed(&nodes).await.unwrap_or_default();
-        let clear: Vec<_> =
-            found.iter().zip(dimmed).filter(|(_, is_dimmed)| !is_dimmed).map(|(named, _)| *named).collect();
-        if clear.len() == 1 { clear } else { found }
     }
 
     pub(super) fn only_match_of_name(&mut self, name: &str, found: &[Named]) -> Found {

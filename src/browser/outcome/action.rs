@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Baseline, Finding, Note, Operation, Pending, Shortfall};
+use crate::browser::failure::{Cause, Failure};
 use crate::browser::locate::Element;
 use crate::browser::page::TreeCache;
 use crate::content::tree::diff::{Diff, Kind};
@@ -106,6 +107,17 @@ impl Action {
 
     pub fn missed(self, shortfall: Shortfall) -> Self {
         Self { finding: Finding::Missed(shortfall), ..self }
+    }
+
+    /// For an action of several moves, of which a later one has failed. Only a refusal is told with the effect so far.
+    pub fn stopped_by(self, mut failure: Failure) -> Result<Self, Failure> {
+        match *failure.cause {
+            Cause::Refusal(refusal) => Ok(self.missed(Shortfall::MoveRefused(Box::new(refusal)))),
+            other => {
+                *failure.cause = other;
+                Err(failure)
+            }
+        }
     }
 
     pub(super) fn is_new_page(&self, tree: &TreeCache) -> bool {

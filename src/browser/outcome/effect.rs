@@ -20,12 +20,16 @@ use crate::error::Result;
 
 /// On a page of more lines, a jump to a fragment is answered with what stands there.
 const LONG_PAGE_LINES: usize = 100;
+/// A dialog that is drawn anew at each step looks like one more.
+const MOST_MODALS: usize = 4;
 
 /// What a call asks of its answer.
 #[derive(Clone, Debug, Default)]
 pub struct Narrowing {
     pub query: Option<String>,
     pub max_chars: Option<usize>,
+    /// A query that matches nothing leaves the answer as it would be without one.
+    pub falls_back: bool,
 }
 
 impl Narrowing {
@@ -96,8 +100,8 @@ pub struct Changes {
 pub struct Told {
     /// As of the last answer that showed the page.
     last: Option<Baseline>,
-    /// The outline from before a modal dialog took the page out of the tree.
-    under_modal: Option<Arc<Outline>>,
+    /// The outline from before each open modal dialog took what lay under it out of the tree, the lowest first.
+    under_modals: Vec<Arc<Outline>>,
 }
 
 impl Told {
@@ -125,7 +129,7 @@ impl<'a> Reporter<'a> {
     }
 
     pub async fn report(&mut self, action: Action, narrowing: Narrowing) -> Result<Report> {
-        let Narrowing { query, max_chars } = narrowing;
+        let Narrowing { query, max_chars, falls_back } = narrowing;
         let chars = max_chars.filter(|_| query.is_none()).map_or(PAGE_CHARS, |chars| budget(Some(chars)));
         let last_shown = self.told.last.clone();
         let mut report = self.report_in_full(action, chars).await?;
@@ -138,8 +142,12 @@ impl<'a> Reporter<'a> {
         let may_narrow = report.shortfall.is_none() && !matches!(report.effect.content, Content::Leaving);
         if let Some(query) = query.filter(|_| may_narrow) {
             let matches = Matches::find(self.tree, query, report.effect.is_new_page()).await?;
-            report.effect.content = Content::Matches(matches);
-            self.told.note_shown(self.tree);
+            if falls_back && matches.entries.is_empty() {
+                report.effect.notes.push(Note::NoMatch(matches.query));
+            } else {
+                report.effect.content = Content::Matches(matches);
+                self.told.note_shown(self.tree);
+            }
         }
         Ok(report)
     }
@@ -211,8 +219,16 @@ impl<'a> Reporter<'a> {
             .or(was)
             .and_then(|line| outline.spans.get(&line.row.as_ref()?.key));
         let row = row.or(subject.and_then(|at| outline.rows_around(at).next()));
+        // A form or a panel may count as a row too, with that one in it.
+        let old = &action.before.outline;
+        let subject_was = action.subject.and_then(|key| old.index_of(key));
+        let held_subject = |at: usize| {
+            let row =
+                old.line_of(outline.lines[at].key).and_then(|line| old.spans.get(&line.row.as_ref()?.key));
+            row.zip(subject_was).is_some_and(|(row, subject)| row.contains(&subject))
+        };
         for &(at, kind) in &diff.changes {
-            let is_own = Some(at) == subject || row.is_some_and(|row| row.contains(&at));
+            let is_own = Some(at) == subject || row.is_some_and(|row| row.contains(&at)) || held_subject(at);
             if is_own
                 && matches!(kind, Kind::Changed(_) | Kind::InChangedRow)
                 && self.refs.known(&outline.lines[at]).is_some()
@@ -263,7 +279,7 @@ impl<'a> Reporter<'a> {
     /// Without `changes`, the page is a new one.
     async fn content(&mut self, changes: Option<Box<Changes>>, chars: usize) -> Result<Content> {
         let Some(changes) = changes else {
-            self.told.under_modal = None;
+            self.told.under_modals.clear();
             return Ok(Content::Page(PageView::read(self.tree, chars).await?));
         };
         let is_long = changes.new.lines.len() > LONG_PAGE_LINES || !changes.new.gaps.is_empty();
@@ -314,15 +330,17 @@ impl<'a> Reporter<'a> {
         let (before, new) = (&action.before, self.tree.outline().clone());
         let mut old = before.outline.clone();
         // A modal dialog takes the page out of the tree. Neither its leaving nor its return is news.
-        let modal_opened = new.modal.is_some() && old.modal.is_none();
-        if modal_opened {
-            self.told.under_modal = Some(old.clone());
-            notes.push(Note::ModalOpened);
-        } else if let Some(page) =
-            self.told.under_modal.take_if(|_| new.modal.is_none()).filter(|_| old.modal.is_some())
-        {
+        let (below, has_switched) = (&mut self.told.under_modals, new.modal_key != old.modal_key);
+        let back_at =
+            below.iter().position(|earlier| earlier.modal_key == new.modal_key).filter(|_| has_switched);
+        let modal_opened = has_switched && back_at.is_none() && new.modal.is_some();
+        if let Some(page) = back_at.and_then(|at| below.drain(at..).next()) {
             old = page;
-            notes.push(Note::ModalClosed);
+            notes.extend(new.modal.is_none().then_some(Note::ModalClosed));
+        } else if modal_opened {
+            below.truncate(MOST_MODALS);
+            below.push(old.clone());
+            notes.extend(old.modal.is_none().then_some(Note::ModalOpened));
         }
         let mut diff = if Arc::ptr_eq(&old, &before.outline) {
             action.diff(self.tree).into_owned()
@@ -333,6 +351,8 @@ impl<'a> Reporter<'a> {
             diff.removed.clear();
         }
         if diff.is_empty() {
+            let is_on_canvas = self.tree.documents().iter().any(|document| document.summary.on_canvas);
+            notes.extend(is_on_canvas.then_some(Note::OnCanvas));
             notes.extend(
                 Caveat::of_unseen(new.unseen_chars.saturating_sub(old.unseen_chars)).map(Note::Caveat),
             );
@@ -349,6 +369,8 @@ impl<'a> Reporter<'a> {
             Scope::Steps if !diff.is_empty() => {
                 !is_listed(key) && new.line_of(key).is_some_and(Line::takes_text)
             }
+            // A dialog gives the focus back to what has opened it.
+            _ if has_switched && !modal_opened => false,
             _ => action.subject.is_none() || !is_listed(key),
         };
         let focus = self.moved_focus(action).filter(is_news);

@@ -25,4 +25,4 @@ pub use self::operation::{Movement, Operation, Place, ScrollMove, Stay};
 pub use self::page_view::{Matches, PageView};
 pub use self::reaction::{await_reaction, patience};
 pub use self::settle::was_at_rest;
-pub use self::verdict::{Finding, Shortfall, Verdict, Withheld};
+pub use self::verdict::{Finding, PickerStop, Shortfall, Verdict, Withheld};

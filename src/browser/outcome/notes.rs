@@ -34,6 +34,9 @@ pub enum Note {
     /// These options were chosen before the action failed.
     ChosenBefore(Vec<String>),
     ListLeftOpen,
+    PickerLeftOpen,
+    /// The input went to a canvas, and the tree is as it was.
+    OnCanvas,
     /// The files were dropped on the target, which opened no chooser.
     Dropped,
     /// The field has formatted what was typed.
@@ -68,6 +71,8 @@ pub enum Note {
         gone: bool,
     },
     Caveat(Caveat),
+    /// Nothing matches this query.
+    NoMatch(String),
     ModalOpened,
     ModalClosed,
     Title(String),

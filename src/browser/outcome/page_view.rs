@@ -61,7 +61,7 @@ impl Matches {
         }
         let outline = tree.outline().clone();
         let search = move || {
-            let entries = query::search(&outline, 0..outline.lines.len(), &query, |_| true);
+            let entries = query::search(&outline, 0..outline.lines.len(), &query, true, |_| true);
             Self { outline, entries, query, is_new_page }
         };
         off_thread_if(tree.is_large(), search).await

@@ -90,6 +90,26 @@ pub enum Shortfall {
     ValueNotReached {
         holds: String,
     },
+    NotPicked {
+        stop: PickerStop,
+        holds: String,
+    },
+    /// The value was picked, and no key would send it.
+    EnterNotPressed,
+    /// The picker's control left the page before it could be read back.
+    PickerGone,
+    /// A double click on a cell opened no field.
+    NoEditor,
+    /// These options were clicked in a popup that is still open with these buttons, and its control shows no change.
+    NotConfirmed {
+        clicked: Vec<String>,
+        buttons: Vec<String>,
+    },
+    /// Scrolling did not bring this text, up to the end or for as long as there was time.
+    TextNotReached {
+        text: String,
+        is_at_end: bool,
+    },
     /// A dragged item stands after these words, or first if there are none. `None` if it is not in that list.
     WrongPlace {
         after: Option<String>,
@@ -117,6 +137,14 @@ pub enum Shortfall {
     Differs(Difference, Box<Observed>),
 }
 
+/// Why a picker could not be taken to a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PickerStop {
+    NotOpened,
+    NoDate,
+    NoTime,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Withheld {
     Nothing,
@@ -132,7 +160,8 @@ impl Shortfall {
             Self::ClickIntercepted => ErrorKind::Covered,
             Self::MovedBeforeRelease => ErrorKind::Moving,
             Self::DownloadLost => ErrorKind::File,
-            Self::NoFileChooser => ErrorKind::WrongTarget,
+            Self::NoFileChooser | Self::NoEditor => ErrorKind::WrongTarget,
+            Self::TextNotReached { .. } => ErrorKind::NotFound,
             Self::TakesOneFile { .. } | Self::TakesOneFolder => ErrorKind::InvalidInput,
             Self::Unsent(_) => ErrorKind::Blocked,
             Self::NoPage(_) => ErrorKind::Navigation,
@@ -147,6 +176,10 @@ impl Shortfall {
             | Self::NotChosen { .. }
             | Self::SwitchedOff(_)
             | Self::ValueNotReached { .. }
+            | Self::NotPicked { .. }
+            | Self::PickerGone
+            | Self::EnterNotPressed
+            | Self::NotConfirmed { .. }
             | Self::WrongPlace { .. }
             | Self::WrongSelection(_)
             | Self::ScrollUndone

@@ -83,7 +83,6 @@ methods! {
     ContentStart = "contentStart" =>
         /// Its nodes hold about `chars` characters.
         content_start(chars: usize) -> ContentStart;
-    AreDimmed = "areDimmed" => are_dimmed(nodes: &[NodeId]) -> Vec<bool>;
     Guess = "guess" => guess(nodes: &[NodeId]) -> Vec<Guess>;
     VisibleTexts = "visibleTexts" =>
         /// For each node, all that a person reads on it, and then each line of that.
@@ -117,8 +116,11 @@ methods! {
         /// `None` outside the viewport.
         hit_test(point: Point) -> Option<HitTest>;
     ReadToggle = "readToggle" =>
-/// `watches` has a box watched until it is sent.
-read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
+        /// `watches` has a box watched until it is sent.
+        read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
+    PartToToggle = "partToToggle" =>
+        /// The arrow or the box of an item in a tree.
+        part_to_toggle(node: NodeId, toggle: Toggle) -> Option<NodeId>;
     GuardPoint = "guardPoint" =>
         /// True if a field that was typed into has changed since.
         guard_point(point: Point) -> bool;
@@ -198,6 +200,19 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     ScrollChoices = "scrollChoices" =>
         /// False if the list did not move.
         scroll_choices(to_top: bool) -> bool;
+    BeginPicking = "beginPicking" =>
+        /// Names the picker for the next three. `None` if the node is nothing that could have one.
+        begin_picking(node: NodeId) -> Option<PickerReading>;
+    PressBesidePicker = "pressBesidePicker" => press_beside_picker() -> ();
+    WatchPicked = "watchPicked" => watch_picked() -> ();
+    ReadPicker = "readPicker" => read_picker() -> Option<PickerReading>;
+    GridCell = "gridCell" =>
+        /// Names the cell for the next one. `None` if the node lies in none, or in one with a control.
+        grid_cell(node: NodeId) -> Option<NodeId>;
+    CellEditor = "cellEditor" => cell_editor() -> Option<NodeId>;
+    CellText = "cellText" =>
+        /// `None` while its editor is open, or if it has gone.
+        cell_text() -> Option<String>;
     CommitField = "commitField" => commit_field() -> ();
     BlurFocused = "blurFocused" => blur_focused() -> ();
     ReadRange = "readRange" => read_range(node: NodeId, focus: bool) -> Option<RangeReading>;
@@ -234,6 +249,10 @@ read_toggle(node: NodeId, toggle: Toggle, watches: bool) -> ToggleState;
     ScrollToNode = "scrollToNode" =>
         /// False if the node has no box.
         scroll_to_node(node: NodeId, if_needed: bool) -> bool;
+    ScrollingPane = "scrollingPane" =>
+        /// The pane that the node lies in, holds or is the caption of.
+        scrolling_pane(node: NodeId, sideways: bool) -> Option<NodeId>;
+    FirstInPane = "firstInPane" => first_in_pane(nodes: &[NodeId], pane: Option<NodeId>) -> Option<NodeId>;
     ScrollPosition = "scrollPosition" => scroll_position(sideways: bool) -> ScrollPosition;
     Viewport = "viewport" => viewport() -> Viewport;
 

@@ -18,6 +18,8 @@ pub enum FieldKind {
     Value,
     /// A slider, or a spin button that takes no text.
     Range,
+    /// The bar that resizes a pane or a column, and states no value.
+    Size,
     /// A date or time in several parts, or one of those.
     Segments,
     Rating,

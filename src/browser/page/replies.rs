@@ -9,7 +9,7 @@ use super::field::Field;
 use crate::content::caveat::VirtualList;
 use crate::content::challenge;
 use crate::content::state::{Contents, Omission};
-use crate::content::tree::{Mark, UnseenUpdate};
+use crate::content::tree::{Layer, Mark, UnseenUpdate};
 use crate::engine::{AxNode, NodeId, Point, Rect, Role, States};
 
 /// What a document says of itself besides its tree.
@@ -43,6 +43,9 @@ pub struct DocumentSummary {
     /// The SVG picture that was pressed has changed.
     #[serde(default)]
     pub redrawn: bool,
+    /// The input went to a canvas.
+    #[serde(default, rename = "onCanvas")]
+    pub on_canvas: bool,
     /// The latest, oldest first.
     #[serde(default)]
     pub notices: Vec<Notice>,
@@ -96,7 +99,8 @@ pub(super) struct CollectedChanges {
     pub hosts: Vec<NodeId>,
     pub removed: Vec<String>,
     pub volatile: HashSet<NodeId>,
-    pub modal: Option<NodeId>,
+    pub modal: Option<Layer>,
+    pub popup: Option<Layer>,
     #[serde(default, rename = "hasLongText")]
     pub has_long_text: bool,
 }

@@ -85,7 +85,7 @@ pub async fn snapshot(tree: &mut TreeCache, refs: &mut RefTable, wish: TreeWish)
     let (entries, scope) = match (query, spans) {
         (Some(words), _) => {
             let (searched, wanted) = (outline.clone(), words.clone());
-            let search = move || query::search(&searched, span, &wanted, |index| kept[index]);
+            let search = move || query::search(&searched, span, &wanted, false, |index| kept[index]);
             (off_thread_if(tree.is_large(), search).await?, TreeScope::Query(words))
         }
         (None, Some(_)) => (outline.entries(span, |index| kept[index]), TreeScope::Element),

@@ -1,11 +1,12 @@
 //! Walks a tab's documents, joining runs of text and adding what the accessibility tree omits.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::item::{Item, close_runs};
 use super::line::Piece;
 use super::notation::Notations;
-use super::{DocId, Framed, Key, Line, Mark, Outline, Source, grid};
+use super::{DocId, Framed, Key, Layer, Line, Mark, Outline, Source, grid};
 use crate::content::matching::fold;
 use crate::content::text::tidy;
 use crate::engine::{AxNode, NodeId, Role};
@@ -22,10 +23,36 @@ impl Outline {
     pub fn build_showing(sources: &HashMap<DocId, &Source>, top: DocId, shows_unseen: bool) -> Self {
         let mut nameless = Vec::new();
         let items = Builder::document(sources, top, 0, shows_unseen, &mut nameless);
-        let modal = sources.get(&top).and_then(|source| source.modal).map(|node| Key { doc: top, node });
         let unseen_chars =
             sources.values().filter(|_| !shows_unseen).map(|source| source.chars_left_out()).sum();
-        Self { nameless, unseen_chars, ..Self::flatten(items, modal) }
+        let mut outline = Self { nameless, unseen_chars, ..Self::flatten(items) };
+        if let Some(Source { modal, popup, .. }) = sources.get(&top) {
+            outline.modal = modal.as_ref().and_then(|layer| outline.lines_of(top, layer));
+            outline.modal_key =
+                outline.modal.as_ref().and(modal.as_ref()).map(|layer| Key { doc: top, node: layer.node });
+            outline.popup = popup.as_ref().and_then(|layer| outline.lines_of(top, layer));
+        }
+        outline
+    }
+
+    fn lines_of(&self, doc: DocId, layer: &Layer) -> Option<Range<usize>> {
+        let span =
+            |&node: &NodeId| self.spans.get(&Key { doc, node }).filter(|span| !span.is_empty()).cloned();
+        let mut lines = span(&layer.node).or_else(|| {
+            layer
+                .ends
+                .iter()
+                .filter_map(span)
+                .reduce(|all, one| all.start.min(one.start)..all.end.max(one.end))
+        })?;
+        // With the lists and the like that begin with it and end in it.
+        while let Some(above) = self.lines[lines.start]
+            .parent
+            .filter(|&above| above + 1 == lines.start && self.lines[above].end <= lines.end)
+        {
+            lines.start = above;
+        }
+        Some(lines)
     }
 }
 
@@ -44,6 +71,8 @@ pub(super) struct Builder<'a> {
     wrappers: HashMap<NodeId, NodeId>,
     followers: HashMap<NodeId, Vec<NodeId>>,
     trailers: HashMap<NodeId, Vec<NodeId>>,
+    /// The chip that each text lies in.
+    chips: HashMap<NodeId, NodeId>,
     row_parts: HashMap<NodeId, Vec<NodeId>>,
     /// Of the table being visited.
     columns: grid::Columns,
@@ -84,6 +113,11 @@ impl<'a> Builder<'a> {
             wrappers: HashMap::new(),
             followers: HashMap::new(),
             trailers: HashMap::new(),
+            chips: source
+                .marks
+                .iter()
+                .flat_map(|(&id, mark)| mark.chip.iter().map(move |&text| (text, id)))
+                .collect(),
             row_parts: grid::pinned_copies(source),
             columns: Vec::new(),
             notations,
@@ -222,6 +256,7 @@ impl<'a> Builder<'a> {
         let piece = Piece { volatile: run.line.volatile, ..self.notations.piece(node, text) };
         let wrapper = self.wrappers.get(&node).copied();
         if let Some(last) = out.last_mut().filter(|last| last.open)
+            && last.line.pieces.last().and_then(|piece| self.chips.get(&piece.node)) == self.chips.get(&node)
             && wrapper == (!last.line.is_text()).then_some(last.line.key.node)
         {
             return last.line.pieces.push(piece);
@@ -249,6 +284,9 @@ impl<'a> Builder<'a> {
             std::mem::take(&mut self.columns)
         });
         self.children(node, node.id, depth, out);
+        if node.role == Role::Row {
+            grid::unwrap_cells(out);
+        }
         for part in self.row_parts.remove(&node.id).unwrap_or_default() {
             if let Some(part) = source.nodes.get(&part).filter(|_| self.visited.insert(part)) {
                 let mut cells = Vec::new();
@@ -299,6 +337,7 @@ impl<'a> Builder<'a> {
         }
         close_runs(&mut item.children);
         self.notations.rename(&mut item, before);
+        item.line.is_icon = self.source.marks.get(&node.id).is_some_and(|mark| mark.icon);
         item.line.has_badge = item.line.actionable && ends_in_count(&item.children);
         if node.id == self.source.root {
             return Some(Item { silent: true, ..item });

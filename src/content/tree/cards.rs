@@ -71,6 +71,10 @@ pub(super) fn join_text(last: &mut Line, next: &Line) -> bool {
                 if last.has_cells() { std::mem::take(&mut last.cells) } else { vec![Cell::of(last)] };
             last.set_cells(before.into_iter().chain([Cell::of(next)]).collect());
         }
+        // A bullet has no node that could be pointed at.
+        if last.key.node.0 < 0 {
+            last.key = next.key;
+        }
         last.pieces.extend_from_slice(&next.pieces);
         last.volatile |= next.volatile;
     }
@@ -82,9 +86,10 @@ pub(super) fn merge_captions(items: &mut [Item]) {
     merge_tick_label(items);
     for at in 1..items.len() {
         let [before, after] = &mut items[at - 1..=at] else { continue };
-        let (Some(one), Some(other)) = (before.only_line(), after.only_line()) else { continue };
+        let (Some(one), Some(other)) = (before.edge_line(true), after.edge_line(false)) else { continue };
         let (text, control) = if one.line.is_text() { (one, other) } else { (other, one) };
         if text.line.is_text()
+            && control.line.actionable
             && (control.line.is_guessed() || control.line.role.is_tick())
             && control.line.name == text.line.name
         {

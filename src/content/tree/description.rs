@@ -153,6 +153,9 @@ impl Description<Phrase> {
             self.text.iter().all(|text| parts_of(line).any(|part| text.matches(part))).then_some(())?;
             let node = match &self.name {
                 Some(name) if name.matches(&line.name) || name.matches(name_of(line)) => line.key.node,
+                Some(name) if line.whole_name.as_ref().is_some_and(|whole| name.matches(whole)) => {
+                    line.key.node
+                }
                 Some(name) if name_without_badge(line).is_some_and(|words| name.matches(words)) => {
                     line.key.node
                 }

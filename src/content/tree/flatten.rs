@@ -16,14 +16,11 @@ const LINE_CHARS: usize = 1000;
 const CONTEXT_LINES: usize = 14;
 
 impl Outline {
-    pub(super) fn flatten(items: Vec<Item>, modal: Option<Key>) -> Self {
+    pub(super) fn flatten(items: Vec<Item>) -> Self {
         let mut layout = Layout::default();
         layout.place_all(items, None);
-        let mut outline = layout.outline;
-        outline.lines.shrink_to_fit();
-        outline.modal =
-            modal.and_then(|key| outline.spans.get(&key).cloned()).filter(|span| !span.is_empty());
-        outline
+        layout.outline.lines.shrink_to_fit();
+        layout.outline
     }
 }
 
@@ -63,6 +60,8 @@ impl Layout {
             self.row_edge = start;
         }
         let Item { mut line, silent, unread, children, aliases, .. } = item;
+        // Only in a row may an icon be a value, such as a status.
+        let silent = silent || (line.is_icon && !line.actionable && self.rows.is_empty());
         let (key, role, drawn) = (line.key, line.role, std::mem::take(&mut line.drawn));
         if unread && self.outline.gaps.last() != Some(&start) {
             self.outline.gaps.push(start);
@@ -115,7 +114,9 @@ impl Layout {
             line = self.outline.lines.pop().unwrap_or_default();
         }
         let says_more = |row: &&Arc<Row>| {
-            row.pieces.iter().any(|piece| !line.name.contains(&piece.text) && piece.node != line.key.node)
+            let is_own =
+                |text: &String| line.name.contains(text) && !(line.is_guessed() && line.role.is_tick());
+            row.pieces.iter().any(|piece| !is_own(&piece.text) && piece.node != line.key.node)
         };
         line.row = self.rows.iter().rev().find(says_more).filter(|_| line.role != Role::Option).cloned();
         line.parent = parent;

@@ -14,6 +14,22 @@ fn is_blank(cell: &Item) -> bool {
     cell.printed().next().is_none()
 }
 
+/// Takes a row's cells out of the boxes that group them, such as those that scroll and those that are pinned.
+pub(super) fn unwrap_cells(row: &mut Vec<Item>) {
+    let is_box = |item: &Item| {
+        (item.silent || item.line.role == Role::Clickable)
+            && !item.line.role.is_cell()
+            && !item.children.is_empty()
+            && item.children.iter().all(|inner| inner.line.role.is_cell())
+    };
+    if row.iter().any(is_box) {
+        *row = std::mem::take(row)
+            .into_iter()
+            .flat_map(|item| if is_box(&item) { item.children } else { vec![item] })
+            .collect();
+    }
+}
+
 /// The headers that a row gives to those below it, if it is made of headers.
 pub(super) fn columns_of(source: &Source, cells: &[Item]) -> Option<Columns> {
     let is_header = |cell: &Item| {
@@ -28,13 +44,16 @@ pub(super) fn columns_of(source: &Source, cells: &[Item]) -> Option<Columns> {
         .then(|| cells.iter().map(header).collect())
 }
 
-/// Gives the fields of a row their headers. Where cells span several columns or rows, their places do not say which.
+/// Gives the fields of a row, and the cells of a grid, their headers. Where cells span several columns or rows, their places do not say which.
 pub(super) fn name_fields(columns: &Columns, cells: &mut [Item]) {
     if columns.len() != cells.len() || !cells.iter().all(|cell| cell.line.role.is_cell()) {
         return;
     }
     for (cell, header) in cells.iter_mut().zip(columns) {
         let Some(header) = header else { continue };
+        if cell.line.role == Role::GridCell {
+            cell.line.column = Some(header.clone());
+        }
         let mut todo = vec![cell];
         while let Some(Item { line, children, .. }) = todo.pop() {
             if (line.takes_text() || line.role.is_tick()) && line.column.is_none() {

@@ -57,13 +57,15 @@ impl Item {
         Some(parts)
     }
 
-    /// The item that prints its one line, through wrappers that hold nothing else.
-    pub fn only_line(&mut self) -> Option<&mut Self> {
+    /// The item that prints its first or its last line, through wrappers, unless that has lines in it.
+    pub fn edge_line(&mut self, is_last: bool) -> Option<&mut Self> {
         if !self.silent {
-            return self.children.is_empty().then_some(self);
+            let is_leaf = self.inside().next().is_none();
+            return is_leaf.then_some(self);
         }
-        let [only] = &mut self.children[..] else { return None };
-        only.only_line()
+        let mut printing =
+            self.children.iter_mut().filter(|child| child.unread || child.printed().next().is_some());
+        if is_last { printing.next_back() } else { printing.next() }?.edge_line(is_last)
     }
 
     /// The text inside, if there is nothing else and all of it has been read.

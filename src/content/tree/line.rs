@@ -42,11 +42,13 @@ pub struct Cell {
     pub text: String,
     /// Its own lines, if it has several.
     pub lines: Vec<Cell>,
+    /// The header above a cell that can be clicked.
+    pub column: Option<Arc<str>>,
 }
 
 impl Cell {
     pub(super) fn of(line: &Line) -> Self {
-        Self { node: line.key.node, text: line.name.clone(), lines: Vec::new() }
+        Self { node: line.key.node, text: line.name.clone(), lines: Vec::new(), column: line.column.clone() }
     }
 
     pub(super) fn of_all(lines: &[&Line]) -> Self {
@@ -57,6 +59,7 @@ impl Cell {
             node: lines.first().map(|first| first.key.node).unwrap_or_default(),
             text: lines.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" "),
             lines: lines.iter().copied().map(Self::of).collect(),
+            column: None,
         }
     }
 }
@@ -121,7 +124,11 @@ pub struct Line {
     pub newest: NodeId,
     pub role: Role,
     pub name: String,
+    /// The browser's name for it, if that has more in it, such as the name of an icon.
+    pub whole_name: Option<Box<str>>,
     pub source: NameSource,
+    /// A picture that is called after its icon, such as `caret-down`.
+    pub is_icon: bool,
     /// Of a row or a card that is one line. Its name has them all.
     pub cells: Vec<Cell>,
     /// The header above a field in a table.
@@ -154,7 +161,7 @@ pub struct Line {
 
 impl Line {
     pub fn takes_text(&self) -> bool {
-        self.role.takes_text()
+        self.role.takes_text() || (self.role == Role::Separator && self.actionable)
     }
 
     /// A native list, whose options are outside the page.
@@ -281,6 +288,10 @@ pub struct Outline {
     pub collections: Vec<Vec<Range<usize>>>,
     /// The lines of a dialog that blocks the rest.
     pub modal: Option<Range<usize>>,
+    /// Which dialog that is.
+    pub modal_key: Option<Key>,
+    /// The lines of the menu or dialog that the last press has opened, or was made in.
+    pub popup: Option<Range<usize>>,
     /// Nameless elements that have not been looked at for a guess.
     pub nameless: Vec<Key>,
     /// How many characters are left out because a person cannot see them.
@@ -297,6 +308,12 @@ impl Outline {
 
     pub fn line_of(&self, key: Key) -> Option<&Line> {
         self.lines.get(self.index_of(key)?)
+    }
+
+    /// Whether a line lies behind a modal dialog, and not in a menu that has opened over that.
+    pub fn is_behind_modal(&self, index: usize) -> bool {
+        let is_in = |layer: &Option<Range<usize>>| layer.as_ref().map(|lines| lines.contains(&index));
+        is_in(&self.modal) == Some(false) && is_in(&self.popup) != Some(true)
     }
 
     /// Where the lines from `start` on meet something unread, or end.

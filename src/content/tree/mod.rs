@@ -6,6 +6,7 @@
 mod build;
 mod cards;
 mod collections;
+mod content_names;
 pub mod description;
 pub mod diff;
 mod flatten;
@@ -31,6 +32,6 @@ pub mod within;
 pub use self::line::{CELL_GAP, Cell, Key, Label, Line, NameSource, Outline, Piece, Row, read_alike};
 pub use self::marks::OUT_OF_VIEW;
 pub use self::seen::Seen;
-pub use self::source::{DocId, Framed, Gap, Guess, Mark, Source};
+pub use self::source::{DocId, Framed, Gap, Guess, Layer, Mark, Source};
 pub use self::unseen::{UnseenTexts, UnseenUpdate};
-pub use self::view::{ChangeKind, Entry, Listed, ListedLine};
+pub use self::view::{ChangeKind, Entry, LesserHit, Listed, ListedLine};

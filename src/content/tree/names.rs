@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::notation::spellings;
 use super::scope::Scope;
-use super::{Key, Line, NameSource, Outline};
+use super::{Cell, Key, Line, NameSource, Outline};
 use crate::content::matching::{Fit, Wanted, letters, without_number};
 use crate::engine::{NodeId, Role};
 
@@ -44,6 +44,7 @@ pub struct Rank {
     outside_control: bool,
     /// How far it lies from the words that `within` gave.
     distance: usize,
+    outside_popup: bool,
     guessed: bool,
     basis: Basis,
     fit: Fit,
@@ -79,6 +80,12 @@ fn ends_in_count(outline: &Outline, index: usize) -> bool {
 
 fn is_in_control(outline: &Outline, index: usize) -> bool {
     outline.lines[index].is_text() && outline.ancestors(index).any(|at| outline.lines[at].actionable)
+}
+
+/// Nothing may say of a menu's items that they take clicks.
+fn is_item_of_plain_menu(outline: &Outline, index: usize) -> bool {
+    let menu = outline.popup.clone().filter(|popup| popup.contains(&index));
+    menu.is_some_and(|menu| outline.lines[menu].iter().all(|line| !line.actionable))
 }
 
 /// The lines that have a name, and those that only come near it.
@@ -137,9 +144,17 @@ impl Search {
             fits.extend(parts.filter_map(|(text, node)| Some((Basis::Part, wanted.fit(text)?, node))));
         }
         fits.extend(of(Basis::Name, &line.title));
-        fits.extend(line.column.as_ref().and_then(|header| of(Basis::Column, header)));
-        let goes_by_role =
-            line.actionable && (line.name.is_empty() || line.is_guessed() || self.scope.is_some());
+        fits.extend(line.whole_name.as_ref().and_then(|name| of(Basis::Name, name)));
+        // A header stands for a cell only in a row that is named.
+        let is_cell = line.role.is_cell();
+        let header =
+            line.column.as_ref().filter(|_| !is_cell || (self.scope.is_some() && line.end == index + 1));
+        fits.extend(header.and_then(|header| of(Basis::Column, header)));
+        let headed = |cell: &Cell| Some((Basis::Column, wanted.fit(cell.column.as_ref()?)?, cell.node));
+        fits.extend(line.cells.iter().filter(|_| self.scope.is_some()).filter_map(headed));
+        let is_narrowed =
+            self.scope.is_some() || outline.modal.as_ref().is_some_and(|modal| modal.contains(&index));
+        let goes_by_role = line.actionable && (line.name.is_empty() || line.is_guessed() || is_narrowed);
         fits.extend((goes_by_role && line.role.as_str() == wanted.text()).then_some((
             Basis::Role,
             Fit::Exact,
@@ -156,17 +171,21 @@ impl Search {
             unsuited: is_unsuited,
             is_column: basis == Basis::Column,
             is_start: fit == Fit::Start,
-            behind_modal: outline.modal.as_ref().is_some_and(|modal| !modal.contains(&index)),
+            behind_modal: outline.is_behind_modal(index),
             // A label may lead to a field or a list, which a link or a tab with a count never does.
-            outside_control: (!line.actionable && !is_in_control(outline, index))
+            outside_control: (!line.actionable
+                && !is_in_control(outline, index)
+                && !is_item_of_plain_menu(outline, index))
                 || (is_unsuited && (line.role == Role::Link || fit >= Fit::Unsuffixed)),
             distance: self.scope.as_ref().and_then(|scope| scope.distance(index)).unwrap_or_default(),
+            outside_popup: outline.popup.as_ref().is_some_and(|popup| !popup.contains(&index)),
             guessed: line.is_guessed(),
             basis,
             fit,
         };
         // The control itself is the target, whichever of its words were named.
-        let key = if line.actionable { line.key } else { Key { node, ..line.key } };
+        let is_grid_cell = line.cells.iter().any(|cell| cell.node == node && cell.column.is_some());
+        let key = if line.actionable && !is_grid_cell { line.key } else { Key { node, ..line.key } };
         self.matches.push((rank, Named { index, key }));
     }
 
@@ -180,7 +199,11 @@ impl Search {
     /// The near matches that could beat the best match, if the page shows the name as a text of its own in them.
     pub fn open_questions(&self, outline: &Outline) -> Vec<Named> {
         let is_settled = self.rank().is_some_and(|best| {
-            best.is_exact_and_suited() && !best.behind_modal && !best.outside_control && best.distance == 0
+            best.is_exact_and_suited()
+                && !best.behind_modal
+                && !best.outside_popup
+                && !best.outside_control
+                && best.distance == 0
         });
         let could_match = |named: &&Named| {
             let line = &outline.lines[named.index];

@@ -3,9 +3,10 @@
 use super::Line;
 use super::build::Builder;
 use super::cards::{gather_text, merge_captions};
+use super::content_names::{drop_icons, drop_name_of_panel, name_by_own_words};
 use super::item::Item;
 use super::marks::{is_plain, make_clickable};
-use super::rows::{join_cells, row};
+use super::rows::{join_cells, make_cells_plain, row};
 use crate::content::matching::fold;
 use crate::engine::{NodeId, Role, States};
 
@@ -68,13 +69,22 @@ impl Builder<'_> {
                 }
             }
         }
+        if item.line.actionable && !was_control && frames_a_field(&item) {
+            drop_icons(&mut item);
+        }
         // A wrapper around one control is just that control.
         if item.line.actionable
             && !was_control
             && !item.line.states.contains(States::DRAGGABLE)
-            && (wraps_one_control(&item) || self.leaves_clicks_to_its_title(&item))
+            && (wraps_one_control(&item) || frames_a_field(&item) || self.leaves_clicks_to_its_title(&item))
         {
             (item.line.actionable, item.line.role) = (false, role);
+        }
+        if item.line.role == Role::Row {
+            make_cells_plain(&mut item);
+        }
+        if (item.line.actionable && !item.line.is_icon) || item.line.role == Role::Heading {
+            drop_icons(&mut item);
         }
         if item.line.role == Role::Row && item.line.actionable && join_cells(&mut item) {
             return Some(item);
@@ -93,9 +103,24 @@ impl Builder<'_> {
                 .collect();
             item.line.states -= States::COLLAPSED;
         }
+        // Chromium may keep an element that has been hidden, without its content and named by its tooltip.
+        let line = &item.line;
+        if line.role == Role::Clickable
+            && item.children.is_empty()
+            && line.pieces.is_empty()
+            && !line.name.is_empty()
+        {
+            match self.source.guesses.get(&line.key.node) {
+                Some(guess) if guess.useless => return None,
+                Some(_) => {}
+                None => self.nameless.push(line.key),
+            }
+        }
         if native && item.line.role != Role::Listbox {
             self.drop_inner_clickables(&mut item.children, &item.line.name);
+            drop_icons(&mut item);
         }
+        name_by_own_words(&mut item);
         let draws_lines =
             self.source.marks.get(&item.line.key.node).is_some_and(|mark| !mark.lines.is_empty());
         let line = &item.line;
@@ -128,7 +153,7 @@ impl Builder<'_> {
             let is_part =
                 line.role == Role::Clickable && !is_action && (line.is_guessed() || covers(name, &line.name));
             if is_part || (line.role == Role::Link && line.name == name && !name.is_empty()) {
-                item.silent = line.is_guessed() || line.name.is_empty();
+                item.silent = (line.is_guessed() && !line.is_icon) || line.name.is_empty();
                 (line.role, line.actionable) = (Role::Plain, false);
             }
         }
@@ -168,6 +193,7 @@ impl Builder<'_> {
             }
             return Some(Item { silent: true, ..item });
         }
+        drop_name_of_panel(&mut item);
         let named = !item.line.name.is_empty();
         if matches!(role, Role::Term | Role::Definition | Role::Paragraph | Role::Caption | Role::Options)
             && lines > 0
@@ -214,6 +240,16 @@ fn wraps_one_control(item: &Item) -> bool {
         }
     }
     controls == 1
+}
+
+/// Whether it is the box that a page draws around a field, a list's values or a slider's handles.
+fn frames_a_field(item: &Item) -> bool {
+    let Some(parts) = item.parts().filter(|_| item.line.role == Role::Clickable) else { return false };
+    let has = |is_it: fn(&Line) -> bool| parts.iter().any(|line| is_it(line));
+    let shows_values = has(|line| matches!(line.role, Role::Combobox | Role::Slider));
+    let has_words = has(|line| line.is_text() && line.name.chars().nth(3).is_some());
+    let has_more = has(|line| matches!(line.role, Role::Link | Role::Heading) || line.role.is_tick());
+    has(Line::takes_text) && (shows_values || !has_words) && !has_more
 }
 
 /// Whether `name` says all that `text` does.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::{CELL_GAP, Entry, Line, Outline};
+use super::{CELL_GAP, Entry, LesserHit, Line, Outline};
 use crate::content::markdown::normalise;
-use crate::content::matching::fold;
+use crate::content::matching::{fold, is_unspaced};
 use crate::engine::Role;
 
 const EXCERPT_CHARS: usize = 360;
@@ -42,10 +42,12 @@ pub fn words_of(query: &str) -> Vec<String> {
 }
 
 /// The hits within `span`, with their rows or paragraphs and their ancestors. Empty if there are none.
+/// With `in_front`, those behind a modal dialog count only if it has none.
 pub fn search(
     outline: &Outline,
     span: Range<usize>,
     query: &str,
+    in_front: bool,
     keep: impl Fn(usize) -> bool,
 ) -> Vec<Entry> {
     let texts: Vec<_> = outline.lines[span.clone()].iter().map(searched_text).collect();
@@ -56,6 +58,18 @@ pub fn search(
         hits = each.flat_map(|one| hits_of(outline, &texts, one, &span)).collect();
     }
     hits.retain(|&hit| keep(hit) || outline.lines[hit].context.clone().any(&keep));
+    let (words, mut left_out) = (words_of(&query), Vec::new());
+    let mut prefer = |lesser: LesserHit, is_lesser: &dyn Fn(usize) -> bool| {
+        let count = hits.iter().filter(|&&hit| is_lesser(hit)).count();
+        if (1..hits.len()).contains(&count) {
+            hits.retain(|&hit| !is_lesser(hit));
+            left_out.push(Entry::HitsLeftOut(count, lesser));
+        }
+    };
+    prefer(LesserHit::InsideWord, &|hit| {
+        is_only_inside_words(&outline.lines[hit], &texts[hit - span.start], &words)
+    });
+    prefer(LesserHit::BehindModal, &|hit| in_front && outline.is_behind_modal(hit));
     let mut chosen = BTreeSet::new();
     for &hit in &hits {
         let line = &outline.lines[hit];
@@ -67,7 +81,10 @@ pub fn search(
         // A hit on a dialog or a region is a wish to see what is in it.
         let inside = hit..line.end.min(hit + FEW_HITS);
         let heading = outline.lines[..hit].iter().rposition(|line| line.role == Role::Heading);
-        let heading = heading.filter(|_| hits.len() <= FEW_HITS && line.role != Role::Heading);
+        let is_its_own =
+            |&at: &usize| outline.lines[at].parent.is_none_or(|parent| outline.lines[parent].end > hit);
+        let heading =
+            heading.filter(is_its_own).filter(|_| hits.len() <= FEW_HITS && line.role != Role::Heading);
         let telling = |&at: &usize| {
             let line = &outline.lines[at];
             line.actionable
@@ -77,7 +94,6 @@ pub fn search(
         let around = context.chain(inside).chain(outline.ancestors(hit).filter(telling)).chain(heading);
         chosen.extend(around.filter(|&index| span.contains(&index) && keep(index)));
     }
-    let words = words_of(&query);
     let shorten = |entry| match entry {
         Entry::Line { index, depth }
             if outline.lines[index].is_text() && outline.lines[index].name.len() > EXCERPT_CHARS =>
@@ -86,7 +102,21 @@ pub fn search(
         }
         other => other,
     };
-    outline.entries(span.clone(), |index| chosen.contains(&index)).into_iter().map(shorten).collect()
+    outline
+        .entries(span.clone(), |index| chosen.contains(&index))
+        .into_iter()
+        .map(shorten)
+        .chain(left_out)
+        .collect()
+}
+
+/// Whether a line has the words only in the middle of longer ones, as "stage" has "tag".
+fn is_only_inside_words(line: &Line, text: &str, words: &[String]) -> bool {
+    let is_letter = |c: char| c.is_alphabetic() && !is_unspaced(c);
+    let is_inside =
+        |(at, word): (usize, &str)| text[..at].ends_with(is_letter) && word.starts_with(is_letter);
+    let mut places = words.iter().flat_map(|word| text.match_indices(word.as_str())).peekable();
+    places.peek().is_some() && places.all(is_inside) && !words.iter().any(|word| is_kind(line, word))
 }
 
 /// The lines that are read with a hit: its row or its sentence, or else only the label or the control beside it.
@@ -100,7 +130,9 @@ fn surroundings(outline: &Outline, hit: usize) -> Range<usize> {
         .first()
         .is_some_and(|first| first.end >= context.end && (first.actionable || first.role.is_record()));
     let is_menu = lines.iter().all(|other| other.role == line.role);
-    let is_card = context.len() <= CARD_LINES && lines.iter().any(|line| line.row.is_some()) && !is_menu;
+    let is_form = lines.iter().filter(|line| line.takes_text() || line.role.is_tick()).count() > 1;
+    let is_card =
+        context.len() <= CARD_LINES && lines.iter().any(|line| line.row.is_some()) && !is_menu && !is_form;
     if is_prose || is_record || is_card {
         return context;
     }
@@ -112,7 +144,7 @@ fn surroundings(outline: &Outline, hit: usize) -> Range<usize> {
         Some(next) if next.actionable => {
             after.iter().take(LABELLED_CONTROLS).take_while(|line| line.actionable).count()
         }
-        next => usize::from(next.is_some()),
+        next => usize::from(next.is_some_and(|next| !next.name.is_empty() && next.role != Role::Heading)),
     };
     start..hit + 1 + follows
 }

@@ -47,6 +47,28 @@ impl<'a> Content<'a> {
     }
 }
 
+/// A grid's cells all take clicks, and are reached by their text or their column, so they need no lines.
+pub(super) fn make_cells_plain(row: &mut Item) {
+    let is_bare = |cell: &Item| {
+        let line = &cell.line;
+        line.role.is_cell()
+            && line.actionable
+            && line.states.is_empty()
+            && line.note.is_empty()
+            && cell.inside().next().is_none()
+    };
+    // The days of a calendar have neither.
+    let has_words = row
+        .children
+        .iter()
+        .any(|cell| cell.line.name.contains(char::is_alphabetic) && cell.line.name.len() > 2);
+    let is_day = |cell: &Item| cell.line.name.starts_with(char::is_numeric);
+    let is_filled = |cell: &&Item| is_bare(cell) && !cell.line.name.is_empty() && !cell.line.is_guessed();
+    if has_words && row.children.iter().filter(is_filled).count() > 1 && !row.children.iter().all(is_day) {
+        row.children.iter_mut().filter(|cell| is_bare(cell)).for_each(|cell| cell.line.actionable = false);
+    }
+}
+
 /// Makes the cells the row's name, and leaves only its controls under it. False if they do not make a line.
 pub(super) fn join_cells(row: &mut Item) -> bool {
     let Some(cells) = (1..)
@@ -70,7 +92,11 @@ pub(super) fn join_cells(row: &mut Item) -> bool {
     let columns = cells.iter().position(is_column).unwrap_or_default()
         ..=cells.iter().rposition(is_column).unwrap_or_default();
     let pieces = words().filter(|line| !line.actionable).flat_map(|line| line.words()).collect();
-    let cells = cells[columns].iter().map(|cell| Cell::of_all(&cell.words)).collect();
+    let cell = |at: usize| match &row.children[at].line {
+        own if cells[at].has_control || own.column.is_none() => Cell::of_all(&cells[at].words),
+        own => Cell { node: own.key.node, column: own.column.clone(), ..Cell::of_all(&cells[at].words) },
+    };
+    let cells = columns.map(cell).collect();
     row.line.set_cells(cells);
     row.line.pieces = pieces;
     row.absorb_all_but_controls();

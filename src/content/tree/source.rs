@@ -24,7 +24,17 @@ pub struct Source {
     pub unseen: UnseenTexts,
     pub frames: HashMap<NodeId, Framed>,
     /// A dialog that blocks the rest of the document.
-    pub modal: Option<NodeId>,
+    pub modal: Option<Layer>,
+    /// The menu or dialog that the last press has opened, or was made in.
+    pub popup: Option<Layer>,
+}
+
+/// A part of a document that floats above the rest.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Layer {
+    pub node: NodeId,
+    /// The first and the last nodes in it, should the tree omit it.
+    pub ends: Vec<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,9 +60,13 @@ pub struct Mark {
     pub secret: bool,
     /// It flows with the text around it.
     pub inline: bool,
+    /// The texts of a label that is drawn apart from those beside it, although it flows with them.
+    pub chip: Vec<NodeId>,
+    /// A picture whose label is only the name of its icon.
+    pub icon: bool,
     /// Its content is rendered only when it is near the screen.
     pub deferred: bool,
-    /// A label that stands in for a hidden control of this role.
+    /// A label that stands in for a hidden control of this role, or a bar that resizes panes.
     pub role: Option<Role>,
     pub checked: bool,
     /// A native list in whose place the page shows a widget.

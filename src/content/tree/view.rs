@@ -21,6 +21,14 @@ pub enum Entry {
     },
     /// What follows lies behind the modal dialog above.
     ModalEnd,
+    /// So many further hits of a query are left out.
+    HitsLeftOut(usize, LesserHit),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LesserHit {
+    InsideWord,
+    BehindModal,
 }
 
 /// What an answer shows.
@@ -75,23 +83,39 @@ impl Outline {
         span.filter(|&index| keep(index)).map(entry).collect()
     }
 
+    /// The lines of a modal dialog, and of a menu that has opened over it elsewhere in the document.
+    fn front(&self) -> Vec<Range<usize>> {
+        let Some(modal) = self.modal.clone() else { return Vec::new() };
+        let is_apart = |popup: &Range<usize>| popup.end <= modal.start || popup.start >= modal.end;
+        let popup = self.popup.clone().filter(is_apart);
+        [modal].into_iter().chain(popup).collect()
+    }
+
     /// Where a line stands among [`Self::page_entries`], unless something before it is unread.
     pub fn offset_of(&self, index: usize) -> Option<usize> {
-        let offset = match &self.modal {
-            Some(modal) if modal.contains(&index) => return Some(index - modal.start),
-            Some(modal) if index < modal.start => index + modal.len() + 1,
-            Some(_) => index + 1,
-            None => index,
-        };
+        let front = self.front();
+        let mut before = 0;
+        for lines in &front {
+            if lines.contains(&index) {
+                return Some(before + index - lines.start);
+            }
+            before += lines.len();
+        }
+        let later: usize = front.iter().filter(|lines| lines.start > index).map(Range::len).sum();
+        let offset = index + later + usize::from(!front.is_empty());
         self.gaps.first().is_none_or(|&gap| index <= gap).then_some(offset)
     }
 
     /// The whole page, as far as it has been read without a gap. A modal dialog comes first.
     pub fn page_entries(&self, keep: impl Fn(usize) -> bool) -> Vec<Entry> {
         let all = 0..self.gaps.first().copied().unwrap_or(self.lines.len());
-        let Some(modal) = self.modal.clone() else { return self.entries(all, keep) };
-        let mut entries = self.entries(modal.clone(), &keep);
-        let behind = self.entries(all, |index| !modal.contains(&index) && keep(index));
+        let front = self.front();
+        if front.is_empty() {
+            return self.entries(all, keep);
+        }
+        let mut entries: Vec<_> = front.iter().flat_map(|lines| self.entries(lines.clone(), &keep)).collect();
+        let behind =
+            self.entries(all, |index| !front.iter().any(|lines| lines.contains(&index)) && keep(index));
         if !behind.is_empty() {
             entries.push(Entry::ModalEnd);
             entries.extend(behind);

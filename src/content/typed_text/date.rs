@@ -45,7 +45,7 @@ impl Part {
     }
 }
 
-fn regex(source: &str) -> Regex {
+pub(super) fn regex(source: &str) -> Regex {
     Regex::new(source).unwrap_or_else(|error| panic!("{error}"))
 }
 
@@ -87,11 +87,22 @@ pub fn date_for(text: &str, format: &FieldFormat) -> Result<Option<String>, Stri
         };
         let time = date.get(4).map(|time| {
             let has_t = text.contains('T') && source.contains('T') && order[0] == Year;
-            format!("{}{}", if has_t { "T" } else { " " }, time.as_str())
+            format!("{}{}", if has_t { "T" } else { " " }, time_for(time.as_str(), source))
         });
         return Ok(Some(order.into_iter().zip(&parts).map(write).chain(time).collect()));
     }
     unclear.map_or(Ok(None), |source| Err(source.trim().into()))
+}
+
+/// On a 12-hour clock, if the format ends in a place for AM or PM.
+fn time_for(time: &str, format: &str) -> String {
+    static HALF: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i):(?:mm|ss) ?(?:aa?|am|\(a\|p\)m|am/pm|tt)$"));
+    match time.split_once(':').and_then(|(hour, rest)| Some((hour.parse::<u32>().ok()?, rest))) {
+        Some((hour, rest)) if HALF.is_match(format.trim()) => {
+            format!("{:02}:{rest} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" })
+        }
+        _ => time.into(),
+    }
 }
 
 /// A format in letters, such as "ДД.ММ.ГГГГ" or "年/月/日", anywhere in a hint.

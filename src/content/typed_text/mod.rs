@@ -1,9 +1,11 @@
 //! Whether what a field shows is the text that was typed, but for its formatting.
 
 mod date;
+mod moment;
 mod number;
 
 pub use self::date::{FieldFormat, date_for};
+pub use self::moment::{Date, Moment, Time, moments_in, shows_moments};
 pub use self::number::numbers_meant;
 use self::number::{Amount, keeps_groups, with_ascii_digits};
 use super::matching::is_unspaced;

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use super::{NAMES_CHARS, fold_to_names};
 use crate::content::tree::{Line, Listed};
-use crate::engine::Role;
+use crate::engine::{Role, States};
 use crate::render::plan::{Form, Plan};
 
 /// How many rows of a list may be kept, from which the most that fit are chosen.
 const ROWS_KEPT: [usize; 10] = [60, 40, 30, 20, 15, 12, 10, 8, 6, 5];
 /// Leaving out fewer rows, or characters of rows, would save less than asking for them costs.
 const LEAST_ROWS_CUT: usize = 4;
-const LEAST_CHARS_CUT: usize = 500;
+const LEAST_CHARS_CUT: usize = 1000;
 /// Leaving out fewer characters is not worth the line that says so.
 const LEAST_CHARS_SAVED: usize = 130;
 /// A longer name is what its row is about.
@@ -39,6 +39,7 @@ fn clickable_cells<'a>(plan: &'a Plan, row: &'a [usize]) -> impl Iterator<Item =
 
 /// The first row of a list that has controls shows them, and the others only those that differ.
 pub fn leave_out_repeated_controls(plan: &mut Plan) {
+    let mut remark = Some(Listed::Fold(CONTROLS_LEFT_OUT.into()));
     for rows in lists(plan) {
         let controls = |row: &[usize]| -> Vec<usize> {
             let is_control = |&at: &usize| {
@@ -48,6 +49,9 @@ pub fn leave_out_repeated_controls(plan: &mut Plan) {
                     && !line.takes_text()
                     && line.end == plan.slots[at].index + 1
                     && line.role != Role::Link
+                    // A row that omits it must not seem to lack its state.
+                    && line.drawn.is_empty()
+                    && !line.states.intersects(States::CHECKED | States::PRESSED | States::SELECTED | States::MIXED)
             };
             // Words must be left to tell the row by.
             let has_words = row.iter().any(|&at| !is_control(&at) && !plan.line(at).name.is_empty());
@@ -78,7 +82,7 @@ pub fn leave_out_repeated_controls(plan: &mut Plan) {
             && repeated.iter().map(|&at| plan.chars(at)).sum::<usize>() >= LEAST_CHARS_SAVED
         {
             repeated.iter().for_each(|&at| plan.slots[at].form = Form::Hidden);
-            plan.slots[last].after.get_or_insert(Listed::Fold(CONTROLS_LEFT_OUT.into()));
+            plan.slots[last].after = plan.slots[last].after.take().or_else(|| remark.take());
         }
     }
 }
@@ -100,10 +104,10 @@ fn is_picker(plan: &Plan, rows: &[Vec<usize>]) -> bool {
     rows.len() <= PICKER_CHOICES && rows.iter().all(is_choice)
 }
 
-fn cut_rows<'a>(plan: &Plan, rows: &'a [Vec<usize>], kept: usize) -> &'a [Vec<usize>] {
+fn cut_rows<'a>(plan: &Plan, rows: &'a [Vec<usize>], kept: usize, room: usize) -> &'a [Vec<usize>] {
     let chars = |rest: &[Vec<usize>]| rest.iter().flatten().map(|&at| plan.chars(at)).sum::<usize>();
     rows.get(kept..)
-        .filter(|rest| rest.len() >= LEAST_ROWS_CUT && chars(rest) >= LEAST_CHARS_CUT)
+        .filter(|rest| rest.len() >= LEAST_ROWS_CUT && chars(rest) >= LEAST_CHARS_CUT.min(room * 3 / 4))
         .unwrap_or_default()
 }
 
@@ -123,12 +127,13 @@ pub fn shorten_lists(plan: &mut Plan, chars: usize) {
     lists.retain(|rows| !is_picker(plan, rows));
     let total = plan.total_chars();
     let fits = |&kept: &usize| {
-        let cut: HashSet<_> = lists.iter().flat_map(|rows| cut_rows(plan, rows, kept)).flatten().collect();
+        let cut: HashSet<_> =
+            lists.iter().flat_map(|rows| cut_rows(plan, rows, kept, chars)).flatten().collect();
         total - cut.into_iter().map(|&at| plan.chars(at)).sum::<usize>() <= chars
     };
     let kept = [usize::MAX].into_iter().chain(ROWS_KEPT).find(fits).unwrap_or(ROWS_KEPT[ROWS_KEPT.len() - 1]);
     let cuts: Vec<_> =
-        lists.iter().map(|rows| cut_rows(plan, rows, kept)).filter(|rest| !rest.is_empty()).collect();
+        lists.iter().map(|rows| cut_rows(plan, rows, kept, chars)).filter(|rest| !rest.is_empty()).collect();
     for rest in cuts {
         let positions = rest.concat();
         if rest.iter().all(|row| is_item(plan, row)) {

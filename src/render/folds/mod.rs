@@ -2,15 +2,18 @@
 
 mod lists;
 mod menus;
+mod runs;
 
 use self::Subject::{Changes, Matches, Page, Snapshot};
 pub(super) use self::menus::note_menus;
 use super::lines::all_states;
 use super::plan::Plan;
 use crate::content::text::{BRIEF_CHARS, SMALL_CHARS, quote_clipped};
-use crate::content::tree::Seen;
+use crate::content::tree::{Line, Seen};
 
 const MOST_NAMES: usize = 30;
+/// A longer run of controls is a list, and is cut as one.
+const MOST_IN_RUN: usize = 60;
 /// What a line of names usually takes at the most.
 pub(super) const NAMES_CHARS: usize = 600;
 const NAME_CHARS: usize = 48;
@@ -41,13 +44,15 @@ type Fold = fn(&mut Plan, &Folding);
 
 /// In their order, each with the subjects that it is for, and the size up to which such an answer is spared it.
 /// docs/performance.md has what each saves.
-const FOLDS: [(&str, Fold, Subjects); 5] = [
+const FOLDS: [(&str, Fold, Subjects); 7] = [
     ("known menus", |plan, how| menus::fold_known_menus(plan, how.seen, how.url), &[(Page, SMALL_CHARS)]),
     (
         "long menus",
         |plan, how| menus::fold_long_menus(plan, how.menu_chars),
         &[(Page, SMALL_CHARS), (Changes, SMALL_CHARS)],
     ),
+    ("calendars", |plan, _| runs::fold_calendars(plan), &[(Page, 0), (Changes, 0)]),
+    ("runs of controls", |plan, _| runs::fold_runs(plan), &[(Page, SMALL_CHARS), (Changes, SMALL_CHARS)]),
     (
         "repeated controls",
         |plan, _| lists::leave_out_repeated_controls(plan),
@@ -85,6 +90,14 @@ impl Folding<'_> {
     }
 }
 
+/// A space, its name and its states.
+fn names_of(line: &Line) -> String {
+    let name = if line.title.is_empty() { &line.name } else { &line.title };
+    let guess = if line.is_guessed() { " ~" } else { " " };
+    all_states(line)
+        .fold(guess.to_owned() + &quote_clipped(name, NAME_CHARS), |all, state| all + " " + &state)
+}
+
 /// Folds lines into one that has only their names, or the first of them.
 fn fold_to_names(plan: &mut Plan, positions: &[usize], chars: usize) {
     let mut named: Vec<_> = positions.iter().copied().filter(|&at| !plan.line(at).name.is_empty()).collect();
@@ -95,8 +108,7 @@ fn fold_to_names(plan: &mut Plan, positions: &[usize], chars: usize) {
         if words.len() > chars {
             break;
         }
-        words.extend([if line.is_guessed() { " ~" } else { " " }, &quote_clipped(&line.name, NAME_CHARS)]);
-        words.extend(all_states(line).map(|state| format!(" {state}")));
+        words += &names_of(line);
         listed += 1;
     }
     if let Some(&next) = named.get(listed) {

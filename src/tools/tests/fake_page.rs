@@ -94,7 +94,7 @@ impl Document {
             ("scrollPosition", _) => json!({"at": 900, "most": 900, "sideways": false}),
             ("showsText", _) => json!(self.lines.iter().any(|line| options["text"] == line.name)),
             ("describeDocument", _) => json!({}),
-            ("visibleListeners" | "guess" | "areDimmed" | "visibleTexts", _) => json!([]),
+            ("visibleListeners" | "guess" | "visibleTexts", _) => json!([]),
             _ => panic!("the fake page has no {method}"),
         }
     }

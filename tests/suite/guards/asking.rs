@@ -85,9 +85,10 @@ fn a_write_that_its_page_has_given_up_fails_and_can_be_repeated(engine: &str) {
         is_given_up.lock().unwrap().recv().unwrap();
         json!({"action": "accept", "content": {"answer": "Allow"}})
     });
+    // It tells the site late, since the browser tells jmcp by a slower way.
     let page =
         "<button onclick=\"const signal = window.tried ? null : AbortSignal.timeout(2000); tried = true;
-        fetch('/pay', {method: 'POST', body: '40', signal}).catch(() => hit('given up'))\">Pay</button>";
+        fetch('/pay', {method: 'POST', body: '40', signal}).catch(() => setTimeout(hit, 1000, 'given up'))\">Pay</button>";
     client.call("goto", json!({"url": site.page("/", page)})).succeeded();
     let click = client.begin("click", json!({"name": "Pay"}));
     eventually("the page gives up", || site.hits().pop());

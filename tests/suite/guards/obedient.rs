@@ -149,7 +149,8 @@ fn none_takes_effect_when_the_person_denies(engine: &str) {
         json!(away)
     );
     agent.call("evaluate", json!({"expression": on_leaving})).succeeded();
-    agent.show("<p>Next");
+    // It fails if the page's last write comes in time to be taken for its own.
+    agent.call("goto", json!({"url": agent.site.page("/", "<p>Next")}));
     agent.call("evaluate", json!({"expression": on_leaving})).succeeded();
     agent.call("close_tab", json!({})).succeeded();
     agent.call("route", json!({"action": "fulfill", "pattern": "/forged", "body": image})).succeeded();

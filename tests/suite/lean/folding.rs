@@ -72,11 +72,12 @@ fn a_long_page_gives_its_content_or_its_fragment_and_outlines_the_rest() {
 }
 
 #[test]
-fn the_days_of_a_month_and_the_boxes_of_a_table_keep_their_refs() {
+fn the_days_of_a_month_go_by_name_and_the_boxes_of_a_table_keep_their_refs() {
     let (client, site) = (Client::serve(&[]), Site::start());
     let days = times(31, "<button aria-label='Wednesday, September #'>#</button>");
     let url = site.page("/days", &format!("<p>{}</p><div>{days}</div>", "Choose a day. ".repeat(40)));
-    client.call("goto", json!({"url": url})).has("September 30\" [e");
+    client.call("goto", json!({"url": url})).has("to \"Wednesday, September 30\"");
+    client.call("click", json!({"name": "Wednesday, September 17"})).succeeded();
     let rows = times(
         12,
         "<tr><td><input type=checkbox aria-label='Select row'><td>Parcel #<td>In transit since noon",

@@ -4,6 +4,7 @@ mod aiming;
 mod folding;
 mod looks;
 mod narrowing;
+mod noise;
 
 /// `each` for every number below `count`, with `#` for the number.
 fn times(count: usize, each: &str) -> String {

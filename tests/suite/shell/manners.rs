@@ -53,7 +53,8 @@ fn batch_takes_command_lines() {
         let said = shell.feed(2, &["batch"], &format!("click Save\n{wrong}")).1;
         assert!(said.contains("line 2") && said.contains(why), "{said}");
     }
-    assert_eq!(site.hits(), ["Kim O'Haratrue", "Kim O'Haratruefalse", "Kim O'Haratruefalse"]);
+    shell.run(&["batch", "type 'Full name' #fd7e14", "click Save"]);
+    assert_eq!(site.hits(), ["Kim O'Haratrue", "Kim O'Haratruefalse", "Kim O'Haratruefalse", "#fd7e14false"]);
 }
 
 #[test]

@@ -1,17 +1,21 @@
 //! Choosing from a list that the page draws itself, as a person would.
 
 use super::drawn_list::DrawnList;
-use super::matching::{labels_by_likeness, named};
+use super::matching::{exact, labels_by_likeness, named};
+use super::paths::steps_of;
 use crate::browser::act::{Click, Context};
-use crate::browser::failure::{Cause, Failure, Obstacle, Result};
+use crate::browser::failure::{Cause, Obstacle, Result};
 use crate::browser::locate::Element;
 use crate::browser::outcome::{Action, Note, Operation, Pace, Scope, Shortfall};
 use crate::browser::page::controls::Choice;
 use crate::content::matching::{Fit, Wanted};
 use crate::content::tree::{Label, Line, Outline};
-use crate::engine::Role;
+use crate::engine::{NodeId, Role};
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
+
+/// If more has left the page than a chip and its button, it was more than an option that was switched off.
+const LINES_OF_A_VALUE: usize = 4;
 
 /// What a list says of the options that were clicked in it.
 enum Reading {
@@ -28,6 +32,10 @@ struct Chooser<'a> {
     chosen: Vec<Choice>,
     /// Its field held typed text, so what stands beside that may be suggestions.
     began_filtered: bool,
+    /// What its control showed at first.
+    shown_at_start: Vec<String>,
+    /// The options that were reached by a path, and whose labels it showed at first. That may have been another's.
+    doubtful: Vec<NodeId>,
 }
 
 pub(super) async fn select(
@@ -49,40 +57,45 @@ pub(super) async fn select(
     }
     let text_before = if start.open { String::new() } else { start.filter_text.clone() };
     let began_filtered = !start.filter_text.is_empty();
+    let shown_at_start = start.shown.clone();
     let list = DrawnList::new(Context::new(cx.tree, cx.refs, Pace::Patient), doc, start);
-    let mut chooser = Chooser { list, label: &element.label, secrets, chosen: Vec::new(), began_filtered };
+    let mut chooser = Chooser {
+        list,
+        label: &element.label,
+        secrets,
+        chosen: Vec::new(),
+        began_filtered,
+        shown_at_start,
+        doubtful: Vec::new(),
+    };
     let outcome = chooser.choose_all(values).await;
     if outcome.as_ref().is_err_and(|failure| matches!(*failure.cause, Cause::Refusal(_))) {
         // The refusal says more than a failure to tidy up would.
         let _ = chooser.tidy(&text_before).await;
     }
     let applied: Vec<_> = chooser.chosen.iter().map(|option| option.label.clone()).collect();
-    action.notes.extend(chooser.list.now.open.then_some(Note::ListLeftOpen));
+    let has_doubts = !chooser.doubtful.is_empty();
+    let awaits_button = matches!(outcome, Ok(Reading::NotChosen(Shortfall::NotConfirmed { .. })));
+    action.notes.extend((chooser.list.now.open && !awaits_button).then_some(Note::ListLeftOpen));
     action.operation = Operation::Selected(applied.clone());
     match outcome {
         Ok(Reading::Chosen) => Ok(action.reached()),
         Ok(Reading::NotChosen(shortfall)) => Ok(action.missed(shortfall)),
-        Ok(Reading::Unreadable) if !action.left_a_trace(cx.tree) => {
+        Ok(Reading::Unreadable) if !has_doubts && !action.left_a_trace(cx.tree) => {
             Ok(action.missed(Shortfall::NotChosen { missing: applied, applied: Vec::new() }))
         }
         Ok(Reading::Unreadable) => Ok(judge_unread(cx, action, applied)),
         Err(failure) if cx.tree.tab().read(|facts| facts.inputs == inputs) => Err(failure),
         // A choice may leave the page, or load it again.
-        Err(failure) if is_stale(&failure) && applied.len() == values.len() => {
+        Err(failure) if failure.is_stale() && applied.len() == values.len() => {
             action.notes.clear();
             let action = cx.settled(action).await?;
             Ok(judge_unread(cx, action, applied))
         }
-        Err(mut failure) => match *failure.cause {
-            Cause::Refusal(refusal) => {
-                action.notes.extend((!applied.is_empty()).then_some(Note::ChosenBefore(applied)));
-                Ok(action.missed(Shortfall::MoveRefused(Box::new(refusal))))
-            }
-            other => {
-                *failure.cause = other;
-                Err(failure)
-            }
-        },
+        Err(failure) => {
+            action.notes.extend((!applied.is_empty()).then_some(Note::ChosenBefore(applied)));
+            action.stopped_by(failure)
+        }
     }
 }
 
@@ -92,7 +105,8 @@ fn judge_unread(cx: &Context<'_>, action: Action, clicked: Vec<String>) -> Actio
     let (old, new) = (&action.before.outline, cx.tree.outline());
     let is_comparable = cx.tree.tab().read(|facts| facts.navigation.url == action.before.url)
         && old.gaps.is_empty()
-        && new.gaps.is_empty();
+        && new.gaps.is_empty()
+        && old.lines.len() <= new.lines.len() + LINES_OF_A_VALUE * clicked.len();
     let has_lost = |label: &String| {
         let wanted = Wanted::new(label);
         let times = |outline: &Outline| {
@@ -103,10 +117,6 @@ fn judge_unread(cx: &Context<'_>, action: Action, clicked: Vec<String>) -> Actio
     };
     let lost: Vec<_> = clicked.into_iter().filter(has_lost).collect();
     if lost.is_empty() { action.unread() } else { action.missed(Shortfall::SwitchedOff(lost)) }
-}
-
-fn is_stale(failure: &Failure) -> bool {
-    matches!(*failure.cause, Cause::Error(Error::Stale))
 }
 
 impl Chooser<'_> {
@@ -120,23 +130,47 @@ impl Chooser<'_> {
         self.read_back().await
     }
 
+    /// The option that a value names, and whether it does so as a path.
+    async fn find(&mut self, value: &str, was_held: bool) -> Result<Result<(Choice, bool), Obstacle>> {
+        self.list.open().await?;
+        let (steps, options) = (steps_of(value), &self.list.now.options);
+        // Looking for the whole label would open every branch.
+        let starts_at_branch = steps.as_ref().is_some_and(|steps| {
+            exact(options, value).is_none()
+                && exact(options, steps[0]).is_some_and(|first| first.is_branch || first.in_tree)
+        });
+        let whole = if starts_at_branch { None } else { self.list.find(value, self.secrets).await? };
+        let not_offered = |offered| Obstacle::OptionNotOffered {
+            wanted: value.into(),
+            offered: labels_by_likeness(offered, value),
+        };
+        Ok(match (whole, steps) {
+            (Some(_), _) if named(&self.list.now.options, value, Fit::Start).len() > 1 => {
+                Err(not_offered(&self.list.now.options))
+            }
+            (Some(option), _) => Ok((option, false)),
+            (None, Some(steps)) if !was_held => self.list.follow(&steps).await?.map(|option| (option, true)),
+            _ => Err(not_offered(&self.list.known)),
+        })
+    }
+
     async fn choose(&mut self, value: &str) -> Result<Option<Shortfall>> {
         let shown_before = self.list.now.shown.clone();
         let was_held = !self.began_filtered && self.list.now.shows_value(value);
-        let Some(option) = self.list.find(value, self.secrets).await? else {
+        let (option, is_path) = match self.find(value, was_held).await? {
+            Ok(found) => found,
             // Many lists no longer offer what is chosen.
-            if was_held {
+            Err(_) if was_held => {
                 self.chosen.push(Choice { label: value.into(), ..Choice::default() });
                 return Ok(None);
             }
-            let offered = labels_by_likeness(&self.list.known, value);
-            return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(self.label));
+            Err(obstacle) => return Err(obstacle.of(self.label)),
         };
-        if named(&self.list.now.options, value, Fit::Start).len() > 1 {
-            let offered = labels_by_likeness(&self.list.now.options, value);
-            return Err(Obstacle::OptionNotOffered { wanted: value.into(), offered }.of(self.label));
+        if is_path && self.list.now.shows(&option, &[]) {
+            self.doubtful.push(option.node);
         }
-        let was_shown = shown_before.contains(&option.label);
+        // The end of a path may read as that of another.
+        let was_shown = !is_path && shown_before.contains(&option.label);
         // Some lists mark the option under the pointer as selected, even where several can be.
         let now = &self.list.now;
         if now
@@ -154,18 +188,25 @@ impl Chooser<'_> {
         if option.disabled {
             return Err(Obstacle::OptionDisabled(option.label).of(self.label));
         }
-        let adds = self.list.now.standing && !self.chosen.is_empty();
+        let adds = self.list.now.standing && !self.chosen.is_empty() && option.tick_box.is_none();
         let how = Click::default()
             .with_modifiers(&Vec::from_iter(adds.then(|| "ControlOrMeta".into())), &self.list.cx)?;
         self.chosen.push(option.clone());
-        let missed = self.list.click(option.node, how).await;
-        if missed.as_ref().is_err_and(|failure| !is_stale(failure)) {
+        let missed = self.list.click(option.tick_box.unwrap_or(option.node), how).await;
+        if missed.as_ref().is_err_and(|failure| !failure.is_stale()) {
             self.chosen.pop();
         }
         let missed = missed?;
         self.list.await_shown(&option).await?;
         // A list that chooses at the press has closed before the release.
         let was_pressed = matches!(&missed, Some(Shortfall::MoveFailed(_, how)) if matches!(**how, Shortfall::MovedBeforeRelease));
+        // A list closes when it takes a choice, unless it has boxes.
+        let now = &self.list.now;
+        let is_ignored =
+            now.open && now.shown == self.shown_at_start && now.is_certainly_chosen(&option).is_none();
+        if is_ignored && self.doubtful.contains(&option.node) {
+            return Ok(Some(Shortfall::NotChosen { missing: vec![value.into()], applied: Vec::new() }));
+        }
         if missed.is_some() && !(was_pressed && self.list.now.shows(&option, &self.list.known)) {
             return Ok(missed);
         }
@@ -187,11 +228,24 @@ impl Chooser<'_> {
     }
 
     async fn read_back(&mut self) -> Result<Reading> {
-        let while_open = self.marks();
+        let (now, while_open) = (&self.list.now, self.marks());
+        // Closing it would drop a choice that waits for its button.
+        let is_shown = |option: &Choice| now.shows(option, &self.list.known);
+        if now.open
+            && !now.buttons.is_empty()
+            && now.shown == self.shown_at_start
+            && !self.chosen.iter().all(is_shown)
+        {
+            let clicked = self.chosen.iter().map(|option| option.label.clone()).collect();
+            return Ok(Reading::NotChosen(Shortfall::NotConfirmed { clicked, buttons: now.buttons.clone() }));
+        }
         self.list.close(&self.chosen, self.secrets).await?;
         let (now, known) = (&self.list.now, &self.list.known);
         let read = |(option, mark): (&Choice, Option<bool>)| {
-            now.is_certainly_chosen(option).or(now.shows(option, known).then_some(true)).or(mark)
+            let is_stale = self.doubtful.contains(&option.node) && now.shown == self.shown_at_start;
+            now.is_certainly_chosen(option)
+                .or((now.shows(option, known) && !is_stale).then_some(true))
+                .or(mark)
         };
         let mut states: Vec<_> = self.chosen.iter().zip(while_open).map(read).collect();
         let is_other = |other: &&Choice| self.chosen.iter().all(|option| option.label != other.label);
@@ -203,7 +257,8 @@ impl Chooser<'_> {
             && self.list.open().await.is_ok()
         {
             for (state, option) in states.iter_mut().zip(&self.chosen) {
-                *state = state.or(self.list.now.listed(option).and_then(|listed| listed.chosen));
+                let listed = self.list.now.listed(option).filter(|_| !self.doubtful.contains(&option.node));
+                *state = state.or(listed.and_then(|listed| listed.chosen));
             }
             self.list.close(&self.chosen, self.secrets).await?;
         }

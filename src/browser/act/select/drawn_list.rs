@@ -41,16 +41,16 @@ impl<'a> DrawnList<'a> {
         Self { cx, doc, now, known: Vec::new(), has_filtered: false }
     }
 
-    fn document(&self) -> FrameHelper {
+    pub fn document(&self) -> FrameHelper {
         self.cx.tree.in_document(self.doc)
     }
 
-    fn target(&self, node: NodeId) -> Target {
+    pub fn target(&self, node: NodeId) -> Target {
         Target::Found(Key { doc: self.doc, node })
     }
 
     /// Fails as stale once the page has been left.
-    async fn read(&mut self) -> Result<()> {
+    pub async fn read(&mut self) -> Result<()> {
         let read = self.cx.tree.tab().unless_leaving(self.document().read_choices()).await?;
         self.now = read.flatten().ok_or(Error::Stale)?;
         if self.is_open() {
@@ -60,7 +60,7 @@ impl<'a> DrawnList<'a> {
     }
 
     /// Running out of time is no error: the caller judges the list as it then is.
-    async fn read_until(&mut self, limit: Duration, is_ready: impl Fn(&Self) -> bool) -> Result<()> {
+    pub async fn read_until(&mut self, limit: Duration, is_ready: impl Fn(&Self) -> bool) -> Result<()> {
         let deadline = Instant::now() + limit;
         while !is_ready(self) && Instant::now() < deadline {
             sleep(TIMING.actionability_poll).await;
@@ -75,7 +75,7 @@ impl<'a> DrawnList<'a> {
             .extend(self.now.options.iter().filter(|option| labels.insert(option.label.clone())).cloned());
     }
 
-    fn is_open(&self) -> bool {
+    pub fn is_open(&self) -> bool {
         self.now.open || self.now.standing
     }
 
@@ -201,10 +201,10 @@ impl<'a> DrawnList<'a> {
             self.filter("", secrets).await?;
         }
         // In a dialog, Escape may close that too.
-        let ways = if self.now.in_dialog {
-            [WayToClose::Blur, WayToClose::Escape, WayToClose::Opener]
-        } else {
-            [WayToClose::Escape, WayToClose::Blur, WayToClose::Opener]
+        let ways: &[_] = match (self.now.in_dialog, self.now.is_stated) {
+            (true, true) => &[WayToClose::Blur, WayToClose::Escape, WayToClose::Opener],
+            (true, false) => &[WayToClose::Blur, WayToClose::Opener],
+            (false, _) => &[WayToClose::Escape, WayToClose::Blur, WayToClose::Opener],
         };
         for way in ways {
             match way {

@@ -59,7 +59,9 @@ impl Choices {
         let is_longer = |other: &&Choice| other.label != option.label && label.is_in(&other.label);
         let longer: Vec<_> = known.iter().filter(is_longer).map(|other| fold(&other.label)).collect();
         self.shown.iter().map(|text| fold(text)).any(|text| {
-            let rest = longer.iter().fold(text.clone(), |text, other| text.replace(other, ""));
+            // Of a path, only the end is chosen.
+            let end = text.rsplit(" / ").next().filter(|_| !option.label.contains(" / ")).unwrap_or(&text);
+            let rest = longer.iter().fold(end.to_owned(), |text, other| text.replace(other, ""));
             let has = |wanted: &Wanted| {
                 rest.split([',', ':', ';', '、']).chain([&*rest]).any(|part| wanted.is_in(part))
             };

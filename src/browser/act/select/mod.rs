@@ -4,8 +4,10 @@ mod drawn;
 mod drawn_list;
 mod matching;
 mod native;
+mod paths;
 
 pub(super) use self::native::name_for_value;
+use super::cell_editor::edit_cell;
 use super::{Context, Typing, type_text};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Element, Target};
@@ -33,7 +35,14 @@ pub async fn select(
                 .await
         }
         Some(list) => native::select(cx, target, element, list, values).await,
-        None => drawn::select(cx, element, values, secrets).await,
+        None => {
+            let in_editor =
+                async |cx: &mut Context<'_>, editor| Box::pin(select(cx, &editor, values, secrets)).await;
+            match edit_cell(cx, &element, in_editor).await? {
+                Some(action) => Ok(action),
+                None => drawn::select(cx, element, values, secrets).await,
+            }
+        }
     }
 }
 

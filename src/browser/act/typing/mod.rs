@@ -8,6 +8,8 @@ mod typist;
 use self::judge::{TextGoal, Typed};
 use self::typist::Typist;
 use super::altered::{Moment, altered_value};
+use super::cell_editor::{self, edit_cell};
+use super::picker::{Picked, confirm_typed, pick};
 use super::{Context, value};
 use crate::browser::failure::{Cause, Failure, Obstacle, Refusal, Result};
 use crate::browser::locate::{Actionable, Element, Target};
@@ -17,7 +19,7 @@ use crate::browser::outcome::{
 use crate::browser::page::Look;
 use crate::browser::page::field::{Field, FieldKind, FieldReading};
 use crate::browser::page::replies::Purpose;
-use crate::content::tree::{Key, Label};
+use crate::content::tree::{Key, Label, Line};
 use crate::content::typed_text::date_for;
 use crate::error::Error;
 use crate::policy::secrets::Secrets;
@@ -39,6 +41,65 @@ pub struct Typing {
 
 /// Without a target, the text goes to the field that has the focus.
 pub async fn type_text(
+    cx: &mut Context<'_>,
+    target: Option<Target>,
+    typing: Typing,
+    secrets: &Secrets,
+) -> Result<Action> {
+    // What jmcp itself types into a list's filter or a picker's field goes nowhere else.
+    let Some(target) = target.as_ref().filter(|_| typing.watches).cloned() else {
+        return type_into_field(cx, target, typing, secrets).await;
+    };
+    let picked =
+        if typing.append { None } else { Box::pin(pick(cx, &target, &typing.text, secrets)).await? };
+    let opened = match picked {
+        Some(Picked::Over(action)) if typing.submit && action.is_reached() => {
+            return press_enter(cx, action, secrets).await;
+        }
+        Some(Picked::Over(action)) => return Ok(action),
+        Some(Picked::ToBeTyped(action)) => Some(action),
+        None => None,
+    };
+    let typed = match type_into_field(cx, Some(target.clone()), typing.clone(), secrets).await {
+        Err(failure) if is_no_field(&failure) => {
+            let element = cx.locator().locate(&target, Line::takes_text).await?;
+            let in_editor = async |cx: &mut Context<'_>, editor| {
+                let typed = type_into_field(cx, Some(editor), typing.clone(), secrets).await?;
+                let is_plain = typing.submit && !typing.append && !typed.is_private;
+                if is_plain {
+                    cell_editor::read_back(cx, typed, element.key.doc, &typing.text).await
+                } else {
+                    Ok(typed)
+                }
+            };
+            Box::pin(edit_cell(cx, &element, in_editor)).await?.ok_or(failure)?
+        }
+        Ok(typed) if !typing.submit => Box::pin(confirm_typed(cx, typed, &typing.text, secrets)).await?,
+        typed => typed?,
+    };
+    Ok(match opened {
+        Some(opened) => Action { before: opened.before, scope: opened.scope, ..typed },
+        None => typed,
+    })
+}
+
+/// After a picker has filled its control. On one that takes no text, Enter would open the picker again.
+async fn press_enter(cx: &mut Context<'_>, picked: Action, secrets: &Secrets) -> Result<Action> {
+    let enter = Typing { submit: true, append: true, ..Typing::default() };
+    match type_once(cx, picked.subject.map(Target::Found), enter, secrets).await {
+        Ok(sent) => Ok(Action { before: picked.before, scope: picked.scope, ..sent }),
+        Err(failure) if matches!(*failure.cause, Cause::Refusal(_)) => {
+            Ok(picked.missed(Shortfall::EnterNotPressed))
+        }
+        Err(failure) => Err(failure),
+    }
+}
+
+fn is_no_field(failure: &Failure) -> bool {
+    matches!(*failure.cause, Cause::Refusal(Refusal::Target(_, Obstacle::NoTextField)))
+}
+
+async fn type_into_field(
     cx: &mut Context<'_>,
     target: Option<Target>,
     typing: Typing,
@@ -93,7 +154,7 @@ async fn type_once(
         document.keep_secret(key.node).await?;
         field.secret = true;
     }
-    if matches!(field.kind, FieldKind::Range | FieldKind::Segments | FieldKind::Rating) {
+    if matches!(field.kind, FieldKind::Range | FieldKind::Size | FieldKind::Segments | FieldKind::Rating) {
         return value::set(cx, &element, &field, &typing.text, typing.submit).await;
     }
     if field.kind == FieldKind::Line && !field.secret && !typing.append {
@@ -229,9 +290,6 @@ async fn reach_field(cx: &mut Context<'_>, target: Option<Target>) -> Result<(El
         }
     };
     let mut found = cx.locator().actionable(&target, Purpose::Type).await;
-    let is_no_field = |failure: &Failure| {
-        matches!(*failure.cause, Cause::Refusal(Refusal::Target(_, Obstacle::NoTextField)))
-    };
     if let Some((opener, field)) = cx.refs.opened_field.filter(|_| found.as_ref().is_err_and(is_no_field))
         && cx.locator().locate(&target, |_| true).await.is_ok_and(|element| element.key == opener)
         && cx.tree.outline().line_of(field).is_some()

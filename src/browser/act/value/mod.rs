@@ -6,11 +6,12 @@ mod segment_values;
 mod segments;
 
 use super::Context;
-use crate::browser::failure::Result;
+use crate::browser::failure::{Obstacle, Result};
 use crate::browser::locate::Element;
 use crate::browser::outcome::{Action, Operation, Shortfall};
 use crate::browser::page::field::{Field, FieldKind};
 use crate::content::tree::Key;
+use crate::engine::Role;
 
 pub(super) async fn set(
     cx: &mut Context<'_>,
@@ -23,6 +24,14 @@ pub(super) async fn set(
     let mut action = match field.kind {
         FieldKind::Rating => rating::set(cx, element, key, text).await?,
         FieldKind::Segments => segments::set(cx, element, key, text, submit).await?,
+        // A bare number for a column is more likely meant for a field in it.
+        FieldKind::Size => match text.strip_suffix("px") {
+            Some(pixels) => range::set(cx, element, key, pixels.trim()).await?,
+            None if element.label.role == Role::Separator => {
+                return Err(Obstacle::WrongFormat("size".into()).of(&element.label));
+            }
+            None => return Err(Obstacle::NoTextField.of(&element.label)),
+        },
         _ => range::set(cx, element, key, text).await?,
     };
     if submit && action.is_reached() {

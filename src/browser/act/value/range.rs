@@ -20,6 +20,7 @@ use crate::timing::TIMING;
 const MANY_KEYS: f64 = 60.0;
 /// How often a held handle is moved to correct its value.
 const CORRECTIONS: usize = 8;
+const DRAGS: usize = 3;
 
 enum Goal {
     Number(f64),
@@ -135,12 +136,18 @@ impl Slider<'_, '_> {
             Goal::Number(wanted) if self.now.native => return self.set_native(goal, wanted).await,
             _ => {}
         }
-        let is_settled = self.by_keys(goal, true).await?;
-        if !is_settled && !goal.holds(&self.now) {
-            self.by_pointer(goal).await?;
-            self.by_keys(goal, false).await?;
+        self.by_keys(goal, true).await?;
+        // The pointer may reach what lies between two steps of the keys, and some pages tell a value only when it lets go.
+        for _ in 0..DRAGS {
+            let before = self.now.now;
+            if !goal.holds(&self.now) && Instant::now() < self.deadline {
+                self.by_pointer(goal).await?;
+            }
+            if self.now.now == before {
+                break;
+            }
         }
-        Ok(())
+        self.by_keys(goal, false).await
     }
 
     /// The last step is a real key, since many pages take the value only when a gesture ends.
@@ -163,35 +170,37 @@ impl Slider<'_, '_> {
         Ok(document.release_range(node).await?)
     }
 
-    /// True if the keys have brought it as near as its steps allow. With `may_give_up`, a long way is not gone.
-    async fn by_keys(&mut self, goal: &Goal, may_give_up: bool) -> Result<bool> {
+    /// Brings it as near as its steps allow. With `may_give_up`, a long way is not gone.
+    async fn by_keys(&mut self, goal: &Goal, may_give_up: bool) -> Result<()> {
         // An empty spin button has no value until it is first stepped.
         if self.now.now.is_none() && self.now.text.is_empty() && !self.step(1.0).await? {
-            return Ok(false);
+            return Ok(());
         }
-        let (mut stride, mut most) = (None::<f64>, MANY_KEYS);
+        let (mut stride, mut most, mut was_last) = (None::<f64>, MANY_KEYS, false);
         while let Some(gap) = goal.gap(&self.now).filter(|_| !goal.holds(&self.now)) {
-            let needed = stride.map_or(gap.signum(), |stride| (gap / stride).round());
-            if needed == 0.0 || most < 1.0 {
-                return Ok(true);
+            let steps = stride.map_or(gap.signum(), |stride| gap / stride);
+            // Steps need not be of one size, so the last one is tried although it seems too long.
+            let is_last = steps.abs() < 0.5 || most < 1.0;
+            if (is_last && was_last) || (may_give_up && steps.abs() > MANY_KEYS && self.now.track.is_some()) {
+                break;
             }
-            if may_give_up && needed.abs() > MANY_KEYS && self.now.track.is_some() {
-                return Ok(false);
-            }
-            let count = needed.clamp(-most, most).trunc();
+            let count = if is_last { steps.signum() } else { steps.round().clamp(-most, most) };
             // At its end, a slider that runs the other way does not answer the first key.
             let count = match self.step(count).await? {
                 true => count,
                 false if stride.is_none() && self.step(-count).await? => -count,
-                false => return Ok(false),
+                false => break,
             };
+            was_last |= is_last;
             let Some(left) = goal.gap(&self.now).filter(|left| *left != gap) else { continue };
             stride = Some((gap - left) / count);
-            if left * gap < 0.0 {
+            if is_last && left.abs() > gap.abs() {
+                self.step(-count).await?;
+            } else if left * gap < 0.0 {
                 most = (most / 2.0).floor();
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     async fn by_pointer(&mut self, goal: &Goal) -> Result<()> {
@@ -224,6 +233,9 @@ impl Slider<'_, '_> {
             (last, share) = ((share, gap), next);
         }
         button.let_go().await?;
+        if !goal.holds(&self.now) {
+            self.await_change().await?;
+        }
         self.now = self.document().read_range(self.key.node, true).await?.ok_or(Error::Stale)?;
         Ok(())
     }

@@ -3,12 +3,12 @@
 import { lastActivity } from "./activity.js";
 import { drawnOption, handleOf, isOwnControl, pointOnWords, titleLink } from "./aim.js";
 import { movedBy } from "./animations.js";
-import { widgetBeside } from "./captions.js";
-import { isOutOfView } from "./clipping.js";
+import { fieldAfter, widgetBeside } from "./captions.js";
+import { isOutOfView, visiblePart } from "./clipping.js";
 import { CONTROL, controlOf, isDisabled, labelsOf } from "./controls.js";
 import { closest, elementAt, elementOf, holds, lineage } from "./dom.js";
 import { isHiddenInput } from "./drawn_editor.js";
-import { describeField } from "./field.js";
+import { EDITABLE, describeField } from "./field.js";
 import { boxesOf, findPoint, reaches } from "./hit_test.js";
 import { layout } from "./layout.js";
 import { listLabelledBy, openerOf } from "./list_control.js";
@@ -69,7 +69,10 @@ export function partToAimAt(node, purpose) {
   if (link) return link;
   const list = purpose === "press" ? listLabelledBy(element) : null;
   if (list) return openerOf(list);
-  if (purpose === "press" && !closest(element, "label[for]")) return widgetBeside(element) ?? node;
+  if (purpose === "press" && !closest(element, "label[for]"))
+    return (
+      widgetBeside(element) ?? (closest(element, CONTROL) ? null : fieldAfter(element, EDITABLE)) ?? node
+    );
   return (purpose === "grab" ? handleOf(element) : null) ?? node;
 }
 
@@ -139,7 +142,11 @@ export function findPointOn(target, { node, purpose, words, scroll }, scrolls) {
   let found = look();
   let scrolled = scroll !== null;
   if (!found.point && scrolls > 0 && resistsScrolling(first)) return { state: "clipped" };
-  for (let attempt = 0; !found.point && attempt < scrolls; attempt++) {
+  // A list may ignore the pointer until it has rested, which scrolling it again would put off for ever.
+  const isResting = () =>
+    getComputedStyle(first).pointerEvents === "none" &&
+    visiblePart(first.getBoundingClientRect(), first) !== null;
+  for (let attempt = 0; !found.point && attempt < scrolls && !isResting(); attempt++) {
     const before = first.getBoundingClientRect();
     bringIntoView(first, attempt);
     const after = first.getBoundingClientRect();

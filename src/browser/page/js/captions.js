@@ -1,8 +1,10 @@
 // Which controls a label or a caption speaks of.
 
+import { isPlacedFor } from "./caption_places.js";
 import { CONTROL, labelsOf } from "./controls.js";
-import { closest, descendants, holds, lineage } from "./dom.js";
+import { closest, descendants, holds, lineage, parentOf } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
+import { layout } from "./layout.js";
 import { listensForClicks } from "./listeners.js";
 import { linesOf, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
@@ -50,6 +52,7 @@ export function maySpeakFor(words, control) {
     !holds(control, label) &&
     /\p{L}/u.test(label.textContent ?? "");
   if (labels.length && labels.every(isOthers)) return false;
+  if (!labels.length && !isPlacedFor(words, control, frameOf(control))) return false;
   const caption = closest(words, "label") ?? words;
   const around = lineage(caption).find((one) => holds(one, control));
   const precedes = (/** @type {Node} */ one, /** @type {Node} */ other) =>
@@ -59,7 +62,9 @@ export function maySpeakFor(words, control) {
     precedes(one, control) &&
     (one.localName === "label" || one.getAttribute("class") === caption.getAttribute("class")) &&
     isShown(one) &&
-    /\p{L}/u.test(one.textContent ?? "");
+    /\p{L}/u.test(one.textContent ?? "") &&
+    !isHint(one) &&
+    !holds(frameOf(control), one);
   return ![...(around?.getElementsByTagName(caption.localName) ?? [])].some(isCaptionBetween);
 }
 
@@ -112,13 +117,27 @@ export function widgetBeside(element) {
   return null;
 }
 
+/** A sentence between a caption and its field. @param {Element} element */
+function isHint(element) {
+  const text = squeeze(element.textContent);
+  return text.length > CAPTION_CHARS || (/[.。!]["”»)]?$/.test(text) && text.length > CAPTION_CHARS / 4);
+}
+
+/** What follows a caption and its hint. @param {Element} caption */
+export function blockAfter(caption) {
+  const next = caption.nextElementSibling;
+  const hasControl =
+    next?.matches(`${CONTROL},[contenteditable]`) || next?.querySelector(`${CONTROL},[contenteditable]`);
+  return next && !hasControl && isHint(next) ? next.nextElementSibling : next;
+}
+
 /** The field that follows a label which is tied to none. @param {Element} element @param {string} editable A selector. */
 export function fieldAfter(element, editable) {
-  if (takesClicks(element) && !element.matches("label")) return null;
+  if ((takesClicks(element) && !element.matches("label")) || !element.textContent?.trim()) return null;
   const isField = (/** @type {Element} */ one) => one.matches(editable) && !one.matches(TICK) && isShown(one);
   for (const caption of lineage(element).slice(0, 3)) {
     if (caption.querySelector(CONTROL) || squeeze(caption.textContent).length > 3 * CAPTION_CHARS) break;
-    const next = caption.nextElementSibling;
+    const next = blockAfter(caption);
     const [only, another] = next ? [next, ...descendants(next)].filter(isField) : [];
     if (only) return another || !maySpeakFor(element, only) ? null : only;
   }
@@ -133,6 +152,13 @@ function textBeside(control, after) {
     node instanceof Element && (node.matches(`${CONTROL},script,style`) || node.querySelector(CONTROL));
   let beside = step(control);
   while (beside && !beside.textContent?.trim() && !isControl(beside)) beside = step(beside);
+  const before =
+    !after &&
+    beside instanceof Element &&
+    !isControl(beside) &&
+    isHint(beside) &&
+    beside.previousElementSibling;
+  if (before && !isControl(before) && !isHint(before)) beside = before;
   return beside && !isControl(beside) && !(beside instanceof Comment)
     ? ([...textsUnder(beside)].at(0) ?? null)
     : null;
@@ -159,27 +185,75 @@ export function captionAround(text) {
 }
 
 /**
+ * The box that is drawn around a field which has none of its own, with its values and buttons, or a slider's track.
+ * @param {Element} field
+ */
+export function frameOf(field) {
+  const hasEdge = (/** @type {Element} */ one) => {
+    const { borderBottomWidth, borderBottomColor, boxShadow } = getComputedStyle(one);
+    return (parseFloat(borderBottomWidth) > 0 && !/, 0\)$/.test(borderBottomColor)) || boxShadow !== "none";
+  };
+  const own = layout.boxOf(field);
+  if (field.matches("[role=slider],[type=range]")) {
+    const isTrack = (/** @type {Element} */ one) => Math.max(one.clientWidth, one.clientHeight) > 60;
+    return lineage(field).slice(0, 4).find(isTrack) ?? field;
+  }
+  if (!field.matches("input,textarea,[contenteditable],[role=combobox]") || field.matches(TICK)) return field;
+  // An editor's frame also holds its toolbar, and a list's several rows of chips.
+  const room = own.height + (field.matches("input:not([role=combobox])") ? 20 : 130);
+  for (const around of layout.drawn(lineage(field).slice(0, 8))) {
+    const box = around.getBoundingClientRect();
+    if (box.height > room || around.querySelector("label") || around.matches("td,tr,li,form,body")) break;
+    const isOutline = (/** @type {Element} */ one) =>
+      one !== field && one.matches("fieldset") && hasEdge(one);
+    if (!(hasEdge(around) && layout.isPerceivable(around)) && ![...around.children].some(isOutline)) continue;
+    // A card around a field without an edge has the caption in it.
+    const [first] = textsUnder(around, (one) => one.matches(`${CONTROL},[contenteditable]`));
+    const isCaptioned =
+      first &&
+      !takesClicks(parentOf(first) ?? around) &&
+      parseFloat(getComputedStyle(around).paddingTop) >= 10;
+    if (isCaptioned && box.height > own.height + 30) return field;
+    const isAsLarge = (/** @type {Element} */ one) => {
+      const { width, height } = one.getBoundingClientRect();
+      return Math.abs(width - box.width) <= 4 && Math.abs(height - box.height) <= 4;
+    };
+    return lineage(around).slice(0, 3).findLast(isAsLarge) ?? around;
+  }
+  return field;
+}
+
+/**
  * The words that a person would take for the label of a nameless control, and the element that holds both.
  * @param {Element} control @param {boolean} needsLabel Only words that are marked up as a label will do.
  */
 export function captionOf(control, needsLabel) {
-  const isTick = control.matches(`${TICK},label`) || isDrawnSwitch(control);
+  const isTick = control.matches(`${TICK},label,[role=switch]`) || isDrawnSwitch(control);
   const caption = (/** @type {Text | null | undefined} */ words, /** @type {Element | null} */ around) => {
     const name = words ? captionAround(words) : "";
     const counts =
       /\p{L}/u.test(name) && name.length <= CAPTION_CHARS && (!needsLabel || closest(words ?? null, LABEL));
     return counts ? { name, around } : null;
   };
-  const whole = control.closest("label") ?? control;
+  const whole = control.closest("label") ?? frameOf(control);
+  const hasOtherWords = (/** @type {Element} */ around) =>
+    !textsUnder(around, (one) => one === whole).next().done;
   let inner = whole;
-  for (const around of lineage(whole).slice(1, 5)) {
+  for (const around of lineage(whole).slice(1, 7)) {
     // A box in a row that can be clicked is not what the row's words are the name of.
     if (
       around.matches("tr,[role=row],body") ||
-      (!around.matches("label") && takesClicks(around) && around.textContent?.trim())
+      (!around.matches("label") && takesClicks(around) && hasOtherWords(around))
     )
       break;
-    const isAlone = firstWidgets(around).every((one) => holds(one, whole) || holds(whole, one));
+    const isOwn = (/** @type {Element} */ one) => holds(one, whole) || holds(whole, one);
+    const isAlone =
+      firstWidgets(around).every(isOwn) &&
+      [...around.querySelectorAll("input,select,textarea")].every(
+        (one) => isOwn(one) || !isShown(one) || one.ariaHidden === "true",
+      );
+    // A switch has its words before it as often as after it.
+    if (!isAlone && control.matches("[role=switch]:not(input)")) break;
     const isSmall = !around.getElementsByTagName("*").item(FIELD_ELEMENTS);
     const after = isTick && (isAlone || control.matches(TICK)) ? textBeside(inner, true) : null;
     const words = isAlone && isSmall ? textsUnder(around, (one) => one === whole).next().value : null;
@@ -188,12 +262,14 @@ export function captionOf(control, needsLabel) {
       words && (isTick || words.compareDocumentPosition(whole) & Node.DOCUMENT_POSITION_FOLLOWING)
         ? words
         : null;
+    const before = textBeside(inner, false);
+    const beside = isTick ? [after, first, before] : [before ?? first];
     const found = caption(
-      isTick ? (after ?? first ?? textBeside(inner, false)) : (textBeside(inner, false) ?? first),
+      beside.find((one) => one && isPlacedFor(one, control, whole)),
       around,
     );
     if (found) return found;
-    if (!isAlone || !isSmall) break;
+    if (!isAlone || (!isSmall && hasOtherWords(around))) break;
     inner = around;
   }
   return null;

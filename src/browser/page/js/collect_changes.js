@@ -3,6 +3,7 @@
 import { changeCount, resetChangeCount } from "./change_count.js";
 import { damage } from "./damage.js";
 import { focused } from "./dom.js";
+import { openPopup, placeOfLayer } from "./layers.js";
 import { hasLongText, releaseLayout } from "./long_text.js";
 import { blockingModal, topModal } from "./modal.js";
 import { flushMutations, observe } from "./mutations.js";
@@ -64,7 +65,8 @@ export function collectChanges({ after, anew, thorough, arming, isUnseen = false
     ...found,
     removed: changes.removed,
     volatile: volatileNodes(),
-    modal: blockingModal(),
+    modal: placeOfLayer(blockingModal()),
+    popup: placeOfLayer(openPopup()),
     focus: focused(),
     hasLongText: hasLongText(),
     notices: latestNotices(),

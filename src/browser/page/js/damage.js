@@ -49,6 +49,16 @@ function builtInHolder(node) {
   return closest(node, "select") ?? (block?.localName === "details" ? block : null);
 }
 
+/** Asked for a node inside something hidden, Chromium would add it to the tree. @param {Node | null} node */
+function isInTree(node) {
+  const parent = node && parentOf(node);
+  return (
+    !parent ||
+    parent.checkVisibility() ||
+    lineage(parent).every((one) => getComputedStyle(one).display !== "none")
+  );
+}
+
 /** The changes as the fewest subtrees, and every node above them. @param {Changes} changes */
 export function damage(changes) {
   const live = (/** @type {Node} */ node) =>
@@ -83,10 +93,10 @@ export function damage(changes) {
   const redrawn = changed.some((node) => node instanceof Element && isRedrawnOften(node));
   return {
     redrawn,
-    changed: changed.flatMap(withHoisted),
-    stale,
-    touched: [...touched],
-    rows: [...rows],
+    changed: changed.filter(isInTree).flatMap(withHoisted),
+    stale: stale.filter(isInTree),
+    touched: [...touched].filter(isInTree),
+    rows: [...rows].filter(isInTree),
     size,
   };
 }

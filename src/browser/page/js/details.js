@@ -4,13 +4,15 @@ import { isEditingHost, labelsOf } from "./controls.js";
 import { hiddenLines } from "./drawn_editor.js";
 import { layout } from "./layout.js";
 import { listReplacedBy, widgetFor } from "./list_control.js";
+import { isNamedAfterIcon } from "./markup_names.js";
+import { SPLITTER } from "./resize_handles.js";
 import { blocksUnder } from "./shown.js";
 import { rangeValue } from "./states.js";
 import { ICON_GLYPH } from "./words.js";
 
 /** The elements that may have details. */
 const DETAILED =
-  "textarea,select,[contenteditable],[role=slider],[role=spinbutton],[aria-valuetext],[aria-rowindex],[aria-rowcount],[aria-sort],input[list]";
+  "textarea,select,[contenteditable],[role=slider],[role=spinbutton],[aria-valuetext],[aria-rowindex],[aria-rowcount],[aria-sort],input[list],[role=img][aria-label],[role=separator]";
 
 /** The tooltip of a control that shows only a symbol, a number or the glyph of an icon font. @param {Element} element */
 export function symbolTitle(element) {
@@ -24,7 +26,9 @@ export function symbolTitle(element) {
 /** @param {Element} element @returns {Record<string, unknown>} */
 function factsOf(element) {
   if (element instanceof HTMLSelectElement) return { replaced: widgetFor(element) !== null };
-  if (element.matches("[role=slider],[role=spinbutton],[type=range]")) return { value: rangeValue(element) };
+  if (element.matches("[role=img]")) return { icon: isNamedAfterIcon(element) };
+  if (element.matches(`[role=slider],[role=spinbutton],[type=range],${SPLITTER}`))
+    return { value: rangeValue(element) };
   if (element instanceof HTMLInputElement && element.list)
     return { suggestions: [...element.list.querySelectorAll("option")].map((option) => option.value) };
   if (element instanceof HTMLTextAreaElement || isEditingHost(element)) {

@@ -13,7 +13,8 @@ import {
   openerOf,
   valueBoxOf,
 } from "./list_control.js";
-import { describeOptions, markedOptions, plainOptions } from "./list_options.js";
+import { OPTION, describeOptions, markedOptions, plainOptions } from "./list_options.js";
+import { blockingModal } from "./modal.js";
 import { blocksUnder, hidesContent, shownUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 import { isRendered, isShown } from "./visibility.js";
@@ -134,6 +135,23 @@ function shownBy(control, valueBox, options) {
   return [...blocksUnder(valueBox, isList), ...values, ...said].map(squeeze).filter(Boolean);
 }
 
+/** The words of the buttons that have opened with the options, and are none of them. @param {Choosing} choosing @param {Element} control */
+function buttonsBeside({ closedPage, options }, control) {
+  const [first] = options;
+  const popup = lineage(first ?? null).findLast((one) => !closedPage.has(one) && !holds(one, control));
+  const isButton = (/** @type {Element} */ one) =>
+    one.matches("button,[role=button],[type=submit]") && isShown(one);
+  const isStated = first?.matches(`${OPTION},input`);
+  // Without roles, every button counts as an option. Those at the end of a dialog are unlike the rest.
+  const isOption = (/** @type {Element} */ one) =>
+    options.some((option) => holds(option, one) || holds(one, option)) &&
+    (isStated || !holds(popup ?? control, blockingModal()));
+  return (popup ? [...descendants(popup)] : [])
+    .filter((one) => isButton(one) && !isOption(one))
+    .map((one) => squeeze(one instanceof HTMLInputElement ? one.value : one.textContent))
+    .filter((words) => /\p{L}{2}/u.test(words));
+}
+
 export function readChoices() {
   const control = choosing && controlOf(choosing);
   if (!choosing || !control) return null;
@@ -151,7 +169,10 @@ export function readChoices() {
     ),
     standing: choosing.standing,
     open: !choosing.standing && (listIsShown || (saysItIsOpen(control) && control.isConnected)),
-    inDialog: closest(control, "dialog,[role=dialog]") !== null,
+    buttons: choosing.standing ? [] : buttonsBeside(choosing, control),
+    inDialog:
+      closest(control, "dialog,[role=dialog]") !== null || holds(blockingModal() ?? document.head, control),
+    isStated: areSure || saysItIsOpen(control),
     options: describeOptions(options, multiple),
     shown: choosing.standing || !control.isConnected ? [] : shownBy(control, valueBox, options),
     behind: [...(native?.options ?? [])].map(({ label, value, selected }) => ({

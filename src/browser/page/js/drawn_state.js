@@ -16,6 +16,37 @@ export const forgetVariants = () => variantsUnder.clear();
 const classesOf = (element) =>
   (element.getAttribute("class") ?? "").replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase();
 
+/** @type {Map<string, boolean>} */
+const pressClasses = new Map();
+
+/** @param {CSSStyleSheet | CSSGroupingRule} holder @returns {string[]} */
+function selectorsIn(holder) {
+  try {
+    return [...holder.cssRules].flatMap((rule) => [
+      ...(rule instanceof CSSStyleRule ? [rule.selectorText] : []),
+      ...(rule instanceof CSSGroupingRule ? selectorsIn(rule) : []),
+    ]);
+  } catch {
+    // A style sheet from another site cannot be read.
+    return [];
+  }
+}
+
+/** Whether the style sheets use a class only for an element that is being pressed. @param {string} name */
+function stylesOnlyThePress(name) {
+  if (!pressClasses.has(name)) {
+    const uses = [...document.styleSheets]
+      .flatMap(selectorsIn)
+      .flatMap((selector) => selector.toLowerCase().split(`.${name}`).slice(1))
+      .filter((rest) => !/^[\w-]/.test(rest));
+    pressClasses.set(
+      name,
+      uses.some((rest) => rest.startsWith(":active")) && uses.every((rest) => rest.startsWith(":")),
+    );
+  }
+  return pressClasses.get(name) ?? false;
+}
+
 /** @param {Element} element */
 function namedStates(element) {
   const said = (/** @type {string} */ name) => (element.getAttribute(name) ?? "false") !== "false";
@@ -23,7 +54,7 @@ function namedStates(element) {
     // A utility class such as `active:underline` says what would be.
     ...classesOf(element)
       .split(/\s+/)
-      .filter((name) => !/[:[]/.test(name)),
+      .filter((name) => !/[:[]/.test(name) && !(name.endsWith("-active") && stylesOnlyThePress(name))),
     element.getAttribute("data-state") ?? "",
     said("aria-current") ? "current" : "",
     ...["active", "selected", "checked"].filter((name) => said(`data-${name}`)),

@@ -14,7 +14,7 @@ import { TERMINAL } from "./words.js";
 /** Their keys depend on the locale, so the value is set instead. */
 const SET_DIRECTLY = new Set(["date", "time", "datetime-local", "month", "week", "color"]);
 const HINT_CHARS = 200;
-const EDITABLE = "input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]";
+export const EDITABLE = "input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox]";
 
 /** The field that a node is, labels, lies in, or alone contains. @param {Node} node */
 function fieldOf(node) {

@@ -54,7 +54,9 @@ export const reaches = (target, typing) => (/** @type {Element | null} */ hit) =
     return closest(target, CONTROL) === hit || getComputedStyle(target).display === "contents";
   if (typing) return isDecoration(hit, target);
   const isApart = closest(hit, CONTROL) !== closest(parentOf(target), CONTROL);
-  return target.matches(OVERLAID) && !isApart && isDecoration(hit, target);
+  // A field that cannot be seen is pressed through the box around it.
+  const isOverlaid = target.matches(OVERLAID) || [...target.children].some((one) => one.matches(OVERLAID));
+  return isOverlaid && !isApart && isDecoration(hit, target);
 };
 
 /**

@@ -18,19 +18,26 @@ import { layout, setLayout } from "./layout.js";
 import { missingContent, passOverPage } from "./lazy_content.js";
 import { crawlFacts, links } from "./links.js";
 import { noteListeners } from "./listeners.js";
-import { areDimmed } from "./modal.js";
 import { nameCandidates } from "./name_search.js";
 import { belongsTo } from "./neighbours.js";
 import { collectHandlesIn, encode, nodeWithNumber, tidyRegister } from "./node_ids.js";
 import { pressVerdict } from "./press_guard.js";
-import { contentShift, finishScroll, scrollPosition, scrollToNode, viewport } from "./scroll.js";
+import {
+  contentShift,
+  finishScroll,
+  scrollPosition,
+  scrollToNode,
+  firstInPane,
+  scrollingPane,
+  viewport,
+} from "./scroll.js";
 import { choose, describeList } from "./select.js";
 import { querySelector } from "./selector.js";
 import { knowsTimeZone, ownOrigin, windowSize } from "./settings.js";
 import { pollActivity } from "./settling.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
-import { readToggle } from "./ticks.js";
+import { partToToggle, readToggle } from "./ticks.js";
 import { awaitTimers } from "./timers.js";
 import { readTree } from "./tree.js";
 import { keepTypedSecret } from "./typed_fields.js";
@@ -48,7 +55,6 @@ export const METHODS = {
   surroundings,
   nameCandidates,
   contentStart,
-  areDimmed,
   guess,
   visibleTexts,
   belongsTo,
@@ -69,6 +75,7 @@ export const METHODS = {
   corners,
   under: elementsAt,
   readToggle,
+  partToToggle,
   guardPoint,
   pressVerdict,
   changedSinceBlur,
@@ -96,6 +103,8 @@ export const METHODS = {
   finishScroll,
   contentShift,
   scrollToNode,
+  scrollingPane,
+  firstInPane,
   scrollPosition,
   viewport,
   describeDocument,

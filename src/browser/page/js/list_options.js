@@ -1,20 +1,24 @@
 // What the options of a list that the page draws say, and whether they are chosen.
 
 import { CONTROL, isDisabled, labelsOf } from "./controls.js";
-import { descendants, parentOf } from "./dom.js";
+import { closest, descendants, lineage, parentOf } from "./dom.js";
 import { drawnStates } from "./drawn_state.js";
+import { layout } from "./layout.js";
 import { nameOf } from "./names.js";
-import { blocksUnder, rangeOver, textsUnder } from "./shown.js";
+import { blocksUnder, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
+import { TICK_BOX, expanderOf, ownBox } from "./tree_items.js";
 import { flowsInline, isPerceivable, isShown } from "./visibility.js";
 
 export const OPTION = "[role=option],[role=treeitem],[role^=menuitem],[role=radio]";
-const TICK_BOX = "input[type=checkbox],input[type=radio],[role=checkbox]";
+
+/** A tree in a list may wrap the words of each item in an option. @param {Element} one */
+const isLabelOfItem = (one) => one.matches("[role=treeitem] [role=option]");
 
 /** The options that say what they are, among the nodes that are shown. @param {(Element | Text)[]} nodes */
 export function markedOptions(nodes) {
   const elements = nodes.filter((node) => node instanceof Element);
-  const byRole = elements.filter((one) => one.matches(OPTION));
+  const byRole = elements.filter((one) => one.matches(OPTION) && !isLabelOfItem(one));
   if (byRole.length) return byRole;
   // A styled box is itself not shown, but its label is.
   const boxes = elements.map((one) => (one instanceof HTMLLabelElement ? one.control : one));
@@ -39,7 +43,7 @@ export function plainOptions(nodes) {
 }
 
 /** @param {Element} inner */
-const isNested = (inner) => inner.matches(`[role=group],[role=menu],${OPTION}`);
+const isNested = (inner) => inner.matches(`[role=group],[role=menu],${OPTION}`) && !isLabelOfItem(inner);
 
 /** What a box or an attribute says, which is never a mere highlight. @param {Element} option */
 function tickOf(option) {
@@ -60,37 +64,45 @@ function drawnTicks(options) {
     : [];
 }
 
-/** The arrow before the words of a closed branch. @param {Element} option */
-function expanderOf(option) {
-  const expanded = option.getAttribute("aria-expanded");
-  if (expanded === "true" || !option.matches("[role=treeitem]")) return null;
-  const [text] = textsUnder(option);
-  const start = text ? rangeOver(text).getBoundingClientRect().left : 0;
-  const isArrow = (/** @type {Element} */ one) => {
-    const box = one.getBoundingClientRect();
-    const looksActive =
-      one.matches("button") ||
-      (expanded && (one.matches("svg,i") || getComputedStyle(one).cursor === "pointer"));
-    return (
-      looksActive &&
-      isPerceivable(one) &&
-      box.width <= 40 &&
-      box.right <= start + 1 &&
-      !one.matches(TICK_BOX) &&
-      !one.querySelector(TICK_BOX)
-    );
+/** The box by which an item of a tree is ticked. @param {Element} option */
+const boxOfItem = (option) => (option.matches("[role=treeitem]") ? ownBox(option) : null);
+
+/** How deep each option lies in its tree, in any unit. @param {Element[]} options */
+function levelsOf(options) {
+  const stated = options.map((option) => Number(option.getAttribute("aria-level")));
+  if (stated.every(Boolean)) return stated;
+  const nested = options.map(
+    (option) => lineage(option).filter((one) => one.matches("[role=treeitem]")).length,
+  );
+  if (nested.some((depth) => depth !== 1)) return nested;
+  const indentOf = (/** @type {Element} */ option) => {
+    const [text] = textsUnder(option);
+    return (text && Math.round(layout.boxOfNode(text).left / 8)) || 0;
   };
-  return [...descendants(option)].find(isArrow) ?? null;
+  return options.map(indentOf);
+}
+
+/** The number of each option's own list, among lists that open beside each other. @param {Element[]} options */
+function columnsOf(options) {
+  const lists = options.map((option) =>
+    option.matches("[role=treeitem]")
+      ? null
+      : (closest(parentOf(option), "[role=menu],[role=listbox],ul") ?? parentOf(option)),
+  );
+  const distinct = [...new Set(lists)];
+  return lists.map((list) => distinct.indexOf(list));
 }
 
 /** @param {Element[]} options @param {boolean} multiple */
 export function describeOptions(options, multiple) {
   const ticks = drawnTicks(options);
+  const [levels, columns] = [levelsOf(options), columnsOf(options)];
   const tellsSelection = options.some((option) => option.hasAttribute("aria-selected"));
   return options.map((option, index) => {
     const blocks = blocksUnder(labelsOf(option).find(isShown) ?? option, isNested);
     const name = squeeze(nameOf(option, "option"));
     const value = ["data-value", "value"].map((attribute) => option.getAttribute(attribute));
+    const expanded = option.getAttribute("aria-expanded");
     const tick = tickOf(option) ?? ticks[index] ?? null;
     return {
       node: option,
@@ -101,7 +113,13 @@ export function describeOptions(options, multiple) {
         tick !== true && drawnStates(option, getComputedStyle(option), true, false).includes("checked"),
       certain: tick !== null || multiple,
       disabled: isDisabled(option),
-      expander: expanderOf(option),
+      expander: expanded === "true" ? null : expanderOf(option),
+      expanded: expanded === null ? null : expanded === "true",
+      isBranch: expanded !== null || option.matches("[aria-haspopup]:not([aria-haspopup=false])"),
+      inTree: option.matches("[role=treeitem]"),
+      level: levels[index],
+      column: columns[index],
+      tickBox: boxOfItem(option),
     };
   });
 }

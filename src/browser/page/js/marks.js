@@ -4,6 +4,7 @@ import { CONTROL } from "./controls.js";
 import { lineage } from "./dom.js";
 import { isActionIcon } from "./guess.js";
 import { generatedSigns } from "./numbers.js";
+import { RESIZE_CURSOR, SPLITTER, isPaneBar } from "./resize_handles.js";
 import { isShown } from "./visibility.js";
 
 /** What marks an element for a listener further up, or is its own. */
@@ -32,6 +33,8 @@ export function markOf(element, style, around, found) {
     const role = ["checkbox", "radio"].includes(control.type) ? control.type : "button";
     return { role, checked: control.checked, ...placeOf(element, style) };
   }
+  if (element.matches(SPLITTER) || (RESIZE_CURSOR.test(style.cursor) && isPaneBar(element)))
+    return { role: "separator", ...placeOf(element, style) };
   const grabbed = found.pointer && !around.pointer && style.cursor !== "pointer";
   if (element.getAttribute("draggable") === "true" || grabbed)
     return { draggable: true, ...placeOf(element, style) };
@@ -47,6 +50,7 @@ export function markOf(element, style, around, found) {
   if (((found.pointer && !around.pointer) || isPart) && !element.matches(CONTROL)) {
     return { clickable: true, cursorOnly: !element.matches(DELEGATED), ...placeOf(element, style) };
   }
+  if (style.display === "inline" && isChip(element, style)) return { chip: textsOf(element) };
   // A style sheet's sign gives a number a node of its own.
   if (
     style.display === "inline" &&
@@ -64,6 +68,29 @@ export function markOf(element, style, around, found) {
   return flows && !element.querySelector("div,p,h1,h2,h3,h4,h5,h6,ul") ? { inline: true } : null;
 }
 
+/** One of several labels side by side, each in a box of its own. @param {Element} element @param {CSSStyleDeclaration} style */
+function isChip(element, style) {
+  const isLike = (/** @type {"previousSibling" | "nextSibling"} */ side) => {
+    let other = element[side];
+    while (other && !(other instanceof Element) && !other.textContent?.trim()) other = other[side];
+    return other instanceof Element && other.localName === element.localName;
+  };
+  return (
+    (isLike("previousSibling") || isLike("nextSibling")) &&
+    parseFloat(style.paddingLeft) >= 2 &&
+    (style.backgroundColor !== "rgba(0, 0, 0, 0)" || parseFloat(style.borderLeftWidth) > 0) &&
+    !element.closest("pre,code,kbd")
+  );
+}
+
+/** Its first texts. @param {Element} element */
+function textsOf(element) {
+  const texts = [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.length < 12 && walker.nextNode()) texts.push(walker.currentNode);
+  return texts;
+}
+
 /** Whether a part of something clickable is an icon with a job of its own, or does the job of the whole. @param {Element} part */
 function takesItsOwnClick(part) {
   if (!part.matches(DELEGATED)) return false;
@@ -79,11 +106,8 @@ function takesItsOwnClick(part) {
 function placeOf(element, style) {
   if (style.display !== "inline" && element.textContent?.trim() && !element.closest("[aria-hidden=true]"))
     return {};
-  const texts = [];
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  while (texts.length < 12 && walker.nextNode()) texts.push(walker.currentNode);
   let previous = element.previousSibling;
   while (previous && !(previous instanceof Element) && !previous.textContent?.trim())
     previous = previous.previousSibling;
-  return { texts, previous, ancestors: lineage(element).slice(1, 5) };
+  return { texts: textsOf(element), previous, ancestors: lineage(element).slice(1, 5) };
 }

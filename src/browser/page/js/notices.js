@@ -20,6 +20,7 @@ const MOST_CHARS = 400;
  * @typedef {object} Notice
  * @property {number} id
  * @property {string} text
+ * @property {string} content All of its element's text, which is the same while that fades in.
  * @property {Element | null} element Null once it has gone.
  * @property {boolean} live The page has marked it as a notice. Otherwise it only floats as one does.
  * @property {boolean} alert
@@ -64,6 +65,8 @@ function floats(element) {
 function markGone() {
   notices = notices.filter((notice) => {
     if (!notice.element || shownText(notice.element).includes(notice.text)) return true;
+    const now = notice.element.textContent === notice.content && shownText(notice.element);
+    if (now) return (notice.text = now);
     notice.element = null;
     // What floats and goes after an input was a menu.
     return notice.live || lastActivity("input") < notice.since;
@@ -86,7 +89,15 @@ function lookAtCandidates() {
       const isKnown = notices.some((notice) => notice.element && notice.text.includes(text));
       const alert = element.closest("[role=alert]") !== null;
       if (/\p{L}/u.test(text) && !isKnown)
-        notices.push({ id: ++lastId, text, element, live, alert, since: performance.now() });
+        notices.push({
+          id: ++lastId,
+          text,
+          content: element.textContent ?? "",
+          element,
+          live,
+          alert,
+          since: performance.now(),
+        });
     }
   }
   candidates.clear();

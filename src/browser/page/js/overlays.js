@@ -27,7 +27,7 @@ export function coverOf(hit, target) {
 }
 
 /** Whether its styles stretch an element over the whole viewport. @param {Element} element */
-function fillsViewport(element) {
+function isStretched(element) {
   const style = getComputedStyle(element);
   const value = (/** @type {string} */ name) =>
     style.getPropertyValue(name) ||
@@ -51,5 +51,5 @@ export function overlayOver(target) {
   if (modal) return holds(modal, target) ? null : modal;
   const raised = lineage(target).some((element) => getComputedStyle(element).position === "fixed");
   const candidates = raised ? [] : [...document.querySelectorAll("body>*,body>*>*,[style*=fixed]")];
-  return candidates.findLast((element) => !holds(element, target) && fillsViewport(element)) ?? null;
+  return candidates.findLast((element) => !holds(element, target) && isStretched(element)) ?? null;
 }

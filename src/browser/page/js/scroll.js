@@ -5,6 +5,7 @@ import { descendants, elementAt, elementOf, holds, lineage } from "./dom.js";
 import { isHiddenInput, surfaceOf } from "./drawn_editor.js";
 import { boxesOf } from "./hit_test.js";
 import { blockingModal } from "./modal.js";
+import { squeeze } from "./strings.js";
 import { positionOf } from "./unseen_changes.js";
 import { isShown } from "./visibility.js";
 
@@ -15,6 +16,8 @@ export const WAYS_TO_SCROLL = ALIGNMENTS.length;
 
 /** No line of text is so high. */
 const AREA_HEIGHT = 80;
+/** A title with a count or a line of help. */
+const CAPTION_CHARS = 200;
 
 /** What was last scrolled. @type {Element | null} */
 let scroller = null;
@@ -120,6 +123,33 @@ export function scrollAlong({ node, sideways, sign, amount }) {
   scroller.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
   return { from, distance: scrollPosition({ sideways }).at - from, wheel: null };
 }
+
+/**
+ * The pane that a node lies in, holds or is the caption of. It outlasts the rows of a virtual list.
+ * @param {{node: Node | null, sideways: boolean}} options
+ */
+export function scrollingPane({ node, sideways }) {
+  const scrolls = (/** @type {Element} */ one) =>
+    one !== pageScroller() && isShown(one) && (canScroll(one, sideways) || hidesMore(one, sideways));
+  for (const one of lineage(node).filter((one) => one !== document.body && one !== pageScroller())) {
+    if (scrolls(one)) return one;
+    const isCaption = squeeze(one.textContent).length <= CAPTION_CHARS && !isRow(one);
+    const later = [...(one.parentElement?.children ?? [])].filter(
+      (other) => isCaption && one.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING,
+    );
+    const near = [...(one === (node && elementOf(node)) ? [one] : []), ...later.slice(0, 3)];
+    const pane = near.flatMap((part) => [part, ...descendants(part)]).find(scrolls);
+    if (pane) return pane;
+  }
+  return null;
+}
+
+/** @param {Element} element */
+const isRow = (element) => element.matches("li,tr,[role=row],[role=option],[role=listitem]");
+
+/** The first of these nodes that lies in `pane`, or without one in the page. @param {{nodes: (Node | null)[], pane: Element | null}} options */
+export const firstInPane = ({ nodes, pane }) =>
+  nodes.find((node) => node && (!pane || holds(pane, node))) ?? null;
 
 /** How far the content has moved since `scrollAlong`. Null if it has been replaced. @param {{sideways: boolean}} options */
 export function contentShift({ sideways }) {

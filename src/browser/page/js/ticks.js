@@ -3,6 +3,7 @@
 import { controlBeside, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
 import { descendants, lineage } from "./dom.js";
+import { expanderOf, ownBox } from "./tree_items.js";
 import { isBox, watchValue } from "./typed_values.js";
 import { isShown } from "./visibility.js";
 
@@ -103,6 +104,13 @@ export function readToggle({ node, toggle, watches }) {
   if (!control) return "unknown";
   if (watches && isBox(control)) watchValue(control);
   return toggle === "checked" ? checkedState(control) : expandedState(control);
+}
+
+/** The arrow or the box of an item in a tree, whose words do something else. @param {{node: Node | null, toggle: string}} options */
+export function partToToggle({ node, toggle }) {
+  const item = node && controlOf(node);
+  if (!item?.matches("[role=treeitem]")) return null;
+  return toggle === "checked" ? ownBox(item) : expanderOf(item);
 }
 
 /** Null unless the page states one or the other. @param {Node} node */

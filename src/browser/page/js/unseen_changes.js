@@ -1,6 +1,7 @@
 // What input changes without changing the tree: a scroll position, an editor's formatting, a drawing, a place.
 
-import { originOf, ownNode } from "./dom.js";
+import { focused, lineage, originOf, ownNode } from "./dom.js";
+import { isPerceivable } from "./visibility.js";
 
 let hadInput = false;
 /** The element that last scrolled, and where it had been before. @type {{element: Element, left: number} | null} */
@@ -86,9 +87,22 @@ export function positionOf(element, sideways) {
   return { at: Math.round(at), most: Math.max(most, 0), sideways };
 }
 
+/** Whether the input went to a canvas, or to the hidden field that takes the keys for one. */
+function isOnCanvas() {
+  const target = hadInput ? (pressed?.[0] ?? focused()) : null;
+  if (!target || target === document.body) return false;
+  if (target.matches("canvas")) return true;
+  const isStandIn = target.matches("textarea,input") && !isPerceivable(target);
+  const around = lineage(target)
+    .slice(0, isStandIn ? 4 : 1)
+    .filter((one) => !one.matches("html"));
+  return around.some((one) => (one.querySelector("canvas")?.clientHeight ?? 0) > one.clientHeight / 2);
+}
+
 export const unseenChanges = () => ({
   scrolled: scrolled && positionOf(scrolled.element, scrolled.element.scrollLeft !== scrolled.left),
   reformatted: editor !== null && formattingOf(editor[0]) !== editor[1],
   moved: movedBox(),
   redrawn,
+  onCanvas: isOnCanvas(),
 });

@@ -3,11 +3,12 @@
 import { controlBeside, labelledBy } from "./captions.js";
 import { CONTROL, hasValue, labelsOf } from "./controls.js";
 import { descendants, elementOf, lineage } from "./dom.js";
+import { SPLITTER, resizeHandleOf } from "./resize_handles.js";
 import { squeeze } from "./strings.js";
 import { isTicked } from "./ticks.js";
 import { isShown } from "./visibility.js";
 
-const RANGE = "input[type=range],[role=slider]:not(input),[role=spinbutton]:not(input)";
+const RANGE = `input[type=range],[role=slider]:not(input),[role=spinbutton]:not(input),${SPLITTER}`;
 const SEGMENT = "[role=spinbutton],[role=textbox][inputmode=numeric],input:not([aria-hidden=true])";
 const STAR = "input[type=radio],[role=radio]";
 
@@ -74,6 +75,8 @@ export function valueControlOf(node, control) {
   // A field in segments keeps its whole value in a hidden input, which its label names.
   const isStandIn = control.matches("input[aria-hidden=true]");
   if (hasValue(control) && !isStandIn) return null;
+  const handle = resizeHandleOf(element);
+  if (handle) return { node: handle, kind: "size" };
   const beside = controlBeside(element);
   const labelled = [...labelledBy(element), ...(beside?.matches(RANGE) ? [beside] : [])];
   for (const group of [...(isStandIn ? lineage(control).slice(1, 3) : [element]), ...labelled]) {

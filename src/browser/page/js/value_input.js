@@ -2,8 +2,9 @@
 
 import { middleOf } from "./clipping.js";
 import { hasValue, labelsOf } from "./controls.js";
-import { focused, holds, lineage } from "./dom.js";
+import { closest, focused, holds, lineage } from "./dom.js";
 import { layout } from "./layout.js";
+import { SPLITTER, paneOf, resizeHandleOf } from "./resize_handles.js";
 import { squeeze } from "./strings.js";
 import { segmentsOf, starsOf } from "./value_controls.js";
 
@@ -30,11 +31,53 @@ function trackOf(slider) {
   return { ends: isReversed ? ends.toReversed() : ends, grip: holds(handle, track) ? null : grip };
 }
 
+/** How far a bar that states no bounds is taken to move, in pixels. */
+const LEEWAY = 1000;
+
+/**
+ * A bar between panes as a slider. Without a value of its own it has the size of its pane, in pixels.
+ * @param {Element} bar
+ */
+function readBar(bar) {
+  const own = [bar, ...bar.children]
+    .map((one) => one.getBoundingClientRect())
+    .find((box) => box.width && box.height);
+  const [pane, room] = [paneOf(bar), bar.parentElement].map((one) => one?.getBoundingClientRect());
+  if (!own || !pane || !room) return null;
+  const sideways = own.height >= own.width || closest(bar, "th,[role=columnheader]") !== null;
+  const [axis, size] = /** @type {["x", "width"] | ["y", "height"]} */ (
+    sideways ? ["x", "width"] : ["y", "height"]
+  );
+  const [grip, stated] = [middleOf(own), numberIn(bar, "aria-valuenow")];
+  const now = stated ?? pane[size];
+  const [min, max] =
+    stated === null
+      ? [0, now + LEEWAY]
+      : [numberIn(bar, "aria-valuemin") ?? 0, numberIn(bar, "aria-valuemax") ?? 100];
+  // A first estimate of the pixels for a unit, which the drag corrects.
+  const scale =
+    stated === null ? Math.sign(grip[axis] - middleOf(pane)[axis]) : max <= 100 ? room[size] / 100 : 1;
+  const at = (/** @type {number} */ value) => ({ ...grip, [axis]: grip[axis] + (value - now) * scale });
+  return {
+    // A pointer cannot tell fractions of these apart.
+    now: max - min >= 10 ? Math.round(now) : now,
+    text: "",
+    min,
+    max,
+    step: null,
+    native: false,
+    held: stated !== null && focused() === bar,
+    upright: !sideways,
+    track: { ends: [at(min), at(max)], grip },
+  };
+}
+
 /** @param {{node: Element | null, focus: boolean}} options */
 export function readRange({ node, focus }) {
   if (!node?.isConnected) return null;
   if (focus && (node instanceof HTMLElement || node instanceof SVGElement))
     node.focus({ preventScroll: true });
+  if (node.matches(SPLITTER) || resizeHandleOf(node) === node) return readBar(node);
   const native = node instanceof HTMLInputElement;
   const bound = (/** @type {string} */ name, /** @type {number} */ usual) =>
     native ? (numberIn(node, name) ?? usual) : numberIn(node, `aria-value${name}`);

@@ -7,6 +7,7 @@ import { detailsOf, symbolTitle } from "./details.js";
 import { isKnownRoot, shadowOf } from "./dom.js";
 import { drawnStates, forgetVariants } from "./drawn_state.js";
 import { addEntry, entryOf, saysClickable, stateOf } from "./known_elements.js";
+import { noteLayer } from "./layers.js";
 import { layout } from "./layout.js";
 import { markOf } from "./marks.js";
 import { notationMark } from "./notation.js";
@@ -167,6 +168,7 @@ export function walk(anew, observe) {
     const touched = isTouched(element) || hasStaleNotation(element, entry);
     if (shown && (restyle || entry.state !== state || touched)) {
       const style = getComputedStyle(element);
+      noteLayer(element, style, flipped);
       const styled = readStyle(element, style, entry, around, measures, mayBeClipped);
       const notated = readNotation(element, style, entry, around);
       /** @type {Mark | null} */

@@ -75,6 +75,20 @@ export const AGE = {
 };
 /** The header above the rows' numbers, which stay in place when the rows move. */
 export const SERIAL_COLUMN = { en: "#|no\\.", ru: "№( ?п/п)?", zh: "序[号號]" };
+/** The button with which a picker takes what was chosen in it. */
+export const CONFIRM = {
+  en: "ok|okay|apply|done|confirm|select|set",
+  de: "übernehmen|fertig",
+  es: "aceptar|aplicar",
+  fr: "valider|appliquer",
+  ru: "ок|применить|готово|выбрать|подтвердить",
+  zh: "确定|确认|確定|確認|完成|应用",
+};
+export const DISMISS = {
+  en: "close|clear|cancel|reset|today",
+  ru: "закрыть|очистить|отмена|сегодня",
+  zh: "关闭|清除|取消|今天",
+};
 export const TERMINAL = { en: "terminal", ru: "терминал", zh: "终端" };
 
 // Names in markup, which are English on pages of any language.
@@ -95,6 +109,7 @@ export const STYLE_WORDS = setOf(
 );
 export const STYLE_PREFIX = /^(text|font|bg|[mp][xytblr]?|[wh]|is|has|js|sc|css|jsx)-/;
 export const NAMING_ATTRIBUTES = ["data-icon", "data-action", "data-testid", "class", "id", "name"];
+export const ICON_CLASS = /^(fa|bi|mdi|ri|ti|pi|lucide|feather|octicon|[a-z-]*icons?)[-_]/;
 export const ARROW = /\b(arrow|chevron|caret|angle)\b/;
 export const RIGHT_ARROW =
   /(^|[\s_-])((chevron|angle|caret|arrow)[_-](right|forward)(_ios)?|navigate_next)(\s|$)/i;
@@ -109,6 +124,7 @@ export const CONTROL_KIND = /primary|secondary|danger|success|warning|submit|cta
 export const SWITCH = /\b(switch|checkbox)\b/;
 export const TOGGLE = /\btoggle\b/;
 export const DROP_DOWN = /dropdown|select|picker/i;
+export const PICKER = /\b(date|time|datetime|calendar)(picker)?\b/;
 export const LABEL = "label,legend,[class*=label i]";
 export const PAGER =
   "[class*=pagin i],[class*=pager i],[class*=paging i],[aria-label*=pagina i],[id*=pagin i],[class*=pages i]";

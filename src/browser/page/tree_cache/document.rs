@@ -158,9 +158,12 @@ impl Document {
 
     async fn take_in(&mut self, helper: &PageHelper, changes: CollectedChanges, look: Look) -> Result<()> {
         let source = &mut *self.source;
-        self.outdated |=
-            !changes.marks.is_empty() || source.volatile != changes.volatile || source.modal != changes.modal;
-        (source.root, source.volatile, source.modal) = (changes.root, changes.volatile, changes.modal);
+        self.outdated |= !changes.marks.is_empty()
+            || source.volatile != changes.volatile
+            || (&source.modal, &source.popup) != (&changes.modal, &changes.popup);
+        let modal = changes.modal.as_ref().map(|modal| modal.node);
+        (source.root, source.volatile) = (changes.root, changes.volatile);
+        (source.modal, source.popup) = (changes.modal, changes.popup);
         if changes.anew {
             source.marks.clear();
             source.unseen = UnseenTexts::default();
@@ -180,7 +183,7 @@ impl Document {
         }
         self.has_long_text = changes.has_long_text;
         self.read(helper, changes.damage, changes.summary.elements, look.reach).await?;
-        if let Some(modal) = changes.modal.filter(|_| !self.complete) {
+        if let Some(modal) = modal.filter(|_| !self.complete) {
             self.read_subtree(helper, modal).await?;
         }
         self.summary = changes.summary;
