@@ -4,6 +4,7 @@ use super::{Click, Context, Spot, click};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Element, Target};
 use crate::browser::outcome::{Action, Finding, Pace, Scope, Shortfall};
+use crate::content::matching::Wanted;
 use crate::content::text::tidy;
 use crate::content::tree::{DocId, Key};
 use crate::content::typed_text::is_reformatted;
@@ -35,12 +36,21 @@ pub(super) async fn edit_cell(
 }
 
 /// A grid may reject or change what its editor has committed.
-pub(super) async fn read_back(cx: &Context<'_>, typed: Action, doc: DocId, text: &str) -> Result<Action> {
+pub(super) async fn read_back(
+    cx: &Context<'_>,
+    edited: Action,
+    doc: DocId,
+    texts: &[String],
+) -> Result<Action> {
     let shown = cx.tree.tab().unless_leaving(cx.tree.in_document(doc).cell_text()).await?.flatten();
+    let has = |shown: &str, text: &String| match texts.len() {
+        1 => shown == tidy(text) || is_reformatted(shown, text),
+        _ => Wanted::new(text).is_in(&shown.replace(',', " ")),
+    };
     Ok(match shown {
-        _ if matches!(typed.finding, Finding::Missed(_)) => typed,
-        Some(shown) if shown == tidy(text) || is_reformatted(&shown, text) => typed.reached(),
-        Some(holds) => typed.missed(Shortfall::ValueNotReached { holds }),
-        None => typed.unread(),
+        _ if matches!(edited.finding, Finding::Missed(_)) => edited,
+        Some(shown) if texts.iter().all(|text| has(&shown, text)) => edited.reached(),
+        Some(holds) => edited.missed(Shortfall::ValueNotReached { holds }),
+        None => edited,
     })
 }

@@ -147,7 +147,7 @@ fn a_list_that_ignores_the_pointer_while_it_scrolls_is_waited_for(a: &Agent) {
 fn a_caption_does_not_stand_for_the_field_of_another(a: &Agent) {
     let page = r#"<div style="display: grid; grid-template-columns: 200px 200px"><label>From</label><label>To</label><input><input></div>
         <div><input> <span>hours</span> <input> <span>minutes</span></div>
-        <div><span>Rye</span> <input type=checkbox> <span>Oats</span> <input type=checkbox id=oats></div>"#;
+        <div><span>Rye</span> <input type=checkbox> <span>Oats</span> <input type=checkbox id=oats> <span>(optional)</span></div>"#;
     open(a, page);
     for name in ["To", "hours"] {
         a.refused("type", json!({"name": name, "text": "3"}));

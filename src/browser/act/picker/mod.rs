@@ -98,7 +98,14 @@ pub(super) async fn confirm_typed(
             return Ok(());
         }
         picker.confirm().await?;
-        if is_halfway { Ok(()) } else { picker.close().await }
+        if is_halfway {
+            return Ok(());
+        }
+        // A field shows what was typed until it is left, whatever its picker has made of that.
+        picker.close().await?;
+        picker.document().blur_focused().await?;
+        picker.cx.after_input(&[]).await?;
+        picker.read().await
     };
     match outcome.await {
         Ok(()) if picker.now.shown == before => Ok(typed),
@@ -148,10 +155,14 @@ impl PickerReading {
         if !self.standing {
             return shows_moments(&self.in_numbers, moments);
         }
+        let (start, end) = (moments.first()?.date?, moments.last()?.date?);
+        let (first, last) = (self.chosen.first()?, self.chosen.last()?);
         // The start of a range may be on another page of the calendar.
-        let last = moments.last()?.date?;
-        let is_stated = !self.chosen.is_empty() && moments.iter().all(|moment| moment.time.is_none());
-        is_stated.then(|| self.chosen.last().is_some_and(|cell| cell.is(last)))
+        let shows_start =
+            self.calendar.iter().flat_map(|calendar| &calendar.cells).any(|cell| cell.is(start));
+        let is_whole =
+            if shows_start { first.is(start) } else { self.chosen.len() > 1 || end.day == Some(1) };
+        moments.iter().all(|moment| moment.time.is_none()).then_some(is_whole && last.is(end))
     }
 }
 

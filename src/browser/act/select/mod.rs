@@ -7,11 +7,11 @@ mod native;
 mod paths;
 
 pub(super) use self::native::name_for_value;
-use super::cell_editor::edit_cell;
+use super::cell_editor::{edit_cell, read_back};
 use super::{Context, Typing, type_text};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Element, Target};
-use crate::browser::outcome::Action;
+use crate::browser::outcome::{Action, Operation};
 use crate::content::tree::Line;
 use crate::engine::Role;
 use crate::error::Error;
@@ -36,8 +36,15 @@ pub async fn select(
         }
         Some(list) => native::select(cx, target, element, list, values).await,
         None => {
-            let in_editor =
-                async |cx: &mut Context<'_>, editor| Box::pin(select(cx, &editor, values, secrets)).await;
+            let in_editor = async |cx: &mut Context<'_>, editor| {
+                let action = Box::pin(select(cx, &editor, values, secrets)).await?;
+                let labels = if let Operation::Selected(labels) = &action.operation {
+                    labels.clone()
+                } else {
+                    Vec::new()
+                };
+                read_back(cx, action, element.key.doc, &labels).await
+            };
             match edit_cell(cx, &element, in_editor).await? {
                 Some(action) => Ok(action),
                 None => drawn::select(cx, element, values, secrets).await,

@@ -64,10 +64,13 @@ pub async fn type_text(
         Err(failure) if is_no_field(&failure) => {
             let element = cx.locator().locate(&target, Line::takes_text).await?;
             let in_editor = async |cx: &mut Context<'_>, editor| {
-                let typed = type_into_field(cx, Some(editor), typing.clone(), secrets).await?;
+                // A grid may give one editor to cell after cell.
+                let in_cell = Typing { watches: !typing.submit, ..typing.clone() };
+                let typed = type_into_field(cx, Some(editor), in_cell, secrets).await?;
                 let is_plain = typing.submit && !typing.append && !typed.is_private;
                 if is_plain {
-                    cell_editor::read_back(cx, typed, element.key.doc, &typing.text).await
+                    cell_editor::read_back(cx, typed, element.key.doc, std::slice::from_ref(&typing.text))
+                        .await
                 } else {
                     Ok(typed)
                 }

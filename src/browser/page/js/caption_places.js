@@ -8,6 +8,7 @@ import { isShown } from "./visibility.js";
 
 const FIELD =
   "input:not([type=hidden],[type=submit],[type=button],[aria-hidden=true]),select,textarea,[role=combobox],[role=switch]";
+const TICK = "[type=checkbox],[type=radio],[role=switch]";
 /** A larger part of the page is no group of fields. */
 const MOST_ELEMENTS = 150;
 
@@ -16,25 +17,39 @@ const precedes = (one, other) =>
   Boolean(one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
 
 /**
- * The side of the fields on which their words stand, if they take turns and only one side has words at its end.
+ * The side of the fields on which their words stand, if they take turns. Boxes with like words at both ends leave it unclear.
  * @param {Element} around @param {Element[]} fields
  */
 function sideOfWords(around, fields) {
   const texts = [...textsUnder(around, (one) => one.matches(CONTROL))].filter(({ data }) =>
     /\p{L}/u.test(data),
   );
-  const hasWordsBetween = (/** @type {Element | undefined} */ one, /** @type {Element | undefined} */ next) =>
-    texts.some((text) => (!one || precedes(one, text)) && (!next || precedes(text, next)));
-  if (!fields.slice(1).every((field, at) => hasWordsBetween(fields[at], field))) return null;
-  const [first] = fields;
-  const [leads, trails] = [hasWordsBetween(undefined, first), hasWordsBetween(fields.at(-1), undefined)];
+  const between = (/** @type {Element | undefined} */ one, /** @type {Element | undefined} */ next) =>
+    texts.filter((text) => (!one || precedes(one, text)) && (!next || precedes(text, next)));
+  if (!fields.slice(1).every((field, at) => between(fields[at], field).length)) return null;
+  const [first, second] = fields;
+  const last = fields[fields.length - 1];
+  const [lead, trail] = [between(undefined, first).at(-1), between(last, undefined).at(0)];
+  if (!lead && !trail) return null;
   const isNamed = labelsOf(first).length > 0 || first.matches("[placeholder],[aria-label],[aria-labelledby]");
-  return leads === trails ? null : leads ? "before" : isNamed ? null : "after";
+  if (!lead || !trail) return lead ? "before" : isNamed ? null : "after";
+  if (!fields.every((field) => field.matches(TICK))) return null;
+  const [inner] = between(first, second);
+  // A question or a remark is written otherwise than the captions, or stands on another line.
+  const isCaption = (/** @type {Text} */ text, /** @type {Element} */ field) =>
+    text.parentElement?.localName === inner.parentElement?.localName &&
+    text.parentElement?.className === inner.parentElement?.className &&
+    [/[:?：？]\s*$/, /^\s*[(（*]/].every((mark) => mark.test(text.data) === mark.test(inner.data)) &&
+    isLevel(layout.boxOfNode(text), layout.boxOfNode(field));
+  const [leads, trails] = [isCaption(lead, first), isCaption(trail, last)];
+  return leads && trails ? "unclear" : leads ? "before" : trails ? "after" : null;
 }
 
+/** @param {DOMRect} one @param {DOMRect} other */
+const isLevel = (one, other) => one.top < other.bottom && other.top < one.bottom;
+
 /** Level with it, or above or below it. @param {DOMRect} one @param {DOMRect} other */
-const isInLine = (one, other) =>
-  (one.top < other.bottom && other.top < one.bottom) || (one.left < other.right && other.left < one.right);
+const isInLine = (one, other) => isLevel(one, other) || (one.left < other.right && other.left < one.right);
 
 /**
  * False if the words are those of another field: they stand on the side where the others have none, or in line with

@@ -191,7 +191,9 @@ export function captionAround(text) {
 export function frameOf(field) {
   const hasEdge = (/** @type {Element} */ one) => {
     const { borderBottomWidth, borderBottomColor, boxShadow } = getComputedStyle(one);
-    return (parseFloat(borderBottomWidth) > 0 && !/, 0\)$/.test(borderBottomColor)) || boxShadow !== "none";
+    return (
+      (parseFloat(borderBottomWidth) > 0 && !/^rgba.*, 0\)$/.test(borderBottomColor)) || boxShadow !== "none"
+    );
   };
   const own = layout.boxOf(field);
   if (field.matches("[role=slider],[type=range]")) {

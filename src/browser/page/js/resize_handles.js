@@ -1,6 +1,6 @@
 // The bars by which panes and columns are resized.
 
-import { closest, descendants } from "./dom.js";
+import { closest, descendants, parentOf } from "./dom.js";
 import { layout } from "./layout.js";
 
 export const RESIZE_CURSOR = /^(col|row|ew|ns|[ewns])-resize$/;
@@ -19,7 +19,7 @@ export function paneOf(bar) {
   const isOnEdge = getComputedStyle(bar).position === "absolute";
   return isOnEdge
     ? bar.parentElement
-    : (bar.previousElementSibling ?? bar.parentElement?.previousElementSibling);
+    : (bar.previousElementSibling ?? bar.parentElement?.previousElementSibling ?? parentOf(bar));
 }
 
 /** Whether an element with a resize cursor is the bar of a pane, and says nothing of that. @param {Element} element */

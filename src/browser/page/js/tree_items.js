@@ -31,5 +31,8 @@ export function expanderOf(item) {
       !one.querySelector(TICK_BOX)
     );
   };
-  return [...descendants(item)].find(isArrow) ?? null;
+  const before = item.previousElementSibling;
+  const beside =
+    before && !before.textContent?.trim() && !before.matches("[role=treeitem],[role=row]") ? [before] : [];
+  return [...beside, ...descendants(item)].find(isArrow) ?? null;
 }

@@ -2,7 +2,7 @@
 
 import { middleOf } from "./clipping.js";
 import { hasValue, labelsOf } from "./controls.js";
-import { closest, focused, holds, lineage } from "./dom.js";
+import { closest, focused, holds, lineage, parentOf } from "./dom.js";
 import { layout } from "./layout.js";
 import { SPLITTER, paneOf, resizeHandleOf } from "./resize_handles.js";
 import { squeeze } from "./strings.js";
@@ -42,7 +42,7 @@ function readBar(bar) {
   const own = [bar, ...bar.children]
     .map((one) => one.getBoundingClientRect())
     .find((box) => box.width && box.height);
-  const [pane, room] = [paneOf(bar), bar.parentElement].map((one) => one?.getBoundingClientRect());
+  const [pane, room] = [paneOf(bar), parentOf(bar)].map((one) => one?.getBoundingClientRect());
   if (!own || !pane || !room) return null;
   const sideways = own.height >= own.width || closest(bar, "th,[role=columnheader]") !== null;
   const [axis, size] = /** @type {["x", "width"] | ["y", "height"]} */ (
