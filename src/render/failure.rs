@@ -259,6 +259,14 @@ fn obstacle(target: &str, obstacle: &Obstacle) -> String {
         Obstacle::NoSuchOption { wanted, options: all } => {
             not_selected(format!("has no option {}. It has {}", quote_clipped(wanted, 80), options(all)))
         }
+        Obstacle::OptionNotOffered { wanted, offered }
+            if offered.iter().filter(|one| *one == wanted).count() > 1 =>
+        {
+            format!(
+                "{target} has several options {}. Open it, and click one by its ref.",
+                quote_clipped(wanted, 80)
+            )
+        }
         Obstacle::OptionNotOffered { wanted, offered } => {
             format!(
                 "{target} offers no option {}. It offers {}.",

@@ -31,6 +31,9 @@ pub(super) fn note(note: &Note) -> String {
         Note::ChosenBefore(labels) => format!("chosen before that: {}", options(labels)),
         Note::ListLeftOpen => "its list does not close".into(),
         Note::PickerLeftOpen => "its picker is still open, and may have a button that takes the value".into(),
+        Note::CellNotCommitted => {
+            "only the cell's editor has it so far: Enter or a button may commit it".into()
+        }
         Note::OnCanvas => {
             "this is drawn on a canvas, whose text cannot be read: use screenshot to see it".into()
         }

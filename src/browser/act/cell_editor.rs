@@ -3,7 +3,7 @@
 use super::{Click, Context, Spot, click};
 use crate::browser::failure::Result;
 use crate::browser::locate::{Element, Target};
-use crate::browser::outcome::{Action, Finding, Pace, Scope, Shortfall};
+use crate::browser::outcome::{Action, Finding, Note, Pace, Scope, Shortfall};
 use crate::content::matching::Wanted;
 use crate::content::text::tidy;
 use crate::content::tree::{DocId, Key};
@@ -51,6 +51,9 @@ pub(super) async fn read_back(
         _ if matches!(edited.finding, Finding::Missed(_)) => edited,
         Some(shown) if texts.iter().all(|text| has(&shown, text)) => edited.reached(),
         Some(holds) => edited.missed(Shortfall::ValueNotReached { holds }),
-        None => edited,
+        None => {
+            let notes = edited.notes.iter().cloned().chain([Note::CellNotCommitted]).collect();
+            Action { notes, ..edited }
+        }
     })
 }

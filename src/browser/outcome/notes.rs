@@ -35,6 +35,8 @@ pub enum Note {
     ChosenBefore(Vec<String>),
     ListLeftOpen,
     PickerLeftOpen,
+    /// The editor of a cell has the value, and the cell does not show it.
+    CellNotCommitted,
     /// The input went to a canvas, and the tree is as it was.
     OnCanvas,
     /// The files were dropped on the target, which opened no chooser.

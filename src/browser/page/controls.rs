@@ -79,6 +79,8 @@ pub struct PickerReading {
     pub chosen: Vec<CalendarCell>,
     /// `None` while it is closed.
     pub calendar: Option<Calendar>,
+    /// Something with the days of a month is open, and could not be read as a calendar.
+    pub is_unreadable: bool,
 }
 
 #[derive(Clone, Default, Deserialize)]

@@ -49,10 +49,8 @@ pub(super) fn drop_icons(item: &mut Item) {
 
 /// Calls an item of a tree, a column's header or a chip by its own words, without those of the controls in it.
 pub(super) fn name_by_own_words(item: &mut Item) {
-    let has_controls = item.inside().any(|line| line.actionable);
-    if !matches!(item.line.role, Role::TreeItem | Role::ColumnHeader)
-        && !(item.line.role == Role::Button && has_controls)
-    {
+    let is_chip = item.line.role == Role::Button && item.inside().any(|line| line.actionable);
+    if !is_chip && !matches!(item.line.role, Role::TreeItem | Role::ColumnHeader) {
         return;
     }
     let (mut words, mut others) = (Vec::new(), Vec::new());

@@ -41,10 +41,11 @@ pub struct Rank {
     is_column: bool,
     is_start: bool,
     behind_modal: bool,
+    /// Nothing may say of a menu's items that they take clicks, and one that is disabled takes none.
+    outside_popup: bool,
     outside_control: bool,
     /// How far it lies from the words that `within` gave.
     distance: usize,
-    outside_popup: bool,
     guessed: bool,
     basis: Basis,
     fit: Fit,
@@ -80,12 +81,6 @@ fn ends_in_count(outline: &Outline, index: usize) -> bool {
 
 fn is_in_control(outline: &Outline, index: usize) -> bool {
     outline.lines[index].is_text() && outline.ancestors(index).any(|at| outline.lines[at].actionable)
-}
-
-/// Nothing may say of a menu's items that they take clicks.
-fn is_item_of_plain_menu(outline: &Outline, index: usize) -> bool {
-    let menu = outline.popup.clone().filter(|popup| popup.contains(&index));
-    menu.is_some_and(|menu| outline.lines[menu].iter().all(|line| !line.actionable))
 }
 
 /// The lines that have a name, and those that only come near it.
@@ -173,12 +168,11 @@ impl Search {
             is_start: fit == Fit::Start,
             behind_modal: outline.is_behind_modal(index),
             // A label may lead to a field or a list, which a link or a tab with a count never does.
-            outside_control: (!line.actionable
-                && !is_in_control(outline, index)
-                && !is_item_of_plain_menu(outline, index))
+            outside_control: (!line.actionable && !is_in_control(outline, index))
                 || (is_unsuited && (line.role == Role::Link || fit >= Fit::Unsuffixed)),
             distance: self.scope.as_ref().and_then(|scope| scope.distance(index)).unwrap_or_default(),
-            outside_popup: outline.popup.as_ref().is_some_and(|popup| !popup.contains(&index)),
+            outside_popup: self.scope.is_none()
+                && outline.popup.as_ref().is_some_and(|popup| !popup.contains(&index)),
             guessed: line.is_guessed(),
             basis,
             fit,

@@ -52,6 +52,7 @@ pub(super) fn make_cells_plain(row: &mut Item) {
     let is_bare = |cell: &Item| {
         let line = &cell.line;
         line.role.is_cell()
+            && line.role != Role::ColumnHeader
             && line.actionable
             && line.states.is_empty()
             && line.note.is_empty()

@@ -44,14 +44,15 @@ type Fold = fn(&mut Plan, &Folding);
 
 /// In their order, each with the subjects that it is for, and the size up to which such an answer is spared it.
 /// docs/performance.md has what each saves.
-const FOLDS: [(&str, Fold, Subjects); 7] = [
+const FOLDS: [(&str, Fold, Subjects); 8] = [
     ("known menus", |plan, how| menus::fold_known_menus(plan, how.seen, how.url), &[(Page, SMALL_CHARS)]),
     (
         "long menus",
         |plan, how| menus::fold_long_menus(plan, how.menu_chars),
         &[(Page, SMALL_CHARS), (Changes, SMALL_CHARS)],
     ),
-    ("calendars", |plan, _| runs::fold_calendars(plan), &[(Page, 0), (Changes, 0)]),
+    ("calendars", |plan, _| runs::fold_calendars(plan), &[(Page, 0)]),
+    ("weeks", |plan, _| runs::leave_out_weeks(plan), &[(Changes, 0)]),
     ("runs of controls", |plan, _| runs::fold_runs(plan), &[(Page, SMALL_CHARS), (Changes, SMALL_CHARS)]),
     (
         "repeated controls",

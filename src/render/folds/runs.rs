@@ -1,11 +1,13 @@
 //! Toolbars, palettes and calendars: many small controls in a row.
 
+use std::collections::HashSet;
+
 use super::names_of;
 use crate::content::text::{count, quote};
 use crate::content::tree::{Line, NameSource};
 use crate::engine::Role;
 use crate::render::lines::all_states;
-use crate::render::plan::Plan;
+use crate::render::plan::{Form, Plan};
 
 /// Fewer controls are left as they are.
 const LONG: usize = 8;
@@ -33,29 +35,33 @@ fn numbers_of(line: &Line) -> impl Iterator<Item = u32> {
     line.name.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse)
 }
 
-/// A calendar becomes one line, with its first and last day and those that have a state.
-pub fn fold_calendars(plan: &mut Plan) {
+/// The positions of the days of each calendar, and of the rows that they stand in.
+fn calendars(plan: &Plan) -> Vec<Vec<usize>> {
     let all: Vec<_> = (0..plan.slots.len()).collect();
     let is_day =
         |at: usize| is_simple(plan, at) && numbers_of(plan.line(at)).any(|number| (1..=31).contains(&number));
     let is_week = |at: usize| {
-        plan.slots[at].may_fold()
-            && plan.line(at).role == Role::Row
-            && numbers_of(plan.line(at)).all(|n| n < 60)
+        let line = plan.line(at);
+        plan.slots[at].may_fold() && line.role == Role::Row && !line.name.contains(char::is_alphabetic)
     };
-    let mut folds = Vec::new();
-    for stretch in all.split(|&at| !is_day(at) && !is_week(at)) {
+    let is_month = |stretch: &&[usize]| {
         let days: Vec<_> = stretch.iter().filter(|&&at| is_day(at)).map(|&at| plan.line(at)).collect();
         let follows = |pair: &[&Line]| {
             numbers_of(pair[1]).any(|day| day == 1 || numbers_of(pair[0]).any(|before| day == before + 1))
         };
-        let has_a_month =
-            (28..=31).any(|day| days.iter().any(|line| numbers_of(line).any(|number| number == day)));
-        let ([first, .., last], true) =
-            (&days[..], days.len() >= LEAST_DAYS && has_a_month && days.windows(2).all(follows))
-        else {
-            continue;
-        };
+        days.len() >= LEAST_DAYS
+            && days.iter().flat_map(|day| numbers_of(day)).any(|day| day == 28)
+            && days.windows(2).all(follows)
+    };
+    all.split(|&at| !is_day(at) && !is_week(at)).filter(is_month).map(<[usize]>::to_vec).collect()
+}
+
+/// A calendar in a page becomes one line, with its first and last day and those that have a state.
+pub fn fold_calendars(plan: &mut Plan) {
+    for positions in calendars(plan) {
+        let days: Vec<_> =
+            positions.iter().map(|&at| plan.line(at)).filter(|line| line.role != Role::Row).collect();
+        let [first, .., last] = days[..] else { continue };
         let mut words = format!(
             "{} by name: {} to {}",
             count(days.len(), first.role.as_str()),
@@ -70,18 +76,29 @@ pub fn fold_calendars(plan: &mut Plan) {
             words += &format!(
                 ", and {} more with a state: {}",
                 marked.len() - DAYS_TOLD,
-                plan.way_to(stretch[0], "")
+                plan.way_to(positions[0], "")
             );
         }
-        let start =
-            stretch.iter().position(|&at| is_day(at) || plan.line(at).name.is_empty()).unwrap_or_default();
-        folds.push((stretch[start..].to_vec(), words));
+        plan.fold(&positions, words);
     }
-    folds.into_iter().for_each(|(positions, words)| plan.fold(&positions, words));
+}
+
+/// One that an action has opened is there to be chosen from, so its days keep their refs.
+pub fn leave_out_weeks(plan: &mut Plan) {
+    for positions in calendars(plan) {
+        let depth = plan.slots[positions[0]].depth;
+        for at in positions {
+            plan.slots[at].depth = depth;
+            if plan.line(at).role == Role::Row {
+                plan.slots[at].form = Form::Hidden;
+            }
+        }
+    }
 }
 
 /// A run of like controls becomes a line of their names. One that reads as an earlier one only says so.
 pub fn fold_runs(plan: &mut Plan) {
+    let days: HashSet<_> = calendars(plan).into_iter().flatten().collect();
     let all: Vec<_> = (0..plan.slots.len()).collect();
     let is_next = |&one: &usize, &next: &usize| {
         let kind = |at: usize| {
@@ -92,7 +109,7 @@ pub fn fold_runs(plan: &mut Plan) {
                 plan.line(at).row.as_ref().map(|row| row.key),
             )
         };
-        is_simple(plan, one) && is_simple(plan, next) && kind(one) == kind(next)
+        !days.contains(&one) && is_simple(plan, one) && is_simple(plan, next) && kind(one) == kind(next)
     };
     // Controls that share a name are told apart by their refs.
     let are_distinct = |run: &&[usize]| {

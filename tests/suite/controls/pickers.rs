@@ -10,7 +10,7 @@ on_engines_with_layout!(
     a_range_takes_both_of_its_ends,
     a_value_that_a_picker_does_not_take_is_an_error,
     a_button_that_is_no_picker_is_not_pressed_for_a_date,
-    an_open_calendar_is_one_line,
+    a_calendar_has_no_lines_for_its_weeks_and_in_a_page_only_one,
 );
 
 fn a_calendar_is_turned_to_the_date_in_its_own_language(a: &Agent) {
@@ -60,8 +60,10 @@ fn a_button_that_is_no_picker_is_not_pressed_for_a_date(a: &Agent) {
     assert_eq!(a.evaluate("kept"), json!({}));
 }
 
-fn an_open_calendar_is_one_line(a: &Agent) {
+fn a_calendar_has_no_lines_for_its_weeks_and_in_a_page_only_one(a: &Agent) {
     a.open("controls/pickers");
-    let opened = a.click("Посев").has("42 cells by name");
-    assert!(opened.text.lines().count() < 12, "{}", opened.text);
+    let opened = a.click("Посев").has("\"17\" [e");
+    assert!(opened.text.lines().count() <= 50, "{}", opened.text);
+    let steps = json!([{"tool": "refresh"}, {"tool": "click", "args": {"name": "Посев"}}]);
+    a.ok("batch", json!({"steps": steps})).has("42 cells by name");
 }

@@ -14,7 +14,7 @@ use crate::browser::page::controls::{Calendar, PickerReading};
 use crate::content::tree::{DocId, Key, Line};
 use crate::content::typed_text::{FieldFormat, Moment, date_for, moments_in, shows_moments};
 use crate::engine::{Abilities, NodeId};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::policy::secrets::Secrets;
 use crate::timing::TIMING;
 
@@ -94,7 +94,7 @@ pub(super) async fn confirm_typed(
     let typed = Action { scope: Scope::Steps, ..typed };
     let outcome = async {
         picker.read_until(|now| !may_be_opening || now.calendar.is_some()).await?;
-        if picker.now.calendar.is_none() {
+        if picker.now.calendar.is_none() && !picker.now.is_unreadable {
             return Ok(());
         }
         picker.confirm().await?;
@@ -255,10 +255,15 @@ impl<'a> Picker<'a> {
 
     /// Presses the picker's own OK, if it has one.
     async fn confirm(&mut self) -> Result<()> {
-        match self.calendar().confirm.filter(|_| !self.now.standing) {
-            Some(button) => self.press(button).await.map(drop),
-            None => Ok(()),
+        // The picker may have been drawn anew since it was read.
+        for is_last_try in [false, true] {
+            let Some(button) = self.calendar().confirm.filter(|_| !self.now.standing) else { break };
+            match self.press(button).await {
+                Err(failure) if !is_last_try && failure.kind() == ErrorKind::Stale => self.read().await?,
+                pressed => return pressed.map(drop),
+            }
         }
+        Ok(())
     }
 
     async fn close(&mut self) -> Result<()> {

@@ -67,7 +67,7 @@ pub async fn type_text(
                 // A grid may give one editor to cell after cell.
                 let in_cell = Typing { watches: !typing.submit, ..typing.clone() };
                 let typed = type_into_field(cx, Some(editor), in_cell, secrets).await?;
-                let is_plain = typing.submit && !typing.append && !typed.is_private;
+                let is_plain = !typing.append && !typed.is_private;
                 if is_plain {
                     cell_editor::read_back(cx, typed, element.key.doc, std::slice::from_ref(&typing.text))
                         .await

@@ -4,7 +4,7 @@ import { middleOf } from "./clipping.js";
 import { CONTROL, hasValue, isDisabled } from "./controls.js";
 import { closest, holds, lineage, parentOf } from "./dom.js";
 import { guessName } from "./guess.js";
-import { listensForClicks } from "./listeners.js";
+import { invitesClicks } from "./listeners.js";
 import { monthIn, monthNamed } from "./month_names.js";
 import { shownUnder } from "./shown.js";
 import { anyOf, fold, squeeze } from "./strings.js";
@@ -85,10 +85,16 @@ function headerOf(labels, cells) {
 }
 
 /** @param {Label[]} header */
-const titlesIn = (header) => ({
-  year: header.find(({ text }) => YEAR.test(text)),
-  month: header.find(({ text }) => monthIn(text)),
-});
+function titlesIn(header) {
+  const year = header.find(({ text }) => YEAR.test(text));
+  const number = header.find(
+    ({ text, box }) => year && /^\d\d?$/.test(text) && Math.abs(box.top - year.box.top) < 4,
+  );
+  return {
+    year,
+    month: header.find(({ text }) => monthIn(text)) ?? (number && { ...number, text: `${number.text}月` }),
+  };
+}
 
 /** @param {Label | undefined} label */
 const yearOf = (label) => (label ? Number(YEAR.exec(label.text)?.[0]) : undefined);
@@ -153,10 +159,7 @@ function viewOf(labels) {
 }
 
 /** @param {Element} element */
-const takesClicks = (element) =>
-  element.matches("button,a,[role=button]") ||
-  listensForClicks(element) ||
-  getComputedStyle(element).cursor === "pointer";
+const takesClicks = (element) => element.matches("button,a,[role=button]") || invitesClicks(element);
 
 /** The wordless buttons before the first cell, from left to right. @param {Element[]} elements @param {Label[]} labels @param {Label} first */
 function arrowsAmong(elements, labels, first) {
@@ -208,7 +211,13 @@ function describeTitle(label) {
     .filter((one) => one.clientWidth < 200)
     .map((one) => (one.matches("select,[role=combobox]") ? one : one.querySelector("[role=combobox]")))
     .find(Boolean);
-  const kind = list ? "list" : label.node.matches("input") ? "field" : "button";
+  const kind = list
+    ? "list"
+    : label.node.matches("input:not([readonly])")
+      ? "field"
+      : label.node.matches("input")
+        ? "list"
+        : "button";
   return { node: list ?? label.node, kind, names: monthIn(label.text)?.names ?? [] };
 }
 

@@ -5,7 +5,7 @@ import { CONTROL, labelsOf } from "./controls.js";
 import { closest, descendants, holds, lineage, parentOf } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
 import { layout } from "./layout.js";
-import { listensForClicks } from "./listeners.js";
+import { invitesClicks } from "./listeners.js";
 import { linesOf, textsUnder } from "./shown.js";
 import { squeeze } from "./strings.js";
 import { flowsInline, isShown } from "./visibility.js";
@@ -83,8 +83,7 @@ export function controlBeside(element) {
 }
 
 /** @param {Element} element */
-const takesClicks = (element) =>
-  element.matches(CONTROL) || listensForClicks(element) || getComputedStyle(element).cursor === "pointer";
+const takesClicks = (element) => element.matches(CONTROL) || invitesClicks(element);
 
 /** The outermost things to click under `root`, two at the most. @param {Element} root */
 function firstWidgets(root) {

@@ -5,24 +5,28 @@ import { CONTROL } from "./controls.js";
 import { closest, descendants, focused, holds } from "./dom.js";
 import { EDITABLE } from "./field.js";
 import { layout } from "./layout.js";
+import { followerOf } from "./redrawn.js";
 import { blocksUnder } from "./shown.js";
 import { isShown } from "./visibility.js";
 
 const EDITOR = `${EDITABLE},select,[role=combobox]`;
 
-/** @type {Element | null} */
-let cell = null;
+/** @type {() => Element | null} */
+let currentCell = () => null;
 
 /** The cell that a node lies in, if the page calls it a grid's and it holds no control. @param {{node: Node | null}} options */
 export function gridCell({ node }) {
   const found = closest(node, "[role=gridcell],:is([role=grid],[role=treegrid]) td");
-  cell = found && !closest(node, CONTROL) && !found.querySelector(`${CONTROL},${EDITOR}`) ? found : null;
+  const cell =
+    found && !closest(node, CONTROL) && !found.querySelector(`${CONTROL},${EDITOR}`) ? found : null;
+  if (cell) currentCell = followerOf(cell);
   return layout.drawn(cell ? [cell] : [])[0] ?? null;
 }
 
 /** The field that has opened in that cell, or over it. */
 export function cellEditor() {
-  if (!cell?.isConnected) return null;
+  const cell = currentCell();
+  if (!cell) return null;
   const inside = [...descendants(cell)].find(
     (one) => one.matches(EDITOR) && isShown(one) && one.ariaHidden !== "true",
   );
@@ -34,4 +38,7 @@ export function cellEditor() {
 }
 
 /** What that cell shows once its editor has closed. */
-export const cellText = () => (cell?.isConnected && !cellEditor() ? blocksUnder(cell).join(" ") : null);
+export function cellText() {
+  const cell = currentCell();
+  return cell && !cellEditor() ? blocksUnder(cell).join(" ") : null;
+}

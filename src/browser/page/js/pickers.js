@@ -7,9 +7,10 @@ import { closest, descendants, elementOf, focused, holds, lineage } from "./dom.
 import { describeField } from "./field.js";
 import { gapBetweenBoxes } from "./layers.js";
 import { OPENER } from "./list_control.js";
-import { listensForClicks } from "./listeners.js";
+import { invitesClicks } from "./listeners.js";
 import { ACTION_WORDS, wordsOf } from "./markup_names.js";
 import { withMonthNumbers } from "./month_names.js";
+import { followerOf } from "./redrawn.js";
 import { blocksUnder, hidesContent, shownUnder, textsUnder } from "./shown.js";
 import { watchValue } from "./typed_values.js";
 import { isShown } from "./visibility.js";
@@ -20,8 +21,7 @@ const REACH = 60;
 
 /**
  * @typedef {object} Picking
- * @property {Element[]} chain The control and the elements around it.
- * @property {number[]} places Of each of those among its siblings.
+ * @property {() => Element | null} control
  * @property {boolean} standing The control is the calendar itself.
  * @property {WeakSet<Node>} closedPage What was shown before it was opened.
  * @property {Element | null} popup
@@ -43,9 +43,7 @@ const fieldsIn = (element) =>
 
 /** @param {Element} element */
 const takesClicks = (element) =>
-  element.matches("button,[role=button],[role=combobox]") ||
-  listensForClicks(element) ||
-  getComputedStyle(element).cursor === "pointer";
+  element.matches("button,[role=button],[role=combobox]") || invitesClicks(element);
 
 /** A button that could do anything is not pressed for being given a date. @param {Element} button @param {boolean} hasCaption */
 function looksLikePicker(button, hasCaption) {
@@ -98,12 +96,9 @@ function controlFor(node) {
 export function beginPicking({ node }) {
   const control = node?.isConnected && controlFor(node);
   if (!control) return null;
-  const chain = lineage(control);
-  const places = chain.map((one) => [...(one.parentNode?.children ?? [])].indexOf(one));
   const closedPage = new WeakSet(shownUnder(document.documentElement));
   picking = {
-    chain,
-    places,
+    control: followerOf(control),
     standing: offersChoice(control) && control.clientHeight > 120,
     closedPage,
     popup: null,
@@ -111,19 +106,10 @@ export function beginPicking({ node }) {
   return readPicker();
 }
 
-/** The control, or the one that the page has drawn in its place. @param {Picking} picking */
-function controlNow({ chain, places }) {
-  const kept = chain.findIndex((one) => one.isConnected);
-  /** @type {Element | undefined} */
-  let found = chain[kept];
-  for (let at = kept - 1; at >= 0; at--) found = found?.children[places[at]];
-  return found?.localName === chain[0].localName ? found : null;
-}
-
-/** @param {Picking} picking @param {Element} control */
-function popupOf({ closedPage, popup }, control) {
+/** What may be its picker, the nearest first. @param {Picking} picking @param {Element} control */
+function popupsOf({ closedPage, popup }, control) {
   if (popup?.isConnected && isShown(popup) && !lineage(popup).some(hidesContent) && offersChoice(popup))
-    return popup;
+    return [popup];
   const floats = (/** @type {Element} */ one) =>
     /absolute|fixed/.test(getComputedStyle(one).position) && one.clientHeight > 30;
   const own = frameOf(control).getBoundingClientRect();
@@ -143,18 +129,18 @@ function popupOf({ closedPage, popup }, control) {
     const candidate = fresh ?? (layer && gap(layer) <= REACH ? layer : null);
     if (candidate) found.add(candidate);
   }
-  return (
-    [...found]
-      .sort((a, b) => gap(a) - gap(b))
-      .slice(0, 4)
-      .find(offersChoice) ?? null
-  );
+  return [...found].sort((a, b) => gap(a) - gap(b)).slice(0, 4);
 }
 
+/** @param {Element} popup */
+const hasDays = (popup) =>
+  [...textsUnder(popup)].filter(({ data }) => /^\s*\d{1,2}\s*$/.test(data)).length >= 28;
+
 export function readPicker() {
-  const control = picking && controlNow(picking);
+  const control = picking?.control();
   if (!picking || !control) return null;
-  const root = picking.standing ? control : popupOf(picking, control);
+  const popups = picking.standing ? [control] : popupsOf(picking, control);
+  const root = popups.find(offersChoice) ?? null;
   picking.popup = root ?? picking.popup;
   const frame = frameOf(control);
   const fields = fieldsIn(frame).filter((one) => !root || !holds(root, one));
@@ -188,13 +174,13 @@ export function readPicker() {
     inNumbers: picking.standing ? "" : withMonthNumbers(shown.join(" – ")),
     chosen: calendar?.cells.filter(isChosen) ?? [],
     calendar,
+    isUnreadable: !root && popups.some(hasDays),
   };
 }
 
 /** Many pickers close only at a press outside them. A real one might land on a control. */
 export function pressBesidePicker() {
-  const around =
-    (picking && closest(controlNow(picking) ?? null, "dialog,[role=dialog],form")) ?? document.body;
+  const around = (picking && closest(picking.control(), "dialog,[role=dialog],form")) ?? document.body;
   const init = { bubbles: true, composed: true };
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
     around.dispatchEvent(
@@ -204,6 +190,6 @@ export function pressBesidePicker() {
 
 /** Has its fields watched until they are sent, as typed ones are. */
 export function watchPicked() {
-  const control = picking && !picking.standing && controlNow(picking);
+  const control = picking && !picking.standing && picking.control();
   for (const field of control ? fieldsIn(frameOf(control)) : []) if (hasValue(field)) watchValue(field);
 }

@@ -1,7 +1,7 @@
 // Follows an element on a page that keeps replacing it with a copy.
 
 import { lastActivity } from "./activity.js";
-import { elementOf } from "./dom.js";
+import { elementOf, lineage } from "./dom.js";
 
 /** A part that has been replaced so many times in a row, each within this of the last, keeps being redrawn. */
 const REDRAWS = 3;
@@ -55,4 +55,17 @@ export function currentCopy(node) {
     (one) => one.isEqualNode(element) && rowText(one, place) === rowText(element, place),
   );
   return copies.length === 1 ? copies[0] : node;
+}
+
+/** Gives what finds the element, or the one of its kind that the page has drawn in its place. @param {Element} element */
+export function followerOf(element) {
+  const chain = lineage(element);
+  const places = chain.map((one) => [...(one.parentNode?.children ?? [])].indexOf(one));
+  return () => {
+    const kept = chain.findIndex((one) => one.isConnected);
+    /** @type {Element | undefined} */
+    let found = chain[kept];
+    for (let at = kept - 1; at >= 0; at--) found = found?.children[places[at]];
+    return found?.localName === element.localName ? found : null;
+  };
 }

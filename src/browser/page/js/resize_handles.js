@@ -18,7 +18,7 @@ export function paneOf(bar) {
   if (header) return header;
   const isOnEdge = getComputedStyle(bar).position === "absolute";
   return isOnEdge
-    ? bar.parentElement
+    ? parentOf(bar)
     : (bar.previousElementSibling ?? bar.parentElement?.previousElementSibling ?? parentOf(bar));
 }
 
