@@ -3,29 +3,35 @@
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::Bidi;
 use super::page::BidiPage;
+use crate::engine::Input;
 use crate::timing::TIMING;
 
 /// Lasts until it is dropped, or its time is up.
-struct FocusTurn {
-    _end: oneshot::Sender<()>,
+pub(super) struct FocusTurn {
+    renewals: mpsc::UnboundedSender<()>,
 }
 
 impl FocusTurn {
     /// A task of its own holds the lock, since nothing polls a call that a dialog has parked.
     async fn take(lock: impl Future<Output: Send> + Send + 'static, longest: Duration) -> Self {
-        let ((begin, begun), (end, ended)) = (oneshot::channel(), oneshot::channel());
+        let ((begin, begun), (renewals, mut renewed)) = (oneshot::channel(), mpsc::unbounded_channel());
         tokio::spawn(async move {
             let _held = lock.await;
             let _ = begin.send(());
-            let _ = timeout(longest, ended).await;
+            while let Ok(Some(())) = timeout(longest, renewed.recv()).await {}
         });
         let _ = begun.await;
-        Self { _end: end }
+        Self { renewals }
+    }
+
+    /// `None` if its time was up.
+    fn renewed(self) -> Option<Self> {
+        self.renewals.send(()).is_ok().then_some(self)
     }
 }
 
@@ -38,14 +44,23 @@ impl Bidi {
 }
 
 impl BidiPage {
-    pub(super) async fn with_focus<T>(&self, input: impl Future<Output = T>) -> T {
+    pub(super) async fn with_focus<T>(&self, events: &[Input], input: impl Future<Output = T>) -> T {
         let Some(bidi) = self.bidi.upgrade() else { return input.await };
-        let _turn = FocusTurn::take(bidi.focus.clone().write_owned(), TIMING.focus_for_input).await;
+        let kept = self.state.lock().drag_turn.take().and_then(FocusTurn::renewed);
+        let turn = match kept {
+            Some(turn) => turn,
+            None => FocusTurn::take(bidi.focus.clone().write_owned(), TIMING.focus_for_input).await,
+        };
         let front = bidi.registry.lock().front.replace((self.id.clone(), Instant::now()));
         if front.is_none_or(|(tab, _)| tab != self.id) {
             let _ = timeout(TIMING.firefox_tab_activation, self.send("browsingContext.activate", json!({})))
                 .await;
         }
-        input.await
+        let outcome = input.await;
+        // A tab that loses the focus also loses its pointer capture.
+        if matches!(events.last(), Some(Input::Grab(_) | Input::Drag(_))) {
+            self.state.lock().drag_turn = turn.renewed();
+        }
+        outcome
     }
 }

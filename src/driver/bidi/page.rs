@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::contexts::ContextRegistry;
+use super::focus::FocusTurn;
 use super::navigation::{BidiNavigation, NavigationId};
 use super::network::BytesValue;
 use super::overrides::BidiOverrides;
@@ -61,6 +62,8 @@ pub(super) struct BidiPageState {
     pub asking: Option<FrameId>,
     /// Where the drag under way began.
     pub drag_route: Option<InputRoute>,
+    /// Keeps the focus from other tabs until that drag ends.
+    pub drag_turn: Option<FocusTurn>,
     pub overrides: BidiOverrides,
     pub emulation: Emulation,
     /// Those that have been given the emulation's permissions.
@@ -182,7 +185,7 @@ impl Page for BidiPage {
     }
 
     async fn input(&self, events: &[Input]) -> Result<()> {
-        self.with_focus(self.dispatch(events)).await
+        self.with_focus(events, self.dispatch(events)).await
     }
 
     async fn set_files(&self, frame: &FrameId, input: NodeId, paths: &[PathBuf]) -> Result<()> {

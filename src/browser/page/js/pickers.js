@@ -114,7 +114,9 @@ function popupsOf({ closedPage, popup }, control) {
     /absolute|fixed/.test(getComputedStyle(one).position) && one.clientHeight > 30;
   const own = frameOf(control).getBoundingClientRect();
   const gap = (/** @type {Element} */ one) => gapBetweenBoxes(one.getBoundingClientRect(), own);
-  const mayBeOpen = control.matches("[aria-expanded=true],:focus-within") || popup !== null;
+  // In Firefox, `:focus-within` stops matching while another tab is in front.
+  const active = focused();
+  const mayBeOpen = control.matches("[aria-expanded=true]") || (active && holds(control, active)) || popup;
   /** @type {Set<Element>} */
   const found = new Set();
   for (const text of textsUnder(document.documentElement)) {
