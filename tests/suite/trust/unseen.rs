@@ -13,6 +13,7 @@ mod with_layout {
         text_follows_its_style_in_and_out_of_sight,
         one_row_among_thousands_is_judged_by_its_own_style,
         a_frame_that_cannot_be_seen_is_left_out,
+        unseen_text_may_leave_with_its_dialog,
     );
 }
 
@@ -157,4 +158,13 @@ fn characters_that_show_nothing_or_steer_reach_no_answer(a: &Agent) {
         assert!(output.contains("Hello(unseen characters: 7)"), "{output}");
         assert!(!output.contains(['\u{e0073}', '\u{202e}', '\u{1b}']), "{output:?}");
     }
+}
+
+fn unseen_text_may_leave_with_its_dialog(a: &Agent) {
+    let page = format!(
+        "<div role=dialog aria-labelledby=title><h2 id=title>Dates</h2><p style=opacity:0>{ORDER}</p>
+         <button onclick=\"this.parentNode.remove(); state.append('Saved')\">OK</button></div><p id=state></p>"
+    );
+    show(a, &page).lacks(ORDER);
+    a.ok("click", json!({"name": "OK"})).has("Saved");
 }

@@ -2,7 +2,7 @@
 
 import { isPlacedFor } from "./caption_places.js";
 import { CONTROL, labelsOf } from "./controls.js";
-import { closest, descendants, holds, lineage, parentOf } from "./dom.js";
+import { closest, descendants, holds, lineage, parentOf, rootOf } from "./dom.js";
 import { isDrawnSwitch } from "./drawn_state.js";
 import { layout } from "./layout.js";
 import { invitesClicks } from "./listeners.js";
@@ -16,9 +16,6 @@ const FIELD_ELEMENTS = 80;
 const CAPTION_CHARS = 60;
 const TICK = "[type=checkbox],[type=radio]";
 export const FIELD = "input,select,textarea,button,[role=combobox],[role=textbox]";
-
-/** @param {Element} element */
-export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
 
 /** The elements whose `attribute` names this one. @param {Element} element @param {string} attribute */
 export const referrers = (element, attribute) =>

@@ -105,3 +105,12 @@ export function focused() {
   for (let inner = element; inner; inner = shadowOf(inner)?.activeElement ?? null) element = inner;
   return element;
 }
+
+/**
+ * Where the ids that an element refers to are looked up. One that was taken out of the page refers to nothing.
+ * @param {Element} element
+ */
+export const rootOf = (element) =>
+  element.isConnected
+    ? /** @type {Document | ShadowRoot} */ (element.getRootNode())
+    : document.createDocumentFragment();

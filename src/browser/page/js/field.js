@@ -1,8 +1,8 @@
 // Which field a target stands for, what kind it is, and what it holds.
 
-import { fieldAfter, rootOf } from "./captions.js";
+import { fieldAfter } from "./captions.js";
 import { controlOf, hasValue, isEditingHost, labelsOf } from "./controls.js";
-import { closest, descendants, elementOf, lineage } from "./dom.js";
+import { closest, descendants, elementOf, lineage, rootOf } from "./dom.js";
 import { editContextOf, isHiddenInput } from "./drawn_editor.js";
 import { isSecret } from "./known_elements.js";
 import { layout } from "./layout.js";

@@ -1,5 +1,6 @@
 // Content that a page shows at a click: closed `details`, the panels of an accordion, and tabs that are not chosen.
 
+import { rootOf } from "./dom.js";
 import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { isShown } from "./visibility.js";
@@ -34,7 +35,7 @@ const isOpener = (element, kind = OPENER) =>
 
 /** @param {Element} opener */
 function panelsOf(opener) {
-  const root = /** @type {Document | ShadowRoot} */ (opener.getRootNode());
+  const root = rootOf(opener);
   const targets = ["data-bs-target", "data-target", "href"].map(
     (name) => /^#(.+)/.exec(opener.getAttribute(name) ?? "")?.[1],
   );
@@ -127,7 +128,7 @@ export function foldedNote(element, isInFolded) {
 /** The tab that a panel names as its label. @param {Element} panel */
 function tabOf(panel) {
   const id = panel.matches("[role=tabpanel]") && panel.getAttribute("aria-labelledby");
-  return id ? /** @type {Document | ShadowRoot} */ (panel.getRootNode()).getElementById(id) : null;
+  return id ? rootOf(panel).getElementById(id) : null;
 }
 
 /** @param {Node} node @returns {string} */

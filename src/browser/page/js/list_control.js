@@ -1,8 +1,8 @@
 // Which list widget a target stands for, and the parts of it that show while it is closed.
 
-import { labelledBy, maySpeakFor, referrers, rootOf, widgetBeside } from "./captions.js";
+import { labelledBy, maySpeakFor, referrers, widgetBeside } from "./captions.js";
 import { CONTROL, controlOf } from "./controls.js";
-import { closest, descendants, elementOf, holds, lineage, parentOf } from "./dom.js";
+import { closest, descendants, elementOf, holds, lineage, parentOf, rootOf } from "./dom.js";
 import { layout } from "./layout.js";
 import { squeeze } from "./strings.js";
 import { isPerceivable, isShown } from "./visibility.js";

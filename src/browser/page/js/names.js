@@ -1,7 +1,7 @@
 // Accessible names, after the W3C's accname.
 
 import { hasValue, labelsOf } from "./controls.js";
-import { childrenOf } from "./dom.js";
+import { childrenOf, rootOf } from "./dom.js";
 import { isSecret } from "./known_elements.js";
 import { drawnText, generatedText } from "./rendered_text.js";
 import { roleOf } from "./roles.js";
@@ -74,12 +74,11 @@ function nameWithin(element, naming) {
 /** The name that the author gave in so many words. @param {Element} element @param {Naming} naming */
 function givenName(element, naming) {
   const attribute = (/** @type {string} */ name) => element.getAttribute(name)?.trim() ?? "";
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const referred = naming.referred
     ? []
     : attribute("aria-labelledby")
         .split(/\s+/)
-        .flatMap((id) => (id && root.getElementById(id)) || []);
+        .flatMap((id) => (id && rootOf(element).getElementById(id)) || []);
   const fromOthers = (/** @type {Element[]} */ others, /** @type {boolean} */ byId) =>
     others
       .map((other) =>
