@@ -22,8 +22,8 @@ pub(super) async fn send_chord(tree: &TreeCache, events: &[Input]) -> crate::err
     };
     let (press, release) = events.split_at(at);
     page.input(press).await?;
-    let drawn = tree.tab().unless_leaving(helper.in_top_frame().pulse(true, false));
-    let _ = timeout(TIMING.enter_held, drawn).await;
+    let submitted = tree.tab().unless_leaving(helper.in_top_frame().await_queued_tasks());
+    let _ = timeout(TIMING.enter_held, submitted).await;
     tree.tab().unless_leaving(page.input(release)).await.map(drop)
 }
 

@@ -91,6 +91,7 @@ methods! {
         /// False if the control is that of the item beside the one with the words.
         belongs_to(words: NodeId, control: NodeId) -> bool;
     VisibleListeners = "visibleListeners" => visible_listeners() -> HashSet<NodeId>;
+    AwaitQueuedTasks = "awaitQueuedTasks" => await_queued_tasks() -> ();
     Pulse = "pulse" =>
         /// `frame` waits until the page has been drawn again. With `since_input`, a frame since the last input will do.
         pulse(frame: bool, since_input: bool) -> Pulse;

@@ -34,7 +34,7 @@ import {
 import { choose, describeList } from "./select.js";
 import { querySelector } from "./selector.js";
 import { knowsTimeZone, ownOrigin, windowSize } from "./settings.js";
-import { pollActivity } from "./settling.js";
+import { awaitQueuedTasks, pollActivity } from "./settling.js";
 import { dragByScript, enterByScript, pointByScript, typeByScript } from "./synthetic_events.js";
 import { findText, selectText } from "./text_selection.js";
 import { partToToggle, readToggle } from "./ticks.js";
@@ -59,6 +59,7 @@ export const METHODS = {
   visibleTexts,
   belongsTo,
   pulse: pollActivity,
+  awaitQueuedTasks,
   readTree,
   noteListeners,
   visibleListeners,

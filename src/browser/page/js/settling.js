@@ -5,7 +5,7 @@ import { movedBy, runningAnimations } from "./animations.js";
 import { changeCount } from "./change_count.js";
 import { CONTROL } from "./controls.js";
 import { flushMutations } from "./mutations.js";
-import { requestOwnFrame } from "./timers.js";
+import { requestOwnFrame, setOwnTimer } from "./timers.js";
 import { isGliding } from "./unseen_changes.js";
 
 /** Libraries open a popup in steps, with up to so many frames between two of them. */
@@ -26,6 +26,12 @@ function requestFrame(callback) {
   const id = requestOwnFrame(callback);
   pageAskedForFrame ||= id > lastRequest + 1;
   return (lastRequest = id);
+}
+
+/** Chromium puts off the tasks that an input has queued until the next frame, and then runs them in order. */
+export async function awaitQueuedTasks() {
+  await new Promise(requestFrame);
+  await new Promise((done) => setOwnTimer(() => done(null)));
 }
 
 /** Waits while the page goes from frame to frame after an input. */
