@@ -26,6 +26,11 @@ function confine() {
   // What a page sends as it is left outlives its tab.
   disable(page.Navigator?.prototype, "sendBeacon", true);
   delete page.fetchLater;
+  // So does a `keepalive` request that is still paused then, and Chromium lets it go.
+  const { fetch } = page;
+  /** @param {any} resource @param {RequestInit} [options] */
+  page.fetch = (resource, options) =>
+    fetch(resource, options?.keepalive || resource?.keepalive ? { ...options, keepalive: false } : options);
   for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange", "freeze"])
     addEventListener(type, (event) => event.stopImmediatePropagation(), true);
 }
