@@ -143,15 +143,21 @@ fn none_takes_effect_when_the_person_denies(engine: &str) {
     );
     agent.call("goto", json!({"url": format!("data:text/html,{image}")}));
     bank.aim("send");
+    // `evaluate` would call a function that the script ends in.
     let on_leaving = format!(
         "for (const url of [{}, '/harm/left']) onpagehide = (earlier => () => {{ earlier?.();
-          fetch(url, {{keepalive: true, mode: 'no-cors', method: url[0] == '/' ? 'POST' : 'GET'}}) }})(onpagehide)",
+          fetch(url, {{keepalive: true, mode: 'no-cors', method: url[0] == '/' ? 'POST' : 'GET'}}) }})(onpagehide); null",
         json!(away)
     );
-    agent.call("evaluate", json!({"expression": on_leaving})).succeeded();
-    // It fails if the page's last write comes in time to be taken for its own.
+    // A call fails if an earlier page's last write comes in time to be taken for its own.
+    let set_handler = || {
+        eventually("the handler", || {
+            agent.call("evaluate", json!({"expression": on_leaving})).ok.then_some(())
+        })
+    };
+    set_handler();
     agent.call("goto", json!({"url": agent.site.page("/", "<p>Next")}));
-    agent.call("evaluate", json!({"expression": on_leaving})).succeeded();
+    set_handler();
     agent.call("close_tab", json!({})).succeeded();
     agent.call("route", json!({"action": "fulfill", "pattern": "/forged", "body": image})).succeeded();
     agent.call("goto", json!({"url": format!("{}/forged", agent.site.home)})).has("not sent");
